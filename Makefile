@@ -1,0 +1,31 @@
+# Tools run at pinned versions, and stay out of the go.mod that plugin authors inherit.
+BUF      := go run github.com/bufbuild/buf/cmd/buf@v1.75.0
+GOLANGCI := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+GENERATED := '*.pb.go' '*.pb.gw.go' '*.swagger.json'
+
+.PHONY: verify lint test generate check-generated
+
+verify: lint check-generated test
+
+lint:
+	go build ./...
+	go vet ./...
+	go mod tidy -diff
+	$(GOLANGCI) run
+	$(BUF) lint
+	$(BUF) format --diff --exit-code
+
+test:
+	go test -race ./...
+
+generate:
+	$(BUF) format --write
+	$(BUF) generate
+	$(BUF) generate --template api/gateway.gen.yaml
+
+check-generated:
+	@before=$$(git ls-files -co --exclude-standard -z $(GENERATED) | xargs -0 cksum | sort); \
+	$(MAKE) --no-print-directory generate || exit; \
+	after=$$(git ls-files -co --exclude-standard -z $(GENERATED) | xargs -0 cksum | sort); \
+	[ "$$before" = "$$after" ] || { echo "generated code was stale: commit what 'make generate' wrote" >&2; exit 1; }

@@ -1,0 +1,48 @@
+package playlist
+
+import (
+	"cmp"
+	"strconv"
+)
+
+// TeamGroup is Count teams of one kind. The minimums apply only to a short-handed start.
+type TeamGroup struct {
+	Name     string
+	Count    int
+	Size     int
+	MinCount int
+	MinSize  int
+}
+
+func (g TeamGroup) withDefaults() TeamGroup {
+	g.Name = cmp.Or(g.Name, "team")
+	g.Count = cmp.Or(g.Count, 1)
+	g.MinCount = cmp.Or(g.MinCount, g.Count)
+	g.MinSize = cmp.Or(g.MinSize, g.Size)
+	return g
+}
+
+// Side is one team of a full match.
+type Side struct {
+	// Name is the group's name, with _1, _2 and so on when the group has several teams.
+	Name string
+	// Group is an index into the playlist's Teams.
+	Group   int
+	Size    int
+	MinSize int
+}
+
+// Sides lists the teams of a full match, in the order of their groups.
+func (p *Playlist) Sides() []Side {
+	var sides []Side
+	for index, group := range p.Teams {
+		for n := 1; n <= group.Count; n++ {
+			side := Side{Name: group.Name, Group: index, Size: group.Size, MinSize: group.MinSize}
+			if group.Count > 1 {
+				side.Name += "_" + strconv.Itoa(n)
+			}
+			sides = append(sides, side)
+		}
+	}
+	return sides
+}

@@ -1,0 +1,10 @@
+package cli
+
+import (
+	"github.com/sirupsen/logrus"
+	"github.com/spf13/cobra"
+)
+
+func ratingsCommands(logrus.FieldLogger) []*cobra.Command {
+	return nil
+}

@@ -1,0 +1,70 @@
+// Package cli is the lineup command. It is the one place that maps names to implementations and wires services together.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/sirupsen/logrus"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// Main runs the command line and returns its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// The first signal stops cleanly. A second one gets the default treatment, and kills.
+	context.AfterFunc(ctx, stop)
+	if err := newRoot().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "lineup:", err)
+		return 1
+	}
+	return 0
+}
+
+func newRoot() *cobra.Command {
+	log := logrus.New()
+	var logging logFlags
+	root := &cobra.Command{
+		Use:   "lineup",
+		Short: "A skill-based matchmaker for online games",
+		Long: "Lineup is a skill-based matchmaker for online games, built as Open Match plugins.\n\n" +
+			"Every flag can also be set as a variable: --open-match is LINEUP_OPEN_MATCH.",
+		Example:       "  lineup demo\n  lineup serve --config lineup.yaml",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if err := setFlagsFromEnvironment(cmd.Flags()); err != nil {
+				return err
+			}
+			return logging.apply(log, cmd.ErrOrStderr())
+		},
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	logging.register(root.PersistentFlags())
+	root.AddCommand(slices.Concat(matchCommands(log), ratingsCommands(log), checkCommands(log))...)
+	return root
+}
+
+// setFlagsFromEnvironment fills each flag that the command line left out from its LINEUP_* variable.
+func setFlagsFromEnvironment(flags *pflag.FlagSet) error {
+	var faults []error
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "LINEUP_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if value := os.Getenv(name); value != "" && !flag.Changed {
+			if err := flags.Set(flag.Name, value); err != nil {
+				faults = append(faults, fmt.Errorf("%s: %w", name, err))
+			}
+		}
+	})
+	return errors.Join(faults...)
+}

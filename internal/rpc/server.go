@@ -1,0 +1,69 @@
+// Package rpc is the gRPC plumbing that every service shares, set up for the way Open Match's core talks.
+package rpc
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+	"runtime/debug"
+	"time"
+
+	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/recovery"
+	"github.com/sirupsen/logrus"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/reflection"
+	"google.golang.org/grpc/status"
+)
+
+// stopGrace is how long calls in flight may run on after a server is told to stop.
+const stopGrace = 5 * time.Second
+
+// Server is a gRPC server with health, reflection and recovery from panics.
+type Server struct {
+	*grpc.Server
+	health *health.Server
+}
+
+// NewServer returns a server that speaks TLS unless tlsConfig is nil.
+func NewServer(log logrus.FieldLogger, tlsConfig *tls.Config, options ...grpc.ServerOption) *Server {
+	survive := recovery.WithRecoveryHandler(func(cause any) error {
+		log.WithFields(logrus.Fields{"panic": cause, "stack": string(debug.Stack())}).Error("a call panicked")
+		return status.Error(codes.Internal, "the call panicked; the server's log has the cause")
+	})
+	all := []grpc.ServerOption{
+		// The core pings idle connections every 20 s, and gRPC's default policy hangs up on that.
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 10 * time.Second, PermitWithoutStream: true}),
+		grpc.ChainUnaryInterceptor(recovery.UnaryServerInterceptor(survive)),
+		grpc.ChainStreamInterceptor(recovery.StreamServerInterceptor(survive)),
+	}
+	if tlsConfig != nil {
+		all = append(all, grpc.Creds(credentials.NewTLS(tlsConfig)))
+	}
+	s := &Server{Server: grpc.NewServer(append(all, options...)...), health: health.NewServer()}
+	grpc_health_v1.RegisterHealthServer(s, s.health)
+	reflection.Register(s)
+	return s
+}
+
+// Run serves until ctx ends, then lets the calls in flight finish.
+func (s *Server) Run(ctx context.Context, listener net.Listener) error {
+	failed := make(chan error, 1)
+	go func() { failed <- s.Serve(listener) }()
+	select {
+	case err := <-failed:
+		s.Stop()
+		return err
+	case <-ctx.Done():
+	}
+	s.health.Shutdown()
+	cutOff := time.AfterFunc(stopGrace, s.Stop)
+	defer cutOff.Stop()
+	s.GracefulStop()
+	<-failed // Serve can only say now that it was stopped.
+	return nil
+}

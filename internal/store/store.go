@@ -1,0 +1,136 @@
+// Package store is the contract of Lineup's storage: versioned records, ordered indexes, logs,
+// optimistic commits and wake-ups. It holds no rules; those live in the callers.
+package store
+
+import (
+	"context"
+	"math/rand/v2"
+)
+
+// Format is the version of what Lineup keeps in a store. A store of a newer format is refused.
+const Format = 1
+
+// Store is one deployment's data. It is safe for concurrent use.
+type Store interface {
+	// Partition returns the partition with the given name, which needs no creating.
+	Partition(name string) Partition
+	// Ping reports whether the store can be reached.
+	Ping(ctx context.Context) error
+	Close() error
+}
+
+// Partition is the widest scope of a commit: one hash tag in Redis.
+// Keys, index names, members, log names and topics are arbitrary non-empty bytes.
+type Partition interface {
+	// Get returns one record for each key, all as they were at one instant.
+	Get(ctx context.Context, keys ...string) ([]Record, error)
+
+	// Commit applies the transactions in order, in one round trip, and reports for each whether it was applied.
+	// Each is atomic, and sees those before it. After an error, any of them may have been applied.
+	Commit(ctx context.Context, txns ...Txn) (applied []bool, err error)
+
+	// Keys calls visit with every key that has the prefix, in no order. A key may come twice.
+	Keys(ctx context.Context, prefix string, visit func(keys []string) error) error
+
+	// Range returns entries of an index, ordered by score and then by member.
+	Range(ctx context.Context, query Range) ([]Entry, error)
+	// Count returns how many entries of an index have a score from lowest to highest, both included.
+	Count(ctx context.Context, index string, lowest, highest float64) (int, error)
+	// Lease takes up to limit entries whose score is at most due, lowest first, and moves them to the score until.
+	// It returns them with their former scores. Concurrent callers get different entries.
+	Lease(ctx context.Context, index string, due, until float64, limit int) ([]Entry, error)
+
+	// ReadLog returns up to limit entries of a log that are numbered above after, in order.
+	ReadLog(ctx context.Context, log string, after uint64, limit int) (LogPage, error)
+	// TrimLog drops the entries of a log that are numbered up to and including through.
+	TrimLog(ctx context.Context, log string, through uint64) error
+
+	// Watch signals after every later commit, by any process, that wakes the topic. Signals coalesce, and may
+	// be spurious: after a lost connection every watcher gets one. Watch before reading to miss nothing.
+	Watch(topic string) (wake <-chan struct{}, stop func())
+}
+
+// Version identifies the transaction that last wrote a record. Versions are random, so a record that
+// was deleted and made again never looks unchanged.
+type Version uint64
+
+// Absent is the version of a record that does not exist.
+const Absent Version = 0
+
+// NewVersion returns a version for one transaction.
+func NewVersion() Version {
+	return Version(rand.Uint64() | 1)
+}
+
+// Record is what a key holds.
+type Record struct {
+	Value   []byte
+	Version Version
+}
+
+// Txn is a set of changes that is applied whole if every expectation holds, and otherwise not at all.
+type Txn struct {
+	// Version is given to every record in Put, and must come from NewVersion. Because the caller chooses it,
+	// a later transaction of the same commit can expect it, and one that is sent twice is applied once.
+	Version Version
+	Expect  []Expect
+	Put     []Put
+	Delete  []string
+	// Index adds entries or moves them. It is applied after Unindex.
+	Index   []IndexChange
+	Unindex []IndexChange
+	Append  []Append
+	// Wake lists the topics whose watchers are signalled.
+	Wake []string
+}
+
+// Expect requires that a key still has the version that was read.
+type Expect struct {
+	Key     string
+	Version Version
+}
+
+// Put writes a record.
+type Put struct {
+	Key   string
+	Value []byte
+}
+
+// Entry is a member of an index. Scores are never NaN.
+type Entry struct {
+	Member string
+	Score  float64
+}
+
+// IndexChange names an entry of an index. Unindex ignores its score.
+type IndexChange struct {
+	Index string
+	Entry
+}
+
+// Range selects the entries with scores from Lowest to Highest, both included. Either may be infinite.
+type Range struct {
+	Index           string
+	Lowest, Highest float64
+	// Limit is the most entries to return. Zero returns all.
+	Limit int
+}
+
+// Append adds a value to the end of a log. The store numbers a log's entries from 1, without gaps.
+type Append struct {
+	Log   string
+	Value []byte
+}
+
+// LogPage is a stretch of a log.
+type LogPage struct {
+	Entries []LogEntry
+	// Last is the number of the newest entry ever appended, whether or not it has been trimmed.
+	Last uint64
+}
+
+// LogEntry is one value in a log.
+type LogEntry struct {
+	Number uint64
+	Value  []byte
+}
