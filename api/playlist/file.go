@@ -1,0 +1,92 @@
+package playlist
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/lineup-mm/lineup/internal/textfile"
+)
+
+// MaxFileSize is the size in bytes of the largest config that is read.
+const MaxFileSize = 1 << 20
+
+// Option adds a check to Load and Parse.
+type Option func(*reading)
+
+// WithFunctions names the built-in match functions, so that any other name is refused.
+// Without it every name is accepted. A host:port always is.
+func WithFunctions(names ...string) Option {
+	return func(r *reading) { r.functions = slices.Sorted(slices.Values(names)) }
+}
+
+// Load reads the config file at path, as Parse does.
+func Load(path string, options ...Option) (*Config, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data, options...)
+}
+
+// Parse reads a config in YAML or JSON, checks it and fills in its defaults.
+// The error lists every fault, one a line, as "name:line: key: what is wrong and what is allowed".
+func Parse(name string, data []byte, options ...Option) (*Config, error) {
+	r := &reading{file: name}
+	for _, option := range options {
+		option(r)
+	}
+	config := &Config{Allocator: Allocator{Type: NoAllocator}}
+	if err := r.read(data, config.codec()); err != nil {
+		return nil, err
+	}
+	return config, nil
+}
+
+// Encode returns the playlist as JSON in the config file's own keys, to travel in an Open Match profile.
+// It leaves out the allocator, which is no business of a match function.
+func (p *Playlist) Encode() []byte {
+	return p.codec().write()
+}
+
+// Decode reads one playlist, checks it and fills in its defaults. It ignores an allocator and any key
+// that it does not know, so a function built on an older Lineup keeps working with a newer director.
+func Decode(data []byte) (*Playlist, error) {
+	r := &reading{file: "playlist", ignoreUnknownKeys: true}
+	p := New("")
+	if err := r.read(data, p.codec()); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// read passes the document in data to root, and returns all the faults that were found.
+func (r *reading) read(data []byte, root codec) error {
+	if len(data) > MaxFileSize {
+		return fmt.Errorf("%s: the file is too large; the limit is %d MiB", r.file, MaxFileSize>>20)
+	}
+	text, err := io.ReadAll(textfile.NewReader(bytes.NewReader(data)))
+	if foreign, ok := errors.AsType[*textfile.EncodingError](err); ok {
+		return fmt.Errorf("%s:%d: this line is not UTF-8 text; save the file as UTF-8", r.file, foreign.Line)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", r.file, err)
+	}
+	tree, syntax := parseDocument(r.file, text)
+	switch {
+	case syntax != nil:
+		r.faults = append(r.faults, *syntax)
+	case tree.kind == nullNode:
+		r.faults = append(r.faults, fault{line: 1, message: "the file is empty; it needs a playlist with an id and teams"})
+	default:
+		root.read(value{reading: r, node: tree, line: tree.line})
+	}
+	return r.err()
+}

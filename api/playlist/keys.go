@@ -1,0 +1,148 @@
+package playlist
+
+// This file is the config's schema. A line here reads, checks and encodes its key; its default is in New.
+// Rules that span several keys are in rules.go.
+
+const (
+	maxPlaylists = 1000
+	maxRegions   = 1000
+	maxServers   = 10_000
+	maxTeams     = 1000
+	maxTeamSize  = 1000
+	maxSeats     = 2000
+	maxNumber    = 1_000_000_000
+)
+
+func (c *Config) codec() codec {
+	return block([]field{
+		{"playlists", required(list(&c.Playlists, maxPlaylists, newPlaylistCodec).distinct("id"))},
+		{"regions", list(&c.Regions, maxRegions, (*Region).codec).distinct("id")},
+		{"allocator", c.Allocator.codec()},
+	}).then(c.checkReferences)
+}
+
+// newPlaylistCodec reads a playlist of a config file, where it may have an allocator.
+func newPlaylistCodec(target **Playlist) codec {
+	p := New("")
+	*target = p
+	return p.codec(field{"allocator", optional(&p.Allocator, (*Allocator).codec)})
+}
+
+func (p *Playlist) codec(extra ...field) codec {
+	return block(append([]field{
+		{"id", required(id(&p.ID))},
+		{"description", prose(&p.Description, 1000)},
+		{"function", function(&p.Function)},
+		{"short_handed", block([]field{
+			{"mode", choice(&p.ShortHanded.Mode, Wait, Partial, Bots)},
+			{"after", duration(&p.ShortHanded.After)},
+			{"max_imbalance", integer(&p.ShortHanded.MaxImbalance, 0, maxTeamSize)},
+		})},
+		{"teams", required(p.teamsCodec().then(p.settleTeams))},
+		{"skill", block([]field{
+			{"start", number(&p.Skill.Start, 0, maxNumber)},
+			{"per_second", number(&p.Skill.PerSecond, 0, maxNumber)},
+			{"limit", numberOrNone(&p.Skill.Limit, 0, maxNumber)},
+			{"policy", choice(&p.Skill.Policy, Anchor, Mutual)},
+		}).then(p.Skill.settle(rising))},
+		{"latency", p.Latency.codec(rising, maxNumber)},
+		{"quality", p.Quality.codec(falling, 1)},
+		{"party", block([]field{
+			{"max_size", integer(&p.Party.MaxSize, 1, maxTeamSize)},
+			{"lean", number(&p.Party.Lean, 0, 1)},
+			{"bonus", number(&p.Party.Bonus, 0, 10_000)},
+			{"max_mismatch", optional(&p.Party.MaxMismatch, p.mismatchCodec)},
+		})},
+		{"accept", block([]field{
+			{"timeout", duration(&p.Accept.Timeout)},
+			{"cooldowns", list(&p.Accept.Cooldowns, 100, duration)},
+			{"forgive_after", duration(&p.Accept.ForgiveAfter)},
+		})},
+		{"timeout", duration(&p.Timeout)},
+		{"abandon_after", duration(&p.AbandonAfter)},
+		{"match_on", list(&p.MatchOn, 32, label(maxNameLength)).distinct("")},
+		{"no_rematch", duration(&p.NoRematch)},
+		{"maps", list(&p.Maps, 1000, label(256)).distinct("")},
+		{"backfill", choice(&p.Backfill, ManualBackfill, AutoBackfill)},
+		{"server", block([]field{
+			{"reservation", duration(&p.Server.Reservation)},
+			{"reconnect", duration(&p.Server.Reconnect)},
+			{"silent_after", positiveDuration(&p.Server.SilentAfter)},
+			{"max_duration", positiveDuration(&p.Server.MaxDuration)},
+		})},
+		{"rating", block([]field{
+			{"ranked", boolean(&p.Rating.Ranked)},
+			{"tau", number(&p.Rating.Tau, 0.01, 5)},
+			{"period", positiveDuration(&p.Rating.Period)},
+			{"placement_games", integer(&p.Rating.PlacementGames, 0, 10_000)},
+			{"from", reference(&p.Rating.From)},
+		})},
+	}, extra...)).then(p.check)
+}
+
+// teamsCodec takes one group or a list of them.
+func (p *Playlist) teamsCodec() codec {
+	groups := list(&p.Teams, maxTeams, (*TeamGroup).codec)
+	return codec{write: groups.write, read: func(v value) {
+		if v.node.kind == listNode {
+			groups.read(v)
+			return
+		}
+		p.Teams = make([]TeamGroup, 1)
+		p.Teams[0].codec().read(v)
+	}}
+}
+
+func (g *TeamGroup) codec() codec {
+	return block([]field{
+		{"name", label(maxNameLength)(&g.Name)},
+		{"count", integer(&g.Count, 1, maxTeams)},
+		{"size", required(integer(&g.Size, 1, maxTeamSize))},
+		{"min_count", integer(&g.MinCount, 1, maxTeams)},
+		{"min_size", integer(&g.MinSize, 1, maxTeamSize)},
+	})
+}
+
+func (r *Ramp) codec(way direction, most float64) codec {
+	return block([]field{
+		{"start", number(&r.Start, 0, most)},
+		{"per_second", number(&r.PerSecond, 0, most)},
+		{"limit", number(&r.Limit, 0, most)},
+	}).then(r.settle(way))
+}
+
+// mismatchCodec takes a ramp, or a plain number for one that never moves.
+func (p *Playlist) mismatchCodec(r *Ramp) codec {
+	ramp := r.codec(rising, maxTeamSize)
+	return codec{write: ramp.write, read: func(v value) {
+		if v.node.kind == scalarNode {
+			number(&r.Start, 0, maxTeamSize).read(v)
+			r.Limit = r.Start
+			return
+		}
+		r.Limit = float64(p.largestTeam())
+		ramp.read(v)
+	}}
+}
+
+func (r *Region) codec() codec {
+	return block([]field{
+		{"id", required(id(&r.ID))},
+		{"ping", address(&r.Ping)},
+	})
+}
+
+func (a *Allocator) codec() codec {
+	return block([]field{
+		{"type", choice(&a.Type, NoAllocator, StaticAllocator)},
+		{"servers", list(&a.Servers, maxServers, (*StaticServer).codec).distinct("address")},
+	}).then(a.settle)
+}
+
+func (s *StaticServer) codec() codec {
+	return block([]field{
+		{"address", required(address(&s.Address))},
+		{"region", reference(&s.Region)},
+		{"capacity", integer(&s.Capacity, 1, maxNumber)},
+	}).then(s.settle)
+}

@@ -1,0 +1,186 @@
+package playlist
+
+import (
+	"cmp"
+	"slices"
+)
+
+// direction is the way that a ramp loosens: a ceiling rises and a floor falls.
+type direction float64
+
+const (
+	rising  direction = 1
+	falling direction = -1
+)
+
+// settle refuses a ramp that would tighten. An end that the file leaves out gives way to the one that it gives.
+func (r *Ramp) settle(way direction) func(value) {
+	return func(v value) {
+		start, limit := v.get("start"), v.get("limit")
+		switch {
+		case float64(way)*(r.Limit-r.Start) >= 0, !start.sound(), !limit.sound():
+		case !limit.given():
+			r.Limit = r.Start
+		case !start.given():
+			r.Start = r.Limit
+		case way == rising:
+			limit.refuse("at least start (" + start.node.text + "), because this ramp rises with waiting")
+		default:
+			limit.refuse("at most start (" + start.node.text + "), because this ramp falls with waiting")
+		}
+	}
+}
+
+func (p *Playlist) largestTeam() int {
+	largest := 0
+	for _, group := range p.Teams {
+		largest = max(largest, group.Size)
+	}
+	return largest
+}
+
+// settleTeams fills in the groups' defaults and checks the shape that they make.
+func (p *Playlist) settleTeams(v value) {
+	groups := v.items()
+	if v.node.kind != listNode {
+		groups = []value{v}
+	}
+	if len(groups) == 0 {
+		v.faultf("is empty; it needs at least one group, such as {count: 2, size: 5}")
+	}
+	// With no minimum at all, a short-handed mode would never start a match short.
+	anySize := p.ShortHanded.Mode != Wait && !slices.ContainsFunc(p.Teams, func(g TeamGroup) bool { return g.MinSize > 0 || g.MinCount > 0 })
+	teams, seats := 0, 0
+	for i, group := range p.Teams {
+		if anySize {
+			group.MinSize = 1
+		}
+		group = group.withDefaults()
+		group.check(groups[i])
+		p.Teams[i] = group
+		teams += group.Count
+		seats += group.Count * group.Size
+	}
+	p.Party.MaxSize = p.largestTeam()
+	switch {
+	case teams > maxTeams:
+		v.faultf("makes %d teams; the limit is %d", teams, maxTeams)
+	case seats > maxSeats:
+		v.faultf("makes %d seats; the limit is %d", seats, maxSeats)
+	default:
+		p.checkSideNames(groups)
+	}
+}
+
+func (g TeamGroup) check(v value) {
+	if g.MinSize > g.Size && v.get("size").sound() {
+		v.get("min_size").faultf("is %d; it must be at most size (%d)", g.MinSize, g.Size)
+	}
+	if g.MinCount > g.Count && v.get("count").sound() {
+		v.get("min_count").faultf("is %d; it must be at most count (%d)", g.MinCount, g.Count)
+	}
+}
+
+func (p *Playlist) checkSideNames(groups []value) {
+	firstLine := map[string]int{}
+	for _, side := range p.Sides() {
+		name := groups[side.Group].get("name")
+		if !name.sound() || !groups[side.Group].get("count").sound() {
+			continue
+		}
+		if line, repeated := firstLine[side.Name]; repeated {
+			name.faultf("the team name %s is a duplicate of the one on line %d; give each group its own name", quote(side.Name), line)
+		}
+		firstLine[side.Name] = name.line
+	}
+}
+
+func (p *Playlist) check(v value) {
+	if largest := p.largestTeam(); p.Party.MaxSize > largest && v.get("teams").sound() {
+		v.get("party").get("max_size").faultf("is %d; it must be at most the largest team's size (%d), because a party is never split", p.Party.MaxSize, largest)
+	}
+	if p.Rating.From != "" && p.Rating.From == p.ID {
+		v.get("rating").get("from").faultf("names this playlist itself; it must name another, or be left out")
+	}
+}
+
+func (a *Allocator) settle(v value) {
+	a.Type = cmp.Or(a.Type, NoAllocator)
+	switch servers := v.get("servers"); {
+	case !v.get("type").sound():
+	case a.Type == StaticAllocator && len(a.Servers) == 0 && servers.sound():
+		servers.faultf("a static allocator needs at least one server, such as {address: \"127.0.0.1:7777\"}")
+	case a.Type != StaticAllocator && len(a.Servers) > 0:
+		servers.faultf("only a static allocator has servers, and this one's type is %s; set type: static", a.Type)
+	}
+}
+
+func (s *StaticServer) settle(value) {
+	s.Capacity = cmp.Or(s.Capacity, 1)
+}
+
+// checkReferences checks what one part of the file says of another.
+func (c *Config) checkReferences(v value) {
+	playlists := v.get("playlists")
+	if len(c.Playlists) == 0 && playlists.sound() {
+		playlists.faultf("is empty; it needs at least one playlist, such as {id: duel, teams: {count: 2, size: 1}}")
+	}
+	var ids []string
+	for _, item := range playlists.items() {
+		if id := item.get("id").node.text; idPattern.MatchString(id) {
+			ids = append(ids, id)
+		}
+	}
+	servers := serverCheck{listed: map[string]listedServer{}}
+	for _, region := range c.Regions {
+		servers.regions = append(servers.regions, region.ID)
+	}
+	if slices.Contains(servers.regions, "") {
+		servers.regions = nil // the region with the faulty id may be the one that a server means
+	}
+	servers.check(&c.Allocator, v.get("allocator"))
+	for i, item := range playlists.items()[:len(c.Playlists)] {
+		p := c.Playlists[i]
+		c.checkRatingSource(p.Rating.From, ids, item.get("rating").get("from"))
+		if p.Allocator != nil {
+			servers.check(p.Allocator, item.get("allocator"))
+		}
+	}
+}
+
+func (c *Config) checkRatingSource(from string, ids []string, v value) {
+	if from == "" || !v.sound() {
+		return
+	}
+	if source := c.Playlist(from); source == nil {
+		v.faultf("unknown playlist %s%s; the playlists are %s", quote(from), didYouMean(nearest(from, ids)), oneOf(ids))
+	} else if source.Rating.From != "" {
+		v.faultf("%s takes its ratings from %s; it must name a playlist that has ratings of its own", quote(from), quote(source.Rating.From))
+	}
+}
+
+// serverCheck holds the static servers of all allocators against the regions and against each other.
+type serverCheck struct {
+	regions []string
+	listed  map[string]listedServer
+}
+
+type listedServer struct{ capacity, line int }
+
+func (c serverCheck) check(a *Allocator, v value) {
+	for i, item := range v.get("servers").items()[:len(a.Servers)] {
+		server := a.Servers[i]
+		if server.Region != "" && len(c.regions) > 0 && !slices.Contains(c.regions, server.Region) {
+			item.get("region").refuse("one of the listed regions: " + oneOf(c.regions))
+		}
+		capacity := item.get("capacity")
+		if !capacity.sound() || !item.get("address").sound() {
+			continue
+		}
+		if first, ok := c.listed[server.Address]; !ok {
+			c.listed[server.Address] = listedServer{server.Capacity, capacity.line}
+		} else if first.capacity != server.Capacity {
+			capacity.faultf("is %d, but %s has %d on line %d; a shared server must have one capacity", server.Capacity, quote(server.Address), first.capacity, first.line)
+		}
+	}
+}

@@ -1,0 +1,32 @@
+# The config that `lineup serve` and `lineup demo` use when there is no --config.
+# Copy it, edit it, and try it with `lineup check FILE`. docs/playlists.md has every key.
+
+playlists:
+  # Only id and teams are required.
+  - id: duel
+    description: One against one
+    teams: {count: 2, size: 1}
+
+  # The values below teams are the defaults, written out.
+  - id: ranked5
+    description: Ranked five-a-side
+    teams: {count: 2, size: 5}
+    # Each ramp moves from start towards limit for every second that a ticket has waited.
+    skill: {start: 100, per_second: 5, limit: none} # rating points either way
+    latency: {start: 80, per_second: 2, limit: 180} # milliseconds, at most
+    quality: {start: 0.6, per_second: 0.004, limit: 0} # at least; 1 is an even match
+    # Everybody must accept in time. Whoever does not sits out a cooldown, longer each time.
+    accept: {timeout: 20s, cooldowns: [1m, 5m, 15m], forgive_after: 1h}
+
+# With no list of regions, players may report their latency to any.
+# regions:
+#   - {id: eu, ping: "eu.example.com:7770"}
+
+# Players are sent to these addresses, so put your own game servers here.
+# A server with no region takes matches of any region. Its capacity counts matches.
+allocator:
+  type: static
+  servers:
+    - {address: "127.0.0.1:7777", capacity: 10000}
+    - {address: "127.0.0.1:7778", capacity: 10000}
+    - {address: "127.0.0.1:7779", capacity: 10000}
