@@ -1,0 +1,153 @@
+// Package server serves match functions to Open Match.
+//
+// A plugin is a main package that passes its function to Main. Register is for a server of your own.
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/sirupsen/logrus"
+	"golang.org/x/time/rate"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/lineup-mm/lineup/api/openmatch"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/mmf"
+)
+
+// defaultBudget is for a profile that gives none. Every director in a cycle waits for its slowest function.
+const defaultBudget = 2 * time.Second
+
+// Options say what to serve. Query and at least one function are required.
+type Options struct {
+	// Functions are chosen by the playlist's function setting. The one under "" serves any setting that has no entry.
+	Functions map[string]mmf.Function
+	// Query is a connection to Open Match's Query service.
+	Query grpc.ClientConnInterface
+	// Config, unless nil, is searched by profile name when a profile carries no playlist. It is called for each such pass.
+	Config func() *playlist.Config
+	// Observe, unless nil, is told of each pass that ran. Calls may be concurrent.
+	Observe func(Report)
+	Log     logrus.FieldLogger
+}
+
+// Report describes one pass.
+type Report struct {
+	Playlist string
+	// Tickets were offered to the function. Malformed ones were skipped.
+	Tickets, Malformed int
+	// Proposals were sent. Faulty ones were dropped: they were empty, or had a ticket twice or from outside the pass.
+	Proposals, Faulty int
+	// Reading is the time to query and decode the pool, and Matching is the function's own.
+	Reading, Matching time.Duration
+}
+
+// Register adds Open Match's MatchFunction service to a server.
+func Register(server grpc.ServiceRegistrar, options Options) {
+	if options.Log == nil {
+		options.Log = logrus.StandardLogger()
+	}
+	openmatch.RegisterMatchFunctionServer(server, &service{
+		Options:       options,
+		warnMalformed: rate.Sometimes{Interval: time.Minute},
+		warnFaulty:    rate.Sometimes{Interval: time.Minute},
+	})
+}
+
+type service struct {
+	openmatch.UnimplementedMatchFunctionServer
+	Options
+	// The same fault tends to come back in every pass, several times a second.
+	warnMalformed, warnFaulty rate.Sometimes
+}
+
+// job is a profile with everything that it left out filled in.
+type job struct {
+	omwire.Profile
+	name     string
+	pools    []*openmatch.Pool
+	function mmf.Function
+	log      logrus.FieldLogger
+}
+
+func (s *service) Run(request *openmatch.RunRequest, stream grpc.ServerStreamingServer[openmatch.RunResponse]) error {
+	job, err := s.plan(request.GetProfile())
+	if err != nil {
+		return status.Errorf(codes.InvalidArgument, "profile %q: %v", request.GetProfile().GetName(), err)
+	}
+	report, err := s.pass(stream.Context(), job, stream.Send)
+	if err != nil {
+		return err
+	}
+	if s.Observe != nil {
+		s.Observe(report)
+	}
+	return nil
+}
+
+func (s *service) plan(profile *openmatch.MatchProfile) (job, error) {
+	decoded, err := omwire.DecodeProfile(profile)
+	if err != nil {
+		return job{}, err
+	}
+	j := job{Profile: decoded, name: profile.GetName(), pools: profile.GetPools()}
+	j.Budget = cmp.Or(j.Budget, defaultBudget)
+	if j.Playlist == nil && s.Config != nil {
+		j.Playlist = s.Config().Playlist(j.name)
+	}
+	if j.Playlist == nil {
+		return job{}, fmt.Errorf("it has no playlist in a %s extension, and the function's own config has none with that id", omwire.ProfileKey)
+	}
+	if len(j.pools) == 0 {
+		return job{}, fmt.Errorf("it has no pools; add one without filters to match all tickets for playlist %q", j.Playlist.ID)
+	}
+	if j.function = s.Functions[j.Playlist.Function]; j.function == nil {
+		j.function = s.Functions[""]
+	}
+	if j.function == nil {
+		return job{}, fmt.Errorf("it asks for function %q, and this server has %q", j.Playlist.Function, slices.Sorted(maps.Keys(s.Functions)))
+	}
+	j.log = s.Log.WithField("playlist", j.Playlist.ID)
+	return j, nil
+}
+
+func (s *service) pass(ctx context.Context, j job, send func(*openmatch.RunResponse) error) (Report, error) {
+	began := time.Now()
+	pool, err := omwire.ReadPool(ctx, s.Query, j.pools, j.Playlist, j.Deployment)
+	if err != nil {
+		return Report{}, status.Error(codes.Unavailable, err.Error())
+	}
+	if pool.Malformed > 0 {
+		s.warnMalformed.Do(func() {
+			j.log.WithField("count", pool.Malformed).WithError(pool.FirstFault).Warn("skipped malformed tickets")
+		})
+	}
+	read := time.Now()
+	proposals, err := callWithin(ctx, j, mmf.Pass{Playlist: j.Playlist, Tickets: pool.Tickets, Now: cmp.Or(j.Now, read.UTC())})
+	if err != nil {
+		return Report{}, err
+	}
+	report := Report{Playlist: j.Playlist.ID, Tickets: len(pool.Tickets), Malformed: pool.Malformed, Reading: read.Sub(began), Matching: time.Since(read)}
+	for _, proposal := range proposals {
+		match, err := pool.EncodeProposal(proposal)
+		if err != nil {
+			report.Faulty++
+			s.warnFaulty.Do(func() { j.log.WithError(err).Warn("dropped a faulty proposal") })
+			continue
+		}
+		match.MatchProfile, match.MatchFunction = j.name, j.Playlist.Function
+		if err := send(&openmatch.RunResponse{Proposal: match}); err != nil {
+			return Report{}, err
+		}
+		report.Proposals++
+	}
+	return report, nil
+}
