@@ -1,0 +1,156 @@
+// Package fill completes a match around one anchor. It takes the most wanted candidates that will do, and rules out
+// by arithmetic on party sizes those that could never add up. Which candidates are most wanted is its caller's business.
+package fill
+
+import (
+	"math"
+	"time"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/mmf/internal/clash"
+	"github.com/lineup-mm/lineup/mmf/internal/seat"
+	"github.com/lineup-mm/lineup/mmf/internal/shape"
+	"github.com/lineup-mm/lineup/mmf/rules"
+)
+
+// exhaustiveCandidates is the most candidates among which a search misses nothing, whatever its effort.
+const exhaustiveCandidates = 14
+
+// Request describes the match that is wanted.
+type Request struct {
+	shape.Goal
+	Anchor Candidate
+	// Floor is the least quality.
+	Floor float64
+	// Mutual wants the spread of ratings within every member's Window. Distances must then be differences in rating.
+	Mutual bool
+	// Effort is how much work the search may do beyond its first fill, in units of roughly 50 ns.
+	Effort int
+}
+
+// Searcher runs one search after another. Once warm it allocates nothing. It is not safe for concurrent use.
+type Searcher struct {
+	playlist *playlist.Playlist
+	shape    *shape.Shape
+	packer   *shape.Packer
+	seater   *seat.Seater
+	clashes  *clash.Graph
+	sizes    []int
+
+	request Request
+	source  Source
+	queues  []queue // by party size
+	// The match so far, the anchor first, and the players that it is to have.
+	chosen       []seat.Party
+	mix          shape.Mix
+	players      int
+	found        *seat.Seating
+	peacefulOnly bool         // whether to pass over every candidate that clashes with a chosen one
+	best         seat.Seating // of the regions so far
+
+	// The search stops when seater.Work passes limit, and then sets gaveUp.
+	limit  int
+	gaveUp bool
+	// strained says that the search went beyond a first fill.
+	strained bool
+
+	cursors  []int // a stack of frames, each a position in every queue
+	spare    shape.Mix
+	clashing []seat.Party
+}
+
+// NewSearcher returns a Searcher for candidates of the given party sizes, which are in ascending order.
+func NewSearcher(p *playlist.Playlist, sizes []int, clashes *clash.Graph) *Searcher {
+	width := sizes[len(sizes)-1] + 1
+	return &Searcher{
+		playlist: p, shape: shape.Of(p), packer: shape.NewPacker(p), seater: seat.New(p, clashes), clashes: clashes,
+		sizes: sizes, queues: make([]queue, width), mix: make(shape.Mix, width), spare: make(shape.Mix, width),
+	}
+}
+
+// Goal is the sizes of match that the playlist allows an anchor that has waited so long.
+func (s *Searcher) Goal(waited time.Duration) shape.Goal {
+	goal := shape.Goal{Fewest: s.shape.Seats, Most: s.shape.Seats, Mismatch: shape.Mismatch(s.playlist, waited)}
+	if rules.MayStartShort(s.playlist, waited) {
+		goal.Fewest = s.shape.Fewest
+	}
+	return goal
+}
+
+// Work is the effort that all searches so far have taken.
+func (s *Searcher) Work() int { return s.seater.Work }
+
+// FirstFill is the effort that every search has for nothing. It covers one fill and its seating.
+func (s *Searcher) FirstFill() int { return 16 + 4*s.shape.Seats }
+
+// Find returns the largest match that it can find for the request, or nil. The anchor is the first of its parties.
+// The seating is valid until the next search.
+func (s *Searcher) Find(request *Request, source Source) *seat.Seating {
+	s.request, s.source, s.found, s.strained = *request, source, nil, false
+	for _, size := range s.sizes {
+		s.queues[size] = queue{candidates: s.queues[size].candidates[:0]}
+	}
+	s.allow(request.Effort)
+	players := request.Most
+	if request.Fewest < request.Most {
+		players = s.largest(players)
+	}
+	// Each size of match that was given up on doubles the stride to the next, so that a large shape has few to try.
+	for stride := 1; players > 0 && !s.try(players) && players > request.Fewest; {
+		most := players - 1
+		if s.gaveUp {
+			most, stride = max(players-stride, request.Fewest), 2*stride
+			s.allow(0)
+		}
+		players = s.largestBelow(players, most)
+	}
+	return s.found
+}
+
+// largestBelow returns the next size to try after players: the largest up to most or, failing that, any.
+func (s *Searcher) largestBelow(players, most int) int {
+	next := s.largest(most)
+	if next == 0 && most < players-1 {
+		return s.largest(players - 1)
+	}
+	return next
+}
+
+// try looks for a match of exactly so many players.
+func (s *Searcher) try(players int) bool {
+	s.players = players
+	if s.dive() {
+		return true
+	}
+	s.strained = true
+	if s.backtrack() {
+		return true
+	}
+	if !s.gaveUp {
+		return false
+	}
+	if s.fewCandidates() {
+		s.limit, s.gaveUp = math.MaxInt, false
+		return s.backtrack()
+	}
+	if s.clashes != nil {
+		// One early choice that clashes with nearly everybody can use up any effort. Try without such choices.
+		s.allow(s.request.Effort / 2)
+		s.peacefulOnly = true
+		s.backtrack()
+		s.peacefulOnly = false
+	}
+	s.gaveUp = true
+	return s.found != nil
+}
+
+func (s *Searcher) allow(effort int) {
+	s.limit, s.gaveUp = s.seater.Work+s.FirstFill()+effort, false
+}
+
+// spend counts one unit of work, and reports whether the search may go on.
+func (s *Searcher) spend() bool {
+	s.seater.Work++
+	s.gaveUp = s.gaveUp || s.seater.Work > s.limit
+	return !s.gaveUp
+}

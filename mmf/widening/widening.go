@@ -1,0 +1,85 @@
+// Package widening is Lineup's default match function. The ticket that has waited longest picks first, and takes the
+// tickets nearest to it in rating, within a skill window, a latency ceiling and a quality floor that loosen as it waits.
+package widening
+
+import (
+	"context"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/internal/fill"
+	"github.com/lineup-mm/lineup/mmf/internal/seat"
+)
+
+// New returns the function. Its proposals come in the order of their anchors, oldest first.
+func New() mmf.Function { return function{} }
+
+type function struct{}
+
+func (function) Match(ctx context.Context, pass mmf.Pass) ([]mmf.Proposal, error) {
+	return match(ctx, pass), nil
+}
+
+func match(ctx context.Context, pass mmf.Pass) []mmf.Proposal {
+	pool := newPool(pass)
+	if len(pool.entries) == 0 {
+		return nil
+	}
+	m, proposer := newMatcher(pass, pool), seat.NewProposer(pass.Playlist)
+	proposals := make([]mmf.Proposal, 0, pool.players/m.searcher.Goal(0).Most)
+	for _, anchor := range pool.oldestFirst {
+		if pool.taken.has(anchor) {
+			continue
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		if seating, region := m.find(anchor); seating != nil {
+			pool.take(seating.Parties)
+			proposals = append(proposals, proposer.Propose(seating, pool.tickets, region))
+		}
+	}
+	return proposals
+}
+
+// matcher finds the match of one anchor after another.
+type matcher struct {
+	playlist *playlist.Playlist
+	pool     *pool
+	searcher *fill.Searcher
+	ration   fill.Ration
+	walk     walk
+}
+
+func newMatcher(pass mmf.Pass, pool *pool) *matcher {
+	return &matcher{
+		playlist: pass.Playlist,
+		pool:     pool,
+		searcher: fill.NewSearcher(pass.Playlist, pool.sizes, pool.clashes),
+		ration:   fill.NewRation(len(pool.entries), pass.Now),
+		walk:     newWalk(pool),
+	}
+}
+
+// find returns the anchor's match among the tickets that are not taken, or nil. It is valid until the next call.
+func (m *matcher) find(anchor int32) (seating *seat.Seating, region string) {
+	e := &m.pool.entries[anchor]
+	places := m.pool.placesOf(anchor)
+	request := fill.Request{
+		Goal:   m.searcher.Goal(e.waited),
+		Anchor: fill.Candidate{Party: e.Party, Window: e.window},
+		Floor:  m.playlist.Quality.At(e.waited),
+		Mutual: m.playlist.Skill.Policy == playlist.Mutual,
+	}
+	seating, nth := m.searcher.FindAnywhere(&request, &m.ration, len(places), func(nth int) fill.Source {
+		if m.pool.lanes[places[nth].lane].players < request.Fewest {
+			return nil
+		}
+		m.walk.start(places[nth], e.window)
+		return &m.walk
+	})
+	if seating == nil {
+		return nil, ""
+	}
+	return seating, m.pool.lanes[places[nth].lane].region
+}
