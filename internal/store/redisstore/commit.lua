@@ -1,0 +1,210 @@
+-- Applies a batch of transactions. It returns a character for each: 1 if applied, 0 if not.
+--
+-- KEYS: the partition's receipts, the records that the batch names, then its indexes and logs.
+-- ARGV: lane (empty to leave no receipt), the lane's sequence number, channel, plan, then the operands.
+-- The plan is a flat JSON list of integers: how many records and transactions there are, and then for each
+-- transaction seven counts, followed by the place in KEYS of each thing counted. See batch.go.
+--
+-- Everything is decided in memory first, so that the writes can go out in a few large commands.
+
+---@type string[], string[]
+local KEYS, ARGV = KEYS, ARGV
+local call, sub = redis.call, string.sub
+
+local CHUNK = 1000 -- even, and well inside what Lua's stack holds
+local RECEIPT_SECONDS = 3600
+local ABSENT = '\0\0\0\0\0\0\0\0'
+
+---@type string, string, string, string
+local receipts, lane, sequence, channel = KEYS[1], ARGV[1], ARGV[2], ARGV[3]
+
+---@param command string
+---@param key string|nil
+---@param operands string[]
+local function send(command, key, operands)
+  local count = #operands
+  for from = 1, count, CHUNK do
+    local to = math.min(from + CHUNK - 1, count)
+    if key then
+      call(command, key, unpack(operands, from, to))
+    else
+      call(command, unpack(operands, from, to))
+    end
+  end
+end
+
+---@param parts string[]
+---@return string
+local function join(parts)
+  local joined = ''
+  for from = 1, #parts, CHUNK do
+    joined = joined .. table.concat(parts, '', from, math.min(from + CHUNK - 1, #parts))
+  end
+  return joined
+end
+
+---Records the answer, and now and then drops the receipts of processes that are gone.
+---@param answer string
+---@param swept string|false when that was last done
+local function remember(answer, swept)
+  local now = call('TIME')[1]
+  call('HSET', receipts, lane, now .. ':' .. sequence .. ':' .. answer)
+  local oldest = tonumber(now) - RECEIPT_SECONDS
+  if swept and tonumber(swept) > oldest then
+    return
+  end
+  local all, stale = call('HGETALL', receipts), {}
+  for i = 1, #all, 2 do
+    if tonumber(string.match(all[i + 1], '^%d+')) <= oldest then
+      stale[#stale + 1] = all[i]
+    end
+  end
+  send('HDEL', receipts, stale)
+  call('HSET', receipts, 'swept', now)
+end
+
+---@type string|false
+local swept = false
+if lane ~= '' then
+  local found = call('HMGET', receipts, lane, 'swept')
+  swept = found[2]
+  if found[1] then
+    local _, ends, last = string.find(found[1], '^%d+:(%d+):')
+    if last == sequence then
+      -- Writing again gives a WAIT on this connection something to wait for.
+      local answer = sub(found[1], ends + 1)
+      remember(answer, swept)
+      return answer
+    elseif tonumber(last) > tonumber(sequence) then
+      return redis.error_reply('ERR this commit arrived after its caller had given up')
+    end
+  end
+end
+
+---@type integer[]
+local plan = cjson.decode(ARGV[4])
+local lastRecord = plan[1] + 1
+
+---@type string[] by place in KEYS
+local versions = { ABSENT }
+for from = 2, lastRecord, CHUNK do
+  local stored = call('MGET', unpack(KEYS, from, math.min(from + CHUNK - 1, lastRecord)))
+  for i = 1, #stored do
+    versions[from + i - 1] = stored[i] and sub(stored[i], 1, 8) or ABSENT
+  end
+end
+
+---@type table<integer, string|false> a record's new value, or false to delete it
+local values = {}
+---@type table<integer, table<string, string|false>> a member's new score, as text so that it stays exact
+local indexes = {}
+---@type table<integer, string[]>
+local logs = {}
+---@type string[], string[], string[]
+local unlink, topics, outcomes = {}, {}, {}
+
+-- p and a are the last places read in the plan and in ARGV.
+local p, a = 2, 4
+for t = 1, plan[2] do
+  local expects, puts, deletes, drops = plan[p + 1], plan[p + 2], plan[p + 3], plan[p + 4]
+  local removals, additions, appends = plan[p + 5], plan[p + 6], plan[p + 7]
+  p = p + 7
+  local nextP = p + expects + puts + deletes + drops + removals + additions + appends
+  local nextA = a + 1 + puts + removals + 2 * additions + appends
+
+  -- One operand holds the transaction's version, the versions that it expects and its topics, 8 bytes each.
+  a = a + 1
+  local head = ARGV[a]
+  local version, holds, repeated = sub(head, 1, 8), true, false
+  for i = 1, expects do
+    holds = holds and versions[plan[p + i]] == sub(head, 8 * i + 1, 8 * i + 8)
+  end
+  p = p + expects
+  for i = 1, puts do
+    repeated = repeated or versions[plan[p + i]] == version
+  end
+
+  if holds and not repeated then
+    for i = 1, puts do
+      local k = plan[p + i]
+      versions[k], values[k] = version, ARGV[a + i]
+    end
+    p, a = p + puts, a + puts
+    for i = 1, deletes do
+      local k = plan[p + i]
+      versions[k], values[k] = ABSENT, false
+    end
+    p = p + deletes
+    for i = 1, drops do
+      local k = plan[p + i]
+      unlink[#unlink + 1], indexes[k] = KEYS[k], {}
+    end
+    p = p + drops
+    for i = 1, removals do
+      local k = plan[p + i]
+      indexes[k] = indexes[k] or {}
+      indexes[k][ARGV[a + i]] = false
+    end
+    p, a = p + removals, a + removals
+    for i = 1, additions do
+      local k = plan[p + i]
+      indexes[k] = indexes[k] or {}
+      indexes[k][ARGV[a + 2 * i - 1]] = ARGV[a + 2 * i]
+    end
+    p, a = p + additions, a + 2 * additions
+    for i = 1, appends do
+      local k = plan[p + i]
+      local log = logs[k] or {}
+      logs[k], log[#log + 1] = log, ARGV[a + i]
+    end
+  end
+  if holds or repeated then
+    outcomes[t] = '1'
+    if #head > 8 * expects + 8 then
+      topics[#topics + 1] = sub(head, 8 * expects + 9)
+    end
+  else
+    outcomes[t] = '0'
+  end
+  p, a = nextP, nextA
+end
+
+-- No subscriber can read before the script ends. Publishing first means that a refusal changes nothing.
+if #topics > 0 then
+  call('PUBLISH', channel, join(topics))
+end
+
+local set, n = {}, 0
+for k = 2, lastRecord do
+  local value = values[k]
+  if value then
+    set[n + 1], set[n + 2], n = KEYS[k], value, n + 2
+  elseif value == false then
+    unlink[#unlink + 1] = KEYS[k]
+  end
+end
+-- A full Redis refuses a script only at its first write. Deletions go first, so that it can still be emptied.
+send('UNLINK', nil, unlink)
+send('MSET', nil, set)
+
+for k, members in pairs(indexes) do
+  local add, remove, m = {}, {}, 0
+  for member, score in pairs(members) do
+    if score then
+      add[m + 1], add[m + 2], m = score, member, m + 2
+    else
+      remove[#remove + 1] = member
+    end
+  end
+  send('ZREM', KEYS[k], remove)
+  send('ZADD', KEYS[k], add)
+end
+for k, log in pairs(logs) do
+  send('RPUSH', KEYS[k], log)
+end
+
+local answer = join(outcomes)
+if lane ~= '' then
+  remember(answer, swept)
+end
+return answer

@@ -1,0 +1,106 @@
+package redisstore
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/maintnotifications"
+)
+
+// resp2 spares go-redis a look for push messages before each command. The store needs nothing of RESP3.
+const resp2 = 2
+
+// server is a parsed URL.
+type server struct {
+	// address is the only part of the URL that may be shown.
+	address   string
+	db        int
+	newClient func() redis.UniversalClient
+}
+
+var (
+	errScheme = errors.New("must start with redis://, redis+sentinel:// or redis+cluster:// (rediss for TLS)")
+	errSyntax = errors.New("is malformed; write it as redis://USER:PASSWORD@HOST:PORT/DB, " +
+		"and percent-encode any of @ / ? # & ; % or space in a password")
+	errReplicaReads = errors.New("asks to read from replicas, which can be out of date; remove that option")
+
+	parsers = map[string]func(string) (server, error){"": parseSingle, "sentinel": parseSentinel, "cluster": parseCluster}
+)
+
+// parseURL returns errors that go on from "the Redis URL", and that quote nothing which could be part of a password.
+func parseURL(raw string) (server, error) {
+	scheme, rest, _ := strings.Cut(strings.TrimSpace(raw), "://")
+	transport, kind, _ := strings.Cut(strings.ToLower(scheme), "+")
+	parse := parsers[kind]
+	if parse == nil || transport != "redis" && transport != "rediss" {
+		return server{}, errScheme
+	}
+	plain := transport + "://" + rest
+	parsed, err := url.Parse(plain)
+	// An @ after the host, or any #, shows a password that was cut in two.
+	if err != nil || parsed.Hostname() == "" || strings.Contains(rest, "#") || strings.Contains(parsed.Path+parsed.RawQuery, "@") {
+		return server{}, errSyntax
+	}
+	query, err := url.ParseQuery(parsed.RawQuery)
+	if err != nil {
+		return server{}, errSyntax
+	}
+	if strings.Contains(parsed.Host, ",") {
+		return server{}, errors.New("has several hosts; give one, and each of the others as an option: ?addr=HOST:PORT&addr=HOST:PORT")
+	}
+	if query.Has("master_name") != (kind == "sentinel") {
+		return server{}, errors.New("for Sentinel must look like redis+sentinel://HOST:PORT?master_name=NAME")
+	}
+	found, err := parse(plain)
+	switch {
+	case err == nil:
+		found.address = parsed.Host
+		return found, nil
+	case errors.Is(err, errReplicaReads):
+		return server{}, err
+	case query.Has("password"):
+		// go-redis would quote the tail of a password that has an & in it.
+		return server{}, errors.New("has an unknown option or a bad value; percent-encode any & in its password")
+	default:
+		return server{}, fmt.Errorf("is wrong: %s", strings.TrimPrefix(err.Error(), "redis: "))
+	}
+}
+
+func parseSingle(plain string) (server, error) {
+	options, err := redis.ParseURL(plain)
+	if err != nil {
+		return server{}, err
+	}
+	options.Protocol, options.ContextTimeoutEnabled = cmp.Or(options.Protocol, resp2), true
+	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	return server{db: options.DB, newClient: func() redis.UniversalClient { return redis.NewClient(options) }}, nil
+}
+
+func parseSentinel(plain string) (server, error) {
+	options, err := redis.ParseFailoverURL(plain)
+	if err != nil {
+		return server{}, err
+	}
+	if options.ReplicaOnly || options.RouteByLatency || options.RouteRandomly {
+		return server{}, errReplicaReads
+	}
+	options.Protocol, options.ContextTimeoutEnabled = cmp.Or(options.Protocol, resp2), true
+	return server{db: options.DB, newClient: func() redis.UniversalClient { return redis.NewFailoverClient(options) }}, nil
+}
+
+func parseCluster(plain string) (server, error) {
+	options, err := redis.ParseClusterURL(plain)
+	if err != nil {
+		return server{}, err
+	}
+	if options.ReadOnly || options.RouteByLatency || options.RouteRandomly {
+		return server{}, errReplicaReads
+	}
+	options.Protocol, options.ContextTimeoutEnabled = cmp.Or(options.Protocol, resp2), true
+	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	return server{newClient: func() redis.UniversalClient { return redis.NewClusterClient(options) }}, nil
+}

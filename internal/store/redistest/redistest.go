@@ -1,0 +1,126 @@
+// Package redistest starts Redis servers on loopback for tests, and stops them afterwards.
+package redistest
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+	"time"
+
+	"github.com/alicebob/miniredis/v2"
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	binary = "redis-server"
+	// requireVariable, set to 1, turns a missing redis-server from a fallback or a skip into a failure.
+	requireVariable = "LINEUP_TEST_REAL_REDIS"
+	patience        = 30 * time.Second
+)
+
+// Server is one Redis. Its methods are not for concurrent use.
+type Server struct {
+	// URL is redis:// and Addr. Both stay the same after a Restart.
+	URL, Addr string
+
+	t       testing.TB
+	fake    *miniredis.Miniredis
+	process *process
+}
+
+// Option changes how a server is started.
+type Option func(*settings)
+
+type settings struct {
+	fake bool
+	// config holds lines of redis.conf.
+	config   []string
+	sentinel bool
+}
+
+// AppendOnly makes a server sync every write to its append-only file, so that Kill loses nothing.
+func AppendOnly() Option { return Config("appendonly yes", "appendfsync always") }
+
+// Config adds lines to a real server's redis.conf. Miniredis ignores them.
+func Config(lines ...string) Option {
+	return func(s *settings) { s.config = append(s.config, lines...) }
+}
+
+// Miniredis uses the fallback even where redis-server is installed.
+func Miniredis() Option { return func(s *settings) { s.fake = true } }
+
+// Start starts an empty redis-server, or miniredis if none is installed.
+func Start(t testing.TB, options ...Option) *Server {
+	t.Helper()
+	var chosen settings
+	for _, option := range options {
+		option(&chosen)
+	}
+	s := &Server{t: t}
+	if chosen.fake || !installed(t) {
+		s.fake = miniredis.RunT(t)
+		s.Addr = s.fake.Addr()
+	} else {
+		s.process = startProcess(t, chosen)
+		s.Addr = s.process.addr
+	}
+	s.URL = "redis://" + s.Addr
+	return s
+}
+
+// RequireReal skips the test unless redis-server is installed.
+func RequireReal(t testing.TB) {
+	t.Helper()
+	if !installed(t) {
+		t.Skip(binary + " is not installed")
+	}
+}
+
+func installed(t testing.TB) bool {
+	t.Helper()
+	_, err := exec.LookPath(binary)
+	if err != nil && os.Getenv(requireVariable) == "1" {
+		t.Fatalf("%s=1, but %v", requireVariable, err)
+	}
+	return err == nil
+}
+
+// Kill stops the server at once, as kill -9 does. Miniredis keeps its data.
+func (s *Server) Kill() {
+	if s.fake != nil {
+		s.fake.Close()
+		return
+	}
+	s.process.kill()
+}
+
+// Restart kills the server if it is running, starts it on the same port and folder, and waits until it is ready.
+func (s *Server) Restart() {
+	s.t.Helper()
+	s.Kill()
+	var err error
+	if s.fake != nil {
+		err = s.fake.Restart()
+	} else {
+		err = s.process.start()
+	}
+	if err != nil {
+		s.t.Fatalf("restarting Redis: %v", err)
+	}
+}
+
+// Client returns a new plain client of the server, which is closed after the test.
+func (s *Server) Client() *redis.Client {
+	client := redis.NewClient(&redis.Options{Addr: s.Addr, Protocol: 2})
+	s.t.Cleanup(func() { _ = client.Close() })
+	return client
+}
+
+func await(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited %v for %s", patience, what)
+		}
+	}
+}
