@@ -153,7 +153,7 @@ func (c *Config) checkRatingSource(from string, ids []string, v value) {
 		return
 	}
 	if source := c.Playlist(from); source == nil {
-		v.faultf("unknown playlist %s%s; the playlists are %s", quote(from), didYouMean(nearest(from, ids)), oneOf(ids))
+		v.faultf("unknown playlist %s%s; it must be another playlist's id", quote(from), didYouMean(nearest(from, ids)))
 	} else if source.Rating.From != "" {
 		v.faultf("%s takes its ratings from %s; it must name a playlist that has ratings of its own", quote(from), quote(source.Rating.From))
 	}

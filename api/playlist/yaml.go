@@ -6,13 +6,18 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 )
 
 func parseYAML(text string) (*node, *fault) {
-	tokens := lexer.Tokenize(text)
+	tokens, failed := tokenize(text)
+	if failed != nil {
+		return nil, failed
+	}
+	if failed := checkCost(tokens); failed != nil {
+		return nil, failed
+	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		return nil, &fault{line: syntax.GetToken().Position.Line, message: "not valid YAML: " + syntax.GetMessage()}
@@ -20,20 +25,10 @@ func parseYAML(text string) (*node, *fault) {
 		return nil, &fault{line: 1, message: "not valid YAML: " + err.Error()}
 	}
 	var body ast.Node
-	for _, document := range file.Docs {
-		if document.Body == nil || document.Body.Type() == ast.DirectiveType {
-			continue
-		}
-		if body != nil {
-			return nil, &fault{line: lineOf(document.Body), message: "a second YAML document; a config is one document, so remove the --- above"}
-		}
-		body = document.Body
+	if len(file.Docs) > 0 {
+		body = file.Docs[0].Body
 	}
 	return (&yamlResolver{anchors: map[string]anchor{}}).resolve(body)
-}
-
-func lineOf(n ast.Node) int {
-	return n.GetToken().Position.Line
 }
 
 // yamlResolver turns the parser's tree into nodes, applying aliases and merge keys.
@@ -52,7 +47,7 @@ func (r *yamlResolver) resolve(source ast.Node) (*node, *fault) {
 	if source == nil {
 		return &node{}, nil
 	}
-	line := lineOf(source)
+	line := source.GetToken().Position.Line
 	if r.values++; r.values > maxValues {
 		return nil, tooManyValues(line)
 	}
@@ -60,7 +55,7 @@ func (r *yamlResolver) resolve(source ast.Node) (*node, *fault) {
 	case *ast.NullNode:
 		return &node{line: line}, nil
 	case *ast.LiteralNode:
-		return &node{kind: scalarNode, line: line, text: source.Value.Value}, nil
+		return r.scalar(source.Value.Value, line), nil
 	case *ast.MappingKeyNode:
 		return r.resolve(source.Value)
 	case *ast.TagNode:
@@ -82,7 +77,13 @@ func (r *yamlResolver) resolve(source ast.Node) (*node, *fault) {
 	case *ast.MappingValueNode:
 		return r.block([]*ast.MappingValueNode{source}, line)
 	}
-	return &node{kind: scalarNode, line: line, text: source.GetToken().Value}, nil
+	return r.scalar(source.GetToken().Value, line), nil
+}
+
+func (r *yamlResolver) scalar(text string, line int) *node {
+	// Long text counts as several values, because each alias to it is checked anew.
+	r.values += len(text) / 256
+	return &node{kind: scalarNode, line: line, text: text}
 }
 
 func (r *yamlResolver) alias(name string, line int) (*node, *fault) {

@@ -1,0 +1,224 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+)
+
+// describeConfig says in plain words what a config does, defaults included.
+func describeConfig(config *playlist.Config) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "The config is valid. It has %s", countInWords(len(config.Playlists), "playlist"))
+	if len(config.Regions) == 0 {
+		out.WriteString(", and players may report any region.\n")
+	} else {
+		regions := make([]string, len(config.Regions))
+		for i, region := range config.Regions {
+			regions[i] = region.ID
+		}
+		fmt.Fprintf(&out, ", and players may report only these regions: %s.\n", strings.Join(regions, ", "))
+	}
+	for _, p := range config.Playlists {
+		fmt.Fprintf(&out, "\n%s", p.ID)
+		words := strings.FieldsFunc(p.Description, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+		if len(words) > 0 {
+			fmt.Fprintf(&out, ": %s", strings.Join(words, " "))
+		}
+		out.WriteString("\n")
+		for _, row := range describePlaylist(p, config.AllocatorOf(p.ID)) {
+			if row.words != "" {
+				fmt.Fprintf(&out, "  %-13s %s\n", row.topic, row.words)
+			}
+		}
+	}
+	return out.String()
+}
+
+// describedTopic is one line about a playlist. It is left out when it has no words.
+type describedTopic struct{ topic, words string }
+
+func describePlaylist(p *playlist.Playlist, allocator *playlist.Allocator) []describedTopic {
+	return []describedTopic{
+		{"Teams", describeTeams(p.Teams)},
+		{"Short-handed", describeShortHanded(p)},
+		{"Function", describeFunction(p)},
+		{"Skill", describeSkill(p.Skill)},
+		{"Latency", "at most " + describeRamp(p.Latency, " ms")},
+		{"Quality", "at least " + describeRamp(p.Quality, "")},
+		{"Parties", describeParties(p.Party)},
+		{"Must share", strings.Join(p.MatchOn, ", ")},
+		{"Rematches", describeLimit("the same opponents do not meet again for %s", p.NoRematch, "")},
+		{"Searching", describeLimit("gives up after %s", p.Timeout, "never gives up") +
+			describeLimit("; a player's ticket ends when nobody has watched it for %s", p.AbandonAfter, "")},
+		{"Ready check", describeAccept(p.Accept)},
+		{"Maps", strings.Join(p.Maps, ", ")},
+		{"Servers", describeAllocator(allocator)},
+		{"Match", "ends after " + durationInWords(p.Server.MaxDuration) + " at the latest" +
+			describeLimit("; players have %s to join", p.Server.Reservation, "") +
+			describeLimit("; a dropped player's seat is held for %s", p.Server.Reconnect, "")},
+		{"Backfill", describeBackfill(p)},
+		{"Ratings", describeRating(p.Rating)},
+	}
+}
+
+func describeTeams(groups []playlist.TeamGroup) string {
+	parts := make([]string, len(groups))
+	for i, group := range groups {
+		parts[i] = countInWords(group.Count, "team") + " of " + strconv.Itoa(group.Size)
+		if group.Name != "team" {
+			parts[i] += " (" + group.Name + ")"
+		}
+	}
+	return strings.Join(parts, " against ")
+}
+
+func describeShortHanded(p *playlist.Playlist) string {
+	smallest := make([]playlist.TeamGroup, len(p.Teams))
+	for i, group := range p.Teams {
+		smallest[i] = playlist.TeamGroup{Name: group.Name, Count: group.MinCount, Size: group.MinSize}
+	}
+	least := describeTeams(smallest)
+	if p.ShortHanded.Mode == playlist.Wait || least == describeTeams(p.Teams) {
+		return "never: only full matches start"
+	}
+	words := fmt.Sprintf("after %s, as few as %s may start, ", durationInWords(p.ShortHanded.After), least)
+	if p.ShortHanded.MaxImbalance == 0 {
+		words += "each as short as the others"
+	} else {
+		words += "none more than " + countInWords(p.ShortHanded.MaxImbalance, "player") + " shorter than another"
+	}
+	if p.ShortHanded.Mode == playlist.Bots {
+		words += "; bots take the empty seats"
+	}
+	return words
+}
+
+func describeFunction(p *playlist.Playlist) string {
+	if _, _, outside := p.FunctionAddress(); outside {
+		return "the Open Match function at " + p.Function
+	}
+	return p.Function + ", built in"
+}
+
+func describeSkill(skill playlist.Skill) string {
+	if skill.Policy == playlist.Mutual {
+		return "best and worst are within everybody's own window: " + describeRamp(skill.Ramp, " points")
+	}
+	return "everybody is within the longest waiter's window: " + describeRamp(skill.Ramp, " points")
+}
+
+func describeRamp(r playlist.Ramp, unit string) string {
+	start := numberInWords(r.Start) + unit
+	switch {
+	case r.PerSecond == 0 || r.Start == r.Limit:
+		return start + ", however long the wait"
+	case math.IsInf(r.Limit, 1):
+		return fmt.Sprintf("%s at first, and %s more each second without limit", start, numberInWords(r.PerSecond))
+	}
+	seconds := math.Abs(r.Limit-r.Start) / r.PerSecond
+	wait := "more than a year"
+	if seconds <= (365 * 24 * time.Hour).Seconds() {
+		wait = durationInWords(time.Duration(seconds * float64(time.Second)).Round(100 * time.Millisecond))
+	}
+	return fmt.Sprintf("%s at first, reaching %s%s after %s", start, numberInWords(r.Limit), unit, wait)
+}
+
+func describeParties(party playlist.Party) string {
+	if party.MaxSize == 1 {
+		return "none: players queue alone"
+	}
+	words := fmt.Sprintf("up to %d players, rated %.3g%% of the way from their mean to their best, plus %s for each player after the first",
+		party.MaxSize, 100*party.Lean, numberInWords(party.Bonus))
+	if party.MaxMismatch != nil {
+		words += "; the sides' largest parties may differ by " + describeRamp(*party.MaxMismatch, "")
+	}
+	return words
+}
+
+func describeAccept(accept playlist.Accept) string {
+	if accept.Timeout == 0 {
+		return "none: matches start at once"
+	}
+	words := durationInWords(accept.Timeout) + " to accept; "
+	if len(accept.Cooldowns) == 0 {
+		return words + "no cooldown for those who do not"
+	}
+	cooldowns := make([]string, len(accept.Cooldowns))
+	for i, cooldown := range accept.Cooldowns {
+		cooldowns[i] = durationInWords(cooldown)
+	}
+	return fmt.Sprintf("%swhoever does not sits out %s; forgiven after %s", words, strings.Join(cooldowns, ", then "), durationInWords(accept.ForgiveAfter))
+}
+
+func describeAllocator(allocator *playlist.Allocator) string {
+	if allocator.Type == playlist.NoAllocator {
+		return "none: matches start with no connection"
+	}
+	var capacity int64
+	for _, server := range allocator.Servers {
+		capacity += int64(server.Capacity)
+	}
+	return fmt.Sprintf("%s on a static list; matches at once: %d", countInWords(len(allocator.Servers), "server"), capacity)
+}
+
+func describeBackfill(p *playlist.Playlist) string {
+	when := "when the game server asks"
+	if p.Backfill == playlist.AutoBackfill {
+		when = "whenever a seat is empty"
+	}
+	return when + ", until the server is silent for " + durationInWords(p.Server.SilentAfter)
+}
+
+func describeRating(rating playlist.Rating) string {
+	if rating.From != "" {
+		return "matches on the ratings of " + rating.From + ", and never moves them"
+	}
+	words := "hidden, with no leaderboard"
+	if rating.Ranked {
+		words = "ranked, with a place on the leaderboard after " + countInWords(rating.PlacementGames, "game")
+	}
+	return fmt.Sprintf("%s (tau %s, period %s)", words, numberInWords(rating.Tau), durationInWords(rating.Period))
+}
+
+// describeLimit words a duration that zero turns off.
+func describeLimit(format string, limit time.Duration, whenOff string) string {
+	if limit == 0 {
+		return whenOff
+	}
+	return fmt.Sprintf(format, durationInWords(limit))
+}
+
+func countInWords(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+func numberInWords(n float64) string {
+	return strconv.FormatFloat(n, 'f', -1, 64)
+}
+
+// durationInWords spells a duration as the config file would: 14d or 2h, not 336h0m0s or 2h0m0s.
+func durationInWords(d time.Duration) string {
+	var words string
+	for _, unit := range []struct {
+		length time.Duration
+		letter string
+	}{{24 * time.Hour, "d"}, {time.Hour, "h"}, {time.Minute, "m"}} {
+		if d >= unit.length {
+			words += fmt.Sprintf("%d%s", d/unit.length, unit.letter)
+			d %= unit.length
+		}
+	}
+	if d > 0 || words == "" {
+		words += d.String()
+	}
+	return words
+}
