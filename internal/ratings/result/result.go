@@ -1,0 +1,100 @@
+// Package result is a finished match as plain data, whether it came from the API or from a history file.
+package result
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Limits on one result.
+const (
+	MaxIDBytes = 128
+	MaxPlayers = 1000
+)
+
+// Result is the outcome of one match. No side is empty, and no player appears twice.
+type Result struct {
+	MatchID  string
+	PlayedAt time.Time
+	Sides    []Side
+}
+
+// Side is one team. A lower place is better.
+type Side struct {
+	Place   int
+	Players []Player
+}
+
+// Player is one participant.
+type Player struct {
+	ID            string
+	Participation float64
+	Leaver        bool
+}
+
+// CheckID returns what is wrong with a player or match id, as words that follow the field's name.
+func CheckID(id string) error {
+	switch {
+	case id == "":
+		return errors.New("is empty")
+	case len(id) > MaxIDBytes:
+		return fmt.Errorf("is %d bytes long, and the most is %d", len(id), MaxIDBytes)
+	case !utf8.ValidString(id):
+		return errors.New("is not valid UTF-8")
+	}
+	return nil
+}
+
+// Sort puts players and sides in order of id. Two reports of one result then have the same digest,
+// and the same rounding when they are rated.
+func (r Result) Sort() {
+	for _, side := range r.Sides {
+		slices.SortFunc(side.Players, func(a, b Player) int { return strings.Compare(a.ID, b.ID) })
+	}
+	slices.SortFunc(r.Sides, func(a, b Side) int { return strings.Compare(a.Players[0].ID, b.Players[0].ID) })
+}
+
+// PlayerIDs returns everybody's id, in order.
+func (r Result) PlayerIDs() []string {
+	var ids []string
+	for _, side := range r.Sides {
+		for _, p := range side.Players {
+			ids = append(ids, p.ID)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// Digest identifies what a sorted result says, apart from its time. Receipts keep it for ever, so its
+// encoding must never change.
+func (r Result) Digest() []byte {
+	text := appendText(make([]byte, 0, 512), r.MatchID)
+	for _, side := range r.Sides {
+		text = binary.AppendVarint(text, int64(side.Place))
+		text = binary.AppendUvarint(text, uint64(len(side.Players)))
+		for _, p := range side.Players {
+			text = appendText(text, p.ID)
+			// Abs makes −0 the same as 0.
+			text = binary.BigEndian.AppendUint64(text, math.Float64bits(math.Abs(p.Participation)))
+			if p.Leaver {
+				text = append(text, 1)
+			} else {
+				text = append(text, 0)
+			}
+		}
+	}
+	sum := sha256.Sum256(text)
+	return sum[:16]
+}
+
+func appendText(to []byte, text string) []byte {
+	return append(binary.AppendUvarint(to, uint64(len(text))), text...)
+}

@@ -1,0 +1,61 @@
+package ratingsvc
+
+import (
+	"context"
+
+	"github.com/sirupsen/logrus"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+)
+
+// StartSeason softly resets every rating of a playlist at one instant.
+func (s *Service) StartSeason(ctx context.Context, req *lineupv1.StartSeasonRequest) (*lineupv1.Season, error) {
+	l, err := s.own(req.GetPlaylist())
+	if err != nil {
+		return nil, err
+	}
+	reset, err := l.StartSeason(ctx, s.clock.Now(), req.GetSeason(), valueOr(req.Keep, ledger.DefaultKeep), valueOr(req.MinDeviation, ledger.DefaultMinDeviation))
+	if err != nil {
+		return nil, s.failed(ctx, err)
+	}
+	s.log.WithFields(logrus.Fields{"playlist": req.GetPlaylist(), "season": req.GetSeason()}).Info("season started")
+	return &lineupv1.Season{
+		Season:       req.GetSeason(),
+		StartedAt:    timestamp(reset.GetAt()),
+		Keep:         reset.GetKeep(),
+		MinDeviation: reset.GetMinDeviation(),
+	}, nil
+}
+
+// SetRating overwrites one player's rating.
+func (s *Service) SetRating(ctx context.Context, req *lineupv1.SetRatingRequest) (*lineupv1.Rating, error) {
+	if err := checkID("player_id", req.GetPlayerId()); err != nil {
+		return nil, err
+	}
+	l, err := s.own(req.GetPlaylist())
+	if err != nil {
+		return nil, err
+	}
+	override := ledger.Override{Rating: req.Rating, Deviation: req.Deviation, Volatility: req.Volatility, Games: req.Games}
+	standing, err := l.Set(ctx, s.clock.Now(), req.GetPlayerId(), override)
+	if err != nil {
+		return nil, s.failed(ctx, err)
+	}
+	s.log.WithFields(logrus.Fields{"playlist": req.GetPlaylist(), "player": req.GetPlayerId(), "rating": standing.Rating}).Info("rating set")
+	return newRating(req.GetPlayerId(), standing), nil
+}
+
+// ErasePlayer forgets a player in every playlist and season.
+func (s *Service) ErasePlayer(ctx context.Context, req *lineupv1.ErasePlayerRequest) (*lineupv1.ErasePlayerResponse, error) {
+	if err := checkID("player_id", req.GetPlayerId()); err != nil {
+		return nil, err
+	}
+	playlists, err := ledger.Erase(ctx, s.store, req.GetPlayerId())
+	if err != nil {
+		return nil, s.failed(ctx, err)
+	}
+	// The id stays out of the log, which would outlive the erasure.
+	s.log.WithField("playlists", playlists).Info("player erased")
+	return &lineupv1.ErasePlayerResponse{Playlists: playlists}, nil
+}

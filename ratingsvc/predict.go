@@ -1,0 +1,82 @@
+package ratingsvc
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
+)
+
+// maxProposedSides bounds the answer, which has a chance for every pair.
+const maxProposedSides = 200
+
+// PredictMatch gives the win chances of any proposed sides.
+func (s *Service) PredictMatch(ctx context.Context, req *lineupv1.PredictMatchRequest) (*lineupv1.Prediction, error) {
+	ids, err := proposedPlayers(req.GetSides())
+	if err != nil {
+		return nil, err
+	}
+	standings, err := s.standings(ctx, req.GetPlaylist(), ids)
+	if err != nil {
+		return nil, err
+	}
+	strengths := make([]glicko2.Strength, len(req.GetSides()))
+	for i, proposed := range req.GetSides() {
+		var side glicko2.Side
+		for _, standing := range standings[:len(proposed.GetPlayerIds())] {
+			side.Players = append(side.Players, glicko2.Player{Skill: standing.Skill, Participation: 1})
+		}
+		strengths[i], standings = side.Strength(), standings[len(side.Players):]
+	}
+	return predict(strengths), nil
+}
+
+func proposedPlayers(sides []*lineupv1.ProposedSide) ([]string, error) {
+	if len(sides) < 2 || len(sides) > maxProposedSides {
+		return nil, refusal.Field("sides", "has %d; it must have from 2 to %d", len(sides), maxProposedSides)
+	}
+	var ids []string
+	everybody := roster{}
+	for i, side := range sides {
+		if len(side.GetPlayerIds()) == 0 {
+			return nil, refusal.Field(fmt.Sprintf("sides[%d].player_ids", i), "is empty")
+		}
+		for k, id := range side.GetPlayerIds() {
+			if err := everybody.add(id); err != nil {
+				return nil, refusal.Field(fmt.Sprintf("sides[%d].player_ids[%d]", i, k), "%v", err)
+			}
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+func predict(strengths []glicko2.Strength) *lineupv1.Prediction {
+	byRating := func(a, b glicko2.Strength) int { return cmp.Compare(a.Rating, b.Rating) }
+	widest := glicko2.WinChance(slices.MaxFunc(strengths, byRating), slices.MinFunc(strengths, byRating))
+	prediction := &lineupv1.Prediction{Quality: 1 - 2*math.Abs(widest-0.5)}
+
+	var total float64
+	for _, own := range strengths {
+		side := &lineupv1.PredictedSide{Rating: own.Rating, Deviation: own.Deviation}
+		// By Luce's choice rule, the chance of coming first is 1 over the sum of the odds against, itself included.
+		var oddsAgainst float64
+		for _, other := range strengths {
+			chance := glicko2.WinChance(own, other)
+			side.Beats = append(side.Beats, chance)
+			oddsAgainst += (1 - chance) / chance
+		}
+		side.WinChance = 1 / oddsAgainst
+		total += side.GetWinChance()
+		prediction.Sides = append(prediction.Sides, side)
+	}
+	for _, side := range prediction.GetSides() {
+		side.WinChance /= total
+	}
+	return prediction
+}

@@ -1,0 +1,136 @@
+package ratingsvc
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/record"
+	"github.com/lineup-mm/lineup/internal/ratings/result"
+	"github.com/lineup-mm/lineup/internal/refusal"
+)
+
+// GetRatings reads many players' ratings in one round trip to the store.
+func (s *Service) GetRatings(ctx context.Context, req *lineupv1.GetRatingsRequest) (*lineupv1.GetRatingsResponse, error) {
+	ids := req.GetPlayerIds()
+	if len(ids) > result.MaxPlayers {
+		return nil, refusal.Field("player_ids", "has %d ids, and the most is %d", len(ids), result.MaxPlayers)
+	}
+	for i, id := range ids {
+		if err := result.CheckID(id); err != nil {
+			return nil, refusal.Field(fmt.Sprintf("player_ids[%d]", i), "%v", err)
+		}
+	}
+	standings, err := s.standings(ctx, req.GetPlaylist(), ids)
+	if err != nil {
+		return nil, err
+	}
+	ratings := make([]*lineupv1.Rating, len(ids))
+	for i, id := range ids {
+		ratings[i] = newRating(id, standings[i])
+	}
+	return &lineupv1.GetRatingsResponse{Ratings: ratings}, nil
+}
+
+// GetRating reads one player's rating.
+func (s *Service) GetRating(ctx context.Context, req *lineupv1.GetRatingRequest) (*lineupv1.Rating, error) {
+	if err := checkID("player_id", req.GetPlayerId()); err != nil {
+		return nil, err
+	}
+	standings, err := s.standings(ctx, req.GetPlaylist(), []string{req.GetPlayerId()})
+	if err != nil {
+		return nil, err
+	}
+	return newRating(req.GetPlayerId(), standings[0]), nil
+}
+
+func (s *Service) standings(ctx context.Context, playlistID string, playerIDs []string) ([]ledger.Standing, error) {
+	l, err := s.source(playlistID)
+	if err != nil {
+		return nil, err
+	}
+	standings, err := l.Standings(ctx, s.clock.Now(), playerIDs)
+	if err != nil {
+		return nil, s.failed(ctx, err)
+	}
+	return standings, nil
+}
+
+// GetHistory reads a player's most recent rated results.
+func (s *Service) GetHistory(ctx context.Context, req *lineupv1.GetHistoryRequest) (*lineupv1.History, error) {
+	if err := checkID("player_id", req.GetPlayerId()); err != nil {
+		return nil, err
+	}
+	if req.GetLimit() < 0 {
+		return nil, refusal.Field("limit", "is %d; it must not be negative", req.GetLimit())
+	}
+	l, err := s.source(req.GetPlaylist())
+	if err != nil {
+		return nil, err
+	}
+	games, err := l.History(ctx, req.GetPlayerId(), cmp.Or(int(req.GetLimit()), ledger.HistoryLength))
+	if err != nil {
+		return nil, s.failed(ctx, err)
+	}
+	history := &lineupv1.History{}
+	for _, game := range games {
+		history.Entries = append(history.Entries, &lineupv1.HistoryEntry{
+			MatchId:       game.MatchID,
+			PlayedAt:      timestamp(game.Receipt.GetPlayedAt()),
+			Season:        game.Receipt.GetSeason(),
+			Place:         game.Change.GetPlace(),
+			Sides:         game.Receipt.GetSides(),
+			Score:         game.Change.GetScore(),
+			Participation: valueOr(game.Change.Participation, 1),
+			Leaver:        game.Change.GetLeaver(),
+			Before:        newValues(game.Change.GetBefore()),
+			After:         newValues(game.Change.GetAfter()),
+		})
+	}
+	return history, nil
+}
+
+func newRating(playerID string, standing ledger.Standing) *lineupv1.Rating {
+	rating := &lineupv1.Rating{
+		PlayerId:           playerID,
+		Rating:             standing.Rating,
+		Deviation:          standing.Deviation,
+		Volatility:         standing.Volatility,
+		Shown:              standing.Shown(),
+		Games:              standing.Games,
+		PlacementGamesLeft: standing.PlacementGamesLeft,
+		Season:             standing.Season,
+	}
+	if !standing.LastPlayedAt.IsZero() {
+		rating.LastPlayedAt = timestamppb.New(standing.LastPlayedAt)
+	}
+	return rating
+}
+
+func newValues(stored *record.Skill) *lineupv1.RatingValues {
+	skill := stored.Plain()
+	return &lineupv1.RatingValues{Rating: skill.Rating, Deviation: skill.Deviation, Volatility: skill.Volatility, Shown: skill.Shown()}
+}
+
+func timestamp(unixMilli int64) *timestamppb.Timestamp {
+	return timestamppb.New(time.UnixMilli(unixMilli))
+}
+
+func checkID(field, id string) error {
+	if err := result.CheckID(id); err != nil {
+		return refusal.Field(field, "%v", err)
+	}
+	return nil
+}
+
+func valueOr[T float64 | int32](given *T, otherwise T) T {
+	if given != nil {
+		return *given
+	}
+	return otherwise
+}

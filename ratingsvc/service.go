@@ -1,0 +1,118 @@
+// Package ratingsvc is Lineup's rating service: Glicko-2 ratings for each playlist, with exactly-once results,
+// leaderboards, history and seasons. It keeps all its state in the store, so it runs with any number of replicas.
+package ratingsvc
+
+import (
+	"context"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/sirupsen/logrus"
+	"google.golang.org/grpc/status"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/store"
+)
+
+// upkeepEvery is how often Run asks whether a leaderboard is due for a sweep, at one read a playlist.
+const upkeepEvery = time.Second
+
+// Options is what a Service needs.
+type Options struct {
+	Store store.Store
+	// Config returns the config in force. It is called for every request.
+	Config func() *playlist.Config
+	// Clock is the real one if nil.
+	Clock clockwork.Clock
+	// Log is logrus's standard logger if nil.
+	Log logrus.FieldLogger
+}
+
+// Service implements lineup.v1.RatingService. It trusts its callers.
+type Service struct {
+	lineupv1.UnimplementedRatingServiceServer
+	store  store.Store
+	config func() *playlist.Config
+	clock  clockwork.Clock
+	log    logrus.FieldLogger
+}
+
+// New returns a service that is ready for calls. Its leaderboards count absence only while some replica runs Run.
+func New(options Options) *Service {
+	s := &Service{store: options.Store, config: options.Config, clock: options.Clock, log: options.Log}
+	if s.clock == nil {
+		s.clock = clockwork.NewRealClock()
+	}
+	if s.log == nil {
+		s.log = logrus.StandardLogger()
+	}
+	return s
+}
+
+// Run keeps the leaderboards in step with absence, seasons and the config until ctx ends, and then returns nil.
+// Replicas share the work, and it outlasts an outage of the store.
+func (s *Service) Run(ctx context.Context) error {
+	failing := map[string]bool{}
+	for {
+		for _, p := range s.config().Playlists {
+			err := ledger.Open(s.store, p.ID, p.Rating).Upkeep(ctx, s.clock)
+			if err != nil && ctx.Err() == nil && !failing[p.ID] {
+				s.log.WithError(err).WithField("playlist", p.ID).Warn("cannot refresh the leaderboard; will keep trying")
+			}
+			failing[p.ID] = err != nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-s.clock.After(upkeepEvery):
+		}
+	}
+}
+
+// own returns the ledger that a playlist writes to.
+func (s *Service) own(playlistID string) (*ledger.Ledger, error) {
+	p, err := find(s.config(), playlistID)
+	if err != nil {
+		return nil, err
+	}
+	return ledger.Open(s.store, p.ID, p.Rating), nil
+}
+
+// source returns the ledger whose ratings a playlist matches on.
+func (s *Service) source(playlistID string) (*ledger.Ledger, error) {
+	config := s.config()
+	p, err := find(config, playlistID)
+	if err == nil && p.Rating.From != "" {
+		p, err = find(config, p.Rating.From)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return ledger.Open(s.store, p.ID, p.Rating), nil
+}
+
+func find(config *playlist.Config, playlistID string) (*playlist.Playlist, error) {
+	if err := checkID("playlist", playlistID); err != nil {
+		return nil, err
+	}
+	p := config.Playlist(playlistID)
+	if p == nil {
+		return nil, refusal.UnknownPlaylist.Errorf("there is no playlist %q", playlistID).With("playlist", playlistID)
+	}
+	return p, nil
+}
+
+// failed turns a ledger's error into the caller's. The store's own words go to the log, not to the public.
+func (s *Service) failed(ctx context.Context, err error) error {
+	if refusal.From(err) != nil {
+		return err
+	}
+	if ctx.Err() != nil {
+		return status.FromContextError(ctx.Err()).Err()
+	}
+	s.log.WithError(err).Warn("a rating call failed in the store")
+	return refusal.Unavailable.Errorf("ratings cannot be reached just now; it is safe to send the same request again")
+}
