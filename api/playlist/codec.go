@@ -13,6 +13,8 @@ type codec struct {
 	// write returns JSON, or nil to leave the key out.
 	write    func() json.RawMessage
 	required bool
+	// needsValue refuses the key with nothing after it. A blank "count:" from a template must not mean the default.
+	needsValue bool
 }
 
 // field is one key of a block.
@@ -23,6 +25,12 @@ type field struct {
 
 func required(c codec) codec {
 	c.required = true
+	return c
+}
+
+// mayBeBlank is for text that has no default to fall back on by mistake.
+func mayBeBlank(c codec) codec {
+	c.needsValue = false
 	return c
 }
 
@@ -66,7 +74,7 @@ func readBlock(v value, fields []field) {
 	}
 	checkKeys(v, keys)
 	for _, f := range fields {
-		if child := v.get(f.key); child.given() {
+		if child := v.get(f.key); child.given() || f.needsValue && v.has(f.key) {
 			f.read(child)
 		} else if f.required && child.sound() {
 			child.faultf("is missing; it is required")

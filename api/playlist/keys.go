@@ -128,7 +128,7 @@ func (p *Playlist) mismatchCodec(r *Ramp) codec {
 func (r *Region) codec() codec {
 	return block([]field{
 		{"id", required(id(&r.ID))},
-		{"ping", address(&r.Ping)},
+		{"ping", mayBeBlank(address(&r.Ping))},
 	})
 }
 

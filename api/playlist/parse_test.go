@@ -70,9 +70,10 @@ func TestDefaults(t *testing.T) {
 func TestAKeyChangesItsOwnSettingAndNoOther(t *testing.T) {
 	type P = playlist.Playlist
 	for line, change := range map[string]func(*P){
-		"skill:":                                      func(*P) {},
-		"skill: {limit: none, start: null}":           func(*P) {},
-		"description: >-\n      two\n      lines":     func(p *P) { p.Description = "two lines" },
+		"skill:":               func(*P) {},
+		"skill: {limit: none}": func(*P) {},
+		"description: null":    func(*P) {},
+		"description: >-\n      two\n      lines": func(p *P) { p.Description = "two lines" },
 		"function: fifo":                              func(p *P) { p.Function = "fifo" },
 		"function: '[::1]:50502'":                     func(p *P) { p.Function = "[::1]:50502" },
 		"short_handed: {after: 1s, max_imbalance: 2}": func(p *P) { p.ShortHanded.After, p.ShortHanded.MaxImbalance = time.Second, 2 },

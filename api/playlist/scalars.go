@@ -37,7 +37,8 @@ func scalar[T any](target *T, allowed string, parse func(string) (T, bool), form
 				v.refuse(allowed)
 			}
 		},
-		write: func() json.RawMessage { return format(*target) },
+		write:      func() json.RawMessage { return format(*target) },
+		needsValue: true,
 	}
 }
 
@@ -55,9 +56,9 @@ func formatText[T ~string](text T) json.RawMessage {
 }
 
 func prose(target *string, longest int) codec {
-	return textWhere(target, fmt.Sprintf("text of up to %d characters", longest), func(s string) bool {
+	return mayBeBlank(textWhere(target, fmt.Sprintf("text of up to %d characters", longest), func(s string) bool {
 		return utf8.RuneCountInString(s) <= longest
-	})
+	}))
 }
 
 const idAllowed = "1 to 64 letters (a-z, A-Z), digits, '_', '-' or '.', and not start with '-' or '.'"
@@ -68,7 +69,7 @@ func id(target *string) codec {
 
 // reference is an id, or empty for none.
 func reference(target *string) codec {
-	return textWhere(target, idAllowed, func(s string) bool { return s == "" || idPattern.MatchString(s) })
+	return mayBeBlank(textWhere(target, idAllowed, func(s string) bool { return s == "" || idPattern.MatchString(s) }))
 }
 
 // label is a name in any script, on one line.

@@ -55,7 +55,7 @@ type value struct {
 	line    int
 }
 
-// given reports whether the file has this value. A key with nothing after it counts as left out.
+// given reports whether the file has this value, and not just its key.
 func (v value) given() bool {
 	return v.node.kind != nullNode
 }
@@ -64,6 +64,10 @@ func (v value) given() bool {
 // Checks across keys ask first, so that one mistake is reported once.
 func (v value) sound() bool {
 	return !v.reading.unsound[v.path]
+}
+
+func (v value) has(key string) bool {
+	return slices.ContainsFunc(v.node.entries, func(e entry) bool { return e.key == key })
 }
 
 func (v value) get(key string) value {

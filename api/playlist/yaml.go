@@ -3,6 +3,7 @@ package playlist
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -20,7 +21,8 @@ func parseYAML(text string) (*node, *fault) {
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, &fault{line: syntax.GetToken().Position.Line, message: "not valid YAML: " + syntax.GetMessage()}
+		line := syntax.GetToken().Position.Line
+		return nil, &fault{line: line, message: "not valid YAML: " + syntax.GetMessage() + invisibleCause(text, line)}
 	} else if err != nil {
 		return nil, &fault{line: 1, message: "not valid YAML: " + err.Error()}
 	}
@@ -29,6 +31,14 @@ func parseYAML(text string) (*node, *fault) {
 		body = file.Docs[0].Body
 	}
 	return (&yamlResolver{anchors: map[string]anchor{}}).resolve(body)
+}
+
+// invisibleCause names what text pasted from a web page often has, and an editor does not show.
+func invisibleCause(text string, line int) string {
+	if lines := strings.Split(text, "\n"); line >= 1 && line <= len(lines) && strings.Contains(lines[line-1], "\u00a0") {
+		return "; this line has a no-break space (U+00A0), which YAML does not take for a space"
+	}
+	return ""
 }
 
 // yamlResolver turns the parser's tree into nodes, applying aliases and merge keys.
