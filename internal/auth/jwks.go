@@ -1,0 +1,180 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/MicahParks/jwkset"
+	"github.com/MicahParks/keyfunc/v3"
+	"github.com/golang-jwt/jwt/v5"
+	"github.com/jonboulle/clockwork"
+	"github.com/sirupsen/logrus"
+)
+
+const (
+	urlInterval   = 5 * time.Minute  // between fetches that succeed
+	fileInterval  = time.Second      // between reads of a file
+	retryInterval = 5 * time.Second  // after a fetch that failed
+	askInterval   = 10 * time.Second // between fetches that unknown key ids cause
+	askPatience   = time.Second      // how long requests wait for such a fetch
+	startTimeout  = 2 * time.Second
+	fetchTimeout  = 10 * time.Second
+)
+
+var errNoKeysYet = errors.New("the JWKS has not been fetched")
+
+// jwks keeps a set of public keys fresh. The library's own HTTP client is not used, because it
+// makes a request sit out both its rate limit and the fetch, and waits a whole interval after a failure.
+type jwks struct {
+	current  atomic.Pointer[keyfunc.Keyfunc] // nil until a load has succeeded
+	load     func(context.Context) (string, error)
+	interval time.Duration // zero when the source cannot be read again
+	clock    clockwork.Clock
+	log      logrus.FieldLogger
+
+	asks    chan chan struct{} // each is closed once a refresh has answered it
+	mutex   sync.Mutex
+	askedAt time.Time
+	answer  chan struct{} // of the last ask
+
+	// Only follow touches these once the set is open.
+	text, fault string
+}
+
+func openJWKS(ctx context.Context, location string, clock clockwork.Clock, log logrus.FieldLogger) (*jwks, error) {
+	j := &jwks{clock: clock, asks: make(chan chan struct{}, 1)}
+	if strings.Contains(location, "://") {
+		remote, err := newRemote(location)
+		if err != nil {
+			return nil, err
+		}
+		j.load, j.interval, j.log = remote.fetch, urlInterval, log.WithField("jwks", remote.name())
+		if remote.exposed() {
+			j.log.Warn("The JWKS comes over plain HTTP; whoever can alter that traffic can act as any player")
+		}
+		j.refresh(ctx, startTimeout)
+		return j, nil
+	}
+
+	j.log = log.WithField("jwks", location)
+	text, err := readFile(location)
+	if err != nil {
+		return nil, fmt.Errorf("JWKS file: %w", err)
+	}
+	if err := j.take(ctx, text); err != nil {
+		return nil, fmt.Errorf("JWKS file %s: %w", location, err)
+	}
+	if !isSpecial(location) {
+		j.load, j.interval = func(context.Context) (string, error) { return rereadFile(location) }, fileInterval
+	}
+	return j, nil
+}
+
+func (j *jwks) follow(ctx context.Context) {
+	for j.interval > 0 && ctx.Err() == nil {
+		pause := j.interval
+		if j.fault != "" {
+			pause = min(pause, retryInterval)
+		}
+		timer := j.clock.NewTimer(pause)
+		select {
+		case <-ctx.Done():
+			timer.Stop()
+		case <-timer.Chan():
+			j.refresh(ctx, fetchTimeout)
+		case answer := <-j.asks:
+			timer.Stop()
+			j.refresh(ctx, fetchTimeout)
+			close(answer)
+		}
+	}
+}
+
+// refresh keeps the old keys if it fails, and logs each new fault once.
+func (j *jwks) refresh(ctx context.Context, timeout time.Duration) {
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	text, err := j.load(limited)
+	if err == nil && (text != j.text || j.fault != "" || j.current.Load() == nil) {
+		err = j.take(ctx, text)
+	}
+	if err == nil {
+		j.fault = ""
+		return
+	}
+	if err.Error() != j.fault && ctx.Err() == nil {
+		j.log.WithError(err).Error("The JWKS could not be loaded and will be tried again; any keys from before stay in use")
+	}
+	j.fault = err.Error()
+}
+
+func (j *jwks) take(ctx context.Context, text string) error {
+	keys, skipped, err := parseJWKS(text)
+	if err != nil {
+		return err
+	}
+	storage := jwkset.NewMemoryStorage()
+	if err := storage.KeyReplaceAll(ctx, keys); err != nil {
+		return err
+	}
+	finder, err := keyfunc.New(keyfunc.Options{Storage: storage})
+	if err != nil {
+		return err
+	}
+	j.current.Store(&finder)
+	j.text = text
+	log := j.log.WithField("keys", len(keys))
+	if len(skipped) > 0 {
+		log = log.WithField("skipped", strings.Join(skipped, "; "))
+	}
+	log.Info("Loaded the JWKS")
+	return nil
+}
+
+// keyFor returns what a jwt.Keyfunc does. An unknown key id may be a new key, so it asks for a refresh.
+func (j *jwks) keyFor(ctx context.Context, token *jwt.Token) (any, error) {
+	key, err := j.find(ctx, token)
+	if errors.Is(err, jwkset.ErrKeyNotFound) || errors.Is(err, errNoKeysYet) {
+		j.awaitRefresh(ctx)
+		return j.find(ctx, token)
+	}
+	return key, err
+}
+
+func (j *jwks) find(ctx context.Context, token *jwt.Token) (any, error) {
+	finder := j.current.Load()
+	if finder == nil {
+		return nil, errNoKeysYet
+	}
+	return (*finder).KeyfuncCtx(ctx)(token)
+}
+
+// awaitRefresh shares one refresh, and one deadline, among all the requests of an askInterval.
+func (j *jwks) awaitRefresh(ctx context.Context) {
+	j.mutex.Lock()
+	if j.interval > 0 && j.clock.Since(j.askedAt) >= askInterval {
+		answer := make(chan struct{})
+		select {
+		case j.asks <- answer:
+			j.askedAt, j.answer = j.clock.Now(), answer
+		default: // The last ask is still waiting for its turn.
+		}
+	}
+	answer, left := j.answer, j.clock.Until(j.askedAt.Add(askPatience))
+	j.mutex.Unlock()
+	if left <= 0 {
+		return
+	}
+	timer := j.clock.NewTimer(left)
+	defer timer.Stop()
+	select {
+	case <-answer:
+	case <-timer.Chan():
+	case <-ctx.Done():
+	}
+}

@@ -1,0 +1,40 @@
+package auth
+
+import "strings"
+
+// Role is a kind of caller. Roles are distinct bits, so several OR-ed together are a set.
+type Role uint8
+
+// The roles.
+const (
+	Backend Role = 1 << iota // the studio's own services
+	Server                   // a game server
+	Viewer                   // a dashboard or an operator who only reads
+	Player                   // a game client
+)
+
+var roleNames = [...]string{"backend", "server", "viewer", "player"}
+
+// String names the role, or the members of a set as in "backend|viewer".
+func (r Role) String() string {
+	var names []string
+	for bit, name := range roleNames {
+		if r&(1<<bit) != 0 {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return "none"
+	}
+	return strings.Join(names, "|")
+}
+
+// Caller is who made a request.
+type Caller struct {
+	Role Role
+	// PlayerID is set for a Player, and for nobody else.
+	PlayerID string
+	// Name is safe to log: the player's id, or the role and a fingerprint of the key, as in "server:9f86d081".
+	// A player's id may look like either, so key limits by the whole Caller.
+	Name string
+}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lineup-mm/lineup/internal/auth"
+)
+
+func tokenCommand() *cobra.Command {
+	var (
+		flags authFlags
+		ttl   time.Duration
+	)
+	cmd := &cobra.Command{
+		Use:   "token PLAYER",
+		Short: "Make a player's token, for trying things out",
+		Long: "Print a JWT for a player, signed with the first JWT secret. A frontend with the same secret,\n" +
+			"issuer and audience accepts it. In production, your own login service makes the tokens.",
+		Example: "  export LINEUP_JWT_SECRET=$(openssl rand -hex 32)\n" +
+			"  lineup serve &\n" +
+			"  curl -H \"Authorization: Bearer $(lineup token ada --ttl 10m)\" http://127.0.0.1:8080/v1/playlists",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("give one player's id, as in 'lineup token ada'")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			token, err := auth.Mint(flags.options, args[0], ttl)
+			if errors.Is(err, auth.ErrNoSecret) {
+				return fmt.Errorf("%w: set LINEUP_JWT_SECRET or --jwt-secret-file as for the frontend (a JWKS cannot sign)", err)
+			}
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), token)
+			return err
+		},
+	}
+	flags.registerJWT(cmd.Flags())
+	cmd.Flags().DurationVar(&ttl, "ttl", time.Hour, "how long the token is good for")
+	return cmd
+}
