@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/sirupsen/logrus"
@@ -98,6 +99,9 @@ func (s *cycles) collect(ctx context.Context, first *call) []*call {
 	)
 	for next := first; next != nil; {
 		c := next
+		if !slices.ContainsFunc(calls, func(earlier *call) bool { return earlier.ctx.Err() == nil }) {
+			calls = nil // A cycle that everybody has left is void, and its proposals with it.
+		}
 		calls = append(calls, c)
 		functions.Go(func() { s.propose(ctx, c) })
 		select {
