@@ -11,6 +11,7 @@ import (
 	"github.com/lineup-mm/lineup/mmf/internal/clash"
 	"github.com/lineup-mm/lineup/mmf/internal/fill"
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
+	"github.com/lineup-mm/lineup/mmf/internal/shape"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -18,7 +19,7 @@ import (
 // It keeps every hard rule and each ticket's latency ramp, and pays no heed to skill, except to make even sides.
 // It is not safe for concurrent use.
 type Queue struct {
-	playlist *playlist.Playlist
+	shape    *shape.Shape
 	now      time.Time
 	tickets  []*mmf.Ticket
 	waiting  map[*mmf.Ticket]*waiter
@@ -46,7 +47,7 @@ type place struct {
 
 // NewQueue returns a queue of the tickets, the most wanted first. It leaves out those that can never play.
 func NewQueue(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) *Queue {
-	q := &Queue{playlist: p, now: now, tickets: slices.Clone(tickets), waiting: make(map[*mmf.Ticket]*waiter, len(tickets))}
+	q := &Queue{shape: shape.Of(p), now: now, tickets: slices.Clone(tickets), waiting: make(map[*mmf.Ticket]*waiter, len(tickets))}
 	type lineKey struct{ attributes, region string }
 	lines, sizes := map[lineKey]*line{}, map[int]bool{1: true}
 	var regions []mmf.Ping
@@ -84,7 +85,7 @@ func (q *Queue) Take(anchor *mmf.Ticket) (proposal mmf.Proposal, ok bool) {
 	if w == nil {
 		return proposal, false
 	}
-	request := fill.Request{Goal: q.searcher.Goal(q.now.Sub(anchor.QueuedAt)), Anchor: fill.Candidate{Party: w.party}}
+	request := fill.Request{Goal: q.shape.Goal(q.now.Sub(anchor.QueuedAt)), Anchor: fill.Candidate{Party: w.party}}
 	seating, region := q.searcher.FindAnywhere(&request, &q.ration, len(w.places), func(region int) fill.Source {
 		q.heads.start(w.places[region].line, w.party.Ticket)
 		return &q.heads

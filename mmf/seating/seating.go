@@ -45,10 +45,9 @@ func Arrange(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) (mmf.Pr
 		parties[i] = seat.PartyOf(p, t, i)
 	}
 	seater := seat.New(p, clash.Among(p, tickets, now))
-	seating := seater.Seat(parties, seat.Terms{Mismatch: shape.Mismatch(p, now.Sub(tickets[0].QueuedAt))})
+	seating := seater.Seat(parties, seat.Terms{Mismatch: shape.Of(p).Goal(now.Sub(tickets[0].QueuedAt)).Mismatch})
 	if seating == nil && p.Party.MaxMismatch != nil {
-		// Only the ramp's limit is a hard rule.
-		seating = seater.Seat(parties, seat.Terms{Mismatch: int(min(p.Party.MaxMismatch.Limit, shape.AnyMismatch))})
+		seating = seater.Seat(parties, hardTerms(p))
 	}
 	if seating == nil {
 		return mmf.Proposal{}, whyNoSeating(p, parties)
@@ -58,6 +57,14 @@ func Arrange(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) (mmf.Pr
 		return mmf.Proposal{}, err
 	}
 	return proposal, nil
+}
+
+// hardTerms are those of rules.Check, which holds a match only to the limit of the ramp.
+func hardTerms(p *playlist.Playlist) seat.Terms {
+	if p.Party.MaxMismatch == nil {
+		return seat.Terms{Mismatch: shape.AnyMismatch}
+	}
+	return seat.Terms{Mismatch: int(min(p.Party.MaxMismatch.Limit, shape.AnyMismatch))}
 }
 
 // fairestRegion breaks a tie by the anchor's own latency.
@@ -86,11 +93,11 @@ func whyNoSeating(p *playlist.Playlist, parties []seat.Party) error {
 	}
 	peaceful := seat.New(p, nil)
 	switch seats := shape.Of(p).Seats; {
-	case players > seats || players < seats && !rules.MayStartShort(p, math.MaxInt64):
+	case players > seats || players < seats && !rules.MayStartShort(p, p.ShortHanded.After):
 		return fmt.Errorf("the match has %d seats, and its players number %d", seats, players)
 	case peaceful.Seat(parties, seat.Terms{Mismatch: shape.AnyMismatch}) == nil:
 		return errors.New("parties of these sizes cannot make up the playlist's teams")
-	case p.Party.MaxMismatch != nil && peaceful.Seat(parties, seat.Terms{Mismatch: int(min(p.Party.MaxMismatch.Limit, shape.AnyMismatch))}) == nil:
+	case peaceful.Seat(parties, hardTerms(p)) == nil:
 		return errors.New("one side's largest party would be too much larger than another's")
 	default:
 		return errors.New("every way to make the sides breaks an avoid list or repeats a recent match")

@@ -9,6 +9,7 @@ import (
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/internal/fill"
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
+	"github.com/lineup-mm/lineup/mmf/internal/shape"
 )
 
 // New returns the function. Its proposals come in the order of their anchors, oldest first.
@@ -26,7 +27,7 @@ func match(ctx context.Context, pass mmf.Pass) []mmf.Proposal {
 		return nil
 	}
 	m, proposer := newMatcher(pass, pool), seat.NewProposer(pass.Playlist)
-	proposals := make([]mmf.Proposal, 0, pool.players/m.searcher.Goal(0).Most)
+	proposals := make([]mmf.Proposal, 0, pool.players/m.shape.Seats)
 	for _, anchor := range pool.oldestFirst {
 		if pool.taken.has(anchor) {
 			continue
@@ -45,6 +46,7 @@ func match(ctx context.Context, pass mmf.Pass) []mmf.Proposal {
 // matcher finds the match of one anchor after another.
 type matcher struct {
 	playlist *playlist.Playlist
+	shape    *shape.Shape
 	pool     *pool
 	searcher *fill.Searcher
 	ration   fill.Ration
@@ -54,6 +56,7 @@ type matcher struct {
 func newMatcher(pass mmf.Pass, pool *pool) *matcher {
 	return &matcher{
 		playlist: pass.Playlist,
+		shape:    shape.Of(pass.Playlist),
 		pool:     pool,
 		searcher: fill.NewSearcher(pass.Playlist, pool.sizes, pool.clashes),
 		ration:   fill.NewRation(len(pool.entries), pass.Now),
@@ -66,7 +69,7 @@ func (m *matcher) find(anchor int32) (seating *seat.Seating, region string) {
 	e := &m.pool.entries[anchor]
 	places := m.pool.placesOf(anchor)
 	request := fill.Request{
-		Goal:   m.searcher.Goal(e.waited),
+		Goal:   m.shape.Goal(e.waited),
 		Anchor: fill.Candidate{Party: e.Party, Window: e.window},
 		Floor:  m.playlist.Quality.At(e.waited),
 		Mutual: m.playlist.Skill.Policy == playlist.Mutual,

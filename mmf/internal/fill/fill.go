@@ -4,13 +4,11 @@ package fill
 
 import (
 	"math"
-	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf/internal/clash"
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
 	"github.com/lineup-mm/lineup/mmf/internal/shape"
-	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
 // exhaustiveCandidates is the most candidates among which a search misses nothing, whatever its effort.
@@ -30,12 +28,11 @@ type Request struct {
 
 // Searcher runs one search after another. Once warm it allocates nothing. It is not safe for concurrent use.
 type Searcher struct {
-	playlist *playlist.Playlist
-	shape    *shape.Shape
-	packer   *shape.Packer
-	seater   *seat.Seater
-	clashes  *clash.Graph
-	sizes    []int
+	seats   int
+	packer  *shape.Packer
+	seater  *seat.Seater
+	clashes *clash.Graph
+	sizes   []int
 
 	request Request
 	source  Source
@@ -63,25 +60,16 @@ type Searcher struct {
 func NewSearcher(p *playlist.Playlist, sizes []int, clashes *clash.Graph) *Searcher {
 	width := sizes[len(sizes)-1] + 1
 	return &Searcher{
-		playlist: p, shape: shape.Of(p), packer: shape.NewPacker(p), seater: seat.New(p, clashes), clashes: clashes,
+		seats: shape.Of(p).Seats, packer: shape.NewPacker(p), seater: seat.New(p, clashes), clashes: clashes,
 		sizes: sizes, queues: make([]queue, width), mix: make(shape.Mix, width), spare: make(shape.Mix, width),
 	}
-}
-
-// Goal is the sizes of match that the playlist allows an anchor that has waited so long.
-func (s *Searcher) Goal(waited time.Duration) shape.Goal {
-	goal := shape.Goal{Fewest: s.shape.Seats, Most: s.shape.Seats, Mismatch: shape.Mismatch(s.playlist, waited)}
-	if rules.MayStartShort(s.playlist, waited) {
-		goal.Fewest = s.shape.Fewest
-	}
-	return goal
 }
 
 // Work is the effort that all searches so far have taken.
 func (s *Searcher) Work() int { return s.seater.Work }
 
 // FirstFill is the effort that every search has for nothing. It covers one fill and its seating.
-func (s *Searcher) FirstFill() int { return 16 + 4*s.shape.Seats }
+func (s *Searcher) FirstFill() int { return 16 + 4*s.seats }
 
 // Find returns the largest match that it can find for the request, or nil. The anchor is the first of its parties.
 // The seating is valid until the next search.

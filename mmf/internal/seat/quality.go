@@ -6,6 +6,7 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/rules"
+	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
 
 // Party is all that seating needs to know of a ticket.
@@ -42,9 +43,6 @@ func (t *Team) Add(party Party) {
 
 func (t *Team) strength() float64 { return t.rating / float64(t.Players) }
 
-// glickoScale turns rating points into Glicko-2's own units.
-const glickoScale = 173.7178
-
 // Quality is 1 − 2·|p − ½|, where p is the chance that the strongest team beats the weakest. Empty teams do not count.
 func Quality(teams []Team) float64 {
 	weakest, strongest := math.Inf(1), math.Inf(-1)
@@ -65,12 +63,9 @@ func Quality(teams []Team) float64 {
 	if strongest <= weakest {
 		return 1
 	}
-	return 2 / (1 + math.Exp((strongest-weakest)/spreadOf(weakVariance+strongVariance)))
-}
-
-// spreadOf is the gap in strength that multiplies the odds by e: Glicko-2's scale over its g.
-func spreadOf(variance float64) float64 {
-	return math.Sqrt(glickoScale*glickoScale + 3*variance/(math.Pi*math.Pi))
+	return 2 * glicko2.WinChance(
+		glicko2.Strength{Rating: weakest, Deviation: math.Sqrt(weakVariance)},
+		glicko2.Strength{Rating: strongest, Deviation: math.Sqrt(strongVariance)})
 }
 
 // widestGap is the greatest gap in strength at which any sides made of the parties could reach the floor.
@@ -82,6 +77,7 @@ func widestGap(parties []Party, floor float64) float64 {
 	for _, party := range parties {
 		variance = max(variance, party.Variance/float64(party.Size))
 	}
-	const rounding = 1e-7
-	return math.Log(2/floor-1)*spreadOf(2*variance) + rounding
+	// This is Quality solved for the gap, with both sides as unsure as the least sure party.
+	const scale, rounding = 173.7178, 1e-7
+	return math.Log(2/floor-1)*math.Sqrt(scale*scale+6*variance/(math.Pi*math.Pi)) + rounding
 }

@@ -3,31 +3,10 @@ package shape
 import (
 	"cmp"
 	"encoding/binary"
-	"math"
 	"slices"
-	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 )
-
-// AnyMismatch lets the sides' largest parties differ freely.
-const AnyMismatch = math.MaxInt32
-
-// Mismatch is by how many players the sides' largest parties may differ, for an anchor that has waited so long.
-func Mismatch(p *playlist.Playlist, waited time.Duration) int {
-	if p.Party.MaxMismatch == nil {
-		return AnyMismatch
-	}
-	return int(min(p.Party.MaxMismatch.At(waited), AnyMismatch))
-}
-
-// Goal is the size of match that is wanted.
-type Goal struct {
-	// Fewest and Most bound its players.
-	Fewest, Most int
-	// Mismatch is by how many players the sides' largest parties may differ.
-	Mismatch int
-}
 
 // rememberedAnswers bounds a Packer's memory.
 const rememberedAnswers = 1 << 16

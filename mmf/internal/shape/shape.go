@@ -23,22 +23,23 @@ type Frame []Side
 
 // Shape is the frames that a playlist allows. It is not safe for concurrent use.
 type Shape struct {
-	// Seats is the number of players in a full match, and Fewest that in the smallest short-handed one.
-	Seats, Fewest int
+	// Seats is the number of players in a full match.
+	Seats int
 	// Imbalance is how many more empty seats one side may have than another.
 	Imbalance int
 
-	groups      []playlist.TeamGroup
+	playlist    *playlist.Playlist
+	fewest      int // players in the smallest short-handed match
 	largestSide int
 	frame       Frame // reused by Frames
 }
 
 // Of returns the playlist's shape.
 func Of(p *playlist.Playlist) *Shape {
-	s := &Shape{groups: p.Teams}
+	s := &Shape{playlist: p}
 	for _, group := range p.Teams {
 		s.Seats += group.Count * group.Size
-		s.Fewest += group.MinCount * max(group.MinSize, 1)
+		s.fewest += group.MinCount * max(group.MinSize, 1)
 		s.largestSide = max(s.largestSide, group.Size)
 	}
 	s.Imbalance = min(p.ShortHanded.MaxImbalance, s.largestSide-1)
@@ -67,8 +68,8 @@ func (s *Shape) frameFor(players, fewestEmpty, mostEmpty int) Frame {
 		return max(group.Size-mostEmpty, group.MinSize, 1), group.Size - fewestEmpty
 	}
 	needs, holds := 0, 0
-	for i := range s.groups {
-		group := &s.groups[i]
+	for i := range s.playlist.Teams {
+		group := &s.playlist.Teams[i]
 		least, most := room(group)
 		if least > most {
 			return nil
@@ -80,8 +81,8 @@ func (s *Shape) frameFor(players, fewestEmpty, mostEmpty int) Frame {
 		return nil
 	}
 	s.frame = s.frame[:0]
-	for kind := range s.groups {
-		group := &s.groups[kind]
+	for kind := range s.playlist.Teams {
+		group := &s.playlist.Teams[kind]
 		least, most := room(group)
 		for n := range group.Count {
 			s.frame = append(s.frame, Side{Min: least, Max: most, Optional: n >= group.MinCount && players < s.Seats, Kind: kind})

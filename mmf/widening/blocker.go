@@ -1,0 +1,90 @@
+package widening
+
+import (
+	"math"
+	"slices"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/internal/shape"
+	"github.com/lineup-mm/lineup/mmf/rules"
+)
+
+// blocker lifts every rule, puts them back one at a time, and returns the first to cost the ticket its match.
+func blocker(pass mmf.Pass, own *mmf.Ticket) Rule {
+	if rule := ownFault(pass, own); rule != "" {
+		return rule
+	}
+	players := 0
+	for _, t := range pass.Tickets {
+		players += len(t.Players)
+	}
+	strict := pass.Playlist
+	if players < shape.Of(strict).Goal(pass.Now.Sub(own.QueuedAt)).Fewest {
+		return TooFewPlayers
+	}
+
+	lax := *strict
+	lax.MatchOn, lax.Party.MaxMismatch, lax.NoRematch, lax.Quality = nil, nil, 0, playlist.Ramp{}
+	lax.Skill = playlist.Skill{Ramp: playlist.Ramp{Start: math.Inf(1), Limit: math.Inf(1)}}
+	tickets := edited(pass.Tickets, func(player *mmf.Player) { player.Latency, player.Avoid = nil, nil })
+	for _, step := range []struct {
+		rule    Rule
+		restore func()
+	}{
+		{PartySizes, func() {}},
+		{MatchOn, func() { lax.MatchOn = strict.MatchOn }},
+		{Latency, func() { tickets = edited(pass.Tickets, func(player *mmf.Player) { player.Avoid = nil }) }},
+		{Skill, func() { lax.Skill = strict.Skill }},
+		{PartyMismatch, func() { lax.Party = strict.Party }},
+		{NoRematch, func() { lax.NoRematch = strict.NoRematch }},
+		{Avoid, func() { tickets = pass.Tickets }},
+		{Quality, func() { lax.Quality = strict.Quality }},
+	} {
+		step.restore()
+		if !canAnchor(mmf.Pass{Playlist: &lax, Tickets: tickets, Now: pass.Now}, own.ID) {
+			return step.rule
+		}
+	}
+	return SearchEffort
+}
+
+// ownFault is the rule, if any, that blocks the ticket whoever else is waiting.
+func ownFault(pass mmf.Pass, own *mmf.Ticket) Rule {
+	p := pass.Playlist
+	switch _, agreed := rules.MatchKey(p, own); {
+	case len(own.Players) > p.Party.MaxSize:
+		return PartySizes
+	case !agreed:
+		return MatchOn
+	case len(rules.AppendRegions(nil, own, p.Latency.At(pass.Now.Sub(own.QueuedAt)))) == 0:
+		return Latency
+	default:
+		return ""
+	}
+}
+
+// canAnchor reports whether the ticket would find a match if it had the first pick.
+func canAnchor(pass mmf.Pass, ticketID string) bool {
+	pool := newPool(pass)
+	anchor := slices.IndexFunc(pool.tickets, func(t *mmf.Ticket) bool { return t.ID == ticketID })
+	if anchor < 0 {
+		return false
+	}
+	seating, _ := newMatcher(pass, pool).find(int32(anchor))
+	return seating != nil
+}
+
+// edited returns copies of the tickets, with the edit made to each player.
+func edited(tickets []*mmf.Ticket, edit func(*mmf.Player)) []*mmf.Ticket {
+	copies := make([]*mmf.Ticket, len(tickets))
+	for i, t := range tickets {
+		ticket := *t
+		ticket.Players = slices.Clone(t.Players)
+		for j := range ticket.Players {
+			edit(&ticket.Players[j])
+		}
+		copies[i] = &ticket
+	}
+	return copies
+}
