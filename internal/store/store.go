@@ -109,8 +109,8 @@ type Txn struct {
 	// Wake lists the topics whose watchers are signalled.
 	Wake []string
 	// Durable makes Commit wait until the configured number of Redis replicas hold everything up to this
-	// call, applied or not, and return ErrNotDurable if they do not. A transaction with nothing else in it
-	// therefore confirms what was read before. Commits to a file are always on disk when they return.
+	// call, applied or not, and return ErrNotDurable if they do not. A transaction with nothing in it
+	// but expectations therefore confirms the records that were read. Commits to a file are always on disk when they return.
 	Durable bool
 }
 

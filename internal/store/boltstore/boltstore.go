@@ -86,7 +86,16 @@ func openFile(path string) (db *bolt.DB, err error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
+	syncFolder(filepath.Dir(path))
 	return db, nil
+}
+
+// syncFolder makes a new file's name survive a power cut, where the system allows it. bbolt syncs only the content.
+func syncFolder(path string) {
+	if folder, err := os.Open(path); err == nil {
+		_ = folder.Sync()
+		_ = folder.Close()
+	}
 }
 
 // inspect looks at an existing file without writing to it.

@@ -31,10 +31,14 @@ return { redis.call('ZSCORE', KEYS[1], ARGV[1]), tostring(below), tostring(redis
 	leaseScript = redis.NewScript(`
 ---@type string[] members and scores
 local due = redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', ARGV[1], 'WITHSCORES', 'LIMIT', 0, ARGV[3])
-for from = 1, #due, 2000 do
+if #due > 0 then
+  -- A full Redis refuses a script whose first write is a ZADD, and then nothing could be leased to be expired.
+  redis.call('ZREM', KEYS[1], due[1])
+end
+for from = 1, #due, 1000 do
   ---@type string[]
   local moves = {}
-  for i = from, math.min(from + 1999, #due), 2 do
+  for i = from, math.min(from + 999, #due), 2 do
     moves[i - from + 1], moves[i - from + 2] = ARGV[2], due[i]
   end
   redis.call('ZADD', KEYS[1], unpack(moves))

@@ -105,6 +105,9 @@ func (s *Store) start(ctx context.Context) error {
 	}
 	ctx, s.stopListening = context.WithCancel(context.WithoutCancel(ctx))
 	s.listener.Go(func() { s.listen(ctx, subscription) })
+	if _, cluster := s.client.(*redis.ClusterClient); cluster {
+		s.listener.Go(func() { nudge(ctx, &s.hub) })
+	}
 	return nil
 }
 

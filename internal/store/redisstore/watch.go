@@ -14,9 +14,12 @@ import (
 )
 
 const (
-	// quietLimit is how long a subscription may be silent before it is pinged, and then before it is given up.
-	quietLimit = 3 * time.Second
-	topicSize  = 8
+	// quietLimit is how long a subscription may be silent before it is probed, and then before it is given up.
+	quietLimit       = 2 * time.Second
+	subscribeTimeout = 5 * time.Second
+	// nudgeInterval bounds how late a watcher can be on a Cluster.
+	nudgeInterval = 30 * time.Second
+	topicSize     = 8
 )
 
 func (p *partition) Watch(topic string) (<-chan struct{}, func()) {
@@ -26,7 +29,7 @@ func (p *partition) Watch(topic string) (<-chan struct{}, func()) {
 // subscribe returns once Redis has confirmed the subscription.
 func (s *Store) subscribe(ctx context.Context) (*redis.PubSub, error) {
 	subscription := s.client.Subscribe(ctx, s.channel)
-	if _, err := subscription.ReceiveTimeout(ctx, quietLimit); err != nil {
+	if _, err := subscription.ReceiveTimeout(ctx, subscribeTimeout); err != nil {
 		_ = subscription.Close()
 		return nil, err
 	}
@@ -60,10 +63,10 @@ func (s *Store) listen(ctx context.Context, subscription *redis.PubSub) {
 func (s *Store) relay(ctx context.Context, subscription *redis.PubSub) error {
 	defer subscription.Close()
 	defer context.AfterFunc(ctx, func() { _ = subscription.Close() })()
-	for pinged := false; ; {
+	for probed := false; ; {
 		received, err := subscription.ReceiveTimeout(ctx, quietLimit)
-		if pinged = !pinged && errors.Is(err, os.ErrDeadlineExceeded); pinged {
-			err = subscription.Ping(ctx)
+		if probed = !probed && errors.Is(err, os.ErrDeadlineExceeded); probed {
+			err = s.probe(ctx)
 		}
 		if err != nil {
 			return err
@@ -76,6 +79,25 @@ func (s *Store) relay(ctx context.Context, subscription *redis.PubSub) error {
 		case *redis.Subscription:
 			// go-redis reconnected by itself.
 			s.hub.WakeAll()
+		}
+	}
+}
+
+// probe sends an empty message the way that commits go. A ping would not do: a master that has been replaced answers it.
+func (s *Store) probe(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, quietLimit)
+	defer cancel()
+	return s.client.Publish(ctx, s.channel, "").Err()
+}
+
+// nudge wakes everybody now and then. A Cluster drops messages when a link between its nodes breaks, and tells no subscriber.
+func nudge(ctx context.Context, hub *wake.Hub) {
+	for ticks := time.Tick(nudgeInterval); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+			hub.WakeAll()
 		}
 	}
 }

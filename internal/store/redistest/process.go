@@ -34,10 +34,10 @@ type process struct {
 	kill func()
 }
 
-func startProcess(t testing.TB, chosen settings) *process {
-	t.Helper()
-	p := &process{dir: t.TempDir(), sentinel: chosen.sentinel, kill: func() {}}
-	t.Cleanup(func() { p.kill() })
+func startProcess(tb testing.TB, chosen settings) *process {
+	tb.Helper()
+	p := &process{dir: tb.TempDir(), sentinel: chosen.sentinel, kill: func() {}}
+	tb.Cleanup(func() { p.kill() })
 	err := errors.New("found no free port")
 	// Another process may take a port between the look and the start.
 	for range 20 {
@@ -60,7 +60,7 @@ func startProcess(t testing.TB, chosen settings) *process {
 			break
 		}
 	}
-	t.Fatalf("starting Redis: %v", err)
+	tb.Fatalf("starting Redis: %v", err)
 	return nil
 }
 

@@ -50,18 +50,18 @@ func Config(lines ...string) Option {
 func Miniredis() Option { return func(s *settings) { s.fake = true } }
 
 // Start starts an empty redis-server, or miniredis if none is installed.
-func Start(t testing.TB, options ...Option) *Server {
-	t.Helper()
+func Start(tb testing.TB, options ...Option) *Server {
+	tb.Helper()
 	var chosen settings
 	for _, option := range options {
 		option(&chosen)
 	}
-	s := &Server{t: t}
-	if chosen.fake || !installed(t) {
-		s.fake = miniredis.RunT(t)
+	s := &Server{t: tb}
+	if chosen.fake || !installed(tb) {
+		s.fake = miniredis.RunT(tb)
 		s.Addr = s.fake.Addr()
 	} else {
-		s.process = startProcess(t, chosen)
+		s.process = startProcess(tb, chosen)
 		s.Addr = s.process.addr
 	}
 	s.URL = "redis://" + s.Addr
@@ -69,18 +69,18 @@ func Start(t testing.TB, options ...Option) *Server {
 }
 
 // RequireReal skips the test unless redis-server is installed.
-func RequireReal(t testing.TB) {
-	t.Helper()
-	if !installed(t) {
-		t.Skip(binary + " is not installed")
+func RequireReal(tb testing.TB) {
+	tb.Helper()
+	if !installed(tb) {
+		tb.Skip(binary + " is not installed")
 	}
 }
 
-func installed(t testing.TB) bool {
-	t.Helper()
+func installed(tb testing.TB) bool {
+	tb.Helper()
 	_, err := exec.LookPath(binary)
 	if err != nil && os.Getenv(requireVariable) == "1" {
-		t.Fatalf("%s=1, but %v", requireVariable, err)
+		tb.Fatalf("%s=1, but %v", requireVariable, err)
 	}
 	return err == nil
 }
@@ -116,11 +116,11 @@ func (s *Server) Client() *redis.Client {
 	return client
 }
 
-func await(t testing.TB, what string, done func() bool) {
-	t.Helper()
+func await(tb testing.TB, what string, done func() bool) {
+	tb.Helper()
 	for deadline := time.Now().Add(patience); !done(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("waited %v for %s", patience, what)
+			tb.Fatalf("waited %v for %s", patience, what)
 		}
 	}
 }

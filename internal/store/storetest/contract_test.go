@@ -1,3 +1,4 @@
+//nolint:thelper // The cases are tests: a failure should name their line, not the loop's.
 package storetest_test
 
 import (
@@ -34,21 +35,23 @@ var contract = map[string]func(*testing.T, store.Store){
 
 func TestContract(t *testing.T) {
 	t.Parallel()
-	// Each returns a server's URL, or none for a file.
-	backEnds := map[string]func(testing.TB) string{
-		"bolt":      func(testing.TB) string { return "" },
-		"redis":     func(t testing.TB) string { return redistest.Start(t).URL },
-		"miniredis": func(t testing.TB) string { return redistest.Start(t, redistest.Miniredis()).URL },
-		"sentinel":  func(t testing.TB) string { return redistest.StartSentinel(t).URL },
-		"cluster":   func(t testing.TB) string { return redistest.StartCluster(t).URL },
-	}
-	for backEnd, start := range backEnds {
+	for _, backEnd := range []string{"bolt", "redis", "miniredis", "sentinel", "cluster"} {
 		t.Run(backEnd, func(t *testing.T) {
 			t.Parallel()
-			url := start(t)
+			var url string
+			switch backEnd {
+			case "redis":
+				url = redistest.Start(t).URL
+			case "miniredis":
+				url = redistest.Start(t, redistest.Miniredis()).URL
+			case "sentinel":
+				url = redistest.StartSentinel(t).URL
+			case "cluster":
+				url = redistest.StartCluster(t).URL
+			}
 			for name, test := range contract {
 				t.Run(name, func(t *testing.T) {
-					if url == "" {
+					if backEnd == "bolt" {
 						test(t, storetest.Bolt(t))
 					} else {
 						test(t, storetest.Connect(t, redisstore.Options{URL: url, Deployment: name}))
@@ -121,15 +124,15 @@ func testConcurrentCommits(t *testing.T, s store.Store) {
 }
 
 // fill indexes n members, which sort in the order of their numbers.
-func fill(t testing.TB, p store.Partition, index string, n int, score func(i int) float64) []store.Entry {
-	t.Helper()
+func fill(tb testing.TB, p store.Partition, index string, n int, score func(i int) float64) []store.Entry {
+	tb.Helper()
 	var txn store.Txn
 	var all []store.Entry
 	for i := range n {
 		change := entry(index, fmt.Sprintf("m%07d", i), score(i))
 		txn.Index, all = append(txn.Index, change), append(all, change.Entry)
 	}
-	commit(t, p, txn)
+	commit(tb, p, txn)
 	return all
 }
 

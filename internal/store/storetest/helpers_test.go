@@ -1,6 +1,7 @@
 package storetest_test
 
 import (
+	"flag"
 	"math"
 	"slices"
 	"testing"
@@ -16,10 +17,18 @@ const patience = 30 * time.Second
 
 var inf = math.Inf(1)
 
-func must(t testing.TB, err error) {
-	t.Helper()
+// These tests mostly wait for Redis's own timers, so more of them can run at once than there are cores.
+func TestMain(m *testing.M) {
+	if err := flag.Set("test.parallel", "16"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 
@@ -46,10 +55,10 @@ func write(key string, read store.Version, value string) store.Txn {
 	}
 }
 
-func commit(t testing.TB, p store.Partition, txns ...store.Txn) []bool {
-	t.Helper()
-	applied, err := p.Commit(t.Context(), txns...)
-	must(t, err)
+func commit(tb testing.TB, p store.Partition, txns ...store.Txn) []bool {
+	tb.Helper()
+	applied, err := p.Commit(tb.Context(), txns...)
+	must(tb, err)
 	return applied
 }
 

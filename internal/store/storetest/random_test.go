@@ -28,6 +28,7 @@ type trial struct {
 }
 
 func testAgainstModel(t *testing.T, s store.Store) {
+	t.Helper()
 	random := rand.New(rand.NewPCG(1, 2))
 	var trials []*trial
 	for _, name := range []string{"a", "a}r:a", "a%7Dr:a", "*\n\x00{"} {

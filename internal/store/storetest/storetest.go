@@ -22,44 +22,44 @@ func Each(t *testing.T, test func(t *testing.T, s store.Store)) {
 }
 
 // Bolt returns an empty store in a temporary file. It is closed after the test.
-func Bolt(t testing.TB) store.Store {
-	t.Helper()
-	s, err := boltstore.Open(filepath.Join(t.TempDir(), "lineup.db"))
+func Bolt(tb testing.TB) store.Store {
+	tb.Helper()
+	s, err := boltstore.Open(filepath.Join(tb.TempDir(), "lineup.db"))
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
-	closeAfter(t, s)
+	closeAfter(tb, s)
 	return s
 }
 
 // Redis returns an empty store on a server of its own. Both are closed after the test.
-func Redis(t testing.TB) store.Store {
-	t.Helper()
-	return Connect(t, redisstore.Options{URL: redistest.Start(t).URL})
+func Redis(tb testing.TB) store.Store {
+	tb.Helper()
+	return Connect(tb, redisstore.Options{URL: redistest.Start(tb).URL})
 }
 
 // Connect opens a store on a running Redis, as one more process would. It is closed after the test,
 // and logs nothing unless the options have a logger.
-func Connect(t testing.TB, options redisstore.Options) *redisstore.Store {
-	t.Helper()
+func Connect(tb testing.TB, options redisstore.Options) *redisstore.Store {
+	tb.Helper()
 	if options.Log == nil {
 		quiet := logrus.New()
 		quiet.SetOutput(io.Discard)
 		options.Log = quiet
 	}
-	s, err := redisstore.Open(t.Context(), options)
+	s, err := redisstore.Open(tb.Context(), options)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
-	closeAfter(t, s)
+	closeAfter(tb, s)
 	return s
 }
 
-func closeAfter(t testing.TB, s store.Store) {
-	t.Helper()
-	t.Cleanup(func() {
+func closeAfter(tb testing.TB, s store.Store) {
+	tb.Helper()
+	tb.Cleanup(func() {
 		if err := s.Close(); err != nil {
-			t.Errorf("closing the store: %v", err)
+			tb.Errorf("closing the store: %v", err)
 		}
 	})
 }
