@@ -43,7 +43,7 @@ func run(ctx context.Context, function mmf.Function, args []string, out io.Write
 	if err != nil {
 		return err
 	}
-	serverTLS, clientTLS, err := settings.loadTLS()
+	serverTLS, clientTLS, err := settings.loadTLS(log)
 	if err != nil {
 		return err
 	}

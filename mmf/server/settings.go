@@ -3,14 +3,16 @@ package server
 import (
 	"cmp"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 
+	"github.com/sirupsen/logrus"
 	"github.com/spf13/pflag"
+
+	"github.com/lineup-mm/lineup/internal/tlsfiles"
 )
 
 type settings struct {
@@ -50,26 +52,19 @@ func parseSettings(args []string, out io.Writer) (settings, error) {
 
 // loadTLS returns nil for a direction that is plaintext. A core with TLS on uses it both ways,
 // so a certificate with no --tls-ca verifies the Query service against the system's roots.
-func (s settings) loadTLS() (server, client *tls.Config, err error) {
+func (s settings) loadTLS(log logrus.FieldLogger) (server, client *tls.Config, err error) {
 	if (s.tlsCert == "") != (s.tlsKey == "") {
 		return nil, nil, errors.New("--tls-cert and --tls-key must be given together")
 	}
 	if s.tlsCert != "" {
-		certificate, err := tls.LoadX509KeyPair(s.tlsCert, s.tlsKey)
-		if err != nil {
+		if server, err = tlsfiles.Server(s.tlsCert, s.tlsKey, "", tlsfiles.WithLog(log)); err != nil {
 			return nil, nil, fmt.Errorf("--tls-cert and --tls-key: %w", err)
 		}
-		server, client = &tls.Config{Certificates: []tls.Certificate{certificate}}, &tls.Config{}
 	}
-	if s.tlsCA != "" {
-		pem, err := os.ReadFile(s.tlsCA)
-		if err != nil {
+	if s.tlsCert != "" || s.tlsCA != "" {
+		if client, err = tlsfiles.Client(tlsfiles.ClientOptions{CAFile: s.tlsCA}, tlsfiles.WithLog(log)); err != nil {
 			return nil, nil, fmt.Errorf("--tls-ca: %w", err)
 		}
-		client = &tls.Config{RootCAs: x509.NewCertPool()}
-		if !client.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, nil, fmt.Errorf("--tls-ca: %s holds no PEM certificate", s.tlsCA)
-		}
 	}
-	return server, client, nil
+	return server, tlsfiles.For(client, s.query), nil
 }

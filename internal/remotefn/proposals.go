@@ -1,0 +1,110 @@
+package remotefn
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/lineup-mm/lineup/api/openmatch"
+	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/rules"
+	"github.com/lineup-mm/lineup/mmf/seating"
+)
+
+type candidate struct {
+	mmf.Proposal
+	tickets []*mmf.Ticket
+	score   float64
+	kept    bool
+}
+
+// toProposals returns the matches that are legal and win their overlaps, in the order sent.
+func toProposals(pass mmf.Pass, matches []*openmatch.Match, refuse func(*openmatch.Match, error)) []mmf.Proposal {
+	byID := make(map[string]*mmf.Ticket, len(pass.Tickets))
+	for _, ticket := range pass.Tickets {
+		byID[ticket.ID] = ticket
+	}
+	var candidates []*candidate
+	for _, match := range matches {
+		if c, err := seat(pass, byID, match); err != nil {
+			refuse(match, err)
+		} else {
+			candidates = append(candidates, c)
+		}
+	}
+	ranked := slices.SortedStableFunc(slices.Values(candidates), func(a, b *candidate) int {
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.Quality, a.Quality))
+	})
+	taken := map[*mmf.Ticket]bool{}
+	for _, c := range ranked {
+		if c.kept = !slices.ContainsFunc(c.tickets, func(t *mmf.Ticket) bool { return taken[t] }); c.kept {
+			for _, ticket := range c.tickets {
+				taken[ticket] = true
+			}
+		}
+	}
+	var proposals []mmf.Proposal
+	for _, c := range candidates {
+		if c.kept {
+			proposals = append(proposals, c.Proposal)
+		}
+	}
+	return proposals
+}
+
+func seat(pass mmf.Pass, byID map[string]*mmf.Ticket, match *openmatch.Match) (c *candidate, err error) {
+	decoded := omwire.DecodeMatch(match)
+	c = &candidate{}
+	for _, ticket := range decoded.Tickets {
+		c.tickets = append(c.tickets, byID[ticket.OpenMatchID])
+	}
+	switch {
+	case len(c.tickets) == 0:
+		err = errors.New("it has no tickets")
+	case slices.Contains(c.tickets, nil):
+		err = errors.New("it has a ticket that is not in the pool")
+	case len(decoded.Sides) == 0:
+		c.Proposal, err = seating.Arrange(pass.Playlist, c.tickets, pass.Now)
+	default:
+		c.Proposal, err = seatAsTold(pass, c.tickets, decoded)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var scored bool
+	if c.score, scored = omwire.DecodeScore(match); !scored {
+		c.score = omwire.Score(c.Anchor.QueuedAt)
+	}
+	return c, nil
+}
+
+func seatAsTold(pass mmf.Pass, tickets []*mmf.Ticket, match omwire.Match) (mmf.Proposal, error) {
+	errMismatch := errors.New("its sides must seat each of its tickets once, and no other")
+	unseated := make(map[string]*mmf.Ticket, len(tickets))
+	for _, ticket := range tickets {
+		unseated[ticket.ID] = ticket
+	}
+	proposal := mmf.Proposal{Anchor: slices.MinFunc(tickets, rules.OldestFirst), Region: match.Region}
+	seats := 0
+	for _, told := range match.Sides {
+		side := mmf.Side{Name: told.Name, Bots: told.Bots}
+		for _, id := range told.OpenMatchIDs {
+			if unseated[id] == nil {
+				return proposal, errMismatch
+			}
+			side.Tickets = append(side.Tickets, unseated[id])
+			delete(unseated, id)
+			seats++
+		}
+		proposal.Sides = append(proposal.Sides, side)
+	}
+	if seats != len(tickets) {
+		return proposal, errMismatch
+	}
+	if err := rules.Check(pass.Playlist, proposal, pass.Now); err != nil {
+		return proposal, err
+	}
+	proposal.Quality = cmp.Or(match.Quality, seating.Quality(pass.Playlist, proposal.Sides))
+	return proposal, nil
+}
