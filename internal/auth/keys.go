@@ -32,15 +32,15 @@ func noun(role Role) string {
 
 func (s secret) check() error {
 	switch {
+	case strings.HasPrefix(s.value, "-----"):
+		// Anybody who has seen a public key could sign with it, if it were taken for a shared secret.
+		return fmt.Errorf("%s looks like PEM; public keys go in a JWKS", s.place)
 	case s.role == Player && len(s.value) < minSecretLength:
 		return fmt.Errorf("%s is shorter than %d bytes; make one with 'openssl rand -hex 32'", s.place, minSecretLength)
 	case len(s.value) < minKeyLength:
 		return fmt.Errorf("%s is shorter than %d characters; make one with 'openssl rand -hex 32'", s.place, minKeyLength)
 	case strings.ContainsAny(s.value[:1], `"'`) && strings.HasSuffix(s.value, s.value[:1]):
 		return fmt.Errorf("%s is in quotation marks; remove them", s.place)
-	case strings.HasPrefix(s.value, "-----"):
-		// Anybody who has seen a public key could sign with it, if it were taken for a shared secret.
-		return fmt.Errorf("%s looks like PEM; public keys go in a JWKS", s.place)
 	case s.role == Player && strings.HasPrefix(s.value, "{") && strings.Contains(s.value, `":`):
 		return fmt.Errorf("%s looks like JSON; give a key set as the JWKS", s.place)
 	case s.role != Player && strings.ContainsFunc(s.value, func(r rune) bool { return r <= ' ' || r > '~' || r == ',' }):

@@ -3,6 +3,7 @@ package auth
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -38,11 +39,13 @@ type reading struct{ text, fault string }
 
 func openKeyStore(options Options, log logrus.FieldLogger) (*keyStore, error) {
 	store := &keyStore{clock: options.Clock, log: log}
-	for bit, secrets := range []Secrets{options.BackendKeys, options.ServerKeys, options.ViewerKeys, options.JWTSecrets} {
+	byRole := map[Role]Secrets{Backend: options.BackendKeys, Server: options.ServerKeys, Viewer: options.ViewerKeys, Player: options.JWTSecrets}
+	for _, role := range slices.Sorted(maps.Keys(byRole)) {
+		secrets := byRole[role]
 		if !secrets.given() {
 			continue
 		}
-		source, err := openKeySource(1<<bit, secrets)
+		source, err := openKeySource(role, secrets)
 		if err != nil {
 			return nil, err
 		}

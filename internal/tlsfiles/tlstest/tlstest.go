@@ -35,9 +35,9 @@ type Pair struct {
 }
 
 // NewCA returns a root that has nothing to do with any other.
-func NewCA(t testing.TB) *CA {
-	t.Helper()
-	ca := &CA{t: t}
+func NewCA(tb testing.TB) *CA {
+	tb.Helper()
+	ca := &CA{t: tb}
 	pair := ca.Sign(authority())
 	ca.File, ca.root, ca.own = pair.CertFile, pair.Certificate.Leaf, pair.Certificate
 	return ca
