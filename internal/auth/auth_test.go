@@ -83,7 +83,8 @@ func TestBadSetUpNamesTheCause(t *testing.T) {
 		"larger than":                                       {BackendKeys: file(strings.Repeat("#", maxText+1))},
 		"backend key file: open":                            {BackendKeys: Secrets{File: filepath.Join(t.TempDir(), "absent")}},
 		"JWKS file: open":                                   {JWKS: filepath.Join(t.TempDir(), "absent")},
-		"not a JSON Web Key Set":                            {JWKS: newFile(t, secretA)},
+		"not a JSON Web Key Set":                            {JWKS: newFile(t, `{"kty":"RSA"}`)},
+		"line 2 is not valid JSON":                          {JWKS: newFile(t, "{\"keys\": [\n{},]\n}")},
 		"no public key for signatures; key 1: it is a shar": {JWKS: newFile(t, `{"keys":[{"kty":"oct","k":"hush"}]}`)},
 		"must be an https:// or http:// URL":                {JWKS: "ftp://user:hush@127.0.0.1/keys"},
 	} {

@@ -20,7 +20,11 @@ func parseJWKS(text string) (keys []jwkset.JWK, skipped []string, err error) {
 	var set struct {
 		Keys []json.RawMessage `json:"keys"`
 	}
-	if json.Unmarshal([]byte(text), &set) != nil || set.Keys == nil {
+	err = json.Unmarshal([]byte(text), &set)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, nil, fmt.Errorf("line %d is not valid JSON", 1+strings.Count(text[:max(syntax.Offset-1, 0)], "\n"))
+	}
+	if err != nil || set.Keys == nil {
 		return nil, nil, errors.New(`it is not a JSON Web Key Set, which is a JSON object with a "keys" list`)
 	}
 	for i, raw := range set.Keys {
