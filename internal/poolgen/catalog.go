@@ -47,6 +47,7 @@ func Hostile() []Shape {
 		{Name: "perfect-duel", Teams: duel, Tune: perfect, Edit: unrounded},
 		{Name: "perfect-fives", Teams: fives, Parties: friends, Tune: perfect, Edit: unrounded},
 		{Name: "perfect-royale", Teams: royale, Parties: squads, Tune: perfect, Edit: unrounded},
+		{Name: "perfect-squads", Teams: playlist.TeamGroup{Count: 4, Size: 4}, Tune: perfect, Edit: unrounded},
 		{Name: "shut-windows", Teams: threes, Edit: unrounded, Tune: func(p *playlist.Playlist) {
 			// Everybody's window is nearly shut, and the older ones still reach far more tickets than reach them.
 			p.Skill = playlist.Skill{Ramp: playlist.Ramp{PerSecond: 0.001, Limit: 1}, Policy: playlist.Mutual}

@@ -72,7 +72,7 @@ func NewQueue(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) *Queue
 			w.places = append(w.places, place{l, l.bySize[size].PushBack(&w.party)})
 		}
 	}
-	q.searcher = fill.NewSearcher(p, slices.Sorted(maps.Keys(sizes)), clash.Among(p, tickets, now))
+	q.searcher = fill.NewSearcher(p, slices.Sorted(maps.Keys(sizes)), clash.Among(p, tickets, now), func() bool { return false })
 	q.proposer, q.ration, q.heads.next = seat.NewProposer(p), fill.NewRation(len(tickets), now), map[int]*list.Element{}
 	return q
 }

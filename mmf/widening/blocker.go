@@ -1,6 +1,7 @@
 package widening
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 )
 
 // blocker lifts every rule, puts them back one at a time, and returns the first to cost the ticket its match.
-func blocker(pass mmf.Pass, own *mmf.Ticket) Rule {
+func blocker(ctx context.Context, pass mmf.Pass, own *mmf.Ticket) Rule {
 	if rule := ownFault(pass, own); rule != "" {
 		return rule
 	}
@@ -42,7 +43,7 @@ func blocker(pass mmf.Pass, own *mmf.Ticket) Rule {
 		{Quality, func() { lax.Quality = strict.Quality }},
 	} {
 		step.restore()
-		if !canAnchor(mmf.Pass{Playlist: &lax, Tickets: tickets, Now: pass.Now}, own.ID) {
+		if !canAnchor(ctx, mmf.Pass{Playlist: &lax, Tickets: tickets, Now: pass.Now}, own.ID) {
 			return step.rule
 		}
 	}
@@ -65,13 +66,13 @@ func ownFault(pass mmf.Pass, own *mmf.Ticket) Rule {
 }
 
 // canAnchor reports whether the ticket would find a match if it had the first pick.
-func canAnchor(pass mmf.Pass, ticketID string) bool {
+func canAnchor(ctx context.Context, pass mmf.Pass, ticketID string) bool {
 	pool := newPool(pass)
 	anchor := slices.IndexFunc(pool.tickets, func(t *mmf.Ticket) bool { return t.ID == ticketID })
 	if anchor < 0 {
 		return false
 	}
-	seating, _ := newMatcher(pass, pool).find(int32(anchor))
+	seating, _ := newMatcher(ctx, pass, pool).find(int32(anchor))
 	return seating != nil
 }
 

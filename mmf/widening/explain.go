@@ -38,7 +38,7 @@ func Explain(ctx context.Context, pass mmf.Pass, ticketID string) (Explanation, 
 	left.Tickets, matched = leftBy(match(ctx, pass), pass.Tickets, ticket)
 	e.Removed, e.Candidates = sift(left, ticket, len(pass.Tickets)-len(left.Tickets))
 	if !matched {
-		e.Blocker = blocker(left, ticket)
+		e.Blocker = blocker(ctx, left, ticket)
 		e.Outlook, e.MatchIn = outlook(ctx, left, ticket)
 	}
 	if err := ctx.Err(); err != nil {

@@ -149,8 +149,10 @@ func (n naive) reachesFloor(anchor *mmf.Ticket, group []*mmf.Ticket, region stri
 		if enough && len(sides) != 2 {
 			return true
 		}
-		if gap < smallestGap {
+		if gap < smallestGap-slack {
 			smallestGap, reached = gap, enough
+		} else if gap < smallestGap+slack {
+			reached = reached && enough // a tie may go either way
 		}
 	}
 	return reached

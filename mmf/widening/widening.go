@@ -26,7 +26,7 @@ func match(ctx context.Context, pass mmf.Pass) []mmf.Proposal {
 	if len(pool.entries) == 0 {
 		return nil
 	}
-	m, proposer := newMatcher(pass, pool), seat.NewProposer(pass.Playlist)
+	m, proposer := newMatcher(ctx, pass, pool), seat.NewProposer(pass.Playlist)
 	proposals := make([]mmf.Proposal, 0, pool.players/m.shape.Seats)
 	for _, anchor := range pool.oldestFirst {
 		if pool.taken.has(anchor) {
@@ -53,12 +53,12 @@ type matcher struct {
 	walk     walk
 }
 
-func newMatcher(pass mmf.Pass, pool *pool) *matcher {
+func newMatcher(ctx context.Context, pass mmf.Pass, pool *pool) *matcher {
 	return &matcher{
 		playlist: pass.Playlist,
 		shape:    shape.Of(pass.Playlist),
 		pool:     pool,
-		searcher: fill.NewSearcher(pass.Playlist, pool.sizes, pool.clashes),
+		searcher: fill.NewSearcher(pass.Playlist, pool.sizes, pool.clashes, func() bool { return ctx.Err() != nil }),
 		ration:   fill.NewRation(len(pool.entries), pass.Now),
 		walk:     newWalk(pool),
 	}

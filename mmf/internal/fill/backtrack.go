@@ -65,8 +65,8 @@ func (s *Searcher) dive() bool {
 	// A fill that fails here is about to be repeated, and should be paid for only once.
 	before := s.seater.Work
 	seated := s.seat()
-	if s.limit < math.MaxInt {
-		s.limit += s.seater.Work - before
+	if s.seater.Limit < math.MaxInt {
+		s.seater.Limit += s.seater.Work - before
 	}
 	return seated
 }
@@ -80,7 +80,9 @@ func (s *Searcher) backtrack() bool {
 // extend completes the group with the candidates from the top frame of cursors on.
 func (s *Searcher) extend(g group) bool {
 	if g.players == s.players {
-		return s.seat()
+		seated := s.seat()
+		s.spend() // a seating that was cut short is a search given up
+		return seated
 	}
 	top := len(s.cursors)
 	for s.spend() {
@@ -171,7 +173,9 @@ func (s *Searcher) reachable(cursors []int, g group, goal shape.Goal) int {
 			s.spare[size] = s.count(size, cursors[i], g.window, max(goal.Most-g.players, 0)/size)
 		}
 	}
-	return s.packer.Largest(s.mix, s.spare, goal)
+	players := s.packer.Largest(s.mix, s.spare, goal)
+	s.seater.Work += s.packer.TakeWork()
+	return players
 }
 
 func (s *Searcher) seat() bool {

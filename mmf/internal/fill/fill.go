@@ -14,6 +14,9 @@ import (
 // exhaustiveCandidates is the most candidates among which a search misses nothing, whatever its effort.
 const exhaustiveCandidates = 14
 
+// workBetweenLooks is about a millisecond.
+const workBetweenLooks = 20_000
+
 // Request describes the match that is wanted.
 type Request struct {
 	shape.Goal
@@ -33,6 +36,7 @@ type Searcher struct {
 	seater  *seat.Seater
 	clashes *clash.Graph
 	sizes   []int
+	stop    func() bool
 
 	request Request
 	source  Source
@@ -45,9 +49,11 @@ type Searcher struct {
 	peacefulOnly bool         // whether to pass over every candidate that clashes with a chosen one
 	best         seat.Seating // of the regions so far
 
-	// The search stops when seater.Work passes limit, and then sets gaveUp.
-	limit  int
+	// gaveUp says that the seater's Work, which also counts the search's own, has passed its Limit.
 	gaveUp bool
+	// stopped is what stop said when it was last asked, and nextLook the Work at which to ask again.
+	stopped  bool
+	nextLook int
 	// strained says that the search went beyond a first fill.
 	strained bool
 
@@ -57,11 +63,12 @@ type Searcher struct {
 }
 
 // NewSearcher returns a Searcher for candidates of the given party sizes, which are in ascending order.
-func NewSearcher(p *playlist.Playlist, sizes []int, clashes *clash.Graph) *Searcher {
+// A long search calls stop now and then, and gives up once that returns true.
+func NewSearcher(p *playlist.Playlist, sizes []int, clashes *clash.Graph, stop func() bool) *Searcher {
 	width := sizes[len(sizes)-1] + 1
 	return &Searcher{
 		seats: shape.Of(p).Seats, packer: shape.NewPacker(p), seater: seat.New(p, clashes), clashes: clashes,
-		sizes: sizes, queues: make([]queue, width), mix: make(shape.Mix, width), spare: make(shape.Mix, width),
+		sizes: sizes, stop: stop, nextLook: workBetweenLooks, queues: make([]queue, width), mix: make(shape.Mix, width), spare: make(shape.Mix, width),
 	}
 }
 
@@ -84,7 +91,7 @@ func (s *Searcher) Find(request *Request, source Source) *seat.Seating {
 		players = s.largest(players)
 	}
 	// Each size of match that was given up on doubles the stride to the next, so that a large shape has few to try.
-	for stride := 1; players > 0 && !s.try(players) && players > request.Fewest; {
+	for stride := 1; players > 0 && !s.try(players) && players > request.Fewest && !s.stopped; {
 		most := players - 1
 		if s.gaveUp {
 			most, stride = max(players-stride, request.Fewest), 2*stride
@@ -118,7 +125,7 @@ func (s *Searcher) try(players int) bool {
 		return false
 	}
 	if s.fewCandidates() {
-		s.limit, s.gaveUp = math.MaxInt, false
+		s.seater.Limit, s.gaveUp = math.MaxInt, false
 		return s.backtrack()
 	}
 	if s.clashes != nil {
@@ -133,12 +140,15 @@ func (s *Searcher) try(players int) bool {
 }
 
 func (s *Searcher) allow(effort int) {
-	s.limit, s.gaveUp = s.seater.Work+s.FirstFill()+effort, false
+	s.seater.Limit, s.gaveUp = s.seater.Work+s.FirstFill()+effort, false
 }
 
 // spend counts one unit of work, and reports whether the search may go on.
 func (s *Searcher) spend() bool {
 	s.seater.Work++
-	s.gaveUp = s.gaveUp || s.seater.Work > s.limit
+	if s.seater.Work > s.nextLook {
+		s.nextLook, s.stopped = s.seater.Work+workBetweenLooks, s.stop()
+	}
+	s.gaveUp = s.gaveUp || s.stopped || s.seater.Work > s.seater.Limit
 	return !s.gaveUp
 }

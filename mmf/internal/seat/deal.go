@@ -29,8 +29,8 @@ func (s *Seater) deal() bool {
 		d.mix[party.Size]++
 		all.Add(party)
 	}
-	s.Work += 3 * len(parties)
 	places := s.packer.Plan(s.frame, d.mix, s.lead)
+	s.Work += 3*len(parties) + s.packer.TakeWork()
 	if places == nil {
 		return false
 	}

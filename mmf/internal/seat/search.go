@@ -7,8 +7,12 @@ import (
 	"github.com/lineup-mm/lineup/mmf/internal/clash"
 )
 
-// stepsPerParty bounds a search among more than exactParties.
-const stepsPerParty = 50
+const (
+	// A search gets so many steps for each party, however little is left of the Limit.
+	fewestStepsPerParty = 2
+	// A search among more than exactParties gets no more than so many.
+	mostStepsPerParty = 1000
+)
 
 // searching is the state of a branch-and-bound search, which seats one party after another.
 type searching struct {
@@ -19,6 +23,7 @@ type searching struct {
 	// leads counts each side's parties that reach the Seater's lead.
 	leads            []int
 	floor, widestGap float64
+	mean             float64 // of all the players
 	steps            int
 }
 
@@ -30,17 +35,19 @@ func (s *Seater) search(floor float64) bool {
 	parties, b := s.seating.Parties, &s.searching
 	s.Work += len(parties)
 	s.orderForSearch()
-	b.floor, b.widestGap, b.steps = floor, widestGap(parties, floor), math.MaxInt
+	b.floor, b.widestGap, b.steps = floor, widestGap(parties, floor), max(s.Limit-s.Work, fewestStepsPerParty*len(parties))
 	if len(parties) > exactParties {
-		b.steps = stepsPerParty * len(parties)
+		b.steps = min(b.steps, mostStepsPerParty*len(parties))
 	}
 	b.rest = resize(b.rest, len(parties)+1)
 	b.rest[len(parties)] = ratingRange{math.Inf(1), math.Inf(-1)}
+	var all Team
 	for i, party := range slices.Backward(b.order) {
+		all.Add(parties[party])
 		b.rest[i] = ratingRange{min(b.rest[i+1].low, parties[party].Rating), max(b.rest[i+1].high, parties[party].Rating)}
 		s.seating.Sides[party] = unseated
 	}
-	s.teams, b.leads = zeroed(s.teams, len(s.frame)), zeroed(b.leads, len(s.frame))
+	s.teams, b.leads, b.mean = zeroed(s.teams, len(s.frame)), zeroed(b.leads, len(s.frame)), all.strength()
 	return s.seatFrom(0, s.players)
 }
 
@@ -133,7 +140,7 @@ func (s *Seater) allLed() bool {
 
 // narrowestGap is a lower bound on the final gap in strength, when the ratings still to be seated are in rest.
 func (s *Seater) narrowestGap(rest ratingRange) float64 {
-	strongest, weakest := math.Inf(-1), math.Inf(1)
+	strongest, weakest := s.searching.mean, s.searching.mean
 	for side, room := range s.frame {
 		team := &s.teams[side]
 		if team.Players == 0 && room.Optional {

@@ -2,6 +2,7 @@
 package seat
 
 import (
+	"math"
 	"slices"
 
 	"github.com/lineup-mm/lineup/api/playlist"
@@ -9,7 +10,8 @@ import (
 	"github.com/lineup-mm/lineup/mmf/internal/shape"
 )
 
-// exactParties is the most parties for which a seating is never missed. Two sides of them get the smallest gap.
+// exactParties is the most parties for which only the Limit can make a Seater miss a seating.
+// Two sides of them get the smallest gap.
 const exactParties = 16
 
 // Terms are what a seating has to meet beside the playlist's shape and the clashes.
@@ -40,6 +42,8 @@ const unseated = -1
 type Seater struct {
 	// Work grows by one for roughly every 50 ns of computing. It lets a caller ration its effort with no clock.
 	Work int
+	// Limit is the Work past which a search for a hard seating is cut short. There is none at first.
+	Limit int
 
 	shape   *shape.Shape
 	packer  *shape.Packer
@@ -66,7 +70,7 @@ type link struct {
 
 // New returns a Seater for the playlist.
 func New(p *playlist.Playlist, clashes *clash.Graph) *Seater {
-	return &Seater{shape: shape.Of(p), packer: shape.NewPacker(p), clashes: clashes}
+	return &Seater{Limit: math.MaxInt, shape: shape.Of(p), packer: shape.NewPacker(p), clashes: clashes}
 }
 
 // Seat returns a legal seating of all the parties that meets the terms, or nil. It is valid until the next call.
@@ -126,8 +130,8 @@ func (s *Seater) load(parties []Party) {
 func (s *Seater) seatInFrame() bool {
 	parties := len(s.seating.Parties)
 	s.Work += parties
-	if len(s.frame) == 2 && !s.frame[1].Optional && parties <= exactParties {
-		return s.split() && s.reachesFloor()
+	if len(s.frame) == 2 && parties <= exactParties {
+		return (s.oneSided() || s.split()) && s.reachesFloor()
 	}
 	if !s.deal() {
 		return false

@@ -67,6 +67,20 @@ func (s *Seater) split() bool {
 	return best != 0
 }
 
+// oneSided puts everybody on the first side, if the second may stay empty.
+func (s *Seater) oneSided() bool {
+	if !s.frame[1].Optional || s.players > s.frame[0].Max {
+		return false
+	}
+	s.applySplit(0)
+	for party := range s.seating.Parties {
+		if !s.atPeace(party) {
+			return false
+		}
+	}
+	return true
+}
+
 func (s *Seater) applySplit(mask int) {
 	for i := range s.seating.Sides {
 		s.seating.Sides[i] = mask >> i & 1

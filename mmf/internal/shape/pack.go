@@ -50,7 +50,8 @@ type packing struct {
 	// deadEnds are the states between two sides that have already failed.
 	deadEnds map[string]struct{}
 	key      []byte
-	steps    int
+	// steps are those left to this packing, and stepsTaken those of all since the Packer last asked.
+	steps, stepsTaken int
 }
 
 // batch is some parties of one size on one side.
@@ -77,7 +78,9 @@ func (p *packing) solve(frame Frame, must, spare Mix, players, lead, top int) bo
 			p.needs[i] += side.Min
 		}
 	}
-	return p.stock.Players() >= players && p.fillFrom(0, players)
+	solved := p.stock.Players() >= players && p.fillFrom(0, players)
+	p.stepsTaken += packingSteps - p.steps
+	return solved
 }
 
 // fillFrom puts exactly so many players on side i and those after it.

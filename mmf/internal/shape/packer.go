@@ -27,6 +27,14 @@ func NewPacker(p *playlist.Playlist) *Packer {
 	return &Packer{shape: Of(p), answers: map[string]int{}}
 }
 
+// TakeWork returns the computing done since it was last called, in the units of a Seater's Work.
+func (p *Packer) TakeWork() int {
+	const stepsPerUnit = 16
+	work := p.packing.stepsTaken / stepsPerUnit
+	p.packing.stepsTaken = 0
+	return work
+}
+
 // Largest returns the most players that a match within the goal can have if it takes all of must and any of spare,
 // or 0 if there is no such match. The two mixes have the same length.
 func (p *Packer) Largest(must, spare Mix, goal Goal) int {
