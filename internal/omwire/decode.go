@@ -25,6 +25,7 @@ type entry struct {
 	deployment  string
 	// foreign is the encoded ticket if another frontend made it, and empty for a copy.
 	foreign string
+	// dropped marks a ticket that is out of the pass, or already in a proposal.
 	dropped bool
 }
 

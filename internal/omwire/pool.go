@@ -23,6 +23,7 @@ type Pool struct {
 
 	entries []*entry
 	byID    map[string]*entry
+	scratch [2][]byte
 }
 
 // ReadPool queries the pools and reads their tickets as the playlist sees them.

@@ -23,7 +23,7 @@ type Profile struct {
 
 // Encode returns a profile named after the playlist, whose one pool is the deployment's copies in that playlist.
 func (p Profile) Encode() (*openmatch.MatchProfile, error) {
-	// An allocator's settings may hold credentials, and the core logs profiles.
+	// An allocator's settings are no business of a function's, and may hold credentials.
 	public := *p.Playlist
 	public.Allocator = nil
 	extension := &lineupv1.ProfileExtension{PlaylistJson: string(public.Encode()), Deployment: p.Deployment}

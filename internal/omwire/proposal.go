@@ -3,14 +3,14 @@ package omwire
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
+	"math"
 	"time"
+	"unicode/utf8"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/anypb"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
-	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/mmf"
 )
@@ -22,69 +22,113 @@ const maxWholeTickets = 3 << 20
 // so the scores of different passes and replicas compare exactly.
 func Score(oldest time.Time) float64 { return -unixSeconds(oldest) }
 
-// EncodeProposal returns a proposal of this pool's tickets as a match with a random id.
+// EncodeProposal returns a proposal of this pool's tickets as a match with a random id. It is not safe for concurrent use.
 // Copies go by id alone. Other frontends' tickets go whole, as their directors expect, while they fit.
 func (p *Pool) EncodeProposal(proposal mmf.Proposal) (*openmatch.Match, error) {
-	match := &openmatch.Match{MatchId: rand.Text()}
-	extension := &lineupv1.ProposalExtension{Region: proposal.Region, Quality: proposal.Quality}
-	var (
-		oldest     time.Time
-		wholeBytes int
-	)
-	for _, side := range proposal.Sides {
-		encoded := &lineupv1.ProposalExtension_Side{Name: side.Name, Bots: uint32(max(side.Bots, 0)), TicketIds: make([]string, len(side.Tickets))}
-		for i, ticket := range side.Tickets {
-			e, err := p.take(ticket)
-			if err != nil {
-				return nil, err
-			}
-			sent := &openmatch.Ticket{Id: e.openMatchID}
-			if e.foreign != "" && wholeBytes+len(e.foreign) <= maxWholeTickets {
-				wholeBytes += len(e.foreign)
-				if err := proto.Unmarshal([]byte(e.foreign), sent); err != nil {
-					return nil, err
-				}
-			}
-			if oldest.IsZero() || e.QueuedAt.Before(oldest) {
-				oldest = e.QueuedAt
-			}
-			encoded.TicketIds[i] = e.openMatchID
-			match.Tickets = append(match.Tickets, sent)
-			extension.Summaries = append(extension.Summaries, e.summary())
-		}
-		extension.Sides = append(extension.Sides, encoded)
-	}
-	if len(match.Tickets) == 0 {
-		return nil, errors.New("it has no tickets")
-	}
-	var err error
-	if match.Extensions, err = extend(ProposalKey, extension); err != nil {
+	entries, err := p.take(proposal)
+	if err != nil {
 		return nil, err
 	}
-	match.Extensions[EvaluationKey], err = anypb.New(&openmatch.DefaultEvaluationCriteria{Score: Score(oldest)})
-	return match, err
+	match := &openmatch.Match{MatchId: rand.Text(), Tickets: make([]*openmatch.Ticket, len(entries))}
+	tickets, oldest, wholeBytes := make([]openmatch.Ticket, len(entries)), entries[0].QueuedAt, 0
+	for i, e := range entries {
+		match.Tickets[i], tickets[i].Id = &tickets[i], e.openMatchID
+		if e.foreign != "" && wholeBytes+len(e.foreign) <= maxWholeTickets {
+			wholeBytes += len(e.foreign)
+			if err := proto.Unmarshal([]byte(e.foreign), &tickets[i]); err != nil {
+				return nil, err
+			}
+		}
+		if e.QueuedAt.Before(oldest) {
+			oldest = e.QueuedAt
+		}
+	}
+	match.Extensions = map[string]*anypb.Any{
+		ProposalKey:   {TypeUrl: "type.googleapis.com/lineup.v1.ProposalExtension", Value: p.encodeExtension(proposal, entries)},
+		EvaluationKey: {TypeUrl: "type.googleapis.com/openmatch.DefaultEvaluationCriteria", Value: appendDouble(nil, 1, Score(oldest))},
+	}
+	return match, nil
 }
 
-// take returns a ticket's entry once, so that a faulty function cannot put a player in two seats.
-func (p *Pool) take(ticket *mmf.Ticket) (*entry, error) {
-	if ticket == nil {
-		return nil, errors.New("it has a nil ticket")
+// take returns a proposal's entries, side by side. Each can be taken once, so that a faulty function cannot seat a player twice.
+func (p *Pool) take(proposal mmf.Proposal) ([]*entry, error) {
+	seats, readable := 0, utf8.ValidString(proposal.Region)
+	for _, side := range proposal.Sides {
+		seats, readable = seats+len(side.Tickets), readable && utf8.ValidString(side.Name)
 	}
-	e := p.byID[ticket.ID]
-	if e == nil || e.dropped {
-		return nil, fmt.Errorf("ticket %q is not in the pass, or was proposed already", ticket.ID)
+	if seats == 0 || !readable {
+		return nil, errors.New("it has no tickets, or a name that is not UTF-8")
 	}
-	e.dropped = true
-	return e, nil
+	entries := make([]*entry, 0, seats)
+	for _, side := range proposal.Sides {
+		for _, ticket := range side.Tickets {
+			var e *entry
+			if ticket != nil {
+				e = p.byID[ticket.ID]
+			}
+			if e == nil || e.dropped {
+				for _, taken := range entries {
+					taken.dropped = false
+				}
+				return nil, errors.New("it has a ticket that is not in the pass, or was proposed already")
+			}
+			e.dropped = true
+			entries = append(entries, e)
+		}
+	}
+	return entries, nil
 }
 
-func (e *entry) summary() *lineupv1.ProposalExtension_Summary {
-	summary := &lineupv1.ProposalExtension_Summary{TicketId: e.openMatchID, QueuedAt: timestamppb.New(e.QueuedAt), PlayerIds: make([]string, len(e.Players))}
+// encodeExtension writes a lineup.v1.ProposalExtension. Generated code would allocate four times for each ticket.
+func (p *Pool) encodeExtension(proposal mmf.Proposal, entries []*entry) []byte {
+	whole, part := p.scratch[0][:0], p.scratch[1]
+	whole = appendText(whole, 1, proposal.Region)
+	unseated := entries
+	for _, side := range proposal.Sides {
+		part = appendText(part[:0], 1, side.Name)
+		for _, e := range unseated[:len(side.Tickets)] {
+			part = appendText(part, 2, e.openMatchID)
+		}
+		unseated = unseated[len(side.Tickets):]
+		part = appendInteger(part, 3, uint64(max(side.Bots, 0)))
+		whole = appendMessage(whole, 2, part)
+	}
+	whole = appendDouble(whole, 3, proposal.Quality)
+	for _, e := range entries {
+		part = e.appendSummary(part[:0])
+		whole = appendMessage(whole, 4, part)
+	}
+	p.scratch = [2][]byte{whole, part}
+	return append([]byte(nil), whole...)
+}
+
+func (e *entry) appendSummary(b []byte) []byte {
+	b = appendText(b, 1, e.openMatchID)
 	if e.foreign == "" {
-		summary.LineupId, summary.Epoch, summary.Deployment = e.ID, e.epoch, e.deployment
+		b = appendText(b, 2, e.ID)
+		b = appendInteger(b, 3, e.epoch)
+		b = appendText(b, 4, e.deployment)
 	}
+	var stamp [24]byte
+	b = appendMessage(b, 5, appendInteger(appendInteger(stamp[:0], 1, uint64(e.QueuedAt.Unix())), 2, uint64(e.QueuedAt.Nanosecond())))
 	for i := range e.Players {
-		summary.PlayerIds[i] = e.Players[i].ID
+		b = appendText(b, 6, e.Players[i].ID)
 	}
-	return summary
+	return b
+}
+
+func appendText(b []byte, field protowire.Number, text string) []byte {
+	return protowire.AppendString(protowire.AppendTag(b, field, protowire.BytesType), text)
+}
+
+func appendMessage(b []byte, field protowire.Number, encoded []byte) []byte {
+	return protowire.AppendBytes(protowire.AppendTag(b, field, protowire.BytesType), encoded)
+}
+
+func appendInteger(b []byte, field protowire.Number, value uint64) []byte {
+	return protowire.AppendVarint(protowire.AppendTag(b, field, protowire.VarintType), value)
+}
+
+func appendDouble(b []byte, field protowire.Number, value float64) []byte {
+	return protowire.AppendFixed64(protowire.AppendTag(b, field, protowire.Fixed64Type), math.Float64bits(value))
 }

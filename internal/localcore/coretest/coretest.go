@@ -1,0 +1,65 @@
+// Package coretest serves a core, a function or an evaluator on loopback for the length of a test.
+package coretest
+
+import (
+	"io"
+	"net"
+	"testing"
+
+	"github.com/sirupsen/logrus"
+	"google.golang.org/grpc"
+
+	"github.com/lineup-mm/lineup/internal/localcore"
+	"github.com/lineup-mm/lineup/internal/rpc"
+)
+
+// Quiet returns a logger that writes nowhere.
+func Quiet() *logrus.Logger {
+	log := logrus.New()
+	log.SetOutput(io.Discard)
+	return log
+}
+
+// Serve starts a server with the services that register adds, and returns its address.
+func Serve(tb testing.TB, register func(grpc.ServiceRegistrar)) string {
+	tb.Helper()
+	listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		tb.Fatal(err)
+	}
+	server := rpc.NewServer(Quiet(), nil)
+	register(server)
+	go server.Serve(listener) //nolint:errcheck // A failure shows in the test's calls.
+	tb.Cleanup(server.Stop)
+	return listener.Addr().String()
+}
+
+// Dial returns a plaintext connection.
+func Dial(tb testing.TB, address string) *grpc.ClientConn {
+	tb.Helper()
+	conn, err := rpc.Dial(address, nil)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() { conn.Close() })
+	return conn
+}
+
+// Start serves a local core, and returns a connection to it.
+func Start(tb testing.TB, options localcore.Options) *grpc.ClientConn {
+	tb.Helper()
+	core := localcore.New(options)
+	tb.Cleanup(core.Close)
+	return Dial(tb, Serve(tb, core.Register))
+}
+
+// FreeAddress returns a loopback address that nothing listens on.
+func FreeAddress(tb testing.TB) string {
+	tb.Helper()
+	listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		tb.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().String()
+}
