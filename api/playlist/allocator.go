@@ -1,8 +1,14 @@
 package playlist
 
+import "time"
+
+const defaultAllocationTimeout = 10 * time.Second
+
 // Allocator says where a match's game server comes from.
 type Allocator struct {
 	Type AllocatorType
+	// Timeout is how long a match keeps asking for a server in its own region.
+	Timeout time.Duration
 	// Servers is the list of a static allocator.
 	Servers []StaticServer
 }

@@ -44,7 +44,7 @@ func Parse(name string, data []byte, options ...Option) (*Config, error) {
 	for _, option := range options {
 		option(r)
 	}
-	config := &Config{Allocator: Allocator{Type: NoAllocator}}
+	config := &Config{Allocator: Allocator{Type: NoAllocator, Timeout: defaultAllocationTimeout}}
 	if err := r.read(data, config.codec()); err != nil {
 		return nil, err
 	}

@@ -135,6 +135,7 @@ func (r *Region) codec() codec {
 func (a *Allocator) codec() codec {
 	return block([]field{
 		{"type", choice(&a.Type, NoAllocator, StaticAllocator)},
+		{"timeout", positiveDuration(&a.Timeout)},
 		{"servers", list(&a.Servers, maxServers, (*StaticServer).codec).distinct("address")},
 	}).then(a.settle)
 }

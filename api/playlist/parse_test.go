@@ -104,7 +104,7 @@ func TestAKeyChangesItsOwnSettingAndNoOther(t *testing.T) {
 		"server: {silent_after: 1s, max_duration: 2s}": func(p *P) { p.Server.SilentAfter, p.Server.MaxDuration = time.Second, 2*time.Second },
 		"rating: {ranked: no, tau: 0.3}":               func(p *P) { p.Rating.Ranked, p.Rating.Tau = false, 0.3 },
 		"rating: {period: 7d, placement_games: 012}":   func(p *P) { p.Rating.Period, p.Rating.PlacementGames = 7*day, 12 },
-		"allocator: {}": func(p *P) { p.Allocator = &playlist.Allocator{Type: playlist.NoAllocator} },
+		"allocator: {}": func(p *P) { p.Allocator = &playlist.Allocator{Type: playlist.NoAllocator, Timeout: 10 * time.Second} },
 	} {
 		t.Run(line, func(t *testing.T) {
 			want := playlist.New("p", fives)

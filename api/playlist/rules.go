@@ -105,7 +105,7 @@ func (p *Playlist) check(v value) {
 }
 
 func (a *Allocator) settle(v value) {
-	a.Type = cmp.Or(a.Type, NoAllocator)
+	a.Type, a.Timeout = cmp.Or(a.Type, NoAllocator), cmp.Or(a.Timeout, defaultAllocationTimeout)
 	switch servers := v.get("servers"); {
 	case !v.get("type").sound():
 	case a.Type == StaticAllocator && len(a.Servers) == 0 && servers.sound():

@@ -2,4 +2,41 @@
 type: google.api.Service
 config_version: 3
 http:
-  rules: []
+  rules:
+    - {selector: lineup.v1.MatchmakingService.ListPlaylists, get: "/v1/playlists"}
+    - {selector: lineup.v1.MatchmakingService.ListRegions, get: "/v1/regions"}
+    - {selector: lineup.v1.MatchmakingService.CreateTicket, post: "/v1/tickets", body: "*"}
+    - {selector: lineup.v1.MatchmakingService.GetTicket, get: "/v1/tickets/{id}"}
+    - {selector: lineup.v1.MatchmakingService.CancelTicket, delete: "/v1/tickets/{id}"}
+    - {selector: lineup.v1.MatchmakingService.WatchTicket, get: "/v1/tickets/{id}/events"}
+    - {selector: lineup.v1.MatchmakingService.ExplainTicket, get: "/v1/tickets/{id}/explanation"}
+    - {selector: lineup.v1.MatchmakingService.GetMatch, get: "/v1/matches/{id}"}
+    - {selector: lineup.v1.MatchmakingService.WatchMatch, get: "/v1/matches/{id}/events"}
+    - {selector: lineup.v1.MatchmakingService.AcceptMatch, post: "/v1/matches/{id}/accept", body: "*"}
+    - {selector: lineup.v1.MatchmakingService.DeclineMatch, post: "/v1/matches/{id}/decline", body: "*"}
+    - {selector: lineup.v1.MatchmakingService.EndMatch, post: "/v1/matches/{id}/end", body: "*"}
+    - {selector: lineup.v1.MatchmakingService.GetPlayerStatus, get: "/v1/players/{player_id}"}
+    - {selector: lineup.v1.MatchmakingService.LiftCooldown, delete: "/v1/players/{player_id}/cooldown"}
+
+    - {selector: lineup.v1.PartyService.CreateParty, post: "/v1/parties", body: "*"}
+    - {selector: lineup.v1.PartyService.GetParty, get: "/v1/parties/{id}"}
+    - {selector: lineup.v1.PartyService.WatchParty, get: "/v1/parties/{id}/events"}
+    - {selector: lineup.v1.PartyService.InviteToParty, post: "/v1/parties/{id}/invite", body: "*"}
+    - {selector: lineup.v1.PartyService.JoinParty, post: "/v1/parties/{id}/join", body: "*"}
+    - {selector: lineup.v1.PartyService.LeaveParty, post: "/v1/parties/{id}/leave", body: "*"}
+    - {selector: lineup.v1.PartyService.KickFromParty, post: "/v1/parties/{id}/kick", body: "*"}
+    - {selector: lineup.v1.PartyService.HandOverParty, post: "/v1/parties/{id}/hand-over", body: "*"}
+    - {selector: lineup.v1.PartyService.StayAsParty, post: "/v1/matches/{match_id}/stay", body: "*"}
+
+    - {selector: lineup.v1.FeedService.WatchFeed, get: "/v1/events"}
+
+    - {selector: lineup.v1.RatingService.RateResult, post: "/v1/results", body: "*"}
+    - {selector: lineup.v1.RatingService.GetRatings, get: "/v1/playlists/{playlist}/ratings"}
+    - {selector: lineup.v1.RatingService.GetRating, get: "/v1/playlists/{playlist}/ratings/{player_id}"}
+    - {selector: lineup.v1.RatingService.SetRating, put: "/v1/playlists/{playlist}/ratings/{player_id}", body: "*"}
+    - {selector: lineup.v1.RatingService.GetHistory, get: "/v1/playlists/{playlist}/ratings/{player_id}/history"}
+    - {selector: lineup.v1.RatingService.GetLeaderboard, get: "/v1/playlists/{playlist}/leaderboard"}
+    - {selector: lineup.v1.RatingService.GetRank, get: "/v1/playlists/{playlist}/leaderboard/{player_id}"}
+    - {selector: lineup.v1.RatingService.PredictMatch, post: "/v1/playlists/{playlist}/predictions", body: "*"}
+    - {selector: lineup.v1.RatingService.StartSeason, post: "/v1/playlists/{playlist}/seasons", body: "*"}
+    - {selector: lineup.v1.RatingService.ErasePlayer, delete: "/v1/players/{player_id}/ratings"}
