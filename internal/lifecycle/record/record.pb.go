@@ -4,12 +4,17 @@
 // 	protoc        (unknown)
 // source: lifecycle/record/record.proto
 
+// What the store keeps for matchmaking. These fields are the stored format: never renumber or reuse one.
+// Instants are Unix microseconds, durations are microseconds, and zero means "none" for both.
+
 package record
 
 import (
+	v1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
+	sync "sync"
 	unsafe "unsafe"
 )
 
@@ -20,19 +25,2200 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Ticket struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	State v1.Ticket_State        `protobuf:"varint,2,opt,name=state,proto3,enum=lineup.v1.Ticket_State" json:"state,omitempty"`
+	// Never changes.
+	QueuedAt int64        `protobuf:"varint,3,opt,name=queued_at,json=queuedAt,proto3" json:"queued_at,omitempty"`
+	Players  []*v1.Player `protobuf:"bytes,4,rep,name=players,proto3" json:"players,omitempty"`
+	Queues   []*Queue     `protobuf:"bytes,5,rep,name=queues,proto3" json:"queues,omitempty"`
+	PartyId  string       `protobuf:"bytes,6,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
+	// Set exactly while the state is ACCEPTING, ALLOCATING or ASSIGNED.
+	MatchId string `protobuf:"bytes,7,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// Only a copy made at this epoch can be claimed.
+	Epoch uint64 `protobuf:"varint,8,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	// The Open Match ticket of this epoch. Empty until a director has made it.
+	CopyId string `protobuf:"bytes,9,opt,name=copy_id,json=copyId,proto3" json:"copy_id,omitempty"`
+	// Open Match tickets that are still to be deleted.
+	SpentCopies []string `protobuf:"bytes,10,rep,name=spent_copies,json=spentCopies,proto3" json:"spent_copies,omitempty"`
+	// Since when a copy has been waiting to be made or deleted.
+	CopyWorkSince int64 `protobuf:"varint,11,opt,name=copy_work_since,json=copyWorkSince,proto3" json:"copy_work_since,omitempty"`
+	TimeoutAt     int64 `protobuf:"varint,12,opt,name=timeout_at,json=timeoutAt,proto3" json:"timeout_at,omitempty"`
+	// Zero for a ticket that need not be watched.
+	AbandonAfter int64 `protobuf:"varint,13,opt,name=abandon_after,json=abandonAfter,proto3" json:"abandon_after,omitempty"`
+	// Somebody is taken to be watching until then.
+	WatchedUntil int64 `protobuf:"varint,14,opt,name=watched_until,json=watchedUntil,proto3" json:"watched_until,omitempty"`
+	// A deadline has passed but an outage may excuse it: it is not looked at again before then.
+	LookAgainAt int64 `protobuf:"varint,15,opt,name=look_again_at,json=lookAgainAt,proto3" json:"look_again_at,omitempty"`
+	// Set once the state is final.
+	ExpiresAt int64 `protobuf:"varint,16,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	// The newest events, in order. There is always at least one.
+	Events        []*v1.TicketEvent `protobuf:"bytes,17,rep,name=events,proto3" json:"events,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Ticket) Reset() {
+	*x = Ticket{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Ticket) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Ticket) ProtoMessage() {}
+
+func (x *Ticket) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Ticket.ProtoReflect.Descriptor instead.
+func (*Ticket) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *Ticket) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Ticket) GetState() v1.Ticket_State {
+	if x != nil {
+		return x.State
+	}
+	return v1.Ticket_State(0)
+}
+
+func (x *Ticket) GetQueuedAt() int64 {
+	if x != nil {
+		return x.QueuedAt
+	}
+	return 0
+}
+
+func (x *Ticket) GetPlayers() []*v1.Player {
+	if x != nil {
+		return x.Players
+	}
+	return nil
+}
+
+func (x *Ticket) GetQueues() []*Queue {
+	if x != nil {
+		return x.Queues
+	}
+	return nil
+}
+
+func (x *Ticket) GetPartyId() string {
+	if x != nil {
+		return x.PartyId
+	}
+	return ""
+}
+
+func (x *Ticket) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *Ticket) GetEpoch() uint64 {
+	if x != nil {
+		return x.Epoch
+	}
+	return 0
+}
+
+func (x *Ticket) GetCopyId() string {
+	if x != nil {
+		return x.CopyId
+	}
+	return ""
+}
+
+func (x *Ticket) GetSpentCopies() []string {
+	if x != nil {
+		return x.SpentCopies
+	}
+	return nil
+}
+
+func (x *Ticket) GetCopyWorkSince() int64 {
+	if x != nil {
+		return x.CopyWorkSince
+	}
+	return 0
+}
+
+func (x *Ticket) GetTimeoutAt() int64 {
+	if x != nil {
+		return x.TimeoutAt
+	}
+	return 0
+}
+
+func (x *Ticket) GetAbandonAfter() int64 {
+	if x != nil {
+		return x.AbandonAfter
+	}
+	return 0
+}
+
+func (x *Ticket) GetWatchedUntil() int64 {
+	if x != nil {
+		return x.WatchedUntil
+	}
+	return 0
+}
+
+func (x *Ticket) GetLookAgainAt() int64 {
+	if x != nil {
+		return x.LookAgainAt
+	}
+	return 0
+}
+
+func (x *Ticket) GetExpiresAt() int64 {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return 0
+}
+
+func (x *Ticket) GetEvents() []*v1.TicketEvent {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+// A ticket's place in one playlist.
+type Queue struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	// One for each of the ticket's players, in their order.
+	Standings []*Standing `protobuf:"bytes,2,rep,name=standings,proto3" json:"standings,omitempty"`
+	// The ticket is left out of this playlist's passes until then.
+	HeldUntil int64 `protobuf:"varint,3,opt,name=held_until,json=heldUntil,proto3" json:"held_until,omitempty"`
+	// How often it has been held, which sets the next hold's length.
+	Holds uint32 `protobuf:"varint,4,opt,name=holds,proto3" json:"holds,omitempty"`
+	// Why the last illegal proposal with this ticket was refused.
+	RefusedBecause string `protobuf:"bytes,5,opt,name=refused_because,json=refusedBecause,proto3" json:"refused_because,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *Queue) Reset() {
+	*x = Queue{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Queue) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Queue) ProtoMessage() {}
+
+func (x *Queue) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Queue.ProtoReflect.Descriptor instead.
+func (*Queue) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Queue) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *Queue) GetStandings() []*Standing {
+	if x != nil {
+		return x.Standings
+	}
+	return nil
+}
+
+func (x *Queue) GetHeldUntil() int64 {
+	if x != nil {
+		return x.HeldUntil
+	}
+	return 0
+}
+
+func (x *Queue) GetHolds() uint32 {
+	if x != nil {
+		return x.Holds
+	}
+	return 0
+}
+
+func (x *Queue) GetRefusedBecause() string {
+	if x != nil {
+		return x.RefusedBecause
+	}
+	return ""
+}
+
+// How one playlist sees one player.
+type Standing struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rating        float64                `protobuf:"fixed64,1,opt,name=rating,proto3" json:"rating,omitempty"`
+	Deviation     float64                `protobuf:"fixed64,2,opt,name=deviation,proto3" json:"deviation,omitempty"`
+	Opponents     []*Opponent            `protobuf:"bytes,3,rep,name=opponents,proto3" json:"opponents,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Standing) Reset() {
+	*x = Standing{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Standing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Standing) ProtoMessage() {}
+
+func (x *Standing) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Standing.ProtoReflect.Descriptor instead.
+func (*Standing) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Standing) GetRating() float64 {
+	if x != nil {
+		return x.Rating
+	}
+	return 0
+}
+
+func (x *Standing) GetDeviation() float64 {
+	if x != nil {
+		return x.Deviation
+	}
+	return 0
+}
+
+func (x *Standing) GetOpponents() []*Opponent {
+	if x != nil {
+		return x.Opponents
+	}
+	return nil
+}
+
+type Opponent struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Playlist      string                 `protobuf:"bytes,2,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	MetAt         int64                  `protobuf:"varint,3,opt,name=met_at,json=metAt,proto3" json:"met_at,omitempty"`
+	ForgetAt      int64                  `protobuf:"varint,4,opt,name=forget_at,json=forgetAt,proto3" json:"forget_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Opponent) Reset() {
+	*x = Opponent{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Opponent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Opponent) ProtoMessage() {}
+
+func (x *Opponent) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Opponent.ProtoReflect.Descriptor instead.
+func (*Opponent) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Opponent) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Opponent) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *Opponent) GetMetAt() int64 {
+	if x != nil {
+		return x.MetAt
+	}
+	return 0
+}
+
+func (x *Opponent) GetForgetAt() int64 {
+	if x != nil {
+		return x.ForgetAt
+	}
+	return 0
+}
+
+type Match struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Id       string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	State    v1.Match_State         `protobuf:"varint,2,opt,name=state,proto3,enum=lineup.v1.Match_State" json:"state,omitempty"`
+	Playlist string                 `protobuf:"bytes,3,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	// As they were at the claim. A later config does not judge the match again.
+	Rules   *Rules  `protobuf:"bytes,4,opt,name=rules,proto3" json:"rules,omitempty"`
+	Region  string  `protobuf:"bytes,5,opt,name=region,proto3" json:"region,omitempty"`
+	Map     string  `protobuf:"bytes,6,opt,name=map,proto3" json:"map,omitempty"`
+	Quality float64 `protobuf:"fixed64,7,opt,name=quality,proto3" json:"quality,omitempty"`
+	Sides   []*Side `protobuf:"bytes,8,rep,name=sides,proto3" json:"sides,omitempty"`
+	// Everybody who holds a seat or has held one. A player is here at most once.
+	Seats []*Seat `protobuf:"bytes,9,rep,name=seats,proto3" json:"seats,omitempty"`
+	// The groups of tickets that are not yet assigned, oldest first.
+	Offers    []*Offer `protobuf:"bytes,10,rep,name=offers,proto3" json:"offers,omitempty"`
+	CreatedAt int64    `protobuf:"varint,11,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	StartedAt int64    `protobuf:"varint,12,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`
+	EndedAt   int64    `protobuf:"varint,13,opt,name=ended_at,json=endedAt,proto3" json:"ended_at,omitempty"`
+	ExpiresAt int64    `protobuf:"varint,14,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	// Set from ALLOCATING on.
+	Allocation *Allocation `protobuf:"bytes,15,opt,name=allocation,proto3" json:"allocation,omitempty"`
+	// The regions to try if this one has no server, best first.
+	OtherRegions []string `protobuf:"bytes,16,rep,name=other_regions,json=otherRegions,proto3" json:"other_regions,omitempty"`
+	// Allocations that are still to be given back.
+	GiveBacks []*GiveBack `protobuf:"bytes,17,rep,name=give_backs,json=giveBacks,proto3" json:"give_backs,omitempty"`
+	// Copies that Open Match is still to be told are assigned, and since when.
+	UnassignedCopies []string `protobuf:"bytes,18,rep,name=unassigned_copies,json=unassignedCopies,proto3" json:"unassigned_copies,omitempty"`
+	UnassignedSince  int64    `protobuf:"varint,19,opt,name=unassigned_since,json=unassignedSince,proto3" json:"unassigned_since,omitempty"`
+	// Why a result will move no rating. Empty when it will.
+	UnratedBecause string `protobuf:"bytes,20,opt,name=unrated_because,json=unratedBecause,proto3" json:"unrated_because,omitempty"`
+	// The values of the playlist's match_on attributes, as text.
+	MatchOn map[string]string `protobuf:"bytes,21,rep,name=match_on,json=matchOn,proto3" json:"match_on,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The newest events, in order. There is always at least one.
+	Events        []*v1.MatchEvent `protobuf:"bytes,22,rep,name=events,proto3" json:"events,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Match) Reset() {
+	*x = Match{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Match) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Match) ProtoMessage() {}
+
+func (x *Match) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Match.ProtoReflect.Descriptor instead.
+func (*Match) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Match) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Match) GetState() v1.Match_State {
+	if x != nil {
+		return x.State
+	}
+	return v1.Match_State(0)
+}
+
+func (x *Match) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *Match) GetRules() *Rules {
+	if x != nil {
+		return x.Rules
+	}
+	return nil
+}
+
+func (x *Match) GetRegion() string {
+	if x != nil {
+		return x.Region
+	}
+	return ""
+}
+
+func (x *Match) GetMap() string {
+	if x != nil {
+		return x.Map
+	}
+	return ""
+}
+
+func (x *Match) GetQuality() float64 {
+	if x != nil {
+		return x.Quality
+	}
+	return 0
+}
+
+func (x *Match) GetSides() []*Side {
+	if x != nil {
+		return x.Sides
+	}
+	return nil
+}
+
+func (x *Match) GetSeats() []*Seat {
+	if x != nil {
+		return x.Seats
+	}
+	return nil
+}
+
+func (x *Match) GetOffers() []*Offer {
+	if x != nil {
+		return x.Offers
+	}
+	return nil
+}
+
+func (x *Match) GetCreatedAt() int64 {
+	if x != nil {
+		return x.CreatedAt
+	}
+	return 0
+}
+
+func (x *Match) GetStartedAt() int64 {
+	if x != nil {
+		return x.StartedAt
+	}
+	return 0
+}
+
+func (x *Match) GetEndedAt() int64 {
+	if x != nil {
+		return x.EndedAt
+	}
+	return 0
+}
+
+func (x *Match) GetExpiresAt() int64 {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return 0
+}
+
+func (x *Match) GetAllocation() *Allocation {
+	if x != nil {
+		return x.Allocation
+	}
+	return nil
+}
+
+func (x *Match) GetOtherRegions() []string {
+	if x != nil {
+		return x.OtherRegions
+	}
+	return nil
+}
+
+func (x *Match) GetGiveBacks() []*GiveBack {
+	if x != nil {
+		return x.GiveBacks
+	}
+	return nil
+}
+
+func (x *Match) GetUnassignedCopies() []string {
+	if x != nil {
+		return x.UnassignedCopies
+	}
+	return nil
+}
+
+func (x *Match) GetUnassignedSince() int64 {
+	if x != nil {
+		return x.UnassignedSince
+	}
+	return 0
+}
+
+func (x *Match) GetUnratedBecause() string {
+	if x != nil {
+		return x.UnratedBecause
+	}
+	return ""
+}
+
+func (x *Match) GetMatchOn() map[string]string {
+	if x != nil {
+		return x.MatchOn
+	}
+	return nil
+}
+
+func (x *Match) GetEvents() []*v1.MatchEvent {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+type Rules struct {
+	state             protoimpl.MessageState `protogen:"open.v1"`
+	AcceptTimeout     int64                  `protobuf:"varint,1,opt,name=accept_timeout,json=acceptTimeout,proto3" json:"accept_timeout,omitempty"`
+	Cooldowns         []int64                `protobuf:"varint,2,rep,packed,name=cooldowns,proto3" json:"cooldowns,omitempty"`
+	ForgiveAfter      int64                  `protobuf:"varint,3,opt,name=forgive_after,json=forgiveAfter,proto3" json:"forgive_after,omitempty"`
+	NoRematch         int64                  `protobuf:"varint,4,opt,name=no_rematch,json=noRematch,proto3" json:"no_rematch,omitempty"`
+	MaxDuration       int64                  `protobuf:"varint,5,opt,name=max_duration,json=maxDuration,proto3" json:"max_duration,omitempty"`
+	Ranked            bool                   `protobuf:"varint,6,opt,name=ranked,proto3" json:"ranked,omitempty"`
+	AllocatorType     string                 `protobuf:"bytes,7,opt,name=allocator_type,json=allocatorType,proto3" json:"allocator_type,omitempty"`
+	AllocationTimeout int64                  `protobuf:"varint,8,opt,name=allocation_timeout,json=allocationTimeout,proto3" json:"allocation_timeout,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *Rules) Reset() {
+	*x = Rules{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rules) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rules) ProtoMessage() {}
+
+func (x *Rules) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rules.ProtoReflect.Descriptor instead.
+func (*Rules) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Rules) GetAcceptTimeout() int64 {
+	if x != nil {
+		return x.AcceptTimeout
+	}
+	return 0
+}
+
+func (x *Rules) GetCooldowns() []int64 {
+	if x != nil {
+		return x.Cooldowns
+	}
+	return nil
+}
+
+func (x *Rules) GetForgiveAfter() int64 {
+	if x != nil {
+		return x.ForgiveAfter
+	}
+	return 0
+}
+
+func (x *Rules) GetNoRematch() int64 {
+	if x != nil {
+		return x.NoRematch
+	}
+	return 0
+}
+
+func (x *Rules) GetMaxDuration() int64 {
+	if x != nil {
+		return x.MaxDuration
+	}
+	return 0
+}
+
+func (x *Rules) GetRanked() bool {
+	if x != nil {
+		return x.Ranked
+	}
+	return false
+}
+
+func (x *Rules) GetAllocatorType() string {
+	if x != nil {
+		return x.AllocatorType
+	}
+	return ""
+}
+
+func (x *Rules) GetAllocationTimeout() int64 {
+	if x != nil {
+		return x.AllocationTimeout
+	}
+	return 0
+}
+
+type Side struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Size  uint32                 `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
+	Bots  uint32                 `protobuf:"varint,3,opt,name=bots,proto3" json:"bots,omitempty"`
+	// The party of those on this side who chose to stay together.
+	PartyId       string `protobuf:"bytes,4,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Side) Reset() {
+	*x = Side{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Side) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Side) ProtoMessage() {}
+
+func (x *Side) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Side.ProtoReflect.Descriptor instead.
+func (*Side) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Side) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Side) GetSize() uint32 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *Side) GetBots() uint32 {
+	if x != nil {
+		return x.Bots
+	}
+	return 0
+}
+
+func (x *Side) GetPartyId() string {
+	if x != nil {
+		return x.PartyId
+	}
+	return ""
+}
+
+type Seat struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	TicketId string                 `protobuf:"bytes,2,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	Side     string                 `protobuf:"bytes,3,opt,name=side,proto3" json:"side,omitempty"`
+	State    v1.Seat_State          `protobuf:"varint,4,opt,name=state,proto3,enum=lineup.v1.Seat_State" json:"state,omitempty"`
+	// The player walked out of a ranked match, and is rated as a leaver whatever the result says.
+	Leaver bool `protobuf:"varint,5,opt,name=leaver,proto3" json:"leaver,omitempty"`
+	// The player has used their one entry to the side's party.
+	Stayed bool `protobuf:"varint,6,opt,name=stayed,proto3" json:"stayed,omitempty"`
+	// The player declined, cancelled or stayed silent.
+	AtFault       bool `protobuf:"varint,7,opt,name=at_fault,json=atFault,proto3" json:"at_fault,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Seat) Reset() {
+	*x = Seat{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Seat) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Seat) ProtoMessage() {}
+
+func (x *Seat) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Seat.ProtoReflect.Descriptor instead.
+func (*Seat) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Seat) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *Seat) GetTicketId() string {
+	if x != nil {
+		return x.TicketId
+	}
+	return ""
+}
+
+func (x *Seat) GetSide() string {
+	if x != nil {
+		return x.Side
+	}
+	return ""
+}
+
+func (x *Seat) GetState() v1.Seat_State {
+	if x != nil {
+		return x.State
+	}
+	return v1.Seat_State(0)
+}
+
+func (x *Seat) GetLeaver() bool {
+	if x != nil {
+		return x.Leaver
+	}
+	return false
+}
+
+func (x *Seat) GetStayed() bool {
+	if x != nil {
+		return x.Stayed
+	}
+	return false
+}
+
+func (x *Seat) GetAtFault() bool {
+	if x != nil {
+		return x.AtFault
+	}
+	return false
+}
+
+// Tickets that were proposed together, and are assigned together.
+type Offer struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	TicketIds []string               `protobuf:"bytes,1,rep,name=ticket_ids,json=ticketIds,proto3" json:"ticket_ids,omitempty"`
+	FoundAt   int64                  `protobuf:"varint,2,opt,name=found_at,json=foundAt,proto3" json:"found_at,omitempty"`
+	// When the ready check last began, and when it ends. The deadline is zero once everybody has accepted.
+	AskedAt  int64 `protobuf:"varint,3,opt,name=asked_at,json=askedAt,proto3" json:"asked_at,omitempty"`
+	Deadline int64 `protobuf:"varint,4,opt,name=deadline,proto3" json:"deadline,omitempty"`
+	// How often an outage has made it begin again.
+	Extensions uint32 `protobuf:"varint,5,opt,name=extensions,proto3" json:"extensions,omitempty"`
+	// The deadline has passed but an outage may excuse it: it is not looked at again before then.
+	LookAgainAt   int64 `protobuf:"varint,6,opt,name=look_again_at,json=lookAgainAt,proto3" json:"look_again_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Offer) Reset() {
+	*x = Offer{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Offer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Offer) ProtoMessage() {}
+
+func (x *Offer) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Offer.ProtoReflect.Descriptor instead.
+func (*Offer) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Offer) GetTicketIds() []string {
+	if x != nil {
+		return x.TicketIds
+	}
+	return nil
+}
+
+func (x *Offer) GetFoundAt() int64 {
+	if x != nil {
+		return x.FoundAt
+	}
+	return 0
+}
+
+func (x *Offer) GetAskedAt() int64 {
+	if x != nil {
+		return x.AskedAt
+	}
+	return 0
+}
+
+func (x *Offer) GetDeadline() int64 {
+	if x != nil {
+		return x.Deadline
+	}
+	return 0
+}
+
+func (x *Offer) GetExtensions() uint32 {
+	if x != nil {
+		return x.Extensions
+	}
+	return 0
+}
+
+func (x *Offer) GetLookAgainAt() int64 {
+	if x != nil {
+		return x.LookAgainAt
+	}
+	return 0
+}
+
+type Allocation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Names the request to the allocator. Retries share it; each region has its own.
+	Key string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// Retries in this region stop then.
+	Deadline int64 `protobuf:"varint,2,opt,name=deadline,proto3" json:"deadline,omitempty"`
+	// How many attempts have begun under this key.
+	Attempts uint32 `protobuf:"varint,3,opt,name=attempts,proto3" json:"attempts,omitempty"`
+	// Names the one attempt that may commit. Empty between attempts.
+	Lease string `protobuf:"bytes,4,opt,name=lease,proto3" json:"lease,omitempty"`
+	// When the lease runs out, or else when the next attempt is due.
+	NextAttemptAt int64 `protobuf:"varint,5,opt,name=next_attempt_at,json=nextAttemptAt,proto3" json:"next_attempt_at,omitempty"`
+	// Set from RUNNING on.
+	Server *Server `protobuf:"bytes,6,opt,name=server,proto3" json:"server,omitempty"`
+	// What attempts that had lost their lease came back with. Any that is not the match's server goes back.
+	Spares        []*Server `protobuf:"bytes,7,rep,name=spares,proto3" json:"spares,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Allocation) Reset() {
+	*x = Allocation{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Allocation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Allocation) ProtoMessage() {}
+
+func (x *Allocation) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Allocation.ProtoReflect.Descriptor instead.
+func (*Allocation) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Allocation) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Allocation) GetDeadline() int64 {
+	if x != nil {
+		return x.Deadline
+	}
+	return 0
+}
+
+func (x *Allocation) GetAttempts() uint32 {
+	if x != nil {
+		return x.Attempts
+	}
+	return 0
+}
+
+func (x *Allocation) GetLease() string {
+	if x != nil {
+		return x.Lease
+	}
+	return ""
+}
+
+func (x *Allocation) GetNextAttemptAt() int64 {
+	if x != nil {
+		return x.NextAttemptAt
+	}
+	return 0
+}
+
+func (x *Allocation) GetServer() *Server {
+	if x != nil {
+		return x.Server
+	}
+	return nil
+}
+
+func (x *Allocation) GetSpares() []*Server {
+	if x != nil {
+		return x.Spares
+	}
+	return nil
+}
+
+type Server struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Connection    string                 `protobuf:"bytes,2,opt,name=connection,proto3" json:"connection,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Server) Reset() {
+	*x = Server{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Server) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Server) ProtoMessage() {}
+
+func (x *Server) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Server.ProtoReflect.Descriptor instead.
+func (*Server) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Server) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Server) GetConnection() string {
+	if x != nil {
+		return x.Connection
+	}
+	return ""
+}
+
+type GiveBack struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Key    string                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	Region string                 `protobuf:"bytes,2,opt,name=region,proto3" json:"region,omitempty"`
+	// Unset when no reply came, though a server may have been taken.
+	Server *Server `protobuf:"bytes,3,opt,name=server,proto3" json:"server,omitempty"`
+	// The match was played on it.
+	Used          bool   `protobuf:"varint,4,opt,name=used,proto3" json:"used,omitempty"`
+	Failures      uint32 `protobuf:"varint,5,opt,name=failures,proto3" json:"failures,omitempty"`
+	DueAt         int64  `protobuf:"varint,6,opt,name=due_at,json=dueAt,proto3" json:"due_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GiveBack) Reset() {
+	*x = GiveBack{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GiveBack) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GiveBack) ProtoMessage() {}
+
+func (x *GiveBack) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GiveBack.ProtoReflect.Descriptor instead.
+func (*GiveBack) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *GiveBack) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *GiveBack) GetRegion() string {
+	if x != nil {
+		return x.Region
+	}
+	return ""
+}
+
+func (x *GiveBack) GetServer() *Server {
+	if x != nil {
+		return x.Server
+	}
+	return nil
+}
+
+func (x *GiveBack) GetUsed() bool {
+	if x != nil {
+		return x.Used
+	}
+	return false
+}
+
+func (x *GiveBack) GetFailures() uint32 {
+	if x != nil {
+		return x.Failures
+	}
+	return 0
+}
+
+func (x *GiveBack) GetDueAt() int64 {
+	if x != nil {
+		return x.DueAt
+	}
+	return 0
+}
+
+// What must be known of a player between calls. It is deleted when there is nothing.
+type Player struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Their one live ticket.
+	TicketId string `protobuf:"bytes,1,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	// The running match in which they hold a seat.
+	MatchId       string      `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	PartyId       string      `protobuf:"bytes,3,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
+	Invitations   []string    `protobuf:"bytes,4,rep,name=invitations,proto3" json:"invitations,omitempty"`
+	Offences      uint32      `protobuf:"varint,5,opt,name=offences,proto3" json:"offences,omitempty"`
+	CooldownUntil int64       `protobuf:"varint,6,opt,name=cooldown_until,json=cooldownUntil,proto3" json:"cooldown_until,omitempty"`
+	ForgivenAt    int64       `protobuf:"varint,7,opt,name=forgiven_at,json=forgivenAt,proto3" json:"forgiven_at,omitempty"`
+	Opponents     []*Opponent `protobuf:"bytes,8,rep,name=opponents,proto3" json:"opponents,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Player) Reset() {
+	*x = Player{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Player) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Player) ProtoMessage() {}
+
+func (x *Player) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Player.ProtoReflect.Descriptor instead.
+func (*Player) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Player) GetTicketId() string {
+	if x != nil {
+		return x.TicketId
+	}
+	return ""
+}
+
+func (x *Player) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *Player) GetPartyId() string {
+	if x != nil {
+		return x.PartyId
+	}
+	return ""
+}
+
+func (x *Player) GetInvitations() []string {
+	if x != nil {
+		return x.Invitations
+	}
+	return nil
+}
+
+func (x *Player) GetOffences() uint32 {
+	if x != nil {
+		return x.Offences
+	}
+	return 0
+}
+
+func (x *Player) GetCooldownUntil() int64 {
+	if x != nil {
+		return x.CooldownUntil
+	}
+	return 0
+}
+
+func (x *Player) GetForgivenAt() int64 {
+	if x != nil {
+		return x.ForgivenAt
+	}
+	return 0
+}
+
+func (x *Player) GetOpponents() []*Opponent {
+	if x != nil {
+		return x.Opponents
+	}
+	return nil
+}
+
+type Party struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Id       string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	LeaderId string                 `protobuf:"bytes,2,opt,name=leader_id,json=leaderId,proto3" json:"leader_id,omitempty"`
+	// The longest-standing first. Empty once the party is gone.
+	Members []*v1.Player `protobuf:"bytes,3,rep,name=members,proto3" json:"members,omitempty"`
+	Invited []string     `protobuf:"bytes,4,rep,name=invited,proto3" json:"invited,omitempty"`
+	// Its live ticket.
+	TicketId string `protobuf:"bytes,5,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	// When an idle party ends, or when the record of one that is gone is deleted.
+	ExpiresAt int64 `protobuf:"varint,6,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	// The newest events, in order. There is always at least one.
+	Events        []*v1.PartyEvent `protobuf:"bytes,7,rep,name=events,proto3" json:"events,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Party) Reset() {
+	*x = Party{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Party) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Party) ProtoMessage() {}
+
+func (x *Party) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Party.ProtoReflect.Descriptor instead.
+func (*Party) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Party) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Party) GetLeaderId() string {
+	if x != nil {
+		return x.LeaderId
+	}
+	return ""
+}
+
+func (x *Party) GetMembers() []*v1.Player {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+func (x *Party) GetInvited() []string {
+	if x != nil {
+		return x.Invited
+	}
+	return nil
+}
+
+func (x *Party) GetTicketId() string {
+	if x != nil {
+		return x.TicketId
+	}
+	return ""
+}
+
+func (x *Party) GetExpiresAt() int64 {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return 0
+}
+
+func (x *Party) GetEvents() []*v1.PartyEvent {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+// The frontends' sign of life, from which directors tell whether players could reach Lineup.
+type Pulse struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	LastBeat int64                  `protobuf:"varint,1,opt,name=last_beat,json=lastBeat,proto3" json:"last_beat,omitempty"`
+	// The newest ones, in order.
+	Outages       []*Pulse_Outage `protobuf:"bytes,2,rep,name=outages,proto3" json:"outages,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pulse) Reset() {
+	*x = Pulse{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pulse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pulse) ProtoMessage() {}
+
+func (x *Pulse) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pulse.ProtoReflect.Descriptor instead.
+func (*Pulse) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Pulse) GetLastBeat() int64 {
+	if x != nil {
+		return x.LastBeat
+	}
+	return 0
+}
+
+func (x *Pulse) GetOutages() []*Pulse_Outage {
+	if x != nil {
+		return x.Outages
+	}
+	return nil
+}
+
+// Which director fetches matches.
+type Lease struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Holder        string                 `protobuf:"bytes,1,opt,name=holder,proto3" json:"holder,omitempty"`
+	Until         int64                  `protobuf:"varint,2,opt,name=until,proto3" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Lease) Reset() {
+	*x = Lease{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Lease) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Lease) ProtoMessage() {}
+
+func (x *Lease) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Lease.ProtoReflect.Descriptor instead.
+func (*Lease) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Lease) GetHolder() string {
+	if x != nil {
+		return x.Holder
+	}
+	return ""
+}
+
+func (x *Lease) GetUntil() int64 {
+	if x != nil {
+		return x.Until
+	}
+	return 0
+}
+
+// The playlists that tickets may be waiting in, so that a removed one is noticed even across a restart.
+type Catalog struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Entries       []*Catalog_Entry       `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Catalog) Reset() {
+	*x = Catalog{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Catalog) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Catalog) ProtoMessage() {}
+
+func (x *Catalog) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Catalog.ProtoReflect.Descriptor instead.
+func (*Catalog) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Catalog) GetEntries() []*Catalog_Entry {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
+// The matches on one server of a static allocator.
+type Host struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	BookingKeys   []string               `protobuf:"bytes,1,rep,name=booking_keys,json=bookingKeys,proto3" json:"booking_keys,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Host) Reset() {
+	*x = Host{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Host) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Host) ProtoMessage() {}
+
+func (x *Host) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Host.ProtoReflect.Descriptor instead.
+func (*Host) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *Host) GetBookingKeys() []string {
+	if x != nil {
+		return x.BookingKeys
+	}
+	return nil
+}
+
+// One allocation of a static server. It outlives its release, so that a late attempt cannot book again.
+type Booking struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty once released.
+	Address       string `protobuf:"bytes,1,opt,name=address,proto3" json:"address,omitempty"`
+	MatchId       string `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	ExpiresAt     int64  `protobuf:"varint,3,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Booking) Reset() {
+	*x = Booking{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Booking) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Booking) ProtoMessage() {}
+
+func (x *Booking) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Booking.ProtoReflect.Descriptor instead.
+func (*Booking) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Booking) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
+func (x *Booking) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *Booking) GetExpiresAt() int64 {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return 0
+}
+
+// How long the tickets of one offer waited for it.
+type Waits struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	At            int64                  `protobuf:"varint,1,opt,name=at,proto3" json:"at,omitempty"`
+	Waits         []*Waits_Wait          `protobuf:"bytes,2,rep,name=waits,proto3" json:"waits,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Waits) Reset() {
+	*x = Waits{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Waits) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Waits) ProtoMessage() {}
+
+func (x *Waits) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Waits.ProtoReflect.Descriptor instead.
+func (*Waits) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Waits) GetAt() int64 {
+	if x != nil {
+		return x.At
+	}
+	return 0
+}
+
+func (x *Waits) GetWaits() []*Waits_Wait {
+	if x != nil {
+		return x.Waits
+	}
+	return nil
+}
+
+// Says that a result is in the feed, so that a repeat is not.
+type Announcement struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ExpiresAt     int64                  `protobuf:"varint,1,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Announcement) Reset() {
+	*x = Announcement{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Announcement) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Announcement) ProtoMessage() {}
+
+func (x *Announcement) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Announcement.ProtoReflect.Descriptor instead.
+func (*Announcement) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Announcement) GetExpiresAt() int64 {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return 0
+}
+
+type Pulse_Outage struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	From          int64                  `protobuf:"varint,1,opt,name=from,proto3" json:"from,omitempty"`
+	Until         int64                  `protobuf:"varint,2,opt,name=until,proto3" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pulse_Outage) Reset() {
+	*x = Pulse_Outage{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pulse_Outage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pulse_Outage) ProtoMessage() {}
+
+func (x *Pulse_Outage) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pulse_Outage.ProtoReflect.Descriptor instead.
+func (*Pulse_Outage) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{14, 0}
+}
+
+func (x *Pulse_Outage) GetFrom() int64 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *Pulse_Outage) GetUntil() int64 {
+	if x != nil {
+		return x.Until
+	}
+	return 0
+}
+
+type Catalog_Entry struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Playlist      string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	RemovedAt     int64                  `protobuf:"varint,2,opt,name=removed_at,json=removedAt,proto3" json:"removed_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Catalog_Entry) Reset() {
+	*x = Catalog_Entry{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Catalog_Entry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Catalog_Entry) ProtoMessage() {}
+
+func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Catalog_Entry.ProtoReflect.Descriptor instead.
+func (*Catalog_Entry) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{16, 0}
+}
+
+func (x *Catalog_Entry) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *Catalog_Entry) GetRemovedAt() int64 {
+	if x != nil {
+		return x.RemovedAt
+	}
+	return 0
+}
+
+type Waits_Wait struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Rating    float64                `protobuf:"fixed64,1,opt,name=rating,proto3" json:"rating,omitempty"`
+	PartySize uint32                 `protobuf:"varint,2,opt,name=party_size,json=partySize,proto3" json:"party_size,omitempty"`
+	Waited    int64                  `protobuf:"varint,3,opt,name=waited,proto3" json:"waited,omitempty"`
+	// The ticket's nearest.
+	Region        string `protobuf:"bytes,4,opt,name=region,proto3" json:"region,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Waits_Wait) Reset() {
+	*x = Waits_Wait{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Waits_Wait) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Waits_Wait) ProtoMessage() {}
+
+func (x *Waits_Wait) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Waits_Wait.ProtoReflect.Descriptor instead.
+func (*Waits_Wait) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{19, 0}
+}
+
+func (x *Waits_Wait) GetRating() float64 {
+	if x != nil {
+		return x.Rating
+	}
+	return 0
+}
+
+func (x *Waits_Wait) GetPartySize() uint32 {
+	if x != nil {
+		return x.PartySize
+	}
+	return 0
+}
+
+func (x *Waits_Wait) GetWaited() int64 {
+	if x != nil {
+		return x.Waited
+	}
+	return 0
+}
+
+func (x *Waits_Wait) GetRegion() string {
+	if x != nil {
+		return x.Region
+	}
+	return ""
+}
+
 var File_lifecycle_record_record_proto protoreflect.FileDescriptor
 
 const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.recordB7Z5github.com/lineup-mm/lineup/internal/lifecycle/recordb\x06proto3"
+	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/ticket.proto\"\xce\x04\n" +
+	"\x06Ticket\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12-\n" +
+	"\x05state\x18\x02 \x01(\x0e2\x17.lineup.v1.Ticket.StateR\x05state\x12\x1b\n" +
+	"\tqueued_at\x18\x03 \x01(\x03R\bqueuedAt\x12+\n" +
+	"\aplayers\x18\x04 \x03(\v2\x11.lineup.v1.PlayerR\aplayers\x12/\n" +
+	"\x06queues\x18\x05 \x03(\v2\x17.lifecycle.record.QueueR\x06queues\x12\x19\n" +
+	"\bparty_id\x18\x06 \x01(\tR\apartyId\x12\x19\n" +
+	"\bmatch_id\x18\a \x01(\tR\amatchId\x12\x14\n" +
+	"\x05epoch\x18\b \x01(\x04R\x05epoch\x12\x17\n" +
+	"\acopy_id\x18\t \x01(\tR\x06copyId\x12!\n" +
+	"\fspent_copies\x18\n" +
+	" \x03(\tR\vspentCopies\x12&\n" +
+	"\x0fcopy_work_since\x18\v \x01(\x03R\rcopyWorkSince\x12\x1d\n" +
+	"\n" +
+	"timeout_at\x18\f \x01(\x03R\ttimeoutAt\x12#\n" +
+	"\rabandon_after\x18\r \x01(\x03R\fabandonAfter\x12#\n" +
+	"\rwatched_until\x18\x0e \x01(\x03R\fwatchedUntil\x12\"\n" +
+	"\rlook_again_at\x18\x0f \x01(\x03R\vlookAgainAt\x12\x1d\n" +
+	"\n" +
+	"expires_at\x18\x10 \x01(\x03R\texpiresAt\x12.\n" +
+	"\x06events\x18\x11 \x03(\v2\x16.lineup.v1.TicketEventR\x06events\"\xbb\x01\n" +
+	"\x05Queue\x12\x1a\n" +
+	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x128\n" +
+	"\tstandings\x18\x02 \x03(\v2\x1a.lifecycle.record.StandingR\tstandings\x12\x1d\n" +
+	"\n" +
+	"held_until\x18\x03 \x01(\x03R\theldUntil\x12\x14\n" +
+	"\x05holds\x18\x04 \x01(\rR\x05holds\x12'\n" +
+	"\x0frefused_because\x18\x05 \x01(\tR\x0erefusedBecause\"z\n" +
+	"\bStanding\x12\x16\n" +
+	"\x06rating\x18\x01 \x01(\x01R\x06rating\x12\x1c\n" +
+	"\tdeviation\x18\x02 \x01(\x01R\tdeviation\x128\n" +
+	"\topponents\x18\x03 \x03(\v2\x1a.lifecycle.record.OpponentR\topponents\"j\n" +
+	"\bOpponent\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
+	"\bplaylist\x18\x02 \x01(\tR\bplaylist\x12\x15\n" +
+	"\x06met_at\x18\x03 \x01(\x03R\x05metAt\x12\x1b\n" +
+	"\tforget_at\x18\x04 \x01(\x03R\bforgetAt\"\xa4\a\n" +
+	"\x05Match\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12,\n" +
+	"\x05state\x18\x02 \x01(\x0e2\x16.lineup.v1.Match.StateR\x05state\x12\x1a\n" +
+	"\bplaylist\x18\x03 \x01(\tR\bplaylist\x12-\n" +
+	"\x05rules\x18\x04 \x01(\v2\x17.lifecycle.record.RulesR\x05rules\x12\x16\n" +
+	"\x06region\x18\x05 \x01(\tR\x06region\x12\x10\n" +
+	"\x03map\x18\x06 \x01(\tR\x03map\x12\x18\n" +
+	"\aquality\x18\a \x01(\x01R\aquality\x12,\n" +
+	"\x05sides\x18\b \x03(\v2\x16.lifecycle.record.SideR\x05sides\x12,\n" +
+	"\x05seats\x18\t \x03(\v2\x16.lifecycle.record.SeatR\x05seats\x12/\n" +
+	"\x06offers\x18\n" +
+	" \x03(\v2\x17.lifecycle.record.OfferR\x06offers\x12\x1d\n" +
+	"\n" +
+	"created_at\x18\v \x01(\x03R\tcreatedAt\x12\x1d\n" +
+	"\n" +
+	"started_at\x18\f \x01(\x03R\tstartedAt\x12\x19\n" +
+	"\bended_at\x18\r \x01(\x03R\aendedAt\x12\x1d\n" +
+	"\n" +
+	"expires_at\x18\x0e \x01(\x03R\texpiresAt\x12<\n" +
+	"\n" +
+	"allocation\x18\x0f \x01(\v2\x1c.lifecycle.record.AllocationR\n" +
+	"allocation\x12#\n" +
+	"\rother_regions\x18\x10 \x03(\tR\fotherRegions\x129\n" +
+	"\n" +
+	"give_backs\x18\x11 \x03(\v2\x1a.lifecycle.record.GiveBackR\tgiveBacks\x12+\n" +
+	"\x11unassigned_copies\x18\x12 \x03(\tR\x10unassignedCopies\x12)\n" +
+	"\x10unassigned_since\x18\x13 \x01(\x03R\x0funassignedSince\x12'\n" +
+	"\x0funrated_because\x18\x14 \x01(\tR\x0eunratedBecause\x12?\n" +
+	"\bmatch_on\x18\x15 \x03(\v2$.lifecycle.record.Match.MatchOnEntryR\amatchOn\x12-\n" +
+	"\x06events\x18\x16 \x03(\v2\x15.lineup.v1.MatchEventR\x06events\x1a:\n" +
+	"\fMatchOnEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa1\x02\n" +
+	"\x05Rules\x12%\n" +
+	"\x0eaccept_timeout\x18\x01 \x01(\x03R\racceptTimeout\x12\x1c\n" +
+	"\tcooldowns\x18\x02 \x03(\x03R\tcooldowns\x12#\n" +
+	"\rforgive_after\x18\x03 \x01(\x03R\fforgiveAfter\x12\x1d\n" +
+	"\n" +
+	"no_rematch\x18\x04 \x01(\x03R\tnoRematch\x12!\n" +
+	"\fmax_duration\x18\x05 \x01(\x03R\vmaxDuration\x12\x16\n" +
+	"\x06ranked\x18\x06 \x01(\bR\x06ranked\x12%\n" +
+	"\x0eallocator_type\x18\a \x01(\tR\rallocatorType\x12-\n" +
+	"\x12allocation_timeout\x18\b \x01(\x03R\x11allocationTimeout\"]\n" +
+	"\x04Side\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04size\x18\x02 \x01(\rR\x04size\x12\x12\n" +
+	"\x04bots\x18\x03 \x01(\rR\x04bots\x12\x19\n" +
+	"\bparty_id\x18\x04 \x01(\tR\apartyId\"\xcc\x01\n" +
+	"\x04Seat\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1b\n" +
+	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x12\n" +
+	"\x04side\x18\x03 \x01(\tR\x04side\x12+\n" +
+	"\x05state\x18\x04 \x01(\x0e2\x15.lineup.v1.Seat.StateR\x05state\x12\x16\n" +
+	"\x06leaver\x18\x05 \x01(\bR\x06leaver\x12\x16\n" +
+	"\x06stayed\x18\x06 \x01(\bR\x06stayed\x12\x19\n" +
+	"\bat_fault\x18\a \x01(\bR\aatFault\"\xbc\x01\n" +
+	"\x05Offer\x12\x1d\n" +
+	"\n" +
+	"ticket_ids\x18\x01 \x03(\tR\tticketIds\x12\x19\n" +
+	"\bfound_at\x18\x02 \x01(\x03R\afoundAt\x12\x19\n" +
+	"\basked_at\x18\x03 \x01(\x03R\aaskedAt\x12\x1a\n" +
+	"\bdeadline\x18\x04 \x01(\x03R\bdeadline\x12\x1e\n" +
+	"\n" +
+	"extensions\x18\x05 \x01(\rR\n" +
+	"extensions\x12\"\n" +
+	"\rlook_again_at\x18\x06 \x01(\x03R\vlookAgainAt\"\xf8\x01\n" +
+	"\n" +
+	"Allocation\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x1a\n" +
+	"\bdeadline\x18\x02 \x01(\x03R\bdeadline\x12\x1a\n" +
+	"\battempts\x18\x03 \x01(\rR\battempts\x12\x14\n" +
+	"\x05lease\x18\x04 \x01(\tR\x05lease\x12&\n" +
+	"\x0fnext_attempt_at\x18\x05 \x01(\x03R\rnextAttemptAt\x120\n" +
+	"\x06server\x18\x06 \x01(\v2\x18.lifecycle.record.ServerR\x06server\x120\n" +
+	"\x06spares\x18\a \x03(\v2\x18.lifecycle.record.ServerR\x06spares\"8\n" +
+	"\x06Server\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1e\n" +
+	"\n" +
+	"connection\x18\x02 \x01(\tR\n" +
+	"connection\"\xad\x01\n" +
+	"\bGiveBack\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x16\n" +
+	"\x06region\x18\x02 \x01(\tR\x06region\x120\n" +
+	"\x06server\x18\x03 \x01(\v2\x18.lifecycle.record.ServerR\x06server\x12\x12\n" +
+	"\x04used\x18\x04 \x01(\bR\x04used\x12\x1a\n" +
+	"\bfailures\x18\x05 \x01(\rR\bfailures\x12\x15\n" +
+	"\x06due_at\x18\x06 \x01(\x03R\x05dueAt\"\x9b\x02\n" +
+	"\x06Player\x12\x1b\n" +
+	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x19\n" +
+	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x19\n" +
+	"\bparty_id\x18\x03 \x01(\tR\apartyId\x12 \n" +
+	"\vinvitations\x18\x04 \x03(\tR\vinvitations\x12\x1a\n" +
+	"\boffences\x18\x05 \x01(\rR\boffences\x12%\n" +
+	"\x0ecooldown_until\x18\x06 \x01(\x03R\rcooldownUntil\x12\x1f\n" +
+	"\vforgiven_at\x18\a \x01(\x03R\n" +
+	"forgivenAt\x128\n" +
+	"\topponents\x18\b \x03(\v2\x1a.lifecycle.record.OpponentR\topponents\"\xe6\x01\n" +
+	"\x05Party\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
+	"\tleader_id\x18\x02 \x01(\tR\bleaderId\x12+\n" +
+	"\amembers\x18\x03 \x03(\v2\x11.lineup.v1.PlayerR\amembers\x12\x18\n" +
+	"\ainvited\x18\x04 \x03(\tR\ainvited\x12\x1b\n" +
+	"\tticket_id\x18\x05 \x01(\tR\bticketId\x12\x1d\n" +
+	"\n" +
+	"expires_at\x18\x06 \x01(\x03R\texpiresAt\x12-\n" +
+	"\x06events\x18\a \x03(\v2\x15.lineup.v1.PartyEventR\x06events\"\x92\x01\n" +
+	"\x05Pulse\x12\x1b\n" +
+	"\tlast_beat\x18\x01 \x01(\x03R\blastBeat\x128\n" +
+	"\aoutages\x18\x02 \x03(\v2\x1e.lifecycle.record.Pulse.OutageR\aoutages\x1a2\n" +
+	"\x06Outage\x12\x12\n" +
+	"\x04from\x18\x01 \x01(\x03R\x04from\x12\x14\n" +
+	"\x05until\x18\x02 \x01(\x03R\x05until\"5\n" +
+	"\x05Lease\x12\x16\n" +
+	"\x06holder\x18\x01 \x01(\tR\x06holder\x12\x14\n" +
+	"\x05until\x18\x02 \x01(\x03R\x05until\"\x88\x01\n" +
+	"\aCatalog\x129\n" +
+	"\aentries\x18\x01 \x03(\v2\x1f.lifecycle.record.Catalog.EntryR\aentries\x1aB\n" +
+	"\x05Entry\x12\x1a\n" +
+	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x1d\n" +
+	"\n" +
+	"removed_at\x18\x02 \x01(\x03R\tremovedAt\")\n" +
+	"\x04Host\x12!\n" +
+	"\fbooking_keys\x18\x01 \x03(\tR\vbookingKeys\"]\n" +
+	"\aBooking\x12\x18\n" +
+	"\aaddress\x18\x01 \x01(\tR\aaddress\x12\x19\n" +
+	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x1d\n" +
+	"\n" +
+	"expires_at\x18\x03 \x01(\x03R\texpiresAt\"\xba\x01\n" +
+	"\x05Waits\x12\x0e\n" +
+	"\x02at\x18\x01 \x01(\x03R\x02at\x122\n" +
+	"\x05waits\x18\x02 \x03(\v2\x1c.lifecycle.record.Waits.WaitR\x05waits\x1am\n" +
+	"\x04Wait\x12\x16\n" +
+	"\x06rating\x18\x01 \x01(\x01R\x06rating\x12\x1d\n" +
+	"\n" +
+	"party_size\x18\x02 \x01(\rR\tpartySize\x12\x16\n" +
+	"\x06waited\x18\x03 \x01(\x03R\x06waited\x12\x16\n" +
+	"\x06region\x18\x04 \x01(\tR\x06region\"-\n" +
+	"\fAnnouncement\x12\x1d\n" +
+	"\n" +
+	"expires_at\x18\x01 \x01(\x03R\texpiresAtB7Z5github.com/lineup-mm/lineup/internal/lifecycle/recordb\x06proto3"
 
-var file_lifecycle_record_record_proto_goTypes = []any{}
+var (
+	file_lifecycle_record_record_proto_rawDescOnce sync.Once
+	file_lifecycle_record_record_proto_rawDescData []byte
+)
+
+func file_lifecycle_record_record_proto_rawDescGZIP() []byte {
+	file_lifecycle_record_record_proto_rawDescOnce.Do(func() {
+		file_lifecycle_record_record_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_lifecycle_record_record_proto_rawDesc), len(file_lifecycle_record_record_proto_rawDesc)))
+	})
+	return file_lifecycle_record_record_proto_rawDescData
+}
+
+var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_lifecycle_record_record_proto_goTypes = []any{
+	(*Ticket)(nil),         // 0: lifecycle.record.Ticket
+	(*Queue)(nil),          // 1: lifecycle.record.Queue
+	(*Standing)(nil),       // 2: lifecycle.record.Standing
+	(*Opponent)(nil),       // 3: lifecycle.record.Opponent
+	(*Match)(nil),          // 4: lifecycle.record.Match
+	(*Rules)(nil),          // 5: lifecycle.record.Rules
+	(*Side)(nil),           // 6: lifecycle.record.Side
+	(*Seat)(nil),           // 7: lifecycle.record.Seat
+	(*Offer)(nil),          // 8: lifecycle.record.Offer
+	(*Allocation)(nil),     // 9: lifecycle.record.Allocation
+	(*Server)(nil),         // 10: lifecycle.record.Server
+	(*GiveBack)(nil),       // 11: lifecycle.record.GiveBack
+	(*Player)(nil),         // 12: lifecycle.record.Player
+	(*Party)(nil),          // 13: lifecycle.record.Party
+	(*Pulse)(nil),          // 14: lifecycle.record.Pulse
+	(*Lease)(nil),          // 15: lifecycle.record.Lease
+	(*Catalog)(nil),        // 16: lifecycle.record.Catalog
+	(*Host)(nil),           // 17: lifecycle.record.Host
+	(*Booking)(nil),        // 18: lifecycle.record.Booking
+	(*Waits)(nil),          // 19: lifecycle.record.Waits
+	(*Announcement)(nil),   // 20: lifecycle.record.Announcement
+	nil,                    // 21: lifecycle.record.Match.MatchOnEntry
+	(*Pulse_Outage)(nil),   // 22: lifecycle.record.Pulse.Outage
+	(*Catalog_Entry)(nil),  // 23: lifecycle.record.Catalog.Entry
+	(*Waits_Wait)(nil),     // 24: lifecycle.record.Waits.Wait
+	(v1.Ticket_State)(0),   // 25: lineup.v1.Ticket.State
+	(*v1.Player)(nil),      // 26: lineup.v1.Player
+	(*v1.TicketEvent)(nil), // 27: lineup.v1.TicketEvent
+	(v1.Match_State)(0),    // 28: lineup.v1.Match.State
+	(*v1.MatchEvent)(nil),  // 29: lineup.v1.MatchEvent
+	(v1.Seat_State)(0),     // 30: lineup.v1.Seat.State
+	(*v1.PartyEvent)(nil),  // 31: lineup.v1.PartyEvent
+}
 var file_lifecycle_record_record_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	25, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
+	26, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
+	1,  // 2: lifecycle.record.Ticket.queues:type_name -> lifecycle.record.Queue
+	27, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
+	2,  // 4: lifecycle.record.Queue.standings:type_name -> lifecycle.record.Standing
+	3,  // 5: lifecycle.record.Standing.opponents:type_name -> lifecycle.record.Opponent
+	28, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
+	5,  // 7: lifecycle.record.Match.rules:type_name -> lifecycle.record.Rules
+	6,  // 8: lifecycle.record.Match.sides:type_name -> lifecycle.record.Side
+	7,  // 9: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
+	8,  // 10: lifecycle.record.Match.offers:type_name -> lifecycle.record.Offer
+	9,  // 11: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
+	11, // 12: lifecycle.record.Match.give_backs:type_name -> lifecycle.record.GiveBack
+	21, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
+	29, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
+	30, // 15: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
+	10, // 16: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
+	10, // 17: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
+	10, // 18: lifecycle.record.GiveBack.server:type_name -> lifecycle.record.Server
+	3,  // 19: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
+	26, // 20: lifecycle.record.Party.members:type_name -> lineup.v1.Player
+	31, // 21: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
+	22, // 22: lifecycle.record.Pulse.outages:type_name -> lifecycle.record.Pulse.Outage
+	23, // 23: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
+	24, // 24: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_lifecycle_record_record_proto_init() }
@@ -46,12 +2232,13 @@ func file_lifecycle_record_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lifecycle_record_record_proto_rawDesc), len(file_lifecycle_record_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   0,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_lifecycle_record_record_proto_goTypes,
 		DependencyIndexes: file_lifecycle_record_record_proto_depIdxs,
+		MessageInfos:      file_lifecycle_record_record_proto_msgTypes,
 	}.Build()
 	File_lifecycle_record_record_proto = out.File
 	file_lifecycle_record_record_proto_goTypes = nil

@@ -1,0 +1,150 @@
+package lifecycle
+
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+)
+
+// LeaseTime is how long work stays with a director that gives no sign of life.
+const LeaseTime = 3 * time.Second
+
+const (
+	firstRetry   = 100 * time.Millisecond
+	longestRetry = time.Second
+	// The match's own region gets the allocator's whole timeout. Each other region gets this long.
+	otherRegionTime = 2 * time.Second
+
+	// How long players who found no server stay out of that playlist, so that they are not prompted in a tight loop.
+	firstNoServerHold   = 5 * time.Second
+	longestNoServerHold = time.Minute
+
+	longestGiveBackRetry = time.Minute
+	mostGiveBackFailures = 30
+)
+
+// Attempt is one try at finding a match's server. It is recorded before it is made.
+type Attempt struct {
+	// Match is as it was when the attempt began.
+	Match *record.Match
+	// Key is the same for each retry in one region, so that an allocator can answer with the same server.
+	Key   string
+	Lease string
+}
+
+func (w *World) beginAllocation(m *record.Match, deadline int64) {
+	m.Allocation = &record.Allocation{Key: w.newID(), Deadline: deadline, NextAttemptAt: w.now}
+}
+
+// beginAttempt takes the lease on an allocation that is due, or whose last holder has gone quiet.
+func (w *World) beginAttempt(m *record.Match) *Attempt {
+	a := m.Allocation
+	if m.State != lineupv1.Match_ALLOCATING || !w.reached(a.NextAttemptAt) {
+		return nil
+	}
+	a.Lease, a.NextAttemptAt = w.newID(), w.after(LeaseTime)
+	a.Attempts++
+	return &Attempt{Match: m, Key: a.Key, Lease: a.Lease}
+}
+
+func holds(m *record.Match, attempt Attempt) bool {
+	return m.State == lineupv1.Match_ALLOCATING && m.Allocation.Lease == attempt.Lease
+}
+
+// StillTrying renews an attempt's lease, if it still holds it.
+func (w *World) StillTrying(attempt Attempt) {
+	if m := w.Match(attempt.Match.Id); holds(m, attempt) {
+		m.Allocation.NextAttemptAt = w.after(LeaseTime)
+	}
+}
+
+// Allocated starts the match on a server if the attempt still holds the lease. Otherwise the server goes back.
+// It reports false if the match is no longer known, so that the caller must give the server back itself.
+func (w *World) Allocated(attempt Attempt, server *record.Server) bool {
+	m := w.Match(attempt.Match.Id)
+	if m.Id == "" {
+		return false
+	}
+	a := m.Allocation
+	switch {
+	case holds(m, attempt):
+		a.Server, a.Lease = server, ""
+		w.giveBackSpares(m)
+		w.start(m)
+	case a.Key == attempt.Key && m.State == lineupv1.Match_ALLOCATING:
+		// The attempt that holds the lease may come back with this very server.
+		a.Spares = append(a.Spares, server)
+	case a.Key == attempt.Key && a.Server != nil && a.Server.Id == server.Id:
+	default:
+		m.GiveBacks = append(m.GiveBacks, &record.GiveBack{Key: attempt.Key, Region: attempt.Match.Region, Server: server, DueAt: w.now})
+	}
+	return true
+}
+
+// NotAllocated records a failed attempt. The match tries again, then in its other regions, and then is abandoned.
+// A hopeless failure is one that trying again in this region cannot mend.
+func (w *World) NotAllocated(attempt Attempt, hopeless bool) {
+	m := w.Match(attempt.Match.Id)
+	if !holds(m, attempt) {
+		return
+	}
+	a := m.Allocation
+	switch {
+	case !hopeless && !w.reached(a.Deadline):
+		// Jitter keeps matches that met contention together from retrying together.
+		pause := doubling(firstRetry, longestRetry, a.Attempts-1).Microseconds()
+		a.Lease, a.NextAttemptAt = "", min(w.now+pause/2+rand.New(w.random()).Int64N(pause), a.Deadline)
+	case len(m.OtherRegions) > 0:
+		w.giveBackAllocation(m)
+		m.Region, m.OtherRegions = m.OtherRegions[0], m.OtherRegions[1:]
+		w.beginAllocation(m, w.now+min(otherRegionTime.Microseconds(), m.Rules.AllocationTimeout))
+	default:
+		for _, offer := range m.Offers {
+			for _, t := range w.ticketsOf(m, offer) {
+				if queue := QueueOf(t, m.Playlist); queue != nil {
+					w.hold(queue, firstNoServerHold, longestNoServerHold)
+				}
+			}
+		}
+		w.abandon(m, lineupv1.Reason_NO_SERVER)
+	}
+}
+
+// giveBackAllocation gives back whatever the current key may have taken, even if no reply said so.
+func (w *World) giveBackAllocation(m *record.Match) {
+	a := m.Allocation
+	if a.GetAttempts() == 0 {
+		return
+	}
+	m.GiveBacks = append(m.GiveBacks, &record.GiveBack{Key: a.Key, Region: m.Region, Server: a.Server, Used: a.Server != nil, DueAt: w.now})
+	w.giveBackSpares(m)
+}
+
+func (w *World) giveBackSpares(m *record.Match) {
+	a := m.Allocation
+	for _, spare := range a.Spares {
+		if a.Server == nil || spare.Id != a.Server.Id {
+			m.GiveBacks = append(m.GiveBacks, &record.GiveBack{Key: a.Key, Region: m.Region, Server: spare, DueAt: w.now})
+		}
+	}
+	a.Spares = nil
+}
+
+// GaveBack records how giving an allocation back went. One that keeps failing is given up after some 25 minutes.
+func (w *World) GaveBack(matchID string, given *record.GiveBack, failed bool) {
+	m := w.Match(matchID)
+	at := slices.IndexFunc(m.GiveBacks, func(g *record.GiveBack) bool { return proto.Equal(g, given) })
+	switch {
+	case at < 0:
+	case failed && given.Failures < mostGiveBackFailures:
+		m.GiveBacks[at].DueAt = w.after(doubling(time.Second, longestGiveBackRetry, given.Failures))
+		m.GiveBacks[at].Failures++
+	default:
+		m.GiveBacks = slices.Delete(m.GiveBacks, at, at+1)
+	}
+}

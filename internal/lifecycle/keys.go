@@ -1,0 +1,61 @@
+package lifecycle
+
+import "strings"
+
+// Partition is the part of the store that holds every matchmaking record.
+const Partition = "matchmaking"
+
+// Record keys. A ticket's, a match's and a party's key is also the topic that wakes its watchers.
+const (
+	ticketPrefix  = "t/"
+	matchPrefix   = "m/"
+	playerPrefix  = "p/"
+	partyPrefix   = "y/"
+	hostPrefix    = "h/"
+	bookingPrefix = "b/"
+	resultPrefix  = "r/"
+
+	pulseKey   = "pulse"
+	leaseKey   = "lease"
+	catalogKey = "catalog"
+)
+
+const (
+	// DueIndex has each record's key under the instant of its next piece of work.
+	// It is also the topic that is woken when there is work to do at once.
+	DueIndex = "due"
+	// CopyIndex has an entry for each searching ticket that should be visible in Open Match. See ParseCopyEntry.
+	CopyIndex = "copies"
+	// FeedLog has every ticket, match and rating event, each a lineup.v1.FeedEvent. It is also their topic.
+	FeedLog = "feed"
+)
+
+// TicketKey returns the key of a ticket.
+func TicketKey(id string) string { return ticketPrefix + id }
+
+// MatchKey returns the key of a match.
+func MatchKey(id string) string { return matchPrefix + id }
+
+// PartyKey returns the key of a party.
+func PartyKey(id string) string { return partyPrefix + id }
+
+// WaitingIndex has an entry for each player who searches in a playlist, under their queue time. See WaitingTicket.
+func WaitingIndex(playlist string) string { return "waiting/" + playlist }
+
+// KeptWaits is how many entries of a WaitsLog are worth keeping.
+const KeptWaits = 1000
+
+// WaitsLog has a record.Waits for each offer of a playlist that was assigned.
+func WaitsLog(playlist string) string { return "waits/" + playlist }
+
+// WaitingTicket returns the id of the ticket behind an entry of a WaitingIndex.
+func WaitingTicket(member string) string {
+	id, _, _ := strings.Cut(member, "/")
+	return id
+}
+
+// ParseCopyEntry returns what an entry of the CopyIndex stands for.
+func ParseCopyEntry(member string) (ticketID, copyID string) {
+	ticketID, copyID, _ = strings.Cut(member, "/")
+	return ticketID, copyID
+}

@@ -1,0 +1,158 @@
+package lifecycle
+
+import (
+	"slices"
+	"time"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+)
+
+// Search is a request to queue that has been checked, and rated.
+type Search struct {
+	// TicketID is the same for a retry of the same request.
+	TicketID string
+	Players  []*lineupv1.Player
+	Entries  []Entry
+	// PartyID is set when Players are the members of one of Lineup's parties.
+	PartyID string
+	// By is the player who asks. It is empty for the backend, which may queue anybody.
+	By string
+	// Unwatched tickets are never abandoned.
+	Unwatched bool
+}
+
+// Entry is one playlist of a search.
+type Entry struct {
+	Playlist *playlist.Playlist
+	// Ratings has one for each of the search's players, in their order.
+	Ratings []Rating
+}
+
+// Rating is a player's skill when they queue.
+type Rating struct {
+	Value, Deviation float64
+}
+
+// Queue makes a searching ticket. If the search's ticket exists already, it returns that.
+func (w *World) Queue(search Search) (*record.Ticket, error) {
+	t := w.Ticket(search.TicketID)
+	players := w.players(PlayerIDs(search.Players))
+	if t.Id != "" {
+		return t, checkRetry(t, search)
+	}
+	if err := w.checkParty(search, players); err != nil {
+		return nil, err
+	}
+	for i, player := range players {
+		if err := w.checkFree(search.Players[i].Id, player); err != nil {
+			return nil, err
+		}
+	}
+
+	for i, player := range players {
+		if player.MatchId != "" {
+			w.walkOut(w.Match(player.MatchId), search.Players[i].Id)
+		}
+		player.TicketId = search.TicketID
+	}
+	t.Id, t.State, t.QueuedAt = search.TicketID, lineupv1.Ticket_SEARCHING, w.now
+	t.Players, t.PartyId = search.Players, search.PartyID
+	for _, entry := range search.Entries {
+		t.Queues = append(t.Queues, w.newQueue(entry, players))
+	}
+	if timeout := longest(search.Entries, func(p *playlist.Playlist) time.Duration { return p.Timeout }); timeout > 0 {
+		t.TimeoutAt = w.after(timeout)
+	}
+	if !search.Unwatched {
+		t.AbandonAfter = longest(search.Entries, func(p *playlist.Playlist) time.Duration { return p.AbandonAfter }).Microseconds()
+		t.WatchedUntil = w.now
+	}
+	if t.PartyId != "" {
+		w.Party(t.PartyId).TicketId = t.Id
+	}
+	w.renewCopy(t)
+	w.tellTicket(t, &lineupv1.TicketEvent{Step: lineupv1.TicketEvent_SEARCHING, Reason: lineupv1.Reason_QUEUED})
+	return t, nil
+}
+
+func (w *World) players(ids []string) []*record.Player {
+	players := make([]*record.Player, len(ids))
+	for i, id := range ids {
+		players[i] = w.Player(id)
+	}
+	return players
+}
+
+func checkRetry(t *record.Ticket, search Search) error {
+	for _, queue := range t.Queues {
+		if !slices.ContainsFunc(search.Entries, func(e Entry) bool { return e.Playlist.ID == queue.Playlist }) {
+			return RequestIDReused.Errorf("request_id already made ticket %q, for other playlists", t.Id).With("ticket_id", t.Id)
+		}
+	}
+	return nil
+}
+
+func (w *World) checkParty(search Search, players []*record.Player) error {
+	if search.PartyID == "" {
+		if search.By != "" && players[0].PartyId != "" {
+			return InParty.Errorf("player %q is in party %q: its leader queues, with party_id", search.By, players[0].PartyId).
+				With("party_id", players[0].PartyId)
+		}
+		return nil
+	}
+	party, err := w.partyLedBy(search.PartyID, search.By)
+	if err != nil {
+		return err
+	}
+	if !slices.Equal(PlayerIDs(party.Members), PlayerIDs(search.Players)) {
+		return PartyChanged.Errorf("the members of party %q changed while it was being queued; try again", party.Id)
+	}
+	return nil
+}
+
+func (w *World) checkFree(id string, player *record.Player) error {
+	if err := checkNotQueued(id, player); err != nil {
+		return err
+	}
+	if player.CooldownUntil > w.now {
+		until := time.UnixMicro(player.CooldownUntil).UTC().Format(time.RFC3339Nano)
+		return Cooldown.Errorf("player %q has a cooldown until %s", id, until).With("player_id", id).With("until", until)
+	}
+	return nil
+}
+
+func checkNotQueued(id string, player *record.Player) error {
+	if player.TicketId == "" {
+		return nil
+	}
+	return AlreadyQueued.Errorf("player %q already has the live ticket %q", id, player.TicketId).
+		With("player_id", id).With("ticket_id", player.TicketId)
+}
+
+func (w *World) newQueue(entry Entry, players []*record.Player) *record.Queue {
+	queue := &record.Queue{Playlist: entry.Playlist.ID}
+	for i, rating := range entry.Ratings {
+		standing := &record.Standing{Rating: rating.Value, Deviation: rating.Deviation}
+		for _, opponent := range players[i].Opponents {
+			if opponent.Playlist == queue.Playlist && !w.reached(opponent.ForgetAt) {
+				standing.Opponents = append(standing.Opponents, &record.Opponent{Id: opponent.Id, MetAt: opponent.MetAt})
+			}
+		}
+		queue.Standings = append(queue.Standings, standing)
+	}
+	return queue
+}
+
+// longest returns the most patient of the playlists' limits, where zero means never.
+func longest(entries []Entry, limit func(*playlist.Playlist) time.Duration) time.Duration {
+	var most time.Duration
+	for _, entry := range entries {
+		if limit(entry.Playlist) == 0 {
+			return 0
+		}
+		most = max(most, limit(entry.Playlist))
+	}
+	return most
+}

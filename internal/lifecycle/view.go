@@ -1,0 +1,83 @@
+package lifecycle
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/rules"
+)
+
+// View returns a ticket as the match function of one of its playlists sees it.
+func View(t *record.Ticket, queue *record.Queue) *mmf.Ticket {
+	view := &mmf.Ticket{ID: t.Id, QueuedAt: time.UnixMicro(t.QueuedAt), Players: make([]mmf.Player, len(t.Players))}
+	for i, player := range t.Players {
+		standing := queue.Standings[i]
+		view.Players[i] = ViewPlayer(player)
+		view.Players[i].Rating, view.Players[i].Deviation = standing.Rating, standing.Deviation
+		for _, opponent := range standing.Opponents {
+			view.Players[i].Opponents = append(view.Players[i].Opponents, mmf.Opponent{ID: opponent.Id, MetAt: time.UnixMicro(opponent.MetAt)})
+		}
+	}
+	return view
+}
+
+// ViewPlayer returns what a match function sees of a player, less their standing in its playlist.
+func ViewPlayer(player *lineupv1.Player) mmf.Player {
+	view := mmf.Player{ID: player.Id, Roles: player.Roles, Avoid: player.Avoid}
+	for region, millis := range player.Latency {
+		view.Latency = append(view.Latency, mmf.Ping{Region: region, Millis: millis})
+	}
+	slices.SortFunc(view.Latency, func(a, b mmf.Ping) int { return cmp.Compare(a.Region, b.Region) })
+	if len(player.Attributes) > 0 {
+		view.Attributes = make(map[string]mmf.Attribute, len(player.Attributes))
+		for name, value := range player.Attributes {
+			view.Attributes[name] = viewAttribute(value)
+		}
+	}
+	return view
+}
+
+func viewAttribute(value *structpb.Value) mmf.Attribute {
+	switch kind := value.GetKind().(type) {
+	case *structpb.Value_NumberValue:
+		return mmf.Attribute{Kind: mmf.NumberAttribute, Number: kind.NumberValue}
+	case *structpb.Value_StringValue:
+		return mmf.Attribute{Kind: mmf.StringAttribute, String: kind.StringValue}
+	case *structpb.Value_ListValue:
+		list := mmf.Attribute{Kind: mmf.StringListAttribute}
+		for _, item := range kind.ListValue.GetValues() {
+			list.Strings = append(list.Strings, item.GetStringValue())
+		}
+		return list
+	case *structpb.Value_StructValue:
+		numbers := mmf.Attribute{Kind: mmf.NumberMapAttribute, Numbers: map[string]float64{}}
+		for key, item := range kind.StructValue.GetFields() {
+			numbers.Numbers[key] = item.GetNumberValue()
+		}
+		return numbers
+	}
+	return mmf.Attribute{}
+}
+
+// Likeness returns what makes tickets alike for the estimate of a wait: mean rating, party size and nearest region.
+func Likeness(t *record.Ticket, playlistID string) *record.Waits_Wait {
+	like := &record.Waits_Wait{PartySize: uint32(len(t.Players))}
+	queue := QueueOf(t, playlistID)
+	if queue == nil {
+		return like
+	}
+	for _, standing := range queue.Standings {
+		like.Rating += standing.Rating / float64(len(queue.Standings))
+	}
+	if regions := rules.AppendRegions(nil, View(t, queue), math.Inf(1)); len(regions) > 0 {
+		like.Region = regions[0].Region
+	}
+	return like
+}
