@@ -1,0 +1,109 @@
+package director
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/lineup-mm/lineup/director/allocator"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+)
+
+const (
+	// shortestAttempt is what an attempt gets even if its region's time is nearly up, or ran out in an outage.
+	shortestAttempt = 2 * time.Second
+	// releaseMargin is added to a match's longest life, so that a host never reclaims a server before Lineup lets go.
+	releaseMargin = 10 * time.Minute
+)
+
+// allocate makes one attempt at finding a match's server. Whether and when to try again is the life cycle's choice.
+func (d *director) allocate(ctx context.Context, attempt lifecycle.Attempt) {
+	m := attempt.Match
+	server, err := d.ask(ctx, attempt)
+	if err != nil {
+		kind := failureKind(err)
+		d.Metrics.AllocationErrors.WithLabelValues(m.Playlist, kind).Inc()
+		d.trouble.Failed(fmt.Sprintf("find a server for playlist %q", m.Playlist), err)
+		d.note(ctx, func(w *lifecycle.World) { w.NotAllocated(attempt, kind == "failed") })
+		return
+	}
+	found := &record.Server{Id: server.ID, Connection: server.Connection}
+	var known bool
+	if d.note(ctx, func(w *lifecycle.World) { known = w.Allocated(attempt, found) }) && !known {
+		d.giveBack(ctx, m, &record.GiveBack{Key: attempt.Key, Region: m.Region, Server: found})
+	}
+}
+
+func failureKind(err error) string {
+	switch {
+	case errors.Is(err, allocator.ErrNoneFree):
+		return "none_free"
+	case errors.Is(err, allocator.ErrTryAgain), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		return "try_again"
+	}
+	return "failed"
+}
+
+// ask calls the allocator, and keeps the attempt's lease for as long as that takes.
+func (d *director) ask(ctx context.Context, attempt lifecycle.Attempt) (allocator.Server, error) {
+	m := attempt.Match
+	source, err := d.allocators.of(m.Playlist, m.Rules.AllocatorType)
+	if err != nil {
+		return allocator.Server{}, err
+	}
+	left := max(time.UnixMicro(m.Allocation.Deadline).Sub(d.Ledger.Now()), shortestAttempt)
+	ctx, cancel := context.WithTimeout(ctx, left)
+	defer cancel()
+	d.attempts.Go(func() { d.keepLease(ctx, attempt) })
+	return source.Allocate(ctx, requestOf(attempt))
+}
+
+// keepLease does not cut off an attempt that is no longer wanted: its reply names the server that must go back.
+func (d *director) keepLease(ctx context.Context, attempt lifecycle.Attempt) {
+	renew := time.NewTicker(lifecycle.LeaseTime / 3)
+	defer renew.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-renew.C:
+			d.note(ctx, func(w *lifecycle.World) { w.StillTrying(attempt) })
+		}
+	}
+}
+
+func requestOf(attempt lifecycle.Attempt) allocator.Request {
+	m := attempt.Match
+	request := allocator.Request{
+		Key: attempt.Key, Attempt: int(m.Allocation.Attempts),
+		MatchID: m.Id, Playlist: m.Playlist, Region: m.Region, Map: m.Map, MatchOn: m.MatchOn,
+	}
+	if m.Rules.MaxDuration != 0 {
+		request.EndsBy = time.UnixMicro(m.Allocation.Deadline + m.Rules.MaxDuration).Add(releaseMargin)
+	}
+	for _, side := range m.Sides {
+		team := allocator.Side{Name: side.Name, Bots: int(side.Bots)}
+		for _, seat := range m.Seats {
+			if seat.Side == side.Name {
+				team.Players = append(team.Players, allocator.Player{ID: seat.PlayerId, TicketID: seat.TicketId})
+			}
+		}
+		request.Sides = append(request.Sides, team)
+	}
+	return request
+}
+
+func (d *director) giveBack(ctx context.Context, m *record.Match, given *record.GiveBack) (failed bool) {
+	source, err := d.allocators.of(m.Playlist, m.Rules.AllocatorType)
+	if err == nil {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+		defer cancel()
+		err = source.Release(ctx, allocator.Release{
+			Key: given.Key, MatchID: m.Id, Region: given.Region, Used: given.Used,
+			Server: allocator.Server{ID: given.Server.GetId(), Connection: given.Server.GetConnection()},
+		})
+	}
+	return d.trouble.Failed(fmt.Sprintf("give back a server of playlist %q", m.Playlist), err)
+}

@@ -1,0 +1,117 @@
+package director
+
+import (
+	"context"
+	"sync"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/omclient"
+)
+
+// mostPoolCalls bounds the calls in flight to Open Match's frontend, where each takes a Redis connection.
+const mostPoolCalls = 64
+
+func (d *director) callPool(ctx context.Context, call func(context.Context) error) error {
+	select {
+	case d.poolCalls <- struct{}{}:
+		defer func() { <-d.poolCalls }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+	defer cancel()
+	return call(ctx)
+}
+
+func (d *director) makeCopy(ctx context.Context, t *record.Ticket) {
+	source := omclient.Copy{Epoch: t.Epoch}
+	config := d.Config()
+	for _, queue := range t.Queues {
+		if queue.HeldUntil != 0 {
+			continue
+		}
+		p := config.Playlist(queue.Playlist)
+		if p == nil {
+			// A frontend saw the playlist first, or it was removed. Only the copy's search fields depend on its settings.
+			p = playlist.New(queue.Playlist)
+		}
+		source.Views = append(source.Views, omclient.View{Playlist: p, Ticket: lifecycle.View(t, queue)})
+	}
+	var copyID string
+	err := d.callPool(ctx, func(ctx context.Context) (err error) {
+		copyID, err = d.OpenMatch.CreateCopy(ctx, source)
+		return err
+	})
+	if !d.trouble.Failed("put a ticket in Open Match", err) {
+		d.note(ctx, func(w *lifecycle.World) { w.CopyMade(t.Id, t.Epoch, copyID) })
+	}
+}
+
+// deleteCopies returns those that are now gone.
+func (d *director) deleteCopies(ctx context.Context, copyIDs []string) (deleted []string) {
+	var mu sync.Mutex
+	var calls sync.WaitGroup
+	for _, id := range copyIDs {
+		calls.Go(func() {
+			err := d.callPool(ctx, func(ctx context.Context) error { return d.OpenMatch.DeleteCopy(ctx, id) })
+			if !d.trouble.Failed("take a ticket out of Open Match", err) {
+				mu.Lock()
+				defer mu.Unlock()
+				deleted = append(deleted, id)
+			}
+		})
+	}
+	calls.Wait()
+	return deleted
+}
+
+// assignment waits for its turn in a batch.
+type assignment struct {
+	omclient.Assignment
+	done chan error
+}
+
+// assignCopies tells Open Match of a match that has started. The players know already, so a failure delays nobody.
+func (d *director) assignCopies(ctx context.Context, m *record.Match, copyIDs []string) {
+	a := assignment{omclient.Assignment{CopyIDs: copyIDs, Connection: m.Allocation.GetServer().GetConnection()}, make(chan error, 1)}
+	select {
+	case d.assignments <- a:
+	case <-ctx.Done():
+		return
+	}
+	if !d.trouble.Failed("assign tickets in Open Match", <-a.done) {
+		d.note(ctx, func(w *lifecycle.World) { w.CopiesAssigned(m.Id, copyIDs) })
+	}
+}
+
+func (d *director) assignInBatches(ctx context.Context) {
+	for {
+		select {
+		case first := <-d.assignments:
+			d.assignBatch(ctx, first)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// assignBatch sends one assignment together with all those that are waiting.
+func (d *director) assignBatch(ctx context.Context, first assignment) {
+	waiting, batch := []chan error{first.done}, []omclient.Assignment{first.Assignment}
+	for more := true; more; {
+		select {
+		case next := <-d.assignments:
+			waiting, batch = append(waiting, next.done), append(batch, next.Assignment)
+		default:
+			more = false
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+	defer cancel()
+	err := d.OpenMatch.Assign(ctx, batch)
+	for _, done := range waiting {
+		done <- err
+	}
+}

@@ -1,0 +1,145 @@
+package director
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/sirupsen/logrus"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/omclient"
+)
+
+const (
+	// shortestCycle paces a director whose calls fail at once. Otherwise the core's registration interval does.
+	shortestCycle = 20 * time.Millisecond
+	// registration is what a cycle may take beyond its functions' budget.
+	registration = 1500 * time.Millisecond
+	// mostClaims in flight fill the ledger's rounds.
+	mostClaims = 512
+)
+
+func (d *director) lead(ctx context.Context) {
+	hung := quarantine{}
+	var drift reconciler
+	every(ctx, shortestCycle, func(ctx context.Context) {
+		if !d.leading.Load() {
+			drift = reconciler{}
+			return
+		}
+		d.cycle(context.WithoutCancel(ctx), hung)
+		d.trouble.Failed("compare Open Match with the store", d.reconcile(ctx, &drift))
+	})
+}
+
+// cycle fetches every playlist at once, so that they share one cycle of the core and the evaluator sees them all.
+func (d *director) cycle(ctx context.Context, hung quarantine) {
+	config := d.Config()
+	functions := make([]string, len(config.Playlists))
+	for i, p := range config.Playlists {
+		functions[i] = d.functionOf(p)
+	}
+	admitted := hung.admit(functions, time.Now())
+
+	var mu sync.Mutex
+	overran := map[string]bool{}
+	var fetches sync.WaitGroup
+	for i, p := range config.Playlists {
+		if function := functions[i]; admitted[function] {
+			fetches.Go(func() {
+				proposals, late := d.fetch(ctx, p, function)
+				d.claimAll(ctx, p, config.AllocatorOf(p.ID), proposals)
+				mu.Lock()
+				defer mu.Unlock()
+				overran[function] = overran[function] || late
+			})
+		}
+	}
+	fetches.Wait()
+	delete(overran, d.Function)
+	hung.update(overran, time.Now())
+}
+
+func (d *director) functionOf(p *playlist.Playlist) string {
+	if host, port, outside := p.FunctionAddress(); outside {
+		return net.JoinHostPort(host, strconv.Itoa(port))
+	}
+	return d.Function
+}
+
+// fetch returns whatever arrives, even with an error, because those tickets are pending all the same.
+func (d *director) fetch(ctx context.Context, p *playlist.Playlist, function string) (proposals []omclient.Proposal, overran bool) {
+	// The core delivers nothing until every function is done or cut off. The built-in ones keep their own budget,
+	// so their calls can outlast the cutting off of an outside one that hangs.
+	patience := d.Budget + registration
+	if function == d.Function {
+		patience += d.Budget + callTimeout
+	}
+	deadline := time.Now().Add(patience)
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	proposals, err := d.OpenMatch.Fetch(ctx, p, function, d.Budget)
+	failed := d.trouble.Failed(fmt.Sprintf("fetch matches for playlist %q", p.ID), err)
+	// The core is told of the deadline, and may be the first to act on it.
+	return proposals, failed && time.Until(deadline) < registration/10
+}
+
+func (d *director) claimAll(ctx context.Context, p *playlist.Playlist, allocator *playlist.Allocator, proposals []omclient.Proposal) {
+	verdicts := make([]lifecycle.Verdict, len(proposals))
+	var claims errgroup.Group
+	claims.SetLimit(mostClaims)
+	for i, proposal := range proposals {
+		claims.Go(func() (err error) {
+			verdicts[i], err = d.claim(ctx, claimOf(p, allocator, proposal))
+			return err
+		})
+	}
+	// The reconciler finds the tickets that a failure here or below leaves pending.
+	d.trouble.Failed("claim a proposal", claims.Wait())
+
+	var release, stale []string
+	for _, verdict := range verdicts {
+		release, stale = append(release, verdict.Release...), append(stale, verdict.Delete...)
+	}
+	d.deleteCopies(ctx, stale)
+	if len(release) > 0 {
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
+		d.trouble.Failed("release tickets", d.OpenMatch.Release(ctx, release))
+	}
+}
+
+func (d *director) claim(ctx context.Context, proposal lifecycle.Proposal) (lifecycle.Verdict, error) {
+	var verdict lifecycle.Verdict
+	if err := d.Ledger.Apply(ctx, func(w *lifecycle.World) { verdict = w.Claim(proposal) }); err != nil {
+		return lifecycle.Verdict{}, err
+	}
+	id, outcome := proposal.Playlist.ID, "stale"
+	switch {
+	case verdict.Match != nil:
+		outcome = "claimed"
+		d.Log.WithFields(logrus.Fields{"playlist": id, "match": verdict.Match.Id}).Debug("match found")
+	case verdict.Illegal != nil:
+		outcome = "illegal"
+		d.trouble.Failed(fmt.Sprintf("use a proposal for playlist %q", id), verdict.Illegal)
+	}
+	d.Metrics.Proposals.WithLabelValues(id, outcome).Inc()
+	return verdict, nil
+}
+
+func claimOf(p *playlist.Playlist, allocator *playlist.Allocator, fetched omclient.Proposal) lifecycle.Proposal {
+	proposal := lifecycle.Proposal{Playlist: p, Allocator: allocator, Foreign: fetched.Foreign, Region: fetched.Region, Attached: fetched.Attached}
+	for _, ref := range fetched.Tickets {
+		proposal.Copies = append(proposal.Copies, lifecycle.Copy{ID: ref.CopyID, TicketID: ref.TicketID, Epoch: ref.Epoch})
+	}
+	for _, side := range fetched.Sides {
+		proposal.Sides = append(proposal.Sides, lifecycle.ProposedSide(side))
+	}
+	return proposal
+}

@@ -1,0 +1,103 @@
+// Package director turns proposals into running matches.
+//
+// Any number of directors may run. One at a time leads: it fetches proposals and claims them (cycle.go), and keeps
+// Open Match in line with the store (reconcile.go). All of them share the work that the records are waiting for
+// (chores.go): deadlines, copies, allocations and assignments. None keeps anything in memory that another would miss.
+package director
+
+import (
+	"context"
+	"crypto/rand"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sirupsen/logrus"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/director/allocator"
+	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/metrics"
+	"github.com/lineup-mm/lineup/internal/omclient"
+	"github.com/lineup-mm/lineup/internal/trouble"
+)
+
+// callTimeout bounds one call to Open Match or the store.
+const callTimeout = 5 * time.Second
+
+// Options are what a director works with. All are required.
+type Options struct {
+	Ledger    *ledger.Ledger
+	OpenMatch *omclient.Client
+	Config    func() *playlist.Config
+	// Function is the host:port at which Open Match reaches the built-in functions.
+	Function string
+	// Budget is how long a function may take over one pass.
+	Budget       time.Duration
+	NewAllocator func(*playlist.Allocator) (allocator.Allocator, error)
+	// FeedRetention is how long events stay in the feed.
+	FeedRetention time.Duration
+	Metrics       *metrics.Metrics
+	Log           logrus.FieldLogger
+}
+
+type director struct {
+	Options
+	name    string
+	trouble *trouble.Log
+	leading atomic.Bool
+
+	allocators allocators
+	// poolCalls has a place for each call to Open Match's frontend that may be in flight.
+	poolCalls   chan struct{}
+	assignments chan assignment
+	// attempts are the allocations in flight.
+	attempts sync.WaitGroup
+}
+
+// Run directs until ctx ends. It finishes the cycle that it is in, since those tickets are pending either way.
+func Run(ctx context.Context, options Options) {
+	d := &director{
+		Options: options, name: rand.Text(), trouble: trouble.NewLog(options.Log),
+		allocators:  allocators{config: options.Config, build: options.NewAllocator},
+		poolCalls:   make(chan struct{}, mostPoolCalls),
+		assignments: make(chan assignment),
+	}
+	var loops sync.WaitGroup
+	loops.Go(func() { every(ctx, lifecycle.LeaseTime/6, d.campaign) })
+	loops.Go(func() { d.lead(ctx) })
+	loops.Go(func() { every(ctx, 250*time.Millisecond, d.sweepRemovedPlaylists) })
+	loops.Go(func() { every(ctx, min(d.FeedRetention, 10*time.Second), d.trimLogs) })
+	loops.Go(func() { d.takeOnChores(ctx) })
+	loops.Go(func() { d.assignInBatches(ctx) })
+	loops.Wait()
+	d.attempts.Wait()
+
+	parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	d.trouble.Failed("give up the lead", d.Ledger.Apply(parting, func(w *lifecycle.World) { w.StepDown(d.name) }))
+}
+
+// campaign takes or keeps the lead.
+func (d *director) campaign(ctx context.Context) {
+	var leads bool
+	err := d.Ledger.Apply(ctx, func(w *lifecycle.World) { leads = w.Lead(d.name) })
+	leads = !d.trouble.Failed("ask for the lead", err) && leads
+	if led := d.leading.Swap(leads); led != leads && ctx.Err() == nil {
+		d.Log.WithField("leading", leads).Info("this director's part in fetching matches changed")
+	}
+}
+
+// every calls work at once and then at intervals, until ctx ends. A call that overruns is followed at once by the next.
+func every(ctx context.Context, interval time.Duration, work func(context.Context)) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for ctx.Err() == nil {
+		work(ctx)
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package director
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/store"
+)
+
+const (
+	// A difference must be seen in this many looks running, with a cycle or more between them, to be more than work in flight.
+	looksToBeSure = 3
+	// A look reads every id on both sides, so looks are spaced out in proportion to the pool.
+	restPerTicket = 50 * time.Microsecond
+	shortestRest  = 500 * time.Millisecond
+)
+
+// reconciler is what the leader remembers between its looks at Open Match.
+type reconciler struct {
+	nextLook time.Time
+	// lost counts the looks in which an entry of the copy index was not in the pool.
+	lost map[string]int
+	// spare counts the looks in which a copy in the pool was no searching ticket's.
+	spare map[string]int
+}
+
+// reconcile replaces the copies that Open Match has lost or hidden, and deletes those that belong to no ticket.
+// It runs between cycles, when every ticket that is rightly pending has been claimed or released.
+func (d *director) reconcile(ctx context.Context, r *reconciler) error {
+	if time.Now().Before(r.nextLook) {
+		return nil
+	}
+	looking, cancel := context.WithTimeout(ctx, 2*callTimeout)
+	defer cancel()
+	expected, err := d.Ledger.Partition().Range(looking, store.Range{Index: lifecycle.CopyIndex, Lowest: math.Inf(-1), Highest: math.Inf(1)})
+	if err != nil {
+		return err
+	}
+	visible, err := d.OpenMatch.CopyIDs(looking)
+	if err != nil {
+		return err
+	}
+	lost, spare := r.compare(expected, visible)
+	r.nextLook = time.Now().Add(max(time.Duration(len(expected))*restPerTicket, shortestRest))
+
+	d.Metrics.Repairs.WithLabelValues("spare_copy").Add(float64(len(d.deleteCopies(ctx, spare))))
+	var repairs errgroup.Group
+	repairs.SetLimit(mostClaims)
+	for _, entry := range lost {
+		repairs.Go(func() error {
+			var replaced bool
+			err := d.Ledger.Apply(ctx, func(w *lifecycle.World) { replaced = w.CopyLost(lifecycle.ParseCopyEntry(entry)) })
+			if err == nil && replaced {
+				d.Metrics.Repairs.WithLabelValues("lost_copy").Inc()
+			}
+			return err
+		})
+	}
+	return repairs.Wait()
+}
+
+// compare takes in one look, and returns the differences that have lasted.
+func (r *reconciler) compare(expected []store.Entry, visible []string) (lostEntries, spareCopies []string) {
+	unclaimed := make(map[string]bool, len(visible))
+	for _, copyID := range visible {
+		unclaimed[copyID] = true
+	}
+	lost, spare := map[string]int{}, map[string]int{}
+	for _, entry := range expected {
+		_, copyID := lifecycle.ParseCopyEntry(entry.Member)
+		if !unclaimed[copyID] {
+			lost[entry.Member] = r.lost[entry.Member] + 1
+		}
+		delete(unclaimed, copyID)
+	}
+	for copyID := range unclaimed {
+		spare[copyID] = r.spare[copyID] + 1
+	}
+	r.lost, r.spare = lost, spare
+	return lasting(lost), lasting(spare)
+}
+
+func lasting(looks map[string]int) []string {
+	var sure []string
+	for difference, count := range looks {
+		if count >= looksToBeSure {
+			sure = append(sure, difference)
+		}
+	}
+	return sure
+}

@@ -1,0 +1,95 @@
+package director
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/store"
+)
+
+// sweepRemovedPlaylists takes tickets out of the playlists that the config no longer has.
+func (d *director) sweepRemovedPlaylists(ctx context.Context) {
+	if !d.leading.Load() {
+		return
+	}
+	var removed []string
+	config := d.Config()
+	if d.trouble.Failed("look for removed playlists", d.Ledger.Apply(ctx, func(w *lifecycle.World) { removed = w.RemovedPlaylists(config) })) {
+		return
+	}
+	for _, id := range removed {
+		d.trouble.Failed("empty a removed playlist", d.emptyPlaylist(ctx, id))
+	}
+}
+
+func (d *director) emptyPlaylist(ctx context.Context, id string) error {
+	waiting, err := d.Ledger.Partition().Range(ctx, store.Range{Index: lifecycle.WaitingIndex(id), Lowest: math.Inf(-1), Highest: math.Inf(1)})
+	if err != nil {
+		return err
+	}
+	var steps errgroup.Group
+	steps.SetLimit(mostClaims)
+	for _, entry := range waiting {
+		steps.Go(func() error {
+			return d.Ledger.Apply(ctx, func(w *lifecycle.World) { w.LeavePlaylist(lifecycle.WaitingTicket(entry.Member), id) })
+		})
+	}
+	if err := steps.Wait(); err != nil {
+		return err
+	}
+	return d.keepNewest(ctx, lifecycle.WaitsLog(id), 0)
+}
+
+func (d *director) trimLogs(ctx context.Context) {
+	if !d.leading.Load() {
+		return
+	}
+	d.trouble.Failed("trim the feed", d.trimFeed(ctx, d.Ledger.Now().Add(-d.FeedRetention)))
+	for _, p := range d.Config().Playlists {
+		d.trouble.Failed("trim the record of waits", d.keepNewest(ctx, lifecycle.WaitsLog(p.ID), lifecycle.KeptWaits))
+	}
+}
+
+func (d *director) keepNewest(ctx context.Context, log string, kept uint64) error {
+	page, err := d.Ledger.Partition().ReadLog(ctx, log, 0, 1)
+	if err != nil || len(page.Entries) == 0 || page.Entries[0].Number+kept > page.Last {
+		return err
+	}
+	return d.Ledger.Partition().TrimLog(ctx, log, page.Last-kept)
+}
+
+// trimFeed drops the events from before the cutoff. It finds the last of them by bisection.
+func (d *director) trimFeed(ctx context.Context, cutoff time.Time) error {
+	partition := d.Ledger.Partition()
+	// Events up to old are too old, and those after unknown are not.
+	old, unknown := uint64(0), uint64(math.MaxUint64)
+	for probe := old; old < unknown; probe = old + (unknown-old)/2 {
+		page, err := partition.ReadLog(ctx, lifecycle.FeedLog, probe, 1)
+		if err != nil {
+			return err
+		}
+		if len(page.Entries) == 0 {
+			break
+		}
+		var event lineupv1.FeedEvent
+		if err := proto.Unmarshal(page.Entries[0].Value, &event); err != nil {
+			return fmt.Errorf("event %d: %w", page.Entries[0].Number, err)
+		}
+		if event.At.AsTime().Before(cutoff) {
+			old, unknown = page.Entries[0].Number, min(unknown, page.Last)
+		} else {
+			unknown = probe
+		}
+	}
+	if old == 0 {
+		return nil
+	}
+	return partition.TrimLog(ctx, lifecycle.FeedLog, old)
+}
