@@ -1,0 +1,105 @@
+package frontend
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/omclient"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/widening"
+)
+
+// poolReuse is how many times longer than it took to read a pool is used for. A small pool is thus always fresh,
+// and a large one costs Open Match little however many players ask.
+const poolReuse = 10
+
+// explainer runs one explanation at a time, since each is a whole pass and must not crowd out the other calls.
+type explainer struct {
+	openMatch *omclient.Client
+	// turn guards pools.
+	turn  chan struct{}
+	pools map[string]pool
+}
+
+type pool struct {
+	tickets    []*mmf.Ticket
+	freshUntil time.Time
+}
+
+func (s *matchmaking) ExplainTicket(ctx context.Context, request *lineupv1.ExplainTicketRequest) (*lineupv1.Explanation, error) {
+	t, _, err := s.pollTicket(ctx, request.Id)
+	if err != nil {
+		return nil, err
+	}
+	config := s.options.Config()
+	reply := &lineupv1.Explanation{TicketId: t.Id, State: t.State}
+	for _, queue := range t.Queues {
+		p := config.Playlist(queue.Playlist)
+		if p == nil || t.State != lineupv1.Ticket_SEARCHING {
+			continue
+		}
+		found, err := s.explainer.explain(ctx, p, lifecycle.View(t, queue), s.options.Ledger.Now())
+		if err != nil {
+			return nil, err
+		}
+		shown := showExplanation(p, queue, found)
+		if !hidden(callerOf(ctx), config, p.ID) {
+			shown.Rating = &found.Rating
+		}
+		reply.Playlists = append(reply.Playlists, shown)
+	}
+	return reply, nil
+}
+
+func (e *explainer) explain(ctx context.Context, p *playlist.Playlist, own *mmf.Ticket, now time.Time) (widening.Explanation, error) {
+	select {
+	case e.turn <- struct{}{}:
+		defer func() { <-e.turn }()
+	case <-ctx.Done():
+		return widening.Explanation{}, ctx.Err()
+	}
+	if began := time.Now(); began.After(e.pools[p.ID].freshUntil) {
+		tickets, err := e.openMatch.Waiting(ctx, p)
+		if err != nil {
+			return widening.Explanation{}, fmt.Errorf("read the pool: %s", err.Error())
+		}
+		e.pools[p.ID] = pool{tickets, time.Now().Add(poolReuse * time.Since(began))}
+	}
+	// The ticket's copy may be missing from the pool, or old. The store has the truth.
+	others := slices.DeleteFunc(slices.Clone(e.pools[p.ID].tickets), func(t *mmf.Ticket) bool { return t.ID == own.ID })
+	return widening.Explain(ctx, mmf.Pass{Playlist: p, Tickets: append(others, own), Now: now}, own.ID)
+}
+
+func showExplanation(p *playlist.Playlist, queue *record.Queue, found widening.Explanation) *lineupv1.PlaylistExplanation {
+	shown := &lineupv1.PlaylistExplanation{
+		Playlist: p.ID, Summary: found.Summary(), Waited: durationpb.New(found.Waited.Round(time.Millisecond)),
+		Window: found.Window, Ceiling: found.Ceiling, Floor: found.Floor, Regions: found.Regions,
+		Candidates: uint32(found.Candidates), Blocker: string(found.Blocker),
+		Outlook:         lineupv1.PlaylistExplanation_Outlook(lineupv1.PlaylistExplanation_Outlook_value[strings.ToUpper(string(found.Outlook))]),
+		Function:        p.Function,
+		RefusedProposal: queue.RefusedBecause,
+		HeldUntil:       lifecycle.Timestamp(queue.HeldUntil),
+	}
+	if _, _, outside := p.FunctionAddress(); outside {
+		shown.Function = "outside" // Its address is the cluster's own business.
+	}
+	for _, removal := range found.Removed {
+		shown.Removed = append(shown.Removed, &lineupv1.PlaylistExplanation_Removal{Rule: string(removal.Rule), Tickets: uint32(removal.Tickets)})
+	}
+	if found.Outlook == widening.MatchesLater {
+		shown.MatchIn = durationpb.New(found.MatchIn)
+	}
+	if queue.RefusedBecause != "" {
+		shown.Summary += fmt.Sprintf(" The match function proposed an illegal match, which was refused: %s.", queue.RefusedBecause)
+	}
+	return shown
+}

@@ -1,0 +1,72 @@
+package frontend
+
+import (
+	"fmt"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/store"
+)
+
+const feedPage = 500
+
+type feed struct {
+	lineupv1.UnimplementedFeedServiceServer
+	*Frontend
+}
+
+func (s *feed) WatchFeed(request *lineupv1.WatchFeedRequest, stream grpc.ServerStreamingServer[lineupv1.FeedEvent]) error {
+	partition := s.options.Ledger.Partition()
+	wake, stop := partition.Watch(lifecycle.FeedLog)
+	defer stop()
+	for after, opened := request.After, false; ; opened = true {
+		page, err := partition.ReadLog(stream.Context(), lifecycle.FeedLog, after, feedPage)
+		if err != nil {
+			return err
+		}
+		oldest := page.Last + 1
+		if len(page.Entries) > 0 {
+			oldest = page.Entries[0].Number
+		}
+		if err := checkResumable(after, oldest, page.Last); err != nil {
+			return err
+		}
+		if !opened {
+			if err := confirmOpen(stream); err != nil {
+				return err
+			}
+		}
+		for _, entry := range page.Entries {
+			if err := sendFeedEntry(stream, entry); err != nil {
+				return err
+			}
+		}
+		after = oldest - 1 + uint64(len(page.Entries))
+		var readAgainAt time.Time
+		if after < page.Last {
+			readAgainAt = s.options.Ledger.Now()
+		}
+		if err := s.await(stream, wake, readAgainAt); err != nil {
+			return err
+		}
+	}
+}
+
+func sendFeedEntry(stream grpc.ServerStreamingServer[lineupv1.FeedEvent], entry store.LogEntry) error {
+	event := &lineupv1.FeedEvent{}
+	if err := proto.Unmarshal(entry.Value, event); err != nil {
+		return fmt.Errorf("feed event %d: %w", entry.Number, err)
+	}
+	event.Number = entry.Number
+	switch inner := event.Event.(type) {
+	case *lineupv1.FeedEvent_Ticket:
+		showTicketEvent(inner.Ticket)
+	case *lineupv1.FeedEvent_Match:
+		showMatchEvent(callerOf(stream.Context()), inner.Match)
+	}
+	return stream.Send(event)
+}

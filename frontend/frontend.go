@@ -1,0 +1,116 @@
+// Package frontend serves Lineup's API to players, game servers and a studio's backend, over gRPC and HTTP.
+//
+// It keeps nothing of its own: each call is checked here, becomes a life-cycle step, and is shown to the caller
+// as their role allows. Any number of frontends may run.
+package frontend
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/sirupsen/logrus"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/keepalive"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/frontend/internal/gateway"
+	"github.com/lineup-mm/lineup/internal/auth"
+	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/omclient"
+	"github.com/lineup-mm/lineup/internal/trouble"
+)
+
+// keepAlive is how long a stream or a connection may be quiet, which is less than most proxies put up with.
+const keepAlive = 15 * time.Second
+
+// Options are what a frontend works with.
+type Options struct {
+	Ledger  *ledger.Ledger
+	Ratings lineupv1.RatingServiceClient
+	// OpenMatch is only read, for explanations. Directors put the tickets there.
+	OpenMatch *omclient.Client
+	Config    func() *playlist.Config
+	// Auth, if it is nil or not enabled, lets every caller do everything.
+	Auth *auth.Authenticator
+	// CORSOrigins are the sites whose pages may call the API.
+	CORSOrigins []string
+	// AnyHost, with no authentication, accepts HTTP requests that were not addressed to loopback.
+	AnyHost bool
+	Log     logrus.FieldLogger
+}
+
+// Frontend is one replica of the API.
+type Frontend struct {
+	options   Options
+	trouble   *trouble.Log
+	quotas    quotas
+	waits     waitBoard
+	explainer explainer
+	// stopping ends the open streams, whose clients then resume on another replica.
+	stopping chan struct{}
+}
+
+// New returns a frontend. Its Run must be running while it serves.
+func New(options Options) *Frontend {
+	return &Frontend{
+		options: options, trouble: trouble.NewLog(options.Log),
+		waits:     waitBoard{ledger: options.Ledger},
+		explainer: explainer{openMatch: options.OpenMatch, turn: make(chan struct{}, 1), pools: map[string]pool{}},
+		stopping:  make(chan struct{}),
+	}
+}
+
+// ServerOptions must be given to the gRPC server that the frontend is registered on. They hold its access rules.
+func (f *Frontend) ServerOptions() []grpc.ServerOption {
+	return []grpc.ServerOption{
+		grpc.ChainUnaryInterceptor(f.guardCall),
+		grpc.ChainStreamInterceptor(f.guardStream),
+		grpc.MaxRecvMsgSize(largestRequest),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: keepAlive}),
+	}
+}
+
+// Register adds the API's services to a server.
+func (f *Frontend) Register(server grpc.ServiceRegistrar) {
+	lineupv1.RegisterMatchmakingServiceServer(server, &matchmaking{Frontend: f})
+	lineupv1.RegisterPartyServiceServer(server, &parties{Frontend: f})
+	lineupv1.RegisterFeedServiceServer(server, &feed{Frontend: f})
+	lineupv1.RegisterRatingServiceServer(server, &ratings{Frontend: f})
+}
+
+// Handler serves the same calls as JSON over HTTP, and the streams as server-sent events.
+func (f *Frontend) Handler() (http.Handler, error) {
+	return gateway.New(gateway.Options{
+		Register: f.Register, GuardCall: f.guardCall, GuardStream: f.guardStream,
+		LargestBody: largestRequest, KeepAlive: keepAlive,
+		CORSOrigins:  f.options.CORSOrigins,
+		SameSiteOnly: !f.options.Auth.Enabled(),
+		LoopbackOnly: !f.options.Auth.Enabled() && !f.options.AnyHost,
+	})
+}
+
+// Run gives the sign of life that lets directors judge deadlines, until ctx ends. Then it ends the open streams.
+func (f *Frontend) Run(ctx context.Context) {
+	defer close(f.stopping)
+	ticker := time.NewTicker(lifecycle.BeatInterval)
+	defer ticker.Stop()
+	// The first beat, and the first after a failure, say that players may not have been heard until now.
+	for resuming := true; ; {
+		err := f.options.Ledger.Apply(ctx, func(w *lifecycle.World) { w.Beat(resuming) })
+		resuming = f.trouble.Failed("give a sign of life", err)
+		f.quotas.forgetIdle(time.Now())
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+type matchmaking struct {
+	lineupv1.UnimplementedMatchmakingServiceServer
+	*Frontend
+}

@@ -1,0 +1,87 @@
+package frontend
+
+import (
+	"context"
+
+	"google.golang.org/grpc"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/auth"
+	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+)
+
+// visibleMatch returns a match if the caller may know of it. To a player, somebody else's does not exist.
+func visibleMatch(w *lifecycle.World, caller auth.Caller, field, id string) (*record.Match, error) {
+	if err := checkID(field, id); err != nil {
+		return nil, err
+	}
+	m := w.Match(id)
+	if m.Id == "" || caller.Role == auth.Player && lifecycle.SeatOf(m, caller.PlayerID) == nil {
+		return nil, lifecycle.NoMatch(id)
+	}
+	return m, nil
+}
+
+func (f *Frontend) readMatch(ctx context.Context, id string) (*record.Match, error) {
+	return ledger.Get(ctx, f.options.Ledger, func(w *lifecycle.World) (*record.Match, error) {
+		return visibleMatch(w, callerOf(ctx), "id", id)
+	})
+}
+
+// changeMatch runs a step on a match that the caller may know of, and shows them the outcome.
+func (f *Frontend) changeMatch(ctx context.Context, id string, step func(*lifecycle.World) (*record.Match, error)) (*lineupv1.Match, error) {
+	caller := callerOf(ctx)
+	m, err := ledger.Get(ctx, f.options.Ledger, func(w *lifecycle.World) (*record.Match, error) {
+		if _, err := visibleMatch(w, caller, "id", id); err != nil {
+			return nil, err
+		}
+		return step(w)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return showMatch(caller, m), nil
+}
+
+func (s *matchmaking) GetMatch(ctx context.Context, request *lineupv1.GetMatchRequest) (*lineupv1.Match, error) {
+	m, err := s.readMatch(ctx, request.Id)
+	if err != nil {
+		return nil, err
+	}
+	return showMatch(callerOf(ctx), m), nil
+}
+
+func (s *matchmaking) WatchMatch(request *lineupv1.WatchMatchRequest, stream grpc.ServerStreamingServer[lineupv1.MatchEvent]) error {
+	ctx := stream.Context()
+	read := func() (story[*lineupv1.MatchEvent], error) {
+		m, err := s.readMatch(ctx, request.Id)
+		return story[*lineupv1.MatchEvent]{events: m.GetEvents(), over: m.GetEndedAt() != 0}, err
+	}
+	return follow(s.Frontend, stream, lifecycle.MatchKey(request.Id), request.After, read, func(event *lineupv1.MatchEvent) error {
+		return stream.Send(showMatchEvent(callerOf(ctx), event))
+	})
+}
+
+func (s *matchmaking) AcceptMatch(ctx context.Context, request *lineupv1.AcceptMatchRequest) (*lineupv1.Match, error) {
+	player, err := actor(ctx, "player_id", request.PlayerId)
+	if err != nil {
+		return nil, err
+	}
+	return s.changeMatch(ctx, request.Id, func(w *lifecycle.World) (*record.Match, error) { return w.Accept(request.Id, player) })
+}
+
+func (s *matchmaking) DeclineMatch(ctx context.Context, request *lineupv1.DeclineMatchRequest) (*lineupv1.Match, error) {
+	player, err := actor(ctx, "player_id", request.PlayerId)
+	if err != nil {
+		return nil, err
+	}
+	return s.changeMatch(ctx, request.Id, func(w *lifecycle.World) (*record.Match, error) { return w.Decline(request.Id, player) })
+}
+
+func (s *matchmaking) EndMatch(ctx context.Context, request *lineupv1.EndMatchRequest) (*lineupv1.Match, error) {
+	return s.changeMatch(ctx, request.Id, func(w *lifecycle.World) (*record.Match, error) {
+		return w.End(request.Id, lineupv1.Reason_END_REPORTED)
+	})
+}

@@ -1,0 +1,38 @@
+package frontend
+
+import (
+	"context"
+	"math"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+)
+
+func (s *matchmaking) ListPlaylists(ctx context.Context, _ *lineupv1.ListPlaylistsRequest) (*lineupv1.ListPlaylistsResponse, error) {
+	reply := &lineupv1.ListPlaylistsResponse{}
+	for _, p := range s.options.Config().Playlists {
+		waiting, err := s.options.Ledger.Partition().Count(ctx, lifecycle.WaitingIndex(p.ID), math.Inf(-1), math.Inf(1))
+		if err != nil {
+			return nil, err
+		}
+		shown := &lineupv1.Playlist{
+			Id: p.ID, Description: p.Description, MaxPartySize: uint32(p.Party.MaxSize), Maps: p.Maps,
+			Ranked: p.Rating.Ranked && p.Rating.From == "", PlayersWaiting: uint32(waiting),
+		}
+		shown.TypicalWait, _ = s.waits.estimate(ctx, p.ID, func(*record.Waits_Wait) bool { return true })
+		for _, side := range p.Sides() {
+			shown.Teams = append(shown.Teams, &lineupv1.Playlist_Team{Name: side.Name, Size: uint32(side.Size)})
+		}
+		reply.Playlists = append(reply.Playlists, shown)
+	}
+	return reply, nil
+}
+
+func (s *matchmaking) ListRegions(context.Context, *lineupv1.ListRegionsRequest) (*lineupv1.ListRegionsResponse, error) {
+	reply := &lineupv1.ListRegionsResponse{}
+	for _, region := range s.options.Config().Regions {
+		reply.Regions = append(reply.Regions, &lineupv1.Region{Id: region.ID, Ping: region.Ping})
+	}
+	return reply, nil
+}

@@ -1,0 +1,171 @@
+package frontend
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"slices"
+
+	"google.golang.org/grpc/codes"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/auth"
+	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/rules"
+)
+
+var (
+	partyTooLarge = refusal.Kind{Code: codes.InvalidArgument, Reason: "PARTY_TOO_LARGE"}
+	noRegion      = refusal.Kind{Code: codes.InvalidArgument, Reason: "NO_REGION"}
+)
+
+func (s *matchmaking) CreateTicket(ctx context.Context, request *lineupv1.CreateTicketRequest) (*lineupv1.Ticket, error) {
+	config, caller := s.options.Config(), callerOf(ctx)
+	if len(request.RequestId) > longestID {
+		return nil, checkID("request_id", request.RequestId)
+	}
+	playlists, err := findPlaylists(config, request.Playlists)
+	if err != nil {
+		return nil, err
+	}
+	players, err := s.whoQueues(ctx, config, request)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkCanPlay(playlists, players); err != nil {
+		return nil, err
+	}
+	search := lifecycle.Search{
+		TicketID: ticketID(request, players), Players: players, PartyID: request.PartyId, By: caller.PlayerID,
+		Unwatched: s.options.Auth.Enabled() && caller.Role == auth.Backend,
+	}
+	for _, p := range playlists {
+		ratings, err := s.rate(ctx, p, players)
+		if err != nil {
+			return nil, err
+		}
+		search.Entries = append(search.Entries, lifecycle.Entry{Playlist: p, Ratings: ratings})
+	}
+	t, err := ledger.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (*record.Ticket, error) { return w.Queue(search) })
+	if err != nil {
+		return nil, err
+	}
+	return s.showTicket(ctx, t), nil
+}
+
+func findPlaylists(config *playlist.Config, ids []string) ([]*playlist.Playlist, error) {
+	if len(ids) == 0 {
+		return nil, refusal.Field("playlists", "needs at least one playlist")
+	}
+	if err := checkCount("playlists", len(ids), mostPlaylists); err != nil {
+		return nil, err
+	}
+	playlists := make([]*playlist.Playlist, len(ids))
+	for i, id := range ids {
+		field := fmt.Sprintf("playlists[%d]", i)
+		if err := checkID(field, id); err != nil {
+			return nil, err
+		}
+		if playlists[i] = config.Playlist(id); playlists[i] == nil {
+			return nil, refusal.UnknownPlaylist.Errorf("%s: there is no playlist %q; GET /v1/playlists lists them", field, id).With("field", field)
+		}
+		if slices.Contains(ids[:i], id) {
+			return nil, refusal.Field(field, "%q is listed twice", id)
+		}
+	}
+	return playlists, nil
+}
+
+// whoQueues returns the players of a new ticket: those that the request lists, or the members of its party.
+func (s *matchmaking) whoQueues(ctx context.Context, config *playlist.Config, request *lineupv1.CreateTicketRequest) ([]*lineupv1.Player, error) {
+	if request.PartyId != "" {
+		if len(request.Players) > 0 {
+			return nil, refusal.Field("players", "must be empty with party_id, since each member supplies their own details")
+		}
+		party, err := s.readParty(ctx, "party_id", request.PartyId)
+		if err == nil && len(party.Members) == 0 {
+			err = lifecycle.NoParty(request.PartyId)
+		}
+		return party.GetMembers(), err
+	}
+	players := request.Players
+	if callerOf(ctx).Role == auth.Player {
+		if len(players) == 0 {
+			players = []*lineupv1.Player{{}}
+		}
+		for i, player := range players {
+			id, err := actor(ctx, fmt.Sprintf("players[%d].id", i), player.Id)
+			if err != nil {
+				return nil, err
+			}
+			player.Id = id
+		}
+	}
+	return players, checkPlayers(config, players)
+}
+
+// checkCanPlay refuses a ticket that could only ever wait.
+func checkCanPlay(playlists []*playlist.Playlist, players []*lineupv1.Player) error {
+	ticket := &mmf.Ticket{}
+	for _, player := range players {
+		ticket.Players = append(ticket.Players, lifecycle.ViewPlayer(player))
+	}
+	var limit float64
+	for _, p := range playlists {
+		if len(players) > p.Party.MaxSize {
+			return partyTooLarge.Errorf("players: playlist %q takes parties of at most %d, not %d", p.ID, p.Party.MaxSize, len(players)).
+				With("field", "players")
+		}
+		if _, agreed := rules.MatchKey(p, ticket); !agreed {
+			return refusal.Field("players", "playlist %q needs them all to have the same attributes %q", p.ID, p.MatchOn)
+		}
+		limit = max(limit, p.Latency.Limit)
+	}
+	if len(rules.AppendRegions(nil, ticket, limit)) == 0 {
+		return noRegion.Errorf("players: there is no region to which every player's latency is within the limit of %v ms", limit).
+			With("field", "players")
+	}
+	return nil
+}
+
+// ticketID is derived from the request id where there is one, so that a retry on any replica finds the same ticket.
+// It takes in who queues, so that one caller's request ids can never collide with another's.
+func ticketID(request *lineupv1.CreateTicketRequest, players []*lineupv1.Player) string {
+	var entropy [16]byte
+	if request.RequestId == "" {
+		_, _ = rand.Read(entropy[:]) // It never fails.
+		return lifecycle.ID(entropy)
+	}
+	var ids []string
+	if request.PartyId == "" {
+		ids = slices.Sorted(slices.Values(lifecycle.PlayerIDs(players)))
+	}
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", request.RequestId, request.PartyId, ids))
+	return lifecycle.ID([16]byte(digest[:]))
+}
+
+func (s *matchmaking) rate(ctx context.Context, p *playlist.Playlist, players []*lineupv1.Player) ([]lifecycle.Rating, error) {
+	reply, err := s.options.Ratings.GetRatings(ctx, &lineupv1.GetRatingsRequest{Playlist: p.ID, PlayerIds: lifecycle.PlayerIDs(players)})
+	if err != nil {
+		// Whatever the cause, it is no fault of this request.
+		return nil, fmt.Errorf("read ratings: %s", err.Error())
+	}
+	if len(reply.Ratings) != len(players) {
+		return nil, fmt.Errorf("the rating service gave %d ratings for %d players", len(reply.Ratings), len(players))
+	}
+	ratings := make([]lifecycle.Rating, len(players))
+	for i, rating := range reply.Ratings {
+		if sum := rating.Rating + rating.Deviation; math.IsNaN(sum) || math.IsInf(sum, 0) || rating.Deviation < 0 {
+			return nil, fmt.Errorf("the rating service gave player %q the rating %v ± %v", players[i].Id, rating.Rating, rating.Deviation)
+		}
+		ratings[i] = lifecycle.Rating{Value: rating.Rating, Deviation: rating.Deviation}
+	}
+	return ratings, nil
+}

@@ -1,0 +1,136 @@
+package frontend
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/sirupsen/logrus"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/auth"
+	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/refusal"
+)
+
+// ratings passes calls on to the rating service, which checks their fields and trusts their sender.
+type ratings struct {
+	lineupv1.UnimplementedRatingServiceServer
+	*Frontend
+}
+
+func (s *ratings) RateResult(ctx context.Context, result *lineupv1.RateResultRequest) (*lineupv1.RateResultResponse, error) {
+	if result.Facts != nil {
+		return nil, refusal.Field("facts", "is set by Lineup alone")
+	}
+	if err := checkID("match_id", result.MatchId); err != nil {
+		return nil, err
+	}
+	m, err := s.readMatch(ctx, result.MatchId)
+	switch {
+	case err == nil:
+		result.Playlist = cmp.Or(result.Playlist, m.Playlist)
+		if result.Facts, err = lifecycle.CheckResult(m, result); err != nil {
+			return nil, err
+		}
+	case lifecycle.UnknownMatch.Matches(err):
+		// A server reports only on matches that Lineup made, but may repeat itself after Lineup has forgotten one.
+		result.Facts = &lineupv1.MatchFacts{RepeatOnly: callerOf(ctx).Role != auth.Backend}
+	default:
+		return nil, err
+	}
+	reply, err := s.options.Ratings.RateResult(ctx, result)
+	if err != nil {
+		return nil, err
+	}
+	reply.Playlist, reply.MatchId = result.Playlist, result.MatchId
+	// If this fails the caller sends the result again, which changes no rating and comes back here.
+	return ledger.Get(context.WithoutCancel(ctx), s.options.Ledger, func(w *lifecycle.World) (*lineupv1.RateResultResponse, error) {
+		w.Rated(reply)
+		return reply, nil
+	})
+}
+
+// hidden reports whether a playlist's ratings are kept from the caller.
+func hidden(caller auth.Caller, config *playlist.Config, playlistID string) bool {
+	p := config.Playlist(playlistID)
+	if caller.Role != auth.Player || p == nil {
+		return false
+	}
+	return !p.Rating.Ranked || p.Rating.From != "" && hidden(caller, config, p.Rating.From)
+}
+
+func (s *ratings) checkShown(ctx context.Context, playlistID string) error {
+	if hidden(callerOf(ctx), s.options.Config(), playlistID) {
+		return forbidden.Errorf("the ratings of playlist %q are hidden from players", playlistID)
+	}
+	return nil
+}
+
+func (s *ratings) GetRatings(ctx context.Context, request *lineupv1.GetRatingsRequest) (*lineupv1.GetRatingsResponse, error) {
+	if err := s.checkShown(ctx, request.Playlist); err != nil {
+		return nil, err
+	}
+	return s.options.Ratings.GetRatings(ctx, request)
+}
+
+func (s *ratings) GetRating(ctx context.Context, request *lineupv1.GetRatingRequest) (*lineupv1.Rating, error) {
+	if err := cmp.Or(checkID("player_id", request.PlayerId), s.checkShown(ctx, request.Playlist)); err != nil {
+		return nil, err
+	}
+	// The batch call is the one that a studio's own rating authority must have.
+	reply, err := s.options.Ratings.GetRatings(ctx, &lineupv1.GetRatingsRequest{Playlist: request.Playlist, PlayerIds: []string{request.PlayerId}})
+	if err != nil {
+		return nil, err
+	}
+	if len(reply.Ratings) != 1 {
+		return nil, refusal.Unavailable.Errorf("the rating service gave %d ratings for one player", len(reply.Ratings))
+	}
+	return reply.Ratings[0], nil
+}
+
+func (s *ratings) GetHistory(ctx context.Context, request *lineupv1.GetHistoryRequest) (history *lineupv1.History, err error) {
+	request.PlayerId, err = actor(ctx, "player_id", request.PlayerId)
+	if err := cmp.Or(err, s.checkShown(ctx, request.Playlist)); err != nil {
+		return nil, err
+	}
+	return s.options.Ratings.GetHistory(ctx, request)
+}
+
+func (s *ratings) GetLeaderboard(ctx context.Context, request *lineupv1.GetLeaderboardRequest) (*lineupv1.Leaderboard, error) {
+	return s.options.Ratings.GetLeaderboard(ctx, request)
+}
+
+func (s *ratings) GetRank(ctx context.Context, request *lineupv1.GetRankRequest) (*lineupv1.Rank, error) {
+	return s.options.Ratings.GetRank(ctx, request)
+}
+
+func (s *ratings) PredictMatch(ctx context.Context, request *lineupv1.PredictMatchRequest) (*lineupv1.Prediction, error) {
+	return s.options.Ratings.PredictMatch(ctx, request)
+}
+
+func (s *ratings) StartSeason(ctx context.Context, request *lineupv1.StartSeasonRequest) (*lineupv1.Season, error) {
+	season, err := s.options.Ratings.StartSeason(ctx, request)
+	if err == nil {
+		s.audit(ctx).WithFields(logrus.Fields{"playlist": request.Playlist, "season": season.Season}).Info("season started")
+	}
+	return season, err
+}
+
+func (s *ratings) SetRating(ctx context.Context, request *lineupv1.SetRatingRequest) (*lineupv1.Rating, error) {
+	rating, err := s.options.Ratings.SetRating(ctx, request)
+	if err == nil {
+		s.audit(ctx).WithFields(logrus.Fields{"playlist": request.Playlist, "player": request.PlayerId}).Info("rating set")
+	}
+	return rating, err
+}
+
+func (s *ratings) ErasePlayer(ctx context.Context, request *lineupv1.ErasePlayerRequest) (*lineupv1.ErasePlayerResponse, error) {
+	erased, err := s.options.Ratings.ErasePlayer(ctx, request)
+	if err == nil {
+		// The log does not name somebody who asked to be forgotten.
+		s.audit(ctx).Info("a player's ratings were erased")
+	}
+	return erased, err
+}

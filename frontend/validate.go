@@ -1,0 +1,150 @@
+package frontend
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/refusal"
+)
+
+// The limits on a request. docs/api.md states them.
+const (
+	largestRequest = 1 << 20
+	largestPlayer  = 16 << 10
+	longestID      = 128
+	mostPlaylists  = 16
+	mostRegions    = 64
+	mostAttributes = 64
+	mostNames      = 100
+	longestLatency = 1_000_000
+)
+
+func checkID(field, id string) error {
+	switch {
+	case id == "":
+		return refusal.Field(field, "is required")
+	case len(id) > longestID:
+		return refusal.Field(field, "is %d bytes long; the most is %d", len(id), longestID)
+	}
+	return nil
+}
+
+func checkCount(field string, count, most int) error {
+	if count > most {
+		return refusal.Field(field, "has %d entries; the most is %d", count, most)
+	}
+	return nil
+}
+
+func checkNames(field string, names []string) error {
+	for i, name := range names {
+		if err := checkID(fmt.Sprintf("%s[%d]", field, i), name); err != nil {
+			return err
+		}
+	}
+	return checkCount(field, len(names), mostNames)
+}
+
+func checkPlayers(config *playlist.Config, players []*lineupv1.Player) error {
+	if len(players) == 0 {
+		return refusal.Field("players", "needs at least one player, unless party_id is given")
+	}
+	if err := checkCount("players", len(players), lifecycle.LargestParty); err != nil {
+		return err
+	}
+	for i, player := range players {
+		field := fmt.Sprintf("players[%d]", i)
+		if err := checkPlayer(config, field, player); err != nil {
+			return err
+		}
+		if lifecycle.Includes(players[:i], player.Id) {
+			return refusal.Field(field+".id", "%q is listed twice", player.Id)
+		}
+	}
+	return nil
+}
+
+func checkPlayer(config *playlist.Config, field string, player *lineupv1.Player) error {
+	if size := proto.Size(player); size > largestPlayer {
+		return refusal.Field(field, "takes %d bytes; the most is %d", size, largestPlayer)
+	}
+	// An older frontend must not store what it cannot check.
+	if len(player.ProtoReflect().GetUnknown()) > 0 {
+		return refusal.Field(field, "has a field that this version does not know")
+	}
+	return cmp.Or(
+		checkID(field+".id", player.GetId()),
+		checkLatency(config, field+".latency", player.GetLatency()),
+		checkAttributes(field+".attributes", player.GetAttributes()),
+		checkNames(field+".roles", player.GetRoles()),
+		checkNames(field+".avoid", player.GetAvoid()),
+		checkNames(field+".map_vetoes", player.GetMapVetoes()),
+	)
+}
+
+func checkLatency(config *playlist.Config, field string, latency map[string]float64) error {
+	if err := checkCount(field, len(latency), mostRegions); err != nil {
+		return err
+	}
+	for _, region := range slices.Sorted(maps.Keys(latency)) {
+		known := func(r playlist.Region) bool { return r.ID == region }
+		switch millis := latency[region]; {
+		case region == "" || len(region) > longestID:
+			return refusal.Field(field, "a region's name must be 1 to %d bytes long", longestID)
+		case len(config.Regions) > 0 && !slices.ContainsFunc(config.Regions, known):
+			return refusal.Field(field, "%q is not a region; GET /v1/regions lists them", region)
+		case !(millis >= 0 && millis <= longestLatency):
+			return refusal.Field(field, "%q is %v; it must be from 0 to %d milliseconds", region, millis, longestLatency)
+		}
+	}
+	return nil
+}
+
+func checkAttributes(field string, attributes map[string]*structpb.Value) error {
+	if err := checkCount(field, len(attributes), mostAttributes); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(attributes)) {
+		switch {
+		case name == "" || len(name) > longestID:
+			return refusal.Field(field, "an attribute's name must be 1 to %d bytes long", longestID)
+		case !isAttribute(attributes[name]):
+			return refusal.Field(field, "%q must be a finite number, a string, a list of strings, or a map from string to number", name)
+		}
+	}
+	return nil
+}
+
+func isAttribute(value *structpb.Value) bool {
+	switch kind := value.GetKind().(type) {
+	case *structpb.Value_ListValue:
+		return !slices.ContainsFunc(kind.ListValue.GetValues(), func(item *structpb.Value) bool { return !isString(item) })
+	case *structpb.Value_StructValue:
+		for _, item := range kind.StructValue.GetFields() {
+			if !isNumber(item) {
+				return false
+			}
+		}
+		return true
+	}
+	return isString(value) || isNumber(value)
+}
+
+func isString(value *structpb.Value) bool {
+	_, ok := value.GetKind().(*structpb.Value_StringValue)
+	return ok
+}
+
+func isNumber(value *structpb.Value) bool {
+	number, ok := value.GetKind().(*structpb.Value_NumberValue)
+	return ok && !math.IsNaN(number.NumberValue) && !math.IsInf(number.NumberValue, 0)
+}
