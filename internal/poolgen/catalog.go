@@ -57,10 +57,12 @@ func Hostile() []Shape {
 				player.Avoid = append(player.Avoid, playerID(outcast, 0))
 			}
 		}},
-		{Name: "many-builds", Teams: fives, Parties: friends, Tune: func(p *playlist.Playlist) { p.MatchOn = []string{"build"} },
+		{
+			Name: "many-builds", Teams: fives, Parties: friends, Tune: func(p *playlist.Playlist) { p.MatchOn = []string{"build"} },
 			Edit: func(_ *rand.Rand, n int, player *mmf.Player) {
 				player.Attributes = map[string]mmf.Attribute{"build": {Kind: mmf.NumberAttribute, Number: float64(n / 12)}}
-			}},
+			},
+		},
 		{Name: "many-regions", Teams: duel, Edit: func(_ *rand.Rand, n int, player *mmf.Player) {
 			player.Latency[0].Region = "home-" + strconv.Itoa(n)
 		}},

@@ -10,6 +10,8 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
+
+	"github.com/lineup-mm/lineup/internal/tlsfiles"
 )
 
 // maxReply is far above gRPC's 4 MiB, because Open Match cuts pages of tickets by count and not by size.
@@ -20,7 +22,7 @@ const maxReply = 256 << 20
 func Dial(address string, tlsConfig *tls.Config, options ...grpc.DialOption) (*grpc.ClientConn, error) {
 	transport := insecure.NewCredentials()
 	if tlsConfig != nil {
-		transport = credentials.NewTLS(tlsConfig)
+		transport = credentials.NewTLS(tlsfiles.For(tlsConfig, address))
 	}
 	conn, err := grpc.NewClient(address, append([]grpc.DialOption{
 		grpc.WithTransportCredentials(transport),

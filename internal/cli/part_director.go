@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/director"
+	"github.com/lineup-mm/lineup/director/allocator"
+	"github.com/lineup-mm/lineup/director/allocator/none"
+	"github.com/lineup-mm/lineup/director/allocator/static"
+	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/omclient"
+)
+
+type directorFlags struct {
+	function              string
+	budget, feedRetention time.Duration
+}
+
+func (f *directorFlags) register(flags *pflag.FlagSet, function string) {
+	flags.StringVar(&f.function, "mmf", function, "the `ADDR` at which Open Match reaches the built-in match functions")
+	positiveDuration(flags, &f.budget, "function-budget", 5*time.Second, "how long a match function may take over one pass")
+	positiveDuration(flags, &f.feedRetention, "feed-retention", 15*time.Minute, "how long events stay in the backend's feed")
+}
+
+func (p *process) startDirector(flags *directorFlags, l *ledger.Ledger, openMatch *omclient.Client, config func() *playlist.Config) {
+	p.needs = append(p.needs, need{"Open Match", openMatch.Ping})
+	options := director.Options{
+		Ledger: l, OpenMatch: openMatch, Config: config, Metrics: p.metrics, Log: p.log,
+		Function: flags.function, Budget: flags.budget, FeedRetention: flags.feedRetention,
+		NewAllocator: func(spec *playlist.Allocator) (allocator.Allocator, error) { return newAllocator(l, spec) },
+	}
+	p.spawn(func(ctx context.Context) error {
+		director.Run(ctx, options)
+		return nil
+	})
+}
+
+func newAllocator(l *ledger.Ledger, spec *playlist.Allocator) (allocator.Allocator, error) {
+	switch spec.Type {
+	case playlist.NoAllocator:
+		return none.Allocator{}, nil
+	case playlist.StaticAllocator:
+		return static.New(l, spec), nil
+	}
+	return nil, fmt.Errorf("this version has no allocator of type %q", spec.Type)
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net"
+
+	"github.com/spf13/pflag"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/frontend"
+)
+
+type frontendFlags struct {
+	http, grpc, status string
+	ratings            string
+	insecure           bool
+	corsOrigins        []string
+	auth               authFlags
+}
+
+func (f *frontendFlags) register(flags *pflag.FlagSet, tls *tlsFlags, ratings string) {
+	flags.StringVar(&f.http, "http", "127.0.0.1:8080", "serve the API as JSON, and the probes, at this `ADDR`")
+	flags.StringVar(&f.grpc, "grpc", "127.0.0.1:9090", "serve the API over gRPC at this `ADDR`")
+	flags.StringVar(&f.status, "metrics", "", "serve /metrics and the probes at this `ADDR`, which is not for the public")
+	flags.StringVar(&f.ratings, "ratings", ratings, "the `ADDR` of the rating service, or of your own in its place")
+	flags.BoolVar(&f.insecure, "insecure", false, "with no authentication, listen beyond loopback all the same")
+	flags.StringSliceVar(&f.corsOrigins, "cors-origin", nil, "let the pages of this `ORIGIN` call the API, such as https://play.example.com")
+	f.auth.register(flags)
+	tls.registerPublic(flags)
+}
+
+// frontendAddresses are where a frontend ended up listening.
+type frontendAddresses struct {
+	http, grpc string
+}
+
+// startFrontend completes the options from the flags. It must be the last part to start, since its probes cover the others.
+func (p *process) startFrontend(ctx context.Context, flags *frontendFlags, tls *tlsFlags, secure internalTLS, options frontend.Options) (frontendAddresses, error) {
+	public, err := tls.public()
+	if err != nil {
+		return frontendAddresses{}, err
+	}
+	if options.Auth, err = flags.auth.open(ctx, p.log); err != nil {
+		return frontendAddresses{}, err
+	}
+	p.spawn(options.Auth.Run)
+	ratings, err := p.dial(flags.ratings, secure.client)
+	if err != nil {
+		return frontendAddresses{}, err
+	}
+	options.Ratings, options.Log = lineupv1.NewRatingServiceClient(ratings), p.log
+	options.CORSOrigins, options.AnyHost = flags.corsOrigins, flags.insecure
+	service := frontend.New(options)
+	handler, err := service.Handler()
+	if err != nil {
+		return frontendAddresses{}, err
+	}
+
+	anywhere := options.Auth.Enabled() || flags.insecure
+	httpListener, err := p.listenPublicly("http", flags.http, anywhere)
+	if err != nil {
+		return frontendAddresses{}, err
+	}
+	grpcListener, err := p.listenPublicly("grpc", flags.grpc, anywhere)
+	if err != nil {
+		return frontendAddresses{}, err
+	}
+	if flags.insecure && !options.Auth.Enabled() {
+		p.log.Warn("--insecure: anybody who can reach this service may do everything")
+	}
+	p.serveHTTP(httpListener, public, p.withProbes(handler))
+	p.serveGRPC(grpcListener, public, service.Register, service.ServerOptions()...)
+	// It stops first and ends the open streams, so that the servers need not wait for them.
+	p.spawn(func(ctx context.Context) error {
+		service.Run(ctx)
+		return nil
+	})
+	return frontendAddresses{httpListener.Addr().String(), grpcListener.Addr().String()}, p.serveStatus("--metrics", flags.status)
+}
+
+func (p *process) listenPublicly(name, address string, anywhere bool) (net.Listener, error) {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("--%s: %w", name, err)
+	}
+	if !anywhere && !resolved.IP.IsLoopback() {
+		return nil, fmt.Errorf("--%s is %q, which is not loopback, and no authentication is set up: "+
+			"give --backend-key or another credential, or --insecure to let anybody do everything", name, address)
+	}
+	return p.listen(name, "--"+name, resolved.String())
+}

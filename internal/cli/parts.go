@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/spf13/pflag"
+	"google.golang.org/grpc"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/evaluator"
+	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/localcore"
+	"github.com/lineup-mm/lineup/internal/store"
+	"github.com/lineup-mm/lineup/mmf/server"
+	"github.com/lineup-mm/lineup/ratingsvc"
+)
+
+// This file and those of the frontend and the director start one part each.
+// `lineup serve` and the single services are made of the same parts.
+
+// internalTLS is how the parts and Open Match speak to one another. Nil is plain text.
+type internalTLS struct {
+	server, client *tls.Config
+}
+
+func (p *process) openTLS(flags *tlsFlags) (secure internalTLS, err error) {
+	flags.log = p.log
+	if secure.server, err = flags.internalServer(); err != nil {
+		return internalTLS{}, err
+	}
+	secure.client, err = flags.internalClient()
+	return secure, err
+}
+
+// followConfig returns the config as its file has it now.
+func (p *process) followConfig(flags *configFlags) (func() *playlist.Config, error) {
+	source, err := flags.open(p.log)
+	if err != nil {
+		return nil, err
+	}
+	p.spawn(source.Run)
+	return source.Current, nil
+}
+
+func (p *process) openStore(ctx context.Context, flags *storeFlags) (store.Store, error) {
+	s, err := flags.open(ctx, p.log)
+	if err != nil {
+		return nil, err
+	}
+	p.needs = append(p.needs, need{"the store", s.Ping})
+	p.onStop(func() {
+		if err := s.Close(); err != nil {
+			p.log.WithError(err).Warn("cannot close the store")
+		}
+	})
+	return s, nil
+}
+
+// ledgerFlags are the settings that frontends and directors share.
+type ledgerFlags struct {
+	retention time.Duration
+}
+
+func (f *ledgerFlags) register(flags *pflag.FlagSet) {
+	positiveDuration(flags, &f.retention, "retention", 10*time.Minute, "how long tickets, matches and parties can be read after they end")
+}
+
+func (p *process) openLedger(s store.Store, flags *ledgerFlags) *ledger.Ledger {
+	l := ledger.Open(s, clockwork.NewRealClock(), flags.retention)
+	p.onStop(l.Close)
+	return l
+}
+
+// coreFlags are the local core's settings.
+type coreFlags struct {
+	registration, pendingTimeout time.Duration
+}
+
+func (f *coreFlags) register(flags *pflag.FlagSet) {
+	positiveDuration(flags, &f.registration, "cycle", 250*time.Millisecond, "the local core's shortest cycle: Open Match's registrationInterval")
+	positiveDuration(flags, &f.pendingTimeout, "pending-timeout", time.Minute, "how long the local core hides proposed tickets: Open Match's pendingReleaseTimeout")
+}
+
+func (p *process) startCore(listener net.Listener, secure internalTLS, flags *coreFlags, evaluatorAddress string) {
+	core := localcore.New(localcore.Options{
+		Evaluator: evaluatorAddress, RegistrationInterval: flags.registration, PendingReleaseTimeout: flags.pendingTimeout,
+		ClientTLS: secure.client, Log: p.log,
+	})
+	p.serveGRPC(listener, secure.server, core.Register)
+	p.onStop(core.Close)
+}
+
+func (p *process) startEvaluator(listener net.Listener, secure internalTLS) {
+	p.serveGRPC(listener, secure.server, func(s grpc.ServiceRegistrar) { evaluator.Register(s, p.log) })
+}
+
+func (p *process) startFunctions(listener net.Listener, secure internalTLS, query grpc.ClientConnInterface, config func() *playlist.Config) {
+	options := server.Options{Functions: builtinFunctions(), Query: query, Config: config, Log: p.log, Observe: func(report server.Report) {
+		p.metrics.MalformedTickets.WithLabelValues(report.Playlist).Add(float64(report.Malformed))
+	}}
+	p.serveGRPC(listener, secure.server, func(s grpc.ServiceRegistrar) { server.Register(s, options) })
+}
+
+func (p *process) startRatings(listener net.Listener, secure internalTLS, s store.Store, config func() *playlist.Config) {
+	service := ratingsvc.New(ratingsvc.Options{Store: s, Config: config, Clock: clockwork.NewRealClock(), Log: p.log})
+	p.spawn(service.Run)
+	p.serveGRPC(listener, secure.server, func(s grpc.ServiceRegistrar) { lineupv1.RegisterRatingServiceServer(s, service) })
+}
+
+// positiveDuration adds a duration flag that refuses zero and less.
+func positiveDuration(flags *pflag.FlagSet, target *time.Duration, name string, fallback time.Duration, usage string) {
+	*target = fallback
+	flags.Var((*positive)(target), name, usage)
+}
+
+type positive time.Duration
+
+func (d *positive) String() string { return time.Duration(*d).String() }
+func (*positive) Type() string     { return "duration" }
+
+func (d *positive) Set(text string) error {
+	value, err := time.ParseDuration(text)
+	if err != nil || value <= 0 {
+		return fmt.Errorf("%q is not a duration above zero, such as 500ms or 10m", text)
+	}
+	*d = positive(value)
+	return nil
+}
