@@ -48,7 +48,7 @@ func wantEqual[T any](t *testing.T, want, got T) {
 
 func TestDefaults(t *testing.T) {
 	wantEqual(t, &playlist.Config{
-		Allocator: playlist.Allocator{Type: "none"},
+		Allocator: playlist.Allocator{Type: "none", Timeout: 10 * time.Second},
 		Playlists: []*playlist.Playlist{{
 			ID:           "p",
 			Function:     "widening",
