@@ -18,7 +18,7 @@ type Function interface {
 // Pass is all that one run of a function may look at.
 type Pass struct {
 	Playlist *playlist.Playlist
-	// Tickets are in no order. Their ids are distinct, and each has at least one player.
+	// Tickets are in no order. They share no id and no player, and each has at least one player.
 	Tickets []*Ticket
 	Now     time.Time
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/poolfile"
+	"github.com/lineup-mm/lineup/internal/remotefn"
 	"github.com/lineup-mm/lineup/mmf"
 )
 
@@ -68,10 +69,10 @@ func (m *matchCommand) run(cmd *cobra.Command, pool string) error {
 	if err != nil {
 		return err
 	}
-	builtin, now := builtinFunctions()[p.Function], offlineNow
+	now := offlineNow
 	if _, _, outside := p.FunctionAddress(); outside {
 		now = time.Now() // an outside function has its own clock
-	} else if builtin == nil {
+	} else if builtinFunctions()[p.Function] == nil {
 		return fmt.Errorf("the function is %q; it must be %s", p.Function, matchFunctionChoices())
 	}
 	if m.explain != "" && p.Function != "widening" {
@@ -82,14 +83,14 @@ func (m *matchCommand) run(cmd *cobra.Command, pool string) error {
 		return err
 	}
 	pass := mmf.Pass{Playlist: p, Tickets: tickets, Now: now}
-	switch {
-	case m.explain != "":
+	if m.explain != "" {
 		return m.printExplanation(cmd.Context(), cmd.OutOrStdout(), pass)
-	case builtin == nil:
-		return m.matchOutside(cmd, pass)
-	default:
-		return m.printMatches(cmd, builtin, pass)
 	}
+	stats, err := m.printMatches(cmd.Context(), cmd.OutOrStdout(), pass)
+	if err != nil || !m.stats {
+		return err
+	}
+	return json.NewEncoder(cmd.ErrOrStderr()).Encode(stats)
 }
 
 // choosePlaylist returns a copy of the playlist, with the function that the flags ask for.
@@ -136,26 +137,33 @@ type passStats struct {
 	PassMillis     float64 `json:"pass_ms"`
 }
 
-func (m *matchCommand) printMatches(cmd *cobra.Command, function mmf.Function, pass mmf.Pass) error {
+func (m *matchCommand) printMatches(ctx context.Context, out io.Writer, pass mmf.Pass) (passStats, error) {
+	function := builtinFunctions()[pass.Playlist.Function]
+	if function == nil {
+		// It passes on only the proposals that rules.Check accepts, and logs the others.
+		outside, stop, err := remotefn.Start(ctx, m.log, pass.Playlist.Function, m.queryListen)
+		if err != nil {
+			return passStats{}, err
+		}
+		defer stop()
+		function = outside
+	}
 	start := time.Now()
-	proposals, err := function.Match(cmd.Context(), pass)
+	proposals, err := function.Match(ctx, pass)
 	stats := passStats{Tickets: len(pass.Tickets), Matches: len(proposals), PassMillis: float64(time.Since(start).Microseconds()) / 1000}
 	if err != nil {
-		return err
-	}
-	if err := poolfile.WriteMatches(cmd.OutOrStdout(), pass.Playlist, proposals); err != nil {
-		return err
-	}
-	if cmd.Context().Err() != nil {
-		return fmt.Errorf("the pass was cut short: %w", context.Cause(cmd.Context()))
-	}
-	if !m.stats {
-		return nil
+		return stats, err
 	}
 	for _, proposal := range proposals {
 		for _, side := range proposal.Sides {
 			stats.TicketsMatched += len(side.Tickets)
 		}
 	}
-	return json.NewEncoder(cmd.ErrOrStderr()).Encode(stats)
+	if err := poolfile.WriteMatches(out, pass.Playlist, proposals); err != nil {
+		return stats, err
+	}
+	if ctx.Err() != nil {
+		return stats, fmt.Errorf("the pass was cut short: %w", context.Cause(ctx))
+	}
+	return stats, nil
 }
