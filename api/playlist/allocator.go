@@ -2,8 +2,6 @@ package playlist
 
 import "time"
 
-const defaultAllocationTimeout = 10 * time.Second
-
 // Allocator says where a match's game server comes from.
 type Allocator struct {
 	Type AllocatorType
@@ -11,6 +9,12 @@ type Allocator struct {
 	Timeout time.Duration
 	// Servers is the list of a static allocator.
 	Servers []StaticServer
+	// Confirm makes a static server accept a match before players are sent to it.
+	Confirm bool
+	// AnswerTimeout is how long a static server has to confirm, or a hosting player to report an address.
+	AnswerTimeout time.Duration
+	// SetAside is how long a static server that refused or stayed silent is passed over.
+	SetAside time.Duration
 }
 
 // AllocatorType names a way to find game servers.
@@ -20,6 +24,7 @@ type AllocatorType string
 const (
 	NoAllocator     AllocatorType = "none"   // matches start with no connection
 	StaticAllocator AllocatorType = "static" // a fixed list of servers
+	ListenAllocator AllocatorType = "listen" // one of the players hosts
 )
 
 // StaticServer is one game server of a static allocator.

@@ -1,7 +1,7 @@
 package playlist
 
 // This file is the config's schema. A line here reads, checks and encodes its key; its default is in New.
-// Rules that span several keys are in rules.go.
+// Rules that span several keys are in rules.go, and the allocator is in allocator_keys.go.
 
 const (
 	maxPlaylists = 1000
@@ -130,20 +130,4 @@ func (r *Region) codec() codec {
 		{"id", required(id(&r.ID))},
 		{"ping", mayBeBlank(address(&r.Ping))},
 	})
-}
-
-func (a *Allocator) codec() codec {
-	return block([]field{
-		{"type", choice(&a.Type, NoAllocator, StaticAllocator)},
-		{"timeout", positiveDuration(&a.Timeout)},
-		{"servers", list(&a.Servers, maxServers, (*StaticServer).codec).distinct("address")},
-	}).then(a.settle)
-}
-
-func (s *StaticServer) codec() codec {
-	return block([]field{
-		{"address", required(address(&s.Address))},
-		{"region", reference(&s.Region)},
-		{"capacity", integer(&s.Capacity, 1, maxNumber)},
-	}).then(s.settle)
 }

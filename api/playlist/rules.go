@@ -1,7 +1,6 @@
 package playlist
 
 import (
-	"cmp"
 	"slices"
 )
 
@@ -104,21 +103,6 @@ func (p *Playlist) check(v value) {
 	}
 }
 
-func (a *Allocator) settle(v value) {
-	a.Type, a.Timeout = cmp.Or(a.Type, NoAllocator), cmp.Or(a.Timeout, defaultAllocationTimeout)
-	switch servers := v.get("servers"); {
-	case !v.get("type").sound():
-	case a.Type == StaticAllocator && len(a.Servers) == 0 && servers.sound():
-		servers.faultf("a static allocator needs at least one server, such as {address: \"127.0.0.1:7777\"}")
-	case a.Type != StaticAllocator && len(a.Servers) > 0:
-		servers.faultf("only a static allocator has servers, and this one's type is %s; set type: static", a.Type)
-	}
-}
-
-func (s *StaticServer) settle(value) {
-	s.Capacity = cmp.Or(s.Capacity, 1)
-}
-
 // checkReferences checks what one part of the file says of another.
 func (c *Config) checkReferences(v value) {
 	playlists := v.get("playlists")
@@ -156,31 +140,5 @@ func (c *Config) checkRatingSource(from string, ids []string, v value) {
 		v.faultf("unknown playlist %s%s; it must be another playlist's id", quote(from), didYouMean(nearest(from, ids)))
 	} else if source.Rating.From != "" {
 		v.faultf("%s takes its ratings from %s; it must name a playlist that has ratings of its own", quote(from), quote(source.Rating.From))
-	}
-}
-
-// serverCheck holds the static servers of all allocators against the regions and against each other.
-type serverCheck struct {
-	regions []string
-	listed  map[string]listedServer
-}
-
-type listedServer struct{ capacity, line int }
-
-func (c serverCheck) check(a *Allocator, v value) {
-	for i, item := range v.get("servers").items()[:len(a.Servers)] {
-		server := a.Servers[i]
-		if server.Region != "" && len(c.regions) > 0 && !slices.Contains(c.regions, server.Region) {
-			item.get("region").refuse("one of the listed regions: " + oneOf(c.regions))
-		}
-		capacity := item.get("capacity")
-		if !capacity.sound() || !item.get("address").sound() {
-			continue
-		}
-		if first, ok := c.listed[server.Address]; !ok {
-			c.listed[server.Address] = listedServer{server.Capacity, capacity.line}
-		} else if first.capacity != server.Capacity {
-			capacity.faultf("is %d, but %s has %d on line %d; a shared server must have one capacity", server.Capacity, quote(server.Address), first.capacity, first.line)
-		}
 	}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -10,8 +9,6 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/director"
 	"github.com/lineup-mm/lineup/director/allocator"
-	"github.com/lineup-mm/lineup/director/allocator/none"
-	"github.com/lineup-mm/lineup/director/allocator/static"
 	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/omclient"
 )
@@ -38,14 +35,4 @@ func (p *process) startDirector(flags *directorFlags, l *ledger.Ledger, openMatc
 		director.Run(ctx, options)
 		return nil
 	})
-}
-
-func newAllocator(l *ledger.Ledger, spec *playlist.Allocator) (allocator.Allocator, error) {
-	switch spec.Type {
-	case playlist.NoAllocator:
-		return none.Allocator{}, nil
-	case playlist.StaticAllocator:
-		return static.New(l, spec), nil
-	}
-	return nil, fmt.Errorf("this version has no allocator of type %q", spec.Type)
 }
