@@ -20,7 +20,9 @@ type Pass struct {
 	Playlist *playlist.Playlist
 	// Tickets are in no order. They share no id and no player, and each has at least one player.
 	Tickets []*Ticket
-	Now     time.Time
+	// Open are the matches that want more players, in no order. A function that ignores them does no backfill.
+	Open []*OpenMatch
+	Now  time.Time
 }
 
 // Proposal is a match that a function would like to start. Its tickets point into the pass.
@@ -33,6 +35,9 @@ type Proposal struct {
 	Sides []Side
 	// Quality runs from 0, a foregone conclusion, to 1, a coin toss.
 	Quality float64
+	// Joins, unless nil, is the open match that the tickets go to. Sides then has only the joiners, and no bots.
+	// A pass has at most one proposal for each open match.
+	Joins *OpenMatch
 }
 
 // Side is one team of a proposal.

@@ -13,7 +13,7 @@ import (
 	"github.com/lineup-mm/lineup/mmf"
 )
 
-// Check returns nil if the proposal is a legal match, and otherwise the first rule that it breaks.
+// Check returns nil if the proposal is a legal match, or a legal way to join an open one, and otherwise the first rule that it breaks.
 // The error is fit to show to a player: it names no other player or ticket.
 func Check(p *playlist.Playlist, proposal mmf.Proposal, now time.Time) error {
 	var tickets []*mmf.Ticket
@@ -22,6 +22,9 @@ func Check(p *playlist.Playlist, proposal mmf.Proposal, now time.Time) error {
 	}
 	if err := checkTickets(p, tickets); err != nil {
 		return err
+	}
+	if proposal.Joins != nil {
+		return checkJoin(p, proposal, tickets, now)
 	}
 	longestWait := now.Sub(slices.MinFunc(tickets, OldestFirst).QueuedAt)
 	if err := checkShape(p, proposal.Sides, longestWait); err != nil {
@@ -36,7 +39,7 @@ func Check(p *playlist.Playlist, proposal mmf.Proposal, now time.Time) error {
 	if err := checkMismatch(p, proposal.Sides); err != nil {
 		return err
 	}
-	return checkCompany(p, proposal.Sides, now)
+	return checkCompany(p, proposal.Sides, now, func(*mmf.Ticket) bool { return true })
 }
 
 func checkTickets(p *playlist.Playlist, tickets []*mmf.Ticket) error {
@@ -103,8 +106,8 @@ func checkMismatch(p *playlist.Playlist, sides []mmf.Side) error {
 // loosest is the highest value that a ramp ever takes, or would if it moved.
 func loosest(r playlist.Ramp) float64 { return max(r.Start, r.Limit) }
 
-// checkCompany applies the rules on who may play with and against whom.
-func checkCompany(p *playlist.Playlist, sides []mmf.Side, now time.Time) error {
+// checkCompany applies the rules on who may play with and against whom, to each pair with a new ticket in it.
+func checkCompany(p *playlist.Playlist, sides []mmf.Side, now time.Time, isNew func(*mmf.Ticket) bool) error {
 	type seat struct {
 		side   int
 		ticket *mmf.Ticket
@@ -120,14 +123,15 @@ func checkCompany(p *playlist.Playlist, sides []mmf.Side, now time.Time) error {
 			}
 		}
 	}
+	judged := func(a, b seat) bool { return isNew(a.ticket) || isNew(b.ticket) }
 	for _, own := range seats {
 		for _, id := range own.player.Avoid {
-			if other, ok := byPlayer[id]; ok && other.side == own.side && other.ticket != own.ticket {
+			if other, ok := byPlayer[id]; ok && other.side == own.side && other.ticket != own.ticket && judged(own, other) {
 				return errors.New("two team-mates are kept apart by an avoid list")
 			}
 		}
 		for _, met := range own.player.Opponents {
-			if other, ok := byPlayer[met.ID]; ok && other.side != own.side && TooSoon(p, met, now) {
+			if other, ok := byPlayer[met.ID]; ok && other.side != own.side && TooSoon(p, met, now) && judged(own, other) {
 				return fmt.Errorf("two opponents have met within the last %v", p.NoRematch)
 			}
 		}

@@ -1,0 +1,68 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/mmf"
+)
+
+// checkJoin holds joiners to the rules of a new match. Those who are there already are not judged again.
+func checkJoin(p *playlist.Playlist, proposal mmf.Proposal, joiners []*mmf.Ticket, now time.Time) error {
+	open := proposal.Joins
+	joining := make([]int, len(open.Sides))
+	together := make([]mmf.Side, len(open.Sides))
+	for i, side := range open.Sides {
+		together[i].Tickets = slices.Clone(side.Tickets)
+	}
+	for _, side := range proposal.Sides {
+		i := slices.IndexFunc(open.Sides, func(s mmf.OpenSide) bool { return s.Name == side.Name })
+		if i < 0 || joining[i] > 0 || side.Bots != 0 {
+			return fmt.Errorf("side %q is not one of the match's, is there twice, or has bots", side.Name)
+		}
+		together[i].Tickets = append(together[i].Tickets, side.Tickets...)
+		for _, t := range side.Tickets {
+			joining[i] += len(t.Players)
+		}
+	}
+	if proposal.Region != open.Region {
+		return fmt.Errorf("the match is in region %q, not %q", open.Region, proposal.Region)
+	}
+	if err := checkNewcomers(open, joiners); err != nil {
+		return err
+	}
+	if err := CheckBalance(open, joining); err != nil {
+		return err
+	}
+	if err := checkRegion(p, joiners, open.Region); err != nil {
+		return err
+	}
+	match := &mmf.Ticket{Players: []mmf.Player{{Attributes: open.Attributes}}}
+	if err := checkMatchOn(p, append([]*mmf.Ticket{match}, joiners...)); err != nil {
+		return err
+	}
+	return checkCompany(p, together, now, func(t *mmf.Ticket) bool { return slices.Contains(joiners, t) })
+}
+
+func checkNewcomers(open *mmf.OpenMatch, joiners []*mmf.Ticket) error {
+	arriving := map[string]bool{}
+	for _, t := range joiners {
+		for i := range t.Players {
+			arriving[t.Players[i].ID] = true
+		}
+	}
+	if slices.ContainsFunc(open.Departed, func(id string) bool { return arriving[id] }) {
+		return errors.New("a player would be sent back to a match that they left")
+	}
+	for _, side := range open.Sides {
+		for _, t := range side.Tickets {
+			if slices.ContainsFunc(t.Players, func(player mmf.Player) bool { return arriving[player.ID] }) {
+				return errors.New("a player is in the match twice")
+			}
+		}
+	}
+	return nil
+}
