@@ -1,10 +1,151 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/result"
+	"github.com/lineup-mm/lineup/internal/store"
 )
 
-func ratingsCommands(logrus.FieldLogger) []*cobra.Command {
+func ratingsCommands(log logrus.FieldLogger) []*cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "ratings",
+		Short: "Seed, test, move and manage ratings",
+		Long: "Seed, test, move and manage ratings.\n\n" +
+			"These commands work straight on the store. On Redis they can run beside the services.\n" +
+			"A --data folder has one user at a time, so stop 'lineup serve' first, or use the API.",
+		Example: "  lineup ratings backtest history.csv\n  lineup ratings replay --playlist ranked history.csv",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(
+		ratingsBacktestCommand(), ratingsReplayCommand(log),
+		ratingsExportCommand(log), ratingsImportCommand(log),
+		ratingsSeasonCommand(log), ratingsSetCommand(log), ratingsEraseCommand(log))
+	return []*cobra.Command{cmd}
+}
+
+// playlistRatingsFlags names one playlist's ratings.
+type playlistRatingsFlags struct {
+	store            storeFlags
+	playlist, config string
+}
+
+func (f *playlistRatingsFlags) register(flags *pflag.FlagSet) {
+	f.store.register(flags)
+	flags.StringVar(&f.playlist, "playlist", "", "the playlist's `ID` (required)")
+	flags.StringVar(&f.config, "config", "", "take the playlist's settings from this `FILE` (default: those last used on this store, or else the defaults)")
+}
+
+// check finds what is wrong with the flags before any work is done, and returns the config's settings, if there is one.
+func (f *playlistRatingsFlags) check() (*playlist.Rating, error) {
+	if f.playlist == "" {
+		return nil, errors.New("--playlist is required")
+	}
+	if err := result.CheckID(f.playlist); err != nil {
+		return nil, fmt.Errorf("--playlist %w", err)
+	}
+	if f.config == "" {
+		return nil, nil
+	}
+	return configuredRating(f.config, f.playlist)
+}
+
+// use runs work on the playlist's ledger.
+func (f *playlistRatingsFlags) use(cmd *cobra.Command, log logrus.FieldLogger, work func(*ledger.Ledger) error) error {
+	settings, err := f.check()
+	if err != nil {
+		return err
+	}
+	return useRatingStore(cmd, log, &f.store, func(s store.Store) error {
+		if settings != nil {
+			return work(ledger.Open(s, f.playlist, *settings))
+		}
+		l, err := ledger.OpenAsLastKept(cmd.Context(), s, f.playlist)
+		if err != nil {
+			return err
+		}
+		return work(l)
+	})
+}
+
+func useRatingStore(cmd *cobra.Command, log logrus.FieldLogger, flags *storeFlags, work func(store.Store) error) error {
+	s, err := flags.open(cmd.Context(), log)
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(s), s.Close())
+}
+
+// requireRatingStore keeps a mistyped --data from passing for a store with nothing in it.
+func requireRatingStore(flags *storeFlags) error {
+	if _, err := os.Stat(filepath.Join(flags.data, storeFile)); flags.redis == "" && errors.Is(err, os.ErrNotExist) {
+		return fmt.Errorf("there is no store in the folder %q; name one with --data or --redis", flags.data)
+	}
 	return nil
+}
+
+// configuredRating returns a playlist's rating settings. A config with one playlist needs no id.
+func configuredRating(path, playlistID string) (*playlist.Rating, error) {
+	config, err := playlist.Load(path, withBuiltinFunctions())
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	for _, p := range config.Playlists {
+		if p.ID == playlistID || playlistID == "" && len(config.Playlists) == 1 {
+			return &p.Rating, nil
+		}
+		ids = append(ids, p.ID)
+	}
+	return nil, fmt.Errorf("--playlist is %q; it must be one of those in %s: %s", playlistID, path, strings.Join(ids, ", "))
+}
+
+// oneRatingsArgument names the argument that is missing, where cobra would only count.
+func oneRatingsArgument(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("give one %s; see '%s --help'", what, cmd.CommandPath())
+		}
+		return nil
+	}
+}
+
+// newRatingsBar draws on standard error. In a log it takes a line every few seconds. A total of -1 is unknown.
+func newRatingsBar(cmd *cobra.Command, description string, total int64) *progressbar.ProgressBar {
+	out, every := cmd.ErrOrStderr(), 100*time.Millisecond
+	if !isTerminal(out) {
+		out, every = barLines{out}, 5*time.Second
+	}
+	return progressbar.NewOptions64(total,
+		progressbar.OptionSetWriter(out),
+		progressbar.OptionSetDescription(description),
+		progressbar.OptionSetWidth(30),
+		progressbar.OptionSetSpinnerChangeInterval(0),
+		progressbar.OptionThrottle(every),
+		progressbar.OptionShowCount(),
+		progressbar.OptionOnCompletion(func() { fmt.Fprintln(out) }))
+}
+
+// barLines turns each redrawing of a progress bar into a line of its own.
+type barLines struct{ out io.Writer }
+
+func (b barLines) Write(drawn []byte) (n int, err error) {
+	if line := strings.TrimSpace(string(drawn)); line != "" {
+		_, err = fmt.Fprintln(b.out, line)
+	}
+	return len(drawn), err
 }

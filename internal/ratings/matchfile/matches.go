@@ -146,6 +146,7 @@ func (c *collector) finish(dateOrder string) (*File, error) {
 	if len(uneven) > 0 {
 		file.Warnings = append(file.Warnings, fmt.Sprintf("line %d: match %q has sides of different sizes, and is rated as it stands (matches like it: %d)", uneven[0].line, uneven[0].id, len(uneven)))
 	}
+	file.Warnings = append(file.Warnings, c.doubtsAboutIDs()...)
 	slices.SortFunc(file.Results, func(a, b result.Result) int {
 		// Shorter ids first puts match 9 before match 10.
 		return cmp.Or(a.PlayedAt.Compare(b.PlayedAt), cmp.Compare(len(a.MatchID), len(b.MatchID)), strings.Compare(a.MatchID, b.MatchID))

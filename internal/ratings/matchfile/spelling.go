@@ -100,7 +100,7 @@ func (s spelling) read(order string) (time.Time, bool) {
 		year = 1969 + (year+31)%100
 	}
 	at := time.Date(year, month, day, 0, 0, 0, 0, s.zone)
-	return at.Add(s.clock).UTC(), year >= 1000 && at.Month() == month && at.Day() == day
+	return at.Add(s.clock).UTC(), year >= 1000 && year < 3000 && at.Month() == month && at.Day() == day
 }
 
 func monthNamed(word string) int {

@@ -19,6 +19,9 @@ const (
 	MaxPlayers = 1000
 )
 
+// DigestSize is the length of a digest in bytes.
+const DigestSize = 16
+
 // Result is the outcome of one match. No side is empty, and no player appears twice.
 type Result struct {
 	MatchID  string
@@ -92,7 +95,7 @@ func (r Result) Digest() []byte {
 		}
 	}
 	sum := sha256.Sum256(text)
-	return sum[:16]
+	return sum[:DigestSize]
 }
 
 func appendText(to []byte, text string) []byte {

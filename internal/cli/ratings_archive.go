@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/sirupsen/logrus"
+	"github.com/spf13/cobra"
+
+	"github.com/lineup-mm/lineup/internal/ratings/archive"
+	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/store"
+)
+
+func ratingsExportCommand(log logrus.FieldLogger) *cobra.Command {
+	var source storeFlags
+	var only string
+	cmd := &cobra.Command{
+		Use:   "export [FILE]",
+		Short: "Write all ratings to a file",
+		Long: "Write ratings, histories, seasons and the receipts of results as JSON lines, to FILE or standard output.\n\n" +
+			"It fails if results arrive while it runs, because the copy would not be of one moment.",
+		Example: "  lineup ratings export --data lineup-data ratings.jsonl\n" +
+			"  lineup ratings export --data lineup-data | lineup ratings import --redis redis://localhost:6379 -",
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := requireRatingStore(&source); err != nil {
+				return err
+			}
+			return useRatingStore(cmd, log, &source, func(s store.Store) error {
+				export := func(out io.Writer) error { return exportRatings(cmd, s, only, out) }
+				if len(args) == 0 || args[0] == "-" {
+					return export(cmd.OutOrStdout())
+				}
+				return writeExportFile(args[0], export)
+			})
+		},
+	}
+	source.register(cmd.Flags())
+	cmd.Flags().StringVar(&only, "playlist", "", "export only the playlist with this `ID`")
+	return cmd
+}
+
+func exportRatings(cmd *cobra.Command, s store.Store, only string, out io.Writer) error {
+	playlists, err := ledger.Playlists(cmd.Context(), s)
+	if err != nil {
+		return err
+	}
+	if only != "" {
+		if !slices.Contains(playlists, only) {
+			return fmt.Errorf("the store has no ratings for playlist %q; it has them for %q", only, playlists)
+		}
+		playlists = []string{only}
+	}
+	progress, done := func() {}, func() error { return nil }
+	if isTerminal(cmd.ErrOrStderr()) && !isTerminal(out) {
+		bar := newRatingsBar(cmd, "Exporting", -1)
+		progress, done = func() { _ = bar.Add(1) }, bar.Clear
+	}
+	counts, err := archive.Export(cmd.Context(), s, playlists, out, progress)
+	if err := errors.Join(err, done()); err != nil {
+		return err
+	}
+	cmd.PrintErrf("Exported %v.\n", counts)
+	return nil
+}
+
+// writeExportFile replaces a file only with a whole export, so that a failed one never costs the last good one.
+func writeExportFile(path string, export func(io.Writer) error) error {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		// A link, pipe or device must be written through, not replaced.
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_TRUNC, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(export(file), file.Close())
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-*")
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	defer os.Remove(file.Name())
+	if err := errors.Join(export(file), file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+func ratingsImportCommand(log logrus.FieldLogger) *cobra.Command {
+	var target storeFlags
+	cmd := &cobra.Command{
+		Use:   "import FILE",
+		Short: "Load an export into a store",
+		Long: "Load what 'lineup ratings export' wrote, from FILE or from standard input with -.\n\n" +
+			"The whole file is checked before anything is written. Import never overwrites: it refuses a player,\n" +
+			"result or season that the store has with other values. It is safe to run again after an interruption.",
+		Example: "  lineup ratings import --redis redis://localhost:6379 ratings.jsonl",
+		Args:    oneRatingsArgument("export FILE, or - for standard input"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withRereadable(cmd, args[0], func(file *os.File, size int64) error {
+				return useRatingStore(cmd, log, &target, func(s store.Store) error { return importRatings(cmd, s, file, size) })
+			})
+		},
+	}
+	target.register(cmd.Flags())
+	return cmd
+}
+
+func importRatings(cmd *cobra.Command, s store.Store, file *os.File, size int64) error {
+	pass := func(description string, read func(io.Reader) (archive.Counts, error)) (archive.Counts, error) {
+		bar := newRatingsBar(cmd, description, max(size, 1))
+		counts, err := read(io.TeeReader(io.NewSectionReader(file, 0, size), bar))
+		if !bar.IsFinished() {
+			_ = bar.Exit()
+		}
+		return counts, err
+	}
+	ctx := cmd.Context()
+	if _, err := pass("Checking", func(r io.Reader) (archive.Counts, error) { return archive.Check(ctx, s, r) }); err != nil {
+		return fmt.Errorf("nothing was imported: %w", err)
+	}
+	counts, err := pass("Importing", func(r io.Reader) (archive.Counts, error) {
+		return archive.Import(ctx, s, clockwork.NewRealClock(), r)
+	})
+	if err != nil {
+		return fmt.Errorf("the import stopped part of the way; run it again to finish: %w", err)
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Imported %v.\n", counts)
+	return nil
+}
+
+// withRereadable opens a file that can be read twice. A pipe is copied to a temporary one first.
+func withRereadable(cmd *cobra.Command, path string, use func(file *os.File, size int64) error) error {
+	source := cmd.InOrStdin()
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return use(file, info.Size())
+		}
+		source = file
+	}
+	spool, err := os.CreateTemp("", "lineup-import-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(spool.Name())
+	defer spool.Close()
+	size, err := io.Copy(spool, source)
+	if err != nil {
+		return err
+	}
+	return use(spool, size)
+}

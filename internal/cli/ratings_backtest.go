@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/ratings/backtest"
+)
+
+// backtestReport has Glicko-2's score at its top level.
+type backtestReport struct {
+	backtest.Score
+	Matches       int `json:"matches"`
+	ScoredMatches int `json:"scored_matches"`
+	Players       int `json:"players"`
+	Settings      struct {
+		Tau    float64 `json:"tau"`
+		Period string  `json:"period"`
+	} `json:"settings"`
+	// Unfitted is the score of the settings that --fit started from.
+	Unfitted       *backtest.Score `json:"unfitted,omitempty"`
+	Elo            eloScore        `json:"elo"`
+	EloInHindsight eloScore        `json:"elo_in_hindsight"`
+	Warnings       []string        `json:"warnings"`
+}
+
+type eloScore struct {
+	K float64 `json:"k"`
+	backtest.Score
+}
+
+func ratingsBacktestCommand() *cobra.Command {
+	var history historyFlags
+	var config, playlistID string
+	var asJSON, fit bool
+	cmd := &cobra.Command{
+		Use:   "backtest FILE",
+		Short: "Measure how well the ratings predict a history of matches",
+		Long: "Measure how well the ratings predict a history of matches, beside Elo. It needs no server or store.\n\n" +
+			"Each match is predicted before it is rated, and the later half is scored. Every pair of sides is one\n" +
+			"prediction, and a draw counts as half a win.\n\n" + historyFileHelp,
+		Example: "  lineup ratings backtest history.csv\n  lineup ratings backtest --fit --json history.csv",
+		Args:    oneRatingsArgument("history FILE"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			settings, err := backtestSettings(config, playlistID)
+			if err != nil {
+				return err
+			}
+			file, err := history.read(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			h, err := backtest.NewHistory(file.Results)
+			if err != nil {
+				return err
+			}
+			report, err := runBacktest(cmd, h, *settings, fit)
+			if err != nil {
+				return err
+			}
+			if !asJSON {
+				return report.print(cmd.OutOrStdout())
+			}
+			report.Warnings = append([]string{}, file.Warnings...)
+			return json.NewEncoder(cmd.OutOrStdout()).Encode(report)
+		},
+	}
+	history.register(cmd.Flags())
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	cmd.Flags().BoolVar(&fit, "fit", false, "search for the best settings on the earlier half, score them on the later, and print them as YAML")
+	cmd.Flags().StringVar(&config, "config", "", "take the settings from this `FILE` (default: the default settings)")
+	cmd.Flags().StringVar(&playlistID, "playlist", "", "the `ID` of the playlist in --config")
+	return cmd
+}
+
+func backtestSettings(config, playlistID string) (*playlist.Rating, error) {
+	if config != "" {
+		return configuredRating(config, playlistID)
+	}
+	if playlistID != "" {
+		return nil, errors.New("--playlist needs the --config that holds it")
+	}
+	return &playlist.New("").Rating, nil
+}
+
+func runBacktest(cmd *cobra.Command, h *backtest.History, settings playlist.Rating, fit bool) (report *backtestReport, err error) {
+	report = &backtestReport{Score: h.Glicko2(settings), Players: h.Players()}
+	if fit {
+		bar := newRatingsBar(cmd, "Fitting", int64(backtest.FitSteps))
+		if settings, err = h.Fit(cmd.Context(), settings, func() { _ = bar.Add(1) }); err != nil {
+			return nil, err
+		}
+		report.Unfitted, report.Score = new(report.Score), h.Glicko2(settings)
+	}
+	report.Matches, report.ScoredMatches = h.Matches()
+	report.Settings.Tau, report.Settings.Period = settings.Tau, ratingPeriodText(settings.Period)
+	fitted, hindsight := h.FitElo(), h.EloInHindsight()
+	report.Elo, report.EloInHindsight = eloScore{fitted, h.Elo(fitted)}, eloScore{hindsight, h.Elo(hindsight)}
+	return report, nil
+}
+
+// ratingPeriodText writes a period as the config file takes it.
+func ratingPeriodText(period time.Duration) string {
+	switch {
+	case period%(24*time.Hour) == 0:
+		return fmt.Sprintf("%dd", period/(24*time.Hour))
+	case period%time.Hour == 0:
+		return fmt.Sprintf("%dh", period/time.Hour)
+	}
+	return period.String()
+}
+
+func (r *backtestReport) print(out io.Writer) error {
+	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	fmt.Fprintf(table, "Matches: %d. Players: %d. Scored: the later %d. Predictions in them: %d.\n\n", r.Matches, r.Players, r.ScoredMatches, r.Predictions)
+	fmt.Fprintln(table, "System\tLog loss\tBrier\tAccuracy")
+	row := func(s backtest.Score, format string, args ...any) {
+		fmt.Fprintf(table, "%s\t%.4f\t%.4f\t%.1f%%\n", fmt.Sprintf(format, args...), s.LogLoss, s.Brier, 100*s.Accuracy)
+	}
+	row(r.Score, "Glicko-2, tau %v, period %s", r.Settings.Tau, r.Settings.Period)
+	if r.Unfitted != nil {
+		row(*r.Unfitted, "Glicko-2 before fitting")
+	}
+	row(r.Elo.Score, "Elo, K %v, fitted on the earlier half", r.Elo.K)
+	row(r.EloInHindsight.Score, "Elo, K %v, the best in hindsight", r.EloInHindsight.K)
+	fmt.Fprintln(table, "Lower is better for log loss and Brier. A coin toss has a log loss of 0.6931.")
+
+	fmt.Fprintln(table, "\nCalibration of Glicko-2\nFavourite's chance\tPredictions\tPredicted\tWon")
+	for _, band := range r.Calibration {
+		fmt.Fprintf(table, "%.0f%% to %.0f%%\t%d\t%.1f%%\t%.1f%%\n", 100*band.From, 100*band.To, band.Predictions, 100*band.Predicted, 100*band.Observed)
+	}
+	if r.Unfitted != nil {
+		fmt.Fprintf(table, "\n# Fitted on the earlier half. Put this in the playlist:\nrating:\n  tau: %v\n  period: %s\n", r.Settings.Tau, r.Settings.Period)
+	}
+	return table.Flush()
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"encoding/json"
+	"math"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+)
+
+const ratingsHistory = `match_id,played_at,side,place,player_id
+1,2024-01-01,a,W,ada
+1,2024-01-01,b,L,bo
+2,2024-01-01,a,W,ada
+2,2024-01-01,b,L,bo
+3,2024-01-02,a,L,ada
+3,2024-01-02,b,L,bo
+`
+
+// runRatingsCommand returns standard output, and standard error with the command's error after it.
+func runRatingsCommand(stdin, args string) (stdout, stderr string) {
+	var out, errs strings.Builder
+	root := newRoot()
+	root.SetArgs(strings.Fields("ratings " + args))
+	root.SetIn(strings.NewReader(stdin))
+	root.SetOut(&out)
+	root.SetErr(&errs)
+	if err := root.Execute(); err != nil {
+		errs.WriteString("error: " + err.Error())
+	}
+	return out.String(), errs.String()
+}
+
+func TestRatingsCommandsFromReplayToErasure(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const config = "playlists: [{id: duel, teams: {count: 2, size: 1}, rating: {tau: 0.9}}, {id: fun, teams: {count: 2, size: 1}, rating: {from: duel}}]"
+	if err := os.WriteFile("lineup.yaml", []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	more := ratingsHistory + "4,2024-01-03,a,W,cy\n4,2024-01-03,b,L,di\n"
+	for _, step := range []struct{ stdin, args, want string }{
+		{more + "5,soon,a,W,ed\n", "replay --playlist duel -", `error: standard input: line 10: played_at is "soon"`},
+		{"", "export", `error: there is no store in the folder "lineup-data"`},
+		{ratingsHistory, "replay -", "error: --playlist is required"},
+		{ratingsHistory, "replay --playlist dual --config lineup.yaml -", "one of those in lineup.yaml: duel, fun"},
+		{ratingsHistory, "replay --playlist fun --config lineup.yaml -", "no ratings of its own"},
+		{ratingsHistory, "replay --playlist duel --config lineup.yaml -", "Rating matches 100%"},
+		{ratingsHistory, "replay --playlist duel -", `match "3" is left out: both sides lost`},
+		{strings.Replace(more, "L,bo", "L,ed", 1), "replay --playlist duel -", `error: nothing was written: match "1" already has a different result`},
+		{more, "replay --playlist duel -", "Matches rated: 1. Players in them: 2. Already in the store: 2."},
+		{"", "export", `"tau":0.9`},
+		{"", "set --playlist duel --rating 1900 ada", "rating 1900.0"},
+		{"", "set --playlist duel --deviation 400 ada", "error: deviation: is 400"},
+		{"", "season --playlist dual --start 2", `error: the store has no ratings for playlist "dual"`},
+		{"", "season --playlist duel --keep 0.25", "need --start"},
+		{"", "season --playlist duel --start 2 --keep 0.25", "is in season 2"},
+		{"", "season --playlist duel --start 2 --keep 0.25", "is in season 2"},
+		{"", "erase bo", `Erased "bo" from: duel.`},
+		{"", "export all.jsonl", "Exported playlists: 1, players: 3, results: 3."},
+		{"", "export --playlist dual all.jsonl", `error: the store has no ratings for playlist "dual"`},
+		{"", "import --data copy all.jsonl", "Imported playlists: 1, players: 3, results: 3."},
+		{"", "set --data copy --playlist duel --games 0 ada", "rating 1600.0"},
+		{"", "import --data copy all.jsonl", `error: nothing was imported: player "ada" is already in playlist "duel"`},
+		{"{}", "import --data copy -", "error: nothing was imported: line 1"},
+		{"", "sett", "error: unknown command"},
+	} {
+		out, errs := runRatingsCommand(step.stdin, step.args)
+		if !strings.Contains(out+errs, step.want) {
+			t.Fatalf("%s gave:\n%s%s\nwant: %s", step.args, out, errs, step.want)
+		}
+	}
+}
+
+func TestRatingsBacktestOutput(t *testing.T) {
+	out, errs := runRatingsCommand(ratingsHistory, "backtest --json -")
+	var report struct {
+		LogLoss  float64 `json:"log_loss"`
+		Matches  int
+		Warnings []string
+	}
+	if err := json.Unmarshal([]byte(out), &report); err != nil {
+		t.Fatal(err, errs)
+	}
+	// After one win over bo, ada's chance against him is 0.7572.
+	if math.Abs(report.LogLoss+math.Log(0.7572)) > 0.001 || report.Matches != 2 || len(report.Warnings) != 1 {
+		t.Errorf("got %s", out)
+	}
+
+	out, _ = runRatingsCommand(ratingsHistory, "backtest --fit -")
+	_, block, _ := strings.Cut(out, "\nrating:")
+	pasted := "playlists:\n- id: duel\n  teams: {count: 2, size: 1}\n  rating:" + strings.ReplaceAll(block, "\n", "\n  ")
+	if _, err := playlist.Parse("pasted", []byte(pasted)); err != nil || !strings.Contains(block, "period: 14d") {
+		t.Errorf("the fitted settings do not paste into a config: %v\n%s", err, out)
+	}
+}
+
+func TestEveryRatingsCommandHasAnExample(t *testing.T) {
+	for _, cmd := range ratingsCommands(nil)[0].Commands() {
+		if !strings.Contains(cmd.Example, cmd.Parent().Name()+" "+cmd.Name()) {
+			t.Errorf("%s has no example", cmd.Name())
+		}
+	}
+}
