@@ -1,0 +1,93 @@
+// Package rig runs Lineup as real processes on loopback, for the tests that cross packages.
+//
+// A test package hands its TestMain to [Main]. Each process is then the test binary itself, run as the lineup
+// command, so there is no second build and -race covers the services. A race report, a panic or an exit that
+// nobody asked for fails the test, and a test that fails shows the processes' logs.
+//
+// When LINEUP_TEST_OPEN_MATCH gives the address of an Open Match core, every deployment uses that one instead of
+// the local core. It must call its evaluator at 127.0.0.1:LINEUP_TEST_EVALUATOR_PORT, which defaults to 50508.
+// Deployments take turns on that port, and so must test packages: run go test with -p 1.
+package rig
+
+import (
+	"cmp"
+	"flag"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/lineup-mm/lineup/internal/cli"
+)
+
+const (
+	// Patience bounds every wait. Only a failing test uses it up.
+	Patience = 45 * time.Second
+
+	childVariable = "LINEUP_TEST_RIG_CHILD"
+	// parallelTests replaces go test's default of one for each core, since these tests mostly wait.
+	parallelTests = "32"
+)
+
+// Main is the whole of a TestMain. It runs the tests, or in a child process the lineup command.
+func Main(m *testing.M) {
+	if os.Getenv(childVariable) != "" {
+		os.Exit(cli.Main())
+	}
+	_ = flag.Set("test.parallel", parallelTests) // The flag exists, and m.Run lets the command line override it.
+	os.Exit(m.Run())
+}
+
+// Setup is one way to run Lineup.
+type Setup string
+
+const (
+	// OneProcess is `lineup serve` on its file.
+	OneProcess Setup = "serve"
+	// Services is the five services on Redis, beside `lineup core`.
+	Services Setup = "services"
+)
+
+// Each runs a test on both set-ups, in parallel as far as [Parallel] allows.
+func Each(t *testing.T, test func(*testing.T, Setup)) {
+	t.Helper()
+	Parallel(t)
+	for _, setup := range []Setup{OneProcess, Services} {
+		t.Run(string(setup), func(t *testing.T) {
+			Parallel(t)
+			test(t, setup)
+		})
+	}
+}
+
+// Parallel is t.Parallel for a test that starts a deployment. On an outside core it does nothing.
+func Parallel(t *testing.T) {
+	t.Helper()
+	if OutsideCore() == "" {
+		t.Parallel()
+	}
+}
+
+// OutsideCore returns the address of the outside Open Match core, or "" if deployments run their own.
+func OutsideCore() string { return os.Getenv("LINEUP_TEST_OPEN_MATCH") }
+
+func outsideEvaluator() string {
+	return "127.0.0.1:" + cmp.Or(os.Getenv("LINEUP_TEST_EVALUATOR_PORT"), "50508")
+}
+
+// Await polls a condition that no stream reports.
+func Await(tb testing.TB, what string, done func() bool) {
+	tb.Helper()
+	deadline := time.Now().Add(Patience)
+	for tick := time.Tick(20 * time.Millisecond); !done(); <-tick {
+		if time.Now().After(deadline) {
+			tb.Fatalf("waited %v for %s", Patience, what)
+		}
+	}
+}
+
+func check(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
