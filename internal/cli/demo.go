@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/sirupsen/logrus"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/lineup-mm/lineup/api/client"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/demo"
+)
+
+// demoCycle is short, so that the players get through enough games for their ratings to mean something.
+const demoCycle = 40 * time.Millisecond
+
+func demoCommand(log *logrus.Logger) *cobra.Command {
+	var options demo.Options
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Watch simulated players being matched and rated",
+		Long: "Start all of Lineup in this process, and send simulated players through its public API.\n" +
+			"It takes free loopback ports, reads no LINEUP_* variable, and leaves nothing behind.",
+		Example: "  lineup demo\n  lineup demo --seed 7 --duration 1m",
+		Args:    cobra.NoArgs,
+		// This takes the place of the root's, which would read the variables.
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			logging := logFlags{level: "error", format: cmd.Flag("log-format").Value.String()}
+			if level := cmd.Flag("log-level"); level.Changed {
+				logging.level = level.Value.String()
+			}
+			return logging.apply(log, cmd.ErrOrStderr())
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// By default a closed terminal or pipe kills the process, with no chance to tidy up.
+			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
+			defer stop()
+			signal.Ignore(syscall.SIGPIPE)
+
+			options.Out, options.Colour, options.Command = cmd.OutOrStdout(), wantsColour(cmd.OutOrStdout()), ownCommand()
+			if err := runDemo(ctx, log, options); !errors.Is(err, syscall.EPIPE) {
+				return err
+			}
+			return nil
+		},
+	}
+	cmd.Flags().Uint64Var(&options.Seed, "seed", 1, "chooses the players and their hidden skills; timing still decides who meets whom")
+	positiveDuration(cmd.Flags(), &options.Duration, "duration", 10*time.Second, "how long the players play")
+	return cmd
+}
+
+func runDemo(ctx context.Context, log *logrus.Logger, options demo.Options) error {
+	config, err := playlist.Parse("the demo's config", []byte(demo.Config), withBuiltinFunctions())
+	if err != nil {
+		return err
+	}
+	data, err := os.MkdirTemp("", "lineup-demo-")
+	if err != nil {
+		return fmt.Errorf("make a temporary folder for the demo: %w", err)
+	}
+	defer os.RemoveAll(data)
+
+	var flags serveFlags
+	flags.register(pflag.NewFlagSet("defaults", pflag.ContinueOnError))
+	flags.store.data, flags.core.registration = data, demoCycle
+	flags.frontend.http, flags.frontend.grpc, flags.coreListen = anyLoopbackPort, anyLoopbackPort, anyLoopbackPort
+	p := newProcess(log)
+	defer p.stop()
+	addresses, err := p.startEverything(ctx, &flags, func() *playlist.Config { return config })
+	if err != nil {
+		return err
+	}
+	// Where an open file can be removed, not even a kill leaves it behind now.
+	_ = os.RemoveAll(data)
+
+	if options.Client, err = client.New(addresses.grpc, client.Options{}); err != nil {
+		return err
+	}
+	defer options.Client.Close()
+	err = demo.Run(ctx, options)
+	select {
+	case cause := <-p.failed:
+		return cause
+	default:
+		return err
+	}
+}
+
+func wantsColour(out io.Writer) bool {
+	return isTerminal(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// ownCommand is what the user types to run this program. `go run` builds it in a folder of the go command's.
+func ownCommand() string {
+	if strings.Contains(os.Args[0], "go-build") {
+		return "go run ."
+	}
+	return "lineup"
+}

@@ -1,0 +1,85 @@
+package demo
+
+import (
+	"math"
+	"math/rand/v2"
+	"strings"
+	"sync"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+)
+
+const handles = `adder badger beetle bison cobra condor coyote crab dingo egret falcon ferret gecko gibbon heron hornet
+	hyena ibex iguana impala jackal koala lemur llama lynx mantis marmot mole moose moth newt ocelot
+	orca osprey otter panda puffin puma quail shrew sloth squid stoat tapir toucan viper walrus yak`
+
+const (
+	parties = 6
+
+	meanSkill   = 1500
+	skillSpread = 250
+	// friendSpread is how far friends differ. They always play together, so no rating could tell them apart.
+	friendSpread = 30
+	// formSpread is how far a player's form in one game strays from their skill.
+	formSpread = 150
+)
+
+// cast is the simulated players.
+type cast struct {
+	groups []group
+	// skill is what the ratings have to find. Lineup is never told it.
+	skill map[string]float64
+	dice  *dice
+}
+
+// group is a solo player, or friends who queue as a party, their leader first.
+type group []*lineupv1.Player
+
+func newCast(seed uint64) cast {
+	random := rand.New(rand.NewPCG(seed, 0))
+	c := cast{skill: map[string]float64{}, dice: &dice{random: random}}
+	ids := strings.Fields(handles)
+	random.Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
+	for len(ids) > 0 {
+		size := 1
+		if len(c.groups) < parties {
+			size = 2
+		}
+		// Everybody lives somewhere between the two regions.
+		skill, west := meanSkill+skillSpread*random.NormFloat64(), math.Round(100*random.Float64())
+		var g group
+		for _, id := range ids[:size] {
+			c.skill[id] = skill + friendSpread*random.NormFloat64()
+			g = append(g, &lineupv1.Player{Id: id, Latency: map[string]float64{"eu": 20 + west, "us": 120 - west}})
+		}
+		c.groups, ids = append(c.groups, g), ids[size:]
+	}
+	return c
+}
+
+// winner plays a game, and returns the index of the side whose players do best on the day.
+func (c cast) winner(sides []*lineupv1.Side) int {
+	winner, best := 0, math.Inf(-1)
+	for i, side := range sides {
+		var total float64
+		for _, seat := range side.Players {
+			total += c.skill[seat.Id] + formSpread*c.dice.normal()
+		}
+		if total > best {
+			winner, best = i, total
+		}
+	}
+	return winner
+}
+
+// dice is a random source that games can share.
+type dice struct {
+	mu     sync.Mutex
+	random *rand.Rand
+}
+
+func (d *dice) normal() float64 {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.random.NormFloat64()
+}

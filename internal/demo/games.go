@@ -1,0 +1,61 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+)
+
+const gameLength = 100 * time.Millisecond
+
+// hostGames stands in for the game servers. It plays each match that starts, unless the narrator takes it over.
+func (d *demo) hostGames(ctx context.Context, start func(func(context.Context) error)) error {
+	for event, err := range d.Client.WatchFeed(ctx, 0) {
+		if err != nil {
+			return fmt.Errorf("follow the feed: %w", err)
+		}
+		if change := event.GetMatch(); change.GetStep() == lineupv1.MatchEvent_RUNNING {
+			select {
+			case d.started <- change.MatchId:
+			default:
+				start(func(ctx context.Context) error { return d.hostGame(ctx, change.MatchId) })
+			}
+		}
+	}
+	return nil
+}
+
+func (d *demo) hostGame(ctx context.Context, matchID string) error {
+	match, err := d.Client.Matchmaking.GetMatch(ctx, &lineupv1.GetMatchRequest{Id: matchID})
+	if err != nil {
+		return fmt.Errorf("read match %s: %w", matchID, err)
+	}
+	sleep(ctx, gameLength)
+	_, err = d.reportResult(ctx, match, d.cast.winner(match.Sides))
+	return err
+}
+
+func (d *demo) reportResult(ctx context.Context, match *lineupv1.Match, winner int) (*lineupv1.RateResultResponse, error) {
+	result := &lineupv1.RateResultRequest{Playlist: match.Playlist, MatchId: match.Id}
+	for i, side := range match.Sides {
+		placed := &lineupv1.ResultSide{Place: 2}
+		if i == winner {
+			placed.Place = 1
+		}
+		for _, seat := range side.Players {
+			placed.Players = append(placed.Players, &lineupv1.ResultPlayer{Id: seat.Id})
+		}
+		result.Sides = append(result.Sides, placed)
+	}
+	reply, err := d.Client.Ratings.RateResult(ctx, result)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("report the result of match %s: %w", match.Id, err)
+	case !reply.Rated:
+		return nil, fmt.Errorf("match %s was not rated: %s", match.Id, reply.Reason)
+	}
+	d.rated.Add(1)
+	return reply, nil
+}

@@ -1,0 +1,82 @@
+package demo
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+)
+
+// style is an ANSI code. Only the basic ones are used, so that they follow the terminal's own theme.
+type style string
+
+const (
+	bold   style = "1"
+	dim    style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+	blue   style = "94"
+	cyan   style = "36"
+)
+
+// screen writes lines of at most 80 columns.
+type screen struct {
+	out    io.Writer
+	colour bool
+	began  time.Time
+	// err is the first failure to write. Nothing is written after it.
+	err error
+}
+
+func newScreen(out io.Writer, colour bool) *screen {
+	return &screen{out: out, colour: colour, began: time.Now()}
+}
+
+func (s *screen) printf(format string, args ...any) {
+	if s.err == nil {
+		_, s.err = fmt.Fprintln(s.out, strings.TrimRight(fmt.Sprintf(format, args...), " "))
+	}
+}
+
+func (s *screen) paint(with style, text string) string {
+	if !s.colour {
+		return text
+	}
+	return "\x1b[" + string(with) + "m" + text + "\x1b[0m"
+}
+
+// clock shows one of Lineup's times as seconds into the demo.
+func (s *screen) clock(at *timestamppb.Timestamp) string { return seconds(at.AsTime().Sub(s.began)) }
+
+func seconds(d time.Duration) string { return fmt.Sprintf("%.1fs", d.Seconds()) }
+
+func pad(text string, width int) string {
+	return text + strings.Repeat(" ", max(0, width-utf8.RuneCountInString(text)))
+}
+
+func (s *screen) introduction(c cast) {
+	s.printf("")
+	s.printf("  %s", s.paint(bold, "Lineup demo"))
+	s.printf("")
+	s.printf("  %d simulated players queue for 3v3 through the public API, some in [parties].", len(c.skill))
+	s.printf("  Each has a hidden skill, and Lineup sees only who wins. Their games last a")
+	s.printf("  moment, so here are just a few, slowed down.")
+}
+
+func (s *screen) nextSteps(command string) {
+	s.printf("")
+	s.printf("  %s", s.paint(bold, "Try next"))
+	for _, step := range [][2]string{
+		{command + " serve", "run it yourself, with nothing to install"},
+		{"curl localhost:8080/v1/playlists", "then see its queues"},
+		{"docs/clients.md", "queue from your own game"},
+		{"docs/playlists.md", "write your own rules"},
+	} {
+		s.printf("    %s %s", s.paint(cyan, pad(step[0], 34)), step[1])
+	}
+	s.printf("")
+}
