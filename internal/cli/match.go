@@ -98,7 +98,7 @@ func (m *matchCommand) choosePlaylist() (*playlist.Config, *playlist.Playlist, e
 	if m.config == "" {
 		return nil, nil, errors.New("--config is required; see 'lineup match --help'")
 	}
-	config, err := playlist.Load(m.config)
+	config, err := playlist.Load(m.config, withBuiltinFunctions())
 	if err != nil {
 		return nil, nil, err
 	}

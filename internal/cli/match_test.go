@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"encoding/json"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"google.golang.org/grpc"
+
+	"github.com/lineup-mm/lineup/internal/rpc"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/fifo"
+	"github.com/lineup-mm/lineup/mmf/server"
+)
+
+const (
+	matchTestConfig = `
+playlists:
+  - {id: duel, teams: {count: 2, size: 1}}
+  - id: hunt
+    teams: [{name: monster, size: 1}, {name: hunters, size: 4, min_size: 1}]
+    short_handed: {mode: bots, after: 10s, max_imbalance: 3}
+`
+	matchTestPool = `{"id":"t1","waited":12.5,"players":[{"id":"a","latency":{"eu":31}}]}
+{"id":"t2","waited":2,"players":[{"id":"b","rating":1900,"latency":{"eu":31}}]}
+{"id":"<t3>","waited":1,"players":[{"id":"c","latency":{"eu":31}}]}
+{"id":"t4","waited":0,"players":[{"id":"d","rating":2060,"latency":{"eu":31}}]}
+`
+)
+
+func runMatchCommand(t *testing.T, args ...string) (stdout, stderr string, err error) {
+	t.Helper()
+	config := filepath.Join(t.TempDir(), "lineup.yaml")
+	if err := os.WriteFile(config, []byte(matchTestConfig), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var out, errOut strings.Builder
+	root := newRoot()
+	root.SetArgs(append([]string{"match", "--config", config}, args...))
+	root.SetIn(strings.NewReader(matchTestPool))
+	root.SetOut(&out)
+	root.SetErr(&errOut)
+	err = root.ExecuteContext(t.Context())
+	return out.String(), errOut.String(), err
+}
+
+func TestMatchPrints(t *testing.T) {
+	for args, want := range map[string]string{
+		"--playlist duel -": `{"anchor":"t1","region":"eu","sides":[["t1"],["<t3>"]],"quality":1}`,
+		"--playlist hunt -": `{"anchor":"t1","region":"eu","sides":[["<t3>"],["t1"]],"quality":1,"side_names":["monster","hunters"],"bots":[0,3]}`,
+		"--playlist duel --explain t2 -": `Ticket "t2" has waited 2s.
+Too few players fit its skill window of 1900 ± 110. If nobody else came, it would match in 10s.
+
+Skill window     1900 ± 110
+Latency ceiling  84 ms (reaches eu)
+Quality floor    0.59
+
+Other tickets             3
+  taken by other matches  2
+  removed by skill        1
+Candidates left           0`,
+		"--playlist duel --explain t2 --json -": `{"ticket":"t2","waited":2,"rating":1900,"window":110,"ceiling":84,"regions":["eu"],"floor":0.592,` +
+			`"removed":{"skill":1,"taken":2},"candidates":0,"blocker":"skill","outlook":"matches_later","match_in":10,` +
+			`"summary":"Too few players fit its skill window of 1900 ± 110. If nobody else came, it would match in 10s."}`,
+	} {
+		got, _, err := runMatchCommand(t, strings.Fields(args)...)
+		if diff := cmp.Diff(want+"\n", got); err != nil || diff != "" {
+			t.Errorf("%s: %v\n%s", args, err, diff)
+		}
+	}
+}
+
+func TestMatchReportsStatsForAnotherFunction(t *testing.T) {
+	_, stderr, err := runMatchCommand(t, "--playlist", "duel", "--function", "fifo", "--stats", "-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got map[string]float64
+	if err := json.Unmarshal([]byte(stderr), &got); err != nil {
+		t.Fatal(err)
+	}
+	if _, timed := got["pass_ms"]; !timed || got["tickets"] != 4 || got["matches"] != 2 || got["tickets_matched"] != 4 {
+		t.Errorf("got %s", stderr)
+	}
+}
+
+func TestMatchCallsAnOutsideFunction(t *testing.T) {
+	listen := func() net.Listener {
+		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		return listener
+	}
+	function, query := listen(), listen()
+	query.Close() // only its address is wanted
+	conn, err := rpc.Dial(query.Addr().String(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	outside := grpc.NewServer()
+	server.Register(outside, server.Options{Functions: map[string]mmf.Function{"": fifo.New()}, Query: conn})
+	go outside.Serve(function) //nolint:errcheck // a failure shows in the command's own error
+	defer outside.Stop()
+
+	got, _, err := runMatchCommand(t, "--playlist", "duel", "--function", function.Addr().String(), "--query-listen", query.Addr().String(), "-")
+	if err != nil || !strings.HasPrefix(got, `{"anchor":"t1","region":"eu","sides":[["t1"],["t2"]],`) || strings.Count(got, "\n") != 2 {
+		t.Errorf("got %q and %v, want the two matches that fifo makes", got, err)
+	}
+}
+
+func TestMatchRefuses(t *testing.T) {
+	for args, want := range map[string]string{
+		"--playlist duel":                   "give one pool file",
+		"-":                                 "--playlist is required",
+		"--playlist dual -":                 `no playlist "dual"; it has duel, hunt`,
+		"--playlist duel missing.jsonl":     "missing.jsonl",
+		"--playlist duel --function best -": "it must be fifo, widening, or the host:port",
+		"--playlist duel --explain t9 -":    `ticket "t9": no such ticket`,
+		"--playlist duel --explain t1 --function fifo -": "add --function widening",
+	} {
+		if out, _, err := runMatchCommand(t, strings.Fields(args)...); out != "" || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %q and %v, want an error with %q", args, out, err, want)
+		}
+	}
+}

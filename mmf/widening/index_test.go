@@ -1,0 +1,56 @@
+package widening
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestSlotSetFindsItsNearestMembers(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, size := range []int{1, 63, 64, 65, 4095, 4096, 4097, 300_000} {
+		set, members := newSlotSet(size), []int32{0, int32(size - 1)}
+		for range 40 {
+			members = append(members, rng.Int32N(int32(size)))
+		}
+		slices.Sort(members)
+		members = slices.Compact(members)
+		for _, member := range members {
+			set.add(member)
+		}
+		for len(members) > 0 {
+			at := rng.IntN(len(members))
+			removed := members[at]
+			set.remove(removed)
+			members = slices.Delete(members, at, at+1)
+			for _, i := range []int32{0, removed, removed + 1, rng.Int32N(int32(size)), int32(size)} {
+				padded := slices.Concat([]int32{none}, members, []int32{none})
+				next, _ := slices.BinarySearch(members, i)
+				if before, from := set.before(i), set.from(i); before != padded[next] || from != padded[next+1] {
+					t.Fatalf("around %d in %v: got %d and %d", i, members, before, from)
+				}
+			}
+		}
+	}
+}
+
+func TestSorterIsStableAndKeepsTheOrderOfNumbers(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, size := range []int{10, 5000} {
+		numbers := []float64{math.Copysign(0, -1), 0, math.Copysign(0, -1), -math.MaxFloat64, math.MaxFloat64}
+		for range size {
+			numbers = append(numbers, math.Round(1000*rng.NormFloat64())/10)
+		}
+		var items []item
+		for i, n := range numbers {
+			items = append(items, item{key: floatKey(n), index: int32(i)})
+		}
+		want := slices.Clone(items)
+		slices.SortStableFunc(want, func(a, b item) int { return cmp.Compare(numbers[a.index], numbers[b.index]) })
+		if !slices.Equal(new(sorter).sort(items), want) {
+			t.Errorf("%d numbers came out in the wrong order", len(numbers))
+		}
+	}
+}
