@@ -7,6 +7,8 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
@@ -49,8 +51,8 @@ type Client struct {
 // New returns a client of the frontend at a gRPC address, such as "127.0.0.1:9090". It connects on its first call.
 func New(address string, options Options) (*Client, error) {
 	switch {
-	case address == "":
-		return nil, errors.New("lineup client: the address is empty; it must be the frontend's gRPC host:port")
+	case address == "", strings.HasPrefix(address, "http://"), strings.HasPrefix(address, "https://"):
+		return nil, fmt.Errorf("lineup client: the address is %q; it must be the frontend's gRPC host:port", address)
 	case options.Credential != "" && options.CredentialFunc != nil:
 		return nil, errors.New("lineup client: give Credential or CredentialFunc, not both")
 	}

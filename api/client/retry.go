@@ -89,7 +89,8 @@ func (r *retrier) mayMend(failure error) bool {
 		return reason == "RATE_LIMITED" || reason == "TOO_MANY_STREAMS"
 	case codes.Unauthenticated:
 		// A token can expire on its way. If the next has too, nothing is refreshing it.
-		return reason == "TOKEN_EXPIRED" && r.client.options.CredentialFunc != nil && Reason(r.last) != reason
+		refreshable := reason == "TOKEN_EXPIRED" && r.client.options.CredentialFunc != nil && Reason(r.last) != reason
+		return refreshable || reason == "SIGNING_KEYS_UNAVAILABLE"
 	}
 	return false
 }
