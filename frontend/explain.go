@@ -7,13 +7,16 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/auth"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/omclient"
+	"github.com/lineup-mm/lineup/internal/refusal"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
@@ -22,9 +25,15 @@ import (
 // and a large one costs Open Match little however many players ask.
 const poolReuse = 10
 
+// explanationTime bounds one call: its wait for a turn, and all its playlists.
+const explanationTime = 2 * time.Second
+
+var explanationTooSlow = refusal.Kind{Code: codes.Unavailable, Reason: "EXPLANATION_TOO_SLOW"}
+
 // explainer runs one explanation at a time, since each is a whole pass and must not crowd out the other calls.
 type explainer struct {
 	openMatch *omclient.Client
+	patience  time.Duration
 	// turn guards pools.
 	turn  chan struct{}
 	pools map[string]pool
@@ -40,22 +49,27 @@ func (s *matchmaking) ExplainTicket(ctx context.Context, request *lineupv1.Expla
 	if err != nil {
 		return nil, err
 	}
-	config := s.options.Config()
+	config, caller := s.options.Config(), callerOf(ctx)
+	bounded, cancel := context.WithTimeout(ctx, s.explainer.patience)
+	defer cancel()
 	reply := &lineupv1.Explanation{TicketId: t.Id, State: t.State}
 	for _, queue := range t.Queues {
 		p := config.Playlist(queue.Playlist)
 		if p == nil || t.State != lineupv1.Ticket_SEARCHING {
 			continue
 		}
-		found, err := s.explainer.explain(ctx, p, lifecycle.View(t, queue), s.options.Ledger.Now())
+		found, err := s.explainer.explain(bounded, p, lifecycle.View(t, queue), s.options.Ledger.Now())
+		// Open Match is given the deadline too, and may be the first to notice it.
+		if deadline, _ := bounded.Deadline(); err != nil && time.Until(deadline) <= 0 {
+			return nil, explanationTooSlow.Errorf("the explanation did not finish within %v; the ticket is still searching", s.explainer.patience)
+		}
 		if err != nil {
 			return nil, err
 		}
-		shown := showExplanation(p, queue, found)
-		if !hidden(callerOf(ctx), config, p.ID) {
-			shown.Rating = &found.Rating
+		if queue.RefusedBecause != "" && caller.Role == auth.Player {
+			queue.RefusedBecause = "it broke a rule of the playlist" // The director's own words may name others, and whom they avoid.
 		}
-		reply.Playlists = append(reply.Playlists, shown)
+		reply.Playlists = append(reply.Playlists, showExplanation(p, queue, found, hidden(caller, config, p.ID)))
 	}
 	return reply, nil
 }
@@ -79,7 +93,10 @@ func (e *explainer) explain(ctx context.Context, p *playlist.Playlist, own *mmf.
 	return widening.Explain(ctx, mmf.Pass{Playlist: p, Tickets: append(others, own), Now: now}, own.ID)
 }
 
-func showExplanation(p *playlist.Playlist, queue *record.Queue, found widening.Explanation) *lineupv1.PlaylistExplanation {
+func showExplanation(p *playlist.Playlist, queue *record.Queue, found widening.Explanation, hideRating bool) *lineupv1.PlaylistExplanation {
+	if hideRating {
+		found.Rating = 0 // The summary may quote it.
+	}
 	shown := &lineupv1.PlaylistExplanation{
 		Playlist: p.ID, Summary: found.Summary(), Waited: durationpb.New(found.Waited.Round(time.Millisecond)),
 		Window: found.Window, Ceiling: found.Ceiling, Floor: found.Floor, Regions: found.Regions,
@@ -88,6 +105,11 @@ func showExplanation(p *playlist.Playlist, queue *record.Queue, found widening.E
 		Function:        p.Function,
 		RefusedProposal: queue.RefusedBecause,
 		HeldUntil:       lifecycle.Timestamp(queue.HeldUntil),
+	}
+	if hideRating {
+		shown.Summary = strings.Replace(shown.Summary, " 0 ± ", " ± ", 1)
+	} else {
+		shown.Rating = &found.Rating
 	}
 	if _, _, outside := p.FunctionAddress(); outside {
 		shown.Function = "outside" // Its address is the cluster's own business.

@@ -16,6 +16,8 @@ var eventsExpired = refusal.Kind{Code: codes.OutOfRange, Reason: "EVENTS_EXPIRED
 // story is the events of one record, as one read found them.
 type story[E lifecycle.Event] struct {
 	events []E
+	// notTheirs counts the events just before these that are kept from the reader, and so are no gap to them.
+	notTheirs uint32
 	// over is set when no more will come.
 	over bool
 	// readAgainAt, unless zero, is when to read even if nothing has changed.
@@ -32,7 +34,7 @@ func follow[E lifecycle.Event](f *Frontend, stream grpc.ServerStream, topic stri
 		if err != nil {
 			return err
 		}
-		if err := checkResumable(uint64(after), uint64(told.events[0].GetNumber()), uint64(lifecycle.Newest(told.events).GetNumber())); err != nil {
+		if err := checkResumable(uint64(after), uint64(told.events[0].GetNumber()-told.notTheirs), uint64(lifecycle.Newest(told.events).GetNumber())); err != nil {
 			return err
 		}
 		if !opened && !told.over {

@@ -7,6 +7,7 @@ package frontend
 import (
 	"context"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/sirupsen/logrus"
@@ -23,8 +24,12 @@ import (
 	"github.com/lineup-mm/lineup/internal/trouble"
 )
 
-// keepAlive is how long a stream or a connection may be quiet, which is less than most proxies put up with.
-const keepAlive = 15 * time.Second
+const (
+	// keepAlive is how long a stream or a connection may be quiet, which is less than most proxies put up with.
+	keepAlive = 15 * time.Second
+	// connectionBuffer suits many quiet connections. gRPC's own 32 KiB each way would be most of a stream's memory.
+	connectionBuffer = 4 << 10
+)
 
 // Options are what a frontend works with.
 type Options struct {
@@ -47,8 +52,10 @@ type Frontend struct {
 	options   Options
 	trouble   *trouble.Log
 	quotas    quotas
+	sessions  sessions
 	waits     waitBoard
 	explainer explainer
+	keepAlive time.Duration
 	// stopping ends the open streams, whose clients then resume on another replica.
 	stopping chan struct{}
 }
@@ -56,9 +63,10 @@ type Frontend struct {
 // New returns a frontend. Its Run must be running while it serves.
 func New(options Options) *Frontend {
 	return &Frontend{
-		options: options, trouble: trouble.NewLog(options.Log),
+		options: options, trouble: trouble.NewLog(options.Log), keepAlive: keepAlive,
+		sessions:  sessions{auth: options.Auth, now: options.Ledger.Now, byCredential: map[string]*session{}},
 		waits:     waitBoard{ledger: options.Ledger},
-		explainer: explainer{openMatch: options.OpenMatch, turn: make(chan struct{}, 1), pools: map[string]pool{}},
+		explainer: explainer{openMatch: options.OpenMatch, patience: explanationTime, turn: make(chan struct{}, 1), pools: map[string]pool{}},
 		stopping:  make(chan struct{}),
 	}
 }
@@ -69,7 +77,10 @@ func (f *Frontend) ServerOptions() []grpc.ServerOption {
 		grpc.ChainUnaryInterceptor(f.guardCall),
 		grpc.ChainStreamInterceptor(f.guardStream),
 		grpc.MaxRecvMsgSize(largestRequest),
-		grpc.KeepaliveParams(keepalive.ServerParameters{Time: keepAlive}),
+		grpc.MaxHeaderListSize(largestHeaders),
+		grpc.ReadBufferSize(connectionBuffer),
+		grpc.WriteBufferSize(connectionBuffer),
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: f.keepAlive}),
 	}
 }
 
@@ -85,23 +96,27 @@ func (f *Frontend) Register(server grpc.ServiceRegistrar) {
 func (f *Frontend) Handler() (http.Handler, error) {
 	return gateway.New(gateway.Options{
 		Register: f.Register, GuardCall: f.guardCall, GuardStream: f.guardStream,
-		LargestBody: largestRequest, KeepAlive: keepAlive,
+		LargestBody: largestRequest, KeepAlive: f.keepAlive,
 		CORSOrigins:  f.options.CORSOrigins,
 		SameSiteOnly: !f.options.Auth.Enabled(),
 		LoopbackOnly: !f.options.Auth.Enabled() && !f.options.AnyHost,
 	})
 }
 
-// Run gives the sign of life that lets directors judge deadlines, until ctx ends. Then it ends the open streams.
+// Run gives the sign of life that lets directors judge deadlines, and ends the streams whose credentials have lapsed.
+// When ctx ends, it ends them all.
 func (f *Frontend) Run(ctx context.Context) {
+	var reviews sync.WaitGroup
+	defer reviews.Wait()
 	defer close(f.stopping)
+	reviews.Go(func() { f.sessions.run(ctx) })
 	ticker := time.NewTicker(lifecycle.BeatInterval)
 	defer ticker.Stop()
 	// The first beat, and the first after a failure, say that players may not have been heard until now.
 	for resuming := true; ; {
 		err := f.options.Ledger.Apply(ctx, func(w *lifecycle.World) { w.Beat(resuming) })
 		resuming = f.trouble.Failed("give a sign of life", err)
-		f.quotas.forgetIdle(time.Now())
+		f.quotas.forgetIdle(f.options.Ledger.Now())
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():

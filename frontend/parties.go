@@ -149,6 +149,10 @@ func (s *parties) WatchParty(request *lineupv1.WatchPartyRequest, stream grpc.Se
 	})
 }
 
+func departs(event *lineupv1.PartyEvent, playerID string) bool {
+	return event.PlayerId == playerID && (event.Step == lineupv1.PartyEvent_LEFT || event.Step == lineupv1.PartyEvent_KICKED)
+}
+
 // partyStory returns the events that a caller may read. A player's are those of their latest membership,
 // so they learn nothing of the matches that the party played before they came or after they went.
 func partyStory(caller auth.Caller, party *record.Party) story[*lineupv1.PartyEvent] {
@@ -160,10 +164,16 @@ func partyStory(caller auth.Caller, party *record.Party) story[*lineupv1.PartyEv
 	for at, event := range slices.Backward(party.Events) {
 		own := event.PlayerId == caller.PlayerID
 		switch step := event.Step; {
-		case own && !member && (step == lineupv1.PartyEvent_LEFT || step == lineupv1.PartyEvent_KICKED):
+		case !member && departs(event, caller.PlayerID):
 			member, told.events, told.over = true, told.events[:at+1], true
 		case own && (step == lineupv1.PartyEvent_JOINED || step == lineupv1.PartyEvent_CREATED):
 			told.events = told.events[at:]
+			for _, earlier := range slices.Backward(party.Events[:at]) {
+				if departs(earlier, caller.PlayerID) {
+					break
+				}
+				told.notTheirs++
+			}
 			return told
 		}
 	}

@@ -1,12 +1,14 @@
 package frontend
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"google.golang.org/grpc/codes"
 
@@ -26,38 +28,63 @@ var (
 	noRegion      = refusal.Kind{Code: codes.InvalidArgument, Reason: "NO_REGION"}
 )
 
+// ratingsTimeout leaves a retried request the time to find its ticket while the rating service hangs.
+const ratingsTimeout = 5 * time.Second
+
 func (s *matchmaking) CreateTicket(ctx context.Context, request *lineupv1.CreateTicketRequest) (*lineupv1.Ticket, error) {
-	config, caller := s.options.Config(), callerOf(ctx)
 	if len(request.RequestId) > longestID {
 		return nil, checkID("request_id", request.RequestId)
 	}
-	playlists, err := findPlaylists(config, request.Playlists)
-	if err != nil {
-		return nil, err
+	id := ticketID(callerOf(ctx), request)
+	search, fault := s.prepare(ctx, id, request)
+	if fault != nil && request.RequestId == "" {
+		return nil, fault
 	}
-	players, err := s.whoQueues(ctx, config, request)
-	if err != nil {
-		return nil, err
-	}
-	if err := checkCanPlay(playlists, players); err != nil {
-		return nil, err
-	}
-	search := lifecycle.Search{
-		TicketID: ticketID(request, players), Players: players, PartyID: request.PartyId, By: caller.PlayerID,
-		Unwatched: s.options.Auth.Enabled() && caller.Role == auth.Backend,
-	}
-	for _, p := range playlists {
-		ratings, err := s.rate(ctx, p, players)
-		if err != nil {
-			return nil, err
+	t, err := ledger.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (*record.Ticket, error) {
+		if fault == nil {
+			return w.Queue(search)
 		}
-		search.Entries = append(search.Entries, lifecycle.Entry{Playlist: p, Ratings: ratings})
-	}
-	t, err := ledger.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (*record.Ticket, error) { return w.Queue(search) })
+		// What stands in the way now, such as a new config or an outage, does not undo a first try that got through.
+		t, err := visibleTicket(w, callerOf(ctx), id)
+		if err != nil || slices.ContainsFunc(t.Queues, func(q *record.Queue) bool { return !slices.Contains(request.Playlists, q.Playlist) }) {
+			return nil, fault
+		}
+		return t, nil
+	})
 	if err != nil {
 		return nil, err
 	}
 	return s.showTicket(ctx, t), nil
+}
+
+// prepare checks a request to queue, and rates its players.
+func (s *matchmaking) prepare(ctx context.Context, id string, request *lineupv1.CreateTicketRequest) (lifecycle.Search, error) {
+	config, caller := s.options.Config(), callerOf(ctx)
+	playlists, err := findPlaylists(config, request.Playlists)
+	if err != nil {
+		return lifecycle.Search{}, err
+	}
+	players, err := s.whoQueues(ctx, config, request)
+	if err != nil {
+		return lifecycle.Search{}, err
+	}
+	if err := checkCanPlay(playlists, players); err != nil {
+		return lifecycle.Search{}, err
+	}
+	search := lifecycle.Search{
+		TicketID: id, Players: players, PartyID: request.PartyId, By: caller.PlayerID,
+		Unwatched: s.options.Auth.Enabled() && caller.Role == auth.Backend,
+	}
+	ctx, cancel := context.WithTimeout(ctx, ratingsTimeout)
+	defer cancel()
+	for _, p := range playlists {
+		ratings, err := s.rate(ctx, p, players)
+		if err != nil {
+			return lifecycle.Search{}, err
+		}
+		search.Entries = append(search.Entries, lifecycle.Entry{Playlist: p, Ratings: ratings})
+	}
+	return search, nil
 }
 
 func findPlaylists(config *playlist.Config, ids []string) ([]*playlist.Playlist, error) {
@@ -137,15 +164,20 @@ func checkCanPlay(playlists []*playlist.Playlist, players []*lineupv1.Player) er
 
 // ticketID is derived from the request id where there is one, so that a retry on any replica finds the same ticket.
 // It takes in who queues, so that one caller's request ids can never collide with another's.
-func ticketID(request *lineupv1.CreateTicketRequest, players []*lineupv1.Player) string {
+// For a party that is the caller, or a later member could fetch a ticket from before their time.
+func ticketID(caller auth.Caller, request *lineupv1.CreateTicketRequest) string {
 	var entropy [16]byte
 	if request.RequestId == "" {
 		_, _ = rand.Read(entropy[:]) // It never fails.
 		return lifecycle.ID(entropy)
 	}
-	var ids []string
-	if request.PartyId == "" {
-		ids = slices.Sorted(slices.Values(lifecycle.PlayerIDs(players)))
+	ids := []string{caller.PlayerID}
+	if len(request.Players) > 0 {
+		ids = nil
+		for _, player := range request.Players {
+			ids = append(ids, cmp.Or(player.GetId(), caller.PlayerID))
+		}
+		slices.Sort(ids)
 	}
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", request.RequestId, request.PartyId, ids))
 	return lifecycle.ID([16]byte(digest[:]))

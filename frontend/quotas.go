@@ -1,12 +1,15 @@
 package frontend
 
 import (
+	"fmt"
+	"math"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
 	"google.golang.org/grpc/codes"
 
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/auth"
 	"github.com/lineup-mm/lineup/internal/refusal"
 )
@@ -15,8 +18,10 @@ import (
 const (
 	playerCallsPerSecond = 20
 	playerCallBurst      = 100
-	playerStreams        = 16
-	keyStreams           = 100_000
+	// explanationCalls is how many calls an explanation counts as, since it runs whole passes.
+	explanationCalls = 50
+	playerStreams    = 16
+	keyStreams       = 100_000
 )
 
 var (
@@ -31,8 +36,8 @@ type quotas struct {
 	streams map[auth.Caller]int
 }
 
-// spend takes one call from a player's allowance. Keys are the studio's own, and have no limit.
-func (q *quotas) spend(caller auth.Caller, now time.Time) error {
+// spend takes a call from a player's allowance. Keys are the studio's own, and have no limit.
+func (q *quotas) spend(caller auth.Caller, method string, now time.Time) error {
 	if caller.Role != auth.Player {
 		return nil
 	}
@@ -46,10 +51,15 @@ func (q *quotas) spend(caller auth.Caller, now time.Time) error {
 		allowance = rate.NewLimiter(playerCallsPerSecond, playerCallBurst)
 		q.calls[caller.PlayerID] = allowance
 	}
-	if !allowance.AllowN(now, 1) {
-		return rateLimited.Errorf("a player may make %d calls a second", playerCallsPerSecond).With("retry_after", "1")
+	cost, note := 1, ""
+	if method == lineupv1.MatchmakingService_ExplainTicket_FullMethodName {
+		cost, note = explanationCalls, fmt.Sprintf(", and an explanation counts as %d", explanationCalls)
 	}
-	return nil
+	if allowance.AllowN(now, cost) {
+		return nil
+	}
+	seconds := math.Ceil((float64(cost) - allowance.TokensAt(now)) / playerCallsPerSecond)
+	return rateLimited.Errorf("a player may make %d calls a second%s", playerCallsPerSecond, note).With("retry_after", fmt.Sprint(seconds))
 }
 
 // forgetIdle drops the allowances that are full again, so that memory follows the players who are active.

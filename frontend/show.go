@@ -107,10 +107,16 @@ func showSeat(caller auth.Caller, seat *lineupv1.Seat) *lineupv1.Seat {
 	return seat
 }
 
-// showParty shows somebody who has just left only which party it was.
+// showParty shows somebody who has just left only which party it was, and an invitee only who is in it.
 func showParty(caller auth.Caller, party *record.Party) *lineupv1.Party {
 	if !mayKnow(caller, party) {
 		return &lineupv1.Party{Id: party.Id}
+	}
+	if caller.Role == auth.Player && !lifecycle.Includes(party.Members, caller.PlayerID) {
+		party.TicketId = ""
+		for i, member := range party.Members {
+			party.Members[i] = &lineupv1.Player{Id: member.Id}
+		}
 	}
 	return &lineupv1.Party{
 		Id: party.Id, LeaderId: party.LeaderId, Members: showPlayers(caller, party.Members), Invited: party.Invited,

@@ -6,12 +6,17 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/frontend/internal/gateway"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/refusal"
 )
@@ -19,6 +24,7 @@ import (
 // The limits on a request. docs/api.md states them.
 const (
 	largestRequest = 1 << 20
+	largestHeaders = 64 << 10
 	largestPlayer  = 16 << 10
 	longestID      = 128
 	mostPlaylists  = 16
@@ -27,6 +33,19 @@ const (
 	mostNames      = 100
 	longestLatency = 1_000_000
 )
+
+// checkKnown holds gRPC to the rule of JSON, so that a field such as a rating is refused and not silently dropped or stored.
+func checkKnown(request proto.Message) error {
+	return protorange.Options{Stable: true}.Range(request.ProtoReflect(), func(at protopath.Values) error {
+		last := at.Index(-1)
+		if last.Step.Kind() != protopath.UnknownAccessStep {
+			return nil
+		}
+		number, _, _ := protowire.ConsumeTag(last.Value.Bytes())
+		field := cmp.Or(strings.TrimPrefix(at.Path[1:at.Len()-1].String(), "."), "request")
+		return refusal.Field(gateway.Shorten(field), "has field number %d, which this version does not know", number)
+	}, nil)
+}
 
 func checkID(field, id string) error {
 	switch {
@@ -76,10 +95,6 @@ func checkPlayers(config *playlist.Config, players []*lineupv1.Player) error {
 func checkPlayer(config *playlist.Config, field string, player *lineupv1.Player) error {
 	if size := proto.Size(player); size > largestPlayer {
 		return refusal.Field(field, "takes %d bytes; the most is %d", size, largestPlayer)
-	}
-	// An older frontend must not store what it cannot check.
-	if len(player.ProtoReflect().GetUnknown()) > 0 {
-		return refusal.Field(field, "has a field that this version does not know")
 	}
 	return cmp.Or(
 		checkID(field+".id", player.GetId()),

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"net"
 
 	"github.com/spf13/pflag"
 
@@ -44,25 +42,28 @@ func (p *process) startFrontend(ctx context.Context, flags *frontendFlags, tls *
 	if options.Auth, err = flags.auth.open(ctx, p.log); err != nil {
 		return frontendAddresses{}, err
 	}
+	exposed, err := flags.exposure(options.Auth.Enabled())
+	if err != nil {
+		return frontendAddresses{}, err
+	}
 	p.spawn(options.Auth.Run)
 	ratings, err := p.dial(flags.ratings, secure.client)
 	if err != nil {
 		return frontendAddresses{}, err
 	}
 	options.Ratings, options.Log = lineupv1.NewRatingServiceClient(ratings), p.log
-	options.CORSOrigins, options.AnyHost = flags.corsOrigins, flags.insecure
+	options.CORSOrigins, options.AnyHost = exposed.origins, flags.insecure
 	service := frontend.New(options)
 	handler, err := service.Handler()
 	if err != nil {
 		return frontendAddresses{}, err
 	}
 
-	anywhere := options.Auth.Enabled() || flags.insecure
-	httpListener, err := p.listenPublicly("http", flags.http, anywhere)
+	httpListener, err := p.listen("http", "--http", exposed.http)
 	if err != nil {
 		return frontendAddresses{}, err
 	}
-	grpcListener, err := p.listenPublicly("grpc", flags.grpc, anywhere)
+	grpcListener, err := p.listen("grpc", "--grpc", exposed.grpc)
 	if err != nil {
 		return frontendAddresses{}, err
 	}
@@ -77,16 +78,4 @@ func (p *process) startFrontend(ctx context.Context, flags *frontendFlags, tls *
 		return nil
 	})
 	return frontendAddresses{httpListener.Addr().String(), grpcListener.Addr().String()}, p.serveStatus("--metrics", flags.status)
-}
-
-func (p *process) listenPublicly(name, address string, anywhere bool) (net.Listener, error) {
-	resolved, err := net.ResolveTCPAddr("tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("--%s: %w", name, err)
-	}
-	if !anywhere && !resolved.IP.IsLoopback() {
-		return nil, fmt.Errorf("--%s is %q, which is not loopback, and no authentication is set up: "+
-			"give --backend-key or another credential, or --insecure to let anybody do everything", name, address)
-	}
-	return p.listen(name, "--"+name, resolved.String())
 }

@@ -31,10 +31,10 @@ func describe(err error) *lineupv1.Error {
 		err = malformed.Errorf("%v", routed.Err)
 	}
 	if refused := refusal.From(err); refused != nil {
-		return &lineupv1.Error{Code: int32(refused.Code), Reason: refused.Reason, Message: validText(refused.Message), Metadata: refused.Metadata}
+		return &lineupv1.Error{Code: int32(refused.Code), Reason: refused.Reason, Message: Shorten(refused.Message), Metadata: refused.Metadata}
 	}
 	plain := status.Convert(err)
-	described := &lineupv1.Error{Code: int32(plain.Code()), Reason: code.Code(plain.Code()).String(), Message: validText(plain.Message())}
+	described := &lineupv1.Error{Code: int32(plain.Code()), Reason: code.Code(plain.Code()).String(), Message: Shorten(plain.Message())}
 	if plain.Code() == codes.InvalidArgument {
 		// The JSON decoder's words name the field, after a prefix that means nothing to the caller.
 		described.Reason = malformed.Reason
@@ -43,7 +43,16 @@ func describe(err error) *lineupv1.Error {
 	return described
 }
 
-func validText(text string) string { return strings.ToValidUTF8(text, "\ufffd") }
+// longestMessage has room for any refusal of ids that are within their limit.
+const longestMessage = 1024
+
+// Shorten makes a message safe to send whatever it quotes. It keeps both ends, which name the field and the fault.
+func Shorten(text string) string {
+	if len(text) > longestMessage {
+		text = text[:longestMessage/4] + "…" + text[len(text)-longestMessage/4:]
+	}
+	return strings.ToValidUTF8(text, "\ufffd")
+}
 
 func writeError(w http.ResponseWriter, err error) {
 	described := describe(err)

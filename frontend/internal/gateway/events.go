@@ -61,6 +61,9 @@ func (e *eventStream) RecvMsg(into any) error {
 		query.Set(name, value)
 	}
 	received := into.(proto.Message)
+	if err := checkQuery(e.request, received); err != nil {
+		return err
+	}
 	parsed := received.ProtoReflect().New().Interface()
 	if err := runtime.PopulateQueryParameters(parsed, query, utilities.NewDoubleArray(nil)); err != nil {
 		return malformed.Errorf("%v", err)

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -46,7 +47,7 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	// Without this the router would unescape a path such as /100%25 twice.
 	r.URL.RawPath = r.URL.EscapedPath()
-	f.next.ServeHTTP(w, r)
+	f.next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), requestKey{}, r)))
 }
 
 // checkSite keeps a web page from using a developer's browser to reach a Lineup that asks for no credentials.

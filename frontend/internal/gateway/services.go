@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"net/http"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -43,6 +44,11 @@ func (s *services) Invoke(ctx context.Context, method string, request, reply any
 	// The credentials become incoming, so that they are not passed on to whatever the service calls.
 	sent, _ := metadata.FromOutgoingContext(ctx)
 	decode := func(received any) error { return transfer(received.(proto.Message), request.(proto.Message)) }
+	if r, ok := ctx.Value(requestKey{}).(*http.Request); ok {
+		if err := checkQuery(r, request.(proto.Message)); err != nil {
+			return err
+		}
+	}
 	answer, err := call.handle(call.service, metadata.NewIncomingContext(metadata.NewOutgoingContext(ctx, nil), sent), decode, s.options.GuardCall)
 	if err == nil {
 		proto.Merge(reply.(proto.Message), answer.(proto.Message))
@@ -52,13 +58,4 @@ func (s *services) Invoke(ctx context.Context, method string, request, reply any
 
 func (*services) NewStream(context.Context, *grpc.StreamDesc, string, ...grpc.CallOption) (grpc.ClientStream, error) {
 	return nil, status.Error(codes.Unimplemented, "this stream has no route for server-sent events")
-}
-
-// transfer copies a request by way of its wire form, which refuses text that is not UTF-8 just as gRPC does.
-func transfer(to, from proto.Message) error {
-	wire, err := proto.Marshal(from)
-	if err != nil {
-		return malformed.Errorf("the path or the query is not UTF-8")
-	}
-	return proto.Unmarshal(wire, to)
 }

@@ -1,0 +1,201 @@
+package frontend
+
+import (
+	"fmt"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/auth"
+)
+
+// accessRow says who may make one call. The backend may make them all.
+type accessRow struct {
+	// roles are those who succeed, where auth.Player is the player whom the request concerns.
+	roles auth.Role
+	// stranger is how any other player is refused. It is empty if they succeed.
+	stranger string
+	// request sets a scene in which the call would succeed. Me and other are new to each try.
+	request func(r *rig, me, other string) proto.Message
+}
+
+const (
+	backendOnly auth.Role = 0
+	anyRole               = auth.Server | auth.Viewer | auth.Player
+	reader                = auth.Viewer | auth.Player
+)
+
+var accessRows = map[string]accessRow{
+	"ListPlaylists": {anyRole, "", func(*rig, string, string) proto.Message { return &lineupv1.ListPlaylistsRequest{} }},
+	"ListRegions":   {anyRole, "", func(*rig, string, string) proto.Message { return &lineupv1.ListRegionsRequest{} }},
+	"CreateTicket":  {auth.Player, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message { return ticketFor("duel", me) }},
+	"GetTicket": {reader, "UNKNOWN_TICKET", func(r *rig, me, _ string) proto.Message {
+		return &lineupv1.GetTicketRequest{Id: r.queue("duel", me)}
+	}},
+	"CancelTicket": {auth.Player, "UNKNOWN_TICKET", func(r *rig, me, _ string) proto.Message {
+		return &lineupv1.CancelTicketRequest{Id: r.queue("duel", me)}
+	}},
+	"WatchTicket": {reader, "UNKNOWN_TICKET", func(r *rig, me, _ string) proto.Message {
+		return &lineupv1.WatchTicketRequest{Id: r.queue("duel", me)}
+	}},
+	"ExplainTicket": {reader, "UNKNOWN_TICKET", func(r *rig, me, _ string) proto.Message {
+		return &lineupv1.ExplainTicketRequest{Id: r.queue("duel", me)}
+	}},
+	"GetMatch": {anyRole, "UNKNOWN_MATCH", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.GetMatchRequest{Id: r.offered(me, other)}
+	}},
+	"WatchMatch": {anyRole, "UNKNOWN_MATCH", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.WatchMatchRequest{Id: r.offered(me, other)}
+	}},
+	"AcceptMatch": {auth.Player, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.AcceptMatchRequest{Id: r.offered(me, other), PlayerId: me}
+	}},
+	"DeclineMatch": {auth.Player, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.DeclineMatchRequest{Id: r.offered(me, other), PlayerId: me}
+	}},
+	"EndMatch": {auth.Server, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.EndMatchRequest{Id: r.running(me, other)}
+	}},
+	"GetPlayerStatus": {reader, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
+		return &lineupv1.GetPlayerStatusRequest{PlayerId: me}
+	}},
+	"LiftCooldown": {backendOnly, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		r.do(backendKey, &lineupv1.DeclineMatchRequest{Id: r.offered(me, other), PlayerId: me})
+		return &lineupv1.LiftCooldownRequest{PlayerId: me}
+	}},
+
+	"CreateParty": {auth.Player, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
+		return &lineupv1.CreatePartyRequest{Player: player(me)}
+	}},
+	"GetParty":   {reader, "UNKNOWN_PARTY", func(r *rig, me, _ string) proto.Message { return &lineupv1.GetPartyRequest{Id: r.party(me)} }},
+	"WatchParty": {reader, "UNKNOWN_PARTY", func(r *rig, me, _ string) proto.Message { return &lineupv1.WatchPartyRequest{Id: r.party(me)} }},
+	"InviteToParty": {auth.Player, "UNKNOWN_PARTY", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.InviteToPartyRequest{Id: r.party(me), InviteeId: other}
+	}},
+	"JoinParty": {auth.Player, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.JoinPartyRequest{Id: r.invite(r.party(other), me), Player: player(me)}
+	}},
+	"LeaveParty": {auth.Player, "FORBIDDEN", func(r *rig, me, _ string) proto.Message {
+		return &lineupv1.LeavePartyRequest{Id: r.party(me), PlayerId: me}
+	}},
+	"KickFromParty": {auth.Player, "UNKNOWN_PARTY", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.KickFromPartyRequest{Id: r.party(me, other), MemberId: other}
+	}},
+	"HandOverParty": {auth.Player, "UNKNOWN_PARTY", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.HandOverPartyRequest{Id: r.party(me, other), MemberId: other}
+	}},
+	"StayAsParty": {auth.Player, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.StayAsPartyRequest{MatchId: r.running(me, other), Player: player(me)}
+	}},
+
+	"WatchFeed": {auth.Viewer, "FORBIDDEN", func(r *rig, me, _ string) proto.Message {
+		r.queue("duel", me)
+		return &lineupv1.WatchFeedRequest{}
+	}},
+
+	"RateResult": {auth.Server, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		return result("duel", r.running(me, other), me, other)
+	}},
+	"GetRatings": {anyRole, "", func(_ *rig, me, other string) proto.Message {
+		return &lineupv1.GetRatingsRequest{Playlist: "duel", PlayerIds: []string{me, other}}
+	}},
+	"GetRating": {anyRole, "", func(_ *rig, me, _ string) proto.Message {
+		return &lineupv1.GetRatingRequest{Playlist: "duel", PlayerId: me}
+	}},
+	"GetLeaderboard": {anyRole, "", func(*rig, string, string) proto.Message { return &lineupv1.GetLeaderboardRequest{Playlist: "duel"} }},
+	"GetRank": {anyRole, "", func(r *rig, me, other string) proto.Message {
+		r.do(backendKey, result("duel", me, me, other))
+		return &lineupv1.GetRankRequest{Playlist: "duel", PlayerId: me}
+	}},
+	"GetHistory": {reader, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
+		return &lineupv1.GetHistoryRequest{Playlist: "duel", PlayerId: me}
+	}},
+	"PredictMatch": {auth.Server | auth.Viewer, "FORBIDDEN", func(_ *rig, me, other string) proto.Message {
+		return &lineupv1.PredictMatchRequest{Playlist: "duel", Sides: []*lineupv1.ProposedSide{{PlayerIds: []string{me}}, {PlayerIds: []string{other}}}}
+	}},
+	"StartSeason": {backendOnly, "FORBIDDEN", func(*rig, string, string) proto.Message {
+		return &lineupv1.StartSeasonRequest{Playlist: "seasonal", Season: 2}
+	}},
+	"SetRating": {backendOnly, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
+		return &lineupv1.SetRatingRequest{Playlist: "duel", PlayerId: me, Rating: new(2000.0)}
+	}},
+	"ErasePlayer": {backendOnly, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		r.do(backendKey, result("duel", me, me, other))
+		return &lineupv1.ErasePlayerRequest{PlayerId: me}
+	}},
+}
+
+func TestEveryCallHasAnAccessRowAndARoute(t *testing.T) {
+	for _, method := range methods() {
+		if accessRows[string(method.Name())].request == nil {
+			t.Errorf("%s has no row in accessRows", method.FullName())
+		}
+		if routes()[string(method.FullName())] == (route{}) {
+			t.Errorf("%s has no route in routes.yaml", method.FullName())
+		}
+	}
+}
+
+// accessTry is one caller, and the reason for which they are refused, if they are.
+type accessTry struct {
+	who, reason string
+	credential  func(me string) string
+}
+
+func (row accessRow) tries(r *rig) []accessTry {
+	key := func(key string) func(string) string { return func(string) string { return key } }
+	unless := func(role auth.Role) string {
+		if row.roles&role != 0 {
+			return ""
+		}
+		return "FORBIDDEN"
+	}
+	return []accessTry{
+		{"nobody", "MISSING_CREDENTIAL", key("")},
+		{"a bad key", "INVALID_CREDENTIAL", key(backendKey + "x")},
+		{"a forged token", "INVALID_CREDENTIAL", func(me string) string { return r.token(me) + "AAAA" }},
+		{"another player", row.stranger, func(me string) string { return r.token("stranger to " + me) }},
+		{"a viewer", unless(auth.Viewer), key(viewerKey)},
+		{"a server", unless(auth.Server), key(serverKey)},
+		{"the player", unless(auth.Player), r.token},
+		{"the backend", "", key(backendKey)},
+	}
+}
+
+func TestEveryCallAsEveryRole(t *testing.T) {
+	eachTransport(t, func(r *rig, via transport) {
+		scenes := 0
+		for name, row := range accessRows {
+			scene := func() (me string, request proto.Message) {
+				scenes++
+				me = fmt.Sprint("me", scenes)
+				request = row.request(r, me, fmt.Sprint("other", scenes))
+				same(r, "the call of a row", string(methodOf(request).Name()), name)
+				return me, request
+			}
+			try := func(as accessTry, me string, request proto.Message) {
+				_, err := r.try(via, as.credential(me), request)
+				if r.wantReason(name+" as "+as.who, err, as.reason); as.reason == "" && err != nil {
+					r.Errorf("%s as %s: %v", name, as.who, err)
+				}
+			}
+			// A viewer and those who are refused change nothing, so they can share a scene.
+			var writers []accessTry
+			me, request := scene()
+			r.changesNothing(name, func() {
+				for _, as := range row.tries(r) {
+					if as.reason != "" || as.who == "a viewer" {
+						try(as, me, request)
+					} else {
+						writers = append(writers, as)
+					}
+				}
+			})
+			for _, as := range writers {
+				me, request := scene()
+				try(as, me, request)
+			}
+		}
+	})
+}

@@ -1,0 +1,184 @@
+package frontend
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+)
+
+func (r *rig) shows(what string, reply proto.Message, secret string, want bool) {
+	r.Helper()
+	if text := fmt.Sprint(reply); strings.Contains(text, secret) != want {
+		r.Errorf("%s shows %q: %v, want %v\n%s", what, secret, !want, want, text)
+	}
+}
+
+func TestAPlayerActsOnlyForThemselvesAndTheirParty(t *testing.T) {
+	eachTransport(t, func(r *rig, via transport) {
+		match, party := r.offered("ada", "bo"), r.party("cy", "di")
+		ada, di, eve := r.token("ada"), r.token("di"), r.token("eve")
+		r.changesNothing("acting for others", func() {
+			r.refused(via, eve, ticketFor("pairs", "eve", "flo"), "FORBIDDEN")
+			r.refused(via, ada, &lineupv1.DeclineMatchRequest{Id: match, PlayerId: "bo"}, "FORBIDDEN")
+			r.refused(via, eve, &lineupv1.AcceptMatchRequest{Id: match}, "UNKNOWN_MATCH")
+			r.refused(via, eve, &lineupv1.DeclineMatchRequest{Id: match}, "UNKNOWN_MATCH")
+			r.refused(via, eve, &lineupv1.StayAsPartyRequest{MatchId: match}, "UNKNOWN_MATCH")
+			r.refused(via, eve, &lineupv1.JoinPartyRequest{Id: party}, "NOT_INVITED")
+			r.refused(via, eve, &lineupv1.CreateTicketRequest{Playlists: []string{"pairs"}, PartyId: party}, "UNKNOWN_PARTY")
+			r.refused(via, di, &lineupv1.CreateTicketRequest{Playlists: []string{"pairs"}, PartyId: party}, "NOT_LEADER")
+			r.refused(via, di, &lineupv1.KickFromPartyRequest{Id: party, MemberId: "cy"}, "NOT_LEADER")
+			r.refused(via, di, &lineupv1.KickFromPartyRequest{Id: party, PlayerId: "cy", MemberId: "cy"}, "FORBIDDEN")
+			r.refused(via, di, &lineupv1.HandOverPartyRequest{Id: party, MemberId: "di"}, "NOT_LEADER")
+			r.refused(via, di, ticketFor("duel", "di"), "IN_PARTY")
+		})
+	})
+}
+
+func TestAPlayerSeesNothingPrivateOfOthers(t *testing.T) {
+	eachTransport(t, func(r *rig, via transport) {
+		party, bo, cy := r.invite(r.party("ada", "bo"), "cy"), r.token("bo"), r.token("cy")
+		r.do(r.token("ada"), &lineupv1.JoinPartyRequest{Id: party, Player: &lineupv1.Player{Latency: player("").Latency, Avoid: []string{"nemesis"}}})
+		ticket := call[*lineupv1.Ticket](r, via, r.token("ada"), &lineupv1.CreateTicketRequest{Playlists: []string{"pairs"}, PartyId: party})
+		r.shows("her own ticket", ticket, "nemesis", true)
+		for _, request := range []proto.Message{
+			&lineupv1.GetPartyRequest{Id: party}, &lineupv1.GetTicketRequest{Id: ticket.Id}, &lineupv1.GetPlayerStatusRequest{PlayerId: "bo"},
+		} {
+			r.shows("a party-mate's reply", call[proto.Message](r, via, bo, request), "nemesis", false)
+		}
+		invited := call[*lineupv1.Party](r, via, cy, &lineupv1.GetPartyRequest{Id: party})
+		for secret, want := range map[string]bool{"ada": true, "nemesis": false, "latency": false, ticket.Id: false} {
+			r.shows("an invitee's party", invited, secret, want)
+		}
+		r.refused(via, cy, &lineupv1.WatchPartyRequest{Id: party}, "UNKNOWN_PARTY")
+
+		rivals := r.queue("pairs", "di", "eve")
+		match := r.claim("pairs", ticket.Id, rivals)
+		for _, request := range []proto.Message{&lineupv1.GetMatchRequest{Id: match}, &lineupv1.WatchMatchRequest{Id: match}} {
+			r.shows("a player's match", call[proto.Message](r, via, bo, request), rivals, false)
+			r.shows("a server's match", call[proto.Message](r, via, serverKey, request), rivals, true)
+		}
+	})
+}
+
+func TestHiddenRatingsStayHiddenFromPlayers(t *testing.T) {
+	eachTransport(t, func(r *rig, via transport) {
+		r.do(backendKey, &lineupv1.SetRatingRequest{Playlist: "casual", PlayerId: "ada", Rating: new(12345.0)})
+		ticket, ada := r.queue("casual", "ada"), r.token("ada")
+		r.copyToPool("casual", r.queue("casual", "bo"))
+		for _, request := range []proto.Message{
+			&lineupv1.GetTicketRequest{Id: ticket}, &lineupv1.WatchTicketRequest{Id: ticket},
+			&lineupv1.ExplainTicketRequest{Id: ticket}, &lineupv1.GetPlayerStatusRequest{PlayerId: "ada"},
+		} {
+			r.shows("a player's reply", call[proto.Message](r, via, ada, request), "12345", false)
+			r.shows("a viewer's reply", call[proto.Message](r, via, viewerKey, request), "12345", true)
+		}
+		r.clock.Advance(5 * time.Second)
+		r.shows("the explanation", call[proto.Message](r, via, ada, &lineupv1.ExplainTicketRequest{Id: ticket}), "window of ± ", true)
+		r.refused(via, ada, &lineupv1.GetRatingRequest{Playlist: "casual", PlayerId: "ada"}, "FORBIDDEN")
+		r.refused(via, ada, &lineupv1.GetRatingsRequest{Playlist: "casual", PlayerIds: []string{"ada"}}, "FORBIDDEN")
+		r.refused(via, ada, &lineupv1.GetHistoryRequest{Playlist: "casual", PlayerId: "ada"}, "FORBIDDEN")
+		r.refused(via, ada, &lineupv1.GetLeaderboardRequest{Playlist: "casual"}, "NO_LEADERBOARD")
+		r.refused(via, ada, &lineupv1.GetRankRequest{Playlist: "casual", PlayerId: "ada"}, "NO_LEADERBOARD")
+	})
+}
+
+func TestAPlayerReadsAPartysEventsOnlyFromTheirOwnTime(t *testing.T) {
+	eachTransport(t, func(r *rig, via transport) {
+		party, ada, bo := r.party("ada"), r.token("ada"), r.token("bo")
+		queue := &lineupv1.CreateTicketRequest{Playlists: []string{"pairs"}, PartyId: party, RequestId: "first"}
+		before := call[*lineupv1.Ticket](r, via, ada, queue).Id
+		r.do(ada, &lineupv1.CancelTicketRequest{Id: before})
+		seen := call[*lineupv1.Party](r, via, bo, &lineupv1.GetPartyRequest{Id: r.invite(party, "bo")}).LastEventNumber
+		r.invite(party, "cy")
+		r.do(bo, &lineupv1.JoinPartyRequest{Id: party, Player: player("bo")})
+		r.refused(via, bo, queue, "NOT_LEADER")
+		r.refused(via, bo, &lineupv1.GetTicketRequest{Id: before}, "UNKNOWN_TICKET")
+		r.do(ada, &lineupv1.KickFromPartyRequest{Id: party, MemberId: "bo"})
+		r.invite(party, "di")
+		for _, after := range []uint32{0, seen} {
+			var steps []string
+			for _, event := range watch[*lineupv1.PartyEvent](r, via, bo, &lineupv1.WatchPartyRequest{Id: party, After: after}).all() {
+				steps = append(steps, event.Step.String())
+			}
+			same(r, "what bo reads", steps, []string{"JOINED", "KICKED"})
+		}
+		r.refused(via, bo, &lineupv1.GetPartyRequest{Id: party}, "UNKNOWN_PARTY")
+	})
+}
+
+func TestAServerFilesResultsOnlyForLineupsMatches(t *testing.T) {
+	eachTransport(t, func(r *rig, via transport) {
+		match, unstarted := r.running("ada", "bo"), r.offered("cy", "di")
+		claimed := result("duel", match, "ada", "bo")
+		claimed.Facts = &lineupv1.MatchFacts{UnratedReason: "we lost"}
+		r.changesNothing("false results", func() {
+			r.refused(via, serverKey, result("duel", "made-up", "ada", "bo"), "UNKNOWN_RESULT")
+			r.refused(via, serverKey, result("duel", match, "ada", "cy"), "WRONG_PLAYERS")
+			r.refused(via, serverKey, result("seasonal", match, "ada", "bo"), "INVALID_FIELD")
+			r.refused(via, serverKey, result("duel", unstarted, "cy", "di"), "WRONG_MATCH_STATE")
+			r.refused(via, serverKey, claimed, "INVALID_FIELD")
+		})
+		first := call[*lineupv1.RateResultResponse](r, via, serverKey, result("duel", match, "ada", "bo"))
+		same(r, "rated", first.Rated, true)
+
+		r.step(func(w *lifecycle.World) { w.Match(match).GiveBacks = nil })
+		r.pass(retention+time.Second, lifecycle.MatchKey(match))
+		r.refused(via, serverKey, &lineupv1.GetMatchRequest{Id: match}, "UNKNOWN_MATCH")
+		r.changesNothing("a late repeat", func() {
+			same(r, "the same answer", proto.Equal(first, call[proto.Message](r, via, serverKey, result("duel", match, "ada", "bo"))), true)
+			r.refused(via, serverKey, result("duel", match, "bo", "ada"), "RESULT_CONFLICT")
+		})
+	})
+}
+
+func TestAStreamEndsWithItsCredential(t *testing.T) {
+	eachTransport(t, func(r *rig, via transport) {
+		request := &lineupv1.WatchMatchRequest{Id: r.offered("ada", "bo"), After: 1}
+		open := func(credential string) watcher[*lineupv1.MatchEvent] {
+			return watch[*lineupv1.MatchEvent](r, via, credential, request)
+		}
+		ends := func(stream watcher[*lineupv1.MatchEvent], reason string) {
+			r.Helper()
+			r.eventually("the stream's credential is refused", func() bool {
+				r.clock.Advance(time.Second) // The key files are read by this clock.
+				_, err := r.options.Auth.Identify(r.Context(), "Bearer "+stream.credential)
+				return err != nil
+			})
+			r.clock.Advance(tokenReviewInterval)
+			_, err := stream.rest()
+			r.wantReason("the end of the stream", err, reason)
+		}
+		brief, lasting, server, backend := open(r.tokenFor("ada", time.Second)), open(r.token("bo")), open(serverKey), open(backendKey)
+		ends(brief, "TOKEN_EXPIRED")
+		r.writeSecrets("server", "# revoked")
+		ends(server, "INVALID_CREDENTIAL")
+
+		r.do(backendKey, &lineupv1.AcceptMatchRequest{Id: request.Id, PlayerId: "ada"})
+		same(r, "the streams that stay open", []uint32{lasting.next().Number, backend.next().Number}, []uint32{2, 2})
+		r.writeSecrets("jwt", jwtSecret+"-rotated")
+		ends(lasting, "INVALID_CREDENTIAL")
+	})
+}
+
+func TestCredentialsAreNeverLogged(t *testing.T) {
+	eachTransport(t, func(r *rig, via transport) {
+		ada := r.token("ada")
+		r.do(backendKey, &lineupv1.LiftCooldownRequest{PlayerId: "ada"})
+		r.stopRatings()
+		told := r.refused(via, backendKey+"x", ticketFor("duel", "ada"), "INVALID_CREDENTIAL").Message +
+			r.refused(via, ada, ticketFor("duel", "ada"), "UNAVAILABLE").Message
+		same(r, "a refusal names the rating service's address", strings.Contains(told, "127.0.0.1"), false)
+		for _, entry := range r.logged.AllEntries() {
+			told += fmt.Sprintln(entry.Message, entry.Data)
+		}
+		for text, want := range map[string]bool{"by:backend:": true, "read ratings": true, backendKey: false, jwtSecret: false, ada: false} {
+			same(r, "the log has "+text, strings.Contains(told, text), want)
+		}
+	})
+}

@@ -1,0 +1,142 @@
+package frontend
+
+import (
+	"time"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/omclient"
+)
+
+// This file sets scenes: through the API where a client would, and with life-cycle steps where a director would.
+
+const serverAddress = "127.0.0.1:7777"
+
+func player(id string) *lineupv1.Player {
+	return &lineupv1.Player{Id: id, Latency: map[string]float64{"eu": 30}}
+}
+
+func ticketFor(playlist string, ids ...string) *lineupv1.CreateTicketRequest {
+	request := &lineupv1.CreateTicketRequest{Playlists: []string{playlist}}
+	for _, id := range ids {
+		request.Players = append(request.Players, player(id))
+	}
+	return request
+}
+
+// queue makes a ticket with the backend key, and returns its id.
+func (r *rig) queue(playlist string, ids ...string) string {
+	r.Helper()
+	return call[*lineupv1.Ticket](r, r.grpc, backendKey, ticketFor(playlist, ids...)).Id
+}
+
+func (r *rig) step(step func(*lifecycle.World)) {
+	r.Helper()
+	r.check(r.options.Ledger.Apply(r.Context(), step))
+}
+
+func (r *rig) stored(ticketID string) (t *record.Ticket) {
+	r.Helper()
+	r.step(func(w *lifecycle.World) { t = w.Ticket(ticketID) })
+	return t
+}
+
+func (r *rig) copyToPool(playlist, ticketID string) {
+	r.Helper()
+	t := r.stored(ticketID)
+	view := omclient.View{Playlist: r.config.Load().Playlist(playlist), Ticket: lifecycle.View(t, lifecycle.QueueOf(t, playlist))}
+	_, err := r.options.OpenMatch.CreateCopy(r.Context(), omclient.Copy{Epoch: t.Epoch, Views: []omclient.View{view}})
+	r.check(err)
+}
+
+func (r *rig) propose(playlist string, ticketIDs ...string) (verdict lifecycle.Verdict) {
+	r.Helper()
+	config := r.config.Load()
+	r.step(func(w *lifecycle.World) {
+		proposal := lifecycle.Proposal{Playlist: config.Playlist(playlist), Allocator: &config.Allocator}
+		for _, id := range ticketIDs {
+			proposal.Copies = append(proposal.Copies, lifecycle.Copy{ID: "copy-" + id, TicketID: id, Epoch: w.Ticket(id).Epoch})
+		}
+		verdict = w.Claim(proposal)
+	})
+	return verdict
+}
+
+// claim opens a ready check, and returns the id of its match.
+func (r *rig) claim(playlist string, ticketIDs ...string) string {
+	r.Helper()
+	verdict := r.propose(playlist, ticketIDs...)
+	if verdict.Match == nil {
+		r.Fatalf("the claim failed: %v", verdict.Illegal)
+	}
+	return verdict.Match.Id
+}
+
+// begin has everybody accept a match, and finds its server.
+func (r *rig) begin(matchID string) string {
+	r.Helper()
+	r.check(r.options.Ledger.Do(r.Context(), func(w *lifecycle.World) error {
+		for _, seat := range w.Match(matchID).Seats {
+			if _, err := w.Accept(matchID, seat.PlayerId); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+	attempt, err := ledger.Get(r.Context(), r.options.Ledger, func(w *lifecycle.World) (*lifecycle.Attempt, error) {
+		return w.Tend(lifecycle.MatchKey(matchID)).Attempt, nil
+	})
+	r.check(err)
+	r.step(func(w *lifecycle.World) {
+		w.Allocated(*attempt, &record.Server{Id: "server", Connection: serverAddress})
+	})
+	return matchID
+}
+
+func (r *rig) offered(a, b string) string {
+	r.Helper()
+	return r.claim("duel", r.queue("duel", a), r.queue("duel", b))
+}
+
+func (r *rig) running(a, b string) string {
+	r.Helper()
+	return r.begin(r.offered(a, b))
+}
+
+func result(playlist, matchID, winner, loser string) *lineupv1.RateResultRequest {
+	return &lineupv1.RateResultRequest{Playlist: playlist, MatchId: matchID, Sides: []*lineupv1.ResultSide{
+		{Place: 1, Players: []*lineupv1.ResultPlayer{{Id: winner}}},
+		{Place: 2, Players: []*lineupv1.ResultPlayer{{Id: loser}}},
+	}}
+}
+
+// party returns the id of a new party.
+func (r *rig) party(leader string, members ...string) string {
+	r.Helper()
+	id := call[*lineupv1.Party](r, r.grpc, backendKey, &lineupv1.CreatePartyRequest{Player: player(leader)}).Id
+	for _, member := range members {
+		r.invite(id, member)
+		r.do(backendKey, &lineupv1.JoinPartyRequest{Id: id, Player: player(member)})
+	}
+	return id
+}
+
+func (r *rig) invite(partyID, invitee string) string {
+	r.Helper()
+	r.do(backendKey, &lineupv1.InviteToPartyRequest{Id: partyID, InviteeId: invitee})
+	return partyID
+}
+
+// pass moves the clock on, and then tends some records.
+func (r *rig) pass(d time.Duration, keys ...string) {
+	r.Helper()
+	r.clock.Advance(d)
+	r.step(func(w *lifecycle.World) {
+		w.Beat(false)
+		for _, key := range keys {
+			w.Tend(key)
+		}
+	})
+}
