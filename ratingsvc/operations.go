@@ -3,8 +3,6 @@ package ratingsvc
 import (
 	"context"
 
-	"github.com/sirupsen/logrus"
-
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/ratings/ledger"
 )
@@ -19,7 +17,6 @@ func (s *Service) StartSeason(ctx context.Context, req *lineupv1.StartSeasonRequ
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
-	s.log.WithFields(logrus.Fields{"playlist": req.GetPlaylist(), "season": req.GetSeason()}).Info("season started")
 	return &lineupv1.Season{
 		Season:       req.GetSeason(),
 		StartedAt:    timestamp(reset.GetAt()),
@@ -42,7 +39,6 @@ func (s *Service) SetRating(ctx context.Context, req *lineupv1.SetRatingRequest)
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
-	s.log.WithFields(logrus.Fields{"playlist": req.GetPlaylist(), "player": req.GetPlayerId(), "rating": standing.Rating}).Info("rating set")
 	return newRating(req.GetPlayerId(), standing), nil
 }
 
@@ -55,7 +51,5 @@ func (s *Service) ErasePlayer(ctx context.Context, req *lineupv1.ErasePlayerRequ
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
-	// The id stays out of the log, which would outlive the erasure.
-	s.log.WithField("playlists", playlists).Info("player erased")
 	return &lineupv1.ErasePlayerResponse{Playlists: playlists}, nil
 }

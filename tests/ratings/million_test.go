@@ -102,11 +102,16 @@ func BenchmarkAMillionPlayers(b *testing.B) {
 	})
 	var match atomic.Int64
 	b.Run("Rate5v5", func(b *testing.B) {
+		redisCPU := func() float64 {
+			return redisFigure(b, client, "CPU", "used_cpu_user") + redisFigure(b, client, "CPU", "used_cpu_sys")
+		}
+		cpuBefore := redisCPU()
 		trips := roundTrips(b, client, func() {
 			for b.Loop() {
 				must(service.RateResult(ctx, fiveASide(int(match.Add(1)), active)))
 			}
 		})
+		b.ReportMetric((redisCPU()-cpuBefore)*1e6/float64(b.N), "redis-µs/op")
 		b.ReportMetric(trips/float64(b.N), "trips/op")
 		b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "results/s")
 		b.ReportMetric(perPlayer, "B/player")
