@@ -27,7 +27,7 @@ import (
 const (
 	// keepAlive is how long a stream or a connection may be quiet, which is less than most proxies put up with.
 	keepAlive = 15 * time.Second
-	// connectionBuffer suits many quiet connections. gRPC's own 32 KiB each way would be most of a stream's memory.
+	// connectionBuffer suits many quiet connections with small messages. gRPC's default is 32 KiB each way.
 	connectionBuffer = 4 << 10
 )
 
