@@ -64,7 +64,8 @@ func Read(name string, source io.Reader, options Options) ([]*mmf.Ticket, error)
 
 type reader struct {
 	Options
-	line int
+	parser parser
+	line   int
 	// ticketLines and playerLines say where each id was first seen.
 	ticketLines, playerLines map[string]int
 	// regions lets a million players share one copy of each name.

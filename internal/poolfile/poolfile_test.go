@@ -91,7 +91,7 @@ func TestReportsAFaultWithItsLine(t *testing.T) {
 		`{"id":"t2","players":[{"id":"b"},{"id":"c"},{"id":"d"}]}`: "is a party of 3",
 		"{\"id\":\"caf\xe9\"}":                                     "is not UTF-8",
 	} {
-		_, err := read(`{"id":"t1","players":[{"id":"a"}]}` + "\r\n\r\n" + line + "\n")
+		_, err := read(`{"id":"t1","players":[{"id":"a"}]}` + "\r\n\r\n" + line + "\n" + `{"id":"t9","players":[{"id":"z"}]}`)
 		if err == nil || !strings.HasPrefix(err.Error(), "pool: line 3") || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%s: got %v, want one fault on line 3 with %q", line, err, want)
 		}

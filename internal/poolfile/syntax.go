@@ -41,17 +41,37 @@ const (
 // notFinite is how Python and JavaScript spell the numbers that JSON lacks, with the key before it if there is one.
 var notFinite = regexp.MustCompile(`(?:"([^"]*)"\s*:\s*)?([-+]?(?i:nan|inf(?:inity)?))\s*[,}\]]`)
 
-func parse(text []byte) (ticketLine, error) {
+// parser keeps one decoder for as long as the lines are good, because a new one costs more than a line.
+type parser struct {
+	text    bytes.Reader
+	decoder *json.Decoder
+}
+
+func (p *parser) parse(text []byte) (ticketLine, error) {
+	line, err := p.decode(text)
+	if err != nil {
+		// Only a new decoder counts its columns from the start of the line, and a failed one is of no more use.
+		_, err = new(parser).decode(text)
+		p.decoder = nil
+	}
+	return line, err
+}
+
+func (p *parser) decode(text []byte) (ticketLine, error) {
 	var line ticketLine
 	if text[0] != '{' {
 		return line, errors.New("is not a JSON object; " + oneALine)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&line); err != nil {
+	if p.decoder == nil {
+		p.decoder = json.NewDecoder(&p.text)
+		p.decoder.DisallowUnknownFields()
+	}
+	p.text.Reset(text)
+	start := p.decoder.InputOffset()
+	if err := p.decoder.Decode(&line); err != nil {
 		return line, inPlainWords(err, text)
 	}
-	if int(decoder.InputOffset()) < len(text) {
+	if int(p.decoder.InputOffset()-start) < len(text) {
 		return line, errors.New("has more after the ticket's closing brace; " + oneALine)
 	}
 	return line, nil

@@ -21,7 +21,7 @@ const defaultRating, defaultDeviation = 1500, 350
 const largestNumber = 1e9
 
 func (r *reader) ticket(text []byte) (*mmf.Ticket, error) {
-	line, err := parse(text)
+	line, err := r.parser.parse(text)
 	if err != nil {
 		return nil, err
 	}
@@ -121,6 +121,9 @@ func (r *reader) region(name string) (string, error) {
 }
 
 func (r *reader) opponents(ago map[string]*float64) ([]mmf.Opponent, error) {
+	if len(ago) == 0 {
+		return nil, nil
+	}
 	var opponents []mmf.Opponent
 	for _, id := range slices.Sorted(maps.Keys(ago)) {
 		if err := checkRange("the time since they met", ago[id], 0); err != nil {

@@ -17,6 +17,7 @@ type draft struct {
 	entries []entry
 	// idPrefixes settle most ties in age without a look at the ticket.
 	idPrefixes []uint64
+	ratingKeys []uint64
 	places     []int32 // lanes
 	lanes      []lane  // with their lengths as their ends
 	mayClash   bool
@@ -29,7 +30,7 @@ type draft struct {
 func draftOf(pass mmf.Pass) *draft {
 	p, n := pass.Playlist, len(pass.Tickets)
 	d := &draft{
-		entries: make([]entry, 0, n), idPrefixes: make([]uint64, 0, n), places: make([]int32, 0, n),
+		entries: make([]entry, 0, n), idPrefixes: make([]uint64, 0, n), ratingKeys: make([]uint64, 0, n), places: make([]int32, 0, n),
 		partitions: map[string]uint32{}, regions: map[string]uint32{}, laneIndex: map[[2]uint32]int32{},
 	}
 	var regions []mmf.Ping
@@ -48,6 +49,7 @@ func draftOf(pass mmf.Pass) *draft {
 			Party: seat.PartyOf(p, t, index), window: p.Skill.At(waited), waited: waited,
 			firstPlace: int32(first), endPlace: int32(len(d.places)),
 		})
+		d.ratingKeys = append(d.ratingKeys, floatKey(d.entries[len(d.entries)-1].Rating))
 		var prefix [8]byte
 		copy(prefix[:], t.ID)
 		d.idPrefixes = append(d.idPrefixes, binary.BigEndian.Uint64(prefix[:]))

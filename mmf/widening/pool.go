@@ -27,6 +27,8 @@ type pool struct {
 	places []place
 	// free[size] is the set of the slots whose ticket has so many players and is not taken.
 	free []slotSet
+
+	warmed int32 // keeps the compiler from dropping warm's reads
 }
 
 type entry struct {
@@ -59,7 +61,7 @@ func newPool(pass mmf.Pass) *pool {
 	p := &pool{lanes: d.lanes}
 	order := d.byAge(pass.Tickets)
 	for age := range order {
-		order[age].key, order[age].age = floatKey(d.entries[order[age].index].Rating), int32(age)
+		order[age].key, order[age].age = d.ratingKeys[order[age].index], int32(age)
 	}
 	p.layOut(d, d.sorter.sort(order), pass.Tickets)
 	p.fillLanes()
@@ -69,18 +71,24 @@ func newPool(pass mmf.Pass) *pool {
 	return p
 }
 
-// layOut copies the draft's entries in the given order.
+// layOut copies the draft's entries in the given order. Each loop has one scattered access, so that many can overlap.
 func (p *pool) layOut(d *draft, order []item, tickets []*mmf.Ticket) {
 	p.tickets, p.entries = make([]*mmf.Ticket, len(order)), make([]entry, len(order))
 	p.oldestFirst, p.taken = make([]int32, len(order)), newBitmap(len(order))
 	for i, it := range order {
 		p.entries[i] = d.entries[it.index]
-		p.entries[i].age, p.oldestFirst[it.age] = it.age, int32(i)
+		p.entries[i].age = it.age
+	}
+	for i, it := range order {
+		p.oldestFirst[it.age] = int32(i)
+	}
+	for i := range p.entries {
+		e := &p.entries[i]
+		p.tickets[i], e.Ticket = tickets[e.Ticket], int32(i)
 	}
 	p.places = make([]place, 0, len(d.places))
 	for i := range p.entries {
 		e := &p.entries[i]
-		p.tickets[i], e.Ticket = tickets[e.Ticket], int32(i)
 		first := len(p.places)
 		for _, lane := range d.places[e.firstPlace:e.endPlace] {
 			p.places = append(p.places, place{lane: lane})

@@ -28,7 +28,10 @@ func match(ctx context.Context, pass mmf.Pass) []mmf.Proposal {
 	}
 	m, proposer := newMatcher(ctx, pass, pool), seat.NewProposer(pass.Playlist)
 	proposals := make([]mmf.Proposal, 0, pool.players/m.shape.Seats)
-	for _, anchor := range pool.oldestFirst {
+	for turn, anchor := range pool.oldestFirst {
+		if turn%warmBatch == 0 {
+			pool.warm(pool.oldestFirst[turn:])
+		}
 		if pool.taken.has(anchor) {
 			continue
 		}
