@@ -43,7 +43,7 @@ func TestDemoTellsTheWholeStory(t *testing.T) {
 	for part, pattern := range map[string]string{
 		"a match":         `Match found +region (eu|us) · \w+ · longest wait \d.*\n +red .* win chance \d+%\n +blue .* win chance \d+%`,
 		"a result":        `(?s:Result +(red|blue) wins.*\(\+\d+\).*\(-\d+\))`,
-		"a decline":       `Declined +\w+ says no.*\n +\[\w+ \+ \w+\] +leaves +\w+ has (a 2s cooldown|none), \w+ has none\n`,
+		"a decline":       `Declined +\w+ says no.*\n +\[\w+ \+ \w+\] +leaves +\w+ has a 2s cooldown, \w+ has none\n`,
 		"the requeue":     `( +\S.* requeued +keeps its place from [\d.]+s\n){2,4}\n`,
 		"the leaderboard": `Leaderboard after [1-9].*\n\n.*hidden skill\n +1 +[a-z]+ +\d+ +\d+ ±\d+ +\d+ `,
 		"what to try":     `Try next\n.* serve`,

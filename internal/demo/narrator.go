@@ -69,8 +69,12 @@ func (d *demo) tellDecline(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s declines: %w", decliner, err)
 	}
-	fates := make([]fate, 0, len(l.tickets))
-	for _, before := range slices.Concat(l.tickets...) {
+	// The decliner's ticket comes first, so that even a slow machine reads the cooldown before it is over.
+	tickets := slices.Concat(l.tickets...)
+	own := slices.IndexFunc(tickets, func(t *lineupv1.Ticket) bool { return t.Players[0].Id == decliner })
+	tickets[0], tickets[own] = tickets[own], tickets[0]
+	var fates []fate
+	for _, before := range tickets {
 		f, err := d.readFate(ctx, before, match)
 		if err != nil {
 			return fmt.Errorf("read what became of ticket %s: %w", before.Id, err)

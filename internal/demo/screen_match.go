@@ -83,7 +83,6 @@ func (s *screen) decline(m *lineupv1.Match, fates []fate) {
 		culprits = append(culprits, seat.Id)
 	}
 	s.headline(m.EndedAt, s.paint(bold, s.paint(yellow, "Declined"))+"     "+strings.Join(culprits, ", ")+" says no, so the match is off")
-	slices.SortStableFunc(fates, func(a, b fate) int { return len(b.event.GetAtFault()) - len(a.event.GetAtFault()) })
 	for _, f := range fates {
 		step, outcome := f.event.GetStep(), s.paint(yellow, "leaves   ")
 		var details []string
