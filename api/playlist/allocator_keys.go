@@ -2,26 +2,46 @@ package playlist
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"time"
 )
 
 const (
 	defaultAllocationTimeout = 10 * time.Second
-	defaultConfirmTimeout    = 5 * time.Second
+	defaultAnswerTimeout     = 5 * time.Second
 	defaultHostTimeout       = 15 * time.Second
 	defaultSetAside          = 30 * time.Second
 )
 
 func (a *Allocator) codec() codec {
-	return block([]field{
-		{"type", choice(&a.Type, NoAllocator, StaticAllocator, ListenAllocator)},
+	fields := []field{
+		{"type", choice(&a.Type, NoAllocator, StaticAllocator, AgonesAllocator, WebhookAllocator, ListenAllocator)},
 		{"timeout", positiveDuration(&a.Timeout)},
 		a.only("servers", list(&a.Servers, maxServers, (*StaticServer).codec).distinct("address"), StaticAllocator),
 		a.only("confirm", boolean(&a.Confirm), StaticAllocator),
-		a.only("answer_timeout", positiveDuration(&a.AnswerTimeout), StaticAllocator, ListenAllocator),
+		a.only("answer_timeout", positiveDuration(&a.AnswerTimeout), StaticAllocator, AgonesAllocator, WebhookAllocator, ListenAllocator),
 		a.only("set_aside", positiveDuration(&a.SetAside), StaticAllocator),
-	}).then(a.settle)
+		a.only("tls", a.tlsCodec(), AgonesAllocator, WebhookAllocator),
+	}
+	for _, f := range a.Agones.fields() {
+		fields = append(fields, a.only(f.key, f.codec, AgonesAllocator))
+	}
+	for _, f := range a.Webhook.fields() {
+		fields = append(fields, a.only(f.key, f.codec, WebhookAllocator))
+	}
+	return block(fields).then(a.settle)
+}
+
+// tlsCodec reads into the settings of whichever type the allocator turns out to have.
+func (a *Allocator) tlsCodec() codec {
+	chosen := func() codec {
+		if a.Type == WebhookAllocator {
+			return a.Webhook.TLS.codec()
+		}
+		return a.Agones.Default.TLS.codec()
+	}
+	return codec{read: func(v value) { chosen().read(v) }, write: func() json.RawMessage { return chosen().write() }}
 }
 
 // only is a key that the other types of allocator refuse, where it would do nothing.
@@ -47,10 +67,16 @@ func (a *Allocator) settle(v value) {
 	a.Type, a.Timeout = cmp.Or(a.Type, NoAllocator), cmp.Or(a.Timeout, defaultAllocationTimeout)
 	switch a.Type {
 	case StaticAllocator:
-		a.AnswerTimeout, a.SetAside = cmp.Or(a.AnswerTimeout, defaultConfirmTimeout), cmp.Or(a.SetAside, defaultSetAside)
+		a.AnswerTimeout, a.SetAside = cmp.Or(a.AnswerTimeout, defaultAnswerTimeout), cmp.Or(a.SetAside, defaultSetAside)
 		if servers := v.get("servers"); len(a.Servers) == 0 && servers.sound() {
 			servers.faultf("a static allocator needs at least one server, such as {address: \"127.0.0.1:7777\"}")
 		}
+	case AgonesAllocator:
+		a.AnswerTimeout = cmp.Or(a.AnswerTimeout, defaultAnswerTimeout)
+		a.Agones.settle(v)
+	case WebhookAllocator:
+		a.AnswerTimeout = cmp.Or(a.AnswerTimeout, defaultAnswerTimeout)
+		a.Webhook.check(v)
 	case ListenAllocator:
 		a.AnswerTimeout = cmp.Or(a.AnswerTimeout, defaultHostTimeout)
 	case NoAllocator:
@@ -65,7 +91,7 @@ func (s *StaticServer) codec() codec {
 	}).then(func(value) { s.Capacity = cmp.Or(s.Capacity, 1) })
 }
 
-// serverCheck holds the static servers of all allocators against the regions and against each other.
+// serverCheck holds all allocators against the regions, and their static servers against each other.
 type serverCheck struct {
 	regions []string
 	listed  map[string]listedServer
@@ -74,11 +100,12 @@ type serverCheck struct {
 type listedServer struct{ capacity, line int }
 
 func (c serverCheck) check(a *Allocator, v value) {
+	for i, item := range v.get("regions").items()[:len(a.Agones.Regions)] {
+		c.checkRegion(a.Agones.Regions[i].Region, item.get("region"))
+	}
 	for i, item := range v.get("servers").items()[:len(a.Servers)] {
 		server := a.Servers[i]
-		if server.Region != "" && len(c.regions) > 0 && !slices.Contains(c.regions, server.Region) {
-			item.get("region").refuse("one of the listed regions: " + oneOf(c.regions))
-		}
+		c.checkRegion(server.Region, item.get("region"))
 		capacity := item.get("capacity")
 		if !capacity.sound() || !item.get("address").sound() {
 			continue
@@ -88,5 +115,11 @@ func (c serverCheck) check(a *Allocator, v value) {
 		} else if first.capacity != server.Capacity {
 			capacity.faultf("is %d, but %s has %d on line %d; a shared server must have one capacity", server.Capacity, quote(server.Address), first.capacity, first.line)
 		}
+	}
+}
+
+func (c serverCheck) checkRegion(region string, v value) {
+	if region != "" && len(c.regions) > 0 && !slices.Contains(c.regions, region) {
+		v.refuse("one of the listed regions: " + oneOf(c.regions))
 	}
 }

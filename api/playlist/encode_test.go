@@ -48,6 +48,12 @@ func fill(t *testing.T, random *rand.Rand, v reflect.Value) {
 		for i := range length {
 			fill(t, random, v.Index(i))
 		}
+	case kind == reflect.Map:
+		key, element := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+		fill(t, random, key)
+		fill(t, random, element)
+		v.Set(reflect.MakeMap(v.Type()))
+		v.SetMapIndex(key, element)
 	case kind == reflect.Struct:
 		for _, field := range v.Fields() {
 			fill(t, random, field)

@@ -38,6 +38,7 @@ func Load(path string, options ...Option) (*Config, error) {
 }
 
 // Parse reads a config in YAML or JSON, checks it and fills in its defaults.
+// A relative path in it is taken from the folder of name.
 // The error lists every fault, one a line, as "name:line: key: what is wrong and what is allowed".
 func Parse(name string, data []byte, options ...Option) (*Config, error) {
 	r := &reading{file: name}

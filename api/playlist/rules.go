@@ -1,6 +1,7 @@
 package playlist
 
 import (
+	"cmp"
 	"slices"
 )
 
@@ -129,6 +130,7 @@ func (c *Config) checkReferences(v value) {
 		if p.Allocator != nil {
 			servers.check(p.Allocator, item.get("allocator"))
 		}
+		cmp.Or(p.Allocator, &c.Allocator).Agones.checkPlaceholders(p, item)
 	}
 }
 

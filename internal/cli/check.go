@@ -11,12 +11,13 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 )
 
-func checkCommands(logrus.FieldLogger) []*cobra.Command {
+func checkCommands(log logrus.FieldLogger) []*cobra.Command {
 	return []*cobra.Command{{
 		Use:   "check FILE",
 		Short: "Check a config file and say what its playlists do",
 		Long: "Check a config file, in YAML or JSON, as a running Lineup would, and say in plain words what each playlist does.\n" +
-			"A bad file gets exit status 1 and a list of all its faults, each with its line. A FILE of - is standard input.",
+			"A bad file gets exit status 1 and a list of all its faults, each with its line. A FILE of - is standard input.\n" +
+			"A certificate or secret that cannot be read is only a warning, since the config may be meant for another machine.",
 		Example: "  lineup check lineup.yaml\n  lineup check next.yaml && mv next.yaml lineup.yaml",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -31,6 +32,9 @@ func checkCommands(logrus.FieldLogger) []*cobra.Command {
 				return fmt.Errorf("the config cannot be used:\n%w", err)
 			}
 			_, err = io.WriteString(cmd.OutOrStdout(), describeConfig(config))
+			for _, fault := range allocatorFaults(config, log) {
+				cmd.PrintErrln("warning: on this machine,", fault)
+			}
 			return err
 		},
 	}}

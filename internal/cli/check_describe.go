@@ -156,17 +156,6 @@ func describeAccept(accept playlist.Accept) string {
 	return fmt.Sprintf("%swhoever does not sits out %s; forgiven after %s", words, strings.Join(cooldowns, ", then "), durationInWords(accept.ForgiveAfter))
 }
 
-func describeAllocator(allocator *playlist.Allocator) string {
-	if allocator.Type == playlist.NoAllocator {
-		return "none: matches start with no connection"
-	}
-	var capacity int64
-	for _, server := range allocator.Servers {
-		capacity += int64(server.Capacity)
-	}
-	return fmt.Sprintf("%s on a static list; matches at once: %d", countInWords(len(allocator.Servers), "server"), capacity)
-}
-
 func describeBackfill(p *playlist.Playlist) string {
 	when := "when the game server asks"
 	if p.Backfill == playlist.AutoBackfill {

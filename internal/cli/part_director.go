@@ -29,8 +29,9 @@ func (p *process) startDirector(flags *directorFlags, l *ledger.Ledger, openMatc
 	options := director.Options{
 		Ledger: l, OpenMatch: openMatch, Config: config, Metrics: p.metrics, Log: p.log,
 		Function: flags.function, Budget: flags.budget, FeedRetention: flags.feedRetention,
-		NewAllocator: func(spec *playlist.Allocator) (allocator.Allocator, error) { return newAllocator(l, spec) },
+		NewAllocator: func(spec *playlist.Allocator) (allocator.Allocator, error) { return newAllocator(l, spec, p.log) },
 	}
+	p.spawn(func(ctx context.Context) error { return reportAllocatorFaults(ctx, config, p.log) })
 	p.spawn(func(ctx context.Context) error {
 		director.Run(ctx, options)
 		return nil

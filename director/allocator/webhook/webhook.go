@@ -1,0 +1,116 @@
+// Package webhook finds game servers by calling a URL of yours, and has a [Handler] that serves such calls.
+// Calls are signed as https://www.standardwebhooks.com describes, so that project's libraries verify them.
+package webhook
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/sirupsen/logrus"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/director/allocator"
+	"github.com/lineup-mm/lineup/director/allocator/internal/jsonhttp"
+	"github.com/lineup-mm/lineup/director/allocator/internal/matchjson"
+)
+
+// maxServerText bounds a server's id and its connection, which every ticket of the match will carry.
+const maxServerText = 1024
+
+type caller struct {
+	client  *jsonhttp.Client
+	secrets func() keyring
+}
+
+// New returns the allocator that spec describes. It reads the secrets and the TLS files, but connects to nothing yet.
+func New(spec *playlist.Allocator, log logrus.FieldLogger) (allocator.Allocator, error) {
+	if log == nil {
+		log = logrus.StandardLogger()
+	}
+	client, err := jsonhttp.New(spec.Webhook.URL, spec.Webhook.TLS, spec.AnswerTimeout, log)
+	if err != nil {
+		return nil, err
+	}
+	secrets, err := openSecrets(spec.Webhook, log)
+	if err != nil {
+		return nil, err
+	}
+	return &caller{client, secrets}, nil
+}
+
+func (c *caller) Allocate(ctx context.Context, request allocator.Request) (allocator.Server, error) {
+	call := allocateCall{envelope{allocateType, request.Key}, request.Attempt, matchjson.WithTokens(request)}
+	reply, err := post(ctx, c, allocateType+"_"+request.Key, call)
+	switch {
+	case err != nil:
+		return allocator.Server{}, err
+	case reply.Status == http.StatusOK, reply.Status == http.StatusCreated:
+		return c.serverIn(reply)
+	case reply.Status == http.StatusTooManyRequests:
+		return allocator.Server{}, fmt.Errorf("%w: %w", allocator.ErrNoneFree, c.failureIn(reply))
+	case reply.Status == http.StatusAccepted, reply.Passing():
+		return allocator.Server{}, fmt.Errorf("%w: %w", allocator.ErrTryAgain, c.failureIn(reply))
+	}
+	return allocator.Server{}, c.failureIn(reply)
+}
+
+func (c *caller) Release(ctx context.Context, release allocator.Release) error {
+	call := releaseCall{envelope{releaseType, release.Key}, release.MatchID, release.Region, server(release.Server), release.Used}
+	id := releaseType + "_" + release.Key
+	if release.Server.ID != "" {
+		// One key may have several servers to give back, and a receiver may drop an id that it has seen.
+		digest := sha256.Sum256([]byte(release.Server.ID))
+		id += fmt.Sprintf("_%x", digest[:8])
+	}
+	reply, err := post(ctx, c, id, call)
+	if err == nil && reply.Status/100 != 2 {
+		return c.failureIn(reply)
+	}
+	return err
+}
+
+func post[Call allocateCall | releaseCall](ctx context.Context, c *caller, id string, call Call) (jsonhttp.Reply, error) {
+	body, err := jsonhttp.Marshal(call)
+	if err != nil {
+		return jsonhttp.Reply{}, err
+	}
+	header, err := c.secrets().sign(id, time.Now(), body)
+	if err != nil {
+		return jsonhttp.Reply{}, err
+	}
+	header.Set("Idempotency-Key", id)
+	return c.client.Post(ctx, header, body)
+}
+
+func (c *caller) serverIn(reply jsonhttp.Reply) (allocator.Server, error) {
+	var found server
+	if err := json.Unmarshal(reply.Body, &found); err != nil {
+		return allocator.Server{}, fmt.Errorf("the reply from %s is not JSON with an id and a connection, both as text: %w", c.client.Host(), err)
+	}
+	switch {
+	case found.Connection == "":
+		return allocator.Server{}, fmt.Errorf("the reply from %s has no connection", c.client.Host())
+	case max(len(found.ID), len(found.Connection)) > maxServerText, strings.ContainsFunc(found.ID+found.Connection, unicode.IsControl):
+		return allocator.Server{}, fmt.Errorf("the id and connection from %s must each be one line of up to %d bytes", c.client.Host(), maxServerText)
+	}
+	return allocator.Server{ID: cmp.Or(found.ID, found.Connection), Connection: found.Connection}, nil
+}
+
+// failureIn quotes only the body's error field. Some frameworks echo a request that they refuse, join tokens and all.
+func (c *caller) failureIn(reply jsonhttp.Reply) error {
+	var body failure
+	switch {
+	case reply.Status/100 == 3:
+		return fmt.Errorf("%s replied with status %d, and redirects are not followed", c.client.Host(), reply.Status)
+	case json.Unmarshal(reply.Body, &body) == nil && body.Error != "":
+		return fmt.Errorf("%s replied with status %d: %.300q", c.client.Host(), reply.Status, body.Error)
+	}
+	return fmt.Errorf("%s replied with status %d", c.client.Host(), reply.Status)
+}
