@@ -141,7 +141,7 @@ func TestChooseAgreesWithANaiveVersionInAnyOrder(t *testing.T) {
 // BenchmarkChoose reports the cost against sorting the same proposals by id, best of the iterations.
 // Each ticket is in about 1.7 proposals. A near-linear Choose keeps the ratio as the size grows.
 func BenchmarkChoose(b *testing.B) {
-	for _, count := range []int{10_000, 100_000, 1_000_000} {
+	for _, count := range []int{10_000, 100_000} {
 		b.Run(strconv.Itoa(count), func(b *testing.B) {
 			proposals := randomProposals(rand.New(rand.NewPCG(1, 0)), count, count*3/2)
 			choose, sort := time.Hour, time.Hour

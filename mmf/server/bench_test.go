@@ -1,7 +1,10 @@
+//go:build unix
+
 package server
 
 import (
 	"runtime"
+	"syscall"
 	"testing"
 	"time"
 
@@ -14,8 +17,8 @@ import (
 )
 
 // BenchmarkRun times a whole Run over gRPC at 100,000 tickets: the local core's query, decoding, the pass,
-// and sending and receiving the proposals. Its baselines are the bare pass, and the query alone through generated code.
-// Each figure is the best of the iterations.
+// and sending and receiving the proposals. Its baseline is the bare pass. It also times the reading alone,
+// beside the same query through generated code. Each figure is the process's CPU time, best of the iterations.
 func BenchmarkRun(b *testing.B) {
 	for _, shape := range []string{"duel", "fives", "world"} {
 		b.Run(shape, func(b *testing.B) {
@@ -34,7 +37,8 @@ func BenchmarkRun(b *testing.B) {
 				var proposed, sent int
 				bare = min(bare, timed(func() { proposed = len(must(widening.New().Match(b.Context(), pass))) }))
 				run = min(run, timed(func() { sent = len(must(r.run(profile))) }))
-				reading = min(reading, (<-r.reports).Reading)
+				<-r.reports
+				reading = min(reading, timed(func() { must(omwire.ReadPool(b.Context(), r.core, profile.GetPools(), pass.Playlist, "game")) }))
 				generated = min(generated, timed(func() { r.queryWithGeneratedCode(profile.GetPools()[0]) }))
 				if sent != proposed {
 					b.Fatalf("Run sent %d proposals, and the bare pass made %d", sent, proposed)
@@ -51,9 +55,15 @@ func BenchmarkRun(b *testing.B) {
 
 func timed(work func()) time.Duration {
 	runtime.GC()
-	began := time.Now()
+	before := cpuTime()
 	work()
-	return time.Since(began)
+	return cpuTime() - before
+}
+
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only on bad arguments.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func (r *rig) queryWithGeneratedCode(pool *openmatch.Pool) {

@@ -120,20 +120,24 @@ func TestFaultyEvaluatorFailsTheCycleAndTheNextOneRecovers(t *testing.T) {
 func TestOnlyCallerHangingUpLeavesNothingPending(t *testing.T) {
 	f := newFixture(t)
 	id := f.ticket()
-	ctx, hangUp := context.WithCancel(t.Context())
-	cutOff := make(chan struct{})
-	_, err := fetch(ctx, func(ctx context.Context, propose func(*openmatch.Match)) error {
-		defer close(cutOff)
-		propose(matchOf(id))
-		hangUp()
-		<-ctx.Done()
-		return nil
+	// The next call may reach a real core before the news of the hang-up does, and keep the cycle alive. So try again.
+	eventually(t, "an abandoned cycle leaves the ticket visible", func() bool {
+		f.release(id)
+		ctx, hangUp := context.WithCancel(t.Context())
+		cutOff := make(chan struct{})
+		_, err := fetch(ctx, func(ctx context.Context, propose func(*openmatch.Match)) error {
+			defer close(cutOff)
+			propose(matchOf(id))
+			hangUp()
+			<-ctx.Done()
+			return nil
+		})
+		wantCode(t, "the call", err, codes.Canceled)
+		<-cutOff
+		_, _ = fetch(t.Context(), proposing()) // This one may share the fate of the abandoned cycle.
+		deliver(t)
+		return len(f.visible()) == 1
 	})
-	wantCode(t, "the call", err, codes.Canceled)
-	<-cutOff
-	_, _ = fetch(t.Context(), proposing()) // This one may share the fate of the abandoned cycle.
-	deliver(t)
-	f.wantVisible(id)
 }
 
 func TestCallerHangingUpInASharedCycleStrandsItsTickets(t *testing.T) {

@@ -98,9 +98,9 @@ func serve(port string, register func(grpc.ServiceRegistrar)) (*net.TCPAddr, err
 	return listener.Addr().(*net.TCPAddr), nil
 }
 
-// awaitFirstCycle gives a real core time to redial an evaluator that was away.
+// awaitFirstCycle gives a real core time to redial an evaluator that was away. Its backoff grows to two minutes.
 func awaitFirstCycle() error {
-	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), 150*time.Second)
 	defer cancel()
 	var last error
 	for retry := time.Tick(200 * time.Millisecond); ctx.Err() == nil; <-retry {
