@@ -40,9 +40,12 @@ func Arrange(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) (mmf.Pr
 	if !ok {
 		return mmf.Proposal{}, errors.New("there is no region that all the players reported a latency to")
 	}
-	parties := make([]seat.Party, len(tickets))
+	parties, players := make([]seat.Party, len(tickets)), 0
 	for i, t := range tickets {
-		parties[i] = seat.PartyOf(p, t, i)
+		parties[i], players = seat.PartyOf(p, t, i), players+len(t.Players)
+	}
+	if seats := shape.Of(p).Seats; players > seats || players < seats && !rules.MayStartShort(p, p.ShortHanded.After) {
+		return mmf.Proposal{}, fmt.Errorf("the match has %d seats, and its players number %d", seats, players)
 	}
 	seater := seat.New(p, clash.Among(p, tickets, now))
 	seating := seater.Seat(parties, seat.Terms{Mismatch: shape.Of(p).Goal(now.Sub(tickets[0].QueuedAt)).Mismatch})
@@ -87,14 +90,7 @@ func fairestRegion(tickets []*mmf.Ticket) (region string, ok bool) {
 }
 
 func whyNoSeating(p *playlist.Playlist, parties []seat.Party) error {
-	players := 0
-	for _, party := range parties {
-		players += int(party.Size)
-	}
-	peaceful := seat.New(p, nil)
-	switch seats := shape.Of(p).Seats; {
-	case players > seats || players < seats && !rules.MayStartShort(p, p.ShortHanded.After):
-		return fmt.Errorf("the match has %d seats, and its players number %d", seats, players)
+	switch peaceful := seat.New(p, nil); {
 	case peaceful.Seat(parties, seat.Terms{Mismatch: shape.AnyMismatch}) == nil:
 		return errors.New("parties of these sizes cannot make up the playlist's teams")
 	case peaceful.Seat(parties, hardTerms(p)) == nil:
