@@ -73,11 +73,11 @@ func actor(ctx context.Context, field, named string) (string, error) {
 }
 
 // optionalActor is actor for calls that the backend may also make in its own name, for which it returns "".
-func optionalActor(ctx context.Context, field, named string) (string, error) {
+func optionalActor(ctx context.Context, named string) (string, error) {
 	if named == "" && callerOf(ctx).Role != auth.Player {
 		return "", nil
 	}
-	return actor(ctx, field, named)
+	return actor(ctx, "player_id", named)
 }
 
 // audit returns the log for an operator's change, which says who made it.

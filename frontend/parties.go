@@ -77,7 +77,7 @@ func (s *parties) CreateParty(ctx context.Context, request *lineupv1.CreateParty
 }
 
 func (s *parties) InviteToParty(ctx context.Context, request *lineupv1.InviteToPartyRequest) (*lineupv1.Party, error) {
-	by, err := optionalActor(ctx, "player_id", request.PlayerId)
+	by, err := optionalActor(ctx, request.PlayerId)
 	err = cmp.Or(err, checkID("id", request.Id), checkID("invitee_id", request.InviteeId))
 	return s.change(ctx, err, func(w *lifecycle.World) (*record.Party, error) { return w.Invite(request.Id, by, request.InviteeId) })
 }
@@ -95,13 +95,13 @@ func (s *parties) LeaveParty(ctx context.Context, request *lineupv1.LeavePartyRe
 }
 
 func (s *parties) KickFromParty(ctx context.Context, request *lineupv1.KickFromPartyRequest) (*lineupv1.Party, error) {
-	by, err := optionalActor(ctx, "player_id", request.PlayerId)
+	by, err := optionalActor(ctx, request.PlayerId)
 	err = cmp.Or(err, checkID("id", request.Id), checkID("member_id", request.MemberId))
 	return s.change(ctx, err, func(w *lifecycle.World) (*record.Party, error) { return w.Kick(request.Id, by, request.MemberId) })
 }
 
 func (s *parties) HandOverParty(ctx context.Context, request *lineupv1.HandOverPartyRequest) (*lineupv1.Party, error) {
-	by, err := optionalActor(ctx, "player_id", request.PlayerId)
+	by, err := optionalActor(ctx, request.PlayerId)
 	err = cmp.Or(err, checkID("id", request.Id), checkID("member_id", request.MemberId))
 	return s.change(ctx, err, func(w *lifecycle.World) (*record.Party, error) { return w.HandOver(request.Id, by, request.MemberId) })
 }

@@ -54,7 +54,7 @@ func (s *matchmaking) GetTicket(ctx context.Context, request *lineupv1.GetTicket
 }
 
 func (s *matchmaking) CancelTicket(ctx context.Context, request *lineupv1.CancelTicketRequest) (*lineupv1.Ticket, error) {
-	canceller, err := optionalActor(ctx, "player_id", request.PlayerId)
+	canceller, err := optionalActor(ctx, request.PlayerId)
 	if err != nil {
 		return nil, err
 	}

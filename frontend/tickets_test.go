@@ -119,12 +119,12 @@ func TestWaitsAreEstimatedFromLikeTickets(t *testing.T) {
 	}
 	same(r, "with no history", estimate(ticketFor("pairs", "early")), "unknown")
 	same(r, "a typical wait is unknown", pairs().TypicalWait == nil, true)
-	for match, seconds := range []time.Duration{28, 29, 30, 31, 32} {
+	for match, seconds := range []int{28, 29, 30, 31, 32} {
 		var tickets []string
 		for _, name := range names(4) {
 			tickets = append(tickets, r.queue("pairs", fmt.Sprint(name, "in", match)))
 		}
-		r.clock.Advance(seconds * time.Second)
+		r.clock.Advance(time.Duration(seconds) * time.Second)
 		r.begin(r.claim("pairs", tickets...))
 	}
 	far := ticketFor("pairs", "far")

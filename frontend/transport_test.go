@@ -140,7 +140,7 @@ func (h overHTTP) start(ctx context.Context, credential string, message proto.Me
 	if err != nil {
 		return nil, err
 	}
-	response, err := h.client.Do(request) //nolint:bodyclose // The end of ctx closes it.
+	response, err := h.client.Do(request)
 	if err != nil {
 		return nil, err
 	}
@@ -227,13 +227,13 @@ func (r *rig) do(credential string, request proto.Message) {
 	call[proto.Message](r, r.grpc, credential, request)
 }
 
-func (r *rig) refused(via transport, credential string, request proto.Message, reason string) *refusal.Error {
+func (r *rig) refused(via transport, credential string, request proto.Message, reason string) refusal.Error {
 	r.Helper()
 	_, err := r.try(via, credential, request)
 	return r.wantReason(string(methodOf(request).Name()), err, reason)
 }
 
-func (r *rig) wantReason(what string, err error, reason string) *refusal.Error {
+func (r *rig) wantReason(what string, err error, reason string) refusal.Error {
 	r.Helper()
 	refused := refusal.From(err)
 	if refused == nil {
@@ -242,7 +242,7 @@ func (r *rig) wantReason(what string, err error, reason string) *refusal.Error {
 	if refused.Reason != reason {
 		r.Errorf("%s: got %s (%.300v), want %s", what, refused.Reason, err, reason)
 	}
-	return refused
+	return *refused
 }
 
 // watcher is an open stream.
