@@ -26,6 +26,8 @@ type Proposal struct {
 	// HasBackfill marks a proposal that creates a backfill, or updates the one that BackfillID names.
 	HasBackfill bool
 	BackfillID  string
+	// Joins, unless empty, stands for the open match that the tickets go to.
+	Joins string
 }
 
 // Ticket is one ticket of a proposal.
@@ -38,7 +40,7 @@ type Ticket struct {
 	QueuedAt time.Time
 }
 
-// Choose returns the indexes of the proposals to accept. No two of them share a ticket, a player or a backfill,
+// Choose returns the indexes of the proposals to accept. No two of them share a ticket, a player, a backfill or an open match,
 // and every other proposal overlaps one of them.
 //
 // It accepts proposals in order of rank. Then, where one alone blocks several, it takes the several if they match

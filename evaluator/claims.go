@@ -1,6 +1,6 @@
 package evaluator
 
-// claim numbers a ticket, a player or a backfill: something that only one match can have.
+// claim numbers a ticket, a player, a backfill or an open match: something that only one match can have.
 type claim int32
 
 // numberClaims returns each proposal's claims, tickets first, and how many different ones there are.
@@ -17,6 +17,7 @@ func numberClaims(proposals []Proposal) (claims [][]claim, count int) {
 		tickets   = make(map[string]claim, ticketCount)
 		players   = make(map[player]claim, playerCount)
 		backfills = map[string]claim{}
+		open      = map[string]claim{}
 		all       = make([]claim, 0, ticketCount+playerCount+len(proposals))
 	)
 	claims = make([][]claim, len(proposals))
@@ -32,6 +33,9 @@ func numberClaims(proposals []Proposal) (claims [][]claim, count int) {
 		}
 		if p.BackfillID != "" {
 			all = append(all, number(backfills, p.BackfillID, &count))
+		}
+		if p.Joins != "" {
+			all = append(all, number(open, p.Joins, &count))
 		}
 		claims[i] = all[start:]
 	}

@@ -49,6 +49,9 @@ func decode(match *openmatch.Match) Proposal {
 		HasBackfill: match.GetBackfill() != nil,
 		BackfillID:  match.GetBackfill().GetId(),
 	}
+	if joins := decoded.Joins; joins != nil {
+		p.Joins = omwire.DeploymentTag(joins.Deployment) + "/" + joins.MatchID
+	}
 	for i, ticket := range decoded.Tickets {
 		p.Tickets[i] = Ticket{ID: ticket.OpenMatchID, Players: ticket.PlayerIDs, Deployment: ticket.Deployment, QueuedAt: ticket.QueuedAt}
 	}

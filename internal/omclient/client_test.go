@@ -154,7 +154,7 @@ func TestOutsideFunctionsProposalsAreResolvedAndSurviveItsFailure(t *testing.T) 
 	function := coretest.Serve(t, func(s grpc.ServiceRegistrar) {
 		openmatch.RegisterMatchFunctionServer(s, outside{matches: []*openmatch.Match{
 			{MatchId: "1", Tickets: []*openmatch.Ticket{must(c.frontend.GetTicket(t.Context(), &openmatch.GetTicketRequest{TicketId: whole.CopyID})), plain}},
-			{MatchId: "2", Tickets: []*openmatch.Ticket{{Id: bare.CopyID}, {Id: theirs.CopyID}, {Id: "invented"}, {}}, Backfill: &openmatch.Backfill{}},
+			{MatchId: "2", Tickets: []*openmatch.Ticket{{Id: bare.CopyID}, {Id: theirs.CopyID}, {Id: "invented"}, {}}, Backfill: &openmatch.Backfill{}, AllocateGameserver: true},
 		}})
 	})
 	got, err := c.Fetch(t.Context(), ranked, function, time.Second)

@@ -28,7 +28,7 @@ const (
 type Proposal struct {
 	// Tickets are the deployment's, as the function listed them, repeats included.
 	Tickets []TicketRef
-	// Foreign counts the tickets that are not this deployment's or cannot be read.
+	// Foreign counts the tickets, and the backfill, that are not this deployment's or cannot be read.
 	Foreign int
 	Region  string
 	// Sides is empty when the function returned only tickets.
@@ -36,6 +36,8 @@ type Proposal struct {
 	Quality float64
 	// Attached says that the function set Match.backfill, so the core has attached the copies to it.
 	Attached bool
+	// Joins is set when the tickets are for an open match. Sides then has only the joiners.
+	Joins *Opening
 }
 
 // TicketRef names a copy, and the ticket and epoch that it was made from.
@@ -66,20 +68,23 @@ func (c *Client) Fetch(ctx context.Context, p *playlist.Playlist, function strin
 	var (
 		matches   []omwire.Match
 		proposals []Proposal
+		backfills []string
 	)
 	stream, err := c.backend.FetchMatches(ctx, &openmatch.FetchMatchesRequest{Config: config, Profile: profile})
 	if err == nil {
 		err = omwire.Receive(stream, func(response *openmatch.FetchMatchesResponse) {
 			matches = append(matches, omwire.DecodeMatch(response.GetMatch()))
 			proposals = append(proposals, Proposal{Attached: response.GetMatch().GetBackfill() != nil})
+			backfills = append(backfills, joinedBackfill(response.GetMatch()))
 		})
 	}
 	if err != nil {
 		err = fmt.Errorf("fetch matches for playlist %q from %s: %w", p.ID, function, err)
 	}
-	err = errors.Join(err, c.lookUpBareTickets(ctx, matches))
+	err = errors.Join(err, c.lookUpBareTickets(ctx, matches), c.lookUpBareAdverts(ctx, matches, backfills))
 	for i, match := range matches {
 		proposals[i].fill(match, c.deployment)
+		proposals[i].join(match.Joins, backfills[i], c.deployment)
 	}
 	return proposals, err
 }

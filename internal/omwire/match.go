@@ -15,6 +15,8 @@ type Match struct {
 	Sides   []Side
 	// Quality is from 0 to 1.
 	Quality float64
+	// Joins is the open match that the proposal names, in Lineup's extension or by setting Match.backfill.
+	Joins *Opening
 }
 
 // Side is one team of a match.
@@ -42,6 +44,7 @@ func DecodeMatch(match *openmatch.Match) Match {
 		extension = nil
 	}
 	decoded := Match{Region: extension.GetRegion(), Tickets: make([]Summary, len(match.GetTickets()))}
+	decoded.Joins = decodeOpening(match, extension.GetJoins())
 	if quality := extension.GetQuality(); quality > 0 {
 		decoded.Quality = min(quality, 1)
 	}

@@ -16,6 +16,7 @@ const (
 	TicketKey     = "lineup.ticket"
 	ProfileKey    = "lineup.profile"
 	ProposalKey   = "lineup.proposal"
+	BackfillKey   = "lineup.backfill"
 	EvaluationKey = "evaluation_input"
 )
 

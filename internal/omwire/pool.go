@@ -17,13 +17,18 @@ import (
 type Pool struct {
 	// Tickets share no id and no player.
 	Tickets []*mmf.Ticket
-	// Malformed counts the tickets that could not be read, and FirstFault says what was wrong with one of them.
+	// Open share no id. Only ReadPass sets them, and OpenFault if they could not be queried.
+	Open      []*mmf.OpenMatch
+	OpenFault error
+	// Malformed counts the tickets and adverts that could not be read, and FirstFault says what was wrong with one of them.
 	Malformed  int
 	FirstFault error
 
 	entries []*entry
 	byID    map[string]*entry
-	scratch [2][]byte
+	// openings are those of the open matches that have no proposal yet, by match id.
+	openings map[string]Opening
+	scratch  [2][]byte
 }
 
 // ReadPool queries the pools and reads their tickets as the playlist sees them.

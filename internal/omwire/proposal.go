@@ -25,9 +25,16 @@ func Score(oldest time.Time) float64 { return -unixSeconds(oldest) }
 // EncodeProposal returns a proposal of this pool's tickets as a match with a random id. It is not safe for concurrent use.
 // Copies go by id alone. Other frontends' tickets go whole, as their directors expect, while they fit.
 func (p *Pool) EncodeProposal(proposal mmf.Proposal) (*openmatch.Match, error) {
+	joins, err := p.encodeOpening(proposal.Joins)
+	if err != nil {
+		return nil, err
+	}
 	entries, err := p.take(proposal)
 	if err != nil {
 		return nil, err
+	}
+	if proposal.Joins != nil {
+		delete(p.openings, proposal.Joins.ID)
 	}
 	match := &openmatch.Match{MatchId: rand.Text(), Tickets: make([]*openmatch.Ticket, len(entries))}
 	tickets, oldest, wholeBytes := make([]openmatch.Ticket, len(entries)), entries[0].QueuedAt, 0
@@ -44,7 +51,7 @@ func (p *Pool) EncodeProposal(proposal mmf.Proposal) (*openmatch.Match, error) {
 		}
 	}
 	match.Extensions = map[string]*anypb.Any{
-		ProposalKey:   {TypeUrl: "type.googleapis.com/lineup.v1.ProposalExtension", Value: p.encodeExtension(proposal, entries)},
+		ProposalKey:   {TypeUrl: "type.googleapis.com/lineup.v1.ProposalExtension", Value: append(p.encodeExtension(proposal, entries), joins...)},
 		EvaluationKey: {TypeUrl: "type.googleapis.com/openmatch.DefaultEvaluationCriteria", Value: appendDouble(nil, 1, Score(oldest))},
 	}
 	return match, nil

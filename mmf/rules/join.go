@@ -66,3 +66,15 @@ func checkNewcomers(open *mmf.OpenMatch, joiners []*mmf.Ticket) error {
 	}
 	return nil
 }
+
+// MatchRating is an open match's skill: the mean of its tickets' ratings, weighted by players.
+// It is not ok if nobody is left in the match.
+func MatchRating(p *playlist.Playlist, open *mmf.OpenMatch) (rating float64, ok bool) {
+	sum, players := 0.0, 0
+	for i := range open.Sides {
+		for _, t := range open.Sides[i].Tickets {
+			sum, players = sum+Rating(p, t)*float64(len(t.Players)), players+len(t.Players)
+		}
+	}
+	return sum / float64(max(players, 1)), players > 0
+}

@@ -42,9 +42,9 @@ type Options struct {
 // Report describes one pass.
 type Report struct {
 	Playlist string
-	// Tickets were offered to the function. Malformed ones were skipped.
-	Tickets, Malformed int
-	// Proposals were sent. Faulty ones were dropped: they were empty, or had a ticket twice or from outside the pass.
+	// Tickets and Open matches were offered to the function. Malformed ones, of either kind, were skipped.
+	Tickets, Open, Malformed int
+	// Proposals were sent. Faulty ones were dropped: they were empty, or had a ticket or an open match twice or from outside the pass.
 	Proposals, Faulty int
 	// Reading is the time to query and decode the pool, and Matching is the function's own.
 	Reading, Matching time.Duration
@@ -58,6 +58,7 @@ func Register(server grpc.ServiceRegistrar, options Options) {
 	openmatch.RegisterMatchFunctionServer(server, &service{
 		Options:       options,
 		warnMalformed: rate.Sometimes{Interval: time.Minute},
+		warnUnread:    rate.Sometimes{Interval: time.Minute},
 		warnFaulty:    rate.Sometimes{Interval: time.Minute},
 	})
 }
@@ -66,7 +67,7 @@ type service struct {
 	openmatch.UnimplementedMatchFunctionServer
 	Options
 	// The same fault tends to come back in every pass, several times a second.
-	warnMalformed, warnFaulty rate.Sometimes
+	warnMalformed, warnFaulty, warnUnread rate.Sometimes
 }
 
 // job is a profile with everything that it left out filled in.
@@ -121,21 +122,24 @@ func (s *service) plan(profile *openmatch.MatchProfile) (job, error) {
 
 func (s *service) pass(ctx context.Context, j job, send func(*openmatch.RunResponse) error) (Report, error) {
 	began := time.Now()
-	pool, err := omwire.ReadPool(ctx, s.Query, j.pools, j.Playlist, j.Deployment)
+	pool, err := omwire.ReadPass(ctx, s.Query, j.pools, j.Playlist, j.Deployment)
 	if err != nil {
 		return Report{}, status.Error(codes.Unavailable, err.Error())
 	}
 	if pool.Malformed > 0 {
 		s.warnMalformed.Do(func() {
-			j.log.WithField("count", pool.Malformed).WithError(pool.FirstFault).Warn("skipped malformed tickets")
+			j.log.WithField("count", pool.Malformed).WithError(pool.FirstFault).Warn("skipped malformed tickets or backfills")
 		})
 	}
+	if pool.OpenFault != nil {
+		s.warnUnread.Do(func() { j.log.WithError(pool.OpenFault).Warn("this pass fills no open matches") })
+	}
 	read := time.Now()
-	proposals, err := callWithin(ctx, j, mmf.Pass{Playlist: j.Playlist, Tickets: pool.Tickets, Now: cmp.Or(j.Now, read.UTC())})
+	proposals, err := callWithin(ctx, j, mmf.Pass{Playlist: j.Playlist, Tickets: pool.Tickets, Open: pool.Open, Now: cmp.Or(j.Now, read.UTC())})
 	if err != nil {
 		return Report{}, err
 	}
-	report := Report{Playlist: j.Playlist.ID, Tickets: len(pool.Tickets), Malformed: pool.Malformed, Reading: read.Sub(began), Matching: time.Since(read)}
+	report := Report{Playlist: j.Playlist.ID, Tickets: len(pool.Tickets), Open: len(pool.Open), Malformed: pool.Malformed, Reading: read.Sub(began), Matching: time.Since(read)}
 	for _, proposal := range proposals {
 		match, err := pool.EncodeProposal(proposal)
 		if err != nil {

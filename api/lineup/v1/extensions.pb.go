@@ -186,7 +186,9 @@ type ProposalExtension struct {
 	// From 0, a foregone conclusion, to 1, a coin toss.
 	Quality float64 `protobuf:"fixed64,3,opt,name=quality,proto3" json:"quality,omitempty"`
 	// Optional: one for each of the match's tickets, in the same order.
-	Summaries     []*ProposalExtension_Summary `protobuf:"bytes,4,rep,name=summaries,proto3" json:"summaries,omitempty"`
+	Summaries []*ProposalExtension_Summary `protobuf:"bytes,4,rep,name=summaries,proto3" json:"summaries,omitempty"`
+	// Set when the tickets are to join an open match. The sides then hold only the joiners.
+	Joins         *ProposalExtension_Opening `protobuf:"bytes,5,opt,name=joins,proto3" json:"joins,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -249,6 +251,138 @@ func (x *ProposalExtension) GetSummaries() []*ProposalExtension_Summary {
 	return nil
 }
 
+func (x *ProposalExtension) GetJoins() *ProposalExtension_Opening {
+	if x != nil {
+		return x.Joins
+	}
+	return nil
+}
+
+// What the Backfill object of an open match carries under "lineup.backfill" in its extensions.
+// Its persistent_field has the first four fields under the same key.
+type BackfillExtension struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The match's id in Lineup.
+	MatchId string `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// Of several objects for one match, that with the highest revision counts.
+	Revision   uint64 `protobuf:"varint,2,opt,name=revision,proto3" json:"revision,omitempty"`
+	Deployment string `protobuf:"bytes,3,opt,name=deployment,proto3" json:"deployment,omitempty"`
+	Playlist   string `protobuf:"bytes,4,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	Region     string `protobuf:"bytes,5,opt,name=region,proto3" json:"region,omitempty"`
+	// When it began to want players.
+	OpenedAt *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=opened_at,json=openedAt,proto3" json:"opened_at,omitempty"`
+	// Every team, with or without players.
+	Sides []*BackfillExtension_Side `protobuf:"bytes,7,rep,name=sides,proto3" json:"sides,omitempty"`
+	// How many more empty seats one side may be left with than another.
+	MaxImbalance uint32 `protobuf:"varint,8,opt,name=max_imbalance,json=maxImbalance,proto3" json:"max_imbalance,omitempty"`
+	// The match's values of the playlist's match_on.
+	Attributes []*TicketExtension_Attribute `protobuf:"bytes,9,rep,name=attributes,proto3" json:"attributes,omitempty"`
+	// Players who have left, and must not be sent back. A list that would not fit keeps only its end.
+	Departed      []string `protobuf:"bytes,10,rep,name=departed,proto3" json:"departed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BackfillExtension) Reset() {
+	*x = BackfillExtension{}
+	mi := &file_lineup_v1_extensions_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BackfillExtension) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BackfillExtension) ProtoMessage() {}
+
+func (x *BackfillExtension) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_extensions_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BackfillExtension.ProtoReflect.Descriptor instead.
+func (*BackfillExtension) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_extensions_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *BackfillExtension) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *BackfillExtension) GetRevision() uint64 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *BackfillExtension) GetDeployment() string {
+	if x != nil {
+		return x.Deployment
+	}
+	return ""
+}
+
+func (x *BackfillExtension) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *BackfillExtension) GetRegion() string {
+	if x != nil {
+		return x.Region
+	}
+	return ""
+}
+
+func (x *BackfillExtension) GetOpenedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.OpenedAt
+	}
+	return nil
+}
+
+func (x *BackfillExtension) GetSides() []*BackfillExtension_Side {
+	if x != nil {
+		return x.Sides
+	}
+	return nil
+}
+
+func (x *BackfillExtension) GetMaxImbalance() uint32 {
+	if x != nil {
+		return x.MaxImbalance
+	}
+	return 0
+}
+
+func (x *BackfillExtension) GetAttributes() []*TicketExtension_Attribute {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
+func (x *BackfillExtension) GetDeparted() []string {
+	if x != nil {
+		return x.Departed
+	}
+	return nil
+}
+
 type TicketExtension_Player struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -267,7 +401,7 @@ type TicketExtension_Player struct {
 
 func (x *TicketExtension_Player) Reset() {
 	*x = TicketExtension_Player{}
-	mi := &file_lineup_v1_extensions_proto_msgTypes[3]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -279,7 +413,7 @@ func (x *TicketExtension_Player) String() string {
 func (*TicketExtension_Player) ProtoMessage() {}
 
 func (x *TicketExtension_Player) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_extensions_proto_msgTypes[3]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -347,7 +481,7 @@ type TicketExtension_Ping struct {
 
 func (x *TicketExtension_Ping) Reset() {
 	*x = TicketExtension_Ping{}
-	mi := &file_lineup_v1_extensions_proto_msgTypes[4]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -359,7 +493,7 @@ func (x *TicketExtension_Ping) String() string {
 func (*TicketExtension_Ping) ProtoMessage() {}
 
 func (x *TicketExtension_Ping) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_extensions_proto_msgTypes[4]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -403,7 +537,7 @@ type TicketExtension_Standing struct {
 
 func (x *TicketExtension_Standing) Reset() {
 	*x = TicketExtension_Standing{}
-	mi := &file_lineup_v1_extensions_proto_msgTypes[5]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -415,7 +549,7 @@ func (x *TicketExtension_Standing) String() string {
 func (*TicketExtension_Standing) ProtoMessage() {}
 
 func (x *TicketExtension_Standing) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_extensions_proto_msgTypes[5]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -469,7 +603,7 @@ type TicketExtension_Opponent struct {
 
 func (x *TicketExtension_Opponent) Reset() {
 	*x = TicketExtension_Opponent{}
-	mi := &file_lineup_v1_extensions_proto_msgTypes[6]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -481,7 +615,7 @@ func (x *TicketExtension_Opponent) String() string {
 func (*TicketExtension_Opponent) ProtoMessage() {}
 
 func (x *TicketExtension_Opponent) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_extensions_proto_msgTypes[6]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -527,7 +661,7 @@ type TicketExtension_Attribute struct {
 
 func (x *TicketExtension_Attribute) Reset() {
 	*x = TicketExtension_Attribute{}
-	mi := &file_lineup_v1_extensions_proto_msgTypes[7]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -539,7 +673,7 @@ func (x *TicketExtension_Attribute) String() string {
 func (*TicketExtension_Attribute) ProtoMessage() {}
 
 func (x *TicketExtension_Attribute) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_extensions_proto_msgTypes[7]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -642,7 +776,7 @@ type TicketExtension_Texts struct {
 
 func (x *TicketExtension_Texts) Reset() {
 	*x = TicketExtension_Texts{}
-	mi := &file_lineup_v1_extensions_proto_msgTypes[8]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -654,7 +788,7 @@ func (x *TicketExtension_Texts) String() string {
 func (*TicketExtension_Texts) ProtoMessage() {}
 
 func (x *TicketExtension_Texts) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_extensions_proto_msgTypes[8]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -686,7 +820,7 @@ type TicketExtension_Numbers struct {
 
 func (x *TicketExtension_Numbers) Reset() {
 	*x = TicketExtension_Numbers{}
-	mi := &file_lineup_v1_extensions_proto_msgTypes[9]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -698,7 +832,7 @@ func (x *TicketExtension_Numbers) String() string {
 func (*TicketExtension_Numbers) ProtoMessage() {}
 
 func (x *TicketExtension_Numbers) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_extensions_proto_msgTypes[9]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -735,7 +869,7 @@ type ProposalExtension_Side struct {
 
 func (x *ProposalExtension_Side) Reset() {
 	*x = ProposalExtension_Side{}
-	mi := &file_lineup_v1_extensions_proto_msgTypes[11]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -747,7 +881,7 @@ func (x *ProposalExtension_Side) String() string {
 func (*ProposalExtension_Side) ProtoMessage() {}
 
 func (x *ProposalExtension_Side) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_extensions_proto_msgTypes[11]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -801,7 +935,7 @@ type ProposalExtension_Summary struct {
 
 func (x *ProposalExtension_Summary) Reset() {
 	*x = ProposalExtension_Summary{}
-	mi := &file_lineup_v1_extensions_proto_msgTypes[12]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -813,7 +947,7 @@ func (x *ProposalExtension_Summary) String() string {
 func (*ProposalExtension_Summary) ProtoMessage() {}
 
 func (x *ProposalExtension_Summary) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_extensions_proto_msgTypes[12]
+	mi := &file_lineup_v1_extensions_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -871,6 +1005,310 @@ func (x *ProposalExtension_Summary) GetPlayerIds() []string {
 	return nil
 }
 
+// An open match, as the function saw it. All but backfill_id repeat the BackfillExtension.
+type ProposalExtension_Opening struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	MatchId    string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	Revision   uint64                 `protobuf:"varint,2,opt,name=revision,proto3" json:"revision,omitempty"`
+	Deployment string                 `protobuf:"bytes,3,opt,name=deployment,proto3" json:"deployment,omitempty"`
+	// The Open Match id of the Backfill object.
+	BackfillId    string `protobuf:"bytes,4,opt,name=backfill_id,json=backfillId,proto3" json:"backfill_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProposalExtension_Opening) Reset() {
+	*x = ProposalExtension_Opening{}
+	mi := &file_lineup_v1_extensions_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProposalExtension_Opening) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProposalExtension_Opening) ProtoMessage() {}
+
+func (x *ProposalExtension_Opening) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_extensions_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProposalExtension_Opening.ProtoReflect.Descriptor instead.
+func (*ProposalExtension_Opening) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_extensions_proto_rawDescGZIP(), []int{2, 2}
+}
+
+func (x *ProposalExtension_Opening) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *ProposalExtension_Opening) GetRevision() uint64 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *ProposalExtension_Opening) GetDeployment() string {
+	if x != nil {
+		return x.Deployment
+	}
+	return ""
+}
+
+func (x *ProposalExtension_Opening) GetBackfillId() string {
+	if x != nil {
+		return x.BackfillId
+	}
+	return ""
+}
+
+type BackfillExtension_Side struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The size of a full team.
+	Size uint32 `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
+	// An optional team counts for nothing while it has no players, and needs min_size of them to come into play.
+	MinSize  uint32 `protobuf:"varint,3,opt,name=min_size,json=minSize,proto3" json:"min_size,omitempty"`
+	Optional bool   `protobuf:"varint,4,opt,name=optional,proto3" json:"optional,omitempty"`
+	// How many more players it takes, which may be fewer than it has empty seats.
+	Wanted        uint32                     `protobuf:"varint,5,opt,name=wanted,proto3" json:"wanted,omitempty"`
+	Parties       []*BackfillExtension_Party `protobuf:"bytes,6,rep,name=parties,proto3" json:"parties,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BackfillExtension_Side) Reset() {
+	*x = BackfillExtension_Side{}
+	mi := &file_lineup_v1_extensions_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BackfillExtension_Side) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BackfillExtension_Side) ProtoMessage() {}
+
+func (x *BackfillExtension_Side) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_extensions_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BackfillExtension_Side.ProtoReflect.Descriptor instead.
+func (*BackfillExtension_Side) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_extensions_proto_rawDescGZIP(), []int{3, 0}
+}
+
+func (x *BackfillExtension_Side) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *BackfillExtension_Side) GetSize() uint32 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *BackfillExtension_Side) GetMinSize() uint32 {
+	if x != nil {
+		return x.MinSize
+	}
+	return 0
+}
+
+func (x *BackfillExtension_Side) GetOptional() bool {
+	if x != nil {
+		return x.Optional
+	}
+	return false
+}
+
+func (x *BackfillExtension_Side) GetWanted() uint32 {
+	if x != nil {
+		return x.Wanted
+	}
+	return 0
+}
+
+func (x *BackfillExtension_Side) GetParties() []*BackfillExtension_Party {
+	if x != nil {
+		return x.Parties
+	}
+	return nil
+}
+
+// Those players of one ticket who still hold a seat.
+type BackfillExtension_Party struct {
+	state         protoimpl.MessageState      `protogen:"open.v1"`
+	TicketId      string                      `protobuf:"bytes,1,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	Players       []*BackfillExtension_Player `protobuf:"bytes,2,rep,name=players,proto3" json:"players,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BackfillExtension_Party) Reset() {
+	*x = BackfillExtension_Party{}
+	mi := &file_lineup_v1_extensions_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BackfillExtension_Party) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BackfillExtension_Party) ProtoMessage() {}
+
+func (x *BackfillExtension_Party) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_extensions_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BackfillExtension_Party.ProtoReflect.Descriptor instead.
+func (*BackfillExtension_Party) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_extensions_proto_rawDescGZIP(), []int{3, 1}
+}
+
+func (x *BackfillExtension_Party) GetTicketId() string {
+	if x != nil {
+		return x.TicketId
+	}
+	return ""
+}
+
+func (x *BackfillExtension_Party) GetPlayers() []*BackfillExtension_Player {
+	if x != nil {
+		return x.Players
+	}
+	return nil
+}
+
+type BackfillExtension_Player struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Id        string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Rating    float64                `protobuf:"fixed64,2,opt,name=rating,proto3" json:"rating,omitempty"`
+	Deviation float64                `protobuf:"fixed64,3,opt,name=deviation,proto3" json:"deviation,omitempty"`
+	// To keep the message within 1 MiB, attributes and roles are left out first, then opponents, and then avoid.
+	Attributes []*TicketExtension_Attribute `protobuf:"bytes,4,rep,name=attributes,proto3" json:"attributes,omitempty"`
+	Roles      []string                     `protobuf:"bytes,5,rep,name=roles,proto3" json:"roles,omitempty"`
+	// These two leave out whoever is in the match or has left it.
+	Opponents     []*TicketExtension_Opponent `protobuf:"bytes,6,rep,name=opponents,proto3" json:"opponents,omitempty"`
+	Avoid         []string                    `protobuf:"bytes,7,rep,name=avoid,proto3" json:"avoid,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BackfillExtension_Player) Reset() {
+	*x = BackfillExtension_Player{}
+	mi := &file_lineup_v1_extensions_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BackfillExtension_Player) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BackfillExtension_Player) ProtoMessage() {}
+
+func (x *BackfillExtension_Player) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_extensions_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BackfillExtension_Player.ProtoReflect.Descriptor instead.
+func (*BackfillExtension_Player) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_extensions_proto_rawDescGZIP(), []int{3, 2}
+}
+
+func (x *BackfillExtension_Player) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *BackfillExtension_Player) GetRating() float64 {
+	if x != nil {
+		return x.Rating
+	}
+	return 0
+}
+
+func (x *BackfillExtension_Player) GetDeviation() float64 {
+	if x != nil {
+		return x.Deviation
+	}
+	return 0
+}
+
+func (x *BackfillExtension_Player) GetAttributes() []*TicketExtension_Attribute {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
+func (x *BackfillExtension_Player) GetRoles() []string {
+	if x != nil {
+		return x.Roles
+	}
+	return nil
+}
+
+func (x *BackfillExtension_Player) GetOpponents() []*TicketExtension_Opponent {
+	if x != nil {
+		return x.Opponents
+	}
+	return nil
+}
+
+func (x *BackfillExtension_Player) GetAvoid() []string {
+	if x != nil {
+		return x.Avoid
+	}
+	return nil
+}
+
 var File_lineup_v1_extensions_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_extensions_proto_rawDesc = "" +
@@ -924,12 +1362,13 @@ const file_lineup_v1_extensions_proto_rawDesc = "" +
 	"deployment\x18\x02 \x01(\tR\n" +
 	"deployment\x121\n" +
 	"\x06budget\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x06budget\x12,\n" +
-	"\x03now\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\"\xe5\x03\n" +
+	"\x03now\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\"\xa5\x05\n" +
 	"\x11ProposalExtension\x12\x16\n" +
 	"\x06region\x18\x01 \x01(\tR\x06region\x127\n" +
 	"\x05sides\x18\x02 \x03(\v2!.lineup.v1.ProposalExtension.SideR\x05sides\x12\x18\n" +
 	"\aquality\x18\x03 \x01(\x01R\aquality\x12B\n" +
-	"\tsummaries\x18\x04 \x03(\v2$.lineup.v1.ProposalExtension.SummaryR\tsummaries\x1aM\n" +
+	"\tsummaries\x18\x04 \x03(\v2$.lineup.v1.ProposalExtension.SummaryR\tsummaries\x12:\n" +
+	"\x05joins\x18\x05 \x01(\v2$.lineup.v1.ProposalExtension.OpeningR\x05joins\x1aM\n" +
 	"\x04Side\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1d\n" +
 	"\n" +
@@ -944,7 +1383,51 @@ const file_lineup_v1_extensions_proto_rawDesc = "" +
 	"deployment\x127\n" +
 	"\tqueued_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\bqueuedAt\x12\x1d\n" +
 	"\n" +
-	"player_ids\x18\x06 \x03(\tR\tplayerIdsB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
+	"player_ids\x18\x06 \x03(\tR\tplayerIds\x1a\x81\x01\n" +
+	"\aOpening\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1a\n" +
+	"\brevision\x18\x02 \x01(\x04R\brevision\x12\x1e\n" +
+	"\n" +
+	"deployment\x18\x03 \x01(\tR\n" +
+	"deployment\x12\x1f\n" +
+	"\vbackfill_id\x18\x04 \x01(\tR\n" +
+	"backfillId\"\xc0\a\n" +
+	"\x11BackfillExtension\x12\x19\n" +
+	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1a\n" +
+	"\brevision\x18\x02 \x01(\x04R\brevision\x12\x1e\n" +
+	"\n" +
+	"deployment\x18\x03 \x01(\tR\n" +
+	"deployment\x12\x1a\n" +
+	"\bplaylist\x18\x04 \x01(\tR\bplaylist\x12\x16\n" +
+	"\x06region\x18\x05 \x01(\tR\x06region\x127\n" +
+	"\topened_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\bopenedAt\x127\n" +
+	"\x05sides\x18\a \x03(\v2!.lineup.v1.BackfillExtension.SideR\x05sides\x12#\n" +
+	"\rmax_imbalance\x18\b \x01(\rR\fmaxImbalance\x12D\n" +
+	"\n" +
+	"attributes\x18\t \x03(\v2$.lineup.v1.TicketExtension.AttributeR\n" +
+	"attributes\x12\x1a\n" +
+	"\bdeparted\x18\n" +
+	" \x03(\tR\bdeparted\x1a\xbb\x01\n" +
+	"\x04Side\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04size\x18\x02 \x01(\rR\x04size\x12\x19\n" +
+	"\bmin_size\x18\x03 \x01(\rR\aminSize\x12\x1a\n" +
+	"\boptional\x18\x04 \x01(\bR\boptional\x12\x16\n" +
+	"\x06wanted\x18\x05 \x01(\rR\x06wanted\x12<\n" +
+	"\aparties\x18\x06 \x03(\v2\".lineup.v1.BackfillExtension.PartyR\aparties\x1ac\n" +
+	"\x05Party\x12\x1b\n" +
+	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12=\n" +
+	"\aplayers\x18\x02 \x03(\v2#.lineup.v1.BackfillExtension.PlayerR\aplayers\x1a\x83\x02\n" +
+	"\x06Player\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
+	"\x06rating\x18\x02 \x01(\x01R\x06rating\x12\x1c\n" +
+	"\tdeviation\x18\x03 \x01(\x01R\tdeviation\x12D\n" +
+	"\n" +
+	"attributes\x18\x04 \x03(\v2$.lineup.v1.TicketExtension.AttributeR\n" +
+	"attributes\x12\x14\n" +
+	"\x05roles\x18\x05 \x03(\tR\x05roles\x12A\n" +
+	"\topponents\x18\x06 \x03(\v2#.lineup.v1.TicketExtension.OpponentR\topponents\x12\x14\n" +
+	"\x05avoid\x18\a \x03(\tR\x05avoidB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
 
 var (
 	file_lineup_v1_extensions_proto_rawDescOnce sync.Once
@@ -958,45 +1441,58 @@ func file_lineup_v1_extensions_proto_rawDescGZIP() []byte {
 	return file_lineup_v1_extensions_proto_rawDescData
 }
 
-var file_lineup_v1_extensions_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_lineup_v1_extensions_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_lineup_v1_extensions_proto_goTypes = []any{
 	(*TicketExtension)(nil),           // 0: lineup.v1.TicketExtension
 	(*ProfileExtension)(nil),          // 1: lineup.v1.ProfileExtension
 	(*ProposalExtension)(nil),         // 2: lineup.v1.ProposalExtension
-	(*TicketExtension_Player)(nil),    // 3: lineup.v1.TicketExtension.Player
-	(*TicketExtension_Ping)(nil),      // 4: lineup.v1.TicketExtension.Ping
-	(*TicketExtension_Standing)(nil),  // 5: lineup.v1.TicketExtension.Standing
-	(*TicketExtension_Opponent)(nil),  // 6: lineup.v1.TicketExtension.Opponent
-	(*TicketExtension_Attribute)(nil), // 7: lineup.v1.TicketExtension.Attribute
-	(*TicketExtension_Texts)(nil),     // 8: lineup.v1.TicketExtension.Texts
-	(*TicketExtension_Numbers)(nil),   // 9: lineup.v1.TicketExtension.Numbers
-	nil,                               // 10: lineup.v1.TicketExtension.Numbers.ValuesEntry
-	(*ProposalExtension_Side)(nil),    // 11: lineup.v1.ProposalExtension.Side
-	(*ProposalExtension_Summary)(nil), // 12: lineup.v1.ProposalExtension.Summary
-	(*timestamppb.Timestamp)(nil),     // 13: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),       // 14: google.protobuf.Duration
+	(*BackfillExtension)(nil),         // 3: lineup.v1.BackfillExtension
+	(*TicketExtension_Player)(nil),    // 4: lineup.v1.TicketExtension.Player
+	(*TicketExtension_Ping)(nil),      // 5: lineup.v1.TicketExtension.Ping
+	(*TicketExtension_Standing)(nil),  // 6: lineup.v1.TicketExtension.Standing
+	(*TicketExtension_Opponent)(nil),  // 7: lineup.v1.TicketExtension.Opponent
+	(*TicketExtension_Attribute)(nil), // 8: lineup.v1.TicketExtension.Attribute
+	(*TicketExtension_Texts)(nil),     // 9: lineup.v1.TicketExtension.Texts
+	(*TicketExtension_Numbers)(nil),   // 10: lineup.v1.TicketExtension.Numbers
+	nil,                               // 11: lineup.v1.TicketExtension.Numbers.ValuesEntry
+	(*ProposalExtension_Side)(nil),    // 12: lineup.v1.ProposalExtension.Side
+	(*ProposalExtension_Summary)(nil), // 13: lineup.v1.ProposalExtension.Summary
+	(*ProposalExtension_Opening)(nil), // 14: lineup.v1.ProposalExtension.Opening
+	(*BackfillExtension_Side)(nil),    // 15: lineup.v1.BackfillExtension.Side
+	(*BackfillExtension_Party)(nil),   // 16: lineup.v1.BackfillExtension.Party
+	(*BackfillExtension_Player)(nil),  // 17: lineup.v1.BackfillExtension.Player
+	(*timestamppb.Timestamp)(nil),     // 18: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),       // 19: google.protobuf.Duration
 }
 var file_lineup_v1_extensions_proto_depIdxs = []int32{
-	13, // 0: lineup.v1.TicketExtension.queued_at:type_name -> google.protobuf.Timestamp
-	3,  // 1: lineup.v1.TicketExtension.players:type_name -> lineup.v1.TicketExtension.Player
-	14, // 2: lineup.v1.ProfileExtension.budget:type_name -> google.protobuf.Duration
-	13, // 3: lineup.v1.ProfileExtension.now:type_name -> google.protobuf.Timestamp
-	11, // 4: lineup.v1.ProposalExtension.sides:type_name -> lineup.v1.ProposalExtension.Side
-	12, // 5: lineup.v1.ProposalExtension.summaries:type_name -> lineup.v1.ProposalExtension.Summary
-	4,  // 6: lineup.v1.TicketExtension.Player.latency:type_name -> lineup.v1.TicketExtension.Ping
-	5,  // 7: lineup.v1.TicketExtension.Player.standings:type_name -> lineup.v1.TicketExtension.Standing
-	7,  // 8: lineup.v1.TicketExtension.Player.attributes:type_name -> lineup.v1.TicketExtension.Attribute
-	6,  // 9: lineup.v1.TicketExtension.Standing.opponents:type_name -> lineup.v1.TicketExtension.Opponent
-	13, // 10: lineup.v1.TicketExtension.Opponent.met_at:type_name -> google.protobuf.Timestamp
-	8,  // 11: lineup.v1.TicketExtension.Attribute.texts:type_name -> lineup.v1.TicketExtension.Texts
-	9,  // 12: lineup.v1.TicketExtension.Attribute.numbers:type_name -> lineup.v1.TicketExtension.Numbers
-	10, // 13: lineup.v1.TicketExtension.Numbers.values:type_name -> lineup.v1.TicketExtension.Numbers.ValuesEntry
-	13, // 14: lineup.v1.ProposalExtension.Summary.queued_at:type_name -> google.protobuf.Timestamp
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	18, // 0: lineup.v1.TicketExtension.queued_at:type_name -> google.protobuf.Timestamp
+	4,  // 1: lineup.v1.TicketExtension.players:type_name -> lineup.v1.TicketExtension.Player
+	19, // 2: lineup.v1.ProfileExtension.budget:type_name -> google.protobuf.Duration
+	18, // 3: lineup.v1.ProfileExtension.now:type_name -> google.protobuf.Timestamp
+	12, // 4: lineup.v1.ProposalExtension.sides:type_name -> lineup.v1.ProposalExtension.Side
+	13, // 5: lineup.v1.ProposalExtension.summaries:type_name -> lineup.v1.ProposalExtension.Summary
+	14, // 6: lineup.v1.ProposalExtension.joins:type_name -> lineup.v1.ProposalExtension.Opening
+	18, // 7: lineup.v1.BackfillExtension.opened_at:type_name -> google.protobuf.Timestamp
+	15, // 8: lineup.v1.BackfillExtension.sides:type_name -> lineup.v1.BackfillExtension.Side
+	8,  // 9: lineup.v1.BackfillExtension.attributes:type_name -> lineup.v1.TicketExtension.Attribute
+	5,  // 10: lineup.v1.TicketExtension.Player.latency:type_name -> lineup.v1.TicketExtension.Ping
+	6,  // 11: lineup.v1.TicketExtension.Player.standings:type_name -> lineup.v1.TicketExtension.Standing
+	8,  // 12: lineup.v1.TicketExtension.Player.attributes:type_name -> lineup.v1.TicketExtension.Attribute
+	7,  // 13: lineup.v1.TicketExtension.Standing.opponents:type_name -> lineup.v1.TicketExtension.Opponent
+	18, // 14: lineup.v1.TicketExtension.Opponent.met_at:type_name -> google.protobuf.Timestamp
+	9,  // 15: lineup.v1.TicketExtension.Attribute.texts:type_name -> lineup.v1.TicketExtension.Texts
+	10, // 16: lineup.v1.TicketExtension.Attribute.numbers:type_name -> lineup.v1.TicketExtension.Numbers
+	11, // 17: lineup.v1.TicketExtension.Numbers.values:type_name -> lineup.v1.TicketExtension.Numbers.ValuesEntry
+	18, // 18: lineup.v1.ProposalExtension.Summary.queued_at:type_name -> google.protobuf.Timestamp
+	16, // 19: lineup.v1.BackfillExtension.Side.parties:type_name -> lineup.v1.BackfillExtension.Party
+	17, // 20: lineup.v1.BackfillExtension.Party.players:type_name -> lineup.v1.BackfillExtension.Player
+	8,  // 21: lineup.v1.BackfillExtension.Player.attributes:type_name -> lineup.v1.TicketExtension.Attribute
+	7,  // 22: lineup.v1.BackfillExtension.Player.opponents:type_name -> lineup.v1.TicketExtension.Opponent
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_extensions_proto_init() }
@@ -1004,7 +1500,7 @@ func file_lineup_v1_extensions_proto_init() {
 	if File_lineup_v1_extensions_proto != nil {
 		return
 	}
-	file_lineup_v1_extensions_proto_msgTypes[7].OneofWrappers = []any{
+	file_lineup_v1_extensions_proto_msgTypes[8].OneofWrappers = []any{
 		(*TicketExtension_Attribute_Number)(nil),
 		(*TicketExtension_Attribute_Text)(nil),
 		(*TicketExtension_Attribute_Texts)(nil),
@@ -1016,7 +1512,7 @@ func file_lineup_v1_extensions_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_extensions_proto_rawDesc), len(file_lineup_v1_extensions_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

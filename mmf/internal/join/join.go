@@ -1,0 +1,122 @@
+// Package join chooses the tickets that go to one open match, and their sides.
+//
+// It settles the head count first, from party sizes alone. Then it takes each ticket, oldest first, that leaves that
+// count within reach, and last it makes the sides even. Only a clash between players makes it go back on a choice.
+package join
+
+import (
+	"time"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/internal/room"
+	"github.com/lineup-mm/lineup/mmf/internal/seat"
+)
+
+// Candidate is a ticket that suits the match's region, attributes and skill.
+type Candidate struct {
+	Ticket *mmf.Ticket
+	// Rank is its place in the queue. No two are the same.
+	Rank int32
+}
+
+// Source hands out the candidates of each party size, the lowest rank first.
+type Source interface {
+	Next(size int) (Candidate, bool)
+}
+
+// Joiner fills one open match after another. It is not safe for concurrent use.
+type Joiner struct {
+	playlist *playlist.Playlist
+	now      time.Time
+
+	// The match in hand.
+	open    *mmf.OpenMatch
+	room    room.Room
+	company company
+	// parties are the candidates that have been drawn, and chosen indexes those that join, oldest first.
+	parties []party
+	chosen  []int
+
+	choosing choosing
+	packing  packing
+	evening  evening
+}
+
+type party struct {
+	Candidate
+	size int
+	// side is where it sits, and unseated unless it is chosen.
+	side int
+	// barred, unless nil, marks the sides that the players there keep it from.
+	barred []bool
+	links  []link
+}
+
+const unseated = -1
+
+// New returns a Joiner for one pass.
+func New(p *playlist.Playlist, now time.Time) *Joiner {
+	return &Joiner{playlist: p, now: now, choosing: choosing{reserve: passEffort}}
+}
+
+// Open starts on a match. It returns the largest party that the match could take, which is 0 if it takes nobody.
+func (j *Joiner) Open(open *mmf.OpenMatch) (largestParty int) {
+	j.open, j.parties, j.chosen = open, j.parties[:0], j.chosen[:0]
+	j.room.Measure(open)
+	j.company.known = false
+	return min(j.room.Widest, j.playlist.Party.MaxSize)
+}
+
+// Seat finds sides for exactly these tickets, which are oldest first, and reports whether there are any.
+// Unless careful, it looks at nothing but their sizes.
+func (j *Joiner) Seat(tickets []*mmf.Ticket, careful bool) bool {
+	players, largest := 0, 0
+	for i, t := range tickets {
+		if !careful {
+			j.parties = append(j.parties, party{Candidate: Candidate{Ticket: t}, size: len(t.Players)})
+		} else if !j.meet(Candidate{Ticket: t}) {
+			return false
+		}
+		j.chosen, players, largest = append(j.chosen, i), players+len(t.Players), max(largest, len(t.Players))
+	}
+	j.packing.supply = zeroed(j.packing.supply, largest+1)
+	return j.pack(players, seatEffort)
+}
+
+// Propose evens out the sides that Fill or Seat has found, and returns them.
+func (j *Joiner) Propose() mmf.Proposal {
+	teams := j.even()
+	tickets, sides := make([]*mmf.Ticket, 0, len(j.chosen)), make([]mmf.Side, 0, min(len(j.chosen), len(teams)))
+	for side, joining := range j.evening.joining {
+		if joining == 0 {
+			continue
+		}
+		first := len(tickets)
+		for _, i := range j.chosen {
+			if j.parties[i].side == side {
+				tickets = append(tickets, j.parties[i].Ticket)
+			}
+		}
+		sides = append(sides, mmf.Side{Name: j.open.Sides[side].Name, Tickets: tickets[first:len(tickets):len(tickets)]})
+	}
+	return mmf.Proposal{Anchor: j.parties[j.chosen[0]].Ticket, Region: j.open.Region, Sides: sides, Quality: seat.Quality(teams), Joins: j.open}
+}
+
+// Ranks yields the rank of each joiner.
+func (j *Joiner) Ranks(yield func(int32) bool) {
+	for _, i := range j.chosen {
+		if !yield(j.parties[i].Rank) {
+			return
+		}
+	}
+}
+
+// zeroed returns n zero values, in the memory of s if they fit.
+func zeroed[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n)
+	}
+	clear(s[:n])
+	return s[:n]
+}

@@ -1,0 +1,170 @@
+package join
+
+import (
+	"slices"
+
+	"github.com/lineup-mm/lineup/mmf/internal/room"
+)
+
+// packing is a search for a legal join of a given head count, which holds every chosen party and any of the supply.
+type packing struct {
+	// supply[size] is how many more parties of that size could be chosen.
+	supply []int
+	// spare[side*len(supply)+size] is how many of them the join that was found has on that side.
+	spare []int
+	// steps is how many the search has left.
+	steps int
+
+	spans []room.Span
+	// Parties with a clash are placed one by one, and the others only counted, by size.
+	entangled []int
+	plain     []int
+	// placed is the entangled players on each side, and needs and takes are what each side and those after it still
+	// need and could still take.
+	placed, needs, takes []int
+	// used is the parties of each size that have a place, and slack the players that may yet come from the supply.
+	used  []int
+	slack int
+}
+
+// pack looks for a join of so many players. Beyond what a search with no wrong turn takes, it has so many steps.
+// If it finds one, every chosen party has a side.
+func (j *Joiner) pack(players, effort int) bool {
+	k, sides, sizes := &j.packing, len(j.open.Sides), len(j.packing.supply)
+	k.plain, k.used, k.spare = zeroed(k.plain, sizes), zeroed(k.used, sizes), zeroed(k.spare, sides*sizes)
+	k.placed, k.needs, k.takes = zeroed(k.placed, sides), zeroed(k.needs, sides+1), zeroed(k.takes, sides+1)
+	k.entangled, k.slack = k.entangled[:0], players
+	for _, i := range j.chosen {
+		p := &j.parties[i]
+		p.side, k.slack = unseated, k.slack-p.size
+		if p.barred != nil || len(p.links) > 0 {
+			k.entangled = append(k.entangled, i)
+		} else {
+			k.plain[p.size]++
+		}
+	}
+	slices.SortStableFunc(k.entangled, func(a, b int) int { return j.parties[b].size - j.parties[a].size })
+	for _, frame := range j.room.Frames {
+		if players < frame.Least || players > frame.Most {
+			continue
+		}
+		allowed := effort + 4*sides*(sizes+len(k.entangled))
+		k.spans, k.steps = frame.Spans, allowed
+		found := j.place(k.entangled, players)
+		j.choosing.spent += allowed - k.steps
+		if found {
+			j.seatPlain()
+			return true
+		}
+	}
+	return false
+}
+
+// place seats the entangled parties, and then counts out the rest of the players.
+func (j *Joiner) place(entangled []int, players int) bool {
+	k := &j.packing
+	if len(entangled) == 0 {
+		for side, span := range slices.Backward(k.spans) {
+			needs := span.Needs()
+			if k.placed[side] > 0 {
+				needs = max(span.Least-k.placed[side], 0)
+			}
+			k.needs[side], k.takes[side] = k.needs[side+1]+needs, k.takes[side+1]+span.Most-k.placed[side]
+		}
+		k.steps -= len(k.spans)
+		return k.fillFrom(0, players)
+	}
+	p, roomiest := &j.parties[entangled[0]], 0
+	for side, span := range k.spans {
+		if span.Most-k.placed[side] > k.spans[roomiest].Most-k.placed[roomiest] {
+			roomiest = side
+		}
+	}
+	for n := 0; n < len(k.spans) && k.steps > 0; n++ {
+		k.steps--
+		side := (roomiest + n) % len(k.spans)
+		if k.placed[side]+p.size > k.spans[side].Most || !j.welcome(p, side) {
+			continue
+		}
+		p.side, k.placed[side] = side, k.placed[side]+p.size
+		if j.place(entangled[1:], players-p.size) {
+			return true
+		}
+		p.side, k.placed[side] = unseated, k.placed[side]-p.size
+	}
+	return false
+}
+
+// fillFrom shares out so many players among a side and those after it.
+func (k *packing) fillFrom(side, players int) bool {
+	if side == len(k.spans) {
+		return players == 0
+	}
+	span, placed := k.spans[side], k.placed[side]
+	least, most := max(span.Least-placed, players-k.takes[side+1], 0), min(span.Most-placed, players-k.needs[side+1])
+	if least <= most && k.fillSide(side, len(k.supply)-1, least, most, players) {
+		return true
+	}
+	return span.OrNone && placed == 0 && players <= k.takes[side+1] && k.fillFrom(side+1, players)
+}
+
+// fillSide gives a side from least to most more players, in parties of at most the given size, large ones first.
+func (k *packing) fillSide(side, size, least, most, players int) bool {
+	size = min(size, most)
+	for size > 0 && k.left(size) == 0 {
+		size--
+	}
+	if size == 0 {
+		return least <= 0 && k.fillFrom(side+1, players)
+	}
+	smaller := 0
+	for s := 1; s < size; s++ {
+		smaller += s * k.left(s)
+	}
+	owed, slack := max(k.plain[size]-k.used[size], 0), k.slack
+	for count := min(k.left(size), most/size); count >= 0 && count*size+smaller >= least && k.steps > 0; count-- {
+		k.steps--
+		k.used[size], k.slack = k.used[size]+count, slack-max(count-owed, 0)*size
+		if k.fillSide(side, size-1, least-count*size, most-count*size, players-count*size) {
+			k.spare[side*len(k.supply)+size] = count
+			return true
+		}
+		k.used[size], k.slack = k.used[size]-count, slack
+	}
+	return false
+}
+
+// left is how many more parties of a size can have a place. The supply only gets the slack,
+// so a join with the right head count has left out no chosen party.
+func (k *packing) left(size int) int {
+	owed := max(k.plain[size]-k.used[size], 0)
+	return min(k.plain[size]+k.supply[size]-k.used[size], owed+k.slack/size)
+}
+
+// seatPlain puts the parties that were only counted in the places that were found.
+func (j *Joiner) seatPlain() {
+	k := &j.packing
+	next := zeroed(k.used, len(k.used)) // by size, the first side that may have a place
+	for _, i := range j.chosen {
+		if p := &j.parties[i]; p.side == unseated {
+			for k.spare[next[p.size]*len(k.supply)+p.size] == 0 {
+				next[p.size]++
+			}
+			p.side = next[p.size]
+			k.spare[p.side*len(k.supply)+p.size]--
+		}
+	}
+}
+
+// takeSpare seats a party in a place that the last join found kept for one of its size.
+func (j *Joiner) takeSpare(p *party) bool {
+	k := &j.packing
+	for side := range j.open.Sides {
+		if spare := &k.spare[side*len(k.supply)+p.size]; *spare > 0 && j.welcome(p, side) {
+			*spare--
+			p.side = side
+			return true
+		}
+	}
+	return false
+}
