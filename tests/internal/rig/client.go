@@ -95,7 +95,12 @@ func (c *Client) Queue(playlist string, players ...string) *Ticket {
 // QueueWith makes any ticket.
 func (c *Client) QueueWith(request *lineupv1.CreateTicketRequest) *Ticket {
 	c.t.Helper()
-	return &Ticket{Made: Call(c.t, c.CreateTicket, request), client: c, seen: 1}
+	return c.Follow(Call(c.t, c.CreateTicket, request))
+}
+
+// Follow follows a ticket from the event after the one that made it.
+func (c *Client) Follow(made *lineupv1.Ticket) *Ticket {
+	return &Ticket{Made: made, client: c, seen: 1}
 }
 
 // Accept accepts a match for each of the players.

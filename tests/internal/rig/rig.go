@@ -25,7 +25,7 @@ const (
 
 	childVariable = "LINEUP_TEST_RIG_CHILD"
 	// parallelTests replaces go test's default of one for each core, since these tests mostly wait.
-	parallelTests = "32"
+	parallelTests = "64"
 )
 
 // Main is the whole of a TestMain. It runs the tests, or in a child process the lineup command.
@@ -47,14 +47,27 @@ const (
 	Services Setup = "services"
 )
 
+// T is a test on one set-up.
+type T struct {
+	*testing.T
+	Setup Setup
+}
+
+// Start starts a deployment on the test's set-up.
+func (t T) Start(options Options) *Deployment {
+	t.Helper()
+	options.Setup = t.Setup
+	return Start(t, options)
+}
+
 // Each runs a test on both set-ups, in parallel as far as [Parallel] allows.
-func Each(t *testing.T, test func(*testing.T, Setup)) {
+func Each(t *testing.T, test func(T)) {
 	t.Helper()
 	Parallel(t)
 	for _, setup := range []Setup{OneProcess, Services} {
 		t.Run(string(setup), func(t *testing.T) {
 			Parallel(t)
-			test(t, setup)
+			test(T{t, setup})
 		})
 	}
 }

@@ -1,0 +1,111 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"google.golang.org/grpc/codes"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/tests/internal/rig"
+)
+
+// edit is a playlist before and after one change of the config file.
+type edit struct {
+	// after is empty for a playlist that the change removes.
+	id, before, after string
+	// prepare sets the scene, and returns what to check after the change.
+	prepare func(*scene) (check func())
+}
+
+var edits = []edit{
+	{"window", duel + ", skill: {start: 1, limit: 1}", duel + ", skill: {start: 15, limit: 15}", widerWindowMatchesEverybody},
+	{"accepted", duel + ", " + oneServer("kept", "10m"), twos + ", " + oneServer("kept", "10m"), acceptedMatchIsNotJudgedAgain},
+	{"removed", duel, "", removedPlaylistEndsItsTickets},
+	{secondOf("removed"), duel, duel, nil},
+}
+
+func TestConfigChangesWhileTicketsWait(t *testing.T) {
+	var before, after []string
+	for _, e := range edits {
+		before = append(before, playlist(e.id, e.before))
+		if e.after != "" {
+			after = append(after, playlist(e.id, e.after))
+		}
+	}
+	rig.Each(t, func(t rig.T) {
+		d := t.Start(rig.Options{Config: config(before...)})
+		var checks []func()
+		for _, e := range edits {
+			if e.prepare != nil {
+				checks = append(checks, e.prepare(newScene(t, d, e.id)))
+			}
+		}
+		d.SetConfig(config(after...))
+		for _, check := range checks {
+			check()
+		}
+	})
+}
+
+func widerWindowMatchesEverybody(s *scene) func() {
+	tickets := make([]*rig.Ticket, 100)
+	s.atOnce(len(tickets), func(i int) error {
+		// Each player is 10 points from one other, and far from the rest.
+		player, rating := s.player(fmt.Sprint(i)), float64(i/2*50+i%2*10)
+		if _, err := s.SetRating(s.Context(), &lineupv1.SetRatingRequest{Playlist: s.playlist, PlayerId: player.Id, Rating: &rating}); err != nil {
+			return err
+		}
+		made, err := s.CreateTicket(s.Context(), s.request(player))
+		tickets[i] = s.Follow(made)
+		return err
+	})
+	s.passCycle()
+	equal(s, "players waiting", s.waiting(s.playlist), 100)
+	return func() {
+		for pair := range slices.Chunk(tickets, 2) {
+			rig.Found(pair...)
+		}
+	}
+}
+
+func acceptedMatchIsNotJudgedAgain(s *scene) func() {
+	running, stalled := s.stall()
+	return func() {
+		s.End(running.Id)
+		equal(s, "the sides of a duel in what is now 2v2", s.sides(rig.Assigned(stalled...)), [][]string{{"ada"}, {"bob"}})
+	}
+}
+
+func removedPlaylistEndsItsTickets(s *scene) func() {
+	s.setRating("bob", 5000)
+	only, both := s.queue("ada"), s.queueInBoth("bob")
+	s.passCycle()
+	return func() {
+		only.Expect(lineupv1.TicketEvent_FAILED, lineupv1.Reason_PLAYLIST_REMOVED)
+		_, err := s.CreateTicket(s.Context(), s.request(s.player("ada")))
+		s.refused(err, codes.NotFound, "UNKNOWN_PLAYLIST")
+		rig.Play(both, s.Queue(secondOf(s.playlist), s.id("ada")))
+		s.unharmed(both)
+	}
+}
+
+func TestBrokenEditKeepsTheOldConfig(t *testing.T) {
+	rig.Each(t, func(t rig.T) {
+		d := t.Start(rig.Options{Config: config(playlist("duel", duel))})
+		s := newScene(t, d, "duel")
+		ada := s.queue("ada")
+
+		d.WriteConfig(config(playlist("other", twos+", timeout: 90")))
+		readers := d.ConfigReaders()
+		equal(s, "the frontend reads the config", slices.Contains(readers, d.Process("frontend")), true)
+		for _, p := range readers {
+			s.contains(p.AwaitLog("was refused"), `"level":"error"`, d.ConfigFile+":3: playlists[1].timeout", "needs a unit")
+		}
+		rig.Play(ada, s.queue("bob"))
+
+		d.SetConfig(config(playlist("other", duel+", timeout: 90s")))
+		rig.Play(newScene(t, d, "other").solos("ada", "bob")...)
+	})
+}

@@ -1,0 +1,68 @@
+package e2e
+
+import (
+	"fmt"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/tests/internal/rig"
+)
+
+var serverScenarios = []scenario{
+	{id: "no-free-server", keys: duel + ", " + oneServer("busy", "300ms"), run: noFreeServerPunishesNobody},
+	{id: "server-comes-free", keys: duel + ", " + oneServer("soon", "10m"), run: matchStartsWhenAServerComesFree},
+	{id: "cancel-allocating", keys: duel + ", " + oneServer("unwound", "10m"), run: cancellingAnAllocationUnwindsTheMatch},
+}
+
+// oneServer returns a playlist's allocator, with room for one match.
+func oneServer(name, timeout string) string {
+	return fmt.Sprintf(`allocator: {type: static, timeout: %s, servers: [{address: "%s.test:7777"}]}`, timeout, name)
+}
+
+// stall returns a running match on the playlist's one server, and the tickets of a second match that has found it taken.
+func (s *scene) stall() (running *lineupv1.Match, stalled []*rig.Ticket) {
+	s.Helper()
+	running, stalled = rig.Play(s.solos("yan", "zoe")...), s.solos("ada", "bob")
+	rig.Ready(stalled...)
+	rig.Await(s, "an attempt that finds no server free", func() bool {
+		return s.directorCount("lineup_allocation_errors_total", `kind="none_free"`) > 0
+	})
+	return running, stalled
+}
+
+// directorCount reads one of the director's counters for the scene's playlist.
+func (s *scene) directorCount(metric, label string) float64 {
+	s.Helper()
+	return s.deployment.Process("director").Metric(metric, fmt.Sprintf("playlist=%q", s.playlist), label)
+}
+
+func noFreeServerPunishesNobody(s *scene) {
+	running, stalled := s.stall()
+	s.requeued(lineupv1.Reason_NO_SERVER, stalled...)
+	s.End(running.Id)
+	equal(s, "the server, once free again", rig.Play(stalled...).Connection, running.Connection)
+}
+
+func matchStartsWhenAServerComesFree(s *scene) {
+	running, stalled := s.stall()
+	equal(s, "the state meanwhile", stalled[0].Get().State, lineupv1.Ticket_ALLOCATING)
+	ended := s.End(running.Id)
+	equal(s, "the match that was ended", ended.State, lineupv1.Match_ENDED)
+	second := rig.Assigned(stalled...)
+	equal(s, "the server after an end", second.Connection, running.Connection)
+
+	rig.Call(s, s.RateResult, s.result(second.Id, "ada", "bob"))
+	equal(s, "the server after a result", rig.Play(s.solos("cat", "dan")...).Connection, running.Connection)
+}
+
+func cancellingAnAllocationUnwindsTheMatch(s *scene) {
+	running, stalled := s.stall()
+	ada, bob := stalled[0], stalled[1]
+	id := bob.Get().MatchId
+	equal(s, "the state", bob.Cancel().State, lineupv1.Ticket_CANCELLED)
+	s.penalised("bob")
+	s.requeued(lineupv1.Reason_PLAYER_CANCELLED, ada)
+
+	s.End(running.Id)
+	equal(s, "the server of the next match", rig.Play(ada, s.queue("cat")).Connection, running.Connection)
+	equal(s, "the unwound match", s.Match(id).State, lineupv1.Match_ABANDONED)
+}

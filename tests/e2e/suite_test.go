@@ -1,0 +1,60 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lineup-mm/lineup/tests/internal/rig"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+// scenario is one case of the shared suite. Its id is also that of its own playlist.
+type scenario struct {
+	id string
+	// keys are its playlist's, and second those of a further playlist, if it needs one.
+	keys, second string
+	run          func(*scene)
+}
+
+const (
+	duel = "teams: {count: 2, size: 1}"
+	twos = "teams: {count: 2, size: 2}"
+)
+
+// config returns a config file with the playlists, and with the one that scene.passCycle uses.
+func config(playlists ...string) string {
+	return "playlists:\n  - {id: metronome, teams: {size: 1}, accept: {timeout: 0s}}\n" + strings.Join(playlists, "")
+}
+
+// playlist returns one entry of a config file. Unless the keys say otherwise, no ready check runs out on a slow machine.
+func playlist(id, keys string) string {
+	return fmt.Sprintf("  - {<<: {accept: {timeout: 10m}}, id: %s, %s}\n", id, keys)
+}
+
+func TestSuite(t *testing.T) {
+	scenarios := slices.Concat(pathScenarios, readyCheckScenarios, searchScenarios, serverScenarios, resultScenarios, partyScenarios)
+	var playlists []string
+	for _, c := range scenarios {
+		playlists = append(playlists, playlist(c.id, c.keys))
+		if c.second != "" {
+			playlists = append(playlists, playlist(secondOf(c.id), c.second))
+		}
+	}
+	// The group ends before the package's other tests go on, so their start-ups never eat into these cases' deadlines.
+	t.Run("on", func(t *testing.T) {
+		rig.Each(t, func(t rig.T) {
+			d := t.Start(rig.Options{Config: config(playlists...)})
+			for _, c := range scenarios {
+				t.Run(c.id, func(t *testing.T) {
+					t.Parallel()
+					c.run(newScene(t, d, c.id))
+				})
+			}
+		})
+	})
+}
+
+func secondOf(playlist string) string { return playlist + ".second" }
