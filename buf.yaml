@@ -10,9 +10,9 @@ lint:
     # Calls return the resource itself, which keeps their JSON flat.
     - RPC_REQUEST_RESPONSE_UNIQUE
     - RPC_RESPONSE_STANDARD_NAME
+    # The stored records have no version in their package: the store has one of its own.
+    - PACKAGE_VERSION_SUFFIX
   # These names are Open Match's to choose.
   ignore: [api/openmatch]
-  ignore_only:
-    PACKAGE_VERSION_SUFFIX: [internal]
 breaking:
   use: [FILE]

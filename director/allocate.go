@@ -78,7 +78,7 @@ func requestOf(attempt lifecycle.Attempt) allocator.Request {
 	m := attempt.Match
 	request := allocator.Request{
 		Key: attempt.Key, Attempt: int(m.Allocation.Attempts),
-		MatchID: m.Id, Playlist: m.Playlist, Region: m.Region, Map: m.Map, MatchOn: m.MatchOn,
+		MatchID: m.Id, Playlist: m.Playlist, Region: m.Region, Map: m.Map, MatchOn: lifecycle.MatchOn(m),
 	}
 	if m.Rules.MaxDuration != 0 {
 		request.EndsBy = time.UnixMicro(m.Allocation.Deadline + m.Rules.MaxDuration).Add(releaseMargin)
@@ -86,11 +86,13 @@ func requestOf(attempt lifecycle.Attempt) allocator.Request {
 	for _, side := range m.Sides {
 		team := allocator.Side{Name: side.Name, Bots: int(side.Bots)}
 		for _, seat := range m.Seats {
-			if seat.Side == side.Name {
-				team.Players = append(team.Players, allocator.Player{ID: seat.PlayerId, TicketID: seat.TicketId})
+			if seat.Side == side.Name && !lifecycle.Joining(seat) {
+				team.Players = append(team.Players, allocator.Player{ID: seat.PlayerId, TicketID: seat.TicketId, Token: seat.JoinToken, Payload: m.Payloads[seat.TicketId]})
 			}
 		}
-		request.Sides = append(request.Sides, team)
+		if len(team.Players)+team.Bots > 0 {
+			request.Sides = append(request.Sides, team)
+		}
 	}
 	return request
 }
@@ -98,7 +100,7 @@ func requestOf(attempt lifecycle.Attempt) allocator.Request {
 func (d *director) giveBack(ctx context.Context, m *record.Match, given *record.GiveBack) (failed bool) {
 	source, err := d.allocators.of(m.Playlist, m.Rules.AllocatorType)
 	if err == nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lifecycle.GiveBackTime)
 		defer cancel()
 		err = source.Release(ctx, allocator.Release{
 			Key: given.Key, MatchID: m.Id, Region: given.Region, Used: given.Used,

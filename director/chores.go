@@ -87,9 +87,15 @@ func (d *director) tend(ctx context.Context, key string) {
 	if d.trouble.Failed("tend a record", d.Ledger.Apply(ctx, func(w *lifecycle.World) { chores = w.Tend(key) })) {
 		return
 	}
+	// Calls to an allocator have leases of their own, so however slow they are, they keep no other work waiting.
 	if chores.Attempt != nil {
-		// An attempt has a lease of its own, so however slow it is, it keeps no other work waiting.
 		d.attempts.Go(func() { d.allocate(ctx, *chores.Attempt) })
+	}
+	for _, giveBack := range chores.GiveBacks {
+		d.attempts.Go(func() {
+			failed := d.giveBack(ctx, chores.Match, giveBack)
+			d.note(ctx, func(w *lifecycle.World) { w.GaveBack(chores.Match.Id, giveBack, failed) })
+		})
 	}
 	if chores.MakeCopy {
 		d.makeCopy(ctx, chores.Ticket)
@@ -100,9 +106,8 @@ func (d *director) tend(ctx context.Context, key string) {
 	if len(chores.AssignCopies) > 0 {
 		d.assignCopies(ctx, chores.Match, chores.AssignCopies)
 	}
-	for _, giveBack := range chores.GiveBacks {
-		failed := d.giveBack(ctx, chores.Match, giveBack)
-		d.note(ctx, func(w *lifecycle.World) { w.GaveBack(chores.Match.Id, giveBack, failed) })
+	if chores.Advert != nil {
+		d.advertise(ctx, *chores.Advert)
 	}
 }
 

@@ -25,19 +25,22 @@ func (d *director) callPool(ctx context.Context, call func(context.Context) erro
 	return call(ctx)
 }
 
+// playlist makes do with the defaults for one that a frontend saw first, or that was removed.
+// Only the search fields of what goes into Open Match depend on its settings.
+func (d *director) playlist(id string) *playlist.Playlist {
+	if p := d.Config().Playlist(id); p != nil {
+		return p
+	}
+	return playlist.New(id)
+}
+
 func (d *director) makeCopy(ctx context.Context, t *record.Ticket) {
 	source := omclient.Copy{Epoch: t.Epoch}
-	config := d.Config()
 	for _, queue := range t.Queues {
 		if queue.HeldUntil != 0 {
 			continue
 		}
-		p := config.Playlist(queue.Playlist)
-		if p == nil {
-			// A frontend saw the playlist first, or it was removed. Only the copy's search fields depend on its settings.
-			p = playlist.New(queue.Playlist)
-		}
-		source.Views = append(source.Views, omclient.View{Playlist: p, Ticket: lifecycle.View(t, queue)})
+		source.Views = append(source.Views, omclient.View{Playlist: d.playlist(queue.Playlist), Ticket: lifecycle.View(t, queue)})
 	}
 	var copyID string
 	err := d.callPool(ctx, func(ctx context.Context) (err error) {
@@ -52,18 +55,15 @@ func (d *director) makeCopy(ctx context.Context, t *record.Ticket) {
 // deleteCopies returns those that are now gone.
 func (d *director) deleteCopies(ctx context.Context, copyIDs []string) (deleted []string) {
 	var mu sync.Mutex
-	var calls sync.WaitGroup
-	for _, id := range copyIDs {
-		calls.Go(func() {
-			err := d.callPool(ctx, func(ctx context.Context) error { return d.OpenMatch.DeleteCopy(ctx, id) })
-			if !d.trouble.Failed("take a ticket out of Open Match", err) {
-				mu.Lock()
-				defer mu.Unlock()
-				deleted = append(deleted, id)
-			}
-		})
-	}
-	calls.Wait()
+	d.trouble.Failed("take a ticket out of Open Match", each(copyIDs, func(id string) error {
+		err := d.callPool(ctx, func(ctx context.Context) error { return d.OpenMatch.DeleteCopy(ctx, id) })
+		if err == nil {
+			mu.Lock()
+			defer mu.Unlock()
+			deleted = append(deleted, id)
+		}
+		return err
+	}))
 	return deleted
 }
 

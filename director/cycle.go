@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/sirupsen/logrus"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
@@ -21,8 +20,6 @@ const (
 	shortestCycle = 20 * time.Millisecond
 	// registration is what a cycle may take beyond its functions' budget.
 	registration = 1500 * time.Millisecond
-	// mostClaims in flight fill the ledger's rounds.
-	mostClaims = 512
 )
 
 func (d *director) lead(ctx context.Context) {
@@ -91,22 +88,16 @@ func (d *director) fetch(ctx context.Context, p *playlist.Playlist, function str
 }
 
 func (d *director) claimAll(ctx context.Context, p *playlist.Playlist, allocator *playlist.Allocator, proposals []omclient.Proposal) {
-	verdicts := make([]lifecycle.Verdict, len(proposals))
-	var claims errgroup.Group
-	claims.SetLimit(mostClaims)
-	for i, proposal := range proposals {
-		claims.Go(func() (err error) {
-			verdicts[i], err = d.claim(ctx, claimOf(p, allocator, proposal))
-			return err
-		})
-	}
-	// The reconciler finds the tickets that a failure here or below leaves pending.
-	d.trouble.Failed("claim a proposal", claims.Wait())
-
+	var mu sync.Mutex
 	var release, stale []string
-	for _, verdict := range verdicts {
+	// The reconciler finds the tickets that a failure here or below leaves pending.
+	d.trouble.Failed("claim a proposal", each(proposals, func(proposal omclient.Proposal) error {
+		verdict, err := d.claim(ctx, claimOf(p, allocator, proposal))
+		mu.Lock()
+		defer mu.Unlock()
 		release, stale = append(release, verdict.Release...), append(stale, verdict.Delete...)
-	}
+		return err
+	}))
 	d.deleteCopies(ctx, stale)
 	if len(release) > 0 {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
@@ -130,11 +121,18 @@ func (d *director) claim(ctx context.Context, proposal lifecycle.Proposal) (life
 		d.trouble.Failed(fmt.Sprintf("use a proposal for playlist %q", id), verdict.Illegal)
 	}
 	d.Metrics.Proposals.WithLabelValues(id, outcome).Inc()
+	if verdict.Advert != nil {
+		d.advertise(ctx, *verdict.Advert)
+	}
+	if verdict.SpareAdvert != "" {
+		d.withdraw(ctx, verdict.SpareAdvert)
+	}
 	return verdict, nil
 }
 
 func claimOf(p *playlist.Playlist, allocator *playlist.Allocator, fetched omclient.Proposal) lifecycle.Proposal {
 	proposal := lifecycle.Proposal{Playlist: p, Allocator: allocator, Foreign: fetched.Foreign, Region: fetched.Region, Attached: fetched.Attached}
+	proposal.Joins = (*lifecycle.Opening)(fetched.Joins)
 	for _, ref := range fetched.Tickets {
 		proposal.Copies = append(proposal.Copies, lifecycle.Copy{ID: ref.CopyID, TicketID: ref.TicketID, Epoch: ref.Epoch})
 	}

@@ -36,6 +36,8 @@ type Options struct {
 	// Budget is how long a function may take over one pass.
 	Budget       time.Duration
 	NewAllocator func(*playlist.Allocator) (allocator.Allocator, error)
+	// AdvertRefresh is how often backfill objects are acknowledged. Open Match drops one after 0.8 of its pending timeout.
+	AdvertRefresh time.Duration
 	// FeedRetention is how long events stay in the feed.
 	FeedRetention time.Duration
 	Metrics       *metrics.Metrics
@@ -52,7 +54,7 @@ type director struct {
 	// poolCalls has a place for each call to Open Match's frontend that may be in flight.
 	poolCalls   chan struct{}
 	assignments chan assignment
-	// attempts are the allocations in flight.
+	// attempts are the calls to allocators that are in flight.
 	attempts sync.WaitGroup
 }
 
@@ -69,6 +71,7 @@ func Run(ctx context.Context, options Options) {
 	loops.Go(func() { d.lead(ctx) })
 	loops.Go(func() { every(ctx, 250*time.Millisecond, d.sweepRemovedPlaylists) })
 	loops.Go(func() { every(ctx, min(d.FeedRetention, 10*time.Second), d.trimLogs) })
+	loops.Go(func() { d.keepAdverts(ctx) })
 	loops.Go(func() { d.takeOnChores(ctx) })
 	loops.Go(func() { d.assignInBatches(ctx) })
 	loops.Wait()
@@ -86,18 +89,5 @@ func (d *director) campaign(ctx context.Context) {
 	leads = !d.trouble.Failed("ask for the lead", err) && leads
 	if led := d.leading.Swap(leads); led != leads && ctx.Err() == nil {
 		d.Log.WithField("leading", leads).Info("this director's part in fetching matches changed")
-	}
-}
-
-// every calls work at once and then at intervals, until ctx ends. A call that overruns is followed at once by the next.
-func every(ctx context.Context, interval time.Duration, work func(context.Context)) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for ctx.Err() == nil {
-		work(ctx)
-		select {
-		case <-ticker.C:
-		case <-ctx.Done():
-		}
 	}
 }

@@ -2,10 +2,7 @@ package director
 
 import (
 	"context"
-	"math"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/store"
@@ -36,7 +33,7 @@ func (d *director) reconcile(ctx context.Context, r *reconciler) error {
 	}
 	looking, cancel := context.WithTimeout(ctx, 2*callTimeout)
 	defer cancel()
-	expected, err := d.Ledger.Partition().Range(looking, store.Range{Index: lifecycle.CopyIndex, Lowest: math.Inf(-1), Highest: math.Inf(1)})
+	expected, err := d.entries(looking, lifecycle.CopyIndex)
 	if err != nil {
 		return err
 	}
@@ -48,19 +45,19 @@ func (d *director) reconcile(ctx context.Context, r *reconciler) error {
 	r.nextLook = time.Now().Add(max(time.Duration(len(expected))*restPerTicket, shortestRest))
 
 	d.Metrics.Repairs.WithLabelValues("spare_copy").Add(float64(len(d.deleteCopies(ctx, spare))))
-	var repairs errgroup.Group
-	repairs.SetLimit(mostClaims)
-	for _, entry := range lost {
-		repairs.Go(func() error {
-			var replaced bool
-			err := d.Ledger.Apply(ctx, func(w *lifecycle.World) { replaced = w.CopyLost(lifecycle.ParseCopyEntry(entry)) })
-			if err == nil && replaced {
-				d.Metrics.Repairs.WithLabelValues("lost_copy").Inc()
-			}
-			return err
-		})
+	return each(lost, func(entry string) error {
+		return d.repair(ctx, "lost_copy", func(w *lifecycle.World) bool { return w.CopyLost(lifecycle.ParseEntry(entry)) })
+	})
+}
+
+// repair runs a step that reports whether it found something to mend, and counts it if so.
+func (d *director) repair(ctx context.Context, kind string, step func(*lifecycle.World) bool) error {
+	var mended bool
+	err := d.Ledger.Apply(ctx, func(w *lifecycle.World) { mended = step(w) })
+	if err == nil && mended {
+		d.Metrics.Repairs.WithLabelValues(kind).Inc()
 	}
-	return repairs.Wait()
+	return err
 }
 
 // compare takes in one look, and returns the differences that have lasted.
@@ -71,7 +68,7 @@ func (r *reconciler) compare(expected []store.Entry, visible []string) (lostEntr
 	}
 	lost, spare := map[string]int{}, map[string]int{}
 	for _, entry := range expected {
-		_, copyID := lifecycle.ParseCopyEntry(entry.Member)
+		_, copyID := lifecycle.ParseEntry(entry.Member)
 		if !unclaimed[copyID] {
 			lost[entry.Member] = r.lost[entry.Member] + 1
 		}

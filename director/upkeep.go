@@ -6,7 +6,6 @@ import (
 	"math"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
@@ -30,18 +29,14 @@ func (d *director) sweepRemovedPlaylists(ctx context.Context) {
 }
 
 func (d *director) emptyPlaylist(ctx context.Context, id string) error {
-	waiting, err := d.Ledger.Partition().Range(ctx, store.Range{Index: lifecycle.WaitingIndex(id), Lowest: math.Inf(-1), Highest: math.Inf(1)})
+	waiting, err := d.entries(ctx, lifecycle.WaitingIndex(id))
 	if err != nil {
 		return err
 	}
-	var steps errgroup.Group
-	steps.SetLimit(mostClaims)
-	for _, entry := range waiting {
-		steps.Go(func() error {
-			return d.Ledger.Apply(ctx, func(w *lifecycle.World) { w.LeavePlaylist(lifecycle.WaitingTicket(entry.Member), id) })
-		})
-	}
-	if err := steps.Wait(); err != nil {
+	err = each(waiting, func(entry store.Entry) error {
+		return d.Ledger.Apply(ctx, func(w *lifecycle.World) { w.LeavePlaylist(lifecycle.WaitingTicket(entry.Member), id) })
+	})
+	if err != nil {
 		return err
 	}
 	return d.keepNewest(ctx, lifecycle.WaitsLog(id), 0)

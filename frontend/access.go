@@ -13,7 +13,11 @@ import (
 
 var forbidden = refusal.Kind{Code: codes.PermissionDenied, Reason: "FORBIDDEN"}
 
-const everybody = auth.Server | auth.Viewer | auth.Player
+const (
+	everybody = auth.Server | auth.Viewer | auth.Player
+	// hosts are game servers, and a player for the one match that they host.
+	hosts = auth.Server | auth.Player
+)
 
 // allowed has the roles that may make each call, besides the backend, which may make them all.
 // A call that is not here is the backend's alone. Each call then limits a player to what is their own.
@@ -30,7 +34,17 @@ var allowed = map[string]auth.Role{
 	lineupv1.MatchmakingService_WatchMatch_FullMethodName:      everybody,
 	lineupv1.MatchmakingService_AcceptMatch_FullMethodName:     auth.Player,
 	lineupv1.MatchmakingService_DeclineMatch_FullMethodName:    auth.Player,
-	lineupv1.MatchmakingService_EndMatch_FullMethodName:        auth.Server,
+	lineupv1.MatchmakingService_EndMatch_FullMethodName:        hosts,
+
+	lineupv1.GameServerService_JoinMatch_FullMethodName:      hosts,
+	lineupv1.GameServerService_LeaveMatch_FullMethodName:     hosts,
+	lineupv1.GameServerService_AbortMatch_FullMethodName:     hosts,
+	lineupv1.GameServerService_StartBackfill_FullMethodName:  hosts,
+	lineupv1.GameServerService_CancelBackfill_FullMethodName: hosts,
+	lineupv1.GameServerService_WatchServer_FullMethodName:    auth.Server | auth.Viewer,
+	lineupv1.GameServerService_ConfirmMatch_FullMethodName:   auth.Server,
+	lineupv1.GameServerService_RefuseMatch_FullMethodName:    auth.Server,
+	lineupv1.GameServerService_ReportHost_FullMethodName:     auth.Player,
 
 	lineupv1.PartyService_GetParty_FullMethodName:      auth.Player | auth.Viewer,
 	lineupv1.PartyService_WatchParty_FullMethodName:    auth.Player | auth.Viewer,

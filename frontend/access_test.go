@@ -21,9 +21,10 @@ type accessRow struct {
 }
 
 const (
-	backendOnly auth.Role = 0
-	anyRole               = auth.Server | auth.Viewer | auth.Player
-	reader                = auth.Viewer | auth.Player
+	backendOnly  auth.Role = 0
+	anyRole                = auth.Server | auth.Viewer | auth.Player
+	hostOrServer           = auth.Server | auth.Player
+	reader                 = auth.Viewer | auth.Player
 )
 
 var accessRows = map[string]accessRow{
@@ -54,8 +55,8 @@ var accessRows = map[string]accessRow{
 	"DeclineMatch": {auth.Player, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
 		return &lineupv1.DeclineMatchRequest{Id: r.offered(me, other), PlayerId: me}
 	}},
-	"EndMatch": {auth.Server, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
-		return &lineupv1.EndMatchRequest{Id: r.running(me, other)}
+	"EndMatch": {hostOrServer, "UNKNOWN_MATCH", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.EndMatchRequest{Id: r.hostedBy(me, other)}
 	}},
 	"GetPlayerStatus": {reader, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
 		return &lineupv1.GetPlayerStatusRequest{PlayerId: me}
@@ -63,6 +64,37 @@ var accessRows = map[string]accessRow{
 	"LiftCooldown": {backendOnly, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
 		r.do(backendKey, &lineupv1.DeclineMatchRequest{Id: r.offered(me, other), PlayerId: me})
 		return &lineupv1.LiftCooldownRequest{PlayerId: me}
+	}},
+
+	"JoinMatch": {hostOrServer, "UNKNOWN_MATCH", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.JoinMatchRequest{Id: r.hostedBy(me, other), PlayerId: other}
+	}},
+	"LeaveMatch": {hostOrServer, "UNKNOWN_MATCH", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.LeaveMatchRequest{Id: r.hostedBy(me, other), PlayerId: other}
+	}},
+	"AbortMatch": {hostOrServer, "UNKNOWN_MATCH", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.AbortMatchRequest{Id: r.hostedBy(me, other)}
+	}},
+	"StartBackfill": {hostOrServer, "UNKNOWN_MATCH", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.StartBackfillRequest{Id: r.hostedBy(me, other)}
+	}},
+	"CancelBackfill": {hostOrServer, "UNKNOWN_MATCH", func(r *rig, me, other string) proto.Message {
+		id := r.hostedBy(me, other)
+		r.do(serverKey, &lineupv1.StartBackfillRequest{Id: id})
+		return &lineupv1.CancelBackfillRequest{Id: id}
+	}},
+	"WatchServer": {auth.Server | auth.Viewer, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		r.booked(me, other)
+		return &lineupv1.WatchServerRequest{Address: listedServer}
+	}},
+	"ConfirmMatch": {auth.Server, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.ConfirmMatchRequest{Id: r.booked(me, other), Address: listedServer}
+	}},
+	"RefuseMatch": {auth.Server, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.RefuseMatchRequest{Id: r.booked(me, other), Address: listedServer}
+	}},
+	"ReportHost": {auth.Player, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.ReportHostRequest{Id: r.askedToHost(me, other), PlayerId: me, Connection: "session-1"}
 	}},
 
 	"CreateParty": {auth.Player, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {

@@ -64,9 +64,9 @@ func sendFeedEntry(stream grpc.ServerStreamingServer[lineupv1.FeedEvent], entry 
 	event.Number = entry.Number
 	switch inner := event.Event.(type) {
 	case *lineupv1.FeedEvent_Ticket:
-		showTicketEvent(inner.Ticket)
+		showTicketEvent(callerOf(stream.Context()), inner.Ticket)
 	case *lineupv1.FeedEvent_Match:
-		showMatchEvent(callerOf(stream.Context()), inner.Match)
+		audienceOf(callerOf(stream.Context()), nil).showEvent(inner.Match)
 	}
 	return stream.Send(event)
 }

@@ -34,7 +34,8 @@ func follow[E lifecycle.Event](f *Frontend, stream grpc.ServerStream, topic stri
 		if err != nil {
 			return err
 		}
-		if err := checkResumable(uint64(after), uint64(told.events[0].GetNumber()-told.notTheirs), uint64(lifecycle.Newest(told.events).GetNumber())); err != nil {
+		newest := lifecycle.Newest(told.events).GetNumber()
+		if err := checkResumable(uint64(after), uint64(newest+1-uint32(len(told.events))-told.notTheirs), uint64(newest)); err != nil {
 			return err
 		}
 		if !opened && !told.over {

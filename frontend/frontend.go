@@ -88,6 +88,7 @@ func (f *Frontend) ServerOptions() []grpc.ServerOption {
 func (f *Frontend) Register(server grpc.ServiceRegistrar) {
 	lineupv1.RegisterMatchmakingServiceServer(server, &matchmaking{Frontend: f})
 	lineupv1.RegisterPartyServiceServer(server, &parties{Frontend: f})
+	lineupv1.RegisterGameServerServiceServer(server, &servers{Frontend: f})
 	lineupv1.RegisterFeedServiceServer(server, &feed{Frontend: f})
 	lineupv1.RegisterRatingServiceServer(server, &ratings{Frontend: f})
 }

@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"context"
+	"time"
 
 	"google.golang.org/grpc"
 
@@ -46,21 +47,33 @@ func (f *Frontend) changeMatch(ctx context.Context, id string, step func(*lifecy
 }
 
 func (s *matchmaking) GetMatch(ctx context.Context, request *lineupv1.GetMatchRequest) (*lineupv1.Match, error) {
-	m, err := s.readMatch(ctx, request.Id)
-	if err != nil {
-		return nil, err
-	}
-	return showMatch(callerOf(ctx), m), nil
+	return s.changeMatch(ctx, request.Id, func(w *lifecycle.World) (*record.Match, error) {
+		m := w.Match(request.Id)
+		// The backend's polling says nothing of the server.
+		if caller := callerOf(ctx); serves(caller, m) && caller.Role != auth.Backend {
+			w.Heard(m)
+		}
+		return m, nil
+	})
 }
 
 func (s *matchmaking) WatchMatch(request *lineupv1.WatchMatchRequest, stream grpc.ServerStreamingServer[lineupv1.MatchEvent]) error {
 	ctx := stream.Context()
-	read := func() (story[*lineupv1.MatchEvent], error) {
-		m, err := s.readMatch(ctx, request.Id)
-		return story[*lineupv1.MatchEvent]{events: m.GetEvents(), over: m.GetEndedAt() != 0}, err
+	caller := callerOf(ctx)
+	var watcher audience
+	read := func() (told story[*lineupv1.MatchEvent], err error) {
+		m, err := ledger.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (*record.Match, error) {
+			m, err := visibleMatch(w, caller, "id", request.Id)
+			if told.readAgainAt = (time.Time{}); err == nil && serves(caller, m) {
+				told.readAgainAt = w.Heard(m)
+			}
+			return m, err
+		})
+		watcher, told.events, told.over = audienceOf(caller, m), m.GetEvents(), m.GetEndedAt() != 0
+		return told, err
 	}
 	return follow(s.Frontend, stream, lifecycle.MatchKey(request.Id), request.After, read, func(event *lineupv1.MatchEvent) error {
-		return stream.Send(showMatchEvent(callerOf(ctx), event))
+		return stream.Send(watcher.showEvent(event))
 	})
 }
 
@@ -81,7 +94,7 @@ func (s *matchmaking) DeclineMatch(ctx context.Context, request *lineupv1.Declin
 }
 
 func (s *matchmaking) EndMatch(ctx context.Context, request *lineupv1.EndMatchRequest) (*lineupv1.Match, error) {
-	return s.changeMatch(ctx, request.Id, func(w *lifecycle.World) (*record.Match, error) {
+	return s.asServer(ctx, request.Id, nil, func(w *lifecycle.World) (*record.Match, error) {
 		return w.End(request.Id, lineupv1.Reason_END_REPORTED)
 	})
 }

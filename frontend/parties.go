@@ -143,7 +143,7 @@ func (s *parties) WatchParty(request *lineupv1.WatchPartyRequest, stream grpc.Se
 	}
 	return follow(s.Frontend, stream, lifecycle.PartyKey(request.Id), request.After, read, func(event *lineupv1.PartyEvent) error {
 		if event.Ticket != nil {
-			showTicketEvent(event.Ticket)
+			showTicketEvent(caller, event.Ticket)
 		}
 		return stream.Send(event)
 	})

@@ -34,7 +34,7 @@ func (s *matchmaking) GetPlayerStatus(ctx context.Context, request *lineupv1.Get
 		status.Ticket = s.showTicket(ctx, t)
 	}
 	if m != nil {
-		status.Assignment = lifecycle.AssignmentOf(m, lifecycle.SeatOf(m, id))
+		status.Assignment = showAssignment(callerOf(ctx), lifecycle.AssignmentOf(m, lifecycle.SeatOf(m, id)))
 	}
 	if player.CooldownUntil > s.options.Ledger.Now().UnixMicro() {
 		status.CooldownUntil = lifecycle.Timestamp(player.CooldownUntil)

@@ -61,7 +61,7 @@ func (s *matchmaking) CreateTicket(ctx context.Context, request *lineupv1.Create
 func (s *matchmaking) prepare(ctx context.Context, id string, request *lineupv1.CreateTicketRequest) (lifecycle.Search, error) {
 	config, caller := s.options.Config(), callerOf(ctx)
 	playlists, err := findPlaylists(config, request.Playlists)
-	if err != nil {
+	if err := cmp.Or(err, checkPayload(caller, request.Payload)); err != nil {
 		return lifecycle.Search{}, err
 	}
 	players, err := s.whoQueues(ctx, config, request)
@@ -72,7 +72,7 @@ func (s *matchmaking) prepare(ctx context.Context, id string, request *lineupv1.
 		return lifecycle.Search{}, err
 	}
 	search := lifecycle.Search{
-		TicketID: id, Players: players, PartyID: request.PartyId, By: caller.PlayerID,
+		TicketID: id, Players: players, PartyID: request.PartyId, By: caller.PlayerID, Payload: request.Payload,
 		Unwatched: s.options.Auth.Enabled() && caller.Role == auth.Backend,
 	}
 	ctx, cancel := context.WithTimeout(ctx, ratingsTimeout)

@@ -49,6 +49,8 @@ playlists:
   - {id: casual, teams: {count: 2, size: 1}, rating: {ranked: false}}
   - {id: seasonal, teams: {count: 2, size: 1}}
   - {id: brief, teams: {count: 2, size: 2}, abandon_after: 160ms}
+  - {id: hosted, teams: {count: 2, size: 2}, short_handed: {mode: partial, after: 0s}, accept: {timeout: 0s}, allocator: {type: listen}}
+  - {id: listed, teams: {count: 2, size: 1}, accept: {timeout: 0s}, allocator: {type: static, confirm: true, servers: [{address: "10.0.0.1:7777", capacity: 1000}]}}
 regions: [{id: eu, ping: "eu.example.com:7770"}, {id: us, ping: "us.example.com:7770"}]
 `
 

@@ -55,7 +55,7 @@ func (r *rig) propose(playlist string, ticketIDs ...string) (verdict lifecycle.V
 	r.Helper()
 	config := r.config.Load()
 	r.step(func(w *lifecycle.World) {
-		proposal := lifecycle.Proposal{Playlist: config.Playlist(playlist), Allocator: &config.Allocator}
+		proposal := lifecycle.Proposal{Playlist: config.Playlist(playlist), Allocator: config.AllocatorOf(playlist)}
 		for _, id := range ticketIDs {
 			proposal.Copies = append(proposal.Copies, lifecycle.Copy{ID: "copy-" + id, TicketID: id, Epoch: w.Ticket(id).Epoch})
 		}
@@ -139,4 +139,34 @@ func (r *rig) pass(d time.Duration, keys ...string) {
 			w.Tend(key)
 		}
 	})
+}
+
+// askedToHost returns a short-handed match in which the first player is asked to host.
+func (r *rig) askedToHost(host, guest string) string {
+	r.Helper()
+	willing := ticketFor("hosted", host)
+	willing.Players[0].CanHost, willing.Payload = true, "payload of "+host
+	return r.claim("hosted", call[*lineupv1.Ticket](r, r.grpc, backendKey, willing).Id, r.queue("hosted", guest))
+}
+
+func (r *rig) hostedBy(host, guest string) string {
+	r.Helper()
+	id := r.askedToHost(host, guest)
+	r.do(backendKey, &lineupv1.ReportHostRequest{Id: id, PlayerId: host, Connection: "session-1"})
+	return id
+}
+
+const listedServer = "10.0.0.1:7777"
+
+// booked returns a match that has been offered to listedServer.
+func (r *rig) booked(a, b string) string {
+	r.Helper()
+	id := r.claim("listed", r.queue("listed", a), r.queue("listed", b))
+	r.step(func(w *lifecycle.World) {
+		w.Book(lifecycle.BookingRequest{
+			Key: w.Match(id).GetAllocation().GetKey(), MatchID: id, Servers: r.config.Load().AllocatorOf("listed").Servers,
+			AnswerTimeout: time.Minute, Lapse: r.clock.Now().Add(time.Hour),
+		})
+	})
+	return id
 }

@@ -3,6 +3,7 @@ package frontend
 import (
 	"cmp"
 	"context"
+	"maps"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/auth"
@@ -14,11 +15,12 @@ import (
 // This file turns records into replies. Each call has its own copy of a record, so these functions may change it.
 
 func (f *Frontend) showTicket(ctx context.Context, t *record.Ticket) *lineupv1.Ticket {
-	last := showTicketEvent(lifecycle.Newest(t.Events))
+	last := showTicketEvent(callerOf(ctx), lifecycle.Newest(t.Events))
 	f.addSearches(ctx, t, last)
 	shown := &lineupv1.Ticket{
 		Id: t.Id, State: t.State, QueuedAt: lifecycle.Timestamp(t.QueuedAt), MatchId: t.MatchId, PartyId: t.PartyId,
 		Connection: last.Assignment.GetConnection(), Players: showPlayers(callerOf(ctx), t.Players), LastEvent: last,
+		Backfilled: t.Backfilled && callerOf(ctx).Role != auth.Player,
 	}
 	for _, queue := range t.Queues {
 		shown.Playlists = append(shown.Playlists, queue.Playlist)
@@ -50,9 +52,18 @@ func (f *Frontend) addSearches(ctx context.Context, t *record.Ticket, newest *li
 	}
 }
 
-func showTicketEvent(event *lineupv1.TicketEvent) *lineupv1.TicketEvent {
+func showTicketEvent(caller auth.Caller, event *lineupv1.TicketEvent) *lineupv1.TicketEvent {
 	event.Message = cmp.Or(event.Message, inWords[event.Reason])
+	showAssignment(caller, event.Assignment)
 	return event
+}
+
+// showAssignment leaves a player only their own token, and a viewer none.
+func showAssignment(caller auth.Caller, assignment *lineupv1.Assignment) *lineupv1.Assignment {
+	maps.DeleteFunc(assignment.GetJoinTokens(), func(id, _ string) bool {
+		return caller.Role != auth.Backend && (caller.Role != auth.Player || id != caller.PlayerID)
+	})
+	return assignment
 }
 
 // showPlayers keeps whom a player avoids from the rest of their party.
@@ -68,43 +79,6 @@ func showPlayers(caller auth.Caller, players []*lineupv1.Player) []*lineupv1.Pla
 		}
 	}
 	return shown
-}
-
-func showMatch(caller auth.Caller, m *record.Match) *lineupv1.Match {
-	shown := &lineupv1.Match{
-		Id: m.Id, State: m.State, Playlist: m.Playlist, Region: m.Region, Map: m.Map, Quality: m.Quality,
-		Connection: m.Allocation.GetServer().GetConnection(),
-		CreatedAt:  lifecycle.Timestamp(m.CreatedAt), StartedAt: lifecycle.Timestamp(m.StartedAt), EndedAt: lifecycle.Timestamp(m.EndedAt),
-		LastEvent: showMatchEvent(caller, lifecycle.Newest(m.Events)),
-	}
-	if m.State == lineupv1.Match_ACCEPTING {
-		shown.ReadyCheck = lifecycle.ReadyCheck(m, m.Offers[0])
-	}
-	for _, side := range m.Sides {
-		team := &lineupv1.Side{Name: side.Name, Bots: side.Bots}
-		for _, seat := range m.Seats {
-			if seat.Side == side.Name && seat.State != lineupv1.Seat_LEFT {
-				team.Players = append(team.Players, showSeat(caller, lifecycle.ShowSeat(seat)))
-			}
-		}
-		shown.Sides = append(shown.Sides, team)
-	}
-	return shown
-}
-
-func showMatchEvent(caller auth.Caller, event *lineupv1.MatchEvent) *lineupv1.MatchEvent {
-	event.Message = cmp.Or(event.Message, inWords[event.Reason])
-	for _, seat := range event.Players {
-		showSeat(caller, seat)
-	}
-	return event
-}
-
-func showSeat(caller auth.Caller, seat *lineupv1.Seat) *lineupv1.Seat {
-	if caller.Role == auth.Player && seat.Id != caller.PlayerID {
-		seat.TicketId = ""
-	}
-	return seat
 }
 
 // showParty shows somebody who has just left only which party it was, and an invitee only who is in it.

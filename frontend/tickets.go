@@ -81,6 +81,6 @@ func (s *matchmaking) WatchTicket(request *lineupv1.WatchTicketRequest, stream g
 		return story[*lineupv1.TicketEvent]{events: t.Events, over: !lifecycle.Live(t), readAgainAt: again}, nil
 	}
 	return follow(s.Frontend, stream, lifecycle.TicketKey(request.Id), request.After, read, func(event *lineupv1.TicketEvent) error {
-		return stream.Send(showTicketEvent(event))
+		return stream.Send(showTicketEvent(callerOf(ctx), event))
 	})
 }

@@ -17,6 +17,7 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/frontend/internal/gateway"
+	"github.com/lineup-mm/lineup/internal/auth"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/refusal"
 )
@@ -27,6 +28,8 @@ const (
 	largestHeaders = 64 << 10
 	largestPlayer  = 16 << 10
 	longestID      = 128
+	longestAddress = 512
+	longestPayload = 4 << 10
 	mostPlaylists  = 16
 	mostRegions    = 64
 	mostAttributes = 64
@@ -53,6 +56,23 @@ func checkID(field, id string) error {
 		return refusal.Field(field, "is required")
 	case len(id) > longestID:
 		return refusal.Field(field, "is %d bytes long; the most is %d", len(id), longestID)
+	}
+	return nil
+}
+
+func checkAddress(field, address string) error {
+	if address == "" || len(address) > longestAddress {
+		return refusal.Field(field, "must be 1 to %d bytes long", longestAddress)
+	}
+	return nil
+}
+
+func checkPayload(caller auth.Caller, payload string) error {
+	switch {
+	case payload != "" && caller.Role != auth.Backend:
+		return forbidden.Errorf("payload: only the backend may set it, since game servers trust it").With("field", "payload")
+	case len(payload) > longestPayload:
+		return refusal.Field("payload", "is %d bytes long; the most is %d", len(payload), longestPayload)
 	}
 	return nil
 }

@@ -39,6 +39,7 @@ type Client struct {
 	// The generated clients send the credential, and try each call once.
 	Matchmaking lineupv1.MatchmakingServiceClient
 	Parties     lineupv1.PartyServiceClient
+	Servers     lineupv1.GameServerServiceClient
 	Ratings     lineupv1.RatingServiceClient
 	Feed        lineupv1.FeedServiceClient
 
@@ -63,6 +64,7 @@ func New(address string, options Options) (*Client, error) {
 	return &Client{
 		Matchmaking: lineupv1.NewMatchmakingServiceClient(conn),
 		Parties:     lineupv1.NewPartyServiceClient(conn),
+		Servers:     lineupv1.NewGameServerServiceClient(conn),
 		Ratings:     lineupv1.NewRatingServiceClient(conn),
 		Feed:        lineupv1.NewFeedServiceClient(conn),
 		conn:        conn, options: options, firstPause: firstPause,

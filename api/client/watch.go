@@ -39,6 +39,13 @@ func (c *Client) WatchParty(ctx context.Context, id string, after uint32) iter.S
 	})
 }
 
+// WatchServer yields the events of a static server, as [Client.WatchTicket] does a ticket's. There is no last one.
+func (c *Client) WatchServer(ctx context.Context, address string, after uint32) iter.Seq2[*lineupv1.ServerEvent, error] {
+	return watch(ctx, c, after, func(ctx context.Context, after uint32) (grpc.ServerStreamingClient[lineupv1.ServerEvent], error) {
+		return c.Servers.WatchServer(ctx, &lineupv1.WatchServerRequest{Address: address, After: after})
+	})
+}
+
 // WatchFeed yields every ticket, match and rating event, as [Client.WatchTicket] does a ticket's. There is no last one.
 // A reader that falls further behind than the feed's retention gets a refusal with the reason EVENTS_EXPIRED.
 func (c *Client) WatchFeed(ctx context.Context, after uint64) iter.Seq2[*lineupv1.FeedEvent, error] {

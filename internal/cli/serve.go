@@ -113,6 +113,7 @@ func (p *process) startMatching(flags *serveFlags, secure internalTLS, config fu
 			return nil, err
 		}
 		flags.openMatch.all = reachable(core)
+		flags.director.advertRefresh = min(flags.director.advertRefresh, flags.core.pendingTimeout/4)
 		p.startCore(core, secure, &flags.core, reachable(evaluator))
 	}
 	conns, err := flags.openMatch.dial(p, secure.client)

@@ -14,6 +14,9 @@ import (
 // LeaseTime is how long work stays with a director that gives no sign of life.
 const LeaseTime = 3 * time.Second
 
+// GiveBackTime is how long giving a server back may take before it is tried again.
+const GiveBackTime = 5 * time.Second
+
 const (
 	firstRetry   = 100 * time.Millisecond
 	longestRetry = time.Second
@@ -44,7 +47,7 @@ func (w *World) beginAllocation(m *record.Match, deadline int64) {
 // beginAttempt takes the lease on an allocation that is due, or whose last holder has gone quiet.
 func (w *World) beginAttempt(m *record.Match) *Attempt {
 	a := m.Allocation
-	if m.State != lineupv1.Match_ALLOCATING || !w.reached(a.NextAttemptAt) {
+	if m.State != lineupv1.Match_ALLOCATING || !w.reached(a.GetNextAttemptAt()) {
 		return nil
 	}
 	a.Lease, a.NextAttemptAt = w.newID(), w.after(LeaseTime)
@@ -53,7 +56,7 @@ func (w *World) beginAttempt(m *record.Match) *Attempt {
 }
 
 func holds(m *record.Match, attempt Attempt) bool {
-	return m.State == lineupv1.Match_ALLOCATING && m.Allocation.Lease == attempt.Lease
+	return m.State == lineupv1.Match_ALLOCATING && m.Allocation.GetLease() == attempt.Lease
 }
 
 // StillTrying renews an attempt's lease, if it still holds it.
@@ -103,15 +106,11 @@ func (w *World) NotAllocated(attempt Attempt, hopeless bool) {
 		w.giveBackAllocation(m)
 		m.Region, m.OtherRegions = m.OtherRegions[0], m.OtherRegions[1:]
 		w.beginAllocation(m, w.now+min(otherRegionTime.Microseconds(), m.Rules.AllocationTimeout))
+		// Joiners were chosen for the old region.
+		w.dropAllJoiners(m, lineupv1.Reason_SEAT_GONE)
+		w.seatsChanged(m)
 	default:
-		for _, offer := range m.Offers {
-			for _, t := range w.ticketsOf(m, offer) {
-				if queue := QueueOf(t, m.Playlist); queue != nil {
-					w.hold(queue, firstNoServerHold, longestNoServerHold)
-				}
-			}
-		}
-		w.abandon(m, lineupv1.Reason_NO_SERVER)
+		w.abandonUnserved(m, lineupv1.Reason_NO_SERVER)
 	}
 }
 

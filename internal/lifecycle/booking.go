@@ -1,74 +1,122 @@
 package lifecycle
 
 import (
-	"errors"
+	"slices"
 	"time"
 
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-)
-
-// The ways in which Book fails.
-var (
-	ErrAllBooked       = errors.New("every server is at its capacity")
-	ErrBookingReleased = errors.New("the allocation has been given back")
 )
 
 // firstHostPage is how many servers Book looks at before it reads more, which keeps a long list cheap.
 const firstHostPage = 16
 
-func (w *World) booking(key string) *record.Booking {
-	return load[record.Booking](w, bookingPrefix+key, true)
+// BookingRequest asks for a place on a static server.
+type BookingRequest struct {
+	Key, MatchID string
+	// Servers are in order of preference.
+	Servers []playlist.StaticServer
+	// AnswerTimeout is zero when servers need not confirm.
+	AnswerTimeout, SetAside time.Duration
+	// Lapse is when the place is freed if nobody has released it.
+	Lapse time.Time
 }
 
-// Book takes a place on the first of some static servers that has one, and returns its address.
-// The same key gets the same server. A booking that nobody releases lapses at the given time.
-func (w *World) Book(key, matchID string, servers []playlist.StaticServer, lapse time.Time) (string, error) {
-	booking := w.booking(key)
-	for page := firstHostPage; len(servers) > 0 && booking.ExpiresAt == 0; page *= 4 {
+// Host returns a static server, which is blank if it has never been used. Changes to it are committed with the step.
+func (w *World) Host(address string) *record.Host {
+	return load[record.Host](w, HostKey(address), true)
+}
+
+func (w *World) booking(key string) *record.Booking {
+	return load[record.Booking](w, BookingKey(key), true)
+}
+
+// Book takes a place on the first server that has one, and returns how the booking stands: it may have no server,
+// or one that has yet to confirm. The same key keeps its server, unless that has refused or let its time run out.
+func (w *World) Book(request BookingRequest) *record.Booking {
+	booking := w.booking(request.Key)
+	if w.reached(booking.AnswerBy) {
+		w.passOver(booking)
+	}
+	servers := request.Servers
+	for page := firstHostPage; len(servers) > 0 && booking.Address == "" && !booking.Released; page *= 4 {
 		looked := servers[:min(page, len(servers))]
 		servers = servers[len(looked):]
-		if address := w.firstWithRoom(looked); address != "" {
-			host := load[record.Host](w, hostPrefix+address, true)
-			host.BookingKeys = append(host.BookingKeys, key)
-			booking.Address, booking.MatchId, booking.ExpiresAt = address, matchID, lapse.UnixMicro()
+		booking.Address = w.firstWithRoom(looked, booking.PassedOver)
+		if booking.Address != "" {
+			w.takePlace(booking, request)
 		}
 	}
-	switch {
-	case booking.Address != "":
-		return booking.Address, nil
-	case booking.ExpiresAt != 0:
-		return "", ErrBookingReleased
-	}
-	return "", ErrAllBooked
+	return booking
 }
 
 // firstWithRoom guards none of the servers, so that a change to one that it passes over fails nothing.
-func (w *World) firstWithRoom(servers []playlist.StaticServer) string {
+func (w *World) firstWithRoom(servers []playlist.StaticServer, passedOver []string) string {
 	var first string
 	for _, server := range servers {
-		host := load[record.Host](w, hostPrefix+server.Address, false)
-		if first == "" && len(host.BookingKeys) < server.Capacity {
+		host := load[record.Host](w, HostKey(server.Address), false)
+		if first == "" && int(host.Booked) < server.Capacity && host.AsideUntil <= w.now && !slices.Contains(passedOver, server.Address) {
 			first = server.Address
 		}
 	}
 	return first
 }
 
+func (w *World) takePlace(booking *record.Booking, request BookingRequest) {
+	host := w.Host(booking.Address)
+	host.Booked++
+	booking.MatchId, booking.ExpiresAt = request.MatchID, request.Lapse.UnixMicro()
+	if request.AnswerTimeout != 0 {
+		booking.AnswerBy, booking.SetAside = w.after(request.AnswerTimeout), request.SetAside.Microseconds()
+		w.tellHost(host, &lineupv1.ServerEvent{Step: lineupv1.ServerEvent_OFFERED, MatchId: booking.MatchId, Deadline: Timestamp(booking.AnswerBy)})
+	}
+}
+
+func (w *World) freePlace(booking *record.Booking) {
+	if booking.Address != "" {
+		host := w.Host(booking.Address)
+		host.Booked--
+		w.tellHost(host, &lineupv1.ServerEvent{Step: lineupv1.ServerEvent_RELEASED, MatchId: booking.MatchId})
+	}
+	booking.Address, booking.AnswerBy = "", 0
+}
+
+func (w *World) passOver(booking *record.Booking) {
+	w.Host(booking.Address).AsideUntil = w.now + booking.SetAside
+	booking.PassedOver = append(booking.PassedOver, booking.Address)
+	w.freePlace(booking)
+}
+
+// Answer takes a static server's word on a match that it was offered. Giving the same answer twice is fine.
+func (w *World) Answer(matchID, address string, confirmed bool) (*record.Match, error) {
+	m := w.Match(matchID)
+	if m.Id == "" {
+		return nil, NoMatch(matchID)
+	}
+	booking := w.booking(m.Allocation.GetKey())
+	switch offered := booking.Address == address; {
+	case offered && confirmed && m.EndedAt == 0:
+		booking.AnswerBy = 0
+	case offered && !confirmed && booking.AnswerBy != 0:
+		w.passOver(booking)
+	case !confirmed && slices.Contains(booking.PassedOver, address):
+	default:
+		return nil, NotOffered.Errorf("match %q is not waiting for an answer from server %q", matchID, address)
+	}
+	return m, nil
+}
+
 // Unbook frees the place that a key took, if it took one, and keeps that key from taking another.
 func (w *World) Unbook(key string) {
 	booking := w.booking(key)
-	if booking.Address != "" {
-		host := load[record.Host](w, hostPrefix+booking.Address, true)
-		host.BookingKeys = without(host.BookingKeys, key)
-	}
-	booking.Reset()
-	booking.ExpiresAt = w.after(w.inputs.Retention)
+	w.freePlace(booking)
+	booking.Released, booking.ExpiresAt = true, w.after(w.inputs.Retention)
 }
 
 func (w *World) tendBooking(key string) {
 	if booking := w.booking(key); w.reached(booking.ExpiresAt) {
-		w.Unbook(key)
+		w.freePlace(booking)
 		booking.Reset()
 	}
 }

@@ -1,17 +1,12 @@
 package lifecycle
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/rules"
-	"github.com/lineup-mm/lineup/mmf/seating"
 )
 
 // How long the tickets of an illegal proposal stay out of its playlist, so that a broken function cannot spin.
@@ -32,6 +27,14 @@ type Proposal struct {
 	Sides []ProposedSide
 	// Attached is set when the function tied the copies to an Open Match backfill, which releasing would not undo.
 	Attached bool
+	// Joins is set when the tickets are for a match that has been made already.
+	Joins *Opening
+}
+
+// Opening is an open match as the function saw it.
+type Opening struct {
+	MatchID, AdvertID string
+	Revision          uint64
 }
 
 // Copy is an Open Match ticket, and the Lineup ticket that it stands for.
@@ -56,10 +59,17 @@ type Verdict struct {
 	Illegal error
 	// Release and Delete list the copies to hand back to the pool, and those to take out of it.
 	Release, Delete []string
+	// Advert is to be done before the next cycle, so that its pass sees the match as it is now.
+	Advert *AdvertChore
+	// SpareAdvert is a backfill object that is no match's own, and is to be deleted.
+	SpareAdvert string
 }
 
 // Claim turns a proposal into a match if its tickets are distinct, current and searching, and it is legal.
 func (w *World) Claim(proposal Proposal) Verdict {
+	if proposal.Joins != nil {
+		return w.claimSeats(proposal)
+	}
 	id := w.newID()
 	m := w.Match(id)
 	tickets, current, stale := w.sortCopies(proposal.Copies)
@@ -69,7 +79,7 @@ func (w *World) Claim(proposal Proposal) Verdict {
 	if len(stale) > 0 {
 		return w.handBack(tickets, current, stale, proposal.Attached)
 	}
-	seated, err := w.judge(proposal, tickets)
+	seated, err := w.judge(proposal, tickets, nil)
 	if err != nil {
 		w.holdIllegal(tickets, current, proposal.Playlist.ID, err)
 		return Verdict{Illegal: err}
@@ -79,7 +89,37 @@ func (w *World) Claim(proposal Proposal) Verdict {
 	}
 	m.Id = id
 	w.found(m, proposal, seated, tickets)
-	return Verdict{Match: m}
+	return Verdict{Match: m, Advert: w.leaseAdvert(m)}
+}
+
+// claimSeats adds a proposal's tickets to an open match.
+func (w *World) claimSeats(proposal Proposal) (verdict Verdict) {
+	m := w.Match(proposal.Joins.MatchID)
+	tickets, current, stale := w.sortCopies(proposal.Copies)
+	w.checkServerAlive(m)
+	open := OpenMatch(m)
+	if m.Advert.GetId() != proposal.Joins.AdvertID && !m.Advert.GetLeased() {
+		defer func() { verdict.SpareAdvert = proposal.Joins.AdvertID }()
+	}
+	if len(stale) > 0 || open == nil || m.Playlist != proposal.Playlist.ID {
+		return w.handBack(tickets, current, stale, proposal.Attached)
+	}
+	seated, err := w.judge(proposal, tickets, open)
+	switch {
+	case err != nil && m.Advert.Revision != proposal.Joins.Revision:
+		// The match has changed since the function saw it, so this may be no fault of the function's.
+		// Or a slow update has overwritten a newer one, which only another update mends.
+		w.reviseAdvert(m)
+		return w.handBack(tickets, current, nil, proposal.Attached)
+	case err != nil:
+		w.holdIllegal(tickets, current, proposal.Playlist.ID, err)
+		return Verdict{Illegal: err}
+	}
+	for i, t := range tickets {
+		w.adoptCopy(t, current[i])
+	}
+	w.offer(m, seated.Sides, true)
+	return Verdict{Match: m, Advert: w.leaseAdvert(m)}
 }
 
 // sortCopies returns the tickets that can be claimed, each with its copy, and the other copies.
@@ -128,58 +168,4 @@ func (w *World) adoptCopy(t *record.Ticket, copyID string) {
 		w.spendCopy(t)
 		t.CopyId = copyID
 	}
-}
-
-// judge seats the tickets as they are in the store, not as the function described them, and checks the hard rules.
-func (w *World) judge(proposal Proposal, tickets []*record.Ticket) (mmf.Proposal, error) {
-	switch {
-	case proposal.Foreign > 0:
-		return mmf.Proposal{}, errors.New("it has tickets that are not this deployment's")
-	case len(tickets) == 0:
-		return mmf.Proposal{}, errors.New("it has no tickets")
-	case len(tickets) < len(proposal.Copies):
-		return mmf.Proposal{}, errors.New("it has the same ticket twice")
-	}
-	views := make([]*mmf.Ticket, len(tickets))
-	for i, t := range tickets {
-		queue := QueueOf(t, proposal.Playlist.ID)
-		if queue == nil {
-			return mmf.Proposal{}, fmt.Errorf("it has a ticket that is not queued in %q", proposal.Playlist.ID)
-		}
-		views[i] = View(t, queue)
-	}
-	seated, err := w.seat(proposal, views)
-	if err != nil {
-		return mmf.Proposal{}, err
-	}
-	return seated, rules.Check(proposal.Playlist, seated, w.inputs.Now)
-}
-
-func (w *World) seat(proposal Proposal, views []*mmf.Ticket) (mmf.Proposal, error) {
-	if len(proposal.Sides) == 0 {
-		return seating.Arrange(proposal.Playlist, views, w.inputs.Now)
-	}
-	unseated := make(map[string]*mmf.Ticket, len(views))
-	for _, view := range views {
-		unseated[view.ID] = view
-	}
-	seated := mmf.Proposal{
-		Region: proposal.Region,
-		Anchor: slices.MinFunc(views, func(a, b *mmf.Ticket) int { return a.QueuedAt.Compare(b.QueuedAt) }),
-	}
-	for _, proposed := range proposal.Sides {
-		side := mmf.Side{Name: proposed.Name, Bots: proposed.Bots}
-		for _, id := range proposed.TicketIDs {
-			if unseated[id] == nil {
-				return mmf.Proposal{}, errors.New("its sides name a ticket twice, or one that it does not have")
-			}
-			side.Tickets = append(side.Tickets, unseated[id])
-			delete(unseated, id)
-		}
-		seated.Sides = append(seated.Sides, side)
-	}
-	if len(unseated) > 0 {
-		return mmf.Proposal{}, errors.New("it has a ticket that is on no side")
-	}
-	return seated, nil
 }

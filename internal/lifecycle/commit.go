@@ -100,7 +100,7 @@ func appendUnless(to, entries, excluded []store.IndexChange) []store.IndexChange
 
 func watchable(value proto.Message) bool {
 	switch value.(type) {
-	case *record.Ticket, *record.Match, *record.Party:
+	case *record.Ticket, *record.Match, *record.Party, *record.Host, *record.Booking:
 		return true
 	}
 	return false
@@ -108,6 +108,9 @@ func watchable(value proto.Message) bool {
 
 // listings returns a record's entries in every index but DueIndex.
 func listings(value proto.Message) []store.IndexChange {
+	if m, ok := value.(*record.Match); ok && m.Advert.GetId() != "" {
+		return []store.IndexChange{{Index: AdvertIndex, Entry: store.Entry{Member: m.Id + "/" + m.Advert.Id}}}
+	}
 	t, ok := value.(*record.Ticket)
 	if !ok || t.State != lineupv1.Ticket_SEARCHING {
 		return nil

@@ -26,12 +26,22 @@ func (w *World) found(m *record.Match, proposal Proposal, seated mmf.Proposal, t
 	m.Map = w.drawMap(p.Maps, tickets)
 	m.Quality = seating.Quality(p, seated.Sides)
 	m.MatchOn = sharedAttributes(p.MatchOn, tickets[0].Players[0])
+	placeInGroup := make([]int, len(p.Teams))
 	for _, side := range p.Sides() {
-		if at := slices.IndexFunc(seated.Sides, func(s mmf.Side) bool { return s.Name == side.Name }); at >= 0 {
-			m.Sides = append(m.Sides, &record.Side{Name: side.Name, Size: uint32(side.Size), Bots: uint32(seated.Sides[at].Bots)})
+		placeInGroup[side.Group]++
+		team := &record.Side{
+			Name: side.Name, Size: uint32(side.Size), MinSize: uint32(side.MinSize),
+			Optional: placeInGroup[side.Group] > p.Teams[side.Group].MinCount,
 		}
+		if at := slices.IndexFunc(seated.Sides, func(s mmf.Side) bool { return s.Name == side.Name }); at >= 0 {
+			team.Bots = uint32(seated.Sides[at].Bots)
+		}
+		m.Sides = append(m.Sides, team)
 	}
-	w.offer(m, seated.Sides)
+	w.offer(m, seated.Sides, false)
+	if p.Backfill == playlist.AutoBackfill {
+		w.beginBackfill(m, lineupv1.Backfill_MAX_POSSIBLE, nil)
+	}
 }
 
 func rulesOf(p *playlist.Playlist, allocator *playlist.Allocator) *record.Rules {
@@ -43,6 +53,11 @@ func rulesOf(p *playlist.Playlist, allocator *playlist.Allocator) *record.Rules 
 		Ranked:            p.Rating.Ranked && p.Rating.From == "",
 		AllocatorType:     string(allocator.Type),
 		AllocationTimeout: allocator.Timeout.Microseconds(),
+		AnswerTimeout:     allocator.AnswerTimeout.Microseconds(),
+		Reservation:       p.Server.Reservation.Microseconds(),
+		Reconnect:         p.Server.Reconnect.Microseconds(),
+		SilentAfter:       p.Server.SilentAfter.Microseconds(),
+		MaxImbalance:      uint32(p.ShortHanded.MaxImbalance),
 	}
 	for _, cooldown := range p.Accept.Cooldowns {
 		snapshot.Cooldowns = append(snapshot.Cooldowns, cooldown.Microseconds())
@@ -105,18 +120,26 @@ func (w *World) drawMap(maps []string, tickets []*record.Ticket) string {
 	return left[rand.New(w.random()).IntN(len(left))]
 }
 
-// sharedAttributes returns a player's values of the named attributes: a string as it is, anything else as JSON.
-func sharedAttributes(names []string, player *lineupv1.Player) map[string]string {
-	shared := map[string]string{}
+func sharedAttributes(names []string, player *lineupv1.Player) map[string]*structpb.Value {
+	shared := map[string]*structpb.Value{}
 	for _, name := range names {
-		switch value := player.Attributes[name]; value.GetKind().(type) {
-		case nil:
-		case *structpb.Value_StringValue:
-			shared[name] = value.GetStringValue()
-		default:
-			text, _ := json.Marshal(value.AsInterface()) // A Value always has a JSON form.
-			shared[name] = string(text)
+		if value, has := player.Attributes[name]; has {
+			shared[name] = value
 		}
 	}
 	return shared
+}
+
+// MatchOn returns the values that everybody in a match shares: a string as it is, and anything else as JSON.
+func MatchOn(m *record.Match) map[string]string {
+	texts := make(map[string]string, len(m.MatchOn))
+	for name, value := range m.MatchOn {
+		if text, isString := value.GetKind().(*structpb.Value_StringValue); isString {
+			texts[name] = text.StringValue
+		} else {
+			encoded, _ := json.Marshal(value.AsInterface()) // A Value always has a JSON form.
+			texts[name] = string(encoded)
+		}
+	}
+	return texts
 }

@@ -5,7 +5,7 @@ import "strings"
 // Partition is the part of the store that holds every matchmaking record.
 const Partition = "matchmaking"
 
-// Record keys. A ticket's, a match's and a party's key is also the topic that wakes its watchers.
+// Record keys. The key of a record that can be watched is also the topic that wakes its watchers.
 const (
 	ticketPrefix  = "t/"
 	matchPrefix   = "m/"
@@ -24,8 +24,10 @@ const (
 	// DueIndex has each record's key under the instant of its next piece of work.
 	// It is also the topic that is woken when there is work to do at once.
 	DueIndex = "due"
-	// CopyIndex has an entry for each searching ticket that should be visible in Open Match. See ParseCopyEntry.
+	// CopyIndex has an entry for each searching ticket that should be visible in Open Match. See ParseEntry.
 	CopyIndex = "copies"
+	// AdvertIndex has an entry for each backfill object that must be kept alive. See ParseEntry.
+	AdvertIndex = "adverts"
 	// FeedLog has every ticket, match and rating event, each a lineup.v1.FeedEvent. It is also their topic.
 	FeedLog = "feed"
 )
@@ -38,6 +40,12 @@ func MatchKey(id string) string { return matchPrefix + id }
 
 // PartyKey returns the key of a party.
 func PartyKey(id string) string { return partyPrefix + id }
+
+// HostKey returns the key of a static server.
+func HostKey(address string) string { return hostPrefix + address }
+
+// BookingKey returns the key of a static allocation.
+func BookingKey(allocationKey string) string { return bookingPrefix + allocationKey }
 
 // WaitingIndex has an entry for each player who searches in a playlist, under their queue time. See WaitingTicket.
 func WaitingIndex(playlist string) string { return "waiting/" + playlist }
@@ -54,8 +62,9 @@ func WaitingTicket(member string) string {
 	return id
 }
 
-// ParseCopyEntry returns what an entry of the CopyIndex stands for.
-func ParseCopyEntry(member string) (ticketID, copyID string) {
-	ticketID, copyID, _ = strings.Cut(member, "/")
-	return ticketID, copyID
+// ParseEntry returns what an entry of the CopyIndex or the AdvertIndex stands for:
+// the ticket or the match, and its object in Open Match.
+func ParseEntry(member string) (id, openMatchID string) {
+	id, openMatchID, _ = strings.Cut(member, "/")
+	return id, openMatchID
 }

@@ -174,10 +174,10 @@ func (w *World) StayAsParty(matchID string, stayer *lineupv1.Player) (*record.Pa
 	if err != nil {
 		return nil, err
 	}
-	if !Played(seat) {
+	if !wasSent(seat) {
 		return nil, wrongState(m, "stay together")
 	}
-	side := sideOf(m, seat)
+	side := m.Sides[sideIndex(m, seat.Side)]
 	if side.PartyId == "" || len(w.Party(side.PartyId).Members) == 0 {
 		party, err := w.newParty(stayer)
 		side.PartyId, seat.Stayed = party.Id, true

@@ -43,7 +43,7 @@ func (w *World) rememberOpponents(m *record.Match, seat *record.Seat) {
 	}
 	player := w.Player(seat.PlayerId)
 	for _, other := range m.Seats {
-		if other.Side != seat.Side && Played(other) {
+		if other.Side != seat.Side && played(m, other) {
 			opponent := &record.Opponent{Id: other.PlayerId, Playlist: m.Playlist, MetAt: w.now, ForgetAt: w.now + m.Rules.NoRematch}
 			player.Opponents = appendKeeping(player.Opponents, opponent, keptOpponents)
 		}

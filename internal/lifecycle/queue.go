@@ -21,6 +21,7 @@ type Search struct {
 	By string
 	// Unwatched tickets are never abandoned.
 	Unwatched bool
+	Payload   string
 }
 
 // Entry is one playlist of a search.
@@ -53,12 +54,11 @@ func (w *World) Queue(search Search) (*record.Ticket, error) {
 
 	for i, player := range players {
 		if player.MatchId != "" {
-			w.walkOut(w.Match(player.MatchId), search.Players[i].Id)
+			w.walkOut(w.Match(player.MatchId), search.Players[i].Id, lineupv1.Reason_PLAYER_REQUEUED)
 		}
-		player.TicketId = search.TicketID
 	}
-	t.Id, t.State, t.QueuedAt = search.TicketID, lineupv1.Ticket_SEARCHING, w.now
-	t.Players, t.PartyId = search.Players, search.PartyID
+	t.Id, t.QueuedAt = search.TicketID, w.now
+	t.Players, t.PartyId, t.Payload = search.Players, search.PartyID, search.Payload
 	for _, entry := range search.Entries {
 		t.Queues = append(t.Queues, w.newQueue(entry, players))
 	}
@@ -67,14 +67,22 @@ func (w *World) Queue(search Search) (*record.Ticket, error) {
 	}
 	if !search.Unwatched {
 		t.AbandonAfter = longest(search.Entries, func(p *playlist.Playlist) time.Duration { return p.AbandonAfter }).Microseconds()
-		t.WatchedUntil = w.now
+	}
+	w.beginSearch(t, lineupv1.Reason_QUEUED)
+	return t, nil
+}
+
+// beginSearch makes a new ticket its players' and its party's live one.
+func (w *World) beginSearch(t *record.Ticket, reason lineupv1.Reason) {
+	t.State, t.WatchedUntil = lineupv1.Ticket_SEARCHING, w.now
+	for _, player := range w.players(PlayerIDs(t.Players)) {
+		player.TicketId = t.Id
 	}
 	if t.PartyId != "" {
 		w.Party(t.PartyId).TicketId = t.Id
 	}
 	w.renewCopy(t)
-	w.tellTicket(t, &lineupv1.TicketEvent{Step: lineupv1.TicketEvent_SEARCHING, Reason: lineupv1.Reason_QUEUED})
-	return t, nil
+	w.tellTicket(t, &lineupv1.TicketEvent{Step: lineupv1.TicketEvent_SEARCHING, Reason: reason})
 }
 
 func (w *World) players(ids []string) []*record.Player {
@@ -86,10 +94,9 @@ func (w *World) players(ids []string) []*record.Player {
 }
 
 func checkRetry(t *record.Ticket, search Search) error {
-	for _, queue := range t.Queues {
-		if !slices.ContainsFunc(search.Entries, func(e Entry) bool { return e.Playlist.ID == queue.Playlist }) {
-			return RequestIDReused.Errorf("request_id already made ticket %q, for other playlists", t.Id).With("ticket_id", t.Id)
-		}
+	lacks := func(entry Entry) bool { return QueueOf(t, entry.Playlist.ID) == nil }
+	if len(t.Queues) != len(search.Entries) || slices.ContainsFunc(search.Entries, lacks) {
+		return RequestIDReused.Errorf("request_id already made ticket %q, for other playlists", t.Id).With("ticket_id", t.Id)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/mmf"
 )
@@ -16,27 +17,40 @@ const (
 )
 
 // offer seats some searching tickets in a match, and asks their players to accept.
-func (w *World) offer(m *record.Match, sides []mmf.Side) {
-	offer := &record.Offer{FoundAt: w.now}
+func (w *World) offer(m *record.Match, sides []mmf.Side, joining bool) {
+	offer := &record.Offer{FoundAt: w.now, Joining: joining}
 	m.Offers = append(m.Offers, offer)
+	for _, side := range sides {
+		for _, view := range side.Tickets {
+			offer.TicketIds = append(offer.TicketIds, view.ID)
+			w.seatTicket(m, w.Ticket(view.ID), side.Name, joining)
+		}
+	}
+	if m.Rules.AcceptTimeout == 0 {
+		w.everybodyReady(m, offer)
+	} else {
+		w.ask(m, offer, lineupv1.Reason_PROPOSED)
+	}
+	w.seatsChanged(m)
+}
+
+func (w *World) seatTicket(m *record.Match, t *record.Ticket, side string, joining bool) {
+	t.State, t.MatchId = lineupv1.Ticket_ACCEPTING, m.Id
 	answer := lineupv1.Seat_ASKED
 	if m.Rules.AcceptTimeout == 0 {
 		answer = lineupv1.Seat_ACCEPTED
 	}
-	for _, side := range sides {
-		for _, view := range side.Tickets {
-			offer.TicketIds = append(offer.TicketIds, view.ID)
-			t := w.Ticket(view.ID)
-			t.State, t.MatchId = lineupv1.Ticket_ACCEPTING, m.Id
-			for _, player := range view.Players {
-				m.Seats = append(m.Seats, &record.Seat{PlayerId: player.ID, TicketId: t.Id, Side: side.Name, State: answer})
-			}
-		}
+	for i, player := range t.Players {
+		m.Seats = append(m.Seats, &record.Seat{
+			PlayerId: player.Id, TicketId: t.Id, Side: side, State: answer, Backfilled: joining, JoinToken: w.newID(),
+			Player: player, Standing: QueueOf(t, m.Playlist).Standings[i],
+		})
 	}
-	if answer == lineupv1.Seat_ACCEPTED {
-		w.everybodyReady(m, offer)
-	} else {
-		w.ask(m, offer, lineupv1.Reason_PROPOSED)
+	if t.Payload != "" {
+		if m.Payloads == nil {
+			m.Payloads = map[string]string{}
+		}
+		m.Payloads[t.Id] = t.Payload
 	}
 }
 
@@ -44,15 +58,20 @@ func (w *World) offer(m *record.Match, sides []mmf.Side) {
 func (w *World) ask(m *record.Match, offer *record.Offer, reason lineupv1.Reason) {
 	offer.AskedAt, offer.Deadline = w.now, w.now+m.Rules.AcceptTimeout
 	check := ReadyCheck(m, offer)
-	w.tellOffer(m, offer, lineupv1.TicketEvent_MATCH_FOUND, reason, check)
-	w.tellMatch(m, &lineupv1.MatchEvent{
-		Step: lineupv1.MatchEvent_ACCEPTING, Reason: reason, ReadyCheck: check, Players: showSeats(seatsOf(m, offer.TicketIds...)),
-	})
+	w.tellAsked(m, offer, reason, check)
+	w.tellCheck(m, offer, reason, check, seatsOf(m, offer.TicketIds...))
 }
 
-func (w *World) tellOffer(m *record.Match, offer *record.Offer, step lineupv1.TicketEvent_Step, reason lineupv1.Reason, check *lineupv1.ReadyCheck) {
+func (w *World) tellAsked(m *record.Match, offer *record.Offer, reason lineupv1.Reason, check *lineupv1.ReadyCheck) {
 	for _, t := range w.ticketsOf(m, offer) {
-		w.tellTicket(t, &lineupv1.TicketEvent{Step: step, Reason: reason, MatchId: m.Id, ReadyCheck: check})
+		w.tellTicket(t, &lineupv1.TicketEvent{Step: lineupv1.TicketEvent_MATCH_FOUND, Reason: reason, MatchId: m.Id, ReadyCheck: check})
+	}
+}
+
+// tellCheck leaves joiners out of the match's events: its server hears of them only once they are sent.
+func (w *World) tellCheck(m *record.Match, offer *record.Offer, reason lineupv1.Reason, check *lineupv1.ReadyCheck, seats []*record.Seat) {
+	if !offer.Joining {
+		w.tellMatch(m, &lineupv1.MatchEvent{Step: lineupv1.MatchEvent_ACCEPTING, Reason: reason, ReadyCheck: check, Players: showSeats(seats)})
 	}
 }
 
@@ -67,7 +86,8 @@ func (w *World) ticketsOf(m *record.Match, offer *record.Offer) []*record.Ticket
 	return tickets
 }
 
-func offerOf(m *record.Match, ticketID string) *record.Offer {
+// OfferOf returns the offer that a ticket is in, or nil.
+func OfferOf(m *record.Match, ticketID string) *record.Offer {
 	for _, offer := range m.Offers {
 		if slices.Contains(offer.TicketIds, ticketID) {
 			return offer
@@ -91,43 +111,51 @@ func ReadyCheck(m *record.Match, offer *record.Offer) *lineupv1.ReadyCheck {
 // Accept says that a player is ready. An answer that comes after the deadline counts while the check is still open.
 func (w *World) Accept(matchID, playerID string) (*record.Match, error) {
 	m, seat, err := w.findSeat(matchID, playerID)
-	switch {
-	case err != nil:
-		return nil, err
-	case seat.State != lineupv1.Seat_ASKED:
-		return m, nil
-	case m.State != lineupv1.Match_ACCEPTING:
+	if err != nil || seat.State != lineupv1.Seat_ASKED {
+		return m, err
+	}
+	offer := OfferOf(m, seat.TicketId)
+	if offer == nil {
 		return nil, wrongState(m, "accept")
 	}
 	seat.State = lineupv1.Seat_ACCEPTED
-	offer := offerOf(m, seat.TicketId)
-	check := ReadyCheck(m, offer)
-	if check.Accepted == check.Asked {
+	if check := ReadyCheck(m, offer); check.Accepted == check.Asked {
 		w.everybodyReady(m, offer)
-		return m, nil
+	} else {
+		if check.Accepted*progressSteps/check.Asked > (check.Accepted-1)*progressSteps/check.Asked {
+			w.tellAsked(m, offer, lineupv1.Reason_PLAYER_ACCEPTED, check)
+		}
+		w.tellCheck(m, offer, lineupv1.Reason_PLAYER_ACCEPTED, check, []*record.Seat{seat})
 	}
-	reason := lineupv1.Reason_PLAYER_ACCEPTED
-	if check.Accepted*progressSteps/check.Asked > (check.Accepted-1)*progressSteps/check.Asked {
-		w.tellOffer(m, offer, lineupv1.TicketEvent_MATCH_FOUND, reason, check)
-	}
-	w.tellMatch(m, &lineupv1.MatchEvent{
-		Step: lineupv1.MatchEvent_ACCEPTING, Reason: reason, ReadyCheck: check, Players: []*lineupv1.Seat{ShowSeat(seat)},
-	})
+	w.settle(m)
 	return m, nil
 }
 
 func (w *World) everybodyReady(m *record.Match, offer *record.Offer) {
 	offer.Deadline, offer.LookAgainAt = 0, 0
 	for _, t := range w.ticketsOf(m, offer) {
-		t.State = lineupv1.Ticket_ALLOCATING
+		w.ticketReady(t)
 	}
-	w.tellOffer(m, offer, lineupv1.TicketEvent_ALLOCATING, lineupv1.Reason_EVERYBODY_READY, nil)
+	if offer.Joining {
+		return
+	}
 	m.State = lineupv1.Match_ALLOCATING
-	w.beginAllocation(m, w.now+m.Rules.AllocationTimeout)
 	w.tellMatch(m, &lineupv1.MatchEvent{Step: lineupv1.MatchEvent_ALLOCATING, Reason: lineupv1.Reason_EVERYBODY_READY})
+	if m.Rules.AllocatorType == string(playlist.ListenAllocator) {
+		w.chooseHost(m, lineupv1.Reason_HOST_NEEDED)
+	} else {
+		w.beginAllocation(m, w.now+m.Rules.AllocationTimeout)
+	}
 }
 
-// Decline takes a player and their party out of a match that has not started.
+func (w *World) ticketReady(t *record.Ticket) {
+	if t.State == lineupv1.Ticket_ACCEPTING {
+		t.State = lineupv1.Ticket_ALLOCATING
+		w.tellTicket(t, &lineupv1.TicketEvent{Step: lineupv1.TicketEvent_ALLOCATING, Reason: lineupv1.Reason_EVERYBODY_READY, MatchId: t.MatchId})
+	}
+}
+
+// Decline takes a player and their party out of a match that they have not been sent to.
 // If it has fallen through already, there is nothing to decline and nobody to penalise.
 func (w *World) Decline(matchID, playerID string) (*record.Match, error) {
 	m, seat, err := w.findSeat(matchID, playerID)
@@ -136,7 +164,7 @@ func (w *World) Decline(matchID, playerID string) (*record.Match, error) {
 		return nil, err
 	case m.State == lineupv1.Match_ABANDONED:
 		return m, nil
-	case offerOf(m, seat.TicketId) == nil:
+	case OfferOf(m, seat.TicketId) == nil:
 		return nil, wrongState(m, "decline")
 	}
 	w.dropOut(m, w.Ticket(seat.TicketId), playerID, lineupv1.Ticket_DECLINED, lineupv1.Reason_PLAYER_DECLINED)
@@ -145,7 +173,7 @@ func (w *World) Decline(matchID, playerID string) (*record.Match, error) {
 
 // closeOverdueCheck blames the silent, but only once it is sure that they could have answered.
 func (w *World) closeOverdueCheck(m *record.Match, offer *record.Offer) {
-	if !w.reached(offer.Deadline) {
+	if !w.reached(offer.Deadline) || !slices.Contains(m.Offers, offer) {
 		return
 	}
 	switch pulse := w.pulse(); {
@@ -157,6 +185,6 @@ func (w *World) closeOverdueCheck(m *record.Match, offer *record.Offer) {
 		offer.Extensions++
 		w.ask(m, offer, lineupv1.Reason_DEADLINE_EXTENDED)
 	default:
-		w.abandon(m, lineupv1.Reason_OUTAGE)
+		w.callOff(m, offer, lineupv1.Reason_OUTAGE)
 	}
 }

@@ -10,12 +10,17 @@ import (
 var (
 	UnknownTicket = refusal.Kind{Code: codes.NotFound, Reason: "UNKNOWN_TICKET"}
 	UnknownMatch  = refusal.Kind{Code: codes.NotFound, Reason: "UNKNOWN_MATCH"}
+	NoBackfill    = refusal.Kind{Code: codes.NotFound, Reason: "NO_BACKFILL"}
 	UnknownParty  = refusal.Kind{Code: codes.NotFound, Reason: "UNKNOWN_PARTY"}
 
 	AlreadyQueued   = refusal.Kind{Code: codes.AlreadyExists, Reason: "ALREADY_QUEUED"}
 	RequestIDReused = refusal.Kind{Code: codes.AlreadyExists, Reason: "REQUEST_ID_REUSED"}
 	InParty         = refusal.Kind{Code: codes.AlreadyExists, Reason: "IN_PARTY"}
 
+	BackfillExists = refusal.Kind{Code: codes.AlreadyExists, Reason: "BACKFILL_EXISTS"}
+
+	SeatGone        = refusal.Kind{Code: codes.FailedPrecondition, Reason: "SEAT_GONE"}
+	NotOffered      = refusal.Kind{Code: codes.FailedPrecondition, Reason: "NOT_OFFERED"}
 	Cooldown        = refusal.Kind{Code: codes.FailedPrecondition, Reason: "COOLDOWN"}
 	WrongMatchState = refusal.Kind{Code: codes.FailedPrecondition, Reason: "WRONG_MATCH_STATE"}
 	AlreadyAssigned = refusal.Kind{Code: codes.FailedPrecondition, Reason: "ALREADY_ASSIGNED"}
@@ -23,6 +28,8 @@ var (
 	PartyFull       = refusal.Kind{Code: codes.FailedPrecondition, Reason: "PARTY_FULL"}
 	PartyChanged    = refusal.Kind{Code: codes.Aborted, Reason: "PARTY_CHANGED"}
 
+	WrongToken = refusal.Kind{Code: codes.PermissionDenied, Reason: "WRONG_JOIN_TOKEN"}
+	NotHost    = refusal.Kind{Code: codes.PermissionDenied, Reason: "NOT_HOST"}
 	NotLeader  = refusal.Kind{Code: codes.PermissionDenied, Reason: "NOT_LEADER"}
 	NotInvited = refusal.Kind{Code: codes.PermissionDenied, Reason: "NOT_INVITED"}
 )

@@ -16,7 +16,7 @@ var WrongPlayers = refusal.Kind{Code: codes.InvalidArgument, Reason: "WRONG_PLAY
 // CheckResult holds a result against the match that Lineup knows, and returns what the rating service should know too.
 func CheckResult(m *record.Match, result *lineupv1.RateResultRequest) (*lineupv1.MatchFacts, error) {
 	switch {
-	case m.StartedAt == 0:
+	case m.StartedAt == 0, m.Aborted:
 		return nil, wrongState(m, "take a result")
 	case result.Playlist != m.Playlist:
 		return nil, refusal.Field("playlist", "match %q was played in %q, not %q", m.Id, m.Playlist, result.Playlist)
@@ -24,7 +24,7 @@ func CheckResult(m *record.Match, result *lineupv1.RateResultRequest) (*lineupv1
 	named := map[string]bool{}
 	for s, side := range result.Sides {
 		for p, player := range side.GetPlayers() {
-			if seat := SeatOf(m, player.GetId()); seat == nil || !Played(seat) {
+			if seat := SeatOf(m, player.GetId()); seat == nil || !wasSent(seat) {
 				field := fmt.Sprintf("sides[%d].players[%d].id", s, p)
 				return nil, WrongPlayers.Errorf("%s: %q did not play in match %q", field, player.GetId(), m.Id).With("field", field)
 			}
@@ -33,7 +33,7 @@ func CheckResult(m *record.Match, result *lineupv1.RateResultRequest) (*lineupv1
 	}
 	facts := &lineupv1.MatchFacts{UnratedReason: m.UnratedBecause}
 	for _, seat := range m.Seats {
-		if Played(seat) && !named[seat.PlayerId] {
+		if played(m, seat) && !named[seat.PlayerId] {
 			return nil, WrongPlayers.Errorf("sides: %q played in match %q and is left out", seat.PlayerId, m.Id).With("field", "sides")
 		}
 		if seat.Leaver {

@@ -4,51 +4,66 @@ import (
 	"slices"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
 
-// start is the one commit that starts a match: all its tickets are assigned in it, or none is.
+// start is the one commit that starts a match: all the tickets that it was made for are assigned in it, or none is.
 func (w *World) start(m *record.Match) {
-	m.State, m.StartedAt = lineupv1.Match_RUNNING, w.now
-	w.admit(m, m.Offers[0])
+	m.State, m.StartedAt, m.HeardAt = lineupv1.Match_RUNNING, w.now, w.now
+	founders := m.Offers[0]
+	seats := w.admit(m, founders, founders.TicketIds)
+	w.tellMatch(m, &lineupv1.MatchEvent{
+		Step: lineupv1.MatchEvent_RUNNING, Reason: lineupv1.Reason_SERVER_READY,
+		Players: showSeats(seats), Connection: m.Allocation.Server.Connection,
+	})
+	w.settle(m)
 	m.UnratedBecause = unratedBecause(m)
-	w.tellMatch(m, &lineupv1.MatchEvent{Step: lineupv1.MatchEvent_RUNNING, Reason: lineupv1.Reason_SERVER_READY, Players: showSeats(m.Seats)})
+	if m.Rules.AllocatorType == string(playlist.StaticAllocator) {
+		w.tellHost(w.Host(m.Allocation.Server.Id), &lineupv1.ServerEvent{Step: lineupv1.ServerEvent_STARTED, MatchId: m.Id})
+	}
 }
 
-// admit sends an offer's players to the server.
-func (w *World) admit(m *record.Match, offer *record.Offer) {
-	firstSeats := map[string]*record.Seat{}
-	for _, seat := range seatsOf(m, offer.TicketIds...) {
-		seat.State = lineupv1.Seat_ASSIGNED
+// admit sends some of an offer's tickets to the server, and returns their seats.
+func (w *World) admit(m *record.Match, offer *record.Offer, ticketIDs []string) []*record.Seat {
+	seats := seatsOf(m, ticketIDs...)
+	seatOf := map[string]*record.Seat{}
+	for _, seat := range seats {
+		seat.State, seatOf[seat.TicketId] = lineupv1.Seat_ASSIGNED, seat
+		w.holdSeat(seat, m.Rules.Reservation)
 		w.Player(seat.PlayerId).MatchId = m.Id
-		firstSeats[seat.TicketId] = seat
 	}
 	waits := &record.Waits{At: w.now}
-	for _, t := range w.ticketsOf(m, offer) {
+	for _, id := range ticketIDs {
+		t := w.Ticket(id)
 		wait := Likeness(t, m.Playlist)
 		wait.Waited = max(0, offer.FoundAt-t.QueuedAt)
 		waits.Waits = append(waits.Waits, wait)
+
 		m.UnassignedCopies, m.UnassignedSince = append(m.UnassignedCopies, t.CopyId), w.now
-		t.CopyId = ""
-		w.endTicket(t, lineupv1.Ticket_ASSIGNED, &lineupv1.TicketEvent{
-			Reason: lineupv1.Reason_SERVER_READY, Assignment: AssignmentOf(m, firstSeats[t.Id]),
-		})
+		t.CopyId, t.Backfilled = "", offer.Joining
+		w.ticketReady(t)
+		w.endTicket(t, lineupv1.Ticket_ASSIGNED, &lineupv1.TicketEvent{Reason: lineupv1.Reason_SERVER_READY, Assignment: AssignmentOf(m, seatOf[id])})
 	}
 	w.appendTo(WaitsLog(m.Playlist), waits)
-	m.Offers = slices.DeleteFunc(m.Offers, func(o *record.Offer) bool { return o == offer })
+	leaveOffer(m, offer, slices.Clone(ticketIDs))
+	return seats
 }
 
 // unratedBecause says why a match that has just started is no fair test of skill, if it is not.
 // Teams that are unequal by design are even when they lack the same number of players.
 func unratedBecause(m *record.Match) string {
-	if slices.ContainsFunc(m.Sides, func(side *record.Side) bool { return side.Bots > 0 }) {
-		return "STARTED_WITH_BOTS"
-	}
-	empty := func(side *record.Side) int { return int(side.Size) - occupants(m, side.Name) }
-	for _, side := range m.Sides[1:] {
-		if empty(side) != empty(m.Sides[0]) {
-			return "STARTED_UNEVEN"
+	var emptySeats []int
+	for i, heads := range headcounts(m, m.Seats, Occupied) {
+		if m.Sides[i].Bots > 0 {
+			return "STARTED_WITH_BOTS"
 		}
+		if heads > 0 {
+			emptySeats = append(emptySeats, int(m.Sides[i].Size)-heads)
+		}
+	}
+	if len(slices.Compact(emptySeats)) > 1 {
+		return "STARTED_UNEVEN"
 	}
 	return ""
 }
@@ -59,53 +74,44 @@ func (w *World) CopiesAssigned(matchID string, copyIDs []string) {
 	m.UnassignedCopies = without(m.UnassignedCopies, copyIDs...)
 }
 
-// walkOut gives up the seat of a player who queues again. In a ranked match that makes them a leaver.
-func (w *World) walkOut(m *record.Match, playerID string) {
-	seat := SeatOf(m, playerID)
-	if seat == nil {
-		return // Not loaded yet.
-	}
-	w.standUp(m, seat)
-	seat.State, seat.Leaver = lineupv1.Seat_LEFT, m.Rules.Ranked
-	w.tellMatch(m, &lineupv1.MatchEvent{
-		Step: lineupv1.MatchEvent_PLAYERS_LEFT, Reason: lineupv1.Reason_PLAYER_REQUEUED, Players: []*lineupv1.Seat{ShowSeat(seat)},
-	})
-}
-
-// standUp notes on a player's own record that their game is over.
-func (w *World) standUp(m *record.Match, seat *record.Seat) {
-	player := w.Player(seat.PlayerId)
-	player.MatchId = ""
-	w.rememberOpponents(m, seat)
-	if player.PartyId != "" {
-		w.keepParty(w.Party(player.PartyId))
-	}
-}
-
-// End ends a running match and frees its server.
-func (w *World) End(matchID string, reason lineupv1.Reason) (*record.Match, error) {
+// running returns a match if it is running, and otherwise the refusal of an action.
+func (w *World) running(matchID, action string) (*record.Match, error) {
 	switch m := w.Match(matchID); m.State {
 	case lineupv1.Match_STATE_UNSPECIFIED:
 		return nil, NoMatch(matchID)
 	case lineupv1.Match_RUNNING:
-		w.end(m, reason)
-		return m, nil
-	case lineupv1.Match_ENDED:
 		return m, nil
 	default:
-		return nil, wrongState(m, "end it")
+		return nil, wrongState(m, action)
 	}
 }
 
-func (w *World) end(m *record.Match, reason lineupv1.Reason) {
+// End ends a running match and frees its server. Ending it twice is fine.
+func (w *World) End(matchID string, reason lineupv1.Reason) (*record.Match, error) {
+	if m := w.Match(matchID); m.State == lineupv1.Match_ENDED {
+		return m, nil
+	}
+	m, err := w.running(matchID, "end it")
+	if err == nil {
+		w.end(m, reason)
+	}
+	return m, err
+}
+
+// end takes the seats that its event is to list.
+func (w *World) end(m *record.Match, reason lineupv1.Reason, listed ...*record.Seat) {
+	w.stopBackfill(m, lineupv1.Backfill_CANCELLED, lineupv1.Reason_MATCH_OVER, lineupv1.Reason_SEAT_GONE)
 	for _, seat := range m.Seats {
 		if Occupied(seat) {
 			w.standUp(m, seat)
 		}
 	}
+	if m.Hosting != nil {
+		m.Hosting.Deadline = 0
+	}
 	w.giveBackAllocation(m)
 	m.State, m.EndedAt, m.ExpiresAt = lineupv1.Match_ENDED, w.now, w.after(w.inputs.Retention)
-	w.tellMatch(m, &lineupv1.MatchEvent{Step: lineupv1.MatchEvent_ENDED, Reason: reason})
+	w.tellMatch(m, &lineupv1.MatchEvent{Step: lineupv1.MatchEvent_ENDED, Reason: reason, Players: showSeats(listed)})
 }
 
 func overrunAt(m *record.Match) int64 {
@@ -114,6 +120,3 @@ func overrunAt(m *record.Match) int64 {
 	}
 	return m.StartedAt + m.Rules.MaxDuration
 }
-
-// Played reports whether a seat's player took part in the match, for however short a time.
-func Played(seat *record.Seat) bool { return Occupied(seat) || seat.State == lineupv1.Seat_LEFT }

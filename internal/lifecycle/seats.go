@@ -8,6 +8,9 @@ import (
 	"github.com/lineup-mm/lineup/internal/refusal"
 )
 
+// mostTeammates keeps a large world's assignments from growing with the square of its size. The match lists them all.
+const mostTeammates = 100
+
 // SeatOf returns the seat that a player holds or held in a match, or nil.
 func SeatOf(m *record.Match, playerID string) *record.Seat {
 	for _, seat := range m.Seats {
@@ -46,26 +49,48 @@ func seatsOf(m *record.Match, ticketIDs ...string) []*record.Seat {
 	return seats
 }
 
-// Occupied reports whether a seat's player has been sent to the server and has not left.
-func Occupied(seat *record.Seat) bool { return seat.State == lineupv1.Seat_ASSIGNED }
+// Occupied reports whether a seat's player has been sent to the server and has not given it up.
+func Occupied(seat *record.Seat) bool {
+	return seat.State == lineupv1.Seat_ASSIGNED || seat.State == lineupv1.Seat_JOINED || seat.State == lineupv1.Seat_DROPPED
+}
 
-func occupants(m *record.Match, side string) int {
-	count := 0
-	for _, seat := range m.Seats {
-		if seat.Side == side && Occupied(seat) {
-			count++
+// Vacated reports whether a seat's player was sent to the server and has given it up.
+func Vacated(seat *record.Seat) bool {
+	return seat.State == lineupv1.Seat_LEFT || seat.State == lineupv1.Seat_NO_SHOW
+}
+
+// Joining reports whether a seat is held for a joiner who has not been sent yet. The server is not told of those.
+func Joining(seat *record.Seat) bool { return seat.Backfilled && !Occupied(seat) && !Vacated(seat) }
+
+// wasSent reports whether a seat's player was ever sent to the server.
+func wasSent(seat *record.Seat) bool { return Occupied(seat) || Vacated(seat) }
+
+// played reports whether a seat's player took part, as far as Lineup can tell.
+func played(m *record.Match, seat *record.Seat) bool {
+	return wasSent(seat) && seat.State != lineupv1.Seat_NO_SHOW && (seat.Came || !m.ReportsJoins)
+}
+
+func sideIndex(m *record.Match, name string) int {
+	return slices.IndexFunc(m.Sides, func(side *record.Side) bool { return side.Name == name })
+}
+
+// headcounts returns how many of some seats are on each side.
+func headcounts(m *record.Match, seats []*record.Seat, counts func(*record.Seat) bool) []int {
+	heads := make([]int, len(m.Sides))
+	for _, seat := range seats {
+		if counts(seat) {
+			heads[sideIndex(m, seat.Side)]++
 		}
 	}
-	return count
+	return heads
 }
 
-func sideOf(m *record.Match, seat *record.Seat) *record.Side {
-	return m.Sides[slices.IndexFunc(m.Sides, func(side *record.Side) bool { return side.Name == seat.Side })]
-}
-
-// ShowSeat returns a seat as the API shows it.
+// ShowSeat returns what an event says of a seat. Its token and payload are added for those who may see them.
 func ShowSeat(seat *record.Seat) *lineupv1.Seat {
-	return &lineupv1.Seat{Id: seat.PlayerId, State: seat.State, Side: seat.Side, TicketId: seat.TicketId}
+	return &lineupv1.Seat{
+		Id: seat.PlayerId, State: seat.State, Side: seat.Side, TicketId: seat.TicketId,
+		Backfilled: seat.Backfilled, NextTicketId: seat.NextTicketId,
+	}
 }
 
 func showSeats(seats []*record.Seat) []*lineupv1.Seat {
@@ -80,10 +105,13 @@ func showSeats(seats []*record.Seat) []*lineupv1.Seat {
 func AssignmentOf(m *record.Match, seat *record.Seat) *lineupv1.Assignment {
 	assignment := &lineupv1.Assignment{
 		MatchId: m.Id, Playlist: m.Playlist, Region: m.Region, Map: m.Map, Side: seat.Side,
-		Connection: m.Allocation.GetServer().GetConnection(),
+		Connection: m.Allocation.GetServer().GetConnection(), HostId: m.Hosting.GetPlayerId(), JoinTokens: map[string]string{},
 	}
 	for _, other := range m.Seats {
-		if other.Side == seat.Side && other.TicketId != seat.TicketId && Occupied(other) {
+		switch {
+		case other.TicketId == seat.TicketId:
+			assignment.JoinTokens[other.PlayerId] = other.JoinToken
+		case other.Side == seat.Side && Occupied(other) && len(assignment.Teammates) < mostTeammates:
 			assignment.Teammates = append(assignment.Teammates, other.PlayerId)
 		}
 	}

@@ -24,6 +24,8 @@ type Chores struct {
 	AssignCopies []string
 	// GiveBacks: see GaveBack.
 	GiveBacks []*record.GiveBack
+	// Advert: see Advertised.
+	Advert *AdvertChore
 }
 
 // Tend applies the deadlines that a record of the DueIndex has reached, and returns the effects that it waits for.
@@ -59,15 +61,19 @@ func (w *World) tendMatch(m *record.Match) Chores {
 	for _, offer := range slices.Clone(m.Offers) {
 		w.closeOverdueCheck(m, offer)
 	}
+	w.freeOverdueSeats(m)
+	w.passOverSilentHost(m)
+	w.checkServerAlive(m)
 	if w.reached(overrunAt(m)) {
 		w.end(m, lineupv1.Reason_MAX_DURATION)
 	}
 	if w.reached(m.ExpiresAt) && len(m.GiveBacks) == 0 {
 		m.Reset()
 	}
-	chores := Chores{Match: m, Attempt: w.beginAttempt(m), AssignCopies: m.UnassignedCopies}
+	chores := Chores{Match: m, Attempt: w.beginAttempt(m), AssignCopies: m.UnassignedCopies, Advert: w.leaseAdvert(m)}
 	for _, giveBack := range m.GiveBacks {
 		if w.reached(giveBack.DueAt) {
+			giveBack.DueAt = w.after(GiveBackTime)
 			chores.GiveBacks = append(chores.GiveBacks, giveBack)
 		}
 	}
@@ -108,12 +114,15 @@ func ticketDueAt(t *record.Ticket) int64 {
 }
 
 func matchDueAt(m *record.Match) int64 {
-	due := overrunAt(m)
+	due := earliest(overrunAt(m), advertDueAt(m.Advert), m.Hosting.GetDeadline(), postponed(silentAt(m), m.LookAgainAt))
+	for _, seat := range m.Seats {
+		due = earliest(due, postponed(seat.Deadline, seat.LookAgainAt))
+	}
 	for _, offer := range m.Offers {
 		due = earliest(due, postponed(offer.Deadline, offer.LookAgainAt))
 	}
 	if m.State == lineupv1.Match_ALLOCATING {
-		due = earliest(due, m.Allocation.NextAttemptAt)
+		due = earliest(due, m.Allocation.GetNextAttemptAt())
 	}
 	if len(m.UnassignedCopies) > 0 {
 		due = earliest(due, m.UnassignedSince)

@@ -1,13 +1,16 @@
 package lifecycle
 
 import (
+	"slices"
+
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
 
-// dropOut ends a ticket that is in an offer, and with it the match. Culprit may be empty.
+// dropOut ends a ticket that is in an offer. Culprit may be empty.
 func (w *World) dropOut(m *record.Match, t *record.Ticket, culprit string, state lineupv1.Ticket_State, reason lineupv1.Reason) {
-	if m.Id == "" || t.Id == "" {
+	offer := OfferOf(m, t.Id)
+	if offer == nil {
 		return // Not loaded yet.
 	}
 	var culprits []string
@@ -15,10 +18,10 @@ func (w *World) dropOut(m *record.Match, t *record.Ticket, culprit string, state
 		culprits = []string{culprit}
 	}
 	w.expel(m, t, culprits, state, reason)
-	w.abandon(m, reason)
+	w.carryOnWithout(m, offer, reason)
 }
 
-// dropSilent ends the ticket of everybody who has not answered, and with them the match.
+// dropSilent ends the ticket of everybody who has not answered.
 func (w *World) dropSilent(m *record.Match, offer *record.Offer) {
 	for _, t := range w.ticketsOf(m, offer) {
 		var silent []string
@@ -31,7 +34,55 @@ func (w *World) dropSilent(m *record.Match, offer *record.Offer) {
 			w.expel(m, t, silent, lineupv1.Ticket_DECLINED, lineupv1.Reason_PLAYER_SILENT)
 		}
 	}
-	w.abandon(m, lineupv1.Reason_PLAYER_SILENT)
+	w.carryOnWithout(m, offer, lineupv1.Reason_PLAYER_SILENT)
+}
+
+// carryOnWithout deals with what is left of an offer that has lost tickets.
+// A match starts whole or not at all. Joiners may go on if the rules still hold, and never unwind their match.
+func (w *World) carryOnWithout(m *record.Match, offer *record.Offer, reason lineupv1.Reason) {
+	if !offer.Joining {
+		w.abandon(m, reason)
+		return
+	}
+	for _, id := range slices.Clone(offer.TicketIds) {
+		if !Live(w.Ticket(id)) {
+			unseat(m, offer, id)
+		}
+	}
+	w.dropUnfitOffers(m, reason)
+	w.seatsChanged(m)
+}
+
+// callOff sends everybody in an offer back to their place.
+func (w *World) callOff(m *record.Match, offer *record.Offer, reason lineupv1.Reason) {
+	if !offer.Joining {
+		w.abandon(m, reason)
+		return
+	}
+	w.dropJoiners(m, offer, reason)
+	w.seatsChanged(m)
+}
+
+func (w *World) dropJoiners(m *record.Match, offer *record.Offer, reason lineupv1.Reason) {
+	for _, t := range w.ticketsOf(m, offer) {
+		w.requeue(t, reason)
+	}
+	unseat(m, offer, slices.Clone(offer.TicketIds)...)
+}
+
+// unseat leaves no trace of some joiners, so that they may be offered the match again.
+func unseat(m *record.Match, offer *record.Offer, ticketIDs ...string) {
+	m.Seats = slices.DeleteFunc(m.Seats, func(seat *record.Seat) bool { return Joining(seat) && slices.Contains(ticketIDs, seat.TicketId) })
+	for _, id := range ticketIDs {
+		delete(m.Payloads, id)
+	}
+	leaveOffer(m, offer, ticketIDs)
+}
+
+func leaveOffer(m *record.Match, offer *record.Offer, ticketIDs []string) {
+	if offer.TicketIds = without(offer.TicketIds, ticketIDs...); len(offer.TicketIds) == 0 {
+		m.Offers = slices.DeleteFunc(m.Offers, func(o *record.Offer) bool { return o == offer })
+	}
 }
 
 // expel ends a whole ticket, and penalises only the culprits.
@@ -45,12 +96,13 @@ func (w *World) expel(m *record.Match, t *record.Ticket, culprits []string, stat
 
 // abandon calls off a match that has not started. Whoever is still in it goes back to their place.
 func (w *World) abandon(m *record.Match, reason lineupv1.Reason) {
+	w.stopBackfill(m, lineupv1.Backfill_CANCELLED, lineupv1.Reason_MATCH_OVER, reason)
 	for _, offer := range m.Offers {
 		for _, t := range w.ticketsOf(m, offer) {
 			w.requeue(t, reason)
 		}
 	}
-	m.Offers = nil
+	m.Offers, m.Hosting = nil, nil
 	w.giveBackAllocation(m)
 	m.State, m.EndedAt, m.ExpiresAt = lineupv1.Match_ABANDONED, w.now, w.after(w.inputs.Retention)
 
@@ -61,4 +113,16 @@ func (w *World) abandon(m *record.Match, reason lineupv1.Reason) {
 		}
 	}
 	w.tellMatch(m, event)
+}
+
+// abandonUnserved calls off a match that found no server. Its players sit out its playlist for a while.
+func (w *World) abandonUnserved(m *record.Match, reason lineupv1.Reason) {
+	for _, offer := range m.Offers {
+		for _, t := range w.ticketsOf(m, offer) {
+			if queue := QueueOf(t, m.Playlist); queue != nil {
+				w.hold(queue, firstNoServerHold, longestNoServerHold)
+			}
+		}
+	}
+	w.abandon(m, reason)
 }

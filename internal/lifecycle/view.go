@@ -18,30 +18,39 @@ import (
 func View(t *record.Ticket, queue *record.Queue) *mmf.Ticket {
 	view := &mmf.Ticket{ID: t.Id, QueuedAt: time.UnixMicro(t.QueuedAt), Players: make([]mmf.Player, len(t.Players))}
 	for i, player := range t.Players {
-		standing := queue.Standings[i]
-		view.Players[i] = ViewPlayer(player)
-		view.Players[i].Rating, view.Players[i].Deviation = standing.Rating, standing.Deviation
-		for _, opponent := range standing.Opponents {
-			view.Players[i].Opponents = append(view.Players[i].Opponents, mmf.Opponent{ID: opponent.Id, MetAt: time.UnixMicro(opponent.MetAt)})
-		}
+		view.Players[i] = viewStanding(player, queue.Standings[i])
+	}
+	return view
+}
+
+func viewStanding(player *lineupv1.Player, standing *record.Standing) mmf.Player {
+	view := ViewPlayer(player)
+	view.Rating, view.Deviation = standing.Rating, standing.Deviation
+	for _, opponent := range standing.Opponents {
+		view.Opponents = append(view.Opponents, mmf.Opponent{ID: opponent.Id, MetAt: time.UnixMicro(opponent.MetAt)})
 	}
 	return view
 }
 
 // ViewPlayer returns what a match function sees of a player, less their standing in its playlist.
 func ViewPlayer(player *lineupv1.Player) mmf.Player {
-	view := mmf.Player{ID: player.Id, Roles: player.Roles, Avoid: player.Avoid}
+	view := mmf.Player{ID: player.Id, Roles: player.Roles, Avoid: player.Avoid, Attributes: viewAttributes(player.Attributes)}
 	for region, millis := range player.Latency {
 		view.Latency = append(view.Latency, mmf.Ping{Region: region, Millis: millis})
 	}
 	slices.SortFunc(view.Latency, func(a, b mmf.Ping) int { return cmp.Compare(a.Region, b.Region) })
-	if len(player.Attributes) > 0 {
-		view.Attributes = make(map[string]mmf.Attribute, len(player.Attributes))
-		for name, value := range player.Attributes {
-			view.Attributes[name] = viewAttribute(value)
-		}
-	}
 	return view
+}
+
+func viewAttributes(values map[string]*structpb.Value) map[string]mmf.Attribute {
+	if len(values) == 0 {
+		return nil
+	}
+	attributes := make(map[string]mmf.Attribute, len(values))
+	for name, value := range values {
+		attributes[name] = viewAttribute(value)
+	}
+	return attributes
 }
 
 func viewAttribute(value *structpb.Value) mmf.Attribute {

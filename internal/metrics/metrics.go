@@ -21,7 +21,7 @@ type Metrics struct {
 	MalformedTickets *prometheus.CounterVec
 	// AllocationErrors has the labels playlist and kind: none_free, try_again or failed.
 	AllocationErrors *prometheus.CounterVec
-	// Repairs has the label kind: lost_copy or spare_copy.
+	// Repairs has the label kind: lost_copy, spare_copy or lost_backfill.
 	Repairs *prometheus.CounterVec
 }
 

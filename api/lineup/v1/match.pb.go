@@ -81,6 +81,117 @@ func (Match_State) EnumDescriptor() ([]byte, []int) {
 	return file_lineup_v1_match_proto_rawDescGZIP(), []int{0, 0}
 }
 
+type Backfill_State int32
+
+const (
+	Backfill_STATE_UNSPECIFIED Backfill_State = 0
+	Backfill_SEARCHING         Backfill_State = 1
+	// The match is full. It searches again as soon as somebody leaves.
+	Backfill_PAUSED Backfill_State = 2
+	// This state and those after it are final.
+	Backfill_COMPLETED Backfill_State = 3
+	Backfill_CANCELLED Backfill_State = 4
+	Backfill_FAILED    Backfill_State = 5
+)
+
+// Enum value maps for Backfill_State.
+var (
+	Backfill_State_name = map[int32]string{
+		0: "STATE_UNSPECIFIED",
+		1: "SEARCHING",
+		2: "PAUSED",
+		3: "COMPLETED",
+		4: "CANCELLED",
+		5: "FAILED",
+	}
+	Backfill_State_value = map[string]int32{
+		"STATE_UNSPECIFIED": 0,
+		"SEARCHING":         1,
+		"PAUSED":            2,
+		"COMPLETED":         3,
+		"CANCELLED":         4,
+		"FAILED":            5,
+	}
+)
+
+func (x Backfill_State) Enum() *Backfill_State {
+	p := new(Backfill_State)
+	*p = x
+	return p
+}
+
+func (x Backfill_State) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Backfill_State) Descriptor() protoreflect.EnumDescriptor {
+	return file_lineup_v1_match_proto_enumTypes[1].Descriptor()
+}
+
+func (Backfill_State) Type() protoreflect.EnumType {
+	return &file_lineup_v1_match_proto_enumTypes[1]
+}
+
+func (x Backfill_State) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Backfill_State.Descriptor instead.
+func (Backfill_State) EnumDescriptor() ([]byte, []int) {
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{1, 0}
+}
+
+type Backfill_Strategy int32
+
+const (
+	Backfill_STRATEGY_UNSPECIFIED Backfill_Strategy = 0
+	// Keep the match at its full size.
+	Backfill_MAX_POSSIBLE Backfill_Strategy = 1
+	// Add so many players to each team, once.
+	Backfill_CUSTOM Backfill_Strategy = 2
+)
+
+// Enum value maps for Backfill_Strategy.
+var (
+	Backfill_Strategy_name = map[int32]string{
+		0: "STRATEGY_UNSPECIFIED",
+		1: "MAX_POSSIBLE",
+		2: "CUSTOM",
+	}
+	Backfill_Strategy_value = map[string]int32{
+		"STRATEGY_UNSPECIFIED": 0,
+		"MAX_POSSIBLE":         1,
+		"CUSTOM":               2,
+	}
+)
+
+func (x Backfill_Strategy) Enum() *Backfill_Strategy {
+	p := new(Backfill_Strategy)
+	*p = x
+	return p
+}
+
+func (x Backfill_Strategy) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Backfill_Strategy) Descriptor() protoreflect.EnumDescriptor {
+	return file_lineup_v1_match_proto_enumTypes[2].Descriptor()
+}
+
+func (Backfill_Strategy) Type() protoreflect.EnumType {
+	return &file_lineup_v1_match_proto_enumTypes[2]
+}
+
+func (x Backfill_Strategy) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Backfill_Strategy.Descriptor instead.
+func (Backfill_Strategy) EnumDescriptor() ([]byte, []int) {
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{1, 1}
+}
+
 type Seat_State int32
 
 const (
@@ -90,8 +201,14 @@ const (
 	Seat_ACCEPTED Seat_State = 2
 	// The player has been sent to the server.
 	Seat_ASSIGNED Seat_State = 3
-	// The seat is free again.
+	// The player has gone, and the seat is free again.
 	Seat_LEFT Seat_State = 4
+	// The game server has said that the player is there.
+	Seat_JOINED Seat_State = 5
+	// The player has lost their connection, and the seat is held for them.
+	Seat_DROPPED Seat_State = 6
+	// The player never came, and the seat is free again.
+	Seat_NO_SHOW Seat_State = 7
 )
 
 // Enum value maps for Seat_State.
@@ -102,6 +219,9 @@ var (
 		2: "ACCEPTED",
 		3: "ASSIGNED",
 		4: "LEFT",
+		5: "JOINED",
+		6: "DROPPED",
+		7: "NO_SHOW",
 	}
 	Seat_State_value = map[string]int32{
 		"STATE_UNSPECIFIED": 0,
@@ -109,6 +229,9 @@ var (
 		"ACCEPTED":          2,
 		"ASSIGNED":          3,
 		"LEFT":              4,
+		"JOINED":            5,
+		"DROPPED":           6,
+		"NO_SHOW":           7,
 	}
 )
 
@@ -123,11 +246,11 @@ func (x Seat_State) String() string {
 }
 
 func (Seat_State) Descriptor() protoreflect.EnumDescriptor {
-	return file_lineup_v1_match_proto_enumTypes[1].Descriptor()
+	return file_lineup_v1_match_proto_enumTypes[3].Descriptor()
 }
 
 func (Seat_State) Type() protoreflect.EnumType {
-	return &file_lineup_v1_match_proto_enumTypes[1]
+	return &file_lineup_v1_match_proto_enumTypes[3]
 }
 
 func (x Seat_State) Number() protoreflect.EnumNumber {
@@ -136,7 +259,7 @@ func (x Seat_State) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Seat_State.Descriptor instead.
 func (Seat_State) EnumDescriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{2, 0}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{3, 0}
 }
 
 type MatchEvent_Step int32
@@ -148,19 +271,37 @@ const (
 	MatchEvent_RUNNING          MatchEvent_Step = 3
 	MatchEvent_ENDED            MatchEvent_Step = 4
 	MatchEvent_ABANDONED        MatchEvent_Step = 5
-	MatchEvent_PLAYERS_LEFT     MatchEvent_Step = 6
+	// Their seats are free.
+	MatchEvent_PLAYERS_LEFT MatchEvent_Step = 6
+	// Backfill has sent more players to the server.
+	MatchEvent_PLAYERS_ADDED MatchEvent_Step = 7
+	MatchEvent_PLAYER_JOINED MatchEvent_Step = 8
+	// The seat is held.
+	MatchEvent_PLAYER_DROPPED MatchEvent_Step = 9
+	// The backfill's state or reason changed.
+	MatchEvent_BACKFILL MatchEvent_Step = 10
+	// A player is asked to host, and must report their address.
+	MatchEvent_HOST_CHOSEN MatchEvent_Step = 11
+	// A running match's new host has reported their address. Everybody connects to it.
+	MatchEvent_HOST_READY MatchEvent_Step = 12
 )
 
 // Enum value maps for MatchEvent_Step.
 var (
 	MatchEvent_Step_name = map[int32]string{
-		0: "STEP_UNSPECIFIED",
-		1: "ACCEPTING",
-		2: "ALLOCATING",
-		3: "RUNNING",
-		4: "ENDED",
-		5: "ABANDONED",
-		6: "PLAYERS_LEFT",
+		0:  "STEP_UNSPECIFIED",
+		1:  "ACCEPTING",
+		2:  "ALLOCATING",
+		3:  "RUNNING",
+		4:  "ENDED",
+		5:  "ABANDONED",
+		6:  "PLAYERS_LEFT",
+		7:  "PLAYERS_ADDED",
+		8:  "PLAYER_JOINED",
+		9:  "PLAYER_DROPPED",
+		10: "BACKFILL",
+		11: "HOST_CHOSEN",
+		12: "HOST_READY",
 	}
 	MatchEvent_Step_value = map[string]int32{
 		"STEP_UNSPECIFIED": 0,
@@ -170,6 +311,12 @@ var (
 		"ENDED":            4,
 		"ABANDONED":        5,
 		"PLAYERS_LEFT":     6,
+		"PLAYERS_ADDED":    7,
+		"PLAYER_JOINED":    8,
+		"PLAYER_DROPPED":   9,
+		"BACKFILL":         10,
+		"HOST_CHOSEN":      11,
+		"HOST_READY":       12,
 	}
 )
 
@@ -184,11 +331,11 @@ func (x MatchEvent_Step) String() string {
 }
 
 func (MatchEvent_Step) Descriptor() protoreflect.EnumDescriptor {
-	return file_lineup_v1_match_proto_enumTypes[2].Descriptor()
+	return file_lineup_v1_match_proto_enumTypes[4].Descriptor()
 }
 
 func (MatchEvent_Step) Type() protoreflect.EnumType {
-	return &file_lineup_v1_match_proto_enumTypes[2]
+	return &file_lineup_v1_match_proto_enumTypes[4]
 }
 
 func (x MatchEvent_Step) Number() protoreflect.EnumNumber {
@@ -197,7 +344,62 @@ func (x MatchEvent_Step) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use MatchEvent_Step.Descriptor instead.
 func (MatchEvent_Step) EnumDescriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{3, 0}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{4, 0}
+}
+
+type ServerEvent_Step int32
+
+const (
+	ServerEvent_STEP_UNSPECIFIED ServerEvent_Step = 0
+	// The server must confirm or refuse the match by the deadline.
+	ServerEvent_OFFERED ServerEvent_Step = 1
+	// The players have been sent.
+	ServerEvent_STARTED ServerEvent_Step = 2
+	// The match is no longer this server's: it is over, it fell through, or it went to another.
+	ServerEvent_RELEASED ServerEvent_Step = 3
+)
+
+// Enum value maps for ServerEvent_Step.
+var (
+	ServerEvent_Step_name = map[int32]string{
+		0: "STEP_UNSPECIFIED",
+		1: "OFFERED",
+		2: "STARTED",
+		3: "RELEASED",
+	}
+	ServerEvent_Step_value = map[string]int32{
+		"STEP_UNSPECIFIED": 0,
+		"OFFERED":          1,
+		"STARTED":          2,
+		"RELEASED":         3,
+	}
+)
+
+func (x ServerEvent_Step) Enum() *ServerEvent_Step {
+	p := new(ServerEvent_Step)
+	*p = x
+	return p
+}
+
+func (x ServerEvent_Step) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ServerEvent_Step) Descriptor() protoreflect.EnumDescriptor {
+	return file_lineup_v1_match_proto_enumTypes[5].Descriptor()
+}
+
+func (ServerEvent_Step) Type() protoreflect.EnumType {
+	return &file_lineup_v1_match_proto_enumTypes[5]
+}
+
+func (x ServerEvent_Step) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ServerEvent_Step.Descriptor instead.
+func (ServerEvent_Step) EnumDescriptor() ([]byte, []int) {
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{5, 0}
 }
 
 // Players who were put together, from their ready check to the end of their game.
@@ -218,7 +420,13 @@ type Match struct {
 	// Set while the match is ACCEPTING.
 	ReadyCheck *ReadyCheck `protobuf:"bytes,12,opt,name=ready_check,json=readyCheck,proto3" json:"ready_check,omitempty"`
 	// The newest event: the reason for this state, and the number to resume a stream after.
-	LastEvent     *MatchEvent `protobuf:"bytes,13,opt,name=last_event,json=lastEvent,proto3" json:"last_event,omitempty"`
+	LastEvent *MatchEvent `protobuf:"bytes,13,opt,name=last_event,json=lastEvent,proto3" json:"last_event,omitempty"`
+	// The newest backfill. It is unset if there has been none.
+	Backfill *Backfill `protobuf:"bytes,14,opt,name=backfill,proto3" json:"backfill,omitempty"`
+	// The values of the playlist's match_on attributes: a string as it is, and anything else as JSON.
+	MatchOn map[string]string `protobuf:"bytes,15,rep,name=match_on,json=matchOn,proto3" json:"match_on,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The player who hosts, or has been asked to.
+	HostId        string `protobuf:"bytes,16,opt,name=host_id,json=hostId,proto3" json:"host_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -344,6 +552,106 @@ func (x *Match) GetLastEvent() *MatchEvent {
 	return nil
 }
 
+func (x *Match) GetBackfill() *Backfill {
+	if x != nil {
+		return x.Backfill
+	}
+	return nil
+}
+
+func (x *Match) GetMatchOn() map[string]string {
+	if x != nil {
+		return x.MatchOn
+	}
+	return nil
+}
+
+func (x *Match) GetHostId() string {
+	if x != nil {
+		return x.HostId
+	}
+	return ""
+}
+
+// The search for more players for a match.
+type Backfill struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	State    Backfill_State         `protobuf:"varint,1,opt,name=state,proto3,enum=lineup.v1.Backfill_State" json:"state,omitempty"`
+	Strategy Backfill_Strategy      `protobuf:"varint,2,opt,name=strategy,proto3,enum=lineup.v1.Backfill_Strategy" json:"strategy,omitempty"`
+	Reason   Reason                 `protobuf:"varint,3,opt,name=reason,proto3,enum=lineup.v1.Reason" json:"reason,omitempty"`
+	// The reason in words.
+	Message string `protobuf:"bytes,4,opt,name=message,proto3" json:"message,omitempty"`
+	// How many players each team is still to get.
+	Seats         map[string]uint32 `protobuf:"bytes,5,rep,name=seats,proto3" json:"seats,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Backfill) Reset() {
+	*x = Backfill{}
+	mi := &file_lineup_v1_match_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Backfill) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Backfill) ProtoMessage() {}
+
+func (x *Backfill) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_match_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Backfill.ProtoReflect.Descriptor instead.
+func (*Backfill) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Backfill) GetState() Backfill_State {
+	if x != nil {
+		return x.State
+	}
+	return Backfill_STATE_UNSPECIFIED
+}
+
+func (x *Backfill) GetStrategy() Backfill_Strategy {
+	if x != nil {
+		return x.Strategy
+	}
+	return Backfill_STRATEGY_UNSPECIFIED
+}
+
+func (x *Backfill) GetReason() Reason {
+	if x != nil {
+		return x.Reason
+	}
+	return Reason_REASON_UNSPECIFIED
+}
+
+func (x *Backfill) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *Backfill) GetSeats() map[string]uint32 {
+	if x != nil {
+		return x.Seats
+	}
+	return nil
+}
+
 // One team of a match.
 type Side struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -358,7 +666,7 @@ type Side struct {
 
 func (x *Side) Reset() {
 	*x = Side{}
-	mi := &file_lineup_v1_match_proto_msgTypes[1]
+	mi := &file_lineup_v1_match_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -370,7 +678,7 @@ func (x *Side) String() string {
 func (*Side) ProtoMessage() {}
 
 func (x *Side) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_match_proto_msgTypes[1]
+	mi := &file_lineup_v1_match_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -383,7 +691,7 @@ func (x *Side) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Side.ProtoReflect.Descriptor instead.
 func (*Side) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{1}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Side) GetName() string {
@@ -415,14 +723,22 @@ type Seat struct {
 	State Seat_State `protobuf:"varint,2,opt,name=state,proto3,enum=lineup.v1.Seat_State" json:"state,omitempty"`
 	Side  string     `protobuf:"bytes,3,opt,name=side,proto3" json:"side,omitempty"`
 	// Players who came together share it. Players are shown only their own.
-	TicketId      string `protobuf:"bytes,4,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	TicketId string `protobuf:"bytes,4,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
+	// What the player shows the game server. Only they, the server and the backend are given it.
+	JoinToken string `protobuf:"bytes,5,opt,name=join_token,json=joinToken,proto3" json:"join_token,omitempty"`
+	// What the backend put on the player's ticket. Only the server and the backend are given it.
+	Payload string `protobuf:"bytes,6,opt,name=payload,proto3" json:"payload,omitempty"`
+	// The player came by backfill. Players are never told.
+	Backfilled bool `protobuf:"varint,7,opt,name=backfilled,proto3" json:"backfilled,omitempty"`
+	// After an aborted start, the ticket with which the player searches again. Players are shown only their own.
+	NextTicketId  string `protobuf:"bytes,8,opt,name=next_ticket_id,json=nextTicketId,proto3" json:"next_ticket_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Seat) Reset() {
 	*x = Seat{}
-	mi := &file_lineup_v1_match_proto_msgTypes[2]
+	mi := &file_lineup_v1_match_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -434,7 +750,7 @@ func (x *Seat) String() string {
 func (*Seat) ProtoMessage() {}
 
 func (x *Seat) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_match_proto_msgTypes[2]
+	mi := &file_lineup_v1_match_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -447,7 +763,7 @@ func (x *Seat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seat.ProtoReflect.Descriptor instead.
 func (*Seat) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{2}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Seat) GetId() string {
@@ -478,6 +794,34 @@ func (x *Seat) GetTicketId() string {
 	return ""
 }
 
+func (x *Seat) GetJoinToken() string {
+	if x != nil {
+		return x.JoinToken
+	}
+	return ""
+}
+
+func (x *Seat) GetPayload() string {
+	if x != nil {
+		return x.Payload
+	}
+	return ""
+}
+
+func (x *Seat) GetBackfilled() bool {
+	if x != nil {
+		return x.Backfilled
+	}
+	return false
+}
+
+func (x *Seat) GetNextTicketId() string {
+	if x != nil {
+		return x.NextTicketId
+	}
+	return ""
+}
+
 // One change to a match.
 type MatchEvent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -494,14 +838,20 @@ type MatchEvent struct {
 	// The seats that the step concerns. RUNNING lists them all.
 	Players []*Seat `protobuf:"bytes,8,rep,name=players,proto3" json:"players,omitempty"`
 	// Set on ACCEPTING.
-	ReadyCheck    *ReadyCheck `protobuf:"bytes,9,opt,name=ready_check,json=readyCheck,proto3" json:"ready_check,omitempty"`
+	ReadyCheck *ReadyCheck `protobuf:"bytes,9,opt,name=ready_check,json=readyCheck,proto3" json:"ready_check,omitempty"`
+	// Set on BACKFILL.
+	Backfill *Backfill `protobuf:"bytes,10,opt,name=backfill,proto3" json:"backfill,omitempty"`
+	// Set on HOST_CHOSEN and HOST_READY.
+	HostId string `protobuf:"bytes,11,opt,name=host_id,json=hostId,proto3" json:"host_id,omitempty"`
+	// Set on RUNNING and HOST_READY.
+	Connection    string `protobuf:"bytes,12,opt,name=connection,proto3" json:"connection,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *MatchEvent) Reset() {
 	*x = MatchEvent{}
-	mi := &file_lineup_v1_match_proto_msgTypes[3]
+	mi := &file_lineup_v1_match_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -513,7 +863,7 @@ func (x *MatchEvent) String() string {
 func (*MatchEvent) ProtoMessage() {}
 
 func (x *MatchEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_match_proto_msgTypes[3]
+	mi := &file_lineup_v1_match_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -526,7 +876,7 @@ func (x *MatchEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MatchEvent.ProtoReflect.Descriptor instead.
 func (*MatchEvent) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{3}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *MatchEvent) GetNumber() uint32 {
@@ -592,11 +942,120 @@ func (x *MatchEvent) GetReadyCheck() *ReadyCheck {
 	return nil
 }
 
+func (x *MatchEvent) GetBackfill() *Backfill {
+	if x != nil {
+		return x.Backfill
+	}
+	return nil
+}
+
+func (x *MatchEvent) GetHostId() string {
+	if x != nil {
+		return x.HostId
+	}
+	return ""
+}
+
+func (x *MatchEvent) GetConnection() string {
+	if x != nil {
+		return x.Connection
+	}
+	return ""
+}
+
+// One change to the matches of a static server.
+type ServerEvent struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Counts the server's events from 1, without gaps.
+	Number  uint32                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	At      *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=at,proto3" json:"at,omitempty"`
+	Step    ServerEvent_Step       `protobuf:"varint,3,opt,name=step,proto3,enum=lineup.v1.ServerEvent_Step" json:"step,omitempty"`
+	MatchId string                 `protobuf:"bytes,4,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// Set on OFFERED.
+	Deadline *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=deadline,proto3" json:"deadline,omitempty"`
+	// The match as it is when the event is sent. It is unset on RELEASED, and once the match is forgotten.
+	Match         *Match `protobuf:"bytes,6,opt,name=match,proto3" json:"match,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ServerEvent) Reset() {
+	*x = ServerEvent{}
+	mi := &file_lineup_v1_match_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ServerEvent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ServerEvent) ProtoMessage() {}
+
+func (x *ServerEvent) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_match_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ServerEvent.ProtoReflect.Descriptor instead.
+func (*ServerEvent) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ServerEvent) GetNumber() uint32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *ServerEvent) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *ServerEvent) GetStep() ServerEvent_Step {
+	if x != nil {
+		return x.Step
+	}
+	return ServerEvent_STEP_UNSPECIFIED
+}
+
+func (x *ServerEvent) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *ServerEvent) GetDeadline() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Deadline
+	}
+	return nil
+}
+
+func (x *ServerEvent) GetMatch() *Match {
+	if x != nil {
+		return x.Match
+	}
+	return nil
+}
+
 var File_lineup_v1_match_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_match_proto_rawDesc = "" +
 	"\n" +
-	"\x15lineup/v1/match.proto\x12\tlineup.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xed\x04\n" +
+	"\x15lineup/v1/match.proto\x12\tlineup.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xad\x06\n" +
 	"\x05Match\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12,\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x16.lineup.v1.Match.StateR\x05state\x12\x1a\n" +
@@ -617,7 +1076,13 @@ const file_lineup_v1_match_proto_rawDesc = "" +
 	"\vready_check\x18\f \x01(\v2\x15.lineup.v1.ReadyCheckR\n" +
 	"readyCheck\x124\n" +
 	"\n" +
-	"last_event\x18\r \x01(\v2\x15.lineup.v1.MatchEventR\tlastEvent\"d\n" +
+	"last_event\x18\r \x01(\v2\x15.lineup.v1.MatchEventR\tlastEvent\x12/\n" +
+	"\bbackfill\x18\x0e \x01(\v2\x13.lineup.v1.BackfillR\bbackfill\x128\n" +
+	"\bmatch_on\x18\x0f \x03(\v2\x1d.lineup.v1.Match.MatchOnEntryR\amatchOn\x12\x17\n" +
+	"\ahost_id\x18\x10 \x01(\tR\x06hostId\x1a:\n" +
+	"\fMatchOnEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"d\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tACCEPTING\x10\x01\x12\x0e\n" +
@@ -625,22 +1090,57 @@ const file_lineup_v1_match_proto_rawDesc = "" +
 	"ALLOCATING\x10\x02\x12\v\n" +
 	"\aRUNNING\x10\x03\x12\t\n" +
 	"\x05ENDED\x10\x04\x12\r\n" +
-	"\tABANDONED\x10\x05\"Y\n" +
+	"\tABANDONED\x10\x05\"\xd3\x03\n" +
+	"\bBackfill\x12/\n" +
+	"\x05state\x18\x01 \x01(\x0e2\x19.lineup.v1.Backfill.StateR\x05state\x128\n" +
+	"\bstrategy\x18\x02 \x01(\x0e2\x1c.lineup.v1.Backfill.StrategyR\bstrategy\x12)\n" +
+	"\x06reason\x18\x03 \x01(\x0e2\x11.lineup.v1.ReasonR\x06reason\x12\x18\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage\x124\n" +
+	"\x05seats\x18\x05 \x03(\v2\x1e.lineup.v1.Backfill.SeatsEntryR\x05seats\x1a8\n" +
+	"\n" +
+	"SeatsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"c\n" +
+	"\x05State\x12\x15\n" +
+	"\x11STATE_UNSPECIFIED\x10\x00\x12\r\n" +
+	"\tSEARCHING\x10\x01\x12\n" +
+	"\n" +
+	"\x06PAUSED\x10\x02\x12\r\n" +
+	"\tCOMPLETED\x10\x03\x12\r\n" +
+	"\tCANCELLED\x10\x04\x12\n" +
+	"\n" +
+	"\x06FAILED\x10\x05\"B\n" +
+	"\bStrategy\x12\x18\n" +
+	"\x14STRATEGY_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fMAX_POSSIBLE\x10\x01\x12\n" +
+	"\n" +
+	"\x06CUSTOM\x10\x02\"Y\n" +
 	"\x04Side\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
 	"\aplayers\x18\x02 \x03(\v2\x0f.lineup.v1.SeatR\aplayers\x12\x12\n" +
-	"\x04bots\x18\x03 \x01(\rR\x04bots\"\xc5\x01\n" +
+	"\x04bots\x18\x03 \x01(\rR\x04bots\"\xea\x02\n" +
 	"\x04Seat\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x15.lineup.v1.Seat.StateR\x05state\x12\x12\n" +
 	"\x04side\x18\x03 \x01(\tR\x04side\x12\x1b\n" +
-	"\tticket_id\x18\x04 \x01(\tR\bticketId\"O\n" +
+	"\tticket_id\x18\x04 \x01(\tR\bticketId\x12\x1d\n" +
+	"\n" +
+	"join_token\x18\x05 \x01(\tR\tjoinToken\x12\x18\n" +
+	"\apayload\x18\x06 \x01(\tR\apayload\x12\x1e\n" +
+	"\n" +
+	"backfilled\x18\a \x01(\bR\n" +
+	"backfilled\x12$\n" +
+	"\x0enext_ticket_id\x18\b \x01(\tR\fnextTicketId\"u\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\t\n" +
 	"\x05ASKED\x10\x01\x12\f\n" +
 	"\bACCEPTED\x10\x02\x12\f\n" +
 	"\bASSIGNED\x10\x03\x12\b\n" +
-	"\x04LEFT\x10\x04\"\xe7\x03\n" +
+	"\x04LEFT\x10\x04\x12\n" +
+	"\n" +
+	"\x06JOINED\x10\x05\x12\v\n" +
+	"\aDROPPED\x10\x06\x12\v\n" +
+	"\aNO_SHOW\x10\a\"\xbb\x05\n" +
 	"\n" +
 	"MatchEvent\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12*\n" +
@@ -652,7 +1152,13 @@ const file_lineup_v1_match_proto_rawDesc = "" +
 	"\amessage\x18\a \x01(\tR\amessage\x12)\n" +
 	"\aplayers\x18\b \x03(\v2\x0f.lineup.v1.SeatR\aplayers\x126\n" +
 	"\vready_check\x18\t \x01(\v2\x15.lineup.v1.ReadyCheckR\n" +
-	"readyCheck\"t\n" +
+	"readyCheck\x12/\n" +
+	"\bbackfill\x18\n" +
+	" \x01(\v2\x13.lineup.v1.BackfillR\bbackfill\x12\x17\n" +
+	"\ahost_id\x18\v \x01(\tR\x06hostId\x12\x1e\n" +
+	"\n" +
+	"connection\x18\f \x01(\tR\n" +
+	"connection\"\xdd\x01\n" +
 	"\x04Step\x12\x14\n" +
 	"\x10STEP_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tACCEPTING\x10\x01\x12\x0e\n" +
@@ -661,7 +1167,27 @@ const file_lineup_v1_match_proto_rawDesc = "" +
 	"\aRUNNING\x10\x03\x12\t\n" +
 	"\x05ENDED\x10\x04\x12\r\n" +
 	"\tABANDONED\x10\x05\x12\x10\n" +
-	"\fPLAYERS_LEFT\x10\x06B4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
+	"\fPLAYERS_LEFT\x10\x06\x12\x11\n" +
+	"\rPLAYERS_ADDED\x10\a\x12\x11\n" +
+	"\rPLAYER_JOINED\x10\b\x12\x12\n" +
+	"\x0ePLAYER_DROPPED\x10\t\x12\f\n" +
+	"\bBACKFILL\x10\n" +
+	"\x12\x0f\n" +
+	"\vHOST_CHOSEN\x10\v\x12\x0e\n" +
+	"\n" +
+	"HOST_READY\x10\f\"\xc3\x02\n" +
+	"\vServerEvent\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\rR\x06number\x12*\n" +
+	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12/\n" +
+	"\x04step\x18\x03 \x01(\x0e2\x1b.lineup.v1.ServerEvent.StepR\x04step\x12\x19\n" +
+	"\bmatch_id\x18\x04 \x01(\tR\amatchId\x126\n" +
+	"\bdeadline\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12&\n" +
+	"\x05match\x18\x06 \x01(\v2\x10.lineup.v1.MatchR\x05match\"D\n" +
+	"\x04Step\x12\x14\n" +
+	"\x10STEP_UNSPECIFIED\x10\x00\x12\v\n" +
+	"\aOFFERED\x10\x01\x12\v\n" +
+	"\aSTARTED\x10\x02\x12\f\n" +
+	"\bRELEASED\x10\x03B4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
 
 var (
 	file_lineup_v1_match_proto_rawDescOnce sync.Once
@@ -675,41 +1201,59 @@ func file_lineup_v1_match_proto_rawDescGZIP() []byte {
 	return file_lineup_v1_match_proto_rawDescData
 }
 
-var file_lineup_v1_match_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_lineup_v1_match_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_lineup_v1_match_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
+var file_lineup_v1_match_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_lineup_v1_match_proto_goTypes = []any{
 	(Match_State)(0),              // 0: lineup.v1.Match.State
-	(Seat_State)(0),               // 1: lineup.v1.Seat.State
-	(MatchEvent_Step)(0),          // 2: lineup.v1.MatchEvent.Step
-	(*Match)(nil),                 // 3: lineup.v1.Match
-	(*Side)(nil),                  // 4: lineup.v1.Side
-	(*Seat)(nil),                  // 5: lineup.v1.Seat
-	(*MatchEvent)(nil),            // 6: lineup.v1.MatchEvent
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
-	(*ReadyCheck)(nil),            // 8: lineup.v1.ReadyCheck
-	(Reason)(0),                   // 9: lineup.v1.Reason
+	(Backfill_State)(0),           // 1: lineup.v1.Backfill.State
+	(Backfill_Strategy)(0),        // 2: lineup.v1.Backfill.Strategy
+	(Seat_State)(0),               // 3: lineup.v1.Seat.State
+	(MatchEvent_Step)(0),          // 4: lineup.v1.MatchEvent.Step
+	(ServerEvent_Step)(0),         // 5: lineup.v1.ServerEvent.Step
+	(*Match)(nil),                 // 6: lineup.v1.Match
+	(*Backfill)(nil),              // 7: lineup.v1.Backfill
+	(*Side)(nil),                  // 8: lineup.v1.Side
+	(*Seat)(nil),                  // 9: lineup.v1.Seat
+	(*MatchEvent)(nil),            // 10: lineup.v1.MatchEvent
+	(*ServerEvent)(nil),           // 11: lineup.v1.ServerEvent
+	nil,                           // 12: lineup.v1.Match.MatchOnEntry
+	nil,                           // 13: lineup.v1.Backfill.SeatsEntry
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(*ReadyCheck)(nil),            // 15: lineup.v1.ReadyCheck
+	(Reason)(0),                   // 16: lineup.v1.Reason
 }
 var file_lineup_v1_match_proto_depIdxs = []int32{
 	0,  // 0: lineup.v1.Match.state:type_name -> lineup.v1.Match.State
-	4,  // 1: lineup.v1.Match.sides:type_name -> lineup.v1.Side
-	7,  // 2: lineup.v1.Match.created_at:type_name -> google.protobuf.Timestamp
-	7,  // 3: lineup.v1.Match.started_at:type_name -> google.protobuf.Timestamp
-	7,  // 4: lineup.v1.Match.ended_at:type_name -> google.protobuf.Timestamp
-	8,  // 5: lineup.v1.Match.ready_check:type_name -> lineup.v1.ReadyCheck
-	6,  // 6: lineup.v1.Match.last_event:type_name -> lineup.v1.MatchEvent
-	5,  // 7: lineup.v1.Side.players:type_name -> lineup.v1.Seat
-	1,  // 8: lineup.v1.Seat.state:type_name -> lineup.v1.Seat.State
-	7,  // 9: lineup.v1.MatchEvent.at:type_name -> google.protobuf.Timestamp
-	2,  // 10: lineup.v1.MatchEvent.step:type_name -> lineup.v1.MatchEvent.Step
-	0,  // 11: lineup.v1.MatchEvent.state:type_name -> lineup.v1.Match.State
-	9,  // 12: lineup.v1.MatchEvent.reason:type_name -> lineup.v1.Reason
-	5,  // 13: lineup.v1.MatchEvent.players:type_name -> lineup.v1.Seat
-	8,  // 14: lineup.v1.MatchEvent.ready_check:type_name -> lineup.v1.ReadyCheck
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	8,  // 1: lineup.v1.Match.sides:type_name -> lineup.v1.Side
+	14, // 2: lineup.v1.Match.created_at:type_name -> google.protobuf.Timestamp
+	14, // 3: lineup.v1.Match.started_at:type_name -> google.protobuf.Timestamp
+	14, // 4: lineup.v1.Match.ended_at:type_name -> google.protobuf.Timestamp
+	15, // 5: lineup.v1.Match.ready_check:type_name -> lineup.v1.ReadyCheck
+	10, // 6: lineup.v1.Match.last_event:type_name -> lineup.v1.MatchEvent
+	7,  // 7: lineup.v1.Match.backfill:type_name -> lineup.v1.Backfill
+	12, // 8: lineup.v1.Match.match_on:type_name -> lineup.v1.Match.MatchOnEntry
+	1,  // 9: lineup.v1.Backfill.state:type_name -> lineup.v1.Backfill.State
+	2,  // 10: lineup.v1.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
+	16, // 11: lineup.v1.Backfill.reason:type_name -> lineup.v1.Reason
+	13, // 12: lineup.v1.Backfill.seats:type_name -> lineup.v1.Backfill.SeatsEntry
+	9,  // 13: lineup.v1.Side.players:type_name -> lineup.v1.Seat
+	3,  // 14: lineup.v1.Seat.state:type_name -> lineup.v1.Seat.State
+	14, // 15: lineup.v1.MatchEvent.at:type_name -> google.protobuf.Timestamp
+	4,  // 16: lineup.v1.MatchEvent.step:type_name -> lineup.v1.MatchEvent.Step
+	0,  // 17: lineup.v1.MatchEvent.state:type_name -> lineup.v1.Match.State
+	16, // 18: lineup.v1.MatchEvent.reason:type_name -> lineup.v1.Reason
+	9,  // 19: lineup.v1.MatchEvent.players:type_name -> lineup.v1.Seat
+	15, // 20: lineup.v1.MatchEvent.ready_check:type_name -> lineup.v1.ReadyCheck
+	7,  // 21: lineup.v1.MatchEvent.backfill:type_name -> lineup.v1.Backfill
+	14, // 22: lineup.v1.ServerEvent.at:type_name -> google.protobuf.Timestamp
+	5,  // 23: lineup.v1.ServerEvent.step:type_name -> lineup.v1.ServerEvent.Step
+	14, // 24: lineup.v1.ServerEvent.deadline:type_name -> google.protobuf.Timestamp
+	6,  // 25: lineup.v1.ServerEvent.match:type_name -> lineup.v1.Match
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_match_proto_init() }
@@ -724,8 +1268,8 @@ func file_lineup_v1_match_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_match_proto_rawDesc), len(file_lineup_v1_match_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   4,
+			NumEnums:      6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -348,7 +348,9 @@ type CreateTicketRequest struct {
 	// Makes a retry safe: for the same players, the same request_id returns the same ticket.
 	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// Queues one of Lineup's parties. A player must be its leader.
-	PartyId       string `protobuf:"bytes,4,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
+	PartyId string `protobuf:"bytes,4,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
+	// Any text of up to 4 KiB for the allocator and the game server. Only the backend may set it.
+	Payload       string `protobuf:"bytes,5,opt,name=payload,proto3" json:"payload,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -407,6 +409,13 @@ func (x *CreateTicketRequest) GetRequestId() string {
 func (x *CreateTicketRequest) GetPartyId() string {
 	if x != nil {
 		return x.PartyId
+	}
+	return ""
+}
+
+func (x *CreateTicketRequest) GetPayload() string {
+	if x != nil {
+		return x.Payload
 	}
 	return ""
 }
@@ -1109,13 +1118,14 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\aregions\x18\x01 \x03(\v2\x11.lineup.v1.RegionR\aregions\",\n" +
 	"\x06Region\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
-	"\x04ping\x18\x02 \x01(\tR\x04ping\"\x9a\x01\n" +
+	"\x04ping\x18\x02 \x01(\tR\x04ping\"\xb4\x01\n" +
 	"\x13CreateTicketRequest\x12\x1c\n" +
 	"\tplaylists\x18\x01 \x03(\tR\tplaylists\x12+\n" +
 	"\aplayers\x18\x02 \x03(\v2\x11.lineup.v1.PlayerR\aplayers\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x03 \x01(\tR\trequestId\x12\x19\n" +
-	"\bparty_id\x18\x04 \x01(\tR\apartyId\"\"\n" +
+	"\bparty_id\x18\x04 \x01(\tR\apartyId\x12\x18\n" +
+	"\apayload\x18\x05 \x01(\tR\apayload\"\"\n" +
 	"\x10GetTicketRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"B\n" +
 	"\x13CancelTicketRequest\x12\x0e\n" +

@@ -54,6 +54,12 @@ openapiOptions:
         responses:
           "200": {description: *events, schema: {jsonSchema: {ref: .lineup.v1.PartyEvent}}}
           "204": *over
+    - method: lineup.v1.GameServerService.WatchServer
+      option:
+        produces: *stream
+        parameters: *resume
+        responses:
+          "200": {description: *events, schema: {jsonSchema: {ref: .lineup.v1.ServerEvent}}}
     - method: lineup.v1.FeedService.WatchFeed
       option:
         produces: *stream

@@ -56,6 +56,8 @@ const (
 	Reason_UNWATCHED Reason = 17
 	// The last of the ticket's playlists was taken out of the config.
 	Reason_PLAYLIST_REMOVED Reason = 18
+	// The match that the ticket was to join no longer takes it.
+	Reason_SEAT_GONE Reason = 19
 	// The game server or the backend ended the match.
 	Reason_END_REPORTED Reason = 30
 	// The match's result came in.
@@ -64,6 +66,39 @@ const (
 	Reason_MAX_DURATION Reason = 32
 	// A player gave up their seat by queueing again.
 	Reason_PLAYER_REQUEUED Reason = 33
+	// The game server said that a player has connected.
+	Reason_PLAYER_CONNECTED Reason = 34
+	// The game server said that a player has gone, or the player said so.
+	Reason_PLAYER_LEFT Reason = 35
+	// A player did not connect within the playlist's reservation.
+	Reason_NO_SHOW Reason = 36
+	// A dropped player did not come back within the playlist's reconnect.
+	Reason_NOT_RECONNECTED Reason = 37
+	// The game server called the start off.
+	Reason_START_ABORTED Reason = 38
+	// The game server asked for a backfill, or the playlist starts one with every match.
+	Reason_BACKFILL_STARTED   Reason = 50
+	Reason_BACKFILL_CANCELLED Reason = 51
+	// A backfill found players.
+	Reason_BACKFILLED Reason = 52
+	// Every seat that the backfill was to fill is taken.
+	Reason_SEATS_FILLED Reason = 53
+	// A seat has come free.
+	Reason_SEATS_OPEN Reason = 54
+	// Nobody can be added to the seats that the backfill asks for without making the sides too uneven.
+	Reason_WOULD_BE_UNEVEN Reason = 55
+	// The game server gave no sign of life for the playlist's silent_after.
+	Reason_SERVER_SILENT Reason = 56
+	// The backfill's match is over.
+	Reason_MATCH_OVER Reason = 57
+	// A player is asked to host.
+	Reason_HOST_NEEDED Reason = 70
+	// The player who was asked to host did not answer, or has gone quiet, so another is asked.
+	Reason_HOST_SILENT Reason = 71
+	// The host left, so another player is asked.
+	Reason_HOST_LEFT Reason = 72
+	// Nobody is left who could host.
+	Reason_NO_HOST Reason = 73
 )
 
 // Enum value maps for Reason.
@@ -85,10 +120,28 @@ var (
 		16: "SEARCH_TIMEOUT",
 		17: "UNWATCHED",
 		18: "PLAYLIST_REMOVED",
+		19: "SEAT_GONE",
 		30: "END_REPORTED",
 		31: "RESULT_REPORTED",
 		32: "MAX_DURATION",
 		33: "PLAYER_REQUEUED",
+		34: "PLAYER_CONNECTED",
+		35: "PLAYER_LEFT",
+		36: "NO_SHOW",
+		37: "NOT_RECONNECTED",
+		38: "START_ABORTED",
+		50: "BACKFILL_STARTED",
+		51: "BACKFILL_CANCELLED",
+		52: "BACKFILLED",
+		53: "SEATS_FILLED",
+		54: "SEATS_OPEN",
+		55: "WOULD_BE_UNEVEN",
+		56: "SERVER_SILENT",
+		57: "MATCH_OVER",
+		70: "HOST_NEEDED",
+		71: "HOST_SILENT",
+		72: "HOST_LEFT",
+		73: "NO_HOST",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED": 0,
@@ -107,10 +160,28 @@ var (
 		"SEARCH_TIMEOUT":     16,
 		"UNWATCHED":          17,
 		"PLAYLIST_REMOVED":   18,
+		"SEAT_GONE":          19,
 		"END_REPORTED":       30,
 		"RESULT_REPORTED":    31,
 		"MAX_DURATION":       32,
 		"PLAYER_REQUEUED":    33,
+		"PLAYER_CONNECTED":   34,
+		"PLAYER_LEFT":        35,
+		"NO_SHOW":            36,
+		"NOT_RECONNECTED":    37,
+		"START_ABORTED":      38,
+		"BACKFILL_STARTED":   50,
+		"BACKFILL_CANCELLED": 51,
+		"BACKFILLED":         52,
+		"SEATS_FILLED":       53,
+		"SEATS_OPEN":         54,
+		"WOULD_BE_UNEVEN":    55,
+		"SERVER_SILENT":      56,
+		"MATCH_OVER":         57,
+		"HOST_NEEDED":        70,
+		"HOST_SILENT":        71,
+		"HOST_LEFT":          72,
+		"NO_HOST":            73,
 	}
 )
 
@@ -145,7 +216,7 @@ var File_lineup_v1_reason_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_reason_proto_rawDesc = "" +
 	"\n" +
-	"\x16lineup/v1/reason.proto\x12\tlineup.v1*\x80\x03\n" +
+	"\x16lineup/v1/reason.proto\x12\tlineup.v1*\xc1\x05\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\n" +
 	"\n" +
@@ -165,11 +236,32 @@ const file_lineup_v1_reason_proto_rawDesc = "" +
 	"\x06OUTAGE\x10\x0f\x12\x12\n" +
 	"\x0eSEARCH_TIMEOUT\x10\x10\x12\r\n" +
 	"\tUNWATCHED\x10\x11\x12\x14\n" +
-	"\x10PLAYLIST_REMOVED\x10\x12\x12\x10\n" +
+	"\x10PLAYLIST_REMOVED\x10\x12\x12\r\n" +
+	"\tSEAT_GONE\x10\x13\x12\x10\n" +
 	"\fEND_REPORTED\x10\x1e\x12\x13\n" +
 	"\x0fRESULT_REPORTED\x10\x1f\x12\x10\n" +
 	"\fMAX_DURATION\x10 \x12\x13\n" +
-	"\x0fPLAYER_REQUEUED\x10!B4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
+	"\x0fPLAYER_REQUEUED\x10!\x12\x14\n" +
+	"\x10PLAYER_CONNECTED\x10\"\x12\x0f\n" +
+	"\vPLAYER_LEFT\x10#\x12\v\n" +
+	"\aNO_SHOW\x10$\x12\x13\n" +
+	"\x0fNOT_RECONNECTED\x10%\x12\x11\n" +
+	"\rSTART_ABORTED\x10&\x12\x14\n" +
+	"\x10BACKFILL_STARTED\x102\x12\x16\n" +
+	"\x12BACKFILL_CANCELLED\x103\x12\x0e\n" +
+	"\n" +
+	"BACKFILLED\x104\x12\x10\n" +
+	"\fSEATS_FILLED\x105\x12\x0e\n" +
+	"\n" +
+	"SEATS_OPEN\x106\x12\x13\n" +
+	"\x0fWOULD_BE_UNEVEN\x107\x12\x11\n" +
+	"\rSERVER_SILENT\x108\x12\x0e\n" +
+	"\n" +
+	"MATCH_OVER\x109\x12\x0f\n" +
+	"\vHOST_NEEDED\x10F\x12\x0f\n" +
+	"\vHOST_SILENT\x10G\x12\r\n" +
+	"\tHOST_LEFT\x10H\x12\v\n" +
+	"\aNO_HOST\x10IB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
 
 var (
 	file_lineup_v1_reason_proto_rawDescOnce sync.Once

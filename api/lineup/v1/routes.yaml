@@ -18,6 +18,16 @@ http:
     - {selector: lineup.v1.MatchmakingService.GetPlayerStatus, get: "/v1/players/{player_id}"}
     - {selector: lineup.v1.MatchmakingService.LiftCooldown, delete: "/v1/players/{player_id}/cooldown"}
 
+    - {selector: lineup.v1.GameServerService.JoinMatch, post: "/v1/matches/{id}/join", body: "*"}
+    - {selector: lineup.v1.GameServerService.LeaveMatch, post: "/v1/matches/{id}/leave", body: "*"}
+    - {selector: lineup.v1.GameServerService.AbortMatch, post: "/v1/matches/{id}/abort", body: "*"}
+    - {selector: lineup.v1.GameServerService.StartBackfill, post: "/v1/matches/{id}/backfill", body: "*"}
+    - {selector: lineup.v1.GameServerService.CancelBackfill, delete: "/v1/matches/{id}/backfill"}
+    - {selector: lineup.v1.GameServerService.ConfirmMatch, post: "/v1/matches/{id}/confirm", body: "*"}
+    - {selector: lineup.v1.GameServerService.RefuseMatch, post: "/v1/matches/{id}/refuse", body: "*"}
+    - {selector: lineup.v1.GameServerService.ReportHost, post: "/v1/matches/{id}/host", body: "*"}
+    - {selector: lineup.v1.GameServerService.WatchServer, get: "/v1/servers/{address}/events"}
+
     - {selector: lineup.v1.PartyService.CreateParty, post: "/v1/parties", body: "*"}
     - {selector: lineup.v1.PartyService.GetParty, get: "/v1/parties/{id}"}
     - {selector: lineup.v1.PartyService.WatchParty, get: "/v1/parties/{id}/events"}

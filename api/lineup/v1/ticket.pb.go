@@ -182,7 +182,9 @@ type Ticket struct {
 	// Set when one of Lineup's parties made the ticket.
 	PartyId string `protobuf:"bytes,8,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
 	// The newest event: the reason for this state, and the number to resume a stream after.
-	LastEvent     *TicketEvent `protobuf:"bytes,9,opt,name=last_event,json=lastEvent,proto3" json:"last_event,omitempty"`
+	LastEvent *TicketEvent `protobuf:"bytes,9,opt,name=last_event,json=lastEvent,proto3" json:"last_event,omitempty"`
+	// It was assigned to a match that had been made without it. Players are never told.
+	Backfilled    bool `protobuf:"varint,10,opt,name=backfilled,proto3" json:"backfilled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -280,6 +282,13 @@ func (x *Ticket) GetLastEvent() *TicketEvent {
 	return nil
 }
 
+func (x *Ticket) GetBackfilled() bool {
+	if x != nil {
+		return x.Backfilled
+	}
+	return false
+}
+
 // One step in a ticket's life.
 type TicketEvent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -302,7 +311,9 @@ type TicketEvent struct {
 	// Set on MATCH_FOUND.
 	ReadyCheck *ReadyCheck `protobuf:"bytes,11,opt,name=ready_check,json=readyCheck,proto3" json:"ready_check,omitempty"`
 	// Set on ASSIGNED.
-	Assignment    *Assignment `protobuf:"bytes,12,opt,name=assignment,proto3" json:"assignment,omitempty"`
+	Assignment *Assignment `protobuf:"bytes,12,opt,name=assignment,proto3" json:"assignment,omitempty"`
+	// Set on ALLOCATING when one of the players is to host: that player must report their address.
+	HostId        string `protobuf:"bytes,13,opt,name=host_id,json=hostId,proto3" json:"host_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -419,6 +430,13 @@ func (x *TicketEvent) GetAssignment() *Assignment {
 		return x.Assignment
 	}
 	return nil
+}
+
+func (x *TicketEvent) GetHostId() string {
+	if x != nil {
+		return x.HostId
+	}
+	return ""
 }
 
 // How a search stands in one playlist.
@@ -582,8 +600,12 @@ type Assignment struct {
 	Region     string                 `protobuf:"bytes,4,opt,name=region,proto3" json:"region,omitempty"`
 	Map        string                 `protobuf:"bytes,5,opt,name=map,proto3" json:"map,omitempty"`
 	Side       string                 `protobuf:"bytes,6,opt,name=side,proto3" json:"side,omitempty"`
-	// Everybody else on the side, outside this ticket.
-	Teammates     []string `protobuf:"bytes,7,rep,name=teammates,proto3" json:"teammates,omitempty"`
+	// Everybody else on the side, outside this ticket: at most 100.
+	Teammates []string `protobuf:"bytes,7,rep,name=teammates,proto3" json:"teammates,omitempty"`
+	// What each of the ticket's players shows the game server. A player is given only their own.
+	JoinTokens map[string]string `protobuf:"bytes,8,rep,name=join_tokens,json=joinTokens,proto3" json:"join_tokens,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The player who hosts, if one does.
+	HostId        string `protobuf:"bytes,9,opt,name=host_id,json=hostId,proto3" json:"host_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -667,11 +689,25 @@ func (x *Assignment) GetTeammates() []string {
 	return nil
 }
 
+func (x *Assignment) GetJoinTokens() map[string]string {
+	if x != nil {
+		return x.JoinTokens
+	}
+	return nil
+}
+
+func (x *Assignment) GetHostId() string {
+	if x != nil {
+		return x.HostId
+	}
+	return ""
+}
+
 var File_lineup_v1_ticket_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"\n" +
-	"\x16lineup/v1/ticket.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/reason.proto\"\xed\x03\n" +
+	"\x16lineup/v1/ticket.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/reason.proto\"\x8d\x04\n" +
 	"\x06Ticket\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12-\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x17.lineup.v1.Ticket.StateR\x05state\x127\n" +
@@ -684,7 +720,11 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"\aplayers\x18\a \x03(\v2\x11.lineup.v1.PlayerR\aplayers\x12\x19\n" +
 	"\bparty_id\x18\b \x01(\tR\apartyId\x125\n" +
 	"\n" +
-	"last_event\x18\t \x01(\v2\x16.lineup.v1.TicketEventR\tlastEvent\"\x92\x01\n" +
+	"last_event\x18\t \x01(\v2\x16.lineup.v1.TicketEventR\tlastEvent\x12\x1e\n" +
+	"\n" +
+	"backfilled\x18\n" +
+	" \x01(\bR\n" +
+	"backfilled\"\x92\x01\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tSEARCHING\x10\x01\x12\r\n" +
@@ -696,7 +736,7 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"\bDECLINED\x10\x06\x12\r\n" +
 	"\tTIMED_OUT\x10\a\x12\n" +
 	"\n" +
-	"\x06FAILED\x10\b\"\x8a\x05\n" +
+	"\x06FAILED\x10\b\"\xa3\x05\n" +
 	"\vTicketEvent\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1b\n" +
@@ -713,7 +753,8 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"readyCheck\x125\n" +
 	"\n" +
 	"assignment\x18\f \x01(\v2\x15.lineup.v1.AssignmentR\n" +
-	"assignment\"\xa0\x01\n" +
+	"assignment\x12\x17\n" +
+	"\ahost_id\x18\r \x01(\tR\x06hostId\"\xa0\x01\n" +
 	"\x04Step\x12\x14\n" +
 	"\x10STEP_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tSEARCHING\x10\x01\x12\x0f\n" +
@@ -739,7 +780,7 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"ReadyCheck\x126\n" +
 	"\bdeadline\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12\x1a\n" +
 	"\baccepted\x18\x02 \x01(\rR\baccepted\x12\x14\n" +
-	"\x05asked\x18\x03 \x01(\rR\x05asked\"\xbf\x01\n" +
+	"\x05asked\x18\x03 \x01(\rR\x05asked\"\xdf\x02\n" +
 	"\n" +
 	"Assignment\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1a\n" +
@@ -750,7 +791,13 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"\x06region\x18\x04 \x01(\tR\x06region\x12\x10\n" +
 	"\x03map\x18\x05 \x01(\tR\x03map\x12\x12\n" +
 	"\x04side\x18\x06 \x01(\tR\x04side\x12\x1c\n" +
-	"\tteammates\x18\a \x03(\tR\tteammatesB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
+	"\tteammates\x18\a \x03(\tR\tteammates\x12F\n" +
+	"\vjoin_tokens\x18\b \x03(\v2%.lineup.v1.Assignment.JoinTokensEntryR\n" +
+	"joinTokens\x12\x17\n" +
+	"\ahost_id\x18\t \x01(\tR\x06hostId\x1a=\n" +
+	"\x0fJoinTokensEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
 
 var (
 	file_lineup_v1_ticket_proto_rawDescOnce sync.Once
@@ -765,7 +812,7 @@ func file_lineup_v1_ticket_proto_rawDescGZIP() []byte {
 }
 
 var file_lineup_v1_ticket_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_lineup_v1_ticket_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_lineup_v1_ticket_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_lineup_v1_ticket_proto_goTypes = []any{
 	(Ticket_State)(0),             // 0: lineup.v1.Ticket.State
 	(TicketEvent_Step)(0),         // 1: lineup.v1.TicketEvent.Step
@@ -774,30 +821,32 @@ var file_lineup_v1_ticket_proto_goTypes = []any{
 	(*Search)(nil),                // 4: lineup.v1.Search
 	(*ReadyCheck)(nil),            // 5: lineup.v1.ReadyCheck
 	(*Assignment)(nil),            // 6: lineup.v1.Assignment
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
-	(*Player)(nil),                // 8: lineup.v1.Player
-	(Reason)(0),                   // 9: lineup.v1.Reason
-	(*durationpb.Duration)(nil),   // 10: google.protobuf.Duration
+	nil,                           // 7: lineup.v1.Assignment.JoinTokensEntry
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(*Player)(nil),                // 9: lineup.v1.Player
+	(Reason)(0),                   // 10: lineup.v1.Reason
+	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
 }
 var file_lineup_v1_ticket_proto_depIdxs = []int32{
 	0,  // 0: lineup.v1.Ticket.state:type_name -> lineup.v1.Ticket.State
-	7,  // 1: lineup.v1.Ticket.queued_at:type_name -> google.protobuf.Timestamp
-	8,  // 2: lineup.v1.Ticket.players:type_name -> lineup.v1.Player
+	8,  // 1: lineup.v1.Ticket.queued_at:type_name -> google.protobuf.Timestamp
+	9,  // 2: lineup.v1.Ticket.players:type_name -> lineup.v1.Player
 	3,  // 3: lineup.v1.Ticket.last_event:type_name -> lineup.v1.TicketEvent
-	7,  // 4: lineup.v1.TicketEvent.at:type_name -> google.protobuf.Timestamp
+	8,  // 4: lineup.v1.TicketEvent.at:type_name -> google.protobuf.Timestamp
 	1,  // 5: lineup.v1.TicketEvent.step:type_name -> lineup.v1.TicketEvent.Step
 	0,  // 6: lineup.v1.TicketEvent.state:type_name -> lineup.v1.Ticket.State
-	9,  // 7: lineup.v1.TicketEvent.reason:type_name -> lineup.v1.Reason
+	10, // 7: lineup.v1.TicketEvent.reason:type_name -> lineup.v1.Reason
 	4,  // 8: lineup.v1.TicketEvent.searches:type_name -> lineup.v1.Search
 	5,  // 9: lineup.v1.TicketEvent.ready_check:type_name -> lineup.v1.ReadyCheck
 	6,  // 10: lineup.v1.TicketEvent.assignment:type_name -> lineup.v1.Assignment
-	10, // 11: lineup.v1.Search.estimated_wait:type_name -> google.protobuf.Duration
-	7,  // 12: lineup.v1.ReadyCheck.deadline:type_name -> google.protobuf.Timestamp
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	11, // 11: lineup.v1.Search.estimated_wait:type_name -> google.protobuf.Duration
+	8,  // 12: lineup.v1.ReadyCheck.deadline:type_name -> google.protobuf.Timestamp
+	7,  // 13: lineup.v1.Assignment.join_tokens:type_name -> lineup.v1.Assignment.JoinTokensEntry
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_ticket_proto_init() }
@@ -814,7 +863,7 @@ func file_lineup_v1_ticket_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_ticket_proto_rawDesc), len(file_lineup_v1_ticket_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

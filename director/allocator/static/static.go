@@ -11,6 +11,7 @@ import (
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
 
 // never is when a booking lapses whose match has no time limit.
@@ -18,6 +19,7 @@ var never = time.Date(2200, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 type list struct {
 	ledger *ledger.Ledger
+	spec   *playlist.Allocator
 	// byRegion has each region's own servers, and then those that take any. Under "" it has them all.
 	byRegion map[string][]playlist.StaticServer
 	anywhere []playlist.StaticServer
@@ -25,7 +27,7 @@ type list struct {
 
 // New returns an allocator that fills its servers in the order of their list.
 func New(l *ledger.Ledger, spec *playlist.Allocator) allocator.Allocator {
-	a := &list{ledger: l, byRegion: map[string][]playlist.StaticServer{}}
+	a := &list{ledger: l, spec: spec, byRegion: map[string][]playlist.StaticServer{}}
 	for _, server := range spec.Servers {
 		if server.Region == "" {
 			a.anywhere = append(a.anywhere, server)
@@ -48,22 +50,38 @@ func (a *list) Allocate(ctx context.Context, request allocator.Request) (allocat
 	if len(servers) == 0 {
 		return allocator.Server{}, fmt.Errorf("no static server is listed for region %q", request.Region)
 	}
-	lapse := request.EndsBy
-	if lapse.IsZero() {
-		lapse = never
+	wanted := lifecycle.BookingRequest{Key: request.Key, MatchID: request.MatchID, Servers: servers, Lapse: request.EndsBy, SetAside: a.spec.SetAside}
+	if wanted.Lapse.IsZero() {
+		wanted.Lapse = never
 	}
-	address, err := ledger.Get(ctx, a.ledger, func(w *lifecycle.World) (string, error) {
-		return w.Book(request.Key, request.MatchID, servers, lapse)
-	})
-	switch {
-	case err == nil:
-		return allocator.Server{ID: address, Connection: address}, nil
-	case errors.Is(err, lifecycle.ErrAllBooked):
-		return allocator.Server{}, allocator.ErrNoneFree
-	case errors.Is(err, lifecycle.ErrBookingReleased):
-		return allocator.Server{}, err
+	if a.spec.Confirm {
+		wanted.AnswerTimeout = a.spec.AnswerTimeout
 	}
-	return allocator.Server{}, fmt.Errorf("%w: %w", allocator.ErrTryAgain, err)
+	return a.book(ctx, wanted)
+}
+
+// book returns once a server is the match's for sure, or there is none left to ask.
+func (a *list) book(ctx context.Context, wanted lifecycle.BookingRequest) (allocator.Server, error) {
+	answered, stop := a.ledger.Partition().Watch(lifecycle.BookingKey(wanted.Key))
+	defer stop()
+	for {
+		var booking *record.Booking
+		switch err := a.ledger.Apply(ctx, func(w *lifecycle.World) { booking = w.Book(wanted) }); {
+		case err != nil:
+			return allocator.Server{}, fmt.Errorf("%w: %w", allocator.ErrTryAgain, err)
+		case booking.Released:
+			return allocator.Server{}, errors.New("the allocation has been given back")
+		case booking.Address == "":
+			return allocator.Server{}, allocator.ErrNoneFree
+		case booking.AnswerBy == 0:
+			return allocator.Server{ID: booking.Address, Connection: booking.Address}, nil
+		}
+		select {
+		case <-answered:
+		case <-ctx.Done():
+		case <-time.After(time.UnixMicro(booking.AnswerBy).Sub(a.ledger.Now())):
+		}
+	}
 }
 
 func (a *list) Release(ctx context.Context, release allocator.Release) error {

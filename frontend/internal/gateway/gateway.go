@@ -34,10 +34,11 @@ var toJSON = protojson.MarshalOptions{UseProtoNames: true, EmitUnpopulated: true
 
 // streams has the route of each streaming call. grpc-gateway would send lines of JSON, with no ids or keep-alives.
 var streams = map[string]string{
-	"/v1/tickets/{id}/events": lineupv1.MatchmakingService_WatchTicket_FullMethodName,
-	"/v1/matches/{id}/events": lineupv1.MatchmakingService_WatchMatch_FullMethodName,
-	"/v1/parties/{id}/events": lineupv1.PartyService_WatchParty_FullMethodName,
-	"/v1/events":              lineupv1.FeedService_WatchFeed_FullMethodName,
+	"/v1/tickets/{id}/events":      lineupv1.MatchmakingService_WatchTicket_FullMethodName,
+	"/v1/matches/{id}/events":      lineupv1.MatchmakingService_WatchMatch_FullMethodName,
+	"/v1/parties/{id}/events":      lineupv1.PartyService_WatchParty_FullMethodName,
+	"/v1/servers/{address}/events": lineupv1.GameServerService_WatchServer_FullMethodName,
+	"/v1/events":                   lineupv1.FeedService_WatchFeed_FullMethodName,
 }
 
 // New returns the handler of every /v1 route.
@@ -59,6 +60,7 @@ func New(options Options) (http.Handler, error) {
 	faults := []error{
 		lineupv1.RegisterMatchmakingServiceHandlerClient(ctx, mux, lineupv1.NewMatchmakingServiceClient(services)),
 		lineupv1.RegisterPartyServiceHandlerClient(ctx, mux, lineupv1.NewPartyServiceClient(services)),
+		lineupv1.RegisterGameServerServiceHandlerClient(ctx, mux, lineupv1.NewGameServerServiceClient(services)),
 		lineupv1.RegisterRatingServiceHandlerClient(ctx, mux, lineupv1.NewRatingServiceClient(services)),
 	}
 	// A later route takes the place of an earlier one.

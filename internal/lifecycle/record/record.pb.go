@@ -13,6 +13,7 @@ import (
 	v1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	structpb "google.golang.org/protobuf/types/known/structpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -55,6 +56,8 @@ type Ticket struct {
 	ExpiresAt int64 `protobuf:"varint,16,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
 	// The newest events, in order. There is always at least one.
 	Events        []*v1.TicketEvent `protobuf:"bytes,17,rep,name=events,proto3" json:"events,omitempty"`
+	Payload       string            `protobuf:"bytes,18,opt,name=payload,proto3" json:"payload,omitempty"`
+	Backfilled    bool              `protobuf:"varint,19,opt,name=backfilled,proto3" json:"backfilled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -206,6 +209,20 @@ func (x *Ticket) GetEvents() []*v1.TicketEvent {
 		return x.Events
 	}
 	return nil
+}
+
+func (x *Ticket) GetPayload() string {
+	if x != nil {
+		return x.Payload
+	}
+	return ""
+}
+
+func (x *Ticket) GetBackfilled() bool {
+	if x != nil {
+		return x.Backfilled
+	}
+	return false
 }
 
 // A ticket's place in one playlist.
@@ -428,8 +445,9 @@ type Match struct {
 	Region  string  `protobuf:"bytes,5,opt,name=region,proto3" json:"region,omitempty"`
 	Map     string  `protobuf:"bytes,6,opt,name=map,proto3" json:"map,omitempty"`
 	Quality float64 `protobuf:"fixed64,7,opt,name=quality,proto3" json:"quality,omitempty"`
-	Sides   []*Side `protobuf:"bytes,8,rep,name=sides,proto3" json:"sides,omitempty"`
-	// Everybody who holds a seat or has held one. A player is here at most once.
+	// Every team of a full match, with or without players.
+	Sides []*Side `protobuf:"bytes,8,rep,name=sides,proto3" json:"sides,omitempty"`
+	// Everybody who holds a seat, and everybody who was once sent to the server. A player is here at most once.
 	Seats []*Seat `protobuf:"bytes,9,rep,name=seats,proto3" json:"seats,omitempty"`
 	// The groups of tickets that are not yet assigned, oldest first.
 	Offers    []*Offer `protobuf:"bytes,10,rep,name=offers,proto3" json:"offers,omitempty"`
@@ -448,10 +466,24 @@ type Match struct {
 	UnassignedSince  int64    `protobuf:"varint,19,opt,name=unassigned_since,json=unassignedSince,proto3" json:"unassigned_since,omitempty"`
 	// Why a result will move no rating. Empty when it will.
 	UnratedBecause string `protobuf:"bytes,20,opt,name=unrated_because,json=unratedBecause,proto3" json:"unrated_because,omitempty"`
-	// The values of the playlist's match_on attributes, as text.
-	MatchOn map[string]string `protobuf:"bytes,21,rep,name=match_on,json=matchOn,proto3" json:"match_on,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The values of the playlist's match_on attributes.
+	MatchOn map[string]*structpb.Value `protobuf:"bytes,21,rep,name=match_on,json=matchOn,proto3" json:"match_on,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The newest events, in order. There is always at least one.
-	Events        []*v1.MatchEvent `protobuf:"bytes,22,rep,name=events,proto3" json:"events,omitempty"`
+	Events []*v1.MatchEvent `protobuf:"bytes,22,rep,name=events,proto3" json:"events,omitempty"`
+	// The payloads of the tickets that have one, by ticket.
+	Payloads map[string]string `protobuf:"bytes,23,rep,name=payloads,proto3" json:"payloads,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The newest one.
+	Backfill *Backfill `protobuf:"bytes,24,opt,name=backfill,proto3" json:"backfill,omitempty"`
+	Advert   *Advert   `protobuf:"bytes,25,opt,name=advert,proto3" json:"advert,omitempty"`
+	// Set from ALLOCATING on, when one of the players hosts.
+	Hosting *Hosting `protobuf:"bytes,26,opt,name=hosting,proto3" json:"hosting,omitempty"`
+	// The game server's last sign of life, noted only while its silence would matter.
+	HeardAt int64 `protobuf:"varint,27,opt,name=heard_at,json=heardAt,proto3" json:"heard_at,omitempty"`
+	// That silence has lasted long enough but an outage may excuse it: it is not looked at again before then.
+	LookAgainAt int64 `protobuf:"varint,28,opt,name=look_again_at,json=lookAgainAt,proto3" json:"look_again_at,omitempty"`
+	// The game server has reported a join, so a player for whom it reported none did not play.
+	ReportsJoins  bool `protobuf:"varint,29,opt,name=reports_joins,json=reportsJoins,proto3" json:"reports_joins,omitempty"`
+	Aborted       bool `protobuf:"varint,30,opt,name=aborted,proto3" json:"aborted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -626,7 +658,7 @@ func (x *Match) GetUnratedBecause() string {
 	return ""
 }
 
-func (x *Match) GetMatchOn() map[string]string {
+func (x *Match) GetMatchOn() map[string]*structpb.Value {
 	if x != nil {
 		return x.MatchOn
 	}
@@ -636,6 +668,299 @@ func (x *Match) GetMatchOn() map[string]string {
 func (x *Match) GetEvents() []*v1.MatchEvent {
 	if x != nil {
 		return x.Events
+	}
+	return nil
+}
+
+func (x *Match) GetPayloads() map[string]string {
+	if x != nil {
+		return x.Payloads
+	}
+	return nil
+}
+
+func (x *Match) GetBackfill() *Backfill {
+	if x != nil {
+		return x.Backfill
+	}
+	return nil
+}
+
+func (x *Match) GetAdvert() *Advert {
+	if x != nil {
+		return x.Advert
+	}
+	return nil
+}
+
+func (x *Match) GetHosting() *Hosting {
+	if x != nil {
+		return x.Hosting
+	}
+	return nil
+}
+
+func (x *Match) GetHeardAt() int64 {
+	if x != nil {
+		return x.HeardAt
+	}
+	return 0
+}
+
+func (x *Match) GetLookAgainAt() int64 {
+	if x != nil {
+		return x.LookAgainAt
+	}
+	return 0
+}
+
+func (x *Match) GetReportsJoins() bool {
+	if x != nil {
+		return x.ReportsJoins
+	}
+	return false
+}
+
+func (x *Match) GetAborted() bool {
+	if x != nil {
+		return x.Aborted
+	}
+	return false
+}
+
+type Backfill struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	State     v1.Backfill_State      `protobuf:"varint,1,opt,name=state,proto3,enum=lineup.v1.Backfill_State" json:"state,omitempty"`
+	Strategy  v1.Backfill_Strategy   `protobuf:"varint,2,opt,name=strategy,proto3,enum=lineup.v1.Backfill_Strategy" json:"strategy,omitempty"`
+	Reason    v1.Reason              `protobuf:"varint,3,opt,name=reason,proto3,enum=lineup.v1.Reason" json:"reason,omitempty"`
+	StartedAt int64                  `protobuf:"varint,4,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`
+	// For CUSTOM, how many players each side is still to be sent.
+	Remaining     map[string]uint32 `protobuf:"bytes,5,rep,name=remaining,proto3" json:"remaining,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Backfill) Reset() {
+	*x = Backfill{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Backfill) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Backfill) ProtoMessage() {}
+
+func (x *Backfill) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Backfill.ProtoReflect.Descriptor instead.
+func (*Backfill) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Backfill) GetState() v1.Backfill_State {
+	if x != nil {
+		return x.State
+	}
+	return v1.Backfill_State(0)
+}
+
+func (x *Backfill) GetStrategy() v1.Backfill_Strategy {
+	if x != nil {
+		return x.Strategy
+	}
+	return v1.Backfill_Strategy(0)
+}
+
+func (x *Backfill) GetReason() v1.Reason {
+	if x != nil {
+		return x.Reason
+	}
+	return v1.Reason(0)
+}
+
+func (x *Backfill) GetStartedAt() int64 {
+	if x != nil {
+		return x.StartedAt
+	}
+	return 0
+}
+
+func (x *Backfill) GetRemaining() map[string]uint32 {
+	if x != nil {
+		return x.Remaining
+	}
+	return nil
+}
+
+// The Open Match backfill object that shows a match's open seats to the match function.
+type Advert struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Counts the changes to what should be shown.
+	Revision uint64 `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// Whether anything should be shown at this revision.
+	Wanted bool `protobuf:"varint,2,opt,name=wanted,proto3" json:"wanted,omitempty"`
+	// The object, if there is one, and the revision that it shows.
+	Id    string `protobuf:"bytes,3,opt,name=id,proto3" json:"id,omitempty"`
+	Shown uint64 `protobuf:"varint,4,opt,name=shown,proto3" json:"shown,omitempty"`
+	// While the two revisions differ, when a director may next work on it.
+	DueAt int64 `protobuf:"varint,5,opt,name=due_at,json=dueAt,proto3" json:"due_at,omitempty"`
+	// A director is working on it until due_at.
+	Leased        bool `protobuf:"varint,6,opt,name=leased,proto3" json:"leased,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Advert) Reset() {
+	*x = Advert{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Advert) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Advert) ProtoMessage() {}
+
+func (x *Advert) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Advert.ProtoReflect.Descriptor instead.
+func (*Advert) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Advert) GetRevision() uint64 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *Advert) GetWanted() bool {
+	if x != nil {
+		return x.Wanted
+	}
+	return false
+}
+
+func (x *Advert) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Advert) GetShown() uint64 {
+	if x != nil {
+		return x.Shown
+	}
+	return 0
+}
+
+func (x *Advert) GetDueAt() int64 {
+	if x != nil {
+		return x.DueAt
+	}
+	return 0
+}
+
+func (x *Advert) GetLeased() bool {
+	if x != nil {
+		return x.Leased
+	}
+	return false
+}
+
+type Hosting struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// Set until that player has reported their address.
+	AskedAt  int64 `protobuf:"varint,2,opt,name=asked_at,json=askedAt,proto3" json:"asked_at,omitempty"`
+	Deadline int64 `protobuf:"varint,3,opt,name=deadline,proto3" json:"deadline,omitempty"`
+	// Those who have been asked since the match last had a host.
+	Asked         []string `protobuf:"bytes,4,rep,name=asked,proto3" json:"asked,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Hosting) Reset() {
+	*x = Hosting{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Hosting) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Hosting) ProtoMessage() {}
+
+func (x *Hosting) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Hosting.ProtoReflect.Descriptor instead.
+func (*Hosting) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Hosting) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *Hosting) GetAskedAt() int64 {
+	if x != nil {
+		return x.AskedAt
+	}
+	return 0
+}
+
+func (x *Hosting) GetDeadline() int64 {
+	if x != nil {
+		return x.Deadline
+	}
+	return 0
+}
+
+func (x *Hosting) GetAsked() []string {
+	if x != nil {
+		return x.Asked
 	}
 	return nil
 }
@@ -650,13 +975,18 @@ type Rules struct {
 	Ranked            bool                   `protobuf:"varint,6,opt,name=ranked,proto3" json:"ranked,omitempty"`
 	AllocatorType     string                 `protobuf:"bytes,7,opt,name=allocator_type,json=allocatorType,proto3" json:"allocator_type,omitempty"`
 	AllocationTimeout int64                  `protobuf:"varint,8,opt,name=allocation_timeout,json=allocationTimeout,proto3" json:"allocation_timeout,omitempty"`
+	AnswerTimeout     int64                  `protobuf:"varint,9,opt,name=answer_timeout,json=answerTimeout,proto3" json:"answer_timeout,omitempty"`
+	Reservation       int64                  `protobuf:"varint,10,opt,name=reservation,proto3" json:"reservation,omitempty"`
+	Reconnect         int64                  `protobuf:"varint,11,opt,name=reconnect,proto3" json:"reconnect,omitempty"`
+	SilentAfter       int64                  `protobuf:"varint,12,opt,name=silent_after,json=silentAfter,proto3" json:"silent_after,omitempty"`
+	MaxImbalance      uint32                 `protobuf:"varint,13,opt,name=max_imbalance,json=maxImbalance,proto3" json:"max_imbalance,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Rules) Reset() {
 	*x = Rules{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[5]
+	mi := &file_lifecycle_record_record_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -668,7 +998,7 @@ func (x *Rules) String() string {
 func (*Rules) ProtoMessage() {}
 
 func (x *Rules) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[5]
+	mi := &file_lifecycle_record_record_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -681,7 +1011,7 @@ func (x *Rules) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rules.ProtoReflect.Descriptor instead.
 func (*Rules) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{5}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Rules) GetAcceptTimeout() int64 {
@@ -740,20 +1070,58 @@ func (x *Rules) GetAllocationTimeout() int64 {
 	return 0
 }
 
+func (x *Rules) GetAnswerTimeout() int64 {
+	if x != nil {
+		return x.AnswerTimeout
+	}
+	return 0
+}
+
+func (x *Rules) GetReservation() int64 {
+	if x != nil {
+		return x.Reservation
+	}
+	return 0
+}
+
+func (x *Rules) GetReconnect() int64 {
+	if x != nil {
+		return x.Reconnect
+	}
+	return 0
+}
+
+func (x *Rules) GetSilentAfter() int64 {
+	if x != nil {
+		return x.SilentAfter
+	}
+	return 0
+}
+
+func (x *Rules) GetMaxImbalance() uint32 {
+	if x != nil {
+		return x.MaxImbalance
+	}
+	return 0
+}
+
 type Side struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Size  uint32                 `protobuf:"varint,2,opt,name=size,proto3" json:"size,omitempty"`
 	Bots  uint32                 `protobuf:"varint,3,opt,name=bots,proto3" json:"bots,omitempty"`
 	// The party of those on this side who chose to stay together.
-	PartyId       string `protobuf:"bytes,4,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
+	PartyId string `protobuf:"bytes,4,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
+	MinSize uint32 `protobuf:"varint,5,opt,name=min_size,json=minSize,proto3" json:"min_size,omitempty"`
+	// It counts for nothing while it has no players.
+	Optional      bool `protobuf:"varint,6,opt,name=optional,proto3" json:"optional,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Side) Reset() {
 	*x = Side{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[6]
+	mi := &file_lifecycle_record_record_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -765,7 +1133,7 @@ func (x *Side) String() string {
 func (*Side) ProtoMessage() {}
 
 func (x *Side) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[6]
+	mi := &file_lifecycle_record_record_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -778,7 +1146,7 @@ func (x *Side) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Side.ProtoReflect.Descriptor instead.
 func (*Side) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{6}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Side) GetName() string {
@@ -809,6 +1177,20 @@ func (x *Side) GetPartyId() string {
 	return ""
 }
 
+func (x *Side) GetMinSize() uint32 {
+	if x != nil {
+		return x.MinSize
+	}
+	return 0
+}
+
+func (x *Side) GetOptional() bool {
+	if x != nil {
+		return x.Optional
+	}
+	return false
+}
+
 type Seat struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
@@ -820,14 +1202,26 @@ type Seat struct {
 	// The player has used their one entry to the side's party.
 	Stayed bool `protobuf:"varint,6,opt,name=stayed,proto3" json:"stayed,omitempty"`
 	// The player declined, cancelled or stayed silent.
-	AtFault       bool `protobuf:"varint,7,opt,name=at_fault,json=atFault,proto3" json:"at_fault,omitempty"`
+	AtFault    bool   `protobuf:"varint,7,opt,name=at_fault,json=atFault,proto3" json:"at_fault,omitempty"`
+	JoinToken  string `protobuf:"bytes,8,opt,name=join_token,json=joinToken,proto3" json:"join_token,omitempty"`
+	Backfilled bool   `protobuf:"varint,9,opt,name=backfilled,proto3" json:"backfilled,omitempty"`
+	// The game server has said, at some time, that the player was there.
+	Came bool `protobuf:"varint,10,opt,name=came,proto3" json:"came,omitempty"`
+	// What backfill and the choice of a host need to know. They are dropped when the seat is given up.
+	Player   *v1.Player `protobuf:"bytes,11,opt,name=player,proto3" json:"player,omitempty"`
+	Standing *Standing  `protobuf:"bytes,12,opt,name=standing,proto3" json:"standing,omitempty"`
+	// The seat is given up if its player has not joined, or come back, by the deadline.
+	HeldSince     int64  `protobuf:"varint,13,opt,name=held_since,json=heldSince,proto3" json:"held_since,omitempty"`
+	Deadline      int64  `protobuf:"varint,14,opt,name=deadline,proto3" json:"deadline,omitempty"`
+	LookAgainAt   int64  `protobuf:"varint,15,opt,name=look_again_at,json=lookAgainAt,proto3" json:"look_again_at,omitempty"`
+	NextTicketId  string `protobuf:"bytes,16,opt,name=next_ticket_id,json=nextTicketId,proto3" json:"next_ticket_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Seat) Reset() {
 	*x = Seat{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[7]
+	mi := &file_lifecycle_record_record_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -839,7 +1233,7 @@ func (x *Seat) String() string {
 func (*Seat) ProtoMessage() {}
 
 func (x *Seat) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[7]
+	mi := &file_lifecycle_record_record_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -852,7 +1246,7 @@ func (x *Seat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seat.ProtoReflect.Descriptor instead.
 func (*Seat) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{7}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Seat) GetPlayerId() string {
@@ -904,6 +1298,69 @@ func (x *Seat) GetAtFault() bool {
 	return false
 }
 
+func (x *Seat) GetJoinToken() string {
+	if x != nil {
+		return x.JoinToken
+	}
+	return ""
+}
+
+func (x *Seat) GetBackfilled() bool {
+	if x != nil {
+		return x.Backfilled
+	}
+	return false
+}
+
+func (x *Seat) GetCame() bool {
+	if x != nil {
+		return x.Came
+	}
+	return false
+}
+
+func (x *Seat) GetPlayer() *v1.Player {
+	if x != nil {
+		return x.Player
+	}
+	return nil
+}
+
+func (x *Seat) GetStanding() *Standing {
+	if x != nil {
+		return x.Standing
+	}
+	return nil
+}
+
+func (x *Seat) GetHeldSince() int64 {
+	if x != nil {
+		return x.HeldSince
+	}
+	return 0
+}
+
+func (x *Seat) GetDeadline() int64 {
+	if x != nil {
+		return x.Deadline
+	}
+	return 0
+}
+
+func (x *Seat) GetLookAgainAt() int64 {
+	if x != nil {
+		return x.LookAgainAt
+	}
+	return 0
+}
+
+func (x *Seat) GetNextTicketId() string {
+	if x != nil {
+		return x.NextTicketId
+	}
+	return ""
+}
+
 // Tickets that were proposed together, and are assigned together.
 type Offer struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -915,14 +1372,16 @@ type Offer struct {
 	// How often an outage has made it begin again.
 	Extensions uint32 `protobuf:"varint,5,opt,name=extensions,proto3" json:"extensions,omitempty"`
 	// The deadline has passed but an outage may excuse it: it is not looked at again before then.
-	LookAgainAt   int64 `protobuf:"varint,6,opt,name=look_again_at,json=lookAgainAt,proto3" json:"look_again_at,omitempty"`
+	LookAgainAt int64 `protobuf:"varint,6,opt,name=look_again_at,json=lookAgainAt,proto3" json:"look_again_at,omitempty"`
+	// They are joiners. Otherwise they are those whom the match was made for, and it starts with all of them or not at all.
+	Joining       bool `protobuf:"varint,7,opt,name=joining,proto3" json:"joining,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Offer) Reset() {
 	*x = Offer{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[8]
+	mi := &file_lifecycle_record_record_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -934,7 +1393,7 @@ func (x *Offer) String() string {
 func (*Offer) ProtoMessage() {}
 
 func (x *Offer) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[8]
+	mi := &file_lifecycle_record_record_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -947,7 +1406,7 @@ func (x *Offer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Offer.ProtoReflect.Descriptor instead.
 func (*Offer) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{8}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Offer) GetTicketIds() []string {
@@ -992,6 +1451,13 @@ func (x *Offer) GetLookAgainAt() int64 {
 	return 0
 }
 
+func (x *Offer) GetJoining() bool {
+	if x != nil {
+		return x.Joining
+	}
+	return false
+}
+
 type Allocation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Names the request to the allocator. Retries share it; each region has its own.
@@ -1014,7 +1480,7 @@ type Allocation struct {
 
 func (x *Allocation) Reset() {
 	*x = Allocation{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[9]
+	mi := &file_lifecycle_record_record_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1026,7 +1492,7 @@ func (x *Allocation) String() string {
 func (*Allocation) ProtoMessage() {}
 
 func (x *Allocation) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[9]
+	mi := &file_lifecycle_record_record_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1039,7 +1505,7 @@ func (x *Allocation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Allocation.ProtoReflect.Descriptor instead.
 func (*Allocation) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{9}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Allocation) GetKey() string {
@@ -1101,7 +1567,7 @@ type Server struct {
 
 func (x *Server) Reset() {
 	*x = Server{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[10]
+	mi := &file_lifecycle_record_record_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1113,7 +1579,7 @@ func (x *Server) String() string {
 func (*Server) ProtoMessage() {}
 
 func (x *Server) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[10]
+	mi := &file_lifecycle_record_record_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1126,7 +1592,7 @@ func (x *Server) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Server.ProtoReflect.Descriptor instead.
 func (*Server) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{10}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Server) GetId() string {
@@ -1159,7 +1625,7 @@ type GiveBack struct {
 
 func (x *GiveBack) Reset() {
 	*x = GiveBack{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[11]
+	mi := &file_lifecycle_record_record_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1171,7 +1637,7 @@ func (x *GiveBack) String() string {
 func (*GiveBack) ProtoMessage() {}
 
 func (x *GiveBack) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[11]
+	mi := &file_lifecycle_record_record_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1184,7 +1650,7 @@ func (x *GiveBack) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GiveBack.ProtoReflect.Descriptor instead.
 func (*GiveBack) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{11}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GiveBack) GetKey() string {
@@ -1248,7 +1714,7 @@ type Player struct {
 
 func (x *Player) Reset() {
 	*x = Player{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[12]
+	mi := &file_lifecycle_record_record_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1260,7 +1726,7 @@ func (x *Player) String() string {
 func (*Player) ProtoMessage() {}
 
 func (x *Player) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[12]
+	mi := &file_lifecycle_record_record_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1273,7 +1739,7 @@ func (x *Player) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Player.ProtoReflect.Descriptor instead.
 func (*Player) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{12}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Player) GetTicketId() string {
@@ -1351,7 +1817,7 @@ type Party struct {
 
 func (x *Party) Reset() {
 	*x = Party{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[13]
+	mi := &file_lifecycle_record_record_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1363,7 +1829,7 @@ func (x *Party) String() string {
 func (*Party) ProtoMessage() {}
 
 func (x *Party) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[13]
+	mi := &file_lifecycle_record_record_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1376,7 +1842,7 @@ func (x *Party) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Party.ProtoReflect.Descriptor instead.
 func (*Party) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{13}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Party) GetId() string {
@@ -1440,7 +1906,7 @@ type Pulse struct {
 
 func (x *Pulse) Reset() {
 	*x = Pulse{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[14]
+	mi := &file_lifecycle_record_record_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1452,7 +1918,7 @@ func (x *Pulse) String() string {
 func (*Pulse) ProtoMessage() {}
 
 func (x *Pulse) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[14]
+	mi := &file_lifecycle_record_record_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1465,7 +1931,7 @@ func (x *Pulse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pulse.ProtoReflect.Descriptor instead.
 func (*Pulse) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{14}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Pulse) GetLastBeat() int64 {
@@ -1493,7 +1959,7 @@ type Lease struct {
 
 func (x *Lease) Reset() {
 	*x = Lease{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[15]
+	mi := &file_lifecycle_record_record_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1505,7 +1971,7 @@ func (x *Lease) String() string {
 func (*Lease) ProtoMessage() {}
 
 func (x *Lease) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[15]
+	mi := &file_lifecycle_record_record_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1518,7 +1984,7 @@ func (x *Lease) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lease.ProtoReflect.Descriptor instead.
 func (*Lease) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{15}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Lease) GetHolder() string {
@@ -1545,7 +2011,7 @@ type Catalog struct {
 
 func (x *Catalog) Reset() {
 	*x = Catalog{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[16]
+	mi := &file_lifecycle_record_record_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1557,7 +2023,7 @@ func (x *Catalog) String() string {
 func (*Catalog) ProtoMessage() {}
 
 func (x *Catalog) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[16]
+	mi := &file_lifecycle_record_record_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1570,7 +2036,7 @@ func (x *Catalog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog.ProtoReflect.Descriptor instead.
 func (*Catalog) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{16}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Catalog) GetEntries() []*Catalog_Entry {
@@ -1580,17 +2046,24 @@ func (x *Catalog) GetEntries() []*Catalog_Entry {
 	return nil
 }
 
-// The matches on one server of a static allocator.
+// One server of a static allocator.
 type Host struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	BookingKeys   []string               `protobuf:"bytes,1,rep,name=booking_keys,json=bookingKeys,proto3" json:"booking_keys,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many bookings have its address.
+	Booked uint32 `protobuf:"varint,1,opt,name=booked,proto3" json:"booked,omitempty"`
+	// It refused a match or stayed silent, and is passed over until then.
+	AsideUntil int64 `protobuf:"varint,2,opt,name=aside_until,json=asideUntil,proto3" json:"aside_until,omitempty"`
+	// When its stream of matches was last known to be open.
+	HeardAt int64 `protobuf:"varint,3,opt,name=heard_at,json=heardAt,proto3" json:"heard_at,omitempty"`
+	// The newest events, in order.
+	Events        []*v1.ServerEvent `protobuf:"bytes,4,rep,name=events,proto3" json:"events,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Host) Reset() {
 	*x = Host{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[17]
+	mi := &file_lifecycle_record_record_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1602,7 +2075,7 @@ func (x *Host) String() string {
 func (*Host) ProtoMessage() {}
 
 func (x *Host) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[17]
+	mi := &file_lifecycle_record_record_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1615,12 +2088,33 @@ func (x *Host) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Host.ProtoReflect.Descriptor instead.
 func (*Host) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{17}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{20}
 }
 
-func (x *Host) GetBookingKeys() []string {
+func (x *Host) GetBooked() uint32 {
 	if x != nil {
-		return x.BookingKeys
+		return x.Booked
+	}
+	return 0
+}
+
+func (x *Host) GetAsideUntil() int64 {
+	if x != nil {
+		return x.AsideUntil
+	}
+	return 0
+}
+
+func (x *Host) GetHeardAt() int64 {
+	if x != nil {
+		return x.HeardAt
+	}
+	return 0
+}
+
+func (x *Host) GetEvents() []*v1.ServerEvent {
+	if x != nil {
+		return x.Events
 	}
 	return nil
 }
@@ -1628,17 +2122,24 @@ func (x *Host) GetBookingKeys() []string {
 // One allocation of a static server. It outlives its release, so that a late attempt cannot book again.
 type Booking struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Empty once released.
-	Address       string `protobuf:"bytes,1,opt,name=address,proto3" json:"address,omitempty"`
-	MatchId       string `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
-	ExpiresAt     int64  `protobuf:"varint,3,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	// Empty while it has no server.
+	Address   string `protobuf:"bytes,1,opt,name=address,proto3" json:"address,omitempty"`
+	MatchId   string `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	ExpiresAt int64  `protobuf:"varint,3,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	Released  bool   `protobuf:"varint,4,opt,name=released,proto3" json:"released,omitempty"`
+	// Set until the server confirms.
+	AnswerBy int64 `protobuf:"varint,5,opt,name=answer_by,json=answerBy,proto3" json:"answer_by,omitempty"`
+	// How long a server that does not confirm is passed over.
+	SetAside int64 `protobuf:"varint,6,opt,name=set_aside,json=setAside,proto3" json:"set_aside,omitempty"`
+	// The servers that did not confirm it.
+	PassedOver    []string `protobuf:"bytes,7,rep,name=passed_over,json=passedOver,proto3" json:"passed_over,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Booking) Reset() {
 	*x = Booking{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[18]
+	mi := &file_lifecycle_record_record_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1650,7 +2151,7 @@ func (x *Booking) String() string {
 func (*Booking) ProtoMessage() {}
 
 func (x *Booking) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[18]
+	mi := &file_lifecycle_record_record_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1663,7 +2164,7 @@ func (x *Booking) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Booking.ProtoReflect.Descriptor instead.
 func (*Booking) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{18}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Booking) GetAddress() string {
@@ -1687,6 +2188,34 @@ func (x *Booking) GetExpiresAt() int64 {
 	return 0
 }
 
+func (x *Booking) GetReleased() bool {
+	if x != nil {
+		return x.Released
+	}
+	return false
+}
+
+func (x *Booking) GetAnswerBy() int64 {
+	if x != nil {
+		return x.AnswerBy
+	}
+	return 0
+}
+
+func (x *Booking) GetSetAside() int64 {
+	if x != nil {
+		return x.SetAside
+	}
+	return 0
+}
+
+func (x *Booking) GetPassedOver() []string {
+	if x != nil {
+		return x.PassedOver
+	}
+	return nil
+}
+
 // How long the tickets of one offer waited for it.
 type Waits struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1698,7 +2227,7 @@ type Waits struct {
 
 func (x *Waits) Reset() {
 	*x = Waits{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[19]
+	mi := &file_lifecycle_record_record_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1710,7 +2239,7 @@ func (x *Waits) String() string {
 func (*Waits) ProtoMessage() {}
 
 func (x *Waits) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[19]
+	mi := &file_lifecycle_record_record_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1723,7 +2252,7 @@ func (x *Waits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Waits.ProtoReflect.Descriptor instead.
 func (*Waits) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{19}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Waits) GetAt() int64 {
@@ -1750,7 +2279,7 @@ type Announcement struct {
 
 func (x *Announcement) Reset() {
 	*x = Announcement{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[20]
+	mi := &file_lifecycle_record_record_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1762,7 +2291,7 @@ func (x *Announcement) String() string {
 func (*Announcement) ProtoMessage() {}
 
 func (x *Announcement) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[20]
+	mi := &file_lifecycle_record_record_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1775,7 +2304,7 @@ func (x *Announcement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Announcement.ProtoReflect.Descriptor instead.
 func (*Announcement) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{20}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Announcement) GetExpiresAt() int64 {
@@ -1795,7 +2324,7 @@ type Pulse_Outage struct {
 
 func (x *Pulse_Outage) Reset() {
 	*x = Pulse_Outage{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[22]
+	mi := &file_lifecycle_record_record_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1807,7 +2336,7 @@ func (x *Pulse_Outage) String() string {
 func (*Pulse_Outage) ProtoMessage() {}
 
 func (x *Pulse_Outage) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[22]
+	mi := &file_lifecycle_record_record_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1820,7 +2349,7 @@ func (x *Pulse_Outage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pulse_Outage.ProtoReflect.Descriptor instead.
 func (*Pulse_Outage) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{14, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{17, 0}
 }
 
 func (x *Pulse_Outage) GetFrom() int64 {
@@ -1847,7 +2376,7 @@ type Catalog_Entry struct {
 
 func (x *Catalog_Entry) Reset() {
 	*x = Catalog_Entry{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[23]
+	mi := &file_lifecycle_record_record_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1859,7 +2388,7 @@ func (x *Catalog_Entry) String() string {
 func (*Catalog_Entry) ProtoMessage() {}
 
 func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[23]
+	mi := &file_lifecycle_record_record_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1872,7 +2401,7 @@ func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog_Entry.ProtoReflect.Descriptor instead.
 func (*Catalog_Entry) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{16, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{19, 0}
 }
 
 func (x *Catalog_Entry) GetPlaylist() string {
@@ -1902,7 +2431,7 @@ type Waits_Wait struct {
 
 func (x *Waits_Wait) Reset() {
 	*x = Waits_Wait{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[24]
+	mi := &file_lifecycle_record_record_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1914,7 +2443,7 @@ func (x *Waits_Wait) String() string {
 func (*Waits_Wait) ProtoMessage() {}
 
 func (x *Waits_Wait) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[24]
+	mi := &file_lifecycle_record_record_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1927,7 +2456,7 @@ func (x *Waits_Wait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Waits_Wait.ProtoReflect.Descriptor instead.
 func (*Waits_Wait) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{19, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{22, 0}
 }
 
 func (x *Waits_Wait) GetRating() float64 {
@@ -1962,7 +2491,7 @@ var File_lifecycle_record_record_proto protoreflect.FileDescriptor
 
 const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/ticket.proto\"\xce\x04\n" +
+	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\x88\x05\n" +
 	"\x06Ticket\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12-\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x17.lineup.v1.Ticket.StateR\x05state\x12\x1b\n" +
@@ -1983,7 +2512,11 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\rlook_again_at\x18\x0f \x01(\x03R\vlookAgainAt\x12\x1d\n" +
 	"\n" +
 	"expires_at\x18\x10 \x01(\x03R\texpiresAt\x12.\n" +
-	"\x06events\x18\x11 \x03(\v2\x16.lineup.v1.TicketEventR\x06events\"\xbb\x01\n" +
+	"\x06events\x18\x11 \x03(\v2\x16.lineup.v1.TicketEventR\x06events\x12\x18\n" +
+	"\apayload\x18\x12 \x01(\tR\apayload\x12\x1e\n" +
+	"\n" +
+	"backfilled\x18\x13 \x01(\bR\n" +
+	"backfilled\"\xbb\x01\n" +
 	"\x05Queue\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x128\n" +
 	"\tstandings\x18\x02 \x03(\v2\x1a.lifecycle.record.StandingR\tstandings\x12\x1d\n" +
@@ -1999,7 +2532,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bplaylist\x18\x02 \x01(\tR\bplaylist\x12\x15\n" +
 	"\x06met_at\x18\x03 \x01(\x03R\x05metAt\x12\x1b\n" +
-	"\tforget_at\x18\x04 \x01(\x03R\bforgetAt\"\xa4\a\n" +
+	"\tforget_at\x18\x04 \x01(\x03R\bforgetAt\"\xd9\n" +
+	"\n" +
 	"\x05Match\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12,\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x16.lineup.v1.Match.StateR\x05state\x12\x1a\n" +
@@ -2029,10 +2563,43 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x10unassigned_since\x18\x13 \x01(\x03R\x0funassignedSince\x12'\n" +
 	"\x0funrated_because\x18\x14 \x01(\tR\x0eunratedBecause\x12?\n" +
 	"\bmatch_on\x18\x15 \x03(\v2$.lifecycle.record.Match.MatchOnEntryR\amatchOn\x12-\n" +
-	"\x06events\x18\x16 \x03(\v2\x15.lineup.v1.MatchEventR\x06events\x1a:\n" +
+	"\x06events\x18\x16 \x03(\v2\x15.lineup.v1.MatchEventR\x06events\x12A\n" +
+	"\bpayloads\x18\x17 \x03(\v2%.lifecycle.record.Match.PayloadsEntryR\bpayloads\x126\n" +
+	"\bbackfill\x18\x18 \x01(\v2\x1a.lifecycle.record.BackfillR\bbackfill\x120\n" +
+	"\x06advert\x18\x19 \x01(\v2\x18.lifecycle.record.AdvertR\x06advert\x123\n" +
+	"\ahosting\x18\x1a \x01(\v2\x19.lifecycle.record.HostingR\ahosting\x12\x19\n" +
+	"\bheard_at\x18\x1b \x01(\x03R\aheardAt\x12\"\n" +
+	"\rlook_again_at\x18\x1c \x01(\x03R\vlookAgainAt\x12#\n" +
+	"\rreports_joins\x18\x1d \x01(\bR\freportsJoins\x12\x18\n" +
+	"\aaborted\x18\x1e \x01(\bR\aaborted\x1aR\n" +
 	"\fMatchOnEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
+	"\x05value\x18\x02 \x01(\v2\x16.google.protobuf.ValueR\x05value:\x028\x01\x1a;\n" +
+	"\rPayloadsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa1\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc6\x02\n" +
+	"\bBackfill\x12/\n" +
+	"\x05state\x18\x01 \x01(\x0e2\x19.lineup.v1.Backfill.StateR\x05state\x128\n" +
+	"\bstrategy\x18\x02 \x01(\x0e2\x1c.lineup.v1.Backfill.StrategyR\bstrategy\x12)\n" +
+	"\x06reason\x18\x03 \x01(\x0e2\x11.lineup.v1.ReasonR\x06reason\x12\x1d\n" +
+	"\n" +
+	"started_at\x18\x04 \x01(\x03R\tstartedAt\x12G\n" +
+	"\tremaining\x18\x05 \x03(\v2).lifecycle.record.Backfill.RemainingEntryR\tremaining\x1a<\n" +
+	"\x0eRemainingEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\x91\x01\n" +
+	"\x06Advert\x12\x1a\n" +
+	"\brevision\x18\x01 \x01(\x04R\brevision\x12\x16\n" +
+	"\x06wanted\x18\x02 \x01(\bR\x06wanted\x12\x0e\n" +
+	"\x02id\x18\x03 \x01(\tR\x02id\x12\x14\n" +
+	"\x05shown\x18\x04 \x01(\x04R\x05shown\x12\x15\n" +
+	"\x06due_at\x18\x05 \x01(\x03R\x05dueAt\x12\x16\n" +
+	"\x06leased\x18\x06 \x01(\bR\x06leased\"s\n" +
+	"\aHosting\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x19\n" +
+	"\basked_at\x18\x02 \x01(\x03R\aaskedAt\x12\x1a\n" +
+	"\bdeadline\x18\x03 \x01(\x03R\bdeadline\x12\x14\n" +
+	"\x05asked\x18\x04 \x03(\tR\x05asked\"\xd0\x03\n" +
 	"\x05Rules\x12%\n" +
 	"\x0eaccept_timeout\x18\x01 \x01(\x03R\racceptTimeout\x12\x1c\n" +
 	"\tcooldowns\x18\x02 \x03(\x03R\tcooldowns\x12#\n" +
@@ -2042,12 +2609,20 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\fmax_duration\x18\x05 \x01(\x03R\vmaxDuration\x12\x16\n" +
 	"\x06ranked\x18\x06 \x01(\bR\x06ranked\x12%\n" +
 	"\x0eallocator_type\x18\a \x01(\tR\rallocatorType\x12-\n" +
-	"\x12allocation_timeout\x18\b \x01(\x03R\x11allocationTimeout\"]\n" +
+	"\x12allocation_timeout\x18\b \x01(\x03R\x11allocationTimeout\x12%\n" +
+	"\x0eanswer_timeout\x18\t \x01(\x03R\ranswerTimeout\x12 \n" +
+	"\vreservation\x18\n" +
+	" \x01(\x03R\vreservation\x12\x1c\n" +
+	"\treconnect\x18\v \x01(\x03R\treconnect\x12!\n" +
+	"\fsilent_after\x18\f \x01(\x03R\vsilentAfter\x12#\n" +
+	"\rmax_imbalance\x18\r \x01(\rR\fmaxImbalance\"\x94\x01\n" +
 	"\x04Side\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\rR\x04size\x12\x12\n" +
 	"\x04bots\x18\x03 \x01(\rR\x04bots\x12\x19\n" +
-	"\bparty_id\x18\x04 \x01(\tR\apartyId\"\xcc\x01\n" +
+	"\bparty_id\x18\x04 \x01(\tR\apartyId\x12\x19\n" +
+	"\bmin_size\x18\x05 \x01(\rR\aminSize\x12\x1a\n" +
+	"\boptional\x18\x06 \x01(\bR\boptional\"\x87\x04\n" +
 	"\x04Seat\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x12\n" +
@@ -2055,7 +2630,21 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x05state\x18\x04 \x01(\x0e2\x15.lineup.v1.Seat.StateR\x05state\x12\x16\n" +
 	"\x06leaver\x18\x05 \x01(\bR\x06leaver\x12\x16\n" +
 	"\x06stayed\x18\x06 \x01(\bR\x06stayed\x12\x19\n" +
-	"\bat_fault\x18\a \x01(\bR\aatFault\"\xbc\x01\n" +
+	"\bat_fault\x18\a \x01(\bR\aatFault\x12\x1d\n" +
+	"\n" +
+	"join_token\x18\b \x01(\tR\tjoinToken\x12\x1e\n" +
+	"\n" +
+	"backfilled\x18\t \x01(\bR\n" +
+	"backfilled\x12\x12\n" +
+	"\x04came\x18\n" +
+	" \x01(\bR\x04came\x12)\n" +
+	"\x06player\x18\v \x01(\v2\x11.lineup.v1.PlayerR\x06player\x126\n" +
+	"\bstanding\x18\f \x01(\v2\x1a.lifecycle.record.StandingR\bstanding\x12\x1d\n" +
+	"\n" +
+	"held_since\x18\r \x01(\x03R\theldSince\x12\x1a\n" +
+	"\bdeadline\x18\x0e \x01(\x03R\bdeadline\x12\"\n" +
+	"\rlook_again_at\x18\x0f \x01(\x03R\vlookAgainAt\x12$\n" +
+	"\x0enext_ticket_id\x18\x10 \x01(\tR\fnextTicketId\"\xd6\x01\n" +
 	"\x05Offer\x12\x1d\n" +
 	"\n" +
 	"ticket_ids\x18\x01 \x03(\tR\tticketIds\x12\x19\n" +
@@ -2065,7 +2654,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\n" +
 	"extensions\x18\x05 \x01(\rR\n" +
 	"extensions\x12\"\n" +
-	"\rlook_again_at\x18\x06 \x01(\x03R\vlookAgainAt\"\xf8\x01\n" +
+	"\rlook_again_at\x18\x06 \x01(\x03R\vlookAgainAt\x12\x18\n" +
+	"\ajoining\x18\a \x01(\bR\ajoining\"\xf8\x01\n" +
 	"\n" +
 	"Allocation\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x1a\n" +
@@ -2120,14 +2710,23 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x05Entry\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x1d\n" +
 	"\n" +
-	"removed_at\x18\x02 \x01(\x03R\tremovedAt\")\n" +
-	"\x04Host\x12!\n" +
-	"\fbooking_keys\x18\x01 \x03(\tR\vbookingKeys\"]\n" +
+	"removed_at\x18\x02 \x01(\x03R\tremovedAt\"\x8a\x01\n" +
+	"\x04Host\x12\x16\n" +
+	"\x06booked\x18\x01 \x01(\rR\x06booked\x12\x1f\n" +
+	"\vaside_until\x18\x02 \x01(\x03R\n" +
+	"asideUntil\x12\x19\n" +
+	"\bheard_at\x18\x03 \x01(\x03R\aheardAt\x12.\n" +
+	"\x06events\x18\x04 \x03(\v2\x16.lineup.v1.ServerEventR\x06events\"\xd4\x01\n" +
 	"\aBooking\x12\x18\n" +
 	"\aaddress\x18\x01 \x01(\tR\aaddress\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x1d\n" +
 	"\n" +
-	"expires_at\x18\x03 \x01(\x03R\texpiresAt\"\xba\x01\n" +
+	"expires_at\x18\x03 \x01(\x03R\texpiresAt\x12\x1a\n" +
+	"\breleased\x18\x04 \x01(\bR\breleased\x12\x1b\n" +
+	"\tanswer_by\x18\x05 \x01(\x03R\banswerBy\x12\x1b\n" +
+	"\tset_aside\x18\x06 \x01(\x03R\bsetAside\x12\x1f\n" +
+	"\vpassed_over\x18\a \x03(\tR\n" +
+	"passedOver\"\xba\x01\n" +
 	"\x05Waits\x12\x0e\n" +
 	"\x02at\x18\x01 \x01(\x03R\x02at\x122\n" +
 	"\x05waits\x18\x02 \x03(\v2\x1c.lifecycle.record.Waits.WaitR\x05waits\x1am\n" +
@@ -2153,72 +2752,94 @@ func file_lifecycle_record_record_proto_rawDescGZIP() []byte {
 	return file_lifecycle_record_record_proto_rawDescData
 }
 
-var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_lifecycle_record_record_proto_goTypes = []any{
-	(*Ticket)(nil),         // 0: lifecycle.record.Ticket
-	(*Queue)(nil),          // 1: lifecycle.record.Queue
-	(*Standing)(nil),       // 2: lifecycle.record.Standing
-	(*Opponent)(nil),       // 3: lifecycle.record.Opponent
-	(*Match)(nil),          // 4: lifecycle.record.Match
-	(*Rules)(nil),          // 5: lifecycle.record.Rules
-	(*Side)(nil),           // 6: lifecycle.record.Side
-	(*Seat)(nil),           // 7: lifecycle.record.Seat
-	(*Offer)(nil),          // 8: lifecycle.record.Offer
-	(*Allocation)(nil),     // 9: lifecycle.record.Allocation
-	(*Server)(nil),         // 10: lifecycle.record.Server
-	(*GiveBack)(nil),       // 11: lifecycle.record.GiveBack
-	(*Player)(nil),         // 12: lifecycle.record.Player
-	(*Party)(nil),          // 13: lifecycle.record.Party
-	(*Pulse)(nil),          // 14: lifecycle.record.Pulse
-	(*Lease)(nil),          // 15: lifecycle.record.Lease
-	(*Catalog)(nil),        // 16: lifecycle.record.Catalog
-	(*Host)(nil),           // 17: lifecycle.record.Host
-	(*Booking)(nil),        // 18: lifecycle.record.Booking
-	(*Waits)(nil),          // 19: lifecycle.record.Waits
-	(*Announcement)(nil),   // 20: lifecycle.record.Announcement
-	nil,                    // 21: lifecycle.record.Match.MatchOnEntry
-	(*Pulse_Outage)(nil),   // 22: lifecycle.record.Pulse.Outage
-	(*Catalog_Entry)(nil),  // 23: lifecycle.record.Catalog.Entry
-	(*Waits_Wait)(nil),     // 24: lifecycle.record.Waits.Wait
-	(v1.Ticket_State)(0),   // 25: lineup.v1.Ticket.State
-	(*v1.Player)(nil),      // 26: lineup.v1.Player
-	(*v1.TicketEvent)(nil), // 27: lineup.v1.TicketEvent
-	(v1.Match_State)(0),    // 28: lineup.v1.Match.State
-	(*v1.MatchEvent)(nil),  // 29: lineup.v1.MatchEvent
-	(v1.Seat_State)(0),     // 30: lineup.v1.Seat.State
-	(*v1.PartyEvent)(nil),  // 31: lineup.v1.PartyEvent
+	(*Ticket)(nil),            // 0: lifecycle.record.Ticket
+	(*Queue)(nil),             // 1: lifecycle.record.Queue
+	(*Standing)(nil),          // 2: lifecycle.record.Standing
+	(*Opponent)(nil),          // 3: lifecycle.record.Opponent
+	(*Match)(nil),             // 4: lifecycle.record.Match
+	(*Backfill)(nil),          // 5: lifecycle.record.Backfill
+	(*Advert)(nil),            // 6: lifecycle.record.Advert
+	(*Hosting)(nil),           // 7: lifecycle.record.Hosting
+	(*Rules)(nil),             // 8: lifecycle.record.Rules
+	(*Side)(nil),              // 9: lifecycle.record.Side
+	(*Seat)(nil),              // 10: lifecycle.record.Seat
+	(*Offer)(nil),             // 11: lifecycle.record.Offer
+	(*Allocation)(nil),        // 12: lifecycle.record.Allocation
+	(*Server)(nil),            // 13: lifecycle.record.Server
+	(*GiveBack)(nil),          // 14: lifecycle.record.GiveBack
+	(*Player)(nil),            // 15: lifecycle.record.Player
+	(*Party)(nil),             // 16: lifecycle.record.Party
+	(*Pulse)(nil),             // 17: lifecycle.record.Pulse
+	(*Lease)(nil),             // 18: lifecycle.record.Lease
+	(*Catalog)(nil),           // 19: lifecycle.record.Catalog
+	(*Host)(nil),              // 20: lifecycle.record.Host
+	(*Booking)(nil),           // 21: lifecycle.record.Booking
+	(*Waits)(nil),             // 22: lifecycle.record.Waits
+	(*Announcement)(nil),      // 23: lifecycle.record.Announcement
+	nil,                       // 24: lifecycle.record.Match.MatchOnEntry
+	nil,                       // 25: lifecycle.record.Match.PayloadsEntry
+	nil,                       // 26: lifecycle.record.Backfill.RemainingEntry
+	(*Pulse_Outage)(nil),      // 27: lifecycle.record.Pulse.Outage
+	(*Catalog_Entry)(nil),     // 28: lifecycle.record.Catalog.Entry
+	(*Waits_Wait)(nil),        // 29: lifecycle.record.Waits.Wait
+	(v1.Ticket_State)(0),      // 30: lineup.v1.Ticket.State
+	(*v1.Player)(nil),         // 31: lineup.v1.Player
+	(*v1.TicketEvent)(nil),    // 32: lineup.v1.TicketEvent
+	(v1.Match_State)(0),       // 33: lineup.v1.Match.State
+	(*v1.MatchEvent)(nil),     // 34: lineup.v1.MatchEvent
+	(v1.Backfill_State)(0),    // 35: lineup.v1.Backfill.State
+	(v1.Backfill_Strategy)(0), // 36: lineup.v1.Backfill.Strategy
+	(v1.Reason)(0),            // 37: lineup.v1.Reason
+	(v1.Seat_State)(0),        // 38: lineup.v1.Seat.State
+	(*v1.PartyEvent)(nil),     // 39: lineup.v1.PartyEvent
+	(*v1.ServerEvent)(nil),    // 40: lineup.v1.ServerEvent
+	(*structpb.Value)(nil),    // 41: google.protobuf.Value
 }
 var file_lifecycle_record_record_proto_depIdxs = []int32{
-	25, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
-	26, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
+	30, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
+	31, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
 	1,  // 2: lifecycle.record.Ticket.queues:type_name -> lifecycle.record.Queue
-	27, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
+	32, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
 	2,  // 4: lifecycle.record.Queue.standings:type_name -> lifecycle.record.Standing
 	3,  // 5: lifecycle.record.Standing.opponents:type_name -> lifecycle.record.Opponent
-	28, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
-	5,  // 7: lifecycle.record.Match.rules:type_name -> lifecycle.record.Rules
-	6,  // 8: lifecycle.record.Match.sides:type_name -> lifecycle.record.Side
-	7,  // 9: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
-	8,  // 10: lifecycle.record.Match.offers:type_name -> lifecycle.record.Offer
-	9,  // 11: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
-	11, // 12: lifecycle.record.Match.give_backs:type_name -> lifecycle.record.GiveBack
-	21, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
-	29, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
-	30, // 15: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
-	10, // 16: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
-	10, // 17: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
-	10, // 18: lifecycle.record.GiveBack.server:type_name -> lifecycle.record.Server
-	3,  // 19: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
-	26, // 20: lifecycle.record.Party.members:type_name -> lineup.v1.Player
-	31, // 21: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
-	22, // 22: lifecycle.record.Pulse.outages:type_name -> lifecycle.record.Pulse.Outage
-	23, // 23: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
-	24, // 24: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	33, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
+	8,  // 7: lifecycle.record.Match.rules:type_name -> lifecycle.record.Rules
+	9,  // 8: lifecycle.record.Match.sides:type_name -> lifecycle.record.Side
+	10, // 9: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
+	11, // 10: lifecycle.record.Match.offers:type_name -> lifecycle.record.Offer
+	12, // 11: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
+	14, // 12: lifecycle.record.Match.give_backs:type_name -> lifecycle.record.GiveBack
+	24, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
+	34, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
+	25, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
+	5,  // 16: lifecycle.record.Match.backfill:type_name -> lifecycle.record.Backfill
+	6,  // 17: lifecycle.record.Match.advert:type_name -> lifecycle.record.Advert
+	7,  // 18: lifecycle.record.Match.hosting:type_name -> lifecycle.record.Hosting
+	35, // 19: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
+	36, // 20: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
+	37, // 21: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
+	26, // 22: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
+	38, // 23: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
+	31, // 24: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
+	2,  // 25: lifecycle.record.Seat.standing:type_name -> lifecycle.record.Standing
+	13, // 26: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
+	13, // 27: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
+	13, // 28: lifecycle.record.GiveBack.server:type_name -> lifecycle.record.Server
+	3,  // 29: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
+	31, // 30: lifecycle.record.Party.members:type_name -> lineup.v1.Player
+	39, // 31: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
+	27, // 32: lifecycle.record.Pulse.outages:type_name -> lifecycle.record.Pulse.Outage
+	28, // 33: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
+	40, // 34: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
+	29, // 35: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
+	41, // 36: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_lifecycle_record_record_proto_init() }
@@ -2232,7 +2853,7 @@ func file_lifecycle_record_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lifecycle_record_record_proto_rawDesc), len(file_lifecycle_record_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,153 @@
+package frontend
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/auth"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/refusal"
+)
+
+var unknownServer = refusal.Kind{Code: codes.NotFound, Reason: "UNKNOWN_SERVER"}
+
+type servers struct {
+	lineupv1.UnimplementedGameServerServiceServer
+	*Frontend
+}
+
+// serves reports whether a caller has a game server's rights over a match.
+// A player has them from when they have reported their address until another is asked to host.
+func serves(caller auth.Caller, m *record.Match) bool {
+	if caller.Role == auth.Player {
+		return m.GetHosting().GetPlayerId() == caller.PlayerID && m.Allocation.GetServer() != nil
+	}
+	return caller.Role != auth.Viewer
+}
+
+// asServer runs a step that only a match's server may take. Taking it is a sign of life.
+func (f *Frontend) asServer(ctx context.Context, id string, fault error, step func(*lifecycle.World) (*record.Match, error)) (*lineupv1.Match, error) {
+	if fault != nil {
+		return nil, fault
+	}
+	return f.changeMatch(ctx, id, func(w *lifecycle.World) (*record.Match, error) {
+		m := w.Match(id)
+		if !serves(callerOf(ctx), m) {
+			return nil, forbidden.Errorf("only the game server of match %q may do that", id)
+		}
+		w.Heard(m)
+		return step(w)
+	})
+}
+
+func (s *servers) JoinMatch(ctx context.Context, request *lineupv1.JoinMatchRequest) (*lineupv1.Match, error) {
+	return s.asServer(ctx, request.Id, checkID("player_id", request.PlayerId), func(w *lifecycle.World) (*record.Match, error) {
+		return w.Join(request.Id, request.PlayerId, request.JoinToken)
+	})
+}
+
+func (s *servers) LeaveMatch(ctx context.Context, request *lineupv1.LeaveMatchRequest) (*lineupv1.Match, error) {
+	caller := callerOf(ctx)
+	leaver := cmp.Or(request.PlayerId, caller.PlayerID)
+	if caller.Role == auth.Player && leaver == caller.PlayerID {
+		return s.changeMatch(ctx, request.Id, func(w *lifecycle.World) (*record.Match, error) { return w.Quit(request.Id, leaver) })
+	}
+	return s.asServer(ctx, request.Id, checkID("player_id", leaver), func(w *lifecycle.World) (*record.Match, error) {
+		return w.Leave(request.Id, leaver, request.Final)
+	})
+}
+
+func (s *servers) AbortMatch(ctx context.Context, request *lineupv1.AbortMatchRequest) (*lineupv1.Match, error) {
+	fault := checkNames("at_fault", request.AtFault)
+	if callerOf(ctx).Role == auth.Player && len(request.AtFault) > 0 {
+		fault = forbidden.Errorf("at_fault: a player cannot give others a cooldown").With("field", "at_fault")
+	}
+	return s.asServer(ctx, request.Id, fault, func(w *lifecycle.World) (*record.Match, error) { return w.Abort(request.Id, request.AtFault) })
+}
+
+func (s *servers) StartBackfill(ctx context.Context, request *lineupv1.StartBackfillRequest) (*lineupv1.Match, error) {
+	implied := lineupv1.Backfill_MAX_POSSIBLE
+	if len(request.Seats) > 0 {
+		implied = lineupv1.Backfill_CUSTOM
+	}
+	return s.asServer(ctx, request.Id, nil, func(w *lifecycle.World) (*record.Match, error) {
+		return w.StartBackfill(request.Id, cmp.Or(request.Strategy, implied), request.Seats)
+	})
+}
+
+func (s *servers) CancelBackfill(ctx context.Context, request *lineupv1.CancelBackfillRequest) (*lineupv1.Match, error) {
+	return s.asServer(ctx, request.Id, nil, func(w *lifecycle.World) (*record.Match, error) { return w.CancelBackfill(request.Id) })
+}
+
+func (s *servers) ConfirmMatch(ctx context.Context, request *lineupv1.ConfirmMatchRequest) (*lineupv1.Match, error) {
+	return s.asServer(ctx, request.Id, checkAddress("address", request.Address), func(w *lifecycle.World) (*record.Match, error) {
+		return w.Answer(request.Id, request.Address, true)
+	})
+}
+
+func (s *servers) RefuseMatch(ctx context.Context, request *lineupv1.RefuseMatchRequest) (*lineupv1.Match, error) {
+	return s.asServer(ctx, request.Id, checkAddress("address", request.Address), func(w *lifecycle.World) (*record.Match, error) {
+		return w.Answer(request.Id, request.Address, false)
+	})
+}
+
+func (s *servers) ReportHost(ctx context.Context, request *lineupv1.ReportHostRequest) (*lineupv1.Match, error) {
+	host, err := actor(ctx, "player_id", request.PlayerId)
+	if err := cmp.Or(err, checkAddress("connection", request.Connection)); err != nil {
+		return nil, err
+	}
+	return s.changeMatch(ctx, request.Id, func(w *lifecycle.World) (*record.Match, error) {
+		return w.ReportHost(request.Id, host, request.Connection)
+	})
+}
+
+func (s *servers) WatchServer(request *lineupv1.WatchServerRequest, stream grpc.ServerStreamingServer[lineupv1.ServerEvent]) error {
+	if err := checkAddress("address", request.Address); err != nil {
+		return err
+	}
+	ctx := stream.Context()
+	read := func() (told story[*lineupv1.ServerEvent], err error) {
+		silentAfter, listed := shortestSilence(s.options.Config(), request.Address)
+		if !listed {
+			return told, unknownServer.Errorf("address: no static allocator lists the server %q", request.Address).With("field", "address")
+		}
+		err = s.options.Ledger.Apply(ctx, func(w *lifecycle.World) {
+			host := w.Host(request.Address)
+			told.events = host.Events
+			if callerOf(ctx).Role != auth.Viewer {
+				told.readAgainAt = w.HeardHost(host, silentAfter)
+			}
+		})
+		return told, err
+	}
+	return follow(s.Frontend, stream, lifecycle.HostKey(request.Address), request.After, read, func(event *lineupv1.ServerEvent) error {
+		if event.Step != lineupv1.ServerEvent_RELEASED {
+			switch m, err := s.readMatch(ctx, event.MatchId); {
+			case err == nil:
+				event.Match = showMatch(callerOf(ctx), m)
+			case !lifecycle.UnknownMatch.Matches(err):
+				return err
+			}
+		}
+		return stream.Send(event)
+	})
+}
+
+// shortestSilence is the least silent_after of the playlists that use a static server.
+func shortestSilence(config *playlist.Config, address string) (shortest time.Duration, listed bool) {
+	for _, p := range config.Playlists {
+		uses := slices.ContainsFunc(config.AllocatorOf(p.ID).Servers, func(server playlist.StaticServer) bool { return server.Address == address })
+		if uses && (!listed || p.Server.SilentAfter < shortest) {
+			shortest, listed = p.Server.SilentAfter, true
+		}
+	}
+	return shortest, listed
+}

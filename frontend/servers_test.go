@@ -1,0 +1,139 @@
+package frontend
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+)
+
+// seatsAs returns a match's seats by player, as one caller sees them.
+func (r *rig) seatsAs(credential, matchID string) map[string]*lineupv1.Seat {
+	r.Helper()
+	seats := map[string]*lineupv1.Seat{}
+	for _, side := range call[*lineupv1.Match](r, r.grpc, credential, &lineupv1.GetMatchRequest{Id: matchID}).Sides {
+		for _, seat := range side.Players {
+			seats[seat.Id] = seat
+		}
+	}
+	return seats
+}
+
+func TestWhoSeesTokensAndPayloads(t *testing.T) {
+	r := newRig(t)
+	id := r.hostedBy("host", "guest")
+	for who, want := range map[string]struct {
+		credential              string
+		hosts, guests, payloads bool
+	}{
+		"the backend": {backendKey, true, true, true},
+		"the server":  {serverKey, true, true, true},
+		"the host":    {r.token("host"), true, true, true},
+		"the guest":   {r.token("guest"), false, true, false},
+		"a viewer":    {viewerKey, false, false, false},
+	} {
+		seats := r.seatsAs(want.credential, id)
+		same(r, who+" sees the host's token", seats["host"].JoinToken != "", want.hosts)
+		same(r, who+" sees the guest's token", seats["guest"].JoinToken != "", want.guests)
+		same(r, who+" sees the payload", seats["host"].Payload == "payload of host", want.payloads)
+	}
+}
+
+func TestAPartyMemberIsGivenOnlyTheirOwnToken(t *testing.T) {
+	r := newRig(t)
+	ticket := r.queue("pairs", "a", "b")
+	id := r.begin(r.claim("pairs", ticket, r.queue("pairs", "c", "d")))
+	tokens := func(credential string) map[string]string {
+		return call[*lineupv1.Ticket](r, r.grpc, credential, &lineupv1.GetTicketRequest{Id: ticket}).LastEvent.Assignment.JoinTokens
+	}
+	seats := r.seatsAs(serverKey, id)
+	own := map[string]string{"a": seats["a"].JoinToken}
+	same(r, "a player's", tokens(r.token("a")), own)
+	same(r, "a restarted client's", call[*lineupv1.PlayerStatus](r, r.grpc, r.token("a"), &lineupv1.GetPlayerStatusRequest{}).Assignment.JoinTokens, own)
+	same(r, "the backend's", tokens(backendKey), map[string]string{"a": seats["a"].JoinToken, "b": seats["b"].JoinToken})
+	same(r, "a viewer's", len(tokens(viewerKey)), 0)
+}
+
+func TestAJoinTokenIsChecked(t *testing.T) {
+	eachTransport(t, func(r *rig, via transport) {
+		id := r.running("a", "b")
+		seats := r.seatsAs(serverKey, id)
+		for _, wrong := range []string{"", seats["b"].JoinToken} {
+			r.refused(via, serverKey, &lineupv1.JoinMatchRequest{Id: id, PlayerId: "a", JoinToken: &wrong}, "WRONG_JOIN_TOKEN")
+		}
+		call[*lineupv1.Match](r, via, serverKey, &lineupv1.JoinMatchRequest{Id: id, PlayerId: "a", JoinToken: &seats["a"].JoinToken})
+		same(r, "the seat", r.seatsAs(serverKey, id)["a"].State, lineupv1.Seat_JOINED)
+	})
+}
+
+func TestOnlyTheHostHasServerRights(t *testing.T) {
+	r := newRig(t)
+	id := r.askedToHost("host", "guest")
+	host, guest := r.token("host"), r.token("guest")
+	same(r, "the guest's token, to a host who has not reported", r.seatsAs(host, id)["guest"].JoinToken, "")
+	r.refused(r.grpc, guest, &lineupv1.ReportHostRequest{Id: id, Connection: "mine"}, "NOT_HOST")
+	r.do(host, &lineupv1.ReportHostRequest{Id: id, Connection: "session-1"})
+
+	r.refused(r.grpc, guest, &lineupv1.EndMatchRequest{Id: id}, "FORBIDDEN")
+	r.refused(r.grpc, guest, &lineupv1.LeaveMatchRequest{Id: id, PlayerId: "host"}, "FORBIDDEN")
+	r.refused(r.grpc, host, &lineupv1.AbortMatchRequest{Id: id, AtFault: []string{"guest"}}, "FORBIDDEN")
+	r.refused(r.grpc, host, result("hosted", id, "host", "guest"), "FORBIDDEN")
+	r.refused(r.grpc, host, &lineupv1.EndMatchRequest{Id: r.running("c", "d")}, "UNKNOWN_MATCH")
+
+	left := call[*lineupv1.Match](r, r.grpc, host, &lineupv1.LeaveMatchRequest{Id: id})
+	same(r, "the next host", left.HostId, "guest")
+	r.refused(r.grpc, host, &lineupv1.EndMatchRequest{Id: id}, "FORBIDDEN")
+}
+
+func TestOnlyTheBackendSetsAPayload(t *testing.T) {
+	r := newRig(t)
+	request := ticketFor("duel", "a")
+	request.Payload = strings.Repeat("x", longestPayload+1)
+	r.refused(r.grpc, backendKey, request, "INVALID_FIELD")
+	request.Payload = request.Payload[1:]
+	r.refused(r.grpc, r.token("a"), request, "FORBIDDEN")
+	r.do(backendKey, request)
+}
+
+func TestASignOfLifeMustBeTheServers(t *testing.T) {
+	for who, want := range map[string]lineupv1.Backfill_State{
+		serverKey: lineupv1.Backfill_PAUSED, backendKey: lineupv1.Backfill_FAILED, viewerKey: lineupv1.Backfill_FAILED,
+	} {
+		r := newRig(t)
+		id := r.running("a", "b")
+		r.do(serverKey, &lineupv1.StartBackfillRequest{Id: id})
+		for range 130 {
+			r.pass(time.Second, lifecycle.MatchKey(id))
+			r.do(who, &lineupv1.GetMatchRequest{Id: id})
+		}
+		same(r, "after polling by "+who, call[*lineupv1.Match](r, r.grpc, viewerKey, &lineupv1.GetMatchRequest{Id: id}).Backfill.State, want)
+	}
+}
+
+func TestAStaticServerWatchesItsMatches(t *testing.T) {
+	eachTransport(t, func(r *rig, via transport) {
+		r.refused(via, serverKey, &lineupv1.WatchServerRequest{Address: "10.0.0.2:7777"}, "UNKNOWN_SERVER")
+		events := watch[*lineupv1.ServerEvent](r, via, serverKey, &lineupv1.WatchServerRequest{Address: listedServer})
+		id := r.booked("a", "b")
+		offered := events.next()
+		same(r, "the first step", offered.Step, lineupv1.ServerEvent_OFFERED)
+		same(r, "its roster", len(offered.Match.Sides), 2)
+
+		r.refused(via, serverKey, &lineupv1.ConfirmMatchRequest{Id: id, Address: "10.0.0.2:7777"}, "NOT_OFFERED")
+		r.do(serverKey, &lineupv1.RefuseMatchRequest{Id: id, Address: listedServer})
+		r.do(serverKey, &lineupv1.RefuseMatchRequest{Id: id, Address: listedServer})
+		same(r, "the second step", events.next().Step, lineupv1.ServerEvent_RELEASED)
+		r.refused(via, serverKey, &lineupv1.ConfirmMatchRequest{Id: id, Address: listedServer}, "NOT_OFFERED")
+	})
+}
+
+func TestPlayersAreNotToldWhoDeclined(t *testing.T) {
+	r := newRig(t)
+	id := r.offered("a", "b")
+	r.do(backendKey, &lineupv1.DeclineMatchRequest{Id: id, PlayerId: "b"})
+	for credential, named := range map[string]int{r.token("a"): 0, backendKey: 1} {
+		same(r, "players named", len(call[*lineupv1.Match](r, r.grpc, credential, &lineupv1.GetMatchRequest{Id: id}).LastEvent.Players), named)
+	}
+}

@@ -1,0 +1,101 @@
+package lifecycle
+
+import (
+	"time"
+
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/rules"
+)
+
+// AdvertChore brings a match's backfill object in Open Match up to date.
+type AdvertChore struct {
+	MatchID, Playlist string
+	// ID is the object that there is now, if any.
+	ID       string
+	Revision uint64
+	// Open is what to show. Nil deletes the object.
+	Open *mmf.OpenMatch
+}
+
+// OpenMatch returns a match as a pass sees it, or nil if it takes nobody. Joiners hold their seats while they are asked.
+func OpenMatch(m *record.Match) *mmf.OpenMatch {
+	if !backfilling(m) {
+		return nil
+	}
+	open := vacancies(m, held).outline()
+	if !rules.CanGrow(open) {
+		return nil
+	}
+	open.ID, open.Region, open.OpenedAt = m.Id, m.Region, time.UnixMicro(m.Backfill.StartedAt)
+	open.Attributes = viewAttributes(m.MatchOn)
+	for i := range open.Sides {
+		open.Sides[i].Tickets = nil
+	}
+	tickets := map[string]*mmf.Ticket{}
+	for _, seat := range m.Seats {
+		if Vacated(seat) {
+			open.Departed = append(open.Departed, seat.PlayerId)
+			continue
+		}
+		t := tickets[seat.TicketId]
+		if t == nil {
+			t = &mmf.Ticket{ID: seat.TicketId}
+			tickets[t.ID] = t
+			side := &open.Sides[sideIndex(m, seat.Side)]
+			side.Tickets = append(side.Tickets, t)
+		}
+		player := viewStanding(seat.Player, seat.Standing)
+		player.Latency = nil
+		t.Players = append(t.Players, player)
+	}
+	return open
+}
+
+// reviseAdvert notes that what a pass should see of a match has changed.
+func (w *World) reviseAdvert(m *record.Match) {
+	if m.Advert == nil {
+		m.Advert = &record.Advert{}
+	}
+	a := m.Advert
+	a.Revision++
+	a.Wanted = backfilling(m) && rules.CanGrow(vacancies(m, held).outline())
+	if !a.Leased {
+		a.DueAt = w.now
+	}
+}
+
+func advertDueAt(a *record.Advert) int64 {
+	if a.GetLeased() || a.GetWanted() && a.Shown != a.Revision || !a.GetWanted() && a.GetId() != "" {
+		return a.DueAt
+	}
+	return 0
+}
+
+// leaseAdvert gives the work to one director at a time, because Open Match keeps whichever update comes last.
+func (w *World) leaseAdvert(m *record.Match) *AdvertChore {
+	a := m.Advert
+	if !w.reached(advertDueAt(a)) {
+		return nil
+	}
+	a.Leased, a.DueAt = true, w.after(LeaseTime)
+	return &AdvertChore{MatchID: m.Id, Playlist: m.Playlist, ID: a.Id, Revision: a.Revision, Open: OpenMatch(m)}
+}
+
+// Advertised records a chore as done, with the id of the object that there is now. A chore that fails is not
+// recorded, and is due again when its lease runs out. An object that no match keeps alive expires by itself.
+func (w *World) Advertised(chore AdvertChore, id string) {
+	if a := w.Match(chore.MatchID).Advert; a != nil && a.Id == chore.ID {
+		a.Id, a.Shown, a.Leased, a.DueAt = id, chore.Revision, false, w.now
+	}
+}
+
+// AdvertLost asks for a new backfill object in the place of one that has expired. It reports whether it was the match's.
+func (w *World) AdvertLost(matchID, id string) bool {
+	m := w.Match(matchID)
+	if m.Advert.GetId() != id {
+		return false
+	}
+	w.reviseAdvert(m)
+	return true
+}
