@@ -1,4 +1,4 @@
-# The config that `lineup serve` and `lineup demo` use when there is no --config.
+# The config that `lineup serve` uses when there is no --config.
 # Copy it, edit it, and try it with `lineup check FILE`. docs/playlists.md has every key.
 
 playlists:
