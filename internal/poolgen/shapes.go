@@ -44,7 +44,7 @@ func (s Shape) Pass(tickets int, seed uint64) mmf.Pass {
 	}
 	regions := make([]string, max(s.Regions, 1))
 	for i := range regions {
-		regions[i] = fmt.Sprintf("region-%02d", i)
+		regions[i] = regionName(i)
 	}
 	rng := rand.New(rand.NewPCG(seed, 0))
 	for n := range pass.Tickets {
@@ -74,6 +74,8 @@ func (s Shape) ticket(rng *rand.Rand, n int, regions []string) *mmf.Ticket {
 	}
 	return t
 }
+
+func regionName(n int) string { return fmt.Sprintf("region-%02d", n) }
 
 func playerID(ticket, member int) string {
 	return "p" + strconv.Itoa(ticket) + "-" + strconv.Itoa(member)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/backfill"
 	"github.com/lineup-mm/lineup/mmf/rules"
 	"github.com/lineup-mm/lineup/mmf/seating"
 )
@@ -17,11 +18,12 @@ func New() mmf.Function { return function{} }
 type function struct{}
 
 func (function) Match(ctx context.Context, pass mmf.Pass) ([]mmf.Proposal, error) {
-	// A function must not change the pass, so this sorts a copy.
-	tickets := slices.SortedFunc(slices.Values(pass.Tickets), rules.OldestFirst)
-	queue := seating.NewQueue(pass.Playlist, tickets, pass.Now)
+	// Open matches come first. With no window, any skill suits them.
+	proposals, rest := backfill.Fill(ctx, pass, nil)
 
-	var proposals []mmf.Proposal
+	// A function must not change the pass, so this sorts a copy.
+	tickets := slices.SortedFunc(slices.Values(rest), rules.OldestFirst)
+	queue := seating.NewQueue(pass.Playlist, tickets, pass.Now)
 	for _, anchor := range tickets {
 		if ctx.Err() != nil {
 			break // out of time: what has been found is still good

@@ -27,6 +27,7 @@ const seeds = 300
 
 // Check runs the function on a few hundred pools, and returns the first promise that it breaks. The pools are for the
 // given playlists or, with none, for playlists of every shape and option. They are the same on every run.
+// About half have open matches, which a function is free to ignore.
 //
 // The function must pass Verify, leave the pass as it was, return no error (even for an empty pool, or a context that
 // has ended), allow passes to run at once, and make a match in at least one pool. Use the race detector.
@@ -84,7 +85,9 @@ func passFor(seed int, playlists []*playlist.Playlist) mmf.Pass {
 	for _, side := range p.Sides() {
 		seats += side.Size
 	}
-	return poolgen.RandomPass(rng, p, (8+4*seats)*seed/seeds)
+	pass := poolgen.RandomPass(rng, p, (8+4*seats)*seed/seeds)
+	pass.Open = poolgen.RandomOpen(rng, pass, rng.IntN(2)*(1+rng.IntN(3)))
+	return pass
 }
 
 func run(ctx context.Context, function mmf.Function, seed int, playlists []*playlist.Playlist) (matches int, err error) {
@@ -105,13 +108,21 @@ func run(ctx context.Context, function mmf.Function, seed int, playlists []*play
 }
 
 // Verify checks the result of one pass. Each proposal must pass rules.Check, point into the pass, hold its own anchor,
-// list its sides in the playlist's order and have a quality from 0 to 1. No ticket may be in two.
+// list its sides in the playlist's order and have a quality from 0 to 1. No ticket or open match may be in two.
 func Verify(pass mmf.Pass, proposals []mmf.Proposal) error {
 	used := make(map[*mmf.Ticket]bool, len(pass.Tickets))
 	for _, t := range pass.Tickets {
 		used[t] = false
 	}
+	unfilled := make(map[*mmf.OpenMatch]bool, len(pass.Open))
+	for _, open := range pass.Open {
+		unfilled[open] = true
+	}
 	for n, proposal := range proposals {
+		if proposal.Joins != nil && !unfilled[proposal.Joins] {
+			return fmt.Errorf("proposal %d: match %q is not one of the pass's own, or is also in an earlier proposal", n+1, proposal.Joins.ID)
+		}
+		delete(unfilled, proposal.Joins)
 		if err := verify(pass, proposal, used); err != nil {
 			return fmt.Errorf("proposal %d: %w", n+1, err)
 		}
@@ -123,9 +134,9 @@ func verify(pass mmf.Pass, proposal mmf.Proposal, used map[*mmf.Ticket]bool) err
 	if err := rules.Check(pass.Playlist, proposal, pass.Now); err != nil {
 		return err
 	}
-	anchored, unlisted := false, pass.Playlist.Sides()
+	anchored, unlisted := false, sideNames(pass.Playlist, proposal.Joins)
 	for _, side := range proposal.Sides {
-		at := slices.IndexFunc(unlisted, func(s playlist.Side) bool { return s.Name == side.Name })
+		at := slices.Index(unlisted, side.Name)
 		if at < 0 {
 			return errors.New("its sides are not in the playlist's order")
 		}
@@ -147,4 +158,18 @@ func verify(pass mmf.Pass, proposal mmf.Proposal, used map[*mmf.Ticket]bool) err
 		return fmt.Errorf("its quality is %g; it must be from 0 to 1", proposal.Quality)
 	}
 	return nil
+}
+
+// sideNames are the open match's own, if there is one.
+func sideNames(p *playlist.Playlist, open *mmf.OpenMatch) (names []string) {
+	if open != nil {
+		for _, side := range open.Sides {
+			names = append(names, side.Name)
+		}
+		return names
+	}
+	for _, side := range p.Sides() {
+		names = append(names, side.Name)
+	}
+	return names
 }

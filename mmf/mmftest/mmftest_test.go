@@ -48,7 +48,7 @@ func TestCatchesEachBrokenPromise(t *testing.T) {
 			slices.Reverse(pass.Tickets)
 			return r, nil
 		},
-		"no latency to region": inEach(func(p *mmf.Proposal) { p.Region = "moon" }),
+		"\"moon\"": inEach(func(p *mmf.Proposal) { p.Region = "moon" }),
 		"its anchor":           inEach(func(p *mmf.Proposal) { p.Anchor = nil }),
 		"its quality":          inEach(func(p *mmf.Proposal) { p.Quality = math.NaN() }),
 		"playlist's order":     inEach(func(p *mmf.Proposal) { slices.Reverse(p.Sides) }),

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/internal/room"
 )
 
 // Headcount is how many players hold a side's seats.
@@ -24,10 +25,10 @@ func CheckBalance(open *mmf.OpenMatch, joining []int) error {
 	fewestBefore, fewest, most, fewestJoined, mostOpened := math.MaxInt, math.MaxInt, 0, math.MaxInt, 0
 	for i, side := range open.Sides {
 		present := Headcount(side)
-		unused := unused(side)
+		wanted, unused := max(min(side.Wanted, side.Size-present), 0), side.Optional && len(side.Tickets) == 0
 		switch {
-		case joining[i] > side.Wanted:
-			return fmt.Errorf("side %q wants %d more players, not %d", side.Name, side.Wanted, joining[i])
+		case joining[i] > wanted:
+			return fmt.Errorf("side %q wants %d more players, not %d", side.Name, wanted, joining[i])
 		case unused && joining[i] == 0:
 			continue
 		case unused && joining[i] < side.MinSize:
@@ -57,29 +58,7 @@ func CheckBalance(open *mmf.OpenMatch, joining []int) error {
 
 // CanGrow reports whether any players at all could join an open match without upsetting its balance.
 func CanGrow(open *mmf.OpenMatch) bool {
-	largest := 0
-	for _, side := range open.Sides {
-		largest = max(largest, side.Size)
-	}
-	joining := make([]int, len(open.Sides))
-	// If any join is legal then so is filling the sides to some level, with one of the unused ones or none.
-	for level := range largest {
-		for opened := -1; opened < len(open.Sides); opened++ {
-			if opened >= 0 && !unused(open.Sides[opened]) {
-				continue
-			}
-			for i, side := range open.Sides {
-				joining[i] = min(side.Wanted, max(0, side.Size-Headcount(side)-level))
-				if unused(side) && i != opened {
-					joining[i] = 0
-				}
-			}
-			if CheckBalance(open, joining) == nil {
-				return true
-			}
-		}
-	}
-	return false
+	var r room.Room
+	r.Measure(open)
+	return r.Most > 0
 }
-
-func unused(side mmf.OpenSide) bool { return side.Optional && len(side.Tickets) == 0 }

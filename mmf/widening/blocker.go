@@ -21,29 +21,32 @@ func blocker(ctx context.Context, pass mmf.Pass, own *mmf.Ticket) Rule {
 		players += len(t.Players)
 	}
 	strict := pass.Playlist
+	sizes := PartySizes
 	if players < shape.Of(strict).Goal(pass.Now.Sub(own.QueuedAt)).Fewest {
-		return TooFewPlayers
+		sizes = TooFewPlayers
 	}
 
 	lax := *strict
 	lax.MatchOn, lax.Party.MaxMismatch, lax.NoRematch, lax.Quality = nil, nil, 0, playlist.Ramp{}
 	lax.Skill = playlist.Skill{Ramp: playlist.Ramp{Start: math.Inf(1), Limit: math.Inf(1)}}
 	tickets := edited(pass.Tickets, func(player *mmf.Player) { player.Latency, player.Avoid = nil, nil })
+	open := easygoing(pass.Open, false)
 	for _, step := range []struct {
 		rule    Rule
 		restore func()
 	}{
-		{PartySizes, func() {}},
+		{sizes, func() {}},
 		{MatchOn, func() { lax.MatchOn = strict.MatchOn }},
-		{Latency, func() { tickets = edited(pass.Tickets, func(player *mmf.Player) { player.Avoid = nil }) }},
+		{Latency, func() { tickets, open = edited(pass.Tickets, forgive), easygoing(pass.Open, true) }},
 		{Skill, func() { lax.Skill = strict.Skill }},
 		{PartyMismatch, func() { lax.Party = strict.Party }},
 		{NoRematch, func() { lax.NoRematch = strict.NoRematch }},
-		{Avoid, func() { tickets = pass.Tickets }},
+		{Avoid, func() { tickets, open = pass.Tickets, pass.Open }},
 		{Quality, func() { lax.Quality = strict.Quality }},
 	} {
 		step.restore()
-		if !canAnchor(ctx, mmf.Pass{Playlist: &lax, Tickets: tickets, Now: pass.Now}, own.ID) {
+		trial := mmf.Pass{Playlist: &lax, Tickets: tickets, Open: open, Now: pass.Now}
+		if !canAnchor(ctx, trial, own.ID) && !canJoin(ctx, trial, own.ID) {
 			return step.rule
 		}
 	}

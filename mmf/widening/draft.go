@@ -1,12 +1,9 @@
 package widening
 
 import (
-	"cmp"
-	"encoding/binary"
-	"slices"
-
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/internal/clash"
+	"github.com/lineup-mm/lineup/mmf/internal/radix"
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
@@ -14,9 +11,8 @@ import (
 // draft is what one reading of the pass's tickets gathers, in their own order. They are not read again.
 type draft struct {
 	// entries leave out the tickets that can play nowhere now. Their Ticket is an index into the pass.
-	entries []entry
-	// idPrefixes settle most ties in age without a look at the ticket.
-	idPrefixes []uint64
+	entries    []entry
+	ages       radix.Ages
 	ratingKeys []uint64
 	places     []int32 // lanes
 	lanes      []lane  // with their lengths as their ends
@@ -24,13 +20,13 @@ type draft struct {
 
 	partitions, regions map[string]uint32
 	laneIndex           map[[2]uint32]int32
-	sorter              sorter
+	sorter              radix.Sorter
 }
 
 func draftOf(pass mmf.Pass) *draft {
 	p, n := pass.Playlist, len(pass.Tickets)
 	d := &draft{
-		entries: make([]entry, 0, n), idPrefixes: make([]uint64, 0, n), ratingKeys: make([]uint64, 0, n), places: make([]int32, 0, n),
+		entries: make([]entry, 0, n), ages: radix.NewAges(n), ratingKeys: make([]uint64, 0, n), places: make([]int32, 0, n),
 		partitions: map[string]uint32{}, regions: map[string]uint32{}, laneIndex: map[[2]uint32]int32{},
 	}
 	var regions []mmf.Ping
@@ -49,10 +45,8 @@ func draftOf(pass mmf.Pass) *draft {
 			Party: seat.PartyOf(p, t, index), window: p.Skill.At(waited), waited: waited,
 			firstPlace: int32(first), endPlace: int32(len(d.places)),
 		})
-		d.ratingKeys = append(d.ratingKeys, floatKey(d.entries[len(d.entries)-1].Rating))
-		var prefix [8]byte
-		copy(prefix[:], t.ID)
-		d.idPrefixes = append(d.idPrefixes, binary.BigEndian.Uint64(prefix[:]))
+		d.ratingKeys = append(d.ratingKeys, radix.FloatKey(d.entries[len(d.entries)-1].Rating))
+		d.ages.Add(waited, t.ID)
 		d.mayClash = d.mayClash || clash.Possible(p, t)
 	}
 	return d
@@ -77,31 +71,4 @@ func (d *draft) join(partition uint32, region string) int32 {
 	}
 	d.lanes[index].end++
 	return index
-}
-
-// byAge returns the entries in the order of rules.OldestFirst.
-func (d *draft) byAge(tickets []*mmf.Ticket) []item {
-	items := make([]item, len(d.entries))
-	for i := range d.entries {
-		items[i] = item{key: ^intKey(int64(d.entries[i].waited)), index: int32(i)}
-	}
-	items = d.sorter.sort(items)
-	byID := func(a, b item) int {
-		if a.key != b.key {
-			return cmp.Compare(a.key, b.key)
-		}
-		return cmp.Compare(tickets[d.entries[a.index].Ticket].ID, tickets[d.entries[b.index].Ticket].ID)
-	}
-	for first, end := 0, 0; first < len(items); first = end {
-		for end < len(items) && items[end].key == items[first].key {
-			end++
-		}
-		if tied := items[first:end]; len(tied) > 1 {
-			for i := range tied {
-				tied[i].key = d.idPrefixes[tied[i].index]
-			}
-			slices.SortFunc(tied, byID)
-		}
-	}
-	return items
 }

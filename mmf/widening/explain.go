@@ -34,8 +34,9 @@ func Explain(ctx context.Context, pass mmf.Pass, ticketID string) (Explanation, 
 	for _, ping := range rules.AppendRegions(nil, ticket, e.Ceiling) {
 		e.Regions = append(e.Regions, ping.Region)
 	}
-	left, matched := pass, false
-	left.Tickets, matched = leftBy(match(ctx, pass), pass.Tickets, ticket)
+	left, proposals, matched := pass, match(ctx, pass), false
+	left.Tickets, matched = leftBy(proposals, pass.Tickets, ticket)
+	left.Open = stillOpen(proposals, pass.Open)
 	e.Removed, e.Candidates = sift(left, ticket, len(pass.Tickets)-len(left.Tickets))
 	if !matched {
 		e.Blocker = blocker(ctx, left, ticket)

@@ -1,8 +1,6 @@
 package widening
 
 import (
-	"cmp"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -32,25 +30,6 @@ func TestSlotSetFindsItsNearestMembers(t *testing.T) {
 					t.Fatalf("around %d in %v: got %d and %d", i, members, before, from)
 				}
 			}
-		}
-	}
-}
-
-func TestSorterIsStableAndKeepsTheOrderOfNumbers(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 1))
-	for _, size := range []int{10, 5000} {
-		numbers := []float64{math.Copysign(0, -1), 0, math.Copysign(0, -1), -math.MaxFloat64, math.MaxFloat64}
-		for range size {
-			numbers = append(numbers, math.Round(1000*rng.NormFloat64())/10)
-		}
-		var items []item
-		for i, n := range numbers {
-			items = append(items, item{key: floatKey(n), index: int32(i)})
-		}
-		want := slices.Clone(items)
-		slices.SortStableFunc(want, func(a, b item) int { return cmp.Compare(numbers[a.index], numbers[b.index]) })
-		if !slices.Equal(new(sorter).sort(items), want) {
-			t.Errorf("%d numbers came out in the wrong order", len(numbers))
 		}
 	}
 }

@@ -40,10 +40,12 @@ func outlook(ctx context.Context, pass mmf.Pass, own *mmf.Ticket) (Outlook, time
 			return TimesOut, 0
 		}
 		next := min(last+max(shortestStep, last/16).Truncate(time.Millisecond), lifetime)
-		left, matched := leftBy(match(ctx, later(pass, next)), pass.Tickets, own)
+		proposals := match(ctx, later(pass, next))
+		left, matched := leftBy(proposals, pass.Tickets, own)
 		if matched {
 			return MatchesLater, firstMatch(ctx, pass, own, last, next)
 		}
+		pass.Open = stillOpen(proposals, pass.Open)
 		pass.Tickets, last = slices.DeleteFunc(left, func(t *mmf.Ticket) bool {
 			return t != own && p.Timeout > 0 && pass.Now.Add(next).Sub(t.QueuedAt) >= p.Timeout
 		}), next
@@ -77,6 +79,11 @@ func horizon(pass mmf.Pass) time.Duration {
 		rating := rules.Rating(p, t)
 		lowest, highest = min(lowest, rating), max(highest, rating)
 		headStart = max(headStart, t.QueuedAt.Sub(pass.Now).Seconds()) // another machine's clock may be ahead
+	}
+	for _, open := range pass.Open {
+		if rating, ok := rules.MatchRating(p, open); ok {
+			lowest, highest = min(lowest, rating), max(highest, rating)
+		}
 	}
 	seconds := max(p.ShortHanded.After.Seconds(), p.NoRematch.Seconds(),
 		secondsToMove(p.Skill.Ramp, highest-lowest), secondsToMove(p.Latency, math.Inf(1)), secondsToMove(p.Quality, 1))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/internal/clash"
+	"github.com/lineup-mm/lineup/mmf/internal/radix"
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
 )
 
@@ -59,11 +60,11 @@ type place struct{ lane, slot int32 }
 func newPool(pass mmf.Pass) *pool {
 	d := draftOf(pass)
 	p := &pool{lanes: d.lanes}
-	order := d.byAge(pass.Tickets)
+	order := d.ages.OldestFirst(&d.sorter, func(index int32) string { return pass.Tickets[d.entries[index].Ticket].ID })
 	for age := range order {
-		order[age].key, order[age].age = d.ratingKeys[order[age].index], int32(age)
+		order[age].Key, order[age].Age = d.ratingKeys[order[age].Index], int32(age)
 	}
-	p.layOut(d, d.sorter.sort(order), pass.Tickets)
+	p.layOut(d, d.sorter.Sort(order), pass.Tickets)
 	p.fillLanes()
 	if d.mayClash {
 		p.clashes = clash.Among(pass.Playlist, p.tickets, pass.Now)
@@ -72,15 +73,15 @@ func newPool(pass mmf.Pass) *pool {
 }
 
 // layOut copies the draft's entries in the given order. Each loop has one scattered access, so that many can overlap.
-func (p *pool) layOut(d *draft, order []item, tickets []*mmf.Ticket) {
+func (p *pool) layOut(d *draft, order []radix.Item, tickets []*mmf.Ticket) {
 	p.tickets, p.entries = make([]*mmf.Ticket, len(order)), make([]entry, len(order))
 	p.oldestFirst, p.taken = make([]int32, len(order)), newBitmap(len(order))
 	for i, it := range order {
-		p.entries[i] = d.entries[it.index]
-		p.entries[i].age = it.age
+		p.entries[i] = d.entries[it.Index]
+		p.entries[i].age = it.Age
 	}
 	for i, it := range order {
-		p.oldestFirst[it.age] = int32(i)
+		p.oldestFirst[it.Age] = int32(i)
 	}
 	for i := range p.entries {
 		e := &p.entries[i]

@@ -4,15 +4,17 @@ package widening
 
 import (
 	"context"
+	"slices"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/backfill"
 	"github.com/lineup-mm/lineup/mmf/internal/fill"
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
 	"github.com/lineup-mm/lineup/mmf/internal/shape"
 )
 
-// New returns the function. Its proposals come in the order of their anchors, oldest first.
+// New returns the function. Its proposals for open matches come first, and then new matches by their anchors, oldest first.
 func New() mmf.Function { return function{} }
 
 type function struct{}
@@ -22,12 +24,14 @@ func (function) Match(ctx context.Context, pass mmf.Pass) ([]mmf.Proposal, error
 }
 
 func match(ctx context.Context, pass mmf.Pass) []mmf.Proposal {
+	var proposals []mmf.Proposal
+	proposals, pass.Tickets = backfill.Fill(ctx, pass, pass.Playlist.Skill.At)
 	pool := newPool(pass)
 	if len(pool.entries) == 0 {
-		return nil
+		return proposals
 	}
 	m, proposer := newMatcher(ctx, pass, pool), seat.NewProposer(pass.Playlist)
-	proposals := make([]mmf.Proposal, 0, pool.players/m.shape.Seats)
+	proposals = slices.Grow(proposals, pool.players/m.shape.Seats)
 	for turn, anchor := range pool.oldestFirst {
 		if turn%warmBatch == 0 {
 			pool.warm(pool.oldestFirst[turn:])
