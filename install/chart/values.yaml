@@ -1,0 +1,176 @@
+# docs/deploying.md goes through these in the order of an install.
+
+# Required. No image is published: build install/Dockerfile and push it.
+image: ""
+imagePullPolicy: IfNotPresent
+imagePullSecrets: [] # names of Secrets
+
+# The text of the config file: --set-file config=lineup.yaml. A change restarts nothing.
+config: ""
+# Or a ConfigMap of your own, with the file in its entry lineup.yaml.
+existingConfigMap: ""
+
+# Secrets' entries that the director finds beside the config file, for its allocators.
+allocatorFiles: []
+#  - {path: agones/tls.crt, secret: allocator-client.default, key: tls.crt}
+
+# Keeps deployments that share a Redis or an Open Match apart. A new name starts with no ratings.
+deployment: default
+logLevel: info
+
+# The release of Open Match's chart.
+openMatch:
+  namespace: open-match
+  release: open-match
+  # Each replaces the HOST:PORT that follows from those two.
+  frontend: ""
+  backend: ""
+  query: ""
+
+# The frontend needs a secret or a jwks.
+auth:
+  # A Secret of yours. Its entries are mounted as files, so an edit restarts nothing.
+  secret: ""
+  # The entries that it has. Each holds one key a line; "" is none of that kind.
+  entries:
+    backendKeys: backend-keys
+    serverKeys: ""
+    viewerKeys: ""
+    jwtSecrets: ""
+    jwks: ""
+  # The URL of the public keys that check players' tokens.
+  jwks: ""
+  jwtIssuer: ""
+  jwtAudience: ""
+  # With neither: lets anybody who reaches the frontend do everything.
+  insecure: false
+
+# The frontend's Service.
+api:
+  type: ClusterIP
+  httpPort: 8080
+  grpcPort: 9090
+  annotations: {}
+  corsOrigins: []
+
+tls:
+  # A Secret with tls.crt and tls.key, for the frontend's two public ports.
+  publicSecret: ""
+  # A Secret with tls.crt, tls.key and ca.crt, for gRPC between the services and with Open Match.
+  internalSecret: ""
+  # The rating service then takes only callers with a certificate from that CA.
+  requireClient: false
+
+redis:
+  # A Secret whose entry `url` is the URL of your own Redis. The chart then brings none.
+  urlSecret: ""
+  # With your own: acknowledge a result only once this many replicas have it.
+  wait: 0
+
+  # The rest is for the chart's Redis.
+  image: redis:7.2-alpine
+  # A Secret whose entry `password` has only letters and digits. Without one the chart makes a password, and
+  # keeps it over upgrades. Give one if you apply the output of `helm template`, as Argo CD does.
+  passwordSecret: ""
+  appendfsync: everysec
+  # The volume outlives the release. Kubernetes refuses a change to these two on an upgrade.
+  storage: 8Gi
+  storageClass: ""
+  # maxmemory is half the limit, since rewriting the append-only file can take as much again.
+  resources:
+    requests: {cpu: 250m, memory: 2Gi}
+    limits: {memory: 2Gi}
+  extraArgs: []
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+networkPolicy:
+  enabled: true
+  # NetworkPolicy peers that may call the frontend. With none, anybody may.
+  apiFrom: []
+  # Also closes Open Match's whole namespace to all but itself, this release and metrics.namespace.
+  # Leave it off if other frontends or directors use that Open Match from outside its namespace.
+  closeOpenMatch: false
+
+metrics:
+  # The namespace that may scrape, while network policies are on.
+  namespace: ""
+  # prometheus.io/* on the pods.
+  annotations: true
+  podMonitor:
+    enabled: false
+    interval: 30s
+    labels: {}
+
+# The HOST:PORT of what stands in for a service that is switched off.
+external:
+  mmf: ""
+  ratingsvc: ""
+
+# Every service takes the keys that the frontend shows. GOMEMLIMIT is 90% of the memory limit.
+frontend:
+  enabled: true
+  replicas: 2
+  resources:
+    requests: {cpu: 250m, memory: 256Mi}
+    limits: {memory: 1Gi}
+  autoscaling: {enabled: false, minReplicas: 2, maxReplicas: 10, cpuPercent: 70}
+  # Lets a drain take one pod at a time.
+  disruptionBudget: true
+  terminationGracePeriodSeconds: 30
+  image: "" # replaces the one above
+  extraArgs: []
+  extraEnv: [] # as in a container; one of the chart's own names replaces it
+  podLabels: {}
+  podAnnotations: {}
+  priorityClassName: ""
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+director:
+  enabled: true
+  replicas: 2
+  resources:
+    requests: {cpu: 250m, memory: 256Mi}
+    limits: {memory: 1Gi}
+  autoscaling: {enabled: false, minReplicas: 2, maxReplicas: 4, cpuPercent: 70}
+  disruptionBudget: true
+  # It finishes its cycle first, which can take twice --function-budget and about 20 s more.
+  terminationGracePeriodSeconds: 60
+
+mmf:
+  enabled: true
+  replicas: 2
+  resources:
+    requests: {cpu: 500m, memory: 512Mi}
+    limits: {memory: 1Gi}
+  autoscaling: {enabled: false, minReplicas: 2, maxReplicas: 6, cpuPercent: 70}
+  disruptionBudget: true
+  terminationGracePeriodSeconds: 30
+
+evaluator:
+  enabled: true
+  replicas: 2
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 512Mi}
+  autoscaling: {enabled: false, minReplicas: 2, maxReplicas: 4, cpuPercent: 70}
+  disruptionBudget: true
+  terminationGracePeriodSeconds: 30
+
+ratingsvc:
+  enabled: true
+  replicas: 2
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 512Mi}
+  autoscaling: {enabled: false, minReplicas: 2, maxReplicas: 6, cpuPercent: 70}
+  disruptionBudget: true
+  terminationGracePeriodSeconds: 30
+
+# Your own match functions, by name. Each needs an image that serves gRPC on port 50502, and takes a service's keys.
+# Its replicas, resources, autoscaling, budget and grace default to mmf's.
+functions: {}
+#  ladder: {image: "registry.example.com/ladder:1"}
