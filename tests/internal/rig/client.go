@@ -17,6 +17,7 @@ type Client struct {
 	lineupv1.PartyServiceClient
 	lineupv1.RatingServiceClient
 	lineupv1.FeedServiceClient
+	lineupv1.GameServerServiceClient
 	// URL is http:// and the frontend's address.
 	URL string
 
@@ -37,7 +38,7 @@ func (c *Client) As(credential string) *Client {
 	conn := Dial(c.t, c.frontend.GRPC, grpc.WithPerRPCCredentials(bearer(credential)))
 	return &Client{
 		lineupv1.NewMatchmakingServiceClient(conn), lineupv1.NewPartyServiceClient(conn),
-		lineupv1.NewRatingServiceClient(conn), lineupv1.NewFeedServiceClient(conn),
+		lineupv1.NewRatingServiceClient(conn), lineupv1.NewFeedServiceClient(conn), lineupv1.NewGameServerServiceClient(conn),
 		"http://" + c.frontend.HTTP, c.t, c.frontend, credential,
 	}
 }

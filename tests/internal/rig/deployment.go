@@ -27,6 +27,9 @@ type Options struct {
 	// Frontends and Directors default to one each. They and Redis count only for Services.
 	Frontends, Directors int
 	Redis                []redistest.Option
+	// Proxy is given the core's address, and returns the one at which Lineup is to reach it.
+	// With OneProcess, the local core is then a process of its own.
+	Proxy func(core string) string
 }
 
 // Deployment is a running Lineup, which ends with the test that started it.
@@ -64,10 +67,14 @@ func Start(tb testing.TB, options Options) *Deployment {
 		d.ConfigFile = filepath.Join(tb.TempDir(), "lineup.yaml")
 		d.WriteConfig(options.Config)
 	}
+	core := d.OpenMatch
+	if options.Proxy != nil {
+		core = options.Proxy(core)
+	}
 	if options.Setup == Services {
-		d.addServices(evaluator)
+		d.addServices(core, evaluator)
 	} else {
-		d.addServe(evaluator)
+		d.addServe(core, evaluator)
 	}
 	for _, p := range slices.Backward(d.Processes) {
 		p.launch()
@@ -86,20 +93,22 @@ type flags = map[string]string
 // cycle is short enough for quick tests, and long enough that idle deployments leave the machine to busy ones.
 const cycle = "100ms"
 
-func (d *Deployment) addServe(evaluator string) {
+func (d *Deployment) addServe(core, evaluator string) {
 	own := flags{
 		"http": Address(d.t), "grpc": Address(d.t), "metrics": Address(d.t), "mmf-listen": Address(d.t), "evaluator-listen": evaluator,
 		"config": d.ConfigFile, "data": d.t.TempDir(), "deployment": d.Name, "cycle": cycle,
 	}
-	if OutsideCore() == "" {
-		own["core-listen"] = d.OpenMatch
-	} else {
-		own["open-match"] = d.OpenMatch
+	if OutsideCore() == "" && d.options.Proxy == nil {
+		own["core-listen"] = core
+		d.add("serve", 1, own)
+		return
 	}
+	own["open-match"] = core
 	d.add("serve", 1, own)
+	d.addCore(evaluator)
 }
 
-func (d *Deployment) addServices(evaluator string) {
+func (d *Deployment) addServices(core, evaluator string) {
 	redis := d.options.Flags["redis"]
 	if redis == "" {
 		d.Redis = redistest.Start(d.t, d.options.Redis...)
@@ -112,15 +121,19 @@ func (d *Deployment) addServices(evaluator string) {
 	function, ratings := Address(d.t), Address(d.t)
 	for i := range cmp.Or(d.options.Frontends, 1) {
 		d.add("frontend", i+1, stored(flags{
-			"http": Address(d.t), "grpc": Address(d.t), "metrics": Address(d.t), "open-match": d.OpenMatch, "ratings": ratings,
+			"http": Address(d.t), "grpc": Address(d.t), "metrics": Address(d.t), "open-match": core, "ratings": ratings,
 		}))
 	}
 	for i := range cmp.Or(d.options.Directors, 1) {
-		d.add("director", i+1, stored(flags{"http": Address(d.t), "open-match": d.OpenMatch, "mmf": function}))
+		d.add("director", i+1, stored(flags{"http": Address(d.t), "open-match": core, "mmf": function}))
 	}
 	d.add("ratingsvc", 1, stored(flags{"http": Address(d.t), "grpc": ratings}))
-	d.add("mmf", 1, flags{"http": Address(d.t), "grpc": function, "open-match": d.OpenMatch})
+	d.add("mmf", 1, flags{"http": Address(d.t), "grpc": function, "open-match": core})
 	d.add("evaluator", 1, flags{"http": Address(d.t), "grpc": evaluator})
+	d.addCore(evaluator)
+}
+
+func (d *Deployment) addCore(evaluator string) {
 	if OutsideCore() == "" {
 		d.add("core", 1, flags{"http": Address(d.t), "grpc": d.OpenMatch, "evaluator": evaluator, "cycle": cycle})
 	}

@@ -1,0 +1,46 @@
+package servers
+
+import (
+	"sync"
+	"testing"
+
+	"github.com/lineup-mm/lineup/tests/internal/rig"
+)
+
+// One match is running, one is being allocated and one has only been fetched when the director is killed.
+func TestADirectorDiesBetweenFetchingAndAssigning(t *testing.T) {
+	rig.Each(t, func(t rig.T) {
+		s := newScene(t, newStage(t, stageOptions{proxied: true}, []scenario{{id: "death", keys: duel}}), "death")
+		running := sent(s.solos("ada", "bob")...)
+
+		resume, allocating := s.stallFleet(), s.solos("cat", "dan")
+		allocatingID := rig.Allocating(allocating...)
+		s.awaitRequest(allocatingID)
+
+		caught := make(chan struct{})
+		catch := sync.OnceFunc(func() { close(caught) })
+		remove := s.intercept("FetchMatches", s.tag(), func(pass forward) ([]*frame, error) {
+			proposals, err := pass()
+			if len(proposals) == 0 {
+				return nil, err
+			}
+			catch()
+			<-t.Context().Done()
+			return nil, errLost
+		})
+		s.passCycle()
+		fetched := s.solos("eve", "fox")
+		s.await("a proposal", caught)
+		s.stage.Process("director").Kill()
+		remove()
+		resume()
+		s.stage.Process("director").Restart()
+
+		equal(s, "the match that was being allocated", rig.Assigned(allocating...).Id, allocatingID)
+		sent(fetched...)
+		s.unharmed(append(allocating, fetched...)...)
+		equal(s, "the match that was running", s.Match(running.Id), running)
+		equal(s, "the servers started", s.fleet.log().started, 3)
+		equal(s, "the servers given back", s.fleet.log().releases, nil)
+	})
+}
