@@ -83,6 +83,9 @@ func (d *director) fetch(ctx context.Context, p *playlist.Playlist, function str
 	defer cancel()
 	proposals, err := d.OpenMatch.Fetch(ctx, p, function, d.Budget)
 	failed := d.trouble.Failed(fmt.Sprintf("fetch matches for playlist %q", p.ID), err)
+	if failed {
+		d.Metrics.FetchErrors.WithLabelValues(p.ID).Inc()
+	}
 	// The core is told of the deadline, and may be the first to act on it.
 	return proposals, failed && time.Until(deadline) < registration/10
 }

@@ -49,6 +49,8 @@ type director struct {
 	name    string
 	trouble *trouble.Log
 	leading atomic.Bool
+	// reported has the playlists whose gauges are set.
+	reported map[string]bool
 
 	allocators allocators
 	// poolCalls has a place for each call to Open Match's frontend that may be in flight.
@@ -71,6 +73,8 @@ func Run(ctx context.Context, options Options) {
 	loops.Go(func() { d.lead(ctx) })
 	loops.Go(func() { every(ctx, 250*time.Millisecond, d.sweepRemovedPlaylists) })
 	loops.Go(func() { every(ctx, min(d.FeedRetention, 10*time.Second), d.trimLogs) })
+	loops.Go(func() { every(ctx, 250*time.Millisecond, d.spreadControls) })
+	loops.Go(func() { every(ctx, time.Second, d.report) })
 	loops.Go(func() { d.keepAdverts(ctx) })
 	loops.Go(func() { d.takeOnChores(ctx) })
 	loops.Go(func() { d.assignInBatches(ctx) })

@@ -10,7 +10,6 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/store"
 )
 
 // sweepRemovedPlaylists takes tickets out of the playlists that the config no longer has.
@@ -29,17 +28,39 @@ func (d *director) sweepRemovedPlaylists(ctx context.Context) {
 }
 
 func (d *director) emptyPlaylist(ctx context.Context, id string) error {
-	waiting, err := d.entries(ctx, lifecycle.WaitingIndex(id))
-	if err != nil {
-		return err
-	}
-	err = each(waiting, func(entry store.Entry) error {
-		return d.Ledger.Apply(ctx, func(w *lifecycle.World) { w.LeavePlaylist(lifecycle.WaitingTicket(entry.Member), id) })
-	})
-	if err != nil {
+	if err := d.eachWaiting(ctx, id, func(w *lifecycle.World, ticketID string) { w.LeavePlaylist(ticketID, id) }); err != nil {
 		return err
 	}
 	return d.keepNewest(ctx, lifecycle.WaitsLog(id), 0)
+}
+
+// spreadControls brings an operator's change to every ticket that is searching.
+func (d *director) spreadControls(ctx context.Context) {
+	if !d.leading.Load() {
+		return
+	}
+	var revision, applied uint64
+	err := d.Ledger.Apply(ctx, func(w *lifecycle.World) { revision, applied = w.Controls().Revision, w.Controls().Applied })
+	if d.trouble.Failed("read the operator's controls", err) || revision == applied {
+		return
+	}
+	for _, p := range d.Config().Playlists {
+		err := d.eachWaiting(ctx, p.ID, func(w *lifecycle.World, ticketID string) { w.ApplyControls(w.Ticket(ticketID)) })
+		if d.trouble.Failed("apply the operator's controls", err) {
+			return
+		}
+	}
+	d.note(ctx, func(w *lifecycle.World) { w.ControlsApplied(revision) })
+}
+
+func (d *director) eachWaiting(ctx context.Context, playlistID string, step func(w *lifecycle.World, ticketID string)) error {
+	waiting, err := d.entries(ctx, lifecycle.WaitingIndex(playlistID))
+	if err != nil {
+		return err
+	}
+	return each(lifecycle.WaitingTickets(waiting), func(id string) error {
+		return d.Ledger.Apply(ctx, func(w *lifecycle.World) { step(w, id) })
+	})
 }
 
 func (d *director) trimLogs(ctx context.Context) {

@@ -121,6 +121,16 @@ var accessRows = map[string]accessRow{
 		return &lineupv1.StayAsPartyRequest{MatchId: r.running(me, other), Player: player(me)}
 	}},
 
+	"PausePlaylist": {backendOnly, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
+		return &lineupv1.PausePlaylistRequest{Id: "seasonal", Reason: me}
+	}},
+	"ResumePlaylist": {backendOnly, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.ResumePlaylistRequest{Id: "seasonal"} }},
+	"DrainRegion":    {backendOnly, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message { return &lineupv1.DrainRegionRequest{Id: "us", Reason: me} }},
+	"ReopenRegion":   {backendOnly, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.ReopenRegionRequest{Id: "us"} }},
+	"CancelTickets": {backendOnly, "FORBIDDEN", func(r *rig, me, _ string) proto.Message {
+		return &lineupv1.CancelTicketsRequest{TicketIds: []string{r.queue("duel", me)}, Reason: "maintenance"}
+	}},
+
 	"WatchFeed": {auth.Viewer, "FORBIDDEN", func(r *rig, me, _ string) proto.Message {
 		r.queue("duel", me)
 		return &lineupv1.WatchFeedRequest{}

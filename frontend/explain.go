@@ -120,6 +120,9 @@ func showExplanation(p *playlist.Playlist, queue *record.Queue, found widening.E
 	if found.Outlook == widening.MatchesLater {
 		shown.MatchIn = durationpb.New(found.MatchIn)
 	}
+	if queue.PausedBecause != "" {
+		shown.Blocker, shown.Summary = "paused", fmt.Sprintf("The playlist is paused (%s). Otherwise: %s", queue.PausedBecause, shown.Summary)
+	}
 	if queue.RefusedBecause != "" {
 		shown.Summary += fmt.Sprintf(" The match function proposed an illegal match, which was refused: %s.", queue.RefusedBecause)
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/auth"
 	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/metrics"
 	"github.com/lineup-mm/lineup/internal/omclient"
 	"github.com/lineup-mm/lineup/internal/trouble"
 )
@@ -44,7 +45,10 @@ type Options struct {
 	CORSOrigins []string
 	// AnyHost, with no authentication, accepts HTTP requests that were not addressed to loopback.
 	AnyHost bool
-	Log     logrus.FieldLogger
+	// MostWaiting is how many tickets may be in the pool before new ones are refused. Zero allows any number.
+	MostWaiting int
+	Metrics     *metrics.Metrics
+	Log         logrus.FieldLogger
 }
 
 // Frontend is one replica of the API.
@@ -53,6 +57,7 @@ type Frontend struct {
 	trouble   *trouble.Log
 	quotas    quotas
 	sessions  sessions
+	capacity  capacity
 	waits     waitBoard
 	explainer explainer
 	keepAlive time.Duration
@@ -65,6 +70,7 @@ func New(options Options) *Frontend {
 	return &Frontend{
 		options: options, trouble: trouble.NewLog(options.Log), keepAlive: keepAlive,
 		sessions:  sessions{auth: options.Auth, now: options.Ledger.Now, byCredential: map[string]*session{}},
+		capacity:  capacity{mostWaiting: options.MostWaiting},
 		waits:     waitBoard{ledger: options.Ledger},
 		explainer: explainer{openMatch: options.OpenMatch, patience: explanationTime, turn: make(chan struct{}, 1), pools: map[string]pool{}},
 		stopping:  make(chan struct{}),
@@ -89,6 +95,7 @@ func (f *Frontend) Register(server grpc.ServiceRegistrar) {
 	lineupv1.RegisterMatchmakingServiceServer(server, &matchmaking{Frontend: f})
 	lineupv1.RegisterPartyServiceServer(server, &parties{Frontend: f})
 	lineupv1.RegisterGameServerServiceServer(server, &servers{Frontend: f})
+	lineupv1.RegisterOperatorServiceServer(server, &operator{Frontend: f})
 	lineupv1.RegisterFeedServiceServer(server, &feed{Frontend: f})
 	lineupv1.RegisterRatingServiceServer(server, &ratings{Frontend: f})
 }
@@ -117,6 +124,7 @@ func (f *Frontend) Run(ctx context.Context) {
 	for resuming := true; ; {
 		err := f.options.Ledger.Apply(ctx, func(w *lifecycle.World) { w.Beat(resuming) })
 		resuming = f.trouble.Failed("give a sign of life", err)
+		f.trouble.Failed("measure the backlog", f.capacity.review(ctx, f.options.Ledger))
 		f.quotas.forgetIdle(f.options.Ledger.Now())
 		select {
 		case <-ticker.C:

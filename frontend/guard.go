@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"context"
+	"path"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -43,7 +44,7 @@ func (f *Frontend) admit(ctx context.Context, method string) (auth.Caller, error
 		return auth.Caller{}, err
 	}
 	if caller.Role&(allowed[method]|auth.Backend) == 0 {
-		return auth.Caller{}, forbidden.Errorf("a %s may not call %s", caller.Role, method[strings.LastIndex(method, "/")+1:])
+		return auth.Caller{}, forbidden.Errorf("a %s may not call %s", caller.Role, path.Base(method))
 	}
 	return caller, nil
 }
@@ -55,6 +56,7 @@ func (f *Frontend) guardCall(ctx context.Context, request any, info *grpc.UnaryS
 	if open(info.FullMethod) {
 		return handle(ctx, request)
 	}
+	defer f.count(info.FullMethod, &err)
 	defer f.survive(&err)
 	caller, err := f.admit(ctx, info.FullMethod)
 	if err != nil {
@@ -73,6 +75,7 @@ func (f *Frontend) guardStream(service any, stream grpc.ServerStream, info *grpc
 	if open(info.FullMethod) {
 		return handle(service, stream)
 	}
+	defer f.count(info.FullMethod, &err)
 	defer f.survive(&err)
 	caller, err := f.admit(stream.Context(), info.FullMethod)
 	if err != nil {
@@ -83,6 +86,8 @@ func (f *Frontend) guardStream(service any, stream grpc.ServerStream, info *grpc
 		return err
 	}
 	defer closeStream()
+	f.options.Metrics.OpenStreams.WithLabelValues().Inc()
+	defer f.options.Metrics.OpenStreams.WithLabelValues().Dec()
 	ctx, leave := f.sessions.join(stream.Context(), caller)
 	defer leave()
 	err = handle(service, &guardedStream{stream, context.WithValue(ctx, callerKey{}, caller)})
@@ -105,6 +110,10 @@ func (s *guardedStream) RecvMsg(request any) error {
 		return err
 	}
 	return checkKnown(request.(proto.Message))
+}
+
+func (f *Frontend) count(method string, err *error) {
+	f.options.Metrics.Calls.WithLabelValues(path.Base(method), status.Code(*err).String()).Inc()
 }
 
 // survive turns a panic into an error. Over HTTP, nothing else would log it or answer the caller.

@@ -5,11 +5,16 @@ import (
 	"math"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
 
 func (s *matchmaking) ListPlaylists(ctx context.Context, _ *lineupv1.ListPlaylistsRequest) (*lineupv1.ListPlaylistsResponse, error) {
+	controls, err := s.readControls(ctx)
+	if err != nil {
+		return nil, err
+	}
 	reply := &lineupv1.ListPlaylistsResponse{}
 	for _, p := range s.options.Config().Playlists {
 		waiting, err := s.options.Ledger.Partition().Count(ctx, lifecycle.WaitingIndex(p.ID), math.Inf(-1), math.Inf(1))
@@ -18,7 +23,7 @@ func (s *matchmaking) ListPlaylists(ctx context.Context, _ *lineupv1.ListPlaylis
 		}
 		shown := &lineupv1.Playlist{
 			Id: p.ID, Description: p.Description, MaxPartySize: uint32(p.Party.MaxSize), Maps: p.Maps,
-			Ranked: p.Rating.Ranked && p.Rating.From == "", PlayersWaiting: uint32(waiting),
+			Ranked: p.Rating.Ranked && p.Rating.From == "", PlayersWaiting: uint32(waiting), PausedBecause: controls.Paused[p.ID],
 		}
 		shown.TypicalWait, _ = s.waits.estimate(ctx, p.ID, func(*record.Waits_Wait) bool { return true })
 		for _, side := range p.Sides() {
@@ -29,10 +34,18 @@ func (s *matchmaking) ListPlaylists(ctx context.Context, _ *lineupv1.ListPlaylis
 	return reply, nil
 }
 
-func (s *matchmaking) ListRegions(context.Context, *lineupv1.ListRegionsRequest) (*lineupv1.ListRegionsResponse, error) {
+func (s *matchmaking) ListRegions(ctx context.Context, _ *lineupv1.ListRegionsRequest) (*lineupv1.ListRegionsResponse, error) {
+	controls, err := s.readControls(ctx)
+	if err != nil {
+		return nil, err
+	}
 	reply := &lineupv1.ListRegionsResponse{}
 	for _, region := range s.options.Config().Regions {
-		reply.Regions = append(reply.Regions, &lineupv1.Region{Id: region.ID, Ping: region.Ping})
+		reply.Regions = append(reply.Regions, &lineupv1.Region{Id: region.ID, Ping: region.Ping, DrainedBecause: controls.Drained[region.ID]})
 	}
 	return reply, nil
+}
+
+func (s *matchmaking) readControls(ctx context.Context) (*record.Controls, error) {
+	return ledger.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (*record.Controls, error) { return w.Controls(), nil })
 }

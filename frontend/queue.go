@@ -36,7 +36,12 @@ func (s *matchmaking) CreateTicket(ctx context.Context, request *lineupv1.Create
 		return nil, checkID("request_id", request.RequestId)
 	}
 	id := ticketID(callerOf(ctx), request)
-	search, fault := s.prepare(ctx, id, request)
+	leave, fault := s.capacity.admit()
+	defer leave()
+	var search lifecycle.Search
+	if fault == nil {
+		search, fault = s.prepare(ctx, id, request)
+	}
 	if fault != nil && request.RequestId == "" {
 		return nil, fault
 	}

@@ -24,6 +24,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/localcore"
 	"github.com/lineup-mm/lineup/internal/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/metrics"
 	"github.com/lineup-mm/lineup/internal/omclient"
 	"github.com/lineup-mm/lineup/internal/rpc"
 	"github.com/lineup-mm/lineup/internal/store"
@@ -97,7 +98,7 @@ func rigOn(tb testing.TB, s store.Store, tweaks ...func(*Frontend)) *rig {
 	l := ledger.Open(r.store, r.clock, retention)
 	tb.Cleanup(l.Close)
 	r.Frontend = New(Options{
-		Ledger: l, Config: r.config.Load, Auth: r.authenticator(log), Log: log,
+		Ledger: l, Config: r.config.Load, Auth: r.authenticator(log), Metrics: metrics.New(), Log: log,
 		Ratings:   lineupv1.NewRatingServiceClient(coretest.Dial(tb, r.serve(ratings))),
 		OpenMatch: omclient.New(omclient.Conns{Frontend: core, Backend: core, Query: core}, "test"),
 	})

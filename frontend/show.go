@@ -40,7 +40,7 @@ func (f *Frontend) addSearches(ctx context.Context, t *record.Ticket, newest *li
 			continue
 		}
 		view := lifecycle.View(t, queue)
-		search := &lineupv1.Search{Playlist: p.ID, Window: p.Skill.At(f.options.Ledger.Now().Sub(view.QueuedAt))}
+		search := &lineupv1.Search{Playlist: p.ID, PausedBecause: queue.PausedBecause, Window: p.Skill.At(f.options.Ledger.Now().Sub(view.QueuedAt))}
 		if search.Window < p.Skill.Limit {
 			search.WindowPerSecond = p.Skill.PerSecond
 		}

@@ -84,13 +84,15 @@ func checkCount(field string, count, most int) error {
 	return nil
 }
 
-func checkNames(field string, names []string) error {
-	for i, name := range names {
-		if err := checkID(fmt.Sprintf("%s[%d]", field, i), name); err != nil {
+func checkNames(field string, names []string) error { return checkIDs(field, names, mostNames) }
+
+func checkIDs(field string, ids []string, most int) error {
+	for i, id := range ids {
+		if err := checkID(fmt.Sprintf("%s[%d]", field, i), id); err != nil {
 			return err
 		}
 	}
-	return checkCount(field, len(names), mostNames)
+	return checkCount(field, len(ids), most)
 }
 
 func checkPlayers(config *playlist.Config, players []*lineupv1.Player) error {

@@ -41,6 +41,7 @@ type Client struct {
 	Parties     lineupv1.PartyServiceClient
 	Servers     lineupv1.GameServerServiceClient
 	Ratings     lineupv1.RatingServiceClient
+	Operator    lineupv1.OperatorServiceClient
 	Feed        lineupv1.FeedServiceClient
 
 	conn    *grpc.ClientConn
@@ -66,6 +67,7 @@ func New(address string, options Options) (*Client, error) {
 		Parties:     lineupv1.NewPartyServiceClient(conn),
 		Servers:     lineupv1.NewGameServerServiceClient(conn),
 		Ratings:     lineupv1.NewRatingServiceClient(conn),
+		Operator:    lineupv1.NewOperatorServiceClient(conn),
 		Feed:        lineupv1.NewFeedServiceClient(conn),
 		conn:        conn, options: options, firstPause: firstPause,
 	}, nil

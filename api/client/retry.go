@@ -86,7 +86,7 @@ func (r *retrier) mayMend(failure error) bool {
 		return fromGRPC && reason == ""
 	case codes.ResourceExhausted:
 		// The streams that are too many may be this client's own, whose loss the frontend has yet to notice.
-		return reason == "RATE_LIMITED" || reason == "TOO_MANY_STREAMS"
+		return reason == "RATE_LIMITED" || reason == "OVERLOADED" || reason == "TOO_MANY_STREAMS"
 	case codes.Unauthenticated:
 		// A token can expire on its way. If the next has too, nothing is refreshing it.
 		refreshable := reason == "TOKEN_EXPIRED" && r.client.options.CredentialFunc != nil && Reason(r.last) != reason

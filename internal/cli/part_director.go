@@ -14,7 +14,7 @@ import (
 )
 
 type directorFlags struct {
-	function              string
+	function                             string
 	budget, feedRetention, advertRefresh time.Duration
 }
 

@@ -8,6 +8,7 @@ import (
 	stdlog "log"
 	"net"
 	"net/http"
+	"net/http/pprof"
 	"slices"
 	"time"
 
@@ -29,6 +30,7 @@ const (
 type process struct {
 	log     *logrus.Logger
 	metrics *metrics.Metrics
+	tracer  tracer
 	// needs are what must answer for the process to be ready.
 	needs  []need
 	stops  []func()
@@ -101,13 +103,13 @@ func (p *process) listen(name, flag, address string) (net.Listener, error) {
 }
 
 func (p *process) serveGRPC(listener net.Listener, tlsConfig *tls.Config, register func(grpc.ServiceRegistrar), options ...grpc.ServerOption) {
-	server := rpc.NewServer(p.log, tlsConfig, options...)
+	server := rpc.NewServer(p.log, tlsConfig, append(options, p.tracer.serverOptions()...)...)
 	register(server)
 	p.spawn(func(ctx context.Context) error { return server.Run(ctx, listener) })
 }
 
 func (p *process) dial(address string, tlsConfig *tls.Config) (*grpc.ClientConn, error) {
-	conn, err := rpc.Dial(address, tlsConfig)
+	conn, err := rpc.Dial(address, tlsConfig, p.tracer.dialOptions()...)
 	if err == nil {
 		p.onStop(func() { _ = conn.Close() }) // It fails only when closed twice.
 	}
@@ -167,7 +169,7 @@ func (p *process) withProbes(next http.Handler) http.Handler {
 	})
 }
 
-// serveStatus serves the probes and the metrics on a listener that is not for the public. An empty address is none.
+// serveStatus serves the probes, the metrics and the profiler on a listener that is not for the public. An empty address is none.
 func (p *process) serveStatus(flag, address string) error {
 	if address == "" {
 		return nil
@@ -178,6 +180,9 @@ func (p *process) serveStatus(flag, address string) error {
 	}
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", p.metrics.Handler())
+	// Not the command line, which may hold a key.
+	routes.HandleFunc("GET /debug/pprof/", pprof.Index)
+	routes.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	p.serveHTTP(listener, nil, p.withProbes(routes))
 	return nil
 }

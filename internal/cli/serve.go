@@ -23,6 +23,7 @@ type serveFlags struct {
 	director  directorFlags
 	frontend  frontendFlags
 	tls       tlsFlags
+	tracing   tracingFlags
 
 	coreListen, functionListen, evaluatorListen string
 }
@@ -36,6 +37,7 @@ func (f *serveFlags) register(flags *pflag.FlagSet) {
 	f.director.register(flags, "")
 	f.frontend.register(flags, &f.tls, "")
 	f.tls.register(flags)
+	f.tracing.register(flags)
 	flags.StringVar(&f.coreListen, "core-listen", "", "the `ADDR` of the local core, where a function of your own finds tickets (default "+defaultCore+" if it is free)")
 	flags.StringVar(&f.functionListen, "mmf-listen", "", "the `ADDR` of the built-in match functions (default "+defaultFunction+" with Open Match, else any free port)")
 	flags.StringVar(&f.evaluatorListen, "evaluator-listen", "", "the `ADDR` of the evaluator (default "+defaultEvaluator+" with Open Match, else any free port)")
@@ -67,7 +69,7 @@ func serveCommand(log *logrus.Logger) *cobra.Command {
 
 func (p *process) startEverything(ctx context.Context, flags *serveFlags, config func() *playlist.Config) (frontendAddresses, error) {
 	secure, err := p.openTLS(&flags.tls)
-	if err != nil {
+	if err := cmp.Or(err, p.startTracing(ctx, &flags.tracing, "serve")); err != nil {
 		return frontendAddresses{}, err
 	}
 	s, err := p.openStore(ctx, &flags.store)

@@ -21,7 +21,8 @@ func serviceCommands(log *logrus.Logger) []*cobra.Command {
 // service is a command that runs one part.
 type service struct {
 	*cobra.Command
-	tls tlsFlags
+	tls     tlsFlags
+	tracing tracingFlags
 	// grpc and status are empty for a service that has no such listener of its own.
 	grpc, status string
 }
@@ -29,6 +30,7 @@ type service struct {
 func newService(name, short, example string) *service {
 	s := &service{Command: &cobra.Command{Use: name, Short: short, Example: "  lineup " + name + " " + example, Args: cobra.NoArgs}}
 	s.tls.register(s.Flags())
+	s.tracing.register(s.Flags())
 	return s
 }
 
@@ -50,6 +52,9 @@ type started struct {
 func (s *service) runs(log *logrus.Logger, start func(context.Context, started) error) *cobra.Command {
 	s.RunE = func(cmd *cobra.Command, _ []string) error {
 		return runProcess(cmd.Context(), log, func(p *process) (err error) {
+			if err := p.startTracing(cmd.Context(), &s.tracing, s.Name()); err != nil {
+				return err
+			}
 			own := started{process: p}
 			if own.secure, err = p.openTLS(&s.tls); err != nil {
 				return err

@@ -32,6 +32,7 @@ type Ledger struct {
 	partition store.Partition
 	clock     clockwork.Clock
 	retention time.Duration
+	observers []func(lifecycle.Measure)
 
 	jobs    chan *job
 	closing chan struct{}
@@ -45,13 +46,16 @@ type job struct {
 	seed [32]byte
 	// keys are those that the step looked at when it last ran.
 	keys []string
-	done chan error
+	// measures are what it did then.
+	measures []lifecycle.Measure
+	done     chan error
 }
 
 // Open starts a ledger. Retention is how long tickets, matches and parties can be read after they end.
-func Open(s store.Store, clock clockwork.Clock, retention time.Duration) *Ledger {
+// The observers are told what each committed step did.
+func Open(s store.Store, clock clockwork.Clock, retention time.Duration, observers ...func(lifecycle.Measure)) *Ledger {
 	l := &Ledger{
-		partition: s.Partition(lifecycle.Partition), clock: clock, retention: retention,
+		partition: s.Partition(lifecycle.Partition), clock: clock, retention: retention, observers: observers,
 		jobs: make(chan *job), closing: make(chan struct{}),
 	}
 	l.running.Go(l.run)
@@ -73,6 +77,11 @@ func (l *Ledger) Now() time.Time { return l.clock.Now() }
 // Retention is how long what has ended can still be read.
 func (l *Ledger) Retention() time.Duration { return l.retention }
 
+// Overdue counts the records whose work has waited over a second for a director to take it on.
+func (l *Ledger) Overdue(ctx context.Context) (int, error) {
+	return l.partition.Count(ctx, lifecycle.DueIndex, 0, float64(l.Now().Add(-time.Second).UnixMicro()))
+}
+
 // Do runs a step and commits it. The step may run several times, and its last run decides.
 // If it returns an error nothing changes. After any other error, it may or may not have been committed.
 func (l *Ledger) Do(ctx context.Context, step func(*lifecycle.World) error) error {
@@ -92,7 +101,15 @@ func (l *Ledger) Do(ctx context.Context, step func(*lifecycle.World) error) erro
 		return ErrClosed
 	}
 	// The step writes to its caller's variables, so Do never returns while it could still run.
-	return <-j.done
+	if err := <-j.done; err != nil {
+		return err
+	}
+	for _, measure := range j.measures {
+		for _, observe := range l.observers {
+			observe(measure)
+		}
+	}
+	return nil
 }
 
 // Apply is Do for a step that cannot be refused.

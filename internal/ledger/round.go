@@ -101,6 +101,7 @@ func (l *Ledger) try(j *job, now time.Time, seen snapshot) (txn store.Txn, compl
 	}
 	if err == nil {
 		txn, err = w.Changes()
+		j.measures = w.Measures()
 	}
 	txn.Version, txn.Expect = store.NewVersion(), w.Guards()
 	return txn, true, err

@@ -106,6 +106,9 @@ func (w *World) restateBackfill(m *record.Match) {
 func (w *World) setBackfill(m *record.Match, state lineupv1.Backfill_State, reason lineupv1.Reason) {
 	if b := m.Backfill; b.State != state || b.Reason != reason {
 		b.State, b.Reason = state, reason
+		if !backfilling(m) {
+			w.measure(Measure{Kind: BackfillEnded, Playlist: m.Playlist, Detail: state.String()})
+		}
 		w.tellMatch(m, &lineupv1.MatchEvent{Step: lineupv1.MatchEvent_BACKFILL, Reason: reason, Backfill: ShowBackfill(m)})
 	}
 }

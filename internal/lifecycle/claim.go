@@ -128,6 +128,7 @@ func (w *World) sortCopies(copies []Copy) (tickets []*record.Ticket, current, st
 	for _, c := range copies {
 		t := w.Ticket(c.TicketID)
 		w.endOverdueSearch(t)
+		w.ApplyControls(t)
 		if t.State == lineupv1.Ticket_SEARCHING && t.Epoch == c.Epoch && !seen[t] {
 			seen[t] = true
 			tickets, current = append(tickets, t), append(current, c.ID)

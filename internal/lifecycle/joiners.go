@@ -115,6 +115,7 @@ func (w *World) admitReadyJoiners(m *record.Match) bool {
 
 func (w *World) admitJoiners(m *record.Match, offer *record.Offer, ticketIDs []string) {
 	seats := w.admit(m, offer, ticketIDs)
+	w.measure(Measure{Kind: Backfilled, Playlist: m.Playlist, Value: float64(len(seats))})
 	for _, seat := range seats {
 		if m.Backfill.Strategy == lineupv1.Backfill_CUSTOM {
 			m.Backfill.Remaining[seat.Side]--

@@ -24,7 +24,7 @@ func (w *World) judge(proposal Proposal, tickets []*record.Ticket, joins *mmf.Op
 	views := make([]*mmf.Ticket, len(tickets))
 	for i, t := range tickets {
 		queue := QueueOf(t, proposal.Playlist.ID)
-		if queue == nil {
+		if queue == nil || queue.PausedBecause != "" {
 			return mmf.Proposal{}, fmt.Errorf("it has a ticket that is not queued in %q", proposal.Playlist.ID)
 		}
 		views[i] = View(t, queue)

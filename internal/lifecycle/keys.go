@@ -1,6 +1,11 @@
 package lifecycle
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/lineup-mm/lineup/internal/store"
+)
 
 // Partition is the part of the store that holds every matchmaking record.
 const Partition = "matchmaking"
@@ -15,9 +20,10 @@ const (
 	bookingPrefix = "b/"
 	resultPrefix  = "r/"
 
-	pulseKey   = "pulse"
-	leaseKey   = "lease"
-	catalogKey = "catalog"
+	pulseKey    = "pulse"
+	leaseKey    = "lease"
+	controlsKey = "controls"
+	catalogKey  = "catalog"
 )
 
 const (
@@ -47,7 +53,7 @@ func HostKey(address string) string { return hostPrefix + address }
 // BookingKey returns the key of a static allocation.
 func BookingKey(allocationKey string) string { return bookingPrefix + allocationKey }
 
-// WaitingIndex has an entry for each player who searches in a playlist, under their queue time. See WaitingTicket.
+// WaitingIndex has an entry for each player who searches in a playlist, under their queue time. See WaitingTickets.
 func WaitingIndex(playlist string) string { return "waiting/" + playlist }
 
 // KeptWaits is how many entries of a WaitsLog are worth keeping.
@@ -56,10 +62,13 @@ const KeptWaits = 1000
 // WaitsLog has a record.Waits for each offer of a playlist that was assigned.
 func WaitsLog(playlist string) string { return "waits/" + playlist }
 
-// WaitingTicket returns the id of the ticket behind an entry of a WaitingIndex.
-func WaitingTicket(member string) string {
-	id, _, _ := strings.Cut(member, "/")
-	return id
+// WaitingTickets returns the ids of the tickets behind some entries of a WaitingIndex, taken in order.
+func WaitingTickets(entries []store.Entry) []string {
+	ids := make([]string, len(entries))
+	for i, entry := range entries {
+		ids[i], _, _ = strings.Cut(entry.Member, "/")
+	}
+	return slices.Compact(ids)
 }
 
 // ParseEntry returns what an entry of the CopyIndex or the AdvertIndex stands for:

@@ -128,6 +128,7 @@ func (w *World) freeOverdueSeats(m *record.Match) {
 			w.vacate(m, seat, lineupv1.Seat_LEFT, lineupv1.Reason_NOT_RECONNECTED)
 		default:
 			w.penalise(w.Player(seat.PlayerId), m.Rules)
+			w.measure(Measure{Kind: Declined, Playlist: m.Playlist, Detail: lineupv1.Reason_NO_SHOW.String()})
 			w.vacate(m, seat, lineupv1.Seat_NO_SHOW, lineupv1.Reason_NO_SHOW)
 		}
 	}

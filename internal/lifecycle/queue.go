@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -43,7 +44,7 @@ func (w *World) Queue(search Search) (*record.Ticket, error) {
 	if t.Id != "" {
 		return t, checkRetry(t, search)
 	}
-	if err := w.checkParty(search, players); err != nil {
+	if err := cmp.Or(w.checkOpen(search), w.checkParty(search, players)); err != nil {
 		return nil, err
 	}
 	for i, player := range players {
@@ -83,6 +84,7 @@ func (w *World) beginSearch(t *record.Ticket, reason lineupv1.Reason) {
 	}
 	w.renewCopy(t)
 	w.tellTicket(t, &lineupv1.TicketEvent{Step: lineupv1.TicketEvent_SEARCHING, Reason: reason})
+	w.ApplyControls(t)
 }
 
 func (w *World) players(ids []string) []*record.Player {

@@ -88,7 +88,7 @@ func (w *World) ticketsOf(m *record.Match, offer *record.Offer) []*record.Ticket
 
 // OfferOf returns the offer that a ticket is in, or nil.
 func OfferOf(m *record.Match, ticketID string) *record.Offer {
-	for _, offer := range m.Offers {
+	for _, offer := range m.GetOffers() {
 		if slices.Contains(offer.TicketIds, ticketID) {
 			return offer
 		}

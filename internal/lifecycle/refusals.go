@@ -19,6 +19,8 @@ var (
 
 	BackfillExists = refusal.Kind{Code: codes.AlreadyExists, Reason: "BACKFILL_EXISTS"}
 
+	PlaylistPaused  = refusal.Kind{Code: codes.FailedPrecondition, Reason: "PLAYLIST_PAUSED"}
+	RegionDrained   = refusal.Kind{Code: codes.FailedPrecondition, Reason: "REGION_DRAINED"}
 	SeatGone        = refusal.Kind{Code: codes.FailedPrecondition, Reason: "SEAT_GONE"}
 	NotOffered      = refusal.Kind{Code: codes.FailedPrecondition, Reason: "NOT_OFFERED"}
 	Cooldown        = refusal.Kind{Code: codes.FailedPrecondition, Reason: "COOLDOWN"}

@@ -11,6 +11,7 @@ import (
 // start is the one commit that starts a match: all the tickets that it was made for are assigned in it, or none is.
 func (w *World) start(m *record.Match) {
 	m.State, m.StartedAt, m.HeardAt = lineupv1.Match_RUNNING, w.now, w.now
+	w.measure(Measure{Kind: Started, Playlist: m.Playlist, Value: m.Quality})
 	founders := m.Offers[0]
 	seats := w.admit(m, founders, founders.TicketIds)
 	w.tellMatch(m, &lineupv1.MatchEvent{
@@ -39,6 +40,7 @@ func (w *World) admit(m *record.Match, offer *record.Offer, ticketIDs []string) 
 		wait := Likeness(t, m.Playlist)
 		wait.Waited = max(0, offer.FoundAt-t.QueuedAt)
 		waits.Waits = append(waits.Waits, wait)
+		w.measure(Measure{Kind: Waited, Playlist: m.Playlist, Value: float64(wait.Waited) / 1e6})
 
 		m.UnassignedCopies, m.UnassignedSince = append(m.UnassignedCopies, t.CopyId), w.now
 		t.CopyId, t.Backfilled = "", offer.Joining

@@ -67,6 +67,7 @@ func (w *World) endTicket(t *record.Ticket, state lineupv1.Ticket_State, event *
 	if state != lineupv1.Ticket_ASSIGNED {
 		t.MatchId = ""
 	}
+	w.measure(Measure{Kind: TicketEnded, Detail: state.String()})
 	w.spendCopy(t)
 	for _, player := range w.players(PlayerIDs(t.Players)) {
 		player.TicketId = ""
@@ -85,6 +86,7 @@ func (w *World) requeue(t *record.Ticket, reason lineupv1.Reason) {
 	t.WatchedUntil = max(t.WatchedUntil, w.now)
 	w.renewCopy(t)
 	w.tellTicket(t, event)
+	w.ApplyControls(t)
 }
 
 // Watched notes that somebody is following a ticket. It returns when to say so again, or zero if there is no need.

@@ -90,6 +90,7 @@ func (w *World) expel(m *record.Match, t *record.Ticket, culprits []string, stat
 	for _, id := range culprits {
 		SeatOf(m, id).AtFault = true
 		w.penalise(w.Player(id), m.Rules)
+		w.measure(Measure{Kind: Declined, Playlist: m.Playlist, Detail: reason.String()})
 	}
 	w.endTicket(t, state, &lineupv1.TicketEvent{Reason: reason, AtFault: culprits})
 }
@@ -104,6 +105,7 @@ func (w *World) abandon(m *record.Match, reason lineupv1.Reason) {
 	}
 	m.Offers, m.Hosting = nil, nil
 	w.giveBackAllocation(m)
+	w.measure(Measure{Kind: Abandoned, Playlist: m.Playlist, Detail: reason.String()})
 	m.State, m.EndedAt, m.ExpiresAt = lineupv1.Match_ABANDONED, w.now, w.after(w.inputs.Retention)
 
 	event := &lineupv1.MatchEvent{Step: lineupv1.MatchEvent_ABANDONED, Reason: reason}

@@ -19,6 +19,11 @@ func View(t *record.Ticket, queue *record.Queue) *mmf.Ticket {
 	view := &mmf.Ticket{ID: t.Id, QueuedAt: time.UnixMicro(t.QueuedAt), Players: make([]mmf.Player, len(t.Players))}
 	for i, player := range t.Players {
 		view.Players[i] = viewStanding(player, queue.Standings[i])
+		for at, ping := range view.Players[i].Latency {
+			if slices.Contains(t.DrainedRegions, ping.Region) {
+				view.Players[i].Latency[at].Millis = drainedLatency
+			}
+		}
 	}
 	return view
 }

@@ -39,11 +39,12 @@ type World struct {
 	now    int64
 	chance *rand.ChaCha8
 
-	slots   map[string]*slot
-	order   []*slot
-	missing []string
-	corrupt error
-	appends []store.Append
+	slots    map[string]*slot
+	order    []*slot
+	missing  []string
+	corrupt  error
+	appends  []store.Append
+	measures []Measure
 }
 
 // slot is one record that the step has looked at.

@@ -114,7 +114,9 @@ type Playlist struct {
 	Maps           []string               `protobuf:"bytes,6,rep,name=maps,proto3" json:"maps,omitempty"`
 	PlayersWaiting uint32                 `protobuf:"varint,7,opt,name=players_waiting,json=playersWaiting,proto3" json:"players_waiting,omitempty"`
 	// The median wait of recent tickets. Unset when there were too few.
-	TypicalWait   *durationpb.Duration `protobuf:"bytes,8,opt,name=typical_wait,json=typicalWait,proto3" json:"typical_wait,omitempty"`
+	TypicalWait *durationpb.Duration `protobuf:"bytes,8,opt,name=typical_wait,json=typicalWait,proto3" json:"typical_wait,omitempty"`
+	// The operator's reason, while it is paused.
+	PausedBecause string `protobuf:"bytes,9,opt,name=paused_because,json=pausedBecause,proto3" json:"paused_because,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -205,6 +207,13 @@ func (x *Playlist) GetTypicalWait() *durationpb.Duration {
 	return nil
 }
 
+func (x *Playlist) GetPausedBecause() string {
+	if x != nil {
+		return x.PausedBecause
+	}
+	return ""
+}
+
 type ListRegionsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -290,9 +299,11 @@ type Region struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// Where a client measures its latency to the region.
-	Ping          string `protobuf:"bytes,2,opt,name=ping,proto3" json:"ping,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Ping string `protobuf:"bytes,2,opt,name=ping,proto3" json:"ping,omitempty"`
+	// The operator's reason, while it is drained.
+	DrainedBecause string `protobuf:"bytes,3,opt,name=drained_because,json=drainedBecause,proto3" json:"drained_because,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Region) Reset() {
@@ -335,6 +346,13 @@ func (x *Region) GetId() string {
 func (x *Region) GetPing() string {
 	if x != nil {
 		return x.Ping
+	}
+	return ""
+}
+
+func (x *Region) GetDrainedBecause() string {
+	if x != nil {
+		return x.DrainedBecause
 	}
 	return ""
 }
@@ -1100,7 +1118,7 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\x1blineup/v1/matchmaking.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1blineup/v1/explanation.proto\x1a\x15lineup/v1/match.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/ticket.proto\"\x16\n" +
 	"\x14ListPlaylistsRequest\"J\n" +
 	"\x15ListPlaylistsResponse\x121\n" +
-	"\tplaylists\x18\x01 \x03(\v2\x13.lineup.v1.PlaylistR\tplaylists\"\xd5\x02\n" +
+	"\tplaylists\x18\x01 \x03(\v2\x13.lineup.v1.PlaylistR\tplaylists\"\xfc\x02\n" +
 	"\bPlaylist\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12.\n" +
@@ -1109,16 +1127,18 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\x06ranked\x18\x05 \x01(\bR\x06ranked\x12\x12\n" +
 	"\x04maps\x18\x06 \x03(\tR\x04maps\x12'\n" +
 	"\x0fplayers_waiting\x18\a \x01(\rR\x0eplayersWaiting\x12<\n" +
-	"\ftypical_wait\x18\b \x01(\v2\x19.google.protobuf.DurationR\vtypicalWait\x1a.\n" +
+	"\ftypical_wait\x18\b \x01(\v2\x19.google.protobuf.DurationR\vtypicalWait\x12%\n" +
+	"\x0epaused_because\x18\t \x01(\tR\rpausedBecause\x1a.\n" +
 	"\x04Team\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\rR\x04size\"\x14\n" +
 	"\x12ListRegionsRequest\"B\n" +
 	"\x13ListRegionsResponse\x12+\n" +
-	"\aregions\x18\x01 \x03(\v2\x11.lineup.v1.RegionR\aregions\",\n" +
+	"\aregions\x18\x01 \x03(\v2\x11.lineup.v1.RegionR\aregions\"U\n" +
 	"\x06Region\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
-	"\x04ping\x18\x02 \x01(\tR\x04ping\"\xb4\x01\n" +
+	"\x04ping\x18\x02 \x01(\tR\x04ping\x12'\n" +
+	"\x0fdrained_because\x18\x03 \x01(\tR\x0edrainedBecause\"\xb4\x01\n" +
 	"\x13CreateTicketRequest\x12\x1c\n" +
 	"\tplaylists\x18\x01 \x03(\tR\tplaylists\x12+\n" +
 	"\aplayers\x18\x02 \x03(\v2\x11.lineup.v1.PlayerR\aplayers\x12\x1d\n" +

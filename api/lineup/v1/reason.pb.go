@@ -58,6 +58,14 @@ const (
 	Reason_PLAYLIST_REMOVED Reason = 18
 	// The match that the ticket was to join no longer takes it.
 	Reason_SEAT_GONE Reason = 19
+	// An operator paused one of the ticket's playlists. The event's message is theirs.
+	Reason_PLAYLIST_PAUSED Reason = 20
+	// An operator drained one of the ticket's regions. The event's message is theirs.
+	Reason_REGION_DRAINED Reason = 21
+	// That playlist or region is open again.
+	Reason_REOPENED Reason = 22
+	// An operator cancelled a ticket. On that ticket, the event's message is theirs.
+	Reason_OPERATOR_CANCELLED Reason = 23
 	// The game server or the backend ended the match.
 	Reason_END_REPORTED Reason = 30
 	// The match's result came in.
@@ -121,6 +129,10 @@ var (
 		17: "UNWATCHED",
 		18: "PLAYLIST_REMOVED",
 		19: "SEAT_GONE",
+		20: "PLAYLIST_PAUSED",
+		21: "REGION_DRAINED",
+		22: "REOPENED",
+		23: "OPERATOR_CANCELLED",
 		30: "END_REPORTED",
 		31: "RESULT_REPORTED",
 		32: "MAX_DURATION",
@@ -161,6 +173,10 @@ var (
 		"UNWATCHED":          17,
 		"PLAYLIST_REMOVED":   18,
 		"SEAT_GONE":          19,
+		"PLAYLIST_PAUSED":    20,
+		"REGION_DRAINED":     21,
+		"REOPENED":           22,
+		"OPERATOR_CANCELLED": 23,
 		"END_REPORTED":       30,
 		"RESULT_REPORTED":    31,
 		"MAX_DURATION":       32,
@@ -216,7 +232,7 @@ var File_lineup_v1_reason_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_reason_proto_rawDesc = "" +
 	"\n" +
-	"\x16lineup/v1/reason.proto\x12\tlineup.v1*\xc1\x05\n" +
+	"\x16lineup/v1/reason.proto\x12\tlineup.v1*\x90\x06\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\n" +
 	"\n" +
@@ -237,7 +253,11 @@ const file_lineup_v1_reason_proto_rawDesc = "" +
 	"\x0eSEARCH_TIMEOUT\x10\x10\x12\r\n" +
 	"\tUNWATCHED\x10\x11\x12\x14\n" +
 	"\x10PLAYLIST_REMOVED\x10\x12\x12\r\n" +
-	"\tSEAT_GONE\x10\x13\x12\x10\n" +
+	"\tSEAT_GONE\x10\x13\x12\x13\n" +
+	"\x0fPLAYLIST_PAUSED\x10\x14\x12\x12\n" +
+	"\x0eREGION_DRAINED\x10\x15\x12\f\n" +
+	"\bREOPENED\x10\x16\x12\x16\n" +
+	"\x12OPERATOR_CANCELLED\x10\x17\x12\x10\n" +
 	"\fEND_REPORTED\x10\x1e\x12\x13\n" +
 	"\x0fRESULT_REPORTED\x10\x1f\x12\x10\n" +
 	"\fMAX_DURATION\x10 \x12\x13\n" +

@@ -38,6 +38,12 @@ http:
     - {selector: lineup.v1.PartyService.HandOverParty, post: "/v1/parties/{id}/hand-over", body: "*"}
     - {selector: lineup.v1.PartyService.StayAsParty, post: "/v1/matches/{match_id}/stay", body: "*"}
 
+    - {selector: lineup.v1.OperatorService.PausePlaylist, put: "/v1/playlists/{id}/pause", body: "*"}
+    - {selector: lineup.v1.OperatorService.ResumePlaylist, delete: "/v1/playlists/{id}/pause"}
+    - {selector: lineup.v1.OperatorService.DrainRegion, put: "/v1/regions/{id}/drain", body: "*"}
+    - {selector: lineup.v1.OperatorService.ReopenRegion, delete: "/v1/regions/{id}/drain"}
+    - {selector: lineup.v1.OperatorService.CancelTickets, post: "/v1/cancellations", body: "*"}
+
     - {selector: lineup.v1.FeedService.WatchFeed, get: "/v1/events"}
 
     - {selector: lineup.v1.RatingService.RateResult, post: "/v1/results", body: "*"}

@@ -98,7 +98,8 @@ type TicketEvent_Step int32
 
 const (
 	TicketEvent_STEP_UNSPECIFIED TicketEvent_Step = 0
-	TicketEvent_SEARCHING        TicketEvent_Step = 1
+	// Sent first, and again when an operator changes what the ticket can search in.
+	TicketEvent_SEARCHING TicketEvent_Step = 1
 	// Sent when the ready check opens, and again as players accept.
 	TicketEvent_MATCH_FOUND TicketEvent_Step = 2
 	// The match fell through, and the ticket searches again from its original place.
@@ -313,7 +314,9 @@ type TicketEvent struct {
 	// Set on ASSIGNED.
 	Assignment *Assignment `protobuf:"bytes,12,opt,name=assignment,proto3" json:"assignment,omitempty"`
 	// Set on ALLOCATING when one of the players is to host: that player must report their address.
-	HostId        string `protobuf:"bytes,13,opt,name=host_id,json=hostId,proto3" json:"host_id,omitempty"`
+	HostId string `protobuf:"bytes,13,opt,name=host_id,json=hostId,proto3" json:"host_id,omitempty"`
+	// The playlist or the region, when the reason is PLAYLIST_PAUSED, REGION_DRAINED or REOPENED.
+	Subject       string `protobuf:"bytes,14,opt,name=subject,proto3" json:"subject,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -439,6 +442,13 @@ func (x *TicketEvent) GetHostId() string {
 	return ""
 }
 
+func (x *TicketEvent) GetSubject() string {
+	if x != nil {
+		return x.Subject
+	}
+	return ""
+}
+
 // How a search stands in one playlist.
 type Search struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -453,8 +463,10 @@ type Search struct {
 	EstimatedWait *durationpb.Duration `protobuf:"bytes,5,opt,name=estimated_wait,json=estimatedWait,proto3" json:"estimated_wait,omitempty"`
 	// How many tickets the estimate comes from. Zero means that it is unknown.
 	EstimateSamples uint32 `protobuf:"varint,6,opt,name=estimate_samples,json=estimateSamples,proto3" json:"estimate_samples,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The operator's reason, while the playlist is paused.
+	PausedBecause string `protobuf:"bytes,7,opt,name=paused_because,json=pausedBecause,proto3" json:"paused_because,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Search) Reset() {
@@ -527,6 +539,13 @@ func (x *Search) GetEstimateSamples() uint32 {
 		return x.EstimateSamples
 	}
 	return 0
+}
+
+func (x *Search) GetPausedBecause() string {
+	if x != nil {
+		return x.PausedBecause
+	}
+	return ""
 }
 
 // The question whether everybody is ready.
@@ -736,7 +755,7 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"\bDECLINED\x10\x06\x12\r\n" +
 	"\tTIMED_OUT\x10\a\x12\n" +
 	"\n" +
-	"\x06FAILED\x10\b\"\xa3\x05\n" +
+	"\x06FAILED\x10\b\"\xbd\x05\n" +
 	"\vTicketEvent\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1b\n" +
@@ -754,7 +773,8 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"\n" +
 	"assignment\x18\f \x01(\v2\x15.lineup.v1.AssignmentR\n" +
 	"assignment\x12\x17\n" +
-	"\ahost_id\x18\r \x01(\tR\x06hostId\"\xa0\x01\n" +
+	"\ahost_id\x18\r \x01(\tR\x06hostId\x12\x18\n" +
+	"\asubject\x18\x0e \x01(\tR\asubject\"\xa0\x01\n" +
 	"\x04Step\x12\x14\n" +
 	"\x10STEP_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tSEARCHING\x10\x01\x12\x0f\n" +
@@ -767,14 +787,15 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"\bDECLINED\x10\a\x12\r\n" +
 	"\tTIMED_OUT\x10\b\x12\n" +
 	"\n" +
-	"\x06FAILED\x10\t\"\xfd\x01\n" +
+	"\x06FAILED\x10\t\"\xa4\x02\n" +
 	"\x06Search\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x1b\n" +
 	"\x06rating\x18\x02 \x01(\x01H\x00R\x06rating\x88\x01\x01\x12\x16\n" +
 	"\x06window\x18\x03 \x01(\x01R\x06window\x12*\n" +
 	"\x11window_per_second\x18\x04 \x01(\x01R\x0fwindowPerSecond\x12@\n" +
 	"\x0eestimated_wait\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\restimatedWait\x12)\n" +
-	"\x10estimate_samples\x18\x06 \x01(\rR\x0festimateSamplesB\t\n" +
+	"\x10estimate_samples\x18\x06 \x01(\rR\x0festimateSamples\x12%\n" +
+	"\x0epaused_because\x18\a \x01(\tR\rpausedBecauseB\t\n" +
 	"\a_rating\"v\n" +
 	"\n" +
 	"ReadyCheck\x126\n" +

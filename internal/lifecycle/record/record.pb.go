@@ -55,11 +55,13 @@ type Ticket struct {
 	// Set once the state is final.
 	ExpiresAt int64 `protobuf:"varint,16,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
 	// The newest events, in order. There is always at least one.
-	Events        []*v1.TicketEvent `protobuf:"bytes,17,rep,name=events,proto3" json:"events,omitempty"`
-	Payload       string            `protobuf:"bytes,18,opt,name=payload,proto3" json:"payload,omitempty"`
-	Backfilled    bool              `protobuf:"varint,19,opt,name=backfilled,proto3" json:"backfilled,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Events     []*v1.TicketEvent `protobuf:"bytes,17,rep,name=events,proto3" json:"events,omitempty"`
+	Payload    string            `protobuf:"bytes,18,opt,name=payload,proto3" json:"payload,omitempty"`
+	Backfilled bool              `protobuf:"varint,19,opt,name=backfilled,proto3" json:"backfilled,omitempty"`
+	// Those of its regions that were drained when it last searched, in order.
+	DrainedRegions []string `protobuf:"bytes,20,rep,name=drained_regions,json=drainedRegions,proto3" json:"drained_regions,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Ticket) Reset() {
@@ -225,6 +227,13 @@ func (x *Ticket) GetBackfilled() bool {
 	return false
 }
 
+func (x *Ticket) GetDrainedRegions() []string {
+	if x != nil {
+		return x.DrainedRegions
+	}
+	return nil
+}
+
 // A ticket's place in one playlist.
 type Queue struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -237,8 +246,10 @@ type Queue struct {
 	Holds uint32 `protobuf:"varint,4,opt,name=holds,proto3" json:"holds,omitempty"`
 	// Why the last illegal proposal with this ticket was refused.
 	RefusedBecause string `protobuf:"bytes,5,opt,name=refused_because,json=refusedBecause,proto3" json:"refused_because,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Set if the playlist was paused when the ticket last searched.
+	PausedBecause string `protobuf:"bytes,6,opt,name=paused_because,json=pausedBecause,proto3" json:"paused_because,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Queue) Reset() {
@@ -302,6 +313,13 @@ func (x *Queue) GetHolds() uint32 {
 func (x *Queue) GetRefusedBecause() string {
 	if x != nil {
 		return x.RefusedBecause
+	}
+	return ""
+}
+
+func (x *Queue) GetPausedBecause() string {
+	if x != nil {
+		return x.PausedBecause
 	}
 	return ""
 }
@@ -2001,6 +2019,76 @@ func (x *Lease) GetUntil() int64 {
 	return 0
 }
 
+// What an operator has switched off, each with its reason.
+type Controls struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Paused  map[string]string      `protobuf:"bytes,1,rep,name=paused,proto3" json:"paused,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Drained map[string]string      `protobuf:"bytes,2,rep,name=drained,proto3" json:"drained,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Counts the changes. Every searching ticket is in line with those up to applied.
+	Revision      uint64 `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
+	Applied       uint64 `protobuf:"varint,4,opt,name=applied,proto3" json:"applied,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Controls) Reset() {
+	*x = Controls{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Controls) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Controls) ProtoMessage() {}
+
+func (x *Controls) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Controls.ProtoReflect.Descriptor instead.
+func (*Controls) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Controls) GetPaused() map[string]string {
+	if x != nil {
+		return x.Paused
+	}
+	return nil
+}
+
+func (x *Controls) GetDrained() map[string]string {
+	if x != nil {
+		return x.Drained
+	}
+	return nil
+}
+
+func (x *Controls) GetRevision() uint64 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *Controls) GetApplied() uint64 {
+	if x != nil {
+		return x.Applied
+	}
+	return 0
+}
+
 // The playlists that tickets may be waiting in, so that a removed one is noticed even across a restart.
 type Catalog struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -2011,7 +2099,7 @@ type Catalog struct {
 
 func (x *Catalog) Reset() {
 	*x = Catalog{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[19]
+	mi := &file_lifecycle_record_record_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2023,7 +2111,7 @@ func (x *Catalog) String() string {
 func (*Catalog) ProtoMessage() {}
 
 func (x *Catalog) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[19]
+	mi := &file_lifecycle_record_record_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2036,7 +2124,7 @@ func (x *Catalog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog.ProtoReflect.Descriptor instead.
 func (*Catalog) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{19}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Catalog) GetEntries() []*Catalog_Entry {
@@ -2063,7 +2151,7 @@ type Host struct {
 
 func (x *Host) Reset() {
 	*x = Host{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[20]
+	mi := &file_lifecycle_record_record_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2075,7 +2163,7 @@ func (x *Host) String() string {
 func (*Host) ProtoMessage() {}
 
 func (x *Host) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[20]
+	mi := &file_lifecycle_record_record_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2088,7 +2176,7 @@ func (x *Host) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Host.ProtoReflect.Descriptor instead.
 func (*Host) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{20}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Host) GetBooked() uint32 {
@@ -2139,7 +2227,7 @@ type Booking struct {
 
 func (x *Booking) Reset() {
 	*x = Booking{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[21]
+	mi := &file_lifecycle_record_record_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2151,7 +2239,7 @@ func (x *Booking) String() string {
 func (*Booking) ProtoMessage() {}
 
 func (x *Booking) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[21]
+	mi := &file_lifecycle_record_record_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2164,7 +2252,7 @@ func (x *Booking) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Booking.ProtoReflect.Descriptor instead.
 func (*Booking) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{21}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Booking) GetAddress() string {
@@ -2227,7 +2315,7 @@ type Waits struct {
 
 func (x *Waits) Reset() {
 	*x = Waits{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[22]
+	mi := &file_lifecycle_record_record_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2239,7 +2327,7 @@ func (x *Waits) String() string {
 func (*Waits) ProtoMessage() {}
 
 func (x *Waits) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[22]
+	mi := &file_lifecycle_record_record_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2252,7 +2340,7 @@ func (x *Waits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Waits.ProtoReflect.Descriptor instead.
 func (*Waits) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{22}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Waits) GetAt() int64 {
@@ -2279,7 +2367,7 @@ type Announcement struct {
 
 func (x *Announcement) Reset() {
 	*x = Announcement{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[23]
+	mi := &file_lifecycle_record_record_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2291,7 +2379,7 @@ func (x *Announcement) String() string {
 func (*Announcement) ProtoMessage() {}
 
 func (x *Announcement) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[23]
+	mi := &file_lifecycle_record_record_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2304,7 +2392,7 @@ func (x *Announcement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Announcement.ProtoReflect.Descriptor instead.
 func (*Announcement) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{23}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Announcement) GetExpiresAt() int64 {
@@ -2324,7 +2412,7 @@ type Pulse_Outage struct {
 
 func (x *Pulse_Outage) Reset() {
 	*x = Pulse_Outage{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[27]
+	mi := &file_lifecycle_record_record_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2336,7 +2424,7 @@ func (x *Pulse_Outage) String() string {
 func (*Pulse_Outage) ProtoMessage() {}
 
 func (x *Pulse_Outage) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[27]
+	mi := &file_lifecycle_record_record_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2376,7 +2464,7 @@ type Catalog_Entry struct {
 
 func (x *Catalog_Entry) Reset() {
 	*x = Catalog_Entry{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[28]
+	mi := &file_lifecycle_record_record_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2388,7 +2476,7 @@ func (x *Catalog_Entry) String() string {
 func (*Catalog_Entry) ProtoMessage() {}
 
 func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[28]
+	mi := &file_lifecycle_record_record_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2401,7 +2489,7 @@ func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog_Entry.ProtoReflect.Descriptor instead.
 func (*Catalog_Entry) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{19, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{20, 0}
 }
 
 func (x *Catalog_Entry) GetPlaylist() string {
@@ -2431,7 +2519,7 @@ type Waits_Wait struct {
 
 func (x *Waits_Wait) Reset() {
 	*x = Waits_Wait{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[29]
+	mi := &file_lifecycle_record_record_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2443,7 +2531,7 @@ func (x *Waits_Wait) String() string {
 func (*Waits_Wait) ProtoMessage() {}
 
 func (x *Waits_Wait) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[29]
+	mi := &file_lifecycle_record_record_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2456,7 +2544,7 @@ func (x *Waits_Wait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Waits_Wait.ProtoReflect.Descriptor instead.
 func (*Waits_Wait) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{22, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{23, 0}
 }
 
 func (x *Waits_Wait) GetRating() float64 {
@@ -2491,7 +2579,7 @@ var File_lifecycle_record_record_proto protoreflect.FileDescriptor
 
 const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\x88\x05\n" +
+	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xb1\x05\n" +
 	"\x06Ticket\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12-\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x17.lineup.v1.Ticket.StateR\x05state\x12\x1b\n" +
@@ -2516,14 +2604,16 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\apayload\x18\x12 \x01(\tR\apayload\x12\x1e\n" +
 	"\n" +
 	"backfilled\x18\x13 \x01(\bR\n" +
-	"backfilled\"\xbb\x01\n" +
+	"backfilled\x12'\n" +
+	"\x0fdrained_regions\x18\x14 \x03(\tR\x0edrainedRegions\"\xe2\x01\n" +
 	"\x05Queue\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x128\n" +
 	"\tstandings\x18\x02 \x03(\v2\x1a.lifecycle.record.StandingR\tstandings\x12\x1d\n" +
 	"\n" +
 	"held_until\x18\x03 \x01(\x03R\theldUntil\x12\x14\n" +
 	"\x05holds\x18\x04 \x01(\rR\x05holds\x12'\n" +
-	"\x0frefused_because\x18\x05 \x01(\tR\x0erefusedBecause\"z\n" +
+	"\x0frefused_because\x18\x05 \x01(\tR\x0erefusedBecause\x12%\n" +
+	"\x0epaused_because\x18\x06 \x01(\tR\rpausedBecause\"z\n" +
 	"\bStanding\x12\x16\n" +
 	"\x06rating\x18\x01 \x01(\x01R\x06rating\x12\x1c\n" +
 	"\tdeviation\x18\x02 \x01(\x01R\tdeviation\x128\n" +
@@ -2704,7 +2794,18 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x05until\x18\x02 \x01(\x03R\x05until\"5\n" +
 	"\x05Lease\x12\x16\n" +
 	"\x06holder\x18\x01 \x01(\tR\x06holder\x12\x14\n" +
-	"\x05until\x18\x02 \x01(\x03R\x05until\"\x88\x01\n" +
+	"\x05until\x18\x02 \x01(\x03R\x05until\"\xba\x02\n" +
+	"\bControls\x12>\n" +
+	"\x06paused\x18\x01 \x03(\v2&.lifecycle.record.Controls.PausedEntryR\x06paused\x12A\n" +
+	"\adrained\x18\x02 \x03(\v2'.lifecycle.record.Controls.DrainedEntryR\adrained\x12\x1a\n" +
+	"\brevision\x18\x03 \x01(\x04R\brevision\x12\x18\n" +
+	"\aapplied\x18\x04 \x01(\x04R\aapplied\x1a9\n" +
+	"\vPausedEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
+	"\fDrainedEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x88\x01\n" +
 	"\aCatalog\x129\n" +
 	"\aentries\x18\x01 \x03(\v2\x1f.lifecycle.record.Catalog.EntryR\aentries\x1aB\n" +
 	"\x05Entry\x12\x1a\n" +
@@ -2752,7 +2853,7 @@ func file_lifecycle_record_record_proto_rawDescGZIP() []byte {
 	return file_lifecycle_record_record_proto_rawDescData
 }
 
-var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_lifecycle_record_record_proto_goTypes = []any{
 	(*Ticket)(nil),            // 0: lifecycle.record.Ticket
 	(*Queue)(nil),             // 1: lifecycle.record.Queue
@@ -2773,73 +2874,78 @@ var file_lifecycle_record_record_proto_goTypes = []any{
 	(*Party)(nil),             // 16: lifecycle.record.Party
 	(*Pulse)(nil),             // 17: lifecycle.record.Pulse
 	(*Lease)(nil),             // 18: lifecycle.record.Lease
-	(*Catalog)(nil),           // 19: lifecycle.record.Catalog
-	(*Host)(nil),              // 20: lifecycle.record.Host
-	(*Booking)(nil),           // 21: lifecycle.record.Booking
-	(*Waits)(nil),             // 22: lifecycle.record.Waits
-	(*Announcement)(nil),      // 23: lifecycle.record.Announcement
-	nil,                       // 24: lifecycle.record.Match.MatchOnEntry
-	nil,                       // 25: lifecycle.record.Match.PayloadsEntry
-	nil,                       // 26: lifecycle.record.Backfill.RemainingEntry
-	(*Pulse_Outage)(nil),      // 27: lifecycle.record.Pulse.Outage
-	(*Catalog_Entry)(nil),     // 28: lifecycle.record.Catalog.Entry
-	(*Waits_Wait)(nil),        // 29: lifecycle.record.Waits.Wait
-	(v1.Ticket_State)(0),      // 30: lineup.v1.Ticket.State
-	(*v1.Player)(nil),         // 31: lineup.v1.Player
-	(*v1.TicketEvent)(nil),    // 32: lineup.v1.TicketEvent
-	(v1.Match_State)(0),       // 33: lineup.v1.Match.State
-	(*v1.MatchEvent)(nil),     // 34: lineup.v1.MatchEvent
-	(v1.Backfill_State)(0),    // 35: lineup.v1.Backfill.State
-	(v1.Backfill_Strategy)(0), // 36: lineup.v1.Backfill.Strategy
-	(v1.Reason)(0),            // 37: lineup.v1.Reason
-	(v1.Seat_State)(0),        // 38: lineup.v1.Seat.State
-	(*v1.PartyEvent)(nil),     // 39: lineup.v1.PartyEvent
-	(*v1.ServerEvent)(nil),    // 40: lineup.v1.ServerEvent
-	(*structpb.Value)(nil),    // 41: google.protobuf.Value
+	(*Controls)(nil),          // 19: lifecycle.record.Controls
+	(*Catalog)(nil),           // 20: lifecycle.record.Catalog
+	(*Host)(nil),              // 21: lifecycle.record.Host
+	(*Booking)(nil),           // 22: lifecycle.record.Booking
+	(*Waits)(nil),             // 23: lifecycle.record.Waits
+	(*Announcement)(nil),      // 24: lifecycle.record.Announcement
+	nil,                       // 25: lifecycle.record.Match.MatchOnEntry
+	nil,                       // 26: lifecycle.record.Match.PayloadsEntry
+	nil,                       // 27: lifecycle.record.Backfill.RemainingEntry
+	(*Pulse_Outage)(nil),      // 28: lifecycle.record.Pulse.Outage
+	nil,                       // 29: lifecycle.record.Controls.PausedEntry
+	nil,                       // 30: lifecycle.record.Controls.DrainedEntry
+	(*Catalog_Entry)(nil),     // 31: lifecycle.record.Catalog.Entry
+	(*Waits_Wait)(nil),        // 32: lifecycle.record.Waits.Wait
+	(v1.Ticket_State)(0),      // 33: lineup.v1.Ticket.State
+	(*v1.Player)(nil),         // 34: lineup.v1.Player
+	(*v1.TicketEvent)(nil),    // 35: lineup.v1.TicketEvent
+	(v1.Match_State)(0),       // 36: lineup.v1.Match.State
+	(*v1.MatchEvent)(nil),     // 37: lineup.v1.MatchEvent
+	(v1.Backfill_State)(0),    // 38: lineup.v1.Backfill.State
+	(v1.Backfill_Strategy)(0), // 39: lineup.v1.Backfill.Strategy
+	(v1.Reason)(0),            // 40: lineup.v1.Reason
+	(v1.Seat_State)(0),        // 41: lineup.v1.Seat.State
+	(*v1.PartyEvent)(nil),     // 42: lineup.v1.PartyEvent
+	(*v1.ServerEvent)(nil),    // 43: lineup.v1.ServerEvent
+	(*structpb.Value)(nil),    // 44: google.protobuf.Value
 }
 var file_lifecycle_record_record_proto_depIdxs = []int32{
-	30, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
-	31, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
+	33, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
+	34, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
 	1,  // 2: lifecycle.record.Ticket.queues:type_name -> lifecycle.record.Queue
-	32, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
+	35, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
 	2,  // 4: lifecycle.record.Queue.standings:type_name -> lifecycle.record.Standing
 	3,  // 5: lifecycle.record.Standing.opponents:type_name -> lifecycle.record.Opponent
-	33, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
+	36, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
 	8,  // 7: lifecycle.record.Match.rules:type_name -> lifecycle.record.Rules
 	9,  // 8: lifecycle.record.Match.sides:type_name -> lifecycle.record.Side
 	10, // 9: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
 	11, // 10: lifecycle.record.Match.offers:type_name -> lifecycle.record.Offer
 	12, // 11: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
 	14, // 12: lifecycle.record.Match.give_backs:type_name -> lifecycle.record.GiveBack
-	24, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
-	34, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
-	25, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
+	25, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
+	37, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
+	26, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
 	5,  // 16: lifecycle.record.Match.backfill:type_name -> lifecycle.record.Backfill
 	6,  // 17: lifecycle.record.Match.advert:type_name -> lifecycle.record.Advert
 	7,  // 18: lifecycle.record.Match.hosting:type_name -> lifecycle.record.Hosting
-	35, // 19: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
-	36, // 20: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
-	37, // 21: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
-	26, // 22: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
-	38, // 23: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
-	31, // 24: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
+	38, // 19: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
+	39, // 20: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
+	40, // 21: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
+	27, // 22: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
+	41, // 23: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
+	34, // 24: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
 	2,  // 25: lifecycle.record.Seat.standing:type_name -> lifecycle.record.Standing
 	13, // 26: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
 	13, // 27: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
 	13, // 28: lifecycle.record.GiveBack.server:type_name -> lifecycle.record.Server
 	3,  // 29: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
-	31, // 30: lifecycle.record.Party.members:type_name -> lineup.v1.Player
-	39, // 31: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
-	27, // 32: lifecycle.record.Pulse.outages:type_name -> lifecycle.record.Pulse.Outage
-	28, // 33: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
-	40, // 34: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
-	29, // 35: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
-	41, // 36: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
-	37, // [37:37] is the sub-list for method output_type
-	37, // [37:37] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	34, // 30: lifecycle.record.Party.members:type_name -> lineup.v1.Player
+	42, // 31: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
+	28, // 32: lifecycle.record.Pulse.outages:type_name -> lifecycle.record.Pulse.Outage
+	29, // 33: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
+	30, // 34: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
+	31, // 35: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
+	43, // 36: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
+	32, // 37: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
+	44, // 38: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
+	39, // [39:39] is the sub-list for method output_type
+	39, // [39:39] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_lifecycle_record_record_proto_init() }
@@ -2853,7 +2959,7 @@ func file_lifecycle_record_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lifecycle_record_record_proto_rawDesc), len(file_lifecycle_record_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   30,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

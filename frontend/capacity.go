@@ -1,0 +1,66 @@
+package frontend
+
+import (
+	"context"
+	"math"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/grpc/codes"
+
+	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/refusal"
+)
+
+const (
+	// mostOverdue is how many records may be waiting for a director. It is far more than a short restart leaves at a quiet time.
+	mostOverdue = 2000
+	// mostQueueing is how many new tickets one frontend works on at once.
+	mostQueueing = 1000
+)
+
+var overloaded = refusal.Kind{Code: codes.ResourceExhausted, Reason: "OVERLOADED"}
+
+// capacity turns new tickets away while there is more than Lineup can do, so that those it has taken are served.
+type capacity struct {
+	// mostWaiting is how many tickets may be in the pool. Zero allows any number.
+	mostWaiting int
+	queueing    atomic.Int32
+	// cause is why the whole deployment takes no more, or nil.
+	cause atomic.Pointer[string]
+}
+
+// admit takes a place for one new ticket. Call leave when that has been dealt with, even after a refusal.
+func (c *capacity) admit() (leave func(), err error) {
+	cause := c.cause.Load()
+	if c.queueing.Add(1) > mostQueueing {
+		cause = new("too many tickets are being made at once")
+	}
+	if cause != nil {
+		err = overloaded.Errorf("%s; try again shortly", *cause).With("retry_after", "2")
+	}
+	return func() { c.queueing.Add(-1) }, err
+}
+
+// review looks at the whole deployment. It costs two counts, however much is waiting.
+func (c *capacity) review(ctx context.Context, l *ledger.Ledger) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	overdue, err := l.Overdue(ctx)
+	if err != nil {
+		return err
+	}
+	waiting, err := l.Partition().Count(ctx, lifecycle.CopyIndex, math.Inf(-1), math.Inf(1))
+	switch {
+	case err != nil:
+		return err
+	case overdue > mostOverdue:
+		c.cause.Store(new("the matchmaker is behind with its work"))
+	case c.mostWaiting > 0 && waiting >= c.mostWaiting:
+		c.cause.Store(new("the queue is full"))
+	default:
+		c.cause.Store(nil)
+	}
+	return nil
+}

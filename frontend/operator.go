@@ -1,0 +1,131 @@
+package frontend
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/sirupsen/logrus"
+	"golang.org/x/sync/errgroup"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/store"
+)
+
+const (
+	longestReason = 256
+	mostCancelled = 1000
+	// cancelsAtOnce leaves room in the ledger's rounds for players' calls.
+	cancelsAtOnce = 128
+)
+
+type operator struct {
+	lineupv1.UnimplementedOperatorServiceServer
+	*Frontend
+}
+
+func checkReason(reason string) error {
+	if reason == "" || len(reason) > longestReason {
+		return refusal.Field("reason", "must be 1 to %d bytes of text for players to read", longestReason)
+	}
+	return nil
+}
+
+func (s *operator) checkPlaylist(field, id string) error {
+	if err := checkID(field, id); err != nil || s.options.Config().Playlist(id) != nil {
+		return err
+	}
+	return refusal.UnknownPlaylist.Errorf("%s: there is no playlist %q", field, id).With("field", field)
+}
+
+// control runs a step on the controls unless the request has a fault, and logs it.
+func (s *operator) control(ctx context.Context, fault error, change string, fields logrus.Fields, step func(*lifecycle.World) (*record.Controls, error)) (*lineupv1.Controls, error) {
+	if fault != nil {
+		return nil, fault
+	}
+	controls, err := ledger.Get(ctx, s.options.Ledger, step)
+	if err != nil {
+		return nil, err
+	}
+	s.audit(ctx).WithFields(fields).Info(change)
+	return &lineupv1.Controls{PausedPlaylists: controls.Paused, DrainedRegions: controls.Drained}, nil
+}
+
+func (s *operator) PausePlaylist(ctx context.Context, request *lineupv1.PausePlaylistRequest) (*lineupv1.Controls, error) {
+	fault := cmp.Or(s.checkPlaylist("id", request.Id), checkReason(request.Reason))
+	return s.control(ctx, fault, "playlist paused", logrus.Fields{"playlist": request.Id, "reason": request.Reason},
+		func(w *lifecycle.World) (*record.Controls, error) { return w.Pause(request.Id, request.Reason) })
+}
+
+func (s *operator) ResumePlaylist(ctx context.Context, request *lineupv1.ResumePlaylistRequest) (*lineupv1.Controls, error) {
+	return s.control(ctx, checkID("id", request.Id), "playlist resumed", logrus.Fields{"playlist": request.Id},
+		func(w *lifecycle.World) (*record.Controls, error) {
+			// One that was paused and has left the config can still be cleared.
+			if _, paused := w.Controls().Paused[request.Id]; !paused {
+				return w.Controls(), s.checkPlaylist("id", request.Id)
+			}
+			return w.Pause(request.Id, "")
+		})
+}
+
+func (s *operator) DrainRegion(ctx context.Context, request *lineupv1.DrainRegionRequest) (*lineupv1.Controls, error) {
+	fault := cmp.Or(checkID("id", request.Id), checkReason(request.Reason))
+	regions := s.options.Config().Regions
+	if fault == nil && len(regions) > 0 && !slices.ContainsFunc(regions, func(r playlist.Region) bool { return r.ID == request.Id }) {
+		fault = refusal.Field("id", "%q is not a region; GET /v1/regions lists them", request.Id)
+	}
+	return s.control(ctx, fault, "region drained", logrus.Fields{"region": request.Id, "reason": request.Reason},
+		func(w *lifecycle.World) (*record.Controls, error) { return w.Drain(request.Id, request.Reason) })
+}
+
+func (s *operator) ReopenRegion(ctx context.Context, request *lineupv1.ReopenRegionRequest) (*lineupv1.Controls, error) {
+	return s.control(ctx, checkID("id", request.Id), "region reopened", logrus.Fields{"region": request.Id},
+		func(w *lifecycle.World) (*record.Controls, error) { return w.Drain(request.Id, "") })
+}
+
+// CancelTickets commits each ticket on its own. If it runs out of time, calling it again does the rest.
+func (s *operator) CancelTickets(ctx context.Context, request *lineupv1.CancelTicketsRequest) (*lineupv1.CancelTicketsResponse, error) {
+	if err := checkReason(request.Reason); err != nil {
+		return nil, err
+	}
+	ids, err := s.ticketsToCancel(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	var cancelled atomic.Uint32
+	var steps errgroup.Group
+	steps.SetLimit(cancelsAtOnce)
+	for _, id := range ids {
+		steps.Go(func() error {
+			ended, err := ledger.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (bool, error) { return w.Dismiss(id, request.Reason), nil })
+			if ended {
+				cancelled.Add(1)
+			}
+			return err
+		})
+	}
+	err = steps.Wait()
+	s.audit(ctx).WithFields(logrus.Fields{"playlist": request.Playlist, "tickets": cancelled.Load(), "reason": request.Reason}).Info("tickets cancelled")
+	return &lineupv1.CancelTicketsResponse{Cancelled: cancelled.Load()}, err
+}
+
+func (s *operator) ticketsToCancel(ctx context.Context, request *lineupv1.CancelTicketsRequest) ([]string, error) {
+	if (request.Playlist == "") == (len(request.TicketIds) == 0) {
+		return nil, refusal.Field("ticket_ids", "give either these or playlist")
+	}
+	if request.Playlist == "" {
+		return request.TicketIds, checkIDs("ticket_ids", request.TicketIds, mostCancelled)
+	}
+	if err := s.checkPlaylist("playlist", request.Playlist); err != nil {
+		return nil, err
+	}
+	waiting, err := s.options.Ledger.Partition().Range(ctx, store.Range{Index: lifecycle.WaitingIndex(request.Playlist), Lowest: math.Inf(-1), Highest: math.Inf(1)})
+	return lifecycle.WaitingTickets(waiting), err
+}

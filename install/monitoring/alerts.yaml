@@ -1,0 +1,83 @@
+# Prometheus alert rules for Lineup. docs/failures.md says what each failure looks like and how it heals.
+groups:
+  - name: lineup
+    rules:
+      - alert: LineupHasNoLeader
+        expr: (sum(lineup_leading) or vector(0)) < 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No director is fetching matches.
+          description: The directors are down or cannot reach Redis. Tickets keep their places. Run lineup doctor.
+
+      - alert: LineupCannotFetchMatches
+        expr: sum by (playlist) (rate(lineup_fetch_errors_total[2m])) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Fetches for playlist {{ $labels.playlist }} keep failing.
+          description: Open Match, the evaluator or the playlist's function is at fault. The director's log has the cause.
+
+      - alert: LineupIsBehind
+        expr: max(lineup_overdue_records) > 500
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: The directors are behind with their work.
+          description: New tickets are refused past 2,000 overdue records. Add directors, unless Redis's core is full.
+
+      - alert: LineupRefusesTickets
+        expr: sum(rate(lineup_calls_total{call="CreateTicket", code="ResourceExhausted"}[5m])) / sum(rate(lineup_calls_total{call="CreateTicket"}[5m])) > 0.05
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: More than 5% of new tickets are turned away.
+          description: Lineup is past its capacity, or the pool has reached --max-waiting.
+
+      - alert: LineupCallsFail
+        expr: sum(rate(lineup_calls_total{code=~"Unavailable|Internal"}[5m])) / sum(rate(lineup_calls_total[5m])) > 0.02
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: More than 2% of calls fail.
+          description: Redis or the rating service is down. The frontend's log has the cause.
+
+      - alert: LineupFindsNoServers
+        expr: sum by (playlist) (rate(lineup_matches_abandoned_total{reason="NO_SERVER"}[5m])) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: Matches in playlist {{ $labels.playlist }} fall through for want of a server.
+          description: The kind in lineup_allocation_errors_total tells a full fleet from a broken allocator.
+
+      - alert: LineupWaitsAreLong
+        expr: histogram_quantile(0.95, sum by (playlist, le) (rate(lineup_wait_seconds_bucket[15m]))) > 180
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: One player in twenty waits over three minutes in playlist {{ $labels.playlist }}.
+          description: Ask for a waiting ticket's explanation, and loosen the ramp that blocks it.
+
+      - alert: LineupPassesAreSlow
+        expr: histogram_quantile(0.95, sum by (playlist, phase, le) (rate(lineup_pass_seconds_bucket[5m]))) > 2
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The {{ $labels.phase }} of playlist {{ $labels.playlist }} takes over two seconds a pass.
+          description: Every playlist waits for the slowest. Give the function, or Open Match's query service, more CPU.
+
+      - alert: LineupGetsIllegalProposals
+        expr: sum by (playlist) (rate(lineup_proposals_total{verdict="illegal"}[5m])) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The function of playlist {{ $labels.playlist }} proposes illegal matches.
+          description: The director's log and the tickets' explanations name the rule.
+
+      - alert: LineupKeepsRepairing
+        expr: sum by (kind) (rate(lineup_repairs_total[10m])) > 1
+        for: 20m
+        labels: {severity: warning}
+        annotations:
+          summary: Open Match keeps drifting from the store ({{ $labels.kind }}).
+          description: Its Redis may be restarting or evicting, or another director may be taking this deployment's tickets.

@@ -1,0 +1,150 @@
+package lifecycle
+
+import (
+	"cmp"
+	"slices"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/refusal"
+)
+
+const (
+	// drainedLatency is past any limit that a config can set, so every function keeps out of a drained region unasked.
+	drainedLatency = 1e10
+	// mostControls bounds a record that every new ticket reads.
+	mostControls = 1000
+)
+
+// Controls returns what an operator has paused and drained.
+func (w *World) Controls() *record.Controls { return load[record.Controls](w, controlsKey, true) }
+
+// Pause stops matching in a playlist, or with no reason lets it go on.
+func (w *World) Pause(playlistID, reason string) (*record.Controls, error) {
+	controls := w.Controls()
+	return controls, control(controls, &controls.Paused, playlistID, reason)
+}
+
+// Drain sends no more players to a region, or with no reason lets it take them again.
+func (w *World) Drain(region, reason string) (*record.Controls, error) {
+	controls := w.Controls()
+	return controls, control(controls, &controls.Drained, region, reason)
+}
+
+func control(controls *record.Controls, reasons *map[string]string, id, reason string) error {
+	switch {
+	case (*reasons)[id] == reason:
+		return nil
+	case reason == "":
+		delete(*reasons, id)
+	case len(*reasons) >= mostControls:
+		return refusal.Field("id", "there are %d of these already, which is the most", mostControls)
+	case *reasons == nil:
+		*reasons = map[string]string{id: reason}
+	default:
+		(*reasons)[id] = reason
+	}
+	controls.Revision++
+	return nil
+}
+
+// ControlsApplied records that every ticket that was searching has been through ApplyControls since a revision.
+func (w *World) ControlsApplied(revision uint64) {
+	controls := w.Controls()
+	controls.Applied = max(controls.Applied, revision)
+}
+
+// ApplyControls brings a searching ticket in line with the controls, and tells its players of any change.
+// A claim does so too, so a control holds from its commit on, before it has reached every ticket.
+func (w *World) ApplyControls(t *record.Ticket) {
+	controls := w.Controls()
+	if t.State != lineupv1.Ticket_SEARCHING {
+		return
+	}
+	var notices []*lineupv1.TicketEvent
+	notice := func(reason lineupv1.Reason, message, subject string) {
+		if message == "" {
+			reason = lineupv1.Reason_REOPENED
+		}
+		notices = append(notices, &lineupv1.TicketEvent{Step: lineupv1.TicketEvent_SEARCHING, Reason: reason, Message: message, Subject: subject})
+	}
+	for _, queue := range t.Queues {
+		if reason := controls.Paused[queue.Playlist]; reason != queue.PausedBecause {
+			queue.PausedBecause = reason
+			notice(lineupv1.Reason_PLAYLIST_PAUSED, reason, queue.Playlist)
+		}
+	}
+	drained := drainedFor(controls, t.Players)
+	for _, region := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(drained, t.DrainedRegions)))) {
+		if slices.Contains(drained, region) != slices.Contains(t.DrainedRegions, region) {
+			notice(lineupv1.Reason_REGION_DRAINED, controls.Drained[region], region)
+		}
+	}
+	t.DrainedRegions = drained
+	if len(notices) > 0 {
+		w.renewCopy(t)
+	}
+	for _, event := range notices {
+		w.tellTicket(t, event)
+	}
+}
+
+// drainedFor returns the drained regions that all the players reported, in order.
+func drainedFor(controls *record.Controls, players []*lineupv1.Player) []string {
+	var drained []string
+	for region := range controls.Drained {
+		if !slices.ContainsFunc(players, func(p *lineupv1.Player) bool { _, reported := p.Latency[region]; return !reported }) {
+			drained = append(drained, region)
+		}
+	}
+	slices.Sort(drained)
+	return drained
+}
+
+// checkOpen refuses a search that could only wait for an operator.
+func (w *World) checkOpen(search Search) error {
+	controls := w.Controls()
+	var pausedBecause string
+	limit, anyOpen := 0.0, false
+	for _, entry := range search.Entries {
+		if reason, paused := controls.Paused[entry.Playlist.ID]; paused {
+			pausedBecause = cmp.Or(pausedBecause, reason)
+		} else {
+			limit, anyOpen = max(limit, entry.Playlist.Latency.Limit), true
+		}
+	}
+	if !anyOpen {
+		return PlaylistPaused.Errorf("%s", pausedBecause)
+	}
+	drained := drainedFor(controls, search.Players)
+	if len(drained) == 0 {
+		return nil
+	}
+	for region := range search.Players[0].Latency {
+		reaches := !slices.ContainsFunc(search.Players, func(p *lineupv1.Player) bool {
+			millis, reported := p.Latency[region]
+			return !reported || millis > limit
+		})
+		if reaches && !slices.Contains(drained, region) {
+			return nil
+		}
+	}
+	return RegionDrained.Errorf("%s", controls.Drained[drained[0]])
+}
+
+// Dismiss ends a live ticket on an operator's word, with no penalty. It reports whether there was one to end.
+func (w *World) Dismiss(ticketID, reason string) bool {
+	t := w.Ticket(ticketID)
+	if !Live(t) {
+		return false
+	}
+	var m *record.Match
+	if t.MatchId != "" {
+		m = w.Match(t.MatchId)
+	}
+	w.endTicket(t, lineupv1.Ticket_CANCELLED, &lineupv1.TicketEvent{Reason: lineupv1.Reason_OPERATOR_CANCELLED, Message: reason})
+	if offer := OfferOf(m, t.Id); offer != nil {
+		w.carryOnWithout(m, offer, lineupv1.Reason_OPERATOR_CANCELLED)
+	}
+	return true
+}
