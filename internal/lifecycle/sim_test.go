@@ -1,0 +1,352 @@
+package lifecycle_test
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/store"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/widening"
+)
+
+const retention = 10 * time.Minute
+
+// sim is a store, an Open Match and a director in memory, on a virtual clock. The scripts and the model test drive it.
+type sim struct {
+	t      *testing.T
+	random *rand.Rand
+	now    time.Time
+	config *playlist.Config
+
+	records map[string]store.Record
+	indexes map[string]map[string]float64
+	feed    []*lineupv1.FeedEvent
+	// committed, unless nil, is called after each step that changed something.
+	committed func(store.Txn)
+
+	serial  int
+	copies  map[string]*poolCopy
+	adverts map[string]lifecycle.AdvertChore
+}
+
+type poolCopy struct {
+	ticket  *record.Ticket
+	pending bool
+}
+
+func newSim(t *testing.T, seed uint64) *sim {
+	t.Helper()
+	return &sim{
+		t: t, random: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC),
+		records: map[string]store.Record{}, indexes: map[string]map[string]float64{},
+		copies: map[string]*poolCopy{}, adverts: map[string]lifecycle.AdvertChore{},
+	}
+}
+
+func (s *sim) configure(yaml string) {
+	config, err := playlist.Parse("config", []byte(yaml))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	s.config = config
+}
+
+func (s *sim) newID(prefix string) string {
+	s.serial++
+	return fmt.Sprintf("%s%05d", prefix, s.serial)
+}
+
+func (s *sim) newSeed() (seed [32]byte) {
+	copy(seed[:], s.newID("seed"))
+	return seed
+}
+
+func (s *sim) do(step func(*lifecycle.World) error) error { return s.doSeeded(s.newSeed(), step) }
+
+func (s *sim) apply(step func(*lifecycle.World)) {
+	_ = s.do(func(w *lifecycle.World) error {
+		step(w)
+		return nil
+	})
+}
+
+// doSeeded starts with nothing loaded, as the ledger does, so every step is also tried on blank records.
+func (s *sim) doSeeded(seed [32]byte, step func(*lifecycle.World) error) error {
+	loaded := map[string]bool{}
+	for {
+		w := lifecycle.NewWorld(lifecycle.Inputs{Now: s.now, Retention: retention, Seed: seed, Read: func(key string) (store.Record, bool) {
+			if !loaded[key] {
+				return store.Record{}, false
+			}
+			return s.records[key], true
+		}})
+		refused := step(w)
+		for _, key := range w.Missing() {
+			loaded[key] = true
+		}
+		if len(w.Missing()) > 0 {
+			continue
+		}
+		txn, err := w.Changes()
+		if err := cmp.Or(err, w.Err()); err != nil {
+			s.t.Fatal(err)
+		}
+		if refused == nil {
+			s.commit(txn)
+		}
+		return refused
+	}
+}
+
+func (s *sim) commit(txn store.Txn) {
+	for _, put := range txn.Put {
+		s.records[put.Key] = store.Record{Value: put.Value, Version: 1}
+	}
+	for _, key := range txn.Delete {
+		delete(s.records, key)
+	}
+	for _, change := range txn.Unindex {
+		delete(s.indexes[change.Index], change.Member)
+	}
+	for _, change := range txn.Index {
+		if s.indexes[change.Index] == nil {
+			s.indexes[change.Index] = map[string]float64{}
+		}
+		s.indexes[change.Index][change.Member] = change.Score
+	}
+	for _, entry := range txn.Append {
+		if entry.Log == lifecycle.FeedLog {
+			s.feed = append(s.feed, decode[lineupv1.FeedEvent](s, entry.Value))
+		}
+	}
+	if s.committed != nil && len(txn.Put)+len(txn.Delete) > 0 {
+		s.committed(txn)
+	}
+}
+
+func decode[R any, M interface {
+	*R
+	proto.Message
+}](s *sim, encoded []byte) M {
+	value := M(new(R))
+	if err := proto.Unmarshal(encoded, value); err != nil {
+		s.t.Fatal(err)
+	}
+	return value
+}
+
+func (s *sim) ticket(id string) *record.Ticket {
+	return decode[record.Ticket](s, s.records[lifecycle.TicketKey(id)].Value)
+}
+
+func (s *sim) match(id string) *record.Match {
+	return decode[record.Match](s, s.records[lifecycle.MatchKey(id)].Value)
+}
+
+func (s *sim) player(id string) *record.Player {
+	return decode[record.Player](s, s.records["p/"+id].Value)
+}
+
+func (s *sim) beat(starting bool) { s.apply(func(w *lifecycle.World) { w.Beat(starting) }) }
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
+
+// lease takes the keys that are due, as the store does.
+func (s *sim) lease() []string {
+	due := s.indexes[lifecycle.DueIndex]
+	keys := slices.DeleteFunc(sortedKeys(due), func(key string) bool { return due[key] > float64(s.now.UnixMicro()) })
+	for _, key := range keys {
+		due[key] = float64(s.now.Add(lifecycle.LeaseTime).UnixMicro())
+	}
+	return keys
+}
+
+// effect is one call to the outside. It returns the step that records it as done.
+type effect func() func(*lifecycle.World)
+
+// tend returns a record's effects, apart from its attempt at an allocation.
+func (s *sim) tend(key string) ([]effect, *lifecycle.Attempt) {
+	var chores lifecycle.Chores
+	s.apply(func(w *lifecycle.World) { chores = w.Tend(key) })
+	var effects []effect
+	if t := chores.Ticket; chores.MakeCopy {
+		effects = append(effects, func() func(*lifecycle.World) {
+			id := s.newID("copy")
+			s.copies[id] = &poolCopy{ticket: t}
+			return func(w *lifecycle.World) { w.CopyMade(t.Id, t.Epoch, id) }
+		})
+	}
+	if ids := chores.DeleteCopies; len(ids) > 0 {
+		effects = append(effects, func() func(*lifecycle.World) {
+			s.removeCopies(ids)
+			return func(w *lifecycle.World) { w.CopiesDeleted(chores.Ticket.Id, ids) }
+		})
+	}
+	if ids := chores.AssignCopies; len(ids) > 0 {
+		effects = append(effects, func() func(*lifecycle.World) {
+			s.removeCopies(ids)
+			return func(w *lifecycle.World) { w.CopiesAssigned(chores.Match.Id, ids) }
+		})
+	}
+	for _, given := range chores.GiveBacks {
+		effects = append(effects, func() func(*lifecycle.World) {
+			s.apply(func(w *lifecycle.World) { w.Unbook(given.Key) })
+			return func(w *lifecycle.World) { w.GaveBack(chores.Match.Id, given, false) }
+		})
+	}
+	if chores.Advert != nil {
+		effects = append(effects, s.advertise(*chores.Advert))
+	}
+	return effects, chores.Attempt
+}
+
+func (s *sim) removeCopies(ids []string) {
+	for _, id := range ids {
+		delete(s.copies, id)
+	}
+}
+
+func (s *sim) advertise(chore lifecycle.AdvertChore) effect {
+	return func() func(*lifecycle.World) {
+		id := chore.ID
+		if _, exists := s.adverts[id]; chore.Open == nil {
+			delete(s.adverts, id)
+			id = ""
+		} else {
+			if !exists {
+				id = s.newID("advert")
+			}
+			s.adverts[id] = chore
+		}
+		return func(w *lifecycle.World) { w.Advertised(chore, id) }
+	}
+}
+
+// allocate books one of the config's static servers that is in the match's region, or in none.
+func (s *sim) allocate(attempt lifecycle.Attempt) effect {
+	return func() func(*lifecycle.World) {
+		m := attempt.Match
+		spec := s.config.AllocatorOf(m.Playlist)
+		if spec.Type != playlist.StaticAllocator {
+			return func(w *lifecycle.World) { w.Allocated(attempt, &record.Server{}) }
+		}
+		request := lifecycle.BookingRequest{Key: attempt.Key, MatchID: m.Id, Lapse: s.now.Add(24 * time.Hour)}
+		request.Servers = slices.DeleteFunc(slices.Clone(spec.Servers), func(server playlist.StaticServer) bool {
+			return server.Region != "" && server.Region != m.Region
+		})
+		var address string
+		s.apply(func(w *lifecycle.World) { address = w.Book(request).Address })
+		if address == "" {
+			return func(w *lifecycle.World) { w.NotAllocated(attempt, false) }
+		}
+		return func(w *lifecycle.World) { w.Allocated(attempt, &record.Server{Id: address, Connection: address}) }
+	}
+}
+
+// fetch runs widening over the pool. Its proposals' copies become pending.
+func (s *sim) fetch(p *playlist.Playlist) []lifecycle.Proposal {
+	pass := mmf.Pass{Playlist: p, Now: s.now}
+	copies, openings := map[string]lifecycle.Copy{}, map[string]*lifecycle.Opening{}
+	for _, id := range slices.Backward(sortedKeys(s.copies)) {
+		c := s.copies[id]
+		if queue := lifecycle.QueueOf(c.ticket, p.ID); queue != nil && lifecycle.InPool(queue) && !c.pending && copies[c.ticket.Id].ID == "" {
+			copies[c.ticket.Id] = lifecycle.Copy{ID: id, TicketID: c.ticket.Id, Epoch: c.ticket.Epoch}
+			pass.Tickets = append(pass.Tickets, lifecycle.View(c.ticket, queue))
+		}
+	}
+	for _, id := range slices.Backward(sortedKeys(s.adverts)) {
+		if advert := s.adverts[id]; advert.Playlist == p.ID && openings[advert.MatchID] == nil {
+			openings[advert.MatchID] = &lifecycle.Opening{MatchID: advert.MatchID, AdvertID: id, Revision: advert.Revision}
+			pass.Open = append(pass.Open, advert.Open)
+		}
+	}
+	found, err := widening.New().Match(context.Background(), pass)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	proposals := make([]lifecycle.Proposal, len(found))
+	for i, match := range found {
+		proposal := lifecycle.Proposal{Playlist: p, Allocator: s.config.AllocatorOf(p.ID), Region: match.Region}
+		if match.Joins != nil {
+			proposal.Joins = openings[match.Joins.ID]
+		}
+		for _, side := range match.Sides {
+			proposed := lifecycle.ProposedSide{Name: side.Name, Bots: side.Bots}
+			for _, t := range side.Tickets {
+				proposed.TicketIDs, proposal.Copies = append(proposed.TicketIDs, t.ID), append(proposal.Copies, copies[t.ID])
+				s.copies[copies[t.ID].ID].pending = true
+			}
+			proposal.Sides = append(proposal.Sides, proposed)
+		}
+		proposals[i] = proposal
+	}
+	return proposals
+}
+
+func (s *sim) claim(proposal lifecycle.Proposal) (verdict lifecycle.Verdict) {
+	s.apply(func(w *lifecycle.World) { verdict = w.Claim(proposal) })
+	s.removeCopies(verdict.Delete)
+	for _, id := range verdict.Release {
+		if c := s.copies[id]; c != nil {
+			c.pending = false
+		}
+	}
+	delete(s.adverts, verdict.SpareAdvert)
+	if verdict.Advert != nil {
+		s.apply(s.advertise(*verdict.Advert)())
+	}
+	return verdict
+}
+
+// work does all that is due, with no faults. Attempts at an allocation go to the given function.
+func (s *sim) work(attempted func(lifecycle.Attempt)) {
+	for round := 0; ; round++ {
+		keys := s.lease()
+		if len(keys) == 0 {
+			return
+		}
+		if round > 20 {
+			s.t.Fatalf("%q are still due: the work is going round in circles", keys)
+		}
+		for _, key := range keys {
+			effects, attempt := s.tend(key)
+			for _, effect := range effects {
+				s.apply(effect())
+			}
+			if attempt != nil {
+				attempted(*attempt)
+			}
+		}
+	}
+}
+
+func (s *sim) allocateAtOnce(attempt lifecycle.Attempt) { s.apply(s.allocate(attempt)()) }
+
+func (s *sim) search(ticketID string, players []*lineupv1.Player, playlists []string) lifecycle.Search {
+	search := lifecycle.Search{TicketID: ticketID, Players: players, Unwatched: true}
+	for _, id := range playlists {
+		ratings := slices.Repeat([]lifecycle.Rating{{Value: 1500, Deviation: 100}}, len(players))
+		search.Entries = append(search.Entries, lifecycle.Entry{Playlist: s.config.Playlist(id), Ratings: ratings})
+	}
+	return search
+}
+
+// refusable adapts a step that also returns its record.
+func refusable[R any](step func(*lifecycle.World) (R, error)) func(*lifecycle.World) error {
+	return func(w *lifecycle.World) error {
+		_, err := step(w)
+		return err
+	}
+}
