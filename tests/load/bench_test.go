@@ -1,0 +1,74 @@
+package load
+
+import (
+	"flag"
+	"testing"
+	"time"
+
+	"github.com/lineup-mm/lineup/api/client"
+	"github.com/lineup-mm/lineup/internal/load"
+	"github.com/lineup-mm/lineup/tests/internal/rig"
+)
+
+var (
+	stepTime  = flag.Duration("step", 10*time.Second, "how long BenchmarkLoad holds each rate")
+	firstRate = flag.Float64("first-rate", 2000, "the rate at which BenchmarkLoad starts the bare loop; Lineup starts at 40% of what that held")
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+const loadConfig = `playlists: [{id: duel, teams: {count: 2, size: 1}, accept: {timeout: 0s}}]`
+
+// slowestP99 is the limit for a rate to count as held.
+const slowestP99 = 2.0
+
+// BenchmarkLoad finds the highest rate that the bare loop holds, and then Lineup's on the same core.
+// Lineup runs as five processes on Redis, and each of its players has a stream of their own.
+func BenchmarkLoad(b *testing.B) {
+	d := rig.Start(b, rig.Options{Setup: rig.Services, Config: loadConfig, Flags: map[string]string{"cycle": "250ms"}})
+	c, err := client.New(d.Process("frontend").GRPC, client.Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer c.Close()
+	for b.Loop() {
+		// The bare loop has the core's cycles to itself.
+		d.Process("director").Stop()
+		play, stop := startBareLoop(b, d.OpenMatch)
+		bare, bareP99 := highestRate(b, "bare", *firstRate, func() load.Player { return play })
+		stop()
+		d.Process("director").Restart()
+
+		lineup, lineupP99 := highestRate(b, "lineup", 0.4*bare, func() load.Player { return load.Solo(c, "duel", "eu") })
+		b.ReportMetric(bare, "bare-tickets/s")
+		b.ReportMetric(bareP99, "bare-p99-s")
+		b.ReportMetric(lineup, "lineup-tickets/s")
+		b.ReportMetric(lineupP99, "lineup-p99-s")
+		b.ReportMetric(lineup/bare, "lineup/bare")
+	}
+	b.ReportMetric(0, "ns/op")
+}
+
+// highestRate steps up by a sixth until a rate is not held, or else down until one is.
+func highestRate(b *testing.B, name string, rate float64, players func() load.Player) (held, p99 float64) {
+	b.Helper()
+	const step, mostSteps = 7.0 / 6, 12
+	failed := false
+	for range mostSteps {
+		// An even count leaves nobody without an opponent.
+		rate = 2 * float64(int(rate/2))
+		report := load.Run(b.Context(), load.Plan{Rate: rate, Duration: *stepTime, Patience: time.Minute}, players())
+		b.Logf("%s at %.0f a second: %+v", name, rate, report)
+		holds := report.Assigned == report.Made && report.P99 < slowestP99
+		if holds {
+			held, p99, rate = rate, report.P99, rate*step
+		} else {
+			failed, rate = true, rate/step
+		}
+		if failed && held > 0 {
+			return held, p99
+		}
+	}
+	b.Fatalf("%s's limit was not found in %d steps; try another -first-rate", name, mostSteps)
+	return 0, 0
+}
