@@ -111,15 +111,6 @@ func (c *Client) Pass(ctx context.Context, p *playlist.Playlist) (mmf.Pass, erro
 	return mmf.Pass{Playlist: p, Tickets: pool.Tickets, Open: pool.Open}, pool.OpenFault
 }
 
-// joinedBackfill returns the id of the backfill that a match adds its tickets to. By Open Match's convention,
-// a match that asks for a server is a new one, and its backfill is the function's own.
-func joinedBackfill(match *openmatch.Match) string {
-	if match.GetAllocateGameserver() {
-		return ""
-	}
-	return match.GetBackfill().GetId()
-}
-
 // lookUpBareAdverts reads from the core each joined backfill that came without Lineup's extension.
 func (c *Client) lookUpBareAdverts(ctx context.Context, matches []omwire.Match, backfills []string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lookupTimeout)

@@ -75,7 +75,7 @@ func (c *Client) Fetch(ctx context.Context, p *playlist.Playlist, function strin
 		err = omwire.Receive(stream, func(response *openmatch.FetchMatchesResponse) {
 			matches = append(matches, omwire.DecodeMatch(response.GetMatch()))
 			proposals = append(proposals, Proposal{Attached: response.GetMatch().GetBackfill() != nil})
-			backfills = append(backfills, joinedBackfill(response.GetMatch()))
+			backfills = append(backfills, omwire.JoinedBackfill(response.GetMatch()))
 		})
 	}
 	if err != nil {

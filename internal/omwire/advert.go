@@ -14,7 +14,7 @@ import (
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
-// The search fields that only adverts have. docs/open-match.md lists them.
+// The search fields that only adverts have. docs/functions.md lists them.
 const (
 	matchIDField    = "match_id"
 	regionField     = "region"

@@ -28,6 +28,15 @@ func OpeningOf(backfill *openmatch.Backfill) *Opening {
 	return nil
 }
 
+// JoinedBackfill returns the id of the backfill that a match adds its tickets to. By Open Match's convention,
+// a match that asks for a server is a new one, and its backfill is the function's own.
+func JoinedBackfill(match *openmatch.Match) string {
+	if match.GetAllocateGameserver() {
+		return ""
+	}
+	return match.GetBackfill().GetId()
+}
+
 // decodeOpening goes by Match.backfill if that is set, since it is what the core has acted on.
 func decodeOpening(match *openmatch.Match, named *lineupv1.ProposalExtension_Opening) *Opening {
 	switch {

@@ -21,6 +21,8 @@ const pageSize = 500
 type query struct {
 	openmatch.UnimplementedQueryServiceServer
 	tickets atomic.Pointer[[]*openmatch.Ticket]
+	// adverts stand for its open matches, and have their ids.
+	adverts atomic.Pointer[[]*openmatch.Backfill]
 	// asked is set by the first query of any pass.
 	asked atomic.Bool
 }
@@ -35,7 +37,17 @@ func (q *query) offer(pass mmf.Pass) error {
 		encoded.Id, encoded.CreateTime = ticket.ID, timestamppb.New(ticket.QueuedAt)
 		tickets[i] = encoded
 	}
+	adverts := make([]*openmatch.Backfill, len(pass.Open))
+	for i, open := range pass.Open {
+		encoded, err := omwire.EncodeAdvert(deployment, pass.Playlist, open, 1)
+		if err != nil {
+			return fmt.Errorf("open match %q: %w", open.ID, err)
+		}
+		encoded.Id, encoded.CreateTime, encoded.Generation = open.ID, timestamppb.New(open.OpenedAt), 1
+		adverts[i] = encoded
+	}
 	q.tickets.Store(&tickets)
+	q.adverts.Store(&adverts)
 	return nil
 }
 
@@ -73,8 +85,19 @@ func (q *query) QueryTicketIds(request *openmatch.QueryTicketIdsRequest, stream 
 	})
 }
 
-// QueryBackfills finds none, but a function that always asks must not fail.
-func (q *query) QueryBackfills(request *openmatch.QueryBackfillsRequest, _ grpc.ServerStreamingServer[openmatch.QueryBackfillsResponse]) error {
-	_, err := filter.New(request.GetPool())
-	return err
+// QueryBackfills sends each on a page of its own, since one alone may be a quarter of gRPC's default limit.
+func (q *query) QueryBackfills(request *openmatch.QueryBackfillsRequest, stream grpc.ServerStreamingServer[openmatch.QueryBackfillsResponse]) error {
+	wanted, err := filter.New(request.GetPool())
+	offered := q.adverts.Load()
+	if err != nil || offered == nil {
+		return err
+	}
+	for _, advert := range *offered {
+		if wanted.Keeps(advert.GetSearchFields(), advert.GetCreateTime().AsTime()) {
+			if err := stream.Send(&openmatch.QueryBackfillsResponse{Backfills: []*openmatch.Backfill{advert}}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -46,6 +46,7 @@ func TestServedFunctionMatchesAsItDoesInProcessOverManyPassesAndRuns(t *testing.
 		fn, stop := start(t, coretest.Quiet(), function, query)
 		for range 40 {
 			pass := poolgen.RandomPass(rng, poolgen.RandomPlaylist(rng), rng.IntN(40))
+			pass.Open = poolgen.RandomOpen(rng, pass, rng.IntN(4))
 			want, _ := widening.New().Match(t.Context(), pass)
 			got, err := fn.Match(t.Context(), pass)
 			if err != nil || len(got) != len(want) {

@@ -18,7 +18,8 @@ import (
 type Window func(waited time.Duration) float64
 
 // Fill proposes joiners for the pass's open matches, the longest open first. It also returns the tickets that it has
-// not used, in the pass's order and perhaps in the pass's own slice. When ctx ends it returns what it has.
+// not used, in the pass's order and perhaps in the pass's own slice. When ctx ends it returns what it has,
+// as it does half way to ctx's deadline, so that new matches always get their turn.
 //
 // Each match gets the largest legal join, and of those the one with the tickets that have waited longest. A joiner
 // reaches the match's region within its own latency ramp, and has the match's rules.MatchRating within its own window.
@@ -26,6 +27,11 @@ type Window func(waited time.Duration) float64
 func Fill(ctx context.Context, pass mmf.Pass, window Window) (joins []mmf.Proposal, rest []*mmf.Ticket) {
 	if len(pass.Open) == 0 {
 		return nil, pass.Tickets
+	}
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
+		defer cancel()
 	}
 	matches := slices.SortedFunc(slices.Values(pass.Open), func(a, b *mmf.OpenMatch) int {
 		if order := a.OpenedAt.Compare(b.OpenedAt); order != 0 {
@@ -50,7 +56,7 @@ func Fill(ctx context.Context, pass mmf.Pass, window Window) (joins []mmf.Propos
 				pool.taken[rank] = true
 			}
 		}
-		source.putBack()
+		source.Rewind()
 	}
 	if len(joins) == 0 {
 		return nil, pass.Tickets

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/join"
 	"github.com/lineup-mm/lineup/mmf/internal/radix"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
@@ -14,8 +13,8 @@ import (
 type pool struct {
 	tickets []*mmf.Ticket // the pass's
 	entries []entry
-	// byRank lists the entries' tickets oldest first, as indexes into the pass, and taken goes with it.
-	byRank []int32
+	// byRank lists the entries' tickets oldest first, and taken goes with it.
+	byRank []*mmf.Ticket
 	taken  []bool
 	sorter radix.Sorter
 	items  []radix.Item
@@ -38,6 +37,8 @@ type lane struct {
 type shelf struct {
 	entries []int32
 	tree    tree
+	// shown is the leaf that the match in hand has drawn last, or 0. Often it draws no further, so that stays in the tree.
+	shown int32
 }
 
 // newPool also returns the lane of each match.
@@ -77,9 +78,12 @@ func newPool(pass mmf.Pass, matches []*mmf.OpenMatch, window Window) (*pool, []*
 		ages.Add(waited, t.ID)
 	}
 	p.items = ages.OldestFirst(&p.sorter, func(index int32) string { return p.tickets[p.entries[index].ticket].ID })
-	p.byRank, p.taken = make([]int32, len(p.items)), make([]bool, len(p.items))
+	p.byRank, p.taken = make([]*mmf.Ticket, len(p.items)), make([]bool, len(p.items))
 	for rank, it := range p.items {
-		p.entries[it.Index].rank, p.byRank[rank] = int32(rank), p.entries[it.Index].ticket
+		p.entries[it.Index].rank = int32(rank)
+	}
+	for _, e := range p.entries {
+		p.byRank[e.rank] = p.tickets[e.ticket]
 	}
 	return p, lanes
 }
@@ -133,52 +137,10 @@ func (p *pool) plant(s *shelf) {
 
 func (p *pool) rest() []*mmf.Ticket {
 	rest := slices.Clone(p.tickets)
-	for rank, taken := range p.taken {
-		if taken {
-			rest[p.byRank[rank]] = nil
+	for _, e := range p.entries {
+		if p.taken[e.rank] {
+			rest[e.ticket] = nil
 		}
 	}
 	return slices.DeleteFunc(rest, func(t *mmf.Ticket) bool { return t == nil })
-}
-
-// source draws the tickets that suit one match out of its lane's trees.
-type source struct {
-	pool  *pool
-	lane  *lane
-	skill skills
-	drawn []drawn
-}
-
-type drawn struct {
-	from tree
-	leaf node
-}
-
-func (s *source) start(l *lane, skill skills) { s.lane, s.skill, s.drawn = l, skill, s.drawn[:0] }
-
-// Next implements join.Source. A ticket that went to another lane's match leaves this lane only when it comes up.
-func (s *source) Next(size int) (join.Candidate, bool) {
-	shelf := &s.lane.bySize[size]
-	if shelf.tree == nil {
-		s.pool.plant(shelf)
-	}
-	for {
-		leaf, ok := shelf.tree.takeOldest(s.skill)
-		if !ok {
-			return join.Candidate{}, false
-		}
-		if !s.pool.taken[leaf.rank] {
-			s.drawn = append(s.drawn, drawn{shelf.tree, leaf})
-			return join.Candidate{Ticket: s.pool.tickets[s.pool.byRank[leaf.rank]], Rank: leaf.rank}, true
-		}
-	}
-}
-
-// putBack returns the tickets that the match did not take.
-func (s *source) putBack() {
-	for _, d := range s.drawn {
-		if !s.pool.taken[d.leaf.rank] {
-			d.from.set(d.leaf.leaf, d.leaf)
-		}
-	}
 }

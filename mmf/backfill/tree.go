@@ -43,41 +43,43 @@ func newTree(tickets int, ticket func(nth int) (window skills, rank int32)) tree
 		t[tickets+nth] = node{window, rank, int32(tickets + nth)}
 	}
 	for at := int32(tickets) - 1; at > 0; at-- {
-		t[at] = t.merge(at)
+		t[at] = t[2*at]
+		t[at].absorb(&t[2*at+1])
 	}
 	return t
 }
 
-func (t tree) merge(at int32) node {
-	merged, other := t[2*at], &t[2*at+1]
-	if other.rank < merged.rank {
-		merged.rank, merged.leaf = other.rank, other.leaf
+// absorb widens a node by its sibling. The built-in min and max are slower, because they look out for NaN.
+func (n *node) absorb(other *node) {
+	if other.rank < n.rank {
+		n.rank, n.leaf = other.rank, other.leaf
 	}
-	merged.reach = skills{min(merged.reach.lowest, other.reach.lowest), max(merged.reach.highest, other.reach.highest)}
-	return merged
+	if other.reach.lowest < n.reach.lowest {
+		n.reach.lowest = other.reach.lowest
+	}
+	if other.reach.highest > n.reach.highest {
+		n.reach.highest = other.reach.highest
+	}
 }
 
 func (t tree) set(leaf int32, to node) {
-	t[leaf] = to
-	for at := leaf / 2; at > 0; at /= 2 {
-		merged := t.merge(at)
-		if merged == t[at] {
+	for at := leaf; t[at] != to; at /= 2 {
+		t[at] = to
+		if at == 1 {
 			return
 		}
-		t[at] = merged
+		to.absorb(&t[at^1])
 	}
 }
 
-// takeOldest removes the oldest ticket that suits the skill, and returns its leaf.
-func (t tree) takeOldest(skill skills) (leaf node, ok bool) {
+func (t tree) remove(leaf int32) { t.set(leaf, node{reach: noSkills, rank: noRank}) }
+
+// oldest returns the leaf of the oldest ticket that suits the skill.
+func (t tree) oldest(skill skills) (leaf node, ok bool) {
 	if leaf.rank = noRank; len(t) > 0 {
 		t.search(1, skill, &leaf)
 	}
-	if leaf.rank == noRank {
-		return leaf, false
-	}
-	t.set(leaf.leaf, node{reach: noSkills, rank: noRank})
-	return leaf, true
+	return leaf, leaf.rank != noRank
 }
 
 func (t tree) search(at int32, skill skills, best *node) {

@@ -49,13 +49,28 @@ func TestCatchesEachBrokenPromise(t *testing.T) {
 			return r, nil
 		},
 		"\"moon\"": inEach(func(p *mmf.Proposal) { p.Region = "moon" }),
-		"its anchor":           inEach(func(p *mmf.Proposal) { p.Anchor = nil }),
-		"its quality":          inEach(func(p *mmf.Proposal) { p.Quality = math.NaN() }),
-		"playlist's order":     inEach(func(p *mmf.Proposal) { slices.Reverse(p.Sides) }),
-		"the pass's own":       inEach(func(p *mmf.Proposal) { p.Sides[0].Tickets[0] = new(*p.Sides[0].Tickets[0]) }),
+		"not one of the pass's own, or": inEach(func(p *mmf.Proposal) {
+			if p.Joins != nil {
+				p.Joins = new(*p.Joins)
+			}
+		}),
+		"its anchor":       inEach(func(p *mmf.Proposal) { p.Anchor = nil }),
+		"its quality":      inEach(func(p *mmf.Proposal) { p.Quality = math.NaN() }),
+		"playlist's order": inEach(func(p *mmf.Proposal) { slices.Reverse(p.Sides) }),
+		"the pass's own":   inEach(func(p *mmf.Proposal) { p.Sides[0].Tickets[0] = new(*p.Sides[0].Tickets[0]) }),
 	} {
 		if err := mmftest.Check(t.Context(), function); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
+	}
+}
+
+func TestAFunctionMayIgnoreOpenMatches(t *testing.T) {
+	var ignores spoilt = func(ctx context.Context, pass mmf.Pass, _ []mmf.Proposal) ([]mmf.Proposal, error) {
+		pass.Open = nil
+		return fifo.New().Match(ctx, pass)
+	}
+	if err := mmftest.Check(t.Context(), ignores); err != nil {
+		t.Error(err)
 	}
 }

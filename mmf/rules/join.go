@@ -14,16 +14,11 @@ import (
 func checkJoin(p *playlist.Playlist, proposal mmf.Proposal, joiners []*mmf.Ticket, now time.Time) error {
 	open := proposal.Joins
 	joining := make([]int, len(open.Sides))
-	together := make([]mmf.Side, len(open.Sides))
-	for i, side := range open.Sides {
-		together[i].Tickets = slices.Clone(side.Tickets)
-	}
 	for _, side := range proposal.Sides {
 		i := slices.IndexFunc(open.Sides, func(s mmf.OpenSide) bool { return s.Name == side.Name })
 		if i < 0 || joining[i] > 0 || side.Bots != 0 {
 			return fmt.Errorf("side %q is not one of the match's, is there twice, or has bots", side.Name)
 		}
-		together[i].Tickets = append(together[i].Tickets, side.Tickets...)
 		for _, t := range side.Tickets {
 			joining[i] += len(t.Players)
 		}
@@ -44,7 +39,25 @@ func checkJoin(p *playlist.Playlist, proposal mmf.Proposal, joiners []*mmf.Ticke
 	if err := checkMatchOn(p, append([]*mmf.Ticket{match}, joiners...)); err != nil {
 		return err
 	}
-	return checkCompany(p, together, now, func(t *mmf.Ticket) bool { return slices.Contains(joiners, t) })
+	joins := make(map[*mmf.Ticket]bool, len(joiners))
+	for _, t := range joiners {
+		joins[t] = true
+	}
+	return checkCompany(p, Together(open, proposal.Sides), now, func(t *mmf.Ticket) bool { return joins[t] })
+}
+
+// Together returns each side of an open match, in order, with its own tickets and then those that join it.
+func Together(open *mmf.OpenMatch, joiners []mmf.Side) []mmf.Side {
+	sides := make([]mmf.Side, len(open.Sides))
+	for i, side := range open.Sides {
+		sides[i] = mmf.Side{Name: side.Name, Tickets: slices.Clone(side.Tickets)}
+		for _, joining := range joiners {
+			if joining.Name == side.Name {
+				sides[i].Tickets = append(sides[i].Tickets, joining.Tickets...)
+			}
+		}
+	}
+	return sides
 }
 
 func checkNewcomers(open *mmf.OpenMatch, joiners []*mmf.Ticket) error {

@@ -21,7 +21,7 @@ func Join(p *playlist.Playlist, open *mmf.OpenMatch, tickets []*mmf.Ticket, now 
 	joiner := join.New(p, now)
 	if joiner.Open(open); !joiner.Seat(tickets, true) {
 		// If their sizes alone would do, rules.Check names what else is wrong.
-		if joiner.Open(open); !joiner.Seat(tickets, false) {
+		if !joiner.Seat(tickets, false) {
 			return mmf.Proposal{}, errors.New("parties of these sizes do not fit the match's open seats, or would leave its sides uneven")
 		}
 	}

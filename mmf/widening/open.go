@@ -32,11 +32,9 @@ func stillOpen(proposals []mmf.Proposal, matches []*mmf.OpenMatch) []*mmf.OpenMa
 func joined(open *mmf.OpenMatch, joiners []mmf.Side) *mmf.OpenMatch {
 	grown := *open
 	grown.Sides = slices.Clone(open.Sides)
-	for _, joining := range joiners {
-		side := &grown.Sides[slices.IndexFunc(grown.Sides, func(s mmf.OpenSide) bool { return s.Name == joining.Name })]
-		before := rules.Headcount(*side)
-		side.Tickets = slices.Concat(side.Tickets, joining.Tickets)
-		side.Wanted -= rules.Headcount(*side) - before
+	for i, side := range rules.Together(open, joiners) {
+		grown.Sides[i].Tickets = side.Tickets
+		grown.Sides[i].Wanted -= rules.Headcount(grown.Sides[i]) - rules.Headcount(open.Sides[i])
 	}
 	return &grown
 }

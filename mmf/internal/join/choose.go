@@ -18,7 +18,9 @@ const (
 // choosing is a search for the oldest candidates that make up a head count.
 type choosing struct {
 	source Source
-	lines  []line // by party size
+	// heads and lines are by party size.
+	heads []Candidate
+	lines []line
 	// refused are the parties that a clash has kept out of the present search.
 	refused []int
 	// A search that has spent its allowance no longer goes back on a choice.
@@ -40,11 +42,16 @@ func (j *Joiner) Fill(source Source, largestParty int) bool {
 	c := &j.choosing
 	c.source, c.spent, c.allowance = source, 0, ownEffort+min(c.reserve, matchEffort)
 	defer func() { c.reserve = max(c.reserve-max(c.spent-ownEffort, 0), 0) }()
+	j.packing.supply = zeroed(j.packing.supply, largestParty+1)
+	if j.room.Most == 0 || j.fillQuickly(largestParty) {
+		return j.room.Most > 0
+	}
+	source.Rewind()
+	j.forget()
 	c.lines = slices.Grow(c.lines[:0], largestParty+1)[:largestParty+1]
 	for size := 1; size <= largestParty; size++ {
 		c.lines[size] = line{parties: c.lines[size].parties[:0], undrawn: j.room.Most/size + understudies}
 	}
-	j.packing.supply = zeroed(j.packing.supply, largestParty+1)
 	for players := min(j.room.Most, j.stock(j.room.Most)); players > 0; {
 		c.refused = c.refused[:0]
 		if j.withinReach(players, players) && j.extend(players, players) {
@@ -95,6 +102,7 @@ func (j *Joiner) withinReach(players, missing int) bool {
 	if j.choosing.weary() {
 		effort = 0
 	}
+	j.packing.sizesFit = false
 	return j.stock(missing) >= missing && j.pack(players, effort)
 }
 
@@ -122,7 +130,7 @@ func (j *Joiner) extend(players, missing int) bool {
 		c.lines[size].next++
 		passed, j.chosen = append(passed, size), append(j.chosen, index)
 		c.spent++
-		fits := planned && j.takeSpare(p) || j.withinReach(players, missing-size)
+		fits := planned && j.takeSpare(p, 0) || j.withinReach(players, missing-size)
 		if fits && j.extend(players, missing-size) {
 			return true
 		}
@@ -132,7 +140,7 @@ func (j *Joiner) extend(players, missing int) bool {
 		case fits && c.weary():
 			return false
 		case fits:
-		case p.barred == nil && len(p.links) == 0:
+		case !j.packing.sizesFit || !p.entangled():
 			hopeless = append(hopeless, size)
 		default:
 			c.refused = append(c.refused, index)

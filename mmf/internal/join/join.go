@@ -23,6 +23,8 @@ type Candidate struct {
 // Source hands out the candidates of each party size, the lowest rank first.
 type Source interface {
 	Next(size int) (Candidate, bool)
+	// Rewind starts again from the first of each size.
+	Rewind()
 }
 
 // Joiner fills one open match after another. It is not safe for concurrent use.
@@ -41,6 +43,7 @@ type Joiner struct {
 	choosing choosing
 	packing  packing
 	evening  evening
+	warmed   int
 }
 
 type party struct {
@@ -55,6 +58,8 @@ type party struct {
 
 const unseated = -1
 
+func (p *party) entangled() bool { return p.barred != nil || len(p.links) > 0 }
+
 // New returns a Joiner for one pass.
 func New(p *playlist.Playlist, now time.Time) *Joiner {
 	return &Joiner{playlist: p, now: now, choosing: choosing{reserve: passEffort}}
@@ -62,26 +67,25 @@ func New(p *playlist.Playlist, now time.Time) *Joiner {
 
 // Open starts on a match. It returns the largest party that the match could take, which is 0 if it takes nobody.
 func (j *Joiner) Open(open *mmf.OpenMatch) (largestParty int) {
-	j.open, j.parties, j.chosen = open, j.parties[:0], j.chosen[:0]
+	j.open = open
 	j.room.Measure(open)
-	j.company.known = false
+	j.forget()
 	return min(j.room.Widest, j.playlist.Party.MaxSize)
 }
+
+func (j *Joiner) forget() { j.parties, j.chosen, j.company.known = j.parties[:0], j.chosen[:0], false }
 
 // Seat finds sides for exactly these tickets, which are oldest first, and reports whether there are any.
 // Unless careful, it looks at nothing but their sizes.
 func (j *Joiner) Seat(tickets []*mmf.Ticket, careful bool) bool {
+	j.forget()
 	players, largest := 0, 0
 	for i, t := range tickets {
-		if !careful {
-			j.parties = append(j.parties, party{Candidate: Candidate{Ticket: t}, size: len(t.Players)})
-		} else if !j.meet(Candidate{Ticket: t}) {
-			return false
-		}
+		j.parties = append(j.parties, party{Candidate: Candidate{Ticket: t}, size: len(t.Players)})
 		j.chosen, players, largest = append(j.chosen, i), players+len(t.Players), max(largest, len(t.Players))
 	}
 	j.packing.supply = zeroed(j.packing.supply, largest+1)
-	return j.pack(players, seatEffort)
+	return j.pack(players, seatEffort) && (!careful || j.meetChosen(players, seatEffort))
 }
 
 // Propose evens out the sides that Fill or Seat has found, and returns them.

@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lineup-mm/lineup/mmf/internal/room"
@@ -14,9 +15,11 @@ type packing struct {
 	spare []int
 	// steps is how many the search has left.
 	steps int
+	// sizesFit is false if the last search failed before it came to any clash.
+	sizesFit bool
 
 	spans []room.Span
-	// Parties with a clash are placed one by one, and the others only counted, by size.
+	// The parties in entangled are placed one by one, and the others only counted, by size.
 	entangled []int
 	plain     []int
 	// placed is the entangled players on each side, and needs and takes are what each side and those after it still
@@ -30,34 +33,80 @@ type packing struct {
 // pack looks for a join of so many players. Beyond what a search with no wrong turn takes, it has so many steps.
 // If it finds one, every chosen party has a side.
 func (j *Joiner) pack(players, effort int) bool {
+	k := &j.packing
+	k.entangled = k.entangled[:0]
+	if k.sizesFit = j.search(players, effort); !k.sizesFit {
+		return false
+	}
+	// Most clashes can be kept apart in whatever places the sizes were given.
+	if j.seatInPlaces(true) && j.seatInPlaces(false) {
+		return true
+	}
+	j.listEntangled()
+	return j.search(players, effort) && j.seatInPlaces(false)
+}
+
+// search places the parties that are listed as entangled, and finds places for the other chosen ones.
+func (j *Joiner) search(players, effort int) bool {
 	k, sides, sizes := &j.packing, len(j.open.Sides), len(j.packing.supply)
 	k.plain, k.used, k.spare = zeroed(k.plain, sizes), zeroed(k.used, sizes), zeroed(k.spare, sides*sizes)
 	k.placed, k.needs, k.takes = zeroed(k.placed, sides), zeroed(k.needs, sides+1), zeroed(k.takes, sides+1)
-	k.entangled, k.slack = k.entangled[:0], players
+	k.slack = players
 	for _, i := range j.chosen {
 		p := &j.parties[i]
 		p.side, k.slack = unseated, k.slack-p.size
-		if p.barred != nil || len(p.links) > 0 {
-			k.entangled = append(k.entangled, i)
-		} else {
-			k.plain[p.size]++
-		}
+		k.plain[p.size]++
 	}
-	slices.SortStableFunc(k.entangled, func(a, b int) int { return j.parties[b].size - j.parties[a].size })
+	for _, i := range k.entangled {
+		k.plain[j.parties[i].size]--
+	}
 	for _, frame := range j.room.Frames {
-		if players < frame.Least || players > frame.Most {
+		if players < frame.Least || players > frame.Most || k.slack > k.supplyUpTo(frame.Widest) {
 			continue
 		}
-		allowed := effort + 4*sides*(sizes+len(k.entangled))
+		allowed := effort + 4*(sides*sizes+len(k.entangled))
 		k.spans, k.steps = frame.Spans, allowed
 		found := j.place(k.entangled, players)
 		j.choosing.spent += allowed - k.steps
 		if found {
-			j.seatPlain()
 			return true
 		}
 	}
 	return false
+}
+
+// supplyUpTo is the players in the supply's parties of at most the given size.
+func (k *packing) supplyUpTo(largest int) (players int) {
+	for size, parties := range k.supply[:min(largest+1, len(k.supply))] {
+		players += size * parties
+	}
+	return players
+}
+
+// listEntangled puts each party that has a clash soon after one that it clashes with, so that a wrong side shows at once.
+// Of groups with no clash between them, those tied to the match's own players come first, and then the largest.
+func (j *Joiner) listEntangled() {
+	const unlisted, listed = 1, 2
+	k, state := &j.packing, make([]byte, len(j.parties))
+	for _, i := range j.chosen {
+		state[i] = unlisted
+	}
+	list := func(i int) {
+		if state[i] == unlisted && j.parties[i].entangled() {
+			state[i], k.entangled = listed, append(k.entangled, i)
+		}
+	}
+	roots := slices.SortedStableFunc(slices.Values(j.chosen), func(a, b int) int {
+		return cmp.Or(len(j.parties[b].barred)-len(j.parties[a].barred), j.parties[b].size-j.parties[a].size)
+	})
+	next := 0
+	for _, root := range roots {
+		for list(root); next < len(k.entangled); next++ {
+			for _, l := range j.parties[k.entangled[next]].links {
+				list(l.party)
+			}
+		}
+	}
 }
 
 // place seats the entangled parties, and then counts out the rest of the players.
@@ -81,11 +130,11 @@ func (j *Joiner) place(entangled []int, players int) bool {
 		}
 	}
 	for n := 0; n < len(k.spans) && k.steps > 0; n++ {
-		k.steps--
 		side := (roomiest + n) % len(k.spans)
 		if k.placed[side]+p.size > k.spans[side].Most || !j.welcome(p, side) {
 			continue
 		}
+		k.steps--
 		p.side, k.placed[side] = side, k.placed[side]+p.size
 		if j.place(entangled[1:], players-p.size) {
 			return true
@@ -141,25 +190,27 @@ func (k *packing) left(size int) int {
 	return min(k.plain[size]+k.supply[size]-k.used[size], owed+k.slack/size)
 }
 
-// seatPlain puts the parties that were only counted in the places that were found.
-func (j *Joiner) seatPlain() {
+// seatInPlaces gives the places that were found to the unseated parties that have a clash, or to those that have none.
+func (j *Joiner) seatInPlaces(entangled bool) bool {
 	k := &j.packing
-	next := zeroed(k.used, len(k.used)) // by size, the first side that may have a place
+	first := zeroed(k.used, len(k.used)) // by size, the first side that may have a place
 	for _, i := range j.chosen {
-		if p := &j.parties[i]; p.side == unseated {
-			for k.spare[next[p.size]*len(k.supply)+p.size] == 0 {
-				next[p.size]++
+		if p := &j.parties[i]; p.side == unseated && p.entangled() == entangled {
+			for k.spare[first[p.size]*len(k.supply)+p.size] == 0 {
+				first[p.size]++
 			}
-			p.side = next[p.size]
-			k.spare[p.side*len(k.supply)+p.size]--
+			if !j.takeSpare(p, first[p.size]) {
+				return false
+			}
 		}
 	}
+	return true
 }
 
 // takeSpare seats a party in a place that the last join found kept for one of its size.
-func (j *Joiner) takeSpare(p *party) bool {
+func (j *Joiner) takeSpare(p *party, firstSide int) bool {
 	k := &j.packing
-	for side := range j.open.Sides {
+	for side := firstSide; side < len(j.open.Sides); side++ {
 		if spare := &k.spare[side*len(k.supply)+p.size]; *spare > 0 && j.welcome(p, side) {
 			*spare--
 			p.side = side

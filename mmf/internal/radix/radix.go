@@ -17,9 +17,10 @@ type Item struct {
 
 const signBit = 1 << 63
 
-// IntKey and FloatKey turn numbers into keys that are in the same order.
+// IntKey turns integers into keys that are in the same order.
 func IntKey(n int64) uint64 { return uint64(n) ^ signBit }
 
+// FloatKey does the same for numbers that are not NaN.
 func FloatKey(f float64) uint64 {
 	if f < 0 {
 		return ^math.Float64bits(f)

@@ -32,8 +32,8 @@ func (s Span) Holds(players int) bool {
 // Frame has a span for each side. Any join of somebody that is within all of them is legal.
 type Frame struct {
 	Spans []Span
-	// Least and Most bound the players of the whole join.
-	Least, Most int
+	// Least and Most bound the players of the whole join, and Widest those of any one side.
+	Least, Most, Widest int
 }
 
 // Room is the frames of one open match. The zero Room is ready to measure one match after another.
@@ -79,7 +79,7 @@ func (r *Room) Measure(open *mmf.OpenMatch) {
 // add makes the frame that leaves every side with from level to level+imbalance empty seats.
 // When it is only levelling, the sides that are in play may stay emptier.
 func (r *Room) add(level, imbalance int, levelling bool) {
-	first, frame, widest := len(r.spans), Frame{}, 0
+	first, frame := len(r.spans), Frame{}
 	for _, s := range r.sides {
 		span := Span{Least: max(s.empty-level-imbalance, s.opening), Most: min(s.wanted, s.empty-level), OrNone: s.opening > 0}
 		switch {
@@ -92,11 +92,11 @@ func (r *Room) add(level, imbalance int, levelling bool) {
 			return
 		}
 		r.spans = append(r.spans, span)
-		frame.Least, frame.Most, widest = frame.Least+span.Needs(), frame.Most+span.Most, max(widest, span.Most)
+		frame.Least, frame.Most, frame.Widest = frame.Least+span.Needs(), frame.Most+span.Most, max(frame.Widest, span.Most)
 	}
 	if frame.Most > 0 {
 		frame.Spans = slices.Clip(r.spans[first:])
-		r.Frames, r.Most, r.Widest = append(r.Frames, frame), max(r.Most, frame.Most), max(r.Widest, widest)
+		r.Frames, r.Most, r.Widest = append(r.Frames, frame), max(r.Most, frame.Most), max(r.Widest, frame.Widest)
 	}
 }
 

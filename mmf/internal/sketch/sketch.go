@@ -84,6 +84,7 @@ func Many(count int, prefix, words string) string {
 }
 
 // Matches writes proposals as "A B v C D +1 @eu; …", where +1 is a bot. Each side's tickets are sorted.
+// One that joins match m is written "m: A v -", with every side of the match.
 func Matches(proposals ...mmf.Proposal) string {
 	var matches []string
 	for _, proposal := range proposals {
@@ -98,6 +99,10 @@ func Matches(proposals ...mmf.Proposal) string {
 				words = append(words, "+"+strconv.Itoa(side.Bots))
 			}
 			sides = append(sides, strings.Join(words, " "))
+		}
+		if proposal.Joins != nil {
+			matches = append(matches, joiners(proposal))
+			continue
 		}
 		matches = append(matches, strings.TrimSuffix(strings.Join(sides, " v ")+" @"+proposal.Region, " @"))
 	}
