@@ -93,10 +93,14 @@ func (w *World) Allocated(attempt Attempt, server *record.Server) bool {
 // A hopeless failure is one that trying again in this region cannot mend.
 func (w *World) NotAllocated(attempt Attempt, hopeless bool) {
 	m := w.Match(attempt.Match.Id)
+	a := m.Allocation
 	if !holds(m, attempt) {
+		// Its key may have been given back before it took a server whose name was then lost.
+		if m.State == lineupv1.Match_ABANDONED || a != nil && a.Key != attempt.Key {
+			m.GiveBacks = append(m.GiveBacks, &record.GiveBack{Key: attempt.Key, Region: attempt.Match.Region, DueAt: w.now})
+		}
 		return
 	}
-	a := m.Allocation
 	switch {
 	case !hopeless && !w.reached(a.Deadline):
 		// Jitter keeps matches that met contention together from retrying together.

@@ -20,6 +20,7 @@ var allocationScenarios = []scenario{
 	{"slow", duel, aSlowAllocationDelaysNoOther},
 	{"other-region", duel, aMatchMovesToAnotherRegion},
 	{"ticket-ends", duel, aTicketEndsDuringAllocation},
+	{"ends-and-lost", duel, aServerTakenAfterItsReleaseGoesBack},
 	{"metadata", duel + ", match_on: [build]", matchOnAndPayloadsArrive},
 	{"overrun", duel + ", server: {max_duration: 1s}", aMatchEndsAtItsLongestDuration},
 }
@@ -123,6 +124,16 @@ func aTicketEndsDuringAllocation(s *scene) {
 	s.awaitFleet(1, 0)
 	equal(s, "whether a release says used", slices.ContainsFunc(s.fleet.log().releases, func(r allocator.Release) bool { return r.Used }), false)
 	equal(s, "the next match's server", sent(ada, s.queue("cat")).Connection, "vm-2.test:7777")
+}
+
+func aServerTakenAfterItsReleaseGoesBack(s *scene) {
+	s.fleet.loseReplies(func(allocator.Request) bool { return true })
+	_, resume := s.unwindWhileAllocating()
+	resume()
+	rig.Await(s, "the server to be taken and given back", func() bool {
+		log := s.fleet.log()
+		return log.started > 0 && len(log.held) == 0
+	})
 }
 
 func matchOnAndPayloadsArrive(s *scene) {
