@@ -127,8 +127,11 @@ func (w *World) freeOverdueSeats(m *record.Match) {
 		case seat.State == lineupv1.Seat_DROPPED:
 			w.vacate(m, seat, lineupv1.Seat_LEFT, lineupv1.Reason_NOT_RECONNECTED)
 		default:
-			w.penalise(w.Player(seat.PlayerId), m.Rules)
 			w.measure(Measure{Kind: Declined, Playlist: m.Playlist, Detail: lineupv1.Reason_NO_SHOW.String()})
+			// A hosting player may have shut them out, or gone before they came.
+			if m.Hosting == nil {
+				w.penalise(w.Player(seat.PlayerId), m.Rules)
+			}
 			w.vacate(m, seat, lineupv1.Seat_NO_SHOW, lineupv1.Reason_NO_SHOW)
 		}
 	}

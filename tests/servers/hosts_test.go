@@ -13,6 +13,7 @@ var hostScenarios = []scenario{
 	{"no-answer", duel + confirming("no-answer", "3s"), aSilentServerIsSetAside},
 	{"host-silent", "teams: {size: 3}" + listening("3s"), aSilentHostIsPassedOver},
 	{"host-leaves", "teams: {size: 3}" + listening("10m"), aHostWhoLeavesIsReplaced},
+	{"host-shuts-out", "teams: {size: 3}, server: {reservation: 500ms}" + listening("10m"), aHostCannotPenaliseGuests},
 	{"no-host", duel + listening("100ms"), nobodyHosts},
 }
 
@@ -148,6 +149,16 @@ func aHostWhoLeavesIsReplaced(s *scene) {
 	equal(s, "the host when none is willing", events.next(lineupv1.MatchEvent_HOST_CHOSEN).HostId, s.id("cat"))
 	s.leave(match, "cat")
 	events.expect(lineupv1.MatchEvent_ENDED, lineupv1.Reason_NO_HOST)
+}
+
+func aHostCannotPenaliseGuests(s *scene) {
+	id, tickets := s.gatherHosts()
+	s.must(s.reportHost(id, "bob"))
+	events := s.watch(id)
+	for range 2 {
+		equal(s, "why a seat is free", events.next(lineupv1.MatchEvent_PLAYERS_LEFT).Reason, lineupv1.Reason_NO_SHOW)
+	}
+	s.unharmed(tickets...)
 }
 
 func nobodyHosts(s *scene) {
