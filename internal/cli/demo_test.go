@@ -45,6 +45,7 @@ func TestDemoTellsTheWholeStory(t *testing.T) {
 		"a result":        `(?s:Result +(red|blue) wins.*\(\+\d+\).*\(-\d+\))`,
 		"a decline":       `Declined +\w+ says no.*\n +\[\w+ \+ \w+\] +leaves +\w+ has a 2s cooldown, \w+ has none\n`,
 		"the requeue":     `( +\S.* requeued +keeps its place from [\d.]+s\n){2,4}\n`,
+		"a backfill":      `Leaver +\w+ walks out on red, and it is 2v3\n.*Backfill +\w+ joins red .* it is 3v3\n.*Result.*\n.*\n.*\n +left +\w+ +\d+ \(-\d+\)`,
 		"the leaderboard": `Leaderboard after [1-9].*\n\n.*hidden skill\n +1 +[a-z]+ +\d+ +\d+ ±\d+ +\d+ `,
 		"what to try":     `Try next\n.* serve`,
 	} {

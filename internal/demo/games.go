@@ -37,7 +37,7 @@ func (d *demo) hostGame(ctx context.Context, matchID string) error {
 	return err
 }
 
-func (d *demo) reportResult(ctx context.Context, match *lineupv1.Match, winner int) (*lineupv1.RateResultResponse, error) {
+func (d *demo) reportResult(ctx context.Context, match *lineupv1.Match, winner int, leavers ...*lineupv1.Seat) (*lineupv1.RateResultResponse, error) {
 	result := &lineupv1.RateResultRequest{Playlist: match.Playlist, MatchId: match.Id}
 	for i, side := range match.Sides {
 		placed := &lineupv1.ResultSide{Place: 2}
@@ -46,6 +46,11 @@ func (d *demo) reportResult(ctx context.Context, match *lineupv1.Match, winner i
 		}
 		for _, seat := range side.Players {
 			placed.Players = append(placed.Players, &lineupv1.ResultPlayer{Id: seat.Id})
+		}
+		for _, seat := range leavers {
+			if seat.Side == side.Name {
+				placed.Players = append(placed.Players, &lineupv1.ResultPlayer{Id: seat.Id, Leaver: true})
+			}
 		}
 		result.Sides = append(result.Sides, placed)
 	}

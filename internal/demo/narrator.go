@@ -14,7 +14,7 @@ func (d *demo) beat() time.Duration { return min(800*time.Millisecond, d.Duratio
 
 // narrate tells each of its scenes once, and then of more matches until the time is up.
 func (d *demo) narrate(ctx context.Context) error {
-	scenes := []func(context.Context) error{d.tellMatch, d.tellMatch, d.tellDecline}
+	scenes := []func(context.Context) error{d.tellMatch, d.tellDecline, d.tellBackfill}
 	end := time.Now().Add(d.Duration)
 	for len(scenes) > 0 || time.Until(end) > d.beat() {
 		scene := d.tellMatch
@@ -34,20 +34,32 @@ func (d *demo) narrate(ctx context.Context) error {
 
 // tellMatch follows the next match that starts, to its result.
 func (d *demo) tellMatch(ctx context.Context) error {
+	l, err := d.showNextMatch(ctx)
+	if err != nil {
+		return err
+	}
+	return d.showResult(ctx, l.match)
+}
+
+// showNextMatch takes over the next match that starts.
+func (d *demo) showNextMatch(ctx context.Context) (lineup, error) {
 	matchID, err := receive(ctx, d.started)
 	if err != nil {
-		return err
+		return lineup{}, err
 	}
 	l, err := d.readLineup(ctx, matchID)
-	if err != nil {
-		return err
-	}
-	d.screen.match(l, d.rated.Load())
-	sleep(ctx, d.beat())
-	winner := d.cast.winner(l.match.Sides)
-	result, err := d.reportResult(ctx, l.match, winner)
 	if err == nil {
-		d.screen.result(l, winner, result)
+		d.screen.match(l, d.rated.Load())
+		sleep(ctx, d.beat())
+	}
+	return l, err
+}
+
+func (d *demo) showResult(ctx context.Context, match *lineupv1.Match, leavers ...*lineupv1.Seat) error {
+	winner := d.cast.winner(match.Sides)
+	result, err := d.reportResult(ctx, match, winner, leavers...)
+	if err == nil {
+		d.screen.result(match, winner, result, leavers)
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package demo
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -56,25 +57,51 @@ func (s *screen) match(l lineup, rated int64) {
 	}
 }
 
-func (s *screen) result(l lineup, winner int, result *lineupv1.RateResultResponse) {
+func (s *screen) result(m *lineupv1.Match, winner int, result *lineupv1.RateResultResponse, leavers []*lineupv1.Seat) {
 	changes := map[string]*lineupv1.RatingChange{}
 	for _, change := range result.Players {
 		changes[change.PlayerId] = change
 	}
-	s.headline(result.RatedAt, s.paint(bold, "Result")+"       "+l.match.Sides[winner].Name+" wins, and the ratings move")
-	for i, side := range l.match.Sides {
+	s.headline(result.RatedAt, s.paint(bold, "Result")+"       "+m.Sides[winner].Name+" wins, and the ratings move")
+	for i, side := range m.Sides {
 		var cells []string
 		for _, seat := range side.Players {
-			change := changes[seat.Id]
-			after := change.GetAfter().GetRating()
-			moved, way := after-change.GetBefore().GetRating(), green
-			if moved < 0 {
-				way = yellow
-			}
-			cells = append(cells, fmt.Sprintf("%-6s %4.0f %s", seat.Id, after, s.paint(way, pad(fmt.Sprintf("(%+.0f)", moved), 6))))
+			cells = append(cells, s.ratingChange(changes[seat.Id]))
 		}
-		s.printf("%s%s %s", indent, s.sideName(l.match, i), strings.Join(cells, "     "))
+		s.printf("%s%s %s", indent, s.sideName(m, i), strings.Join(cells, "     "))
 	}
+	for _, seat := range leavers {
+		s.printf("%s%s %s     %s", indent, s.paint(yellow, "left "), s.ratingChange(changes[seat.Id]), s.paint(dim, "a leaver loses, whoever wins"))
+	}
+}
+
+func (s *screen) ratingChange(change *lineupv1.RatingChange) string {
+	after := change.GetAfter().GetRating()
+	moved, way := after-change.GetBefore().GetRating(), green
+	if moved < 0 {
+		way = yellow
+	}
+	return fmt.Sprintf("%-6s %4.0f %s", change.GetPlayerId(), after, s.paint(way, pad(fmt.Sprintf("(%+.0f)", moved), 6)))
+}
+
+// headcount shows how many players each side has, as in 2v3.
+func headcount(m *lineupv1.Match) string {
+	heads := make([]string, len(m.Sides))
+	for i, side := range m.Sides {
+		heads[i] = strconv.Itoa(len(side.Players))
+	}
+	return strings.Join(heads, "v")
+}
+
+func (s *screen) left(m *lineupv1.Match) {
+	seat := m.LastEvent.Players[0]
+	s.headline(m.LastEvent.At, fmt.Sprintf("%s       %s walks out on %s, and it is %s", s.paint(bold, s.paint(yellow, "Leaver")), seat.Id, seat.Side, headcount(m)))
+}
+
+func (s *screen) replaced(r replacement) {
+	seat, waited := r.added.Players[0], r.added.At.AsTime().Sub(r.ticket.QueuedAt.AsTime())
+	s.headline(r.added.At, fmt.Sprintf("%s     %s joins %s after %s in the queue, and it is %s",
+		s.paint(bold, s.paint(green, "Backfill")), seat.Id, seat.Side, seconds(waited), headcount(r.match)))
 }
 
 func (s *screen) decline(m *lineupv1.Match, fates []fate) {
