@@ -102,6 +102,9 @@ func TestInstallUpgradeAndUninstall(t *testing.T) {
 	same(t, "the function's image", "ladder:test", get("deployment", "lineup-fn-ladder", "--output=jsonpath={..image}"))
 	same(t, "the fate of Redis's volume", "Retain", get("statefulset", "lineup-redis", "--output=jsonpath={..whenDeleted}"))
 
+	helm("upgrade", []string{"--reset-then-reuse-values", "--set=redis.urlSecret=store"})
+	same(t, "the Redis beside an outside one", "", get("statefulsets", "--output=name"))
+
 	k.run("helm", "rollback", "lineup", "1", "--namespace=lineup")
 	same(t, "the config after a rollback", read(t, example), get("configmap", "lineup-config", `--output=jsonpath={.data.lineup\.yaml}`))
 

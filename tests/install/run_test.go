@@ -126,6 +126,13 @@ func TestTheRenderedChartMakesMatches(t *testing.T) {
 		same(t, "Redis's "+name, want, store.ConfigGet(t.Context(), name).Val()[name])
 	}
 
+	// What `kubectl exec` runs has the pod's variables, and needs no flags.
+	inPod := l.command(l.objects.workloads().named(t, "lineup-ratingsvc").container())
+	inPod.Args = []string{"ratings", "export"}
+	if output, exit := rig.Run(t, inPod); exit != 0 {
+		t.Errorf("cannot export ratings from the pod:\n%s", output)
+	}
+
 	l.objects = release(playlists + "  - {id: added, teams: {count: 2, size: 1}}\n")
 	l.secrets["keys"]["backend-keys"] += "\nthe-next-backend-key"
 	l.mount()
