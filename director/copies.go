@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/batch"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/omclient"
@@ -67,51 +68,20 @@ func (d *director) deleteCopies(ctx context.Context, copyIDs []string) (deleted 
 	return deleted
 }
 
-// assignment waits for its turn in a batch.
-type assignment struct {
-	omclient.Assignment
-	done chan error
+// mostAssignments is how many matches share a call to Open Match.
+const mostAssignments = 500
+
+func newAssigner(openMatch *omclient.Client) *batch.Batcher[omclient.Assignment, struct{}] {
+	send := func(ctx context.Context, assignments []omclient.Assignment) ([]struct{}, error) {
+		return make([]struct{}, len(assignments)), openMatch.Assign(ctx, assignments)
+	}
+	return &batch.Batcher[omclient.Assignment, struct{}]{Send: send, Most: mostAssignments, Timeout: callTimeout}
 }
 
 // assignCopies tells Open Match of a match that has started. The players know already, so a failure delays nobody.
 func (d *director) assignCopies(ctx context.Context, m *record.Match, copyIDs []string) {
-	a := assignment{omclient.Assignment{CopyIDs: copyIDs, Connection: m.Allocation.GetServer().GetConnection()}, make(chan error, 1)}
-	select {
-	case d.assignments <- a:
-	case <-ctx.Done():
-		return
-	}
-	if !d.trouble.Failed("assign tickets in Open Match", <-a.done) {
+	_, err := d.assigner.Do(ctx, omclient.Assignment{CopyIDs: copyIDs, Connection: m.Allocation.GetServer().GetConnection()})
+	if !d.trouble.Failed("assign tickets in Open Match", err) {
 		d.note(ctx, func(w *lifecycle.World) { w.CopiesAssigned(m.Id, copyIDs) })
-	}
-}
-
-func (d *director) assignInBatches(ctx context.Context) {
-	for {
-		select {
-		case first := <-d.assignments:
-			d.assignBatch(ctx, first)
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-// assignBatch sends one assignment together with all those that are waiting.
-func (d *director) assignBatch(ctx context.Context, first assignment) {
-	waiting, batch := []chan error{first.done}, []omclient.Assignment{first.Assignment}
-	for more := true; more; {
-		select {
-		case next := <-d.assignments:
-			waiting, batch = append(waiting, next.done), append(batch, next.Assignment)
-		default:
-			more = false
-		}
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
-	defer cancel()
-	err := d.OpenMatch.Assign(ctx, batch)
-	for _, done := range waiting {
-		done <- err
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/director/allocator"
+	"github.com/lineup-mm/lineup/internal/batch"
 	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/metrics"
@@ -54,8 +55,8 @@ type director struct {
 
 	allocators allocators
 	// poolCalls has a place for each call to Open Match's frontend that may be in flight.
-	poolCalls   chan struct{}
-	assignments chan assignment
+	poolCalls chan struct{}
+	assigner  *batch.Batcher[omclient.Assignment, struct{}]
 	// attempts are the calls to allocators that are in flight.
 	attempts sync.WaitGroup
 }
@@ -64,9 +65,9 @@ type director struct {
 func Run(ctx context.Context, options Options) {
 	d := &director{
 		Options: options, name: rand.Text(), trouble: trouble.NewLog(options.Log),
-		allocators:  allocators{config: options.Config, build: options.NewAllocator},
-		poolCalls:   make(chan struct{}, mostPoolCalls),
-		assignments: make(chan assignment),
+		allocators: allocators{config: options.Config, build: options.NewAllocator},
+		poolCalls:  make(chan struct{}, mostPoolCalls),
+		assigner:   newAssigner(options.OpenMatch),
 	}
 	var loops sync.WaitGroup
 	loops.Go(func() { every(ctx, lifecycle.LeaseTime/6, d.campaign) })
@@ -77,7 +78,6 @@ func Run(ctx context.Context, options Options) {
 	loops.Go(func() { every(ctx, time.Second, d.report) })
 	loops.Go(func() { d.keepAdverts(ctx) })
 	loops.Go(func() { d.takeOnChores(ctx) })
-	loops.Go(func() { d.assignInBatches(ctx) })
 	loops.Wait()
 	d.attempts.Wait()
 

@@ -58,6 +58,7 @@ type Frontend struct {
 	quotas    quotas
 	sessions  sessions
 	capacity  capacity
+	rater     rater
 	waits     waitBoard
 	explainer explainer
 	keepAlive time.Duration
@@ -71,6 +72,7 @@ func New(options Options) *Frontend {
 		options: options, trouble: trouble.NewLog(options.Log), keepAlive: keepAlive,
 		sessions:  sessions{auth: options.Auth, now: options.Ledger.Now, byCredential: map[string]*session{}},
 		capacity:  capacity{mostWaiting: options.MostWaiting},
+		rater:     rater{service: options.Ratings},
 		waits:     waitBoard{ledger: options.Ledger},
 		explainer: explainer{openMatch: options.OpenMatch, patience: explanationTime, turn: make(chan struct{}, 1), pools: map[string]pool{}},
 		stopping:  make(chan struct{}),

@@ -6,9 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
-	"math"
 	"slices"
-	"time"
 
 	"google.golang.org/grpc/codes"
 
@@ -27,9 +25,6 @@ var (
 	partyTooLarge = refusal.Kind{Code: codes.InvalidArgument, Reason: "PARTY_TOO_LARGE"}
 	noRegion      = refusal.Kind{Code: codes.InvalidArgument, Reason: "NO_REGION"}
 )
-
-// ratingsTimeout leaves a retried request the time to find its ticket while the rating service hangs.
-const ratingsTimeout = 5 * time.Second
 
 func (s *matchmaking) CreateTicket(ctx context.Context, request *lineupv1.CreateTicketRequest) (*lineupv1.Ticket, error) {
 	if len(request.RequestId) > longestID {
@@ -83,7 +78,7 @@ func (s *matchmaking) prepare(ctx context.Context, id string, request *lineupv1.
 	ctx, cancel := context.WithTimeout(ctx, ratingsTimeout)
 	defer cancel()
 	for _, p := range playlists {
-		ratings, err := s.rate(ctx, p, players)
+		ratings, err := s.rater.rate(ctx, p.ID, players)
 		if err != nil {
 			return lifecycle.Search{}, err
 		}
@@ -186,23 +181,4 @@ func ticketID(caller auth.Caller, request *lineupv1.CreateTicketRequest) string 
 	}
 	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", request.RequestId, request.PartyId, ids))
 	return lifecycle.ID([16]byte(digest[:]))
-}
-
-func (s *matchmaking) rate(ctx context.Context, p *playlist.Playlist, players []*lineupv1.Player) ([]lifecycle.Rating, error) {
-	reply, err := s.options.Ratings.GetRatings(ctx, &lineupv1.GetRatingsRequest{Playlist: p.ID, PlayerIds: lifecycle.PlayerIDs(players)})
-	if err != nil {
-		// Whatever the cause, it is no fault of this request.
-		return nil, fmt.Errorf("read ratings: %s", err.Error())
-	}
-	if len(reply.Ratings) != len(players) {
-		return nil, fmt.Errorf("the rating service gave %d ratings for %d players", len(reply.Ratings), len(players))
-	}
-	ratings := make([]lifecycle.Rating, len(players))
-	for i, rating := range reply.Ratings {
-		if sum := rating.Rating + rating.Deviation; math.IsNaN(sum) || math.IsInf(sum, 0) || rating.Deviation < 0 {
-			return nil, fmt.Errorf("the rating service gave player %q the rating %v ± %v", players[i].Id, rating.Rating, rating.Deviation)
-		}
-		ratings[i] = lifecycle.Rating{Value: rating.Rating, Deviation: rating.Deviation}
-	}
-	return ratings, nil
 }

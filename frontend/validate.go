@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protopath"
 	"google.golang.org/protobuf/reflect/protorange"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
@@ -39,6 +40,9 @@ const (
 
 // checkKnown holds gRPC to the rule of JSON, so that a field such as a rating is refused and not silently dropped or stored.
 func checkKnown(request proto.Message) error {
+	if !hasUnknown(request.ProtoReflect()) {
+		return nil // Walking with paths is for naming the field, and costs several times as much.
+	}
 	return protorange.Options{Stable: true}.Range(request.ProtoReflect(), func(at protopath.Values) error {
 		last := at.Index(-1)
 		if last.Step.Kind() != protopath.UnknownAccessStep {
@@ -48,6 +52,28 @@ func checkKnown(request proto.Message) error {
 		field := cmp.Or(strings.TrimPrefix(at.Path[1:at.Len()-1].String(), "."), "request")
 		return refusal.Field(gateway.Shorten(field), "has field number %d, which this version does not know", number)
 	}, nil)
+}
+
+func hasUnknown(message protoreflect.Message) bool {
+	found := len(message.GetUnknown()) > 0
+	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		switch {
+		case field.Message() == nil, field.IsMap() && field.MapValue().Message() == nil:
+		case field.IsMap():
+			value.Map().Range(func(_ protoreflect.MapKey, item protoreflect.Value) bool {
+				found = found || hasUnknown(item.Message())
+				return !found
+			})
+		case field.IsList():
+			for i := range value.List().Len() {
+				found = found || hasUnknown(value.List().Get(i).Message())
+			}
+		default:
+			found = found || hasUnknown(value.Message())
+		}
+		return !found
+	})
+	return found
 }
 
 func checkID(field, id string) error {
