@@ -40,7 +40,7 @@ type explainer struct {
 }
 
 type pool struct {
-	tickets    []*mmf.Ticket
+	pass       mmf.Pass
 	freshUntil time.Time
 }
 
@@ -82,15 +82,23 @@ func (e *explainer) explain(ctx context.Context, p *playlist.Playlist, own *mmf.
 		return widening.Explanation{}, ctx.Err()
 	}
 	if began := time.Now(); began.After(e.pools[p.ID].freshUntil) {
-		tickets, err := e.openMatch.Waiting(ctx, p)
+		pass, err := e.openMatch.Pass(ctx, p)
 		if err != nil {
 			return widening.Explanation{}, fmt.Errorf("read the pool: %s", err.Error())
 		}
-		e.pools[p.ID] = pool{tickets, time.Now().Add(poolReuse * time.Since(began))}
+		e.pools[p.ID] = pool{pass, time.Now().Add(poolReuse * time.Since(began))}
 	}
-	// The ticket's copy may be missing from the pool, or old. The store has the truth.
-	others := slices.DeleteFunc(slices.Clone(e.pools[p.ID].tickets), func(t *mmf.Ticket) bool { return t.ID == own.ID })
-	return widening.Explain(ctx, mmf.Pass{Playlist: p, Tickets: append(others, own), Now: now}, own.ID)
+	// The ticket's copy may be missing from the pool, or old, and its players' last ticket may still be there.
+	pass := e.pools[p.ID].pass
+	others := slices.DeleteFunc(slices.Clone(pass.Tickets), func(t *mmf.Ticket) bool { return sharePlayers(t, own) })
+	pass.Playlist, pass.Tickets, pass.Now = p, append(others, own), now
+	return widening.Explain(ctx, pass, own.ID)
+}
+
+func sharePlayers(a, b *mmf.Ticket) bool {
+	return slices.ContainsFunc(a.Players, func(one mmf.Player) bool {
+		return slices.ContainsFunc(b.Players, func(other mmf.Player) bool { return one.ID == other.ID })
+	})
 }
 
 func showExplanation(p *playlist.Playlist, queue *record.Queue, found widening.Explanation, hideRating bool) *lineupv1.PlaylistExplanation {

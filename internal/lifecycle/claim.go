@@ -68,7 +68,7 @@ type Verdict struct {
 // Claim turns a proposal into a match if its tickets are distinct, current and searching, and it is legal.
 func (w *World) Claim(proposal Proposal) Verdict {
 	if proposal.Joins != nil {
-		return w.claimSeats(proposal)
+		return w.claimJoin(proposal)
 	}
 	id := w.newID()
 	m := w.Match(id)
@@ -92,15 +92,25 @@ func (w *World) Claim(proposal Proposal) Verdict {
 	return Verdict{Match: m, Advert: w.leaseAdvert(m)}
 }
 
-// claimSeats adds a proposal's tickets to an open match.
-func (w *World) claimSeats(proposal Proposal) (verdict Verdict) {
+// claimJoin adds a proposal's tickets to an open match, and mends whatever the proposal shows to be wrong with its advert.
+func (w *World) claimJoin(proposal Proposal) Verdict {
 	m := w.Match(proposal.Joins.MatchID)
+	verdict := w.claimSeats(m, proposal)
+	switch {
+	case m.Advert == nil, m.Advert.Id != proposal.Joins.AdvertID && !m.Advert.Leased:
+		verdict.SpareAdvert = proposal.Joins.AdvertID
+	case verdict.Match == nil && (proposal.Attached || m.Advert.Revision != proposal.Joins.Revision):
+		// The function has written over the advert, or a slow update may have written over a newer one.
+		w.reviseAdvert(m)
+	}
+	verdict.Advert = w.leaseAdvert(m)
+	return verdict
+}
+
+func (w *World) claimSeats(m *record.Match, proposal Proposal) Verdict {
 	tickets, current, stale := w.sortCopies(proposal.Copies)
 	w.checkServerAlive(m)
 	open := OpenMatch(m)
-	if m.Advert.GetId() != proposal.Joins.AdvertID && !m.Advert.GetLeased() {
-		defer func() { verdict.SpareAdvert = proposal.Joins.AdvertID }()
-	}
 	if len(stale) > 0 || open == nil || m.Playlist != proposal.Playlist.ID {
 		return w.handBack(tickets, current, stale, proposal.Attached)
 	}
@@ -108,8 +118,6 @@ func (w *World) claimSeats(proposal Proposal) (verdict Verdict) {
 	switch {
 	case err != nil && m.Advert.Revision != proposal.Joins.Revision:
 		// The match has changed since the function saw it, so this may be no fault of the function's.
-		// Or a slow update has overwritten a newer one, which only another update mends.
-		w.reviseAdvert(m)
 		return w.handBack(tickets, current, nil, proposal.Attached)
 	case err != nil:
 		w.holdIllegal(tickets, current, proposal.Playlist.ID, err)
@@ -119,7 +127,7 @@ func (w *World) claimSeats(proposal Proposal) (verdict Verdict) {
 		w.adoptCopy(t, current[i])
 	}
 	w.offer(m, seated.Sides, true)
-	return Verdict{Match: m, Advert: w.leaseAdvert(m)}
+	return Verdict{Match: m}
 }
 
 // sortCopies returns the tickets that can be claimed, each with its copy, and the other copies.

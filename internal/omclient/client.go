@@ -9,9 +9,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/omwire"
-	"github.com/lineup-mm/lineup/mmf"
 )
 
 // The core takes 4 MiB a message, so long calls are cut into batches.
@@ -144,13 +142,4 @@ func (c *Client) idsWithTag(ctx context.Context, tag string) ([]string, error) {
 		return nil, fmt.Errorf("query ticket ids in Open Match: %w", err)
 	}
 	return ids, nil
-}
-
-// Waiting returns the tickets that a pass over the playlist would see now.
-func (c *Client) Waiting(ctx context.Context, p *playlist.Playlist) ([]*mmf.Ticket, error) {
-	pool, err := omwire.ReadPool(ctx, c.query, omwire.PlaylistPools(c.deployment, p.ID), p, c.deployment)
-	if err != nil {
-		return nil, err
-	}
-	return pool.Tickets, nil
 }

@@ -85,7 +85,7 @@ func TestCopiesGoFromThePoolToAMatchAndAnAssignment(t *testing.T) {
 	c, neighbour := New(conns, "game"), New(conns, "other game")
 	a, b, idle := queue(t, c, "a", time.Minute, ranked), queue(t, c, "b", 0, ranked), queue(t, c, "idle", 0, casual)
 	theirs := queue(t, neighbour, "theirs", time.Hour, ranked)
-	if waiting := must(c.Waiting(t.Context(), casual)); len(waiting) != 1 || waiting[0].ID != "idle" {
+	if waiting := must(c.Pass(t.Context(), casual)).Tickets; len(waiting) != 1 || waiting[0].ID != "idle" {
 		t.Errorf("waiting in casual: %v", waiting)
 	}
 
