@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -28,9 +27,7 @@ func buildPlugin(t *testing.T) (program string) {
 	workspace := writeFile(t, dir, "go.work", fmt.Sprintf("%s\nuse .\nuse %q\n", version, lineup))
 
 	// With the flags of this test's own build, its packages are in the build cache already.
-	info, _ := debug.ReadBuildInfo()
-	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	build := exec.CommandContext(t.Context(), "go", "build", fmt.Sprint("-race=", race), "-mod=readonly", "-ldflags=-s -w", "-o", "ladder", ".")
+	build := exec.CommandContext(t.Context(), "go", "build", fmt.Sprint("-race=", rig.Race()), "-mod=readonly", "-ldflags=-s -w", "-o", "ladder", ".")
 	build.Dir, build.Env = dir, append(os.Environ(), "GOWORK="+workspace, "GOPROXY=off")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("building the plugin: %v\n%s", err, output)

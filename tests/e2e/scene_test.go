@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/testing/protocmp"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
@@ -86,7 +87,14 @@ func (s *scene) result(matchID string, names ...string) *lineupv1.RateResultRequ
 
 func (s *scene) explain(ticket *rig.Ticket) *lineupv1.PlaylistExplanation {
 	s.Helper()
-	explanation := rig.Call(s, s.ExplainTicket, &lineupv1.ExplainTicketRequest{Id: ticket.Made.Id})
+	var explanation *lineupv1.Explanation
+	var err error
+	// A busy frontend gives up on an explanation, and leaves it to the caller to ask again.
+	rig.Await(s, "an explanation", func() bool {
+		explanation, err = s.ExplainTicket(s.Context(), &lineupv1.ExplainTicketRequest{Id: ticket.Made.Id})
+		return status.Code(err) != codes.Unavailable
+	})
+	s.must(err)
 	if len(explanation.Playlists) != 1 {
 		s.Fatalf("the explanation should be of one playlist: %v", explanation)
 	}
@@ -133,6 +141,7 @@ func (s *scene) patient() context.Context {
 func (s *scene) atOnce(count int, call func(i int) error) {
 	s.Helper()
 	var calls errgroup.Group
+	calls.SetLimit(10)
 	for i := range count {
 		calls.Go(func() error { return call(i) })
 	}

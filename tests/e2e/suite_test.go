@@ -43,7 +43,7 @@ func TestSuite(t *testing.T) {
 			playlists = append(playlists, playlist(secondOf(c.id), c.second))
 		}
 	}
-	// The group ends before the package's other tests go on, so their start-ups never eat into these cases' deadlines.
+	// The group ends before the package's other tests go on. Those that wait for room would otherwise use up -parallel.
 	t.Run("on", func(t *testing.T) {
 		rig.Each(t, func(t rig.T) {
 			d := t.Start(rig.Options{Config: config(playlists...)})

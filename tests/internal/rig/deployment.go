@@ -91,12 +91,17 @@ func Start(tb testing.TB, options Options) *Deployment {
 type flags = map[string]string
 
 // cycle is short enough for quick tests, and long enough that idle deployments leave the machine to busy ones.
-const cycle = "100ms"
+func cycle() string {
+	if Race() {
+		return "250ms"
+	}
+	return "100ms"
+}
 
 func (d *Deployment) addServe(core, evaluator string) {
 	own := flags{
 		"http": Address(d.t), "grpc": Address(d.t), "metrics": Address(d.t), "mmf-listen": Address(d.t), "evaluator-listen": evaluator,
-		"config": d.ConfigFile, "data": d.t.TempDir(), "deployment": d.Name, "cycle": cycle,
+		"config": d.ConfigFile, "data": d.t.TempDir(), "deployment": d.Name, "cycle": cycle(),
 	}
 	if OutsideCore() == "" && d.options.Proxy == nil {
 		own["core-listen"] = core
@@ -135,7 +140,7 @@ func (d *Deployment) addServices(core, evaluator string) {
 
 func (d *Deployment) addCore(evaluator string) {
 	if OutsideCore() == "" {
-		d.add("core", 1, flags{"http": Address(d.t), "grpc": d.OpenMatch, "evaluator": evaluator, "cycle": cycle})
+		d.add("core", 1, flags{"http": Address(d.t), "grpc": d.OpenMatch, "evaluator": evaluator, "cycle": cycle()})
 	}
 }
 

@@ -13,6 +13,10 @@ import (
 	"cmp"
 	"flag"
 	"os"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -63,7 +67,9 @@ func (t T) Start(options Options) *Deployment {
 // Each runs a test on both set-ups, in parallel as far as [Parallel] allows.
 func Each(t *testing.T, test func(T)) {
 	t.Helper()
-	Parallel(t)
+	if OutsideCore() == "" {
+		t.Parallel()
+	}
 	for _, setup := range []Setup{OneProcess, Services} {
 		t.Run(string(setup), func(t *testing.T) {
 			Parallel(t)
@@ -72,11 +78,29 @@ func Each(t *testing.T, test func(T)) {
 	}
 }
 
-// Parallel is t.Parallel for a test that starts a deployment. On an outside core it does nothing.
+// Race reports whether the race detector is on, which makes the services several times slower.
+func Race() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// places has one for each deployment that the machine can carry. Even an idle one runs cycles, and with too many
+// of them Lineup's own deadlines pass for want of CPU.
+var places = sync.OnceValue(func() chan struct{} {
+	if Race() {
+		return make(chan struct{}, runtime.GOMAXPROCS(0))
+	}
+	return make(chan struct{}, 2*runtime.GOMAXPROCS(0))
+})
+
+// Parallel is t.Parallel for a test that starts a deployment: it also waits until the machine has room for one.
+// On an outside core it does nothing.
 func Parallel(t *testing.T) {
 	t.Helper()
 	if OutsideCore() == "" {
 		t.Parallel()
+		places() <- struct{}{}
+		t.Cleanup(func() { <-places() })
 	}
 }
 
@@ -91,7 +115,7 @@ func outsideEvaluator() string {
 func Await(tb testing.TB, what string, done func() bool) {
 	tb.Helper()
 	deadline := time.Now().Add(Patience)
-	for tick := time.Tick(20 * time.Millisecond); !done(); <-tick {
+	for tick := time.Tick(50 * time.Millisecond); !done(); <-tick {
 		if time.Now().After(deadline) {
 			tb.Fatalf("waited %v for %s", Patience, what)
 		}
