@@ -138,6 +138,7 @@ func TestOptions(t *testing.T) {
 		{"director", "LINEUP_LOG_LEVEL", "debug"},
 		{"director", "LINEUP_OM_BACKEND", "core-open-match-backend.open-match.svc:50505"},
 		{"director", "LINEUP_OM_QUERY", "q:1"},
+		{"director", "LINEUP_RATINGS", "ratings:1"},
 		{"frontend", "LINEUP_JWKS", "https://example.com/keys"},
 		{"frontend", "LINEUP_JWT_ISSUER", "login"},
 		{"frontend", "LINEUP_CORS_ORIGIN", "https://a.example,https://b.example"},

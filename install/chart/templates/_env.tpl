@@ -70,6 +70,8 @@ redis-wait: {{ $values.redis.wait }}
 {{- if has $part.name (list "frontend" "director") }}
 om-frontend: {{ include "lineup.openMatchAddress" (list $root "frontend") | quote }}
 om-backend: {{ include "lineup.openMatchAddress" (list $root "backend") | quote }}
+{{- /* The director has no such flag, but `lineup doctor` runs in its pod. */}}
+ratings: {{ $values.external.ratingsvc | default (printf "%s:50510" (include "lineup.host" (list $root "ratingsvc"))) | quote }}
 {{- end }}
 {{- if not (has $part.name (list "evaluator" "ratingsvc")) }}
 om-query: {{ include "lineup.openMatchAddress" (list $root "query") | quote }}
@@ -95,7 +97,6 @@ internal-tls-require-client: {{ $values.tls.requireClient }}
 
 {{- define "lineup.frontendFlags" -}}
 {{- $auth := .Values.auth -}}
-ratings: {{ .Values.external.ratingsvc | default (printf "%s:50510" (include "lineup.host" (list . "ratingsvc"))) | quote }}
 cors-origin: {{ join "," .Values.api.corsOrigins | quote }}
 insecure: {{ $auth.insecure }}
 jwt-issuer: {{ $auth.jwtIssuer | quote }}
