@@ -61,14 +61,18 @@ type director struct {
 	attempts sync.WaitGroup
 }
 
-// Run directs until ctx ends. It finishes the cycle that it is in, since those tickets are pending either way.
-func Run(ctx context.Context, options Options) {
-	d := &director{
+func newDirector(options Options) *director {
+	return &director{
 		Options: options, name: rand.Text(), trouble: trouble.NewLog(options.Log),
 		allocators: allocators{config: options.Config, build: options.NewAllocator},
 		poolCalls:  make(chan struct{}, mostPoolCalls),
 		assigner:   newAssigner(options.OpenMatch),
 	}
+}
+
+// Run directs until ctx ends. It finishes the cycle that it is in, since those tickets are pending either way.
+func Run(ctx context.Context, options Options) {
+	d := newDirector(options)
 	var loops sync.WaitGroup
 	loops.Go(func() { every(ctx, lifecycle.LeaseTime/6, d.campaign) })
 	loops.Go(func() { d.lead(ctx) })

@@ -2,6 +2,8 @@ package director
 
 import (
 	"context"
+	"hash/maphash"
+	"math"
 	"time"
 
 	"github.com/lineup-mm/lineup/internal/lifecycle"
@@ -23,6 +25,8 @@ type reconciler struct {
 	lost map[string]int
 	// spare counts the looks in which a copy in the pool was no searching ticket's.
 	spare map[string]int
+	// agreed is the digest of the pool, if the last look found no difference. While it holds, the store is not read again.
+	agreed uint64
 }
 
 // reconcile replaces the copies that Open Match has lost or hidden, and deletes those that belong to no ticket.
@@ -33,16 +37,20 @@ func (d *director) reconcile(ctx context.Context, r *reconciler) error {
 	}
 	looking, cancel := context.WithTimeout(ctx, 2*callTimeout)
 	defer cancel()
-	expected, err := d.entries(looking, lifecycle.CopyIndex)
-	if err != nil {
-		return err
-	}
 	visible, err := d.OpenMatch.CopyIDs(looking)
 	if err != nil {
 		return err
 	}
+	r.nextLook = time.Now().Add(max(time.Duration(len(visible))*restPerTicket, shortestRest))
+	count, err := d.Ledger.Partition().Count(looking, lifecycle.CopyIndex, math.Inf(-1), math.Inf(1))
+	if err != nil || count == len(visible) && r.agreed == digest(visible) {
+		return err
+	}
+	expected, err := d.entries(looking, lifecycle.CopyIndex)
+	if err != nil {
+		return err
+	}
 	lost, spare := r.compare(expected, visible)
-	r.nextLook = time.Now().Add(max(time.Duration(len(expected))*restPerTicket, shortestRest))
 
 	d.Metrics.Repairs.WithLabelValues("spare_copy").Add(float64(len(d.deleteCopies(ctx, spare))))
 	return each(lost, func(entry string) error {
@@ -77,8 +85,21 @@ func (r *reconciler) compare(expected []store.Entry, visible []string) (lostEntr
 	for copyID := range unclaimed {
 		spare[copyID] = r.spare[copyID] + 1
 	}
-	r.lost, r.spare = lost, spare
+	r.lost, r.spare, r.agreed = lost, spare, 0
+	if len(lost)+len(spare) == 0 {
+		r.agreed = digest(visible)
+	}
 	return lasting(lost), lasting(spare)
+}
+
+var digestSeed = maphash.MakeSeed()
+
+// digest does not depend on the order, which Open Match does not keep.
+func digest(copyIDs []string) (sum uint64) {
+	for _, id := range copyIDs {
+		sum += maphash.String(digestSeed, id)
+	}
+	return sum
 }
 
 func lasting(looks map[string]int) []string {

@@ -38,6 +38,8 @@ func NewServer(log logrus.FieldLogger, tlsConfig *tls.Config, options ...grpc.Se
 	all := []grpc.ServerOption{
 		// The core pings idle connections every 20 s, and gRPC's default policy hangs up on that.
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 10 * time.Second, PermitWithoutStream: true}),
+		// A client looks a name up again only when a connection ends, so this is how it finds new replicas. Calls run on.
+		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionAge: 2 * time.Minute}),
 		grpc.ChainUnaryInterceptor(recovery.UnaryServerInterceptor(survive)),
 		grpc.ChainStreamInterceptor(recovery.StreamServerInterceptor(survive)),
 	}
