@@ -18,8 +18,6 @@ import (
 const (
 	// shortestCycle paces a director whose calls fail at once. Otherwise the core's registration interval does.
 	shortestCycle = 20 * time.Millisecond
-	// registration is what a cycle may take beyond its functions' budget.
-	registration = 1500 * time.Millisecond
 )
 
 func (d *director) lead(ctx context.Context) {
@@ -43,6 +41,7 @@ func (d *director) cycle(ctx context.Context, hung quarantine) {
 		functions[i] = d.functionOf(p)
 	}
 	admitted := hung.admit(functions, time.Now())
+	limits := newAllowance(d.Budget, d.Function, admitted, hung)
 
 	var mu sync.Mutex
 	overran := map[string]bool{}
@@ -50,7 +49,7 @@ func (d *director) cycle(ctx context.Context, hung quarantine) {
 	for i, p := range config.Playlists {
 		if function := functions[i]; admitted[function] {
 			fetches.Go(func() {
-				proposals, late := d.fetch(ctx, p, function)
+				proposals, late := d.fetch(ctx, p, function, limits)
 				d.claimAll(ctx, p, config.AllocatorOf(p.ID), proposals)
 				mu.Lock()
 				defer mu.Unlock()
@@ -71,23 +70,17 @@ func (d *director) functionOf(p *playlist.Playlist) string {
 }
 
 // fetch returns whatever arrives, even with an error, because those tickets are pending all the same.
-func (d *director) fetch(ctx context.Context, p *playlist.Playlist, function string) (proposals []omclient.Proposal, overran bool) {
-	// The core delivers nothing until every function is done or cut off. The built-in ones keep their own budget,
-	// so their calls can outlast the cutting off of an outside one that hangs.
-	patience := d.Budget + registration
-	if function == d.Function {
-		patience += d.Budget + callTimeout
-	}
-	deadline := time.Now().Add(patience)
+func (d *director) fetch(ctx context.Context, p *playlist.Playlist, function string, limits allowance) (proposals []omclient.Proposal, overran bool) {
+	deadline := time.Now().Add(limits.patience[function])
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	proposals, err := d.OpenMatch.Fetch(ctx, p, function, d.Budget)
+	proposals, err := d.OpenMatch.Fetch(ctx, p, function, limits.search)
 	failed := d.trouble.Failed(fmt.Sprintf("fetch matches for playlist %q", p.ID), err)
 	if failed {
 		d.Metrics.FetchErrors.WithLabelValues(p.ID).Inc()
 	}
 	// The core is told of the deadline, and may be the first to act on it.
-	return proposals, failed && time.Until(deadline) < registration/10
+	return proposals, failed && time.Until(deadline) < shortestCutOff/10
 }
 
 func (d *director) claimAll(ctx context.Context, p *playlist.Playlist, allocator *playlist.Allocator, proposals []omclient.Proposal) {
