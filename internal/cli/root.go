@@ -51,7 +51,7 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	logging.register(root.PersistentFlags())
-	root.AddCommand(demoCommand(log), serveCommand(log), tokenCommand(), loadCommand())
+	root.AddCommand(demoCommand(log), serveCommand(log), tokenCommand(), loadCommand(), doctorCommand(log))
 	root.AddCommand(serviceCommands(log)...)
 	root.AddCommand(slices.Concat(matchCommands(log), ratingsCommands(log), checkCommands(log))...)
 	return root

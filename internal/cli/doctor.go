@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/sirupsen/logrus"
+	"github.com/spf13/cobra"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/doctor"
+	"github.com/lineup-mm/lineup/internal/store/redisstore"
+)
+
+type doctorFlags struct {
+	shared   sharedFlags
+	director directorFlags
+	ratings  string
+	timeout  time.Duration
+}
+
+func doctorCommand(log *logrus.Logger) *cobra.Command {
+	s := newService("doctor", "Check a running deployment, and say how to mend each fault",
+		"--config lineup.yaml --redis redis://localhost:6379 --open-match localhost:50504 \\\n"+
+			"    --mmf lineup-mmf:50502 --ratings localhost:50510")
+	s.Long = "Check a running deployment, and say how to mend each fault. It prints one line for each check, and exits with\n" +
+		"status 1 if any found a fault.\n\n" +
+		"It takes the director's flags and LINEUP_* variables, so run it where a director runs. It touches no real ticket:\n" +
+		"it tries the functions and the evaluator with tickets of its own, and deletes them."
+	var flags doctorFlags
+	flags.shared.register(s)
+	flags.director.register(s.Flags(), defaultFunction)
+	s.reportsOn("")
+	s.Flags().StringVar(&flags.ratings, "ratings", defaultRatings, "the `ADDR` of the rating service, or of your own in its place")
+	positiveDuration(s.Flags(), &flags.timeout, "timeout", 15*time.Second, "how long each check may take")
+	// These are taken so that a director's command line works as it is.
+	for _, unused := range []string{"http", "retention", "feed-retention", "backfill-refresh", "otlp", "trace-ratio"} {
+		s.Flags().Lookup(unused).Hidden = true
+	}
+	s.RunE = func(cmd *cobra.Command, _ []string) error {
+		p := newProcess(log)
+		defer p.stop()
+		options, err := p.doctorOptions(&flags, &s.tls)
+		if err != nil {
+			return err
+		}
+		return runDoctor(cmd.Context(), options, cmd.OutOrStdout())
+	}
+	return s.Command
+}
+
+func (p *process) doctorOptions(flags *doctorFlags, tls *tlsFlags) (doctor.Options, error) {
+	secure, err := p.openTLS(tls)
+	if err != nil {
+		return doctor.Options{}, err
+	}
+	conns, err := flags.shared.openMatch.dial(p, secure.client)
+	if err != nil {
+		return doctor.Options{}, err
+	}
+	ratings, err := p.dial(flags.ratings, secure.client)
+	if err != nil {
+		return doctor.Options{}, err
+	}
+	return doctor.Options{
+		Config: func() (*playlist.Config, error) {
+			source, err := flags.shared.config.open(p.log)
+			if err != nil {
+				return nil, err
+			}
+			return source.Current(), nil
+		},
+		AllocatorFaults: func(config *playlist.Config) []error { return allocatorFaults(config, p.log) },
+		OpenStore: func(ctx context.Context) (doctor.Store, error) {
+			store := flags.shared.store
+			if store.redis == "" {
+				return nil, errors.New("neither --redis nor LINEUP_REDIS is given")
+			}
+			return redisstore.Open(ctx, redisstore.Options{URL: store.redis, Deployment: store.deployment, WaitReplicas: store.redisWait, Log: p.log})
+		},
+		OpenMatch: conns, Function: flags.director.function, Budget: flags.director.budget,
+		Ratings: lineupv1.NewRatingServiceClient(ratings), Timeout: flags.timeout,
+	}, nil
+}
+
+func runDoctor(ctx context.Context, options doctor.Options, out io.Writer) error {
+	checks, faults := 0, 0
+	doctor.Run(ctx, options, func(finding doctor.Finding) {
+		fmt.Fprintln(out, finding)
+		if checks++; finding.Verdict == doctor.Fault {
+			faults++
+		}
+	})
+	switch {
+	case ctx.Err() != nil:
+		return errors.New("interrupted before the last check")
+	case faults > 0:
+		return fmt.Errorf("%d of %d checks found a fault", faults, checks)
+	}
+	return nil
+}
