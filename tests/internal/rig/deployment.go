@@ -56,12 +56,15 @@ var outsideTurn sync.Mutex
 func Start(tb testing.TB, options Options) *Deployment {
 	tb.Helper()
 	d := &Deployment{Name: "test-" + strings.ToLower(rand.Text()[:10]), OpenMatch: OutsideCore(), t: tb, options: options}
-	evaluator := outsideEvaluator()
+	evaluator := calledEvaluator()
 	if OutsideCore() == "" {
 		d.OpenMatch, evaluator = Address(tb), Address(tb)
 	} else {
 		outsideTurn.Lock()
 		tb.Cleanup(outsideTurn.Unlock)
+	}
+	if OutsideEvaluator() {
+		evaluator = Address(tb) // `lineup serve` always has one, so it gets a port that nobody calls.
 	}
 	if options.Config != "" {
 		d.ConfigFile = filepath.Join(tb.TempDir(), "lineup.yaml")
@@ -134,7 +137,9 @@ func (d *Deployment) addServices(core, evaluator string) {
 	}
 	d.add("ratingsvc", 1, stored(flags{"http": Address(d.t), "grpc": ratings}))
 	d.add("mmf", 1, flags{"http": Address(d.t), "grpc": function, "open-match": core})
-	d.add("evaluator", 1, flags{"http": Address(d.t), "grpc": evaluator})
+	if !OutsideEvaluator() {
+		d.add("evaluator", 1, flags{"http": Address(d.t), "grpc": evaluator})
+	}
 	d.addCore(evaluator)
 }
 

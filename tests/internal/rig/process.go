@@ -153,6 +153,11 @@ func (p *Process) Stop() {
 	}
 }
 
+// SetFlag gives the process a flag, by name without the dashes, from its next start.
+func (p *Process) SetFlag(name, value string) {
+	p.command.Args = append(p.command.Args, "--"+name+"="+value)
+}
+
 // Restart kills the process if it is running, starts it with the same addresses and data, and waits until it listens.
 func (p *Process) Restart() {
 	p.t.Helper()

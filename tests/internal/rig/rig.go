@@ -7,6 +7,7 @@
 // When LINEUP_TEST_OPEN_MATCH gives the address of an Open Match core, every deployment uses that one instead of
 // the local core. It must call its evaluator at 127.0.0.1:LINEUP_TEST_EVALUATOR_PORT, which defaults to 50508.
 // Deployments take turns on that port, and so must test packages: run go test with -p 1.
+// With LINEUP_TEST_OUTSIDE_EVALUATOR=1 that core has an evaluator of its own, and it never calls Lineup's.
 package rig
 
 import (
@@ -107,7 +108,12 @@ func Parallel(t *testing.T) {
 // OutsideCore returns the address of the outside Open Match core, or "" if deployments run their own.
 func OutsideCore() string { return os.Getenv("LINEUP_TEST_OPEN_MATCH") }
 
-func outsideEvaluator() string {
+// OutsideEvaluator reports whether the outside core calls an evaluator of its own, such as the stock one.
+func OutsideEvaluator() bool {
+	return OutsideCore() != "" && os.Getenv("LINEUP_TEST_OUTSIDE_EVALUATOR") == "1"
+}
+
+func calledEvaluator() string {
 	return "127.0.0.1:" + cmp.Or(os.Getenv("LINEUP_TEST_EVALUATOR_PORT"), "50508")
 }
 
