@@ -34,7 +34,7 @@ func aLostReplyEndsWithOneServer(s *scene) {
 	equal(s, "the connection", match.Connection, "vm-1.test:7777")
 
 	s.End(match.Id)
-	s.awaitFleet(1, 0)
+	s.awaitServerBack()
 	equal(s, "the release", s.fleet.log().releases[0], allocator.Release{
 		Key: log.requests[0].Key, MatchID: match.Id, Region: "eu", Server: log.held[log.requests[0].Key], Used: true,
 	})
@@ -121,7 +121,7 @@ func (s *scene) unwindWhileAllocating() (ada *rig.Ticket, resume func()) {
 func aTicketEndsDuringAllocation(s *scene) {
 	ada, resume := s.unwindWhileAllocating()
 	resume()
-	s.awaitFleet(1, 0)
+	s.awaitServerBack()
 	equal(s, "whether a release says used", slices.ContainsFunc(s.fleet.log().releases, func(r allocator.Release) bool { return r.Used }), false)
 	equal(s, "the next match's server", sent(ada, s.queue("cat")).Connection, "vm-2.test:7777")
 }
@@ -159,5 +159,5 @@ func matchOnAndPayloadsArrive(s *scene) {
 func aMatchEndsAtItsLongestDuration(s *scene) {
 	match := sent(s.solos("ada", "bob")...)
 	s.watch(match.Id).expect(lineupv1.MatchEvent_ENDED, lineupv1.Reason_MAX_DURATION)
-	s.awaitFleet(1, 0)
+	s.awaitServerBack()
 }

@@ -76,9 +76,10 @@ func maxPossibleKeepsAMatchFull(s *scene) {
 	var states []lineupv1.Backfill_State
 	var added [][]string
 	for _, event := range s.story(match) {
-		if event.Step == lineupv1.MatchEvent_BACKFILL {
+		switch event.Step {
+		case lineupv1.MatchEvent_BACKFILL:
 			states = append(states, event.Backfill.State)
-		} else if event.Step == lineupv1.MatchEvent_PLAYERS_ADDED {
+		case lineupv1.MatchEvent_PLAYERS_ADDED:
 			added = append(added, s.names(event.Players))
 		}
 	}
@@ -200,7 +201,8 @@ func aCrashedServerGetsNoMorePlayers(s *scene) {
 	server := s.watch(match.Id)
 	s.sentTo(match, s.queue("bob"))
 	server.close()
-	for i := 0; sent(s.queue(fmt.Sprint(i))).Id == match.Id; i++ {
+	for i, latest := 0, match; latest.Id == match.Id; i++ {
+		latest = sent(s.queue(fmt.Sprint(i)))
 	}
 	now := s.Match(match.Id)
 	equal(s, "the backfill", now.Backfill.State, lineupv1.Backfill_FAILED)

@@ -103,13 +103,13 @@ func (c *churn) act() {
 		c.waiting[c.QueueWith(request).Made.Id] = true
 	case roll < 60 && len(c.waiting) > 0:
 		_, err = c.CancelTicket(c.Context(), &lineupv1.CancelTicketRequest{Id: pick(c.random, slices.Sorted(maps.Keys(c.waiting)))})
-	case seat == nil:
+	case matchID == "":
+	case seat == nil, roll >= 95:
+		c.End(matchID)
 	case roll < 75:
 		_, err = c.JoinMatch(c.Context(), &lineupv1.JoinMatchRequest{Id: matchID, PlayerId: seat.Id})
-	case roll < 95:
-		_, err = c.LeaveMatch(c.Context(), &lineupv1.LeaveMatchRequest{Id: matchID, PlayerId: seat.Id})
 	default:
-		c.End(matchID)
+		_, err = c.LeaveMatch(c.Context(), &lineupv1.LeaveMatchRequest{Id: matchID, PlayerId: seat.Id})
 	}
 	c.tolerate(err)
 }
@@ -137,7 +137,8 @@ func (c *churn) windDown() {
 	}
 	// The feed is in order, so this ticket's event comes after all that went before it.
 	marker, deadline := c.Queue("metronome", "marker").Made.Id, c.patient()
-	for c.read(deadline).GetTicket().GetTicketId() != marker {
+	for reached := false; !reached; {
+		reached = c.read(deadline).GetTicket().GetTicketId() == marker
 	}
 	for id := range c.running {
 		c.End(id)

@@ -139,11 +139,11 @@ func (s *scene) awaitRequest(matchID string) (request allocator.Request) {
 	return request
 }
 
-// awaitFleet waits until the fleet has started so many servers in all, and still holds so many.
-func (s *scene) awaitFleet(started, held int) {
+// awaitServerBack waits until the fleet has started one server, and has it back.
+func (s *scene) awaitServerBack() {
 	s.Helper()
-	rig.Await(s, fmt.Sprintf("the fleet to hold %d of %d servers", held, started), func() bool {
+	rig.Await(s, "the one server to be taken and given back", func() bool {
 		log := s.fleet.log()
-		return log.started == started && len(log.held) == held
+		return log.started == 1 && len(log.held) == 0
 	})
 }

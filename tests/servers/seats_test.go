@@ -67,7 +67,7 @@ func anAbortRequeuesTheBlameless(s *scene) {
 	aborted := rig.Call(s, s.AbortMatch, &lineupv1.AbortMatchRequest{Id: match.Id, AtFault: []string{s.id("dan")}})
 	equal(s, "the reason", aborted.LastEvent.Reason, lineupv1.Reason_START_ABORTED)
 	s.penalised("dan")
-	s.awaitFleet(1, 0)
+	s.awaitServerBack()
 
 	var again []*rig.Ticket
 	for _, old := range tickets[:3] {
