@@ -6,10 +6,10 @@ import (
 	"fmt"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/internal/omwire"
 )
 
 // Ping reports whether all three services answer, and whether the core reaches its storage.
@@ -17,14 +17,12 @@ import (
 func (c *Client) Ping(ctx context.Context) error {
 	_, frontend := c.frontend.GetTicket(ctx, &openmatch.GetTicketRequest{TicketId: "lineup-ping"})
 	_, backend := c.backend.AssignTickets(ctx, &openmatch.AssignTicketsRequest{})
-	stream, query := openmatch.NewQueryServiceClient(c.query).QueryTicketIds(ctx, &openmatch.QueryTicketIdsRequest{})
-	if query == nil {
-		query = omwire.Receive(stream, func(*openmatch.QueryTicketIdsResponse) {})
-	}
+	// Any query would scan the pool, or put an error in the core's log. That it knows no such call is answer enough.
+	_, query := grpc_health_v1.NewHealthClient(c.query).Check(ctx, &grpc_health_v1.HealthCheckRequest{})
 	return errors.Join(
 		unexpected("frontend", frontend, codes.NotFound),
 		unexpected("backend", backend, codes.OK),
-		unexpected("query", query, codes.InvalidArgument),
+		unexpected("query", query, codes.Unimplemented),
 	)
 }
 
