@@ -11,12 +11,8 @@ import (
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
 
-const (
-	// shortestAttempt is what an attempt gets even if its region's time is nearly up, or ran out in an outage.
-	shortestAttempt = 2 * time.Second
-	// releaseMargin is added to a match's longest life, so that a host never reclaims a server before Lineup lets go.
-	releaseMargin = 10 * time.Minute
-)
+// releaseMargin is added to a match's longest life, so that a host never reclaims a server before Lineup lets go.
+const releaseMargin = 10 * time.Minute
 
 // allocate makes one attempt at finding a match's server. Whether and when to try again is the life cycle's choice.
 func (d *director) allocate(ctx context.Context, attempt lifecycle.Attempt) {
@@ -53,7 +49,7 @@ func (d *director) ask(ctx context.Context, attempt lifecycle.Attempt) (allocato
 	if err != nil {
 		return allocator.Server{}, err
 	}
-	left := max(time.UnixMicro(m.Allocation.Deadline).Sub(d.Ledger.Now()), shortestAttempt)
+	left := max(time.UnixMicro(m.Allocation.Deadline).Sub(d.Ledger.Now()), lifecycle.AttemptTime(m))
 	ctx, cancel := context.WithTimeout(ctx, left)
 	defer cancel()
 	d.attempts.Go(func() { d.keepLease(ctx, attempt) })

@@ -40,6 +40,12 @@ type Attempt struct {
 	Lease string
 }
 
+// AttemptTime is what an attempt gets even if its region's time is nearly up, or ran out in an outage.
+// It lets one server's time to answer run out, so that a silent one is noticed.
+func AttemptTime(m *record.Match) time.Duration {
+	return time.Duration(m.Rules.AnswerTimeout)*time.Microsecond + time.Second
+}
+
 func (w *World) beginAllocation(m *record.Match, deadline int64) {
 	m.Allocation = &record.Allocation{Key: w.newID(), Deadline: deadline, NextAttemptAt: w.now}
 }
@@ -101,11 +107,12 @@ func (w *World) NotAllocated(attempt Attempt, hopeless bool) {
 		}
 		return
 	}
+	a.Lease = ""
 	switch {
 	case !hopeless && !w.reached(a.Deadline):
 		// Jitter keeps matches that met contention together from retrying together.
 		pause := doubling(firstRetry, longestRetry, a.Attempts-1).Microseconds()
-		a.Lease, a.NextAttemptAt = "", min(w.now+pause/2+rand.New(w.random()).Int64N(pause), a.Deadline)
+		a.NextAttemptAt = min(w.now+pause/2+rand.New(w.random()).Int64N(pause), a.Deadline)
 	case len(m.OtherRegions) > 0:
 		w.giveBackAllocation(m)
 		m.Region, m.OtherRegions = m.OtherRegions[0], m.OtherRegions[1:]
@@ -125,6 +132,10 @@ func (w *World) giveBackAllocation(m *record.Match) {
 		return
 	}
 	m.GiveBacks = append(m.GiveBacks, &record.GiveBack{Key: a.Key, Region: m.Region, Server: a.Server, Used: a.Server != nil, DueAt: w.now})
+	if a.Lease != "" {
+		// The attempt that is under way may yet take a server, and its director may die before it says so.
+		m.GiveBacks = append(m.GiveBacks, &record.GiveBack{Key: a.Key, Region: m.Region, DueAt: max(a.Deadline, w.now) + AttemptTime(m).Microseconds()})
+	}
 	w.giveBackSpares(m)
 }
 

@@ -20,6 +20,11 @@ func silentAt(m *record.Match) int64 {
 
 // Heard notes a sign of life from a match's server. It returns when to say so again, or zero if there is no need.
 func (w *World) Heard(m *record.Match) time.Time {
+	for _, seat := range m.Seats {
+		if seat.State == lineupv1.Seat_ASSIGNED && seat.Deadline != 0 {
+			seat.ServerWasUp = true
+		}
+	}
 	if silentAt(m) == 0 {
 		return time.Time{}
 	}

@@ -32,6 +32,7 @@ func (w *World) Join(matchID, playerID string, token *string) (*record.Match, er
 		return nil, SeatGone.Errorf("player %q no longer has a seat in match %q", playerID, matchID)
 	}
 	m.ReportsJoins = true
+	w.Heard(m)
 	w.arrive(m, seat)
 	return m, nil
 }
@@ -127,9 +128,9 @@ func (w *World) freeOverdueSeats(m *record.Match) {
 		case seat.State == lineupv1.Seat_DROPPED:
 			w.vacate(m, seat, lineupv1.Seat_LEFT, lineupv1.Reason_NOT_RECONNECTED)
 		default:
-			w.measure(Measure{Kind: Declined, Playlist: m.Playlist, Detail: lineupv1.Reason_NO_SHOW.String()})
 			// A hosting player may have shut them out, or gone before they came.
-			if m.Hosting == nil {
+			if m.Hosting == nil && seat.ServerWasUp {
+				w.measure(Measure{Kind: Declined, Playlist: m.Playlist, Detail: lineupv1.Reason_NO_SHOW.String()})
 				w.penalise(w.Player(seat.PlayerId), m.Rules)
 			}
 			w.vacate(m, seat, lineupv1.Seat_NO_SHOW, lineupv1.Reason_NO_SHOW)

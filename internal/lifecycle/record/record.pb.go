@@ -1229,10 +1229,12 @@ type Seat struct {
 	Player   *v1.Player `protobuf:"bytes,11,opt,name=player,proto3" json:"player,omitempty"`
 	Standing *Standing  `protobuf:"bytes,12,opt,name=standing,proto3" json:"standing,omitempty"`
 	// The seat is given up if its player has not joined, or come back, by the deadline.
-	HeldSince     int64  `protobuf:"varint,13,opt,name=held_since,json=heldSince,proto3" json:"held_since,omitempty"`
-	Deadline      int64  `protobuf:"varint,14,opt,name=deadline,proto3" json:"deadline,omitempty"`
-	LookAgainAt   int64  `protobuf:"varint,15,opt,name=look_again_at,json=lookAgainAt,proto3" json:"look_again_at,omitempty"`
-	NextTicketId  string `protobuf:"bytes,16,opt,name=next_ticket_id,json=nextTicketId,proto3" json:"next_ticket_id,omitempty"`
+	HeldSince    int64  `protobuf:"varint,13,opt,name=held_since,json=heldSince,proto3" json:"held_since,omitempty"`
+	Deadline     int64  `protobuf:"varint,14,opt,name=deadline,proto3" json:"deadline,omitempty"`
+	LookAgainAt  int64  `protobuf:"varint,15,opt,name=look_again_at,json=lookAgainAt,proto3" json:"look_again_at,omitempty"`
+	NextTicketId string `protobuf:"bytes,16,opt,name=next_ticket_id,json=nextTicketId,proto3" json:"next_ticket_id,omitempty"`
+	// The game server has given a sign of life since the player was sent, so their absence is their own doing.
+	ServerWasUp   bool `protobuf:"varint,17,opt,name=server_was_up,json=serverWasUp,proto3" json:"server_was_up,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1377,6 +1379,13 @@ func (x *Seat) GetNextTicketId() string {
 		return x.NextTicketId
 	}
 	return ""
+}
+
+func (x *Seat) GetServerWasUp() bool {
+	if x != nil {
+		return x.ServerWasUp
+	}
+	return false
 }
 
 // Tickets that were proposed together, and are assigned together.
@@ -2712,7 +2721,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x04bots\x18\x03 \x01(\rR\x04bots\x12\x19\n" +
 	"\bparty_id\x18\x04 \x01(\tR\apartyId\x12\x19\n" +
 	"\bmin_size\x18\x05 \x01(\rR\aminSize\x12\x1a\n" +
-	"\boptional\x18\x06 \x01(\bR\boptional\"\x87\x04\n" +
+	"\boptional\x18\x06 \x01(\bR\boptional\"\xab\x04\n" +
 	"\x04Seat\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x12\n" +
@@ -2734,7 +2743,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"held_since\x18\r \x01(\x03R\theldSince\x12\x1a\n" +
 	"\bdeadline\x18\x0e \x01(\x03R\bdeadline\x12\"\n" +
 	"\rlook_again_at\x18\x0f \x01(\x03R\vlookAgainAt\x12$\n" +
-	"\x0enext_ticket_id\x18\x10 \x01(\tR\fnextTicketId\"\xd6\x01\n" +
+	"\x0enext_ticket_id\x18\x10 \x01(\tR\fnextTicketId\x12\"\n" +
+	"\rserver_was_up\x18\x11 \x01(\bR\vserverWasUp\"\xd6\x01\n" +
 	"\x05Offer\x12\x1d\n" +
 	"\n" +
 	"ticket_ids\x18\x01 \x03(\tR\tticketIds\x12\x19\n" +
