@@ -25,10 +25,11 @@ func (d *director) allocate(ctx context.Context, attempt lifecycle.Attempt) {
 		d.note(ctx, func(w *lifecycle.World) { w.NotAllocated(attempt, kind == "failed") })
 		return
 	}
-	found := &record.Server{Id: server.ID, Connection: server.Connection}
-	var known bool
-	if d.note(ctx, func(w *lifecycle.World) { known = w.Allocated(attempt, found) }) && !known {
-		d.giveBack(ctx, m, &record.GiveBack{Key: attempt.Key, Region: m.Region, Server: found})
+	var next lifecycle.Chores
+	if d.note(ctx, func(w *lifecycle.World) {
+		next = w.Allocated(attempt, &record.Server{Id: server.ID, Connection: server.Connection})
+	}) {
+		d.do(ctx, next)
 	}
 }
 
@@ -52,7 +53,7 @@ func (d *director) ask(ctx context.Context, attempt lifecycle.Attempt) (allocato
 	left := max(time.UnixMicro(m.Allocation.Deadline).Sub(d.Ledger.Now()), lifecycle.AttemptTime(m))
 	ctx, cancel := context.WithTimeout(ctx, left)
 	defer cancel()
-	d.attempts.Go(func() { d.keepLease(ctx, attempt) })
+	d.errands.Go(func() { d.keepLease(ctx, attempt) })
 	return source.Allocate(ctx, requestOf(attempt))
 }
 

@@ -84,15 +84,19 @@ func (d *director) leaseDue(ctx context.Context, most int) []string {
 
 func (d *director) tend(ctx context.Context, key string) {
 	var chores lifecycle.Chores
-	if d.trouble.Failed("tend a record", d.Ledger.Apply(ctx, func(w *lifecycle.World) { chores = w.Tend(key) })) {
-		return
+	if !d.trouble.Failed("tend a record", d.Ledger.Apply(ctx, func(w *lifecycle.World) { chores = w.Tend(key) })) {
+		d.do(ctx, chores)
 	}
+}
+
+// do carries out some chores. It returns once Open Match's pool shows what it should.
+func (d *director) do(ctx context.Context, chores lifecycle.Chores) {
 	// Calls to an allocator have leases of their own, so however slow they are, they keep no other work waiting.
 	if chores.Attempt != nil {
-		d.attempts.Go(func() { d.allocate(ctx, *chores.Attempt) })
+		d.errand(func(ctx context.Context) { d.allocate(ctx, *chores.Attempt) })
 	}
 	for _, giveBack := range chores.GiveBacks {
-		d.attempts.Go(func() {
+		d.errand(func(ctx context.Context) {
 			failed := d.giveBack(ctx, chores.Match, giveBack)
 			d.note(ctx, func(w *lifecycle.World) { w.GaveBack(chores.Match.Id, giveBack, failed) })
 		})
@@ -104,12 +108,15 @@ func (d *director) tend(ctx context.Context, key string) {
 		d.note(ctx, func(w *lifecycle.World) { w.CopiesDeleted(chores.Ticket.Id, deleted) })
 	}
 	if len(chores.AssignCopies) > 0 {
-		d.assignCopies(ctx, chores.Match, chores.AssignCopies)
+		d.errand(func(ctx context.Context) { d.assignCopies(ctx, chores.Match, chores.AssignCopies) })
 	}
 	if chores.Advert != nil {
 		d.advertise(ctx, *chores.Advert)
 	}
 }
+
+// errand runs an effect that nothing waits for. It is cut short when the director stops, though a cycle is not.
+func (d *director) errand(run func(context.Context)) { d.errands.Go(func() { run(d.running) }) }
 
 // note records that an effect has happened, even if the director is stopping. If it cannot, the effect is repeated.
 func (d *director) note(ctx context.Context, step func(*lifecycle.World)) (noted bool) {

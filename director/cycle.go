@@ -117,9 +117,7 @@ func (d *director) claim(ctx context.Context, proposal lifecycle.Proposal) (life
 		d.trouble.Failed(fmt.Sprintf("use a proposal for playlist %q", id), verdict.Illegal)
 	}
 	d.Metrics.Proposals.WithLabelValues(id, outcome).Inc()
-	if verdict.Advert != nil {
-		d.advertise(ctx, *verdict.Advert)
-	}
+	d.do(ctx, verdict.Next)
 	if verdict.SpareAdvert != "" {
 		d.withdraw(ctx, verdict.SpareAdvert)
 	}

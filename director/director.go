@@ -57,13 +57,14 @@ type director struct {
 	// poolCalls has a place for each call to Open Match's frontend that may be in flight.
 	poolCalls chan struct{}
 	assigner  *batch.Batcher[omclient.Assignment, struct{}]
-	// attempts are the calls to allocators that are in flight.
-	attempts sync.WaitGroup
+	// errands are the effects in flight that nothing waits for.
+	errands sync.WaitGroup
+	running context.Context
 }
 
-func newDirector(options Options) *director {
+func newDirector(ctx context.Context, options Options) *director {
 	return &director{
-		Options: options, name: rand.Text(), trouble: trouble.NewLog(options.Log),
+		Options: options, running: ctx, name: rand.Text(), trouble: trouble.NewLog(options.Log),
 		allocators: allocators{config: options.Config, build: options.NewAllocator},
 		poolCalls:  make(chan struct{}, mostPoolCalls),
 		assigner:   newAssigner(options.OpenMatch),
@@ -72,7 +73,7 @@ func newDirector(options Options) *director {
 
 // Run directs until ctx ends. It finishes the cycle that it is in, since those tickets are pending either way.
 func Run(ctx context.Context, options Options) {
-	d := newDirector(options)
+	d := newDirector(ctx, options)
 	var loops sync.WaitGroup
 	loops.Go(func() { every(ctx, lifecycle.LeaseTime/6, d.campaign) })
 	loops.Go(func() { d.lead(ctx) })
@@ -83,7 +84,7 @@ func Run(ctx context.Context, options Options) {
 	loops.Go(func() { d.keepAdverts(ctx) })
 	loops.Go(func() { d.takeOnChores(ctx) })
 	loops.Wait()
-	d.attempts.Wait()
+	d.errands.Wait()
 
 	parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()

@@ -60,7 +60,7 @@ func TestAnIdleCycleReadsNothingForEachTicket(t *testing.T) {
 	// The teams are too large for the pool to fill.
 	config := &playlist.Config{Playlists: []*playlist.Playlist{playlist.New("p", playlist.TeamGroup{Count: 2, Size: tickets})}}
 	reads := &meter{Store: storetest.Bolt(t)}
-	d := newDirector(Options{
+	d := newDirector(t.Context(), Options{
 		Ledger:    ledger.Open(reads, clockwork.NewRealClock(), time.Minute),
 		OpenMatch: omclient.New(omclient.Conns{Frontend: core, Backend: core, Query: core}, "test"),
 		Function: coretest.Serve(t, func(s grpc.ServiceRegistrar) {

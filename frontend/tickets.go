@@ -18,7 +18,7 @@ func visibleTicket(w *lifecycle.World, caller auth.Caller, id string) (*record.T
 	if err := checkID("id", id); err != nil {
 		return nil, err
 	}
-	t := w.Ticket(id)
+	t := w.ReadTicket(id)
 	if t.Id == "" || caller.Role == auth.Player && !lifecycle.Includes(t.Players, caller.PlayerID) {
 		return nil, lifecycle.NoTicket(id)
 	}
@@ -72,15 +72,17 @@ func (s *matchmaking) CancelTicket(ctx context.Context, request *lineupv1.Cancel
 
 func (s *matchmaking) WatchTicket(request *lineupv1.WatchTicketRequest, stream grpc.ServerStreamingServer[lineupv1.TicketEvent]) error {
 	ctx := stream.Context()
-	read := func() (story[*lineupv1.TicketEvent], error) {
-		t, again, err := s.pollTicket(ctx, request.Id)
-		if err != nil {
-			return story[*lineupv1.TicketEvent]{}, err
+	var t *record.Ticket
+	read := func() (told story[*lineupv1.TicketEvent], err error) {
+		if t, told.readAgainAt, err = s.pollTicket(ctx, request.Id); err == nil {
+			told.events, told.over = t.Events, !lifecycle.Live(t)
 		}
-		s.addSearches(ctx, t, lifecycle.Newest(t.Events))
-		return story[*lineupv1.TicketEvent]{events: t.Events, over: !lifecycle.Live(t), readAgainAt: again}, nil
+		return told, err
 	}
 	return follow(s.Frontend, stream, lifecycle.TicketKey(request.Id), request.After, read, func(event *lineupv1.TicketEvent) error {
+		if event == lifecycle.Newest(t.Events) {
+			s.addSearches(ctx, t, event)
+		}
 		return stream.Send(showTicketEvent(callerOf(ctx), event))
 	})
 }

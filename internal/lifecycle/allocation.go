@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
 
@@ -73,11 +74,17 @@ func (w *World) StillTrying(attempt Attempt) {
 }
 
 // Allocated starts the match on a server if the attempt still holds the lease. Otherwise the server goes back.
-// It reports false if the match is no longer known, so that the caller must give the server back itself.
-func (w *World) Allocated(attempt Attempt, server *record.Server) bool {
+// It returns the match's next work, leased to the caller.
+func (w *World) Allocated(attempt Attempt, server *record.Server) Chores {
+	// Naming the records that a start needs saves the round in which they would be found.
+	for _, seat := range attempt.Match.Seats {
+		w.Ticket(seat.TicketId)
+		w.Player(seat.PlayerId)
+	}
+	spare := &record.GiveBack{Key: attempt.Key, Region: attempt.Match.Region, Server: server, DueAt: w.now}
 	m := w.Match(attempt.Match.Id)
 	if m.Id == "" {
-		return false
+		return Chores{Match: attempt.Match, GiveBacks: []*record.GiveBack{spare}}
 	}
 	a := m.Allocation
 	switch {
@@ -90,9 +97,9 @@ func (w *World) Allocated(attempt Attempt, server *record.Server) bool {
 		a.Spares = append(a.Spares, server)
 	case a.Key == attempt.Key && a.Server != nil && a.Server.Id == server.Id:
 	default:
-		m.GiveBacks = append(m.GiveBacks, &record.GiveBack{Key: attempt.Key, Region: attempt.Match.Region, Server: server, DueAt: w.now})
+		m.GiveBacks = append(m.GiveBacks, spare)
 	}
-	return true
+	return w.leaseChores(m)
 }
 
 // NotAllocated records a failed attempt. The match tries again, then in its other regions, and then is abandoned.
@@ -128,7 +135,7 @@ func (w *World) NotAllocated(attempt Attempt, hopeless bool) {
 // giveBackAllocation gives back whatever the current key may have taken, even if no reply said so.
 func (w *World) giveBackAllocation(m *record.Match) {
 	a := m.Allocation
-	if a.GetAttempts() == 0 {
+	if a.GetAttempts() == 0 || m.Rules.AllocatorType == string(playlist.NoAllocator) {
 		return
 	}
 	m.GiveBacks = append(m.GiveBacks, &record.GiveBack{Key: a.Key, Region: m.Region, Server: a.Server, Used: a.Server != nil, DueAt: w.now})

@@ -25,11 +25,11 @@ type BookingRequest struct {
 
 // Host returns a static server, which is blank if it has never been used. Changes to it are committed with the step.
 func (w *World) Host(address string) *record.Host {
-	return load[record.Host](w, HostKey(address), true)
+	return load[record.Host](w, HostKey(address), write)
 }
 
 func (w *World) booking(key string) *record.Booking {
-	return load[record.Booking](w, BookingKey(key), true)
+	return load[record.Booking](w, BookingKey(key), write)
 }
 
 // Book takes a place on the first server that has one, and returns how the booking stands: it may have no server,
@@ -55,7 +55,7 @@ func (w *World) Book(request BookingRequest) *record.Booking {
 func (w *World) firstWithRoom(servers []playlist.StaticServer, passedOver []string) string {
 	var first string
 	for _, server := range servers {
-		host := load[record.Host](w, HostKey(server.Address), false)
+		host := load[record.Host](w, HostKey(server.Address), peek)
 		if first == "" && int(host.Booked) < server.Capacity && host.AsideUntil <= w.now && !slices.Contains(passedOver, server.Address) {
 			first = server.Address
 		}

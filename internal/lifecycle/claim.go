@@ -59,8 +59,9 @@ type Verdict struct {
 	Illegal error
 	// Release and Delete list the copies to hand back to the pool, and those to take out of it.
 	Release, Delete []string
-	// Advert is to be done before the next cycle, so that its pass sees the match as it is now.
-	Advert *AdvertChore
+	// Next is the match's work, leased to the claimer. Its advert is to be done before the next cycle,
+	// so that the pass sees the match as it is now.
+	Next Chores
 	// SpareAdvert is a backfill object that is no match's own, and is to be deleted.
 	SpareAdvert string
 }
@@ -89,7 +90,7 @@ func (w *World) Claim(proposal Proposal) Verdict {
 	}
 	m.Id = id
 	w.found(m, proposal, seated, tickets)
-	return Verdict{Match: m, Advert: w.leaseAdvert(m)}
+	return Verdict{Match: m, Next: w.leaseChores(m)}
 }
 
 // claimJoin adds a proposal's tickets to an open match, and mends whatever the proposal shows to be wrong with its advert.
@@ -103,7 +104,7 @@ func (w *World) claimJoin(proposal Proposal) Verdict {
 		// The function has written over the advert, or a slow update may have written over a newer one.
 		w.reviseAdvert(m)
 	}
-	verdict.Advert = w.leaseAdvert(m)
+	verdict.Next = w.leaseChores(m)
 	return verdict
 }
 

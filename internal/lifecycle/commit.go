@@ -32,7 +32,7 @@ func (w *World) Keys() []string {
 func (w *World) Guards() []store.Expect {
 	guards := make([]store.Expect, 0, len(w.order))
 	for _, s := range w.order {
-		if s.guarded {
+		if s.access >= read {
 			guards = append(guards, store.Expect{Key: s.key, Version: s.stored.Version})
 		}
 	}
@@ -44,7 +44,7 @@ func (w *World) Guards() []store.Expect {
 func (w *World) Changes() (store.Txn, error) {
 	txn := store.Txn{Expect: w.Guards(), Append: w.appends}
 	for _, s := range w.order {
-		if !s.guarded {
+		if s.access != write {
 			continue
 		}
 		encoded, err := encoding.Marshal(s.value)
@@ -52,7 +52,7 @@ func (w *World) Changes() (store.Txn, error) {
 			return store.Txn{}, fmt.Errorf("record %q cannot be written: %w", s.key, err)
 		}
 		if !bytes.Equal(encoded, s.stored.Value) {
-			w.write(&txn, s, encoded)
+			w.put(&txn, s, encoded)
 		}
 	}
 	if slices.ContainsFunc(w.appends, func(a store.Append) bool { return a.Log == FeedLog }) {
@@ -61,7 +61,7 @@ func (w *World) Changes() (store.Txn, error) {
 	return txn, nil
 }
 
-func (w *World) write(txn *store.Txn, s *slot, encoded []byte) {
+func (w *World) put(txn *store.Txn, s *slot, encoded []byte) {
 	if len(encoded) == 0 {
 		txn.Delete = append(txn.Delete, s.key)
 	} else {

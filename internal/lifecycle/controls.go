@@ -17,7 +17,7 @@ const (
 )
 
 // Controls returns what an operator has paused and drained.
-func (w *World) Controls() *record.Controls { return load[record.Controls](w, controlsKey, true) }
+func (w *World) Controls() *record.Controls { return load[record.Controls](w, controlsKey, write) }
 
 // Pause stops matching in a playlist, or with no reason lets it go on.
 func (w *World) Pause(playlistID, reason string) (*record.Controls, error) {

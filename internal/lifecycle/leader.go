@@ -15,7 +15,7 @@ const removedPlaylistWatch = 5 * time.Minute
 // Lead takes or renews the lease to fetch matches, and reports whether the director holds it.
 // Claims are safe without it: it only keeps directors from competing for the same tickets.
 func (w *World) Lead(director string) bool {
-	lease := load[record.Lease](w, leaseKey, true)
+	lease := load[record.Lease](w, leaseKey, write)
 	if lease.Holder != director && lease.Until > w.now {
 		return false
 	}
@@ -25,7 +25,7 @@ func (w *World) Lead(director string) bool {
 
 // StepDown gives the lease up, so that another director need not wait for it to run out.
 func (w *World) StepDown(director string) {
-	if lease := load[record.Lease](w, leaseKey, true); lease.Holder == director {
+	if lease := load[record.Lease](w, leaseKey, write); lease.Holder == director {
 		lease.Reset()
 	}
 }
@@ -33,7 +33,7 @@ func (w *World) StepDown(director string) {
 // RemovedPlaylists notes a config's playlists, and returns those that an earlier config had and this one lacks.
 // A playlist that no director has seen yet is not among them, so a frontend may be first to see a new one.
 func (w *World) RemovedPlaylists(config *playlist.Config) []string {
-	catalog := load[record.Catalog](w, catalogKey, true)
+	catalog := load[record.Catalog](w, catalogKey, write)
 	var removed []string
 	var entries []*record.Catalog_Entry
 	for _, p := range config.Playlists {

@@ -50,7 +50,7 @@ func (w *World) checkServerAlive(m *record.Match) {
 		return
 	}
 	if m.Rules.AllocatorType == string(playlist.StaticAllocator) {
-		m.HeardAt = max(m.HeardAt, load[record.Host](w, HostKey(m.Allocation.Server.Id), false).HeardAt)
+		m.HeardAt = max(m.HeardAt, load[record.Host](w, HostKey(m.Allocation.Server.Id), peek).HeardAt)
 	}
 	switch deadline := w.excused(m.HeardAt, silentAt(m)); {
 	case !w.reached(deadline):

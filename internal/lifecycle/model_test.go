@@ -228,8 +228,8 @@ func (m *model) serve() {
 
 // direct moves some of the directors' work one stage on, in any order.
 func (m *model) direct() {
-	for _, key := range m.lease() {
-		effects, attempt := m.tend(key)
+	for _, chores := range m.takeOn() {
+		effects, attempt := m.effectsOf(chores)
 		if attempt != nil {
 			effects = append(effects, m.allocate(*attempt))
 		}
@@ -271,7 +271,7 @@ func (m *model) fail() {
 			_, _ = w.Drain("us", reason)
 		})
 	case 0: // A director dies.
-		m.fetched, m.effects, m.notes = nil, nil, nil
+		m.handed, m.fetched, m.effects, m.notes = nil, nil, nil, nil
 	case 1: // Open Match restarts, empty.
 		clear(m.copies)
 		clear(m.adverts)
@@ -333,7 +333,7 @@ func (m *model) calm(d, stride time.Duration) {
 
 // recover checks the sixth promise: after a last crash, a new director finishes whatever was left half done.
 func (m *model) recover() {
-	m.fetched, m.effects, m.notes = nil, nil, nil
+	m.handed, m.fetched, m.effects, m.notes = nil, nil, nil, nil
 	m.calm(4*time.Minute, time.Second)
 	for _, t := range m.observer.tickets {
 		if lifecycle.Live(t) && (t.State != lineupv1.Ticket_SEARCHING || m.copies[t.CopyId] == nil || m.copies[t.CopyId].pending) {

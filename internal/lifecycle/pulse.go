@@ -19,7 +19,7 @@ const (
 // Beat records a frontend's sign of life. A frontend that has just started counts the time since the last beat
 // as an outage however short it was, since a quick restart also drops every stream and call.
 func (w *World) Beat(starting bool) {
-	pulse := load[record.Pulse](w, pulseKey, true)
+	pulse := load[record.Pulse](w, pulseKey, write)
 	if pulse.LastBeat != 0 && (starting || w.now-pulse.LastBeat > longestGap.Microseconds()) {
 		pulse.Outages = appendKeeping(pulse.Outages, &record.Pulse_Outage{From: min(pulse.LastBeat, w.now), Until: w.now}, keptOutages)
 	}
@@ -27,7 +27,7 @@ func (w *World) Beat(starting bool) {
 }
 
 // pulse is not guarded: a beat that comes between reading and committing must not fail the step.
-func (w *World) pulse() *record.Pulse { return load[record.Pulse](w, pulseKey, false) }
+func (w *World) pulse() *record.Pulse { return load[record.Pulse](w, pulseKey, peek) }
 
 func interrupted(pulse *record.Pulse, from, until int64) bool {
 	return slices.ContainsFunc(pulse.Outages, func(o *record.Pulse_Outage) bool { return o.Until > from && o.From < until })

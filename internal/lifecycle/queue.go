@@ -75,7 +75,8 @@ func (w *World) Queue(search Search) (*record.Ticket, error) {
 
 // beginSearch makes a new ticket its players' and its party's live one.
 func (w *World) beginSearch(t *record.Ticket, reason lineupv1.Reason) {
-	t.State, t.WatchedUntil = lineupv1.Ticket_SEARCHING, w.now
+	// Queueing counts as a moment's watching, so a ticket that is matched at once costs no write for its stream.
+	t.State, t.WatchedUntil = lineupv1.Ticket_SEARCHING, w.now+t.AbandonAfter/64
 	for _, player := range w.players(PlayerIDs(t.Players)) {
 		player.TicketId = t.Id
 	}

@@ -45,7 +45,7 @@ func CheckResult(m *record.Match, result *lineupv1.RateResultRequest) (*lineupv1
 
 // Rated ends a result's match if it is still running, and puts the result in the feed once, however often it is sent.
 func (w *World) Rated(result *lineupv1.RateResultResponse) {
-	announcement := load[record.Announcement](w, resultPrefix+result.Playlist+"/"+result.MatchId, true)
+	announcement := load[record.Announcement](w, resultPrefix+result.Playlist+"/"+result.MatchId, write)
 	if m := w.Match(result.MatchId); m.State == lineupv1.Match_RUNNING {
 		w.end(m, lineupv1.Reason_RESULT_REPORTED)
 	}
@@ -60,7 +60,7 @@ func (w *World) Rated(result *lineupv1.RateResultResponse) {
 }
 
 func (w *World) tendAnnouncement(key string) {
-	if announcement := load[record.Announcement](w, key, true); w.reached(announcement.ExpiresAt) {
+	if announcement := load[record.Announcement](w, key, write); w.reached(announcement.ExpiresAt) {
 		announcement.Reset()
 	}
 }

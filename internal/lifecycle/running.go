@@ -42,7 +42,7 @@ func (w *World) admit(m *record.Match, offer *record.Offer, ticketIDs []string) 
 		waits.Waits = append(waits.Waits, wait)
 		w.measure(Measure{Kind: Waited, Playlist: m.Playlist, Value: float64(wait.Waited) / 1e6})
 
-		m.UnassignedCopies, m.UnassignedSince = append(m.UnassignedCopies, t.CopyId), w.now
+		m.UnassignedCopies, m.AssignAt = append(m.UnassignedCopies, t.CopyId), w.now
 		t.CopyId, t.Backfilled = "", offer.Joining
 		w.ticketReady(t)
 		w.endTicket(t, lineupv1.Ticket_ASSIGNED, &lineupv1.TicketEvent{Reason: lineupv1.Reason_SERVER_READY, Assignment: AssignmentOf(m, seatOf[id])})

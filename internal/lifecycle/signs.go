@@ -16,7 +16,7 @@ type Signs struct {
 
 // Signs changes nothing.
 func (w *World) Signs() (signs Signs) {
-	if until := load[record.Lease](w, leaseKey, false).Until; until != 0 {
+	if until := load[record.Lease](w, leaseKey, peek).Until; until != 0 {
 		signs.Led = time.UnixMicro(until).Add(-LeaseTime)
 	}
 	if beat := w.pulse().LastBeat; beat != 0 {

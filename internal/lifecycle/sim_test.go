@@ -36,6 +36,9 @@ type sim struct {
 	// committed, unless nil, is called after each step that changed something.
 	committed func(store.Txn)
 
+	// handed is the work that a director's own steps have leased to it.
+	handed []lifecycle.Chores
+
 	serial  int
 	copies  map[string]*poolCopy
 	adverts map[string]lifecycle.AdvertChore
@@ -176,10 +179,20 @@ func (s *sim) lease() []string {
 // effect is one call to the outside. It returns the step that records it as done.
 type effect func() func(*lifecycle.World)
 
-// tend returns a record's effects, apart from its attempt at an allocation.
-func (s *sim) tend(key string) ([]effect, *lifecycle.Attempt) {
-	var chores lifecycle.Chores
-	s.apply(func(w *lifecycle.World) { chores = w.Tend(key) })
+// takeOn returns the work that is due, and the work that has been handed over.
+func (s *sim) takeOn() []lifecycle.Chores {
+	all := s.handed
+	s.handed = nil
+	for _, key := range s.lease() {
+		var chores lifecycle.Chores
+		s.apply(func(w *lifecycle.World) { chores = w.Tend(key) })
+		all = append(all, chores)
+	}
+	return all
+}
+
+// effectsOf returns some chores' effects, apart from the attempt at an allocation.
+func (s *sim) effectsOf(chores lifecycle.Chores) ([]effect, *lifecycle.Attempt) {
 	var effects []effect
 	if t := chores.Ticket; chores.MakeCopy {
 		effects = append(effects, func() func(*lifecycle.World) {
@@ -240,7 +253,7 @@ func (s *sim) allocate(attempt lifecycle.Attempt) effect {
 		m := attempt.Match
 		spec := s.config.AllocatorOf(m.Playlist)
 		if spec.Type != playlist.StaticAllocator {
-			return func(w *lifecycle.World) { w.Allocated(attempt, &record.Server{}) }
+			return s.allocated(attempt, "")
 		}
 		request := lifecycle.BookingRequest{Key: attempt.Key, MatchID: m.Id, Lapse: s.now.Add(24 * time.Hour)}
 		request.Servers = slices.DeleteFunc(slices.Clone(spec.Servers), func(server playlist.StaticServer) bool {
@@ -251,7 +264,15 @@ func (s *sim) allocate(attempt lifecycle.Attempt) effect {
 		if address == "" {
 			return func(w *lifecycle.World) { w.NotAllocated(attempt, false) }
 		}
-		return func(w *lifecycle.World) { w.Allocated(attempt, &record.Server{Id: address, Connection: address}) }
+		return s.allocated(attempt, address)
+	}
+}
+
+func (s *sim) allocated(attempt lifecycle.Attempt, address string) func(*lifecycle.World) {
+	return func(w *lifecycle.World) {
+		if next := w.Allocated(attempt, &record.Server{Id: address, Connection: address}); len(w.Missing()) == 0 {
+			s.handed = append(s.handed, next)
+		}
 	}
 }
 
@@ -304,24 +325,22 @@ func (s *sim) claim(proposal lifecycle.Proposal) (verdict lifecycle.Verdict) {
 		}
 	}
 	delete(s.adverts, verdict.SpareAdvert)
-	if verdict.Advert != nil {
-		s.apply(s.advertise(*verdict.Advert)())
-	}
+	s.handed = append(s.handed, verdict.Next)
 	return verdict
 }
 
 // work does all that is due, with no faults. Attempts at an allocation go to the given function.
 func (s *sim) work(attempted func(lifecycle.Attempt)) {
 	for round := 0; ; round++ {
-		keys := s.lease()
-		if len(keys) == 0 {
+		due := s.takeOn()
+		if len(due) == 0 {
 			return
 		}
 		if round > 20 {
-			s.t.Fatalf("%q are still due: the work is going round in circles", keys)
+			s.t.Fatalf("%v is still due: the work is going round in circles", due)
 		}
-		for _, key := range keys {
-			effects, attempt := s.tend(key)
+		for _, chores := range due {
+			effects, attempt := s.effectsOf(chores)
 			for _, effect := range effects {
 				s.apply(effect())
 			}

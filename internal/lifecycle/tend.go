@@ -70,7 +70,15 @@ func (w *World) tendMatch(m *record.Match) Chores {
 	if w.reached(m.ExpiresAt) && len(m.GiveBacks) == 0 {
 		m.Reset()
 	}
-	chores := Chores{Match: m, Attempt: w.beginAttempt(m), AssignCopies: m.UnassignedCopies, Advert: w.leaseAdvert(m)}
+	return w.leaseChores(m)
+}
+
+// leaseChores takes on the effects that a match waits for. A director's own step does so too, which saves it a round.
+func (w *World) leaseChores(m *record.Match) Chores {
+	chores := Chores{Match: m, Attempt: w.beginAttempt(m), Advert: w.leaseAdvert(m)}
+	if len(m.UnassignedCopies) > 0 && w.reached(m.AssignAt) {
+		chores.AssignCopies, m.AssignAt = m.UnassignedCopies, w.after(LeaseTime)
+	}
 	for _, giveBack := range m.GiveBacks {
 		if w.reached(giveBack.DueAt) {
 			giveBack.DueAt = w.after(GiveBackTime)
@@ -125,7 +133,7 @@ func matchDueAt(m *record.Match) int64 {
 		due = earliest(due, m.Allocation.GetNextAttemptAt())
 	}
 	if len(m.UnassignedCopies) > 0 {
-		due = earliest(due, m.UnassignedSince)
+		due = earliest(due, m.AssignAt)
 	}
 	for _, giveBack := range m.GiveBacks {
 		due = earliest(due, giveBack.DueAt)

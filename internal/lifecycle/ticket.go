@@ -96,7 +96,7 @@ func (w *World) Watched(t *record.Ticket) time.Time {
 		return time.Time{}
 	}
 	if t.WatchedUntil <= w.now {
-		t.WatchedUntil = w.now + t.AbandonAfter/8
+		w.Ticket(t.Id).WatchedUntil = w.now + t.AbandonAfter/8
 	}
 	return time.UnixMicro(t.WatchedUntil)
 }

@@ -54,9 +54,20 @@ type slot struct {
 	// listed is the index entries of the record as it was stored.
 	listed []store.IndexChange
 	value  proto.Message
-	// guarded is set when the step must fail if somebody else changes the record first.
-	guarded bool
+	access access
 }
+
+// access is how a step uses a record. Each level includes those before it.
+type access uint8
+
+const (
+	// peek reads a record whose change would not void the step.
+	peek access = iota
+	// read fails the step if somebody else changes the record first.
+	read
+	// write commits the step's changes to it.
+	write
+)
 
 // NewWorld returns a world for one run of one step.
 func NewWorld(inputs Inputs) *World {
@@ -67,17 +78,22 @@ func NewWorld(inputs Inputs) *World {
 func (w *World) Missing() []string { return w.missing }
 
 // Ticket returns a ticket, which is blank if there is none. Changes to it are committed with the step.
-func (w *World) Ticket(id string) *record.Ticket { return load[record.Ticket](w, TicketKey(id), true) }
+func (w *World) Ticket(id string) *record.Ticket { return load[record.Ticket](w, TicketKey(id), write) }
+
+// ReadTicket is Ticket for a step that only looks, which is cheaper.
+func (w *World) ReadTicket(id string) *record.Ticket {
+	return load[record.Ticket](w, TicketKey(id), read)
+}
 
 // Match returns a match, which is blank if there is none. Changes to it are committed with the step.
-func (w *World) Match(id string) *record.Match { return load[record.Match](w, MatchKey(id), true) }
+func (w *World) Match(id string) *record.Match { return load[record.Match](w, MatchKey(id), write) }
 
 // Party returns a party, which is blank if there is none. Changes to it are committed with the step.
-func (w *World) Party(id string) *record.Party { return load[record.Party](w, PartyKey(id), true) }
+func (w *World) Party(id string) *record.Party { return load[record.Party](w, PartyKey(id), write) }
 
 // Player returns what is known of a player, which may be nothing. Changes to it are committed with the step.
 func (w *World) Player(id string) *record.Player {
-	return load[record.Player](w, playerPrefix+id, true)
+	return load[record.Player](w, playerPrefix+id, write)
 }
 
 // message is a pointer to the record type R.
@@ -86,23 +102,24 @@ type message[R any] interface {
 	proto.Message
 }
 
-func load[R any, M message[R]](w *World, key string, guard bool) M {
-	if s, seen := w.slots[key]; seen {
-		s.guarded = s.guarded || guard
-		return s.value.(M)
+func load[R any, M message[R]](w *World, key string, use access) M {
+	s := w.slots[key]
+	if s == nil {
+		stored, loaded := w.inputs.Read(key)
+		if !loaded {
+			w.missing = append(w.missing, key)
+		}
+		s = &slot{key: key, stored: stored, value: M(new(R))}
+		if err := proto.Unmarshal(stored.Value, s.value); err != nil {
+			w.corrupt = fmt.Errorf("record %q cannot be read: %w", key, err)
+		}
+		w.slots[key], w.order = s, append(w.order, s)
 	}
-	value := M(new(R))
-	stored, loaded := w.inputs.Read(key)
-	if !loaded {
-		w.missing = append(w.missing, key)
+	if use == write && s.access != write {
+		s.listed = listings(s.value)
 	}
-	if err := proto.Unmarshal(stored.Value, value); err != nil {
-		w.corrupt = fmt.Errorf("record %q cannot be read: %w", key, err)
-	}
-	s := &slot{key: key, stored: stored, listed: listings(value), value: value, guarded: guard}
-	w.slots[key] = s
-	w.order = append(w.order, s)
-	return value
+	s.access = max(s.access, use)
+	return s.value.(M)
 }
 
 func (w *World) after(d time.Duration) int64 { return w.now + d.Microseconds() }

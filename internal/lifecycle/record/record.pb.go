@@ -479,9 +479,9 @@ type Match struct {
 	OtherRegions []string `protobuf:"bytes,16,rep,name=other_regions,json=otherRegions,proto3" json:"other_regions,omitempty"`
 	// Allocations that are still to be given back.
 	GiveBacks []*GiveBack `protobuf:"bytes,17,rep,name=give_backs,json=giveBacks,proto3" json:"give_backs,omitempty"`
-	// Copies that Open Match is still to be told are assigned, and since when.
+	// Copies that Open Match is still to be told are assigned, and when a director may next do so.
 	UnassignedCopies []string `protobuf:"bytes,18,rep,name=unassigned_copies,json=unassignedCopies,proto3" json:"unassigned_copies,omitempty"`
-	UnassignedSince  int64    `protobuf:"varint,19,opt,name=unassigned_since,json=unassignedSince,proto3" json:"unassigned_since,omitempty"`
+	AssignAt         int64    `protobuf:"varint,19,opt,name=assign_at,json=assignAt,proto3" json:"assign_at,omitempty"`
 	// Why a result will move no rating. Empty when it will.
 	UnratedBecause string `protobuf:"bytes,20,opt,name=unrated_because,json=unratedBecause,proto3" json:"unrated_because,omitempty"`
 	// The values of the playlist's match_on attributes.
@@ -662,9 +662,9 @@ func (x *Match) GetUnassignedCopies() []string {
 	return nil
 }
 
-func (x *Match) GetUnassignedSince() int64 {
+func (x *Match) GetAssignAt() int64 {
 	if x != nil {
-		return x.UnassignedSince
+		return x.AssignAt
 	}
 	return 0
 }
@@ -2631,7 +2631,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bplaylist\x18\x02 \x01(\tR\bplaylist\x12\x15\n" +
 	"\x06met_at\x18\x03 \x01(\x03R\x05metAt\x12\x1b\n" +
-	"\tforget_at\x18\x04 \x01(\x03R\bforgetAt\"\xd9\n" +
+	"\tforget_at\x18\x04 \x01(\x03R\bforgetAt\"\xcb\n" +
 	"\n" +
 	"\x05Match\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12,\n" +
@@ -2658,8 +2658,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\rother_regions\x18\x10 \x03(\tR\fotherRegions\x129\n" +
 	"\n" +
 	"give_backs\x18\x11 \x03(\v2\x1a.lifecycle.record.GiveBackR\tgiveBacks\x12+\n" +
-	"\x11unassigned_copies\x18\x12 \x03(\tR\x10unassignedCopies\x12)\n" +
-	"\x10unassigned_since\x18\x13 \x01(\x03R\x0funassignedSince\x12'\n" +
+	"\x11unassigned_copies\x18\x12 \x03(\tR\x10unassignedCopies\x12\x1b\n" +
+	"\tassign_at\x18\x13 \x01(\x03R\bassignAt\x12'\n" +
 	"\x0funrated_because\x18\x14 \x01(\tR\x0eunratedBecause\x12?\n" +
 	"\bmatch_on\x18\x15 \x03(\v2$.lifecycle.record.Match.MatchOnEntryR\amatchOn\x12-\n" +
 	"\x06events\x18\x16 \x03(\v2\x15.lineup.v1.MatchEventR\x06events\x12A\n" +
