@@ -25,11 +25,13 @@ type bareLoop struct {
 	tag  string
 	// waiting has a channel for each ticket, by its number, which is closed when it is assigned.
 	waiting sync.Map
+	// calls bounds those in flight as the director does, since each takes one of the core's Redis connections.
+	calls chan struct{}
 }
 
 func startBareLoop(b *testing.B, coreAddress string) (play load.Player, stop func()) {
 	b.Helper()
-	loop := &bareLoop{tag: "bare-" + rand.Text(), core: rig.Dial(b, coreAddress, grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(1<<28)))}
+	loop := &bareLoop{calls: make(chan struct{}, 64), tag: "bare-" + rand.Text(), core: rig.Dial(b, coreAddress, grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(1<<28)))}
 	listener, err := new(net.ListenConfig).Listen(b.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		b.Fatal(err)
@@ -57,9 +59,11 @@ func startBareLoop(b *testing.B, coreAddress string) (play load.Player, stop fun
 func (l *bareLoop) play(ctx context.Context, _ int, assigned func()) error {
 	number, done := rand.Text(), make(chan struct{})
 	l.waiting.Store(number, done)
+	l.calls <- struct{}{}
 	_, err := openmatch.NewFrontendServiceClient(l.core).CreateTicket(ctx, &openmatch.CreateTicketRequest{Ticket: &openmatch.Ticket{
 		SearchFields: &openmatch.SearchFields{Tags: []string{l.tag}, StringArgs: map[string]string{"number": number}},
 	}})
+	<-l.calls
 	if err != nil {
 		return err
 	}
