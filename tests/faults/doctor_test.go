@@ -12,7 +12,7 @@ import (
 )
 
 // examine runs the command against real processes. Package doctor's own tests have each fault by itself.
-func examine(t *testing.T) { //nolint:thelper // It is a test.
+func examine(t *testing.T) {
 	d := rig.Start(t, rig.Options{Setup: rig.Services, Config: config, Redis: []redistest.Option{redistest.AppendOnly()}})
 	expect := func(want string, args ...string) {
 		t.Helper()

@@ -72,19 +72,19 @@ func TestShortRuns(t *testing.T) {
 	t.Run("the doctor", examine)
 }
 
-func cancelAThousand(t *testing.T) { //nolint:thelper // It is a test.
+func cancelAThousand(t *testing.T) {
 	dr := newDrill(t, rig.Options{}, map[string]string{"retention": "1s"})
 	dr.followFeed()
 	patience, cancel := context.WithTimeout(t.Context(), rig.Patience)
 	defer cancel()
 	var burst errgroup.Group
-	burst.SetLimit(25)
+	burst.SetLimit(100)
 	for i := range 1000 {
 		g := dr.newGroup(nil, fmt.Sprint("hasty", i))
 		burst.Go(func() error {
 			if s := g.queue([]string{"duel"}); s != nil {
 				// Some wait a little, so that the cancels fall before, during and after a pass.
-				pause(dr.ctx, time.Duration(i%5)*time.Duration(i%7)*5*time.Millisecond)
+				pause(dr.ctx, time.Duration(i%5)*time.Duration(i%7)*20*time.Millisecond)
 				for i/2 == 250 && !dr.proposed() && pause(patience, 20*time.Millisecond) {
 					continue // Two stay until a pass has matched somebody, however slow passes are.
 				}
@@ -96,6 +96,9 @@ func cancelAThousand(t *testing.T) { //nolint:thelper // It is a test.
 	_ = burst.Wait() // The groups report for themselves.
 	dr.groups = nil  // They have no ratings to read.
 	dr.judge()
+	director := dr.d.Process("director")
+	t.Logf("%v proposals were claimed, and %v came too late",
+		director.Metric("lineup_proposals_total", `verdict="claimed"`), director.Metric("lineup_proposals_total", `verdict="stale"`))
 	if !dr.proposed() {
 		t.Error("no pass proposed any of the tickets")
 	}
@@ -110,7 +113,7 @@ func (h *history) proposed() (found bool) {
 	return found
 }
 
-func playOnACluster(t *testing.T) { //nolint:thelper // It is a test.
+func playOnACluster(t *testing.T) {
 	cluster := redistest.StartCluster(t)
 	dr := newDrill(t, rig.Options{}, map[string]string{"redis": cluster.URL})
 	dr.followFeed()

@@ -79,15 +79,19 @@ func (g *group) play() {
 		case roll < 25:
 			attempts = 2 // As from two devices at once, which reach different frontends.
 		}
-		var searches sync.WaitGroup
-		for range attempts {
-			searches.Go(func() {
-				if s := g.queue(playlists); s != nil {
-					g.follow(s, p)
-				}
-			})
+		// Both are answered before either is followed. A retry that came after the other's match began would walk out of it.
+		made := make([]*search, attempts)
+		var devices sync.WaitGroup
+		for i := range made {
+			devices.Go(func() { made[i] = g.queue(playlists) })
 		}
-		searches.Wait()
+		devices.Wait()
+		for _, s := range made {
+			if s != nil {
+				devices.Go(func() { g.follow(s, p) })
+			}
+		}
+		devices.Wait()
 	}
 }
 

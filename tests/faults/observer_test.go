@@ -288,7 +288,7 @@ func (o *observer) checkEverythingEnds() {
 	}
 	for id, events := range o.matchEvents {
 		if last(events).State < lineupv1.Match_ENDED {
-			o.report(carriesOn, "match %s is still %v", id, last(events).State)
+			o.report(carriesOn, "match %s is still %v: %v", id, last(events).State, events)
 		}
 	}
 	same := func(a, b *lineupv1.TicketEvent) bool {

@@ -101,8 +101,9 @@ func inMemory(t *testing.T, server *grpc.Server) grpc.DialOption {
 	return grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) })
 }
 
-// quiet is how long connections are left idle, on a fake clock.
-const quiet = 10 * time.Minute
+// quiet is how long connections are left idle, on a fake clock. A server with gRPC's defaults hangs up after 80 s,
+// and Lineup's retire a connection on purpose after about two minutes.
+const quiet = 100 * time.Second
 
 func TestServersPutUpWithTheCoresPingsOnAnIdleConnection(t *testing.T) {
 	survives := func(newServer func() *grpc.Server) (survived bool) {
