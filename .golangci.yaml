@@ -24,6 +24,9 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    thelper:
+      # A function that takes a *testing.T is as often a test's body as a helper.
+      test: {begin: false}
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -90,8 +90,8 @@ func (e *explainer) explain(ctx context.Context, p *playlist.Playlist, own *mmf.
 	}
 	// The ticket's copy may be missing from the pool, or old, and its players' last ticket may still be there.
 	pass := e.pools[p.ID].pass
-	others := slices.DeleteFunc(slices.Clone(pass.Tickets), func(t *mmf.Ticket) bool { return sharePlayers(t, own) })
-	pass.Playlist, pass.Tickets, pass.Now = p, append(others, own), now
+	pass.Tickets = slices.DeleteFunc(slices.Clone(pass.Tickets), func(t *mmf.Ticket) bool { return sharePlayers(t, own) })
+	pass.Playlist, pass.Tickets, pass.Now = p, append(pass.Tickets, own), now
 	return widening.Explain(ctx, pass, own.ID)
 }
 

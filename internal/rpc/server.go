@@ -66,6 +66,6 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	cutOff := time.AfterFunc(stopGrace, s.Stop)
 	defer cutOff.Stop()
 	s.GracefulStop()
-	<-failed // Serve can only say now that it was stopped.
+	_ = <-failed // Serve can only say now that it was stopped.
 	return nil
 }

@@ -1,4 +1,4 @@
-//nolint:thelper // The cases are tests: a failure should name their line, not the loop's.
+
 package storetest_test
 
 import (
