@@ -1,4 +1,3 @@
-
 package storetest_test
 
 import (
