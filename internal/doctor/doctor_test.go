@@ -203,7 +203,7 @@ func TestEachFaultIsFoundAndNoOther(t *testing.T) {
 		},
 		"no query service": {
 			patient{spoil: func(o *Options) { o.OpenMatch.Query = coretest.Dial(t, coretest.Serve(t, nothing)) }},
-			"FAULT open match, skip function, skip evaluator", "Open Match's query service",
+			"FAULT open match, skip function, skip evaluator", "unknown service openmatch.QueryService",
 		},
 		"no built-in function": {
 			patient{spoil: func(o *Options) { o.Function = coretest.Serve(t, nothing) }},
