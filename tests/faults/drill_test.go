@@ -161,7 +161,7 @@ func (dr *drill) logRecoveries() {
 func newDrill(t *testing.T, options rig.Options, flags map[string]string) *drill {
 	t.Helper()
 	options.Setup, options.Config = rig.Services, config
-	options.Flags = map[string]string{"retention": "3s"}
+	options.Flags = map[string]string{"retention": "3s", "cycle": "100ms"}
 	maps.Copy(options.Flags, flags)
 	d := rig.Start(t, options)
 	return &drill{traffic: newTraffic(t, d), d: d, recoveries: map[string][]time.Duration{}}

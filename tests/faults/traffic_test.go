@@ -27,7 +27,8 @@ const (
 	acceptTimeout = 2 * time.Second
 )
 
-// The addresses of the static servers are never dialled.
+// The addresses of the static servers are never dialled. A match that is called off during an allocation is kept until
+// the allocator's timeouts have passed, so they are short.
 var config = fmt.Sprintf(`
 playlists:
   - &any {id: duel, teams: {count: 2, size: 1}, skill: {start: 5000}, quality: {start: 0},
@@ -36,7 +37,8 @@ playlists:
   - {<<: *any, id: canary, accept: {timeout: 0s}}
 allocator:
   type: static
-  timeout: 1m
+  timeout: 3s
+  answer_timeout: 2s
   servers: [{address: "one.invalid:7777", region: eu, capacity: 8}, {address: "two.invalid:7777", region: eu, capacity: 100}]
 `, acceptTimeout)
 

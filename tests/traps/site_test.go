@@ -60,10 +60,15 @@ type settings struct {
 	allocator              allocator.Allocator
 }
 
+// turns bounds the sites that run at once. With -race on two cores, more starve one another past Lineup's own timeouts.
+var turns = make(chan struct{}, 5)
+
 // newSite starts the core. Functions can then be served, and named in the config that run takes.
 func newSite(t *testing.T, with settings) *site {
 	t.Helper()
 	t.Parallel()
+	turns <- struct{}{}
+	t.Cleanup(func() { <-turns })
 	s := &site{T: t, settings: with, tap: newTap()}
 	core := localcore.New(localcore.Options{
 		RegistrationInterval: 50 * time.Millisecond, PendingReleaseTimeout: with.pendingTimeout, Log: coretest.Quiet(),

@@ -62,7 +62,6 @@ func (c *counter) Match(_ context.Context, pass mmf.Pass) ([]mmf.Proposal, error
 }
 
 func TestTrap08APassReadsAPageOf10000TicketsAbove4MiB(t *testing.T) {
-	t.Parallel()
 	const tickets = 10_000
 	p := must(playlist.Parse("config", []byte(playlists("id: duel, "+duel)))).Playlists[0]
 	page := &openmatch.QueryTicketsResponse{}
