@@ -123,8 +123,9 @@ func (p *process) dial(address string, tlsConfig *tls.Config) (*grpc.ClientConn,
 
 func (p *process) serveHTTP(listener net.Listener, tlsConfig *tls.Config, handler http.Handler) {
 	complaints := p.log.WriterLevel(logrus.DebugLevel)
+	// net/http changes the TLS settings that it is given, and the gRPC listener shares them.
 	server := &http.Server{
-		Handler: handler, TLSConfig: tlsConfig, ErrorLog: stdlog.New(complaints, "", 0),
+		Handler: handler, TLSConfig: tlsConfig.Clone(), ErrorLog: stdlog.New(complaints, "", 0),
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	p.spawn(func(context.Context) error {

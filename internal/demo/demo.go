@@ -32,6 +32,8 @@ const (
 const (
 	// overtime is how long the narrator may go on after the duration.
 	overtime = 5 * time.Second
+	// storyTime is how long the narrator has in all, however short the duration.
+	storyTime = 15 * time.Second
 	// closingTime is how long the leaderboard may take to read.
 	closingTime = 3 * time.Second
 )
@@ -90,7 +92,7 @@ func (d *demo) play(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	// Unlike a deadline, this is not sent to the server, which could act on it before ctx shows it.
-	defer time.AfterFunc(d.Duration+overtime, stop).Stop()
+	defer time.AfterFunc(max(d.Duration+overtime, storyTime), stop).Stop()
 	actors, ctx := errgroup.WithContext(ctx)
 	start := func(act func(context.Context) error) {
 		actors.Go(func() error {
