@@ -78,7 +78,8 @@ func requestOf(attempt lifecycle.Attempt) allocator.Request {
 		MatchID: m.Id, Playlist: m.Playlist, Region: m.Region, Map: m.Map, MatchOn: lifecycle.MatchOn(m),
 	}
 	if m.Rules.MaxDuration != 0 {
-		request.EndsBy = time.UnixMicro(m.Allocation.Deadline + m.Rules.MaxDuration).Add(releaseMargin)
+		// After an outage the attempt may be long past its deadline.
+		request.EndsBy = time.UnixMicro(max(m.Allocation.Deadline, m.Allocation.NextAttemptAt) + m.Rules.MaxDuration).Add(releaseMargin)
 	}
 	for _, side := range m.Sides {
 		team := allocator.Side{Name: side.Name, Bots: int(side.Bots)}

@@ -2,7 +2,9 @@ package director
 
 import (
 	"context"
+	"errors"
 	"sync"
+	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/batch"
@@ -14,10 +16,17 @@ import (
 // mostPoolCalls bounds the calls in flight to Open Match's frontend, where each takes a Redis connection.
 const mostPoolCalls = 64
 
+// longestPoolWait keeps a hanging Open Match from tying up the chores that ready checks and allocations also need.
+const longestPoolWait = 2 * time.Second
+
+var errPoolBusy = errors.New("earlier calls to Open Match are still unanswered")
+
 func (d *director) callPool(ctx context.Context, call func(context.Context) error) error {
 	select {
 	case d.poolCalls <- struct{}{}:
 		defer func() { <-d.poolCalls }()
+	case <-time.After(longestPoolWait):
+		return errPoolBusy
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -80,7 +89,10 @@ func newAssigner(openMatch *omclient.Client) *batch.Batcher[omclient.Assignment,
 
 // assignCopies tells Open Match of a match that has started. The players know already, so a failure delays nobody.
 func (d *director) assignCopies(ctx context.Context, m *record.Match, copyIDs []string) {
-	_, err := d.assigner.Do(ctx, omclient.Assignment{CopyIDs: copyIDs, Connection: m.Allocation.GetServer().GetConnection()})
+	// When the lease runs out the work is taken on again, so waiting longer would only pile it up.
+	waiting, cancel := context.WithTimeout(ctx, lifecycle.LeaseTime)
+	defer cancel()
+	_, err := d.assigner.Do(waiting, omclient.Assignment{CopyIDs: copyIDs, Connection: m.Allocation.GetServer().GetConnection()})
 	if !d.trouble.Failed("assign tickets in Open Match", err) {
 		d.note(ctx, func(w *lifecycle.World) { w.CopiesAssigned(m.Id, copyIDs) })
 	}

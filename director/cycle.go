@@ -2,6 +2,7 @@ package director
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"strconv"
@@ -50,10 +51,10 @@ func (d *director) cycle(ctx context.Context, hung quarantine) {
 		if function := functions[i]; admitted[function] {
 			fetches.Go(func() {
 				proposals, late := d.fetch(ctx, p, function, limits)
-				d.claimAll(ctx, p, config.AllocatorOf(p.ID), proposals)
+				strayed := d.claimAll(ctx, p, config.AllocatorOf(p.ID), proposals)
 				mu.Lock()
 				defer mu.Unlock()
-				overran[function] = overran[function] || late
+				overran[function] = overran[function] || late || strayed
 			})
 		}
 	}
@@ -83,7 +84,8 @@ func (d *director) fetch(ctx context.Context, p *playlist.Playlist, function str
 	return proposals, failed && time.Until(deadline) < shortestCutOff/10
 }
 
-func (d *director) claimAll(ctx context.Context, p *playlist.Playlist, allocator *playlist.Allocator, proposals []omclient.Proposal) {
+// claimAll reports whether the function took tickets of other playlists, which like a hang harms those playlists.
+func (d *director) claimAll(ctx context.Context, p *playlist.Playlist, allocator *playlist.Allocator, proposals []omclient.Proposal) (strayed bool) {
 	var mu sync.Mutex
 	var release, stale []string
 	// The reconciler finds the tickets that a failure here or below leaves pending.
@@ -92,6 +94,7 @@ func (d *director) claimAll(ctx context.Context, p *playlist.Playlist, allocator
 		mu.Lock()
 		defer mu.Unlock()
 		release, stale = append(release, verdict.Release...), append(stale, verdict.Delete...)
+		strayed = strayed || errors.Is(verdict.Illegal, lifecycle.ErrOutsidePool)
 		return err
 	}))
 	d.deleteCopies(ctx, stale)
@@ -100,6 +103,7 @@ func (d *director) claimAll(ctx context.Context, p *playlist.Playlist, allocator
 		defer cancel()
 		d.trouble.Failed("release tickets", d.OpenMatch.Release(ctx, release))
 	}
+	return strayed
 }
 
 func (d *director) claim(ctx context.Context, proposal lifecycle.Proposal) (lifecycle.Verdict, error) {

@@ -18,6 +18,7 @@ import (
 	"github.com/lineup-mm/lineup/director/allocator/none"
 	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 )
@@ -122,5 +123,17 @@ func TestAMatchKeepsItsAllocatorThroughANewConfig(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"static1", "static2"}, built); diff != "" {
 		t.Errorf("allocators built (-want +got):\n%s", diff)
+	}
+}
+
+func TestAServerIsHeldForAWholeMatchHoweverLateItStarts(t *testing.T) {
+	deadline := time.Unix(1000, 0)
+	began := deadline.Add(24 * time.Hour)
+	request := requestOf(lifecycle.Attempt{Match: &record.Match{
+		Rules:      &record.Rules{MaxDuration: time.Hour.Microseconds()},
+		Allocation: &record.Allocation{Deadline: deadline.UnixMicro(), NextAttemptAt: began.Add(lifecycle.LeaseTime).UnixMicro()},
+	}})
+	if !request.EndsBy.After(began.Add(time.Hour)) {
+		t.Errorf("an attempt at %v lets the server go at %v", began, request.EndsBy)
 	}
 }

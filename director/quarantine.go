@@ -5,7 +5,7 @@ import "time"
 // longestQuarantine is the most that a function which has recovered waits to be tried again.
 const longestQuarantine = 15 * time.Second
 
-// quarantine has the outside functions, by address, whose last fetch ran out of time.
+// quarantine has the outside functions, by address, whose last fetch ran out of time or strayed from its pool.
 // One that hangs holds up the whole cycle, so it is tried less and less often.
 type quarantine map[string]suspect
 

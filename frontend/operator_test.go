@@ -82,3 +82,19 @@ func (r *rig) entries(index string, count int) store.Txn {
 	}
 	return txn
 }
+
+func TestOneFrontendMakesOnlySoManyTicketsAtOnce(t *testing.T) {
+	var c capacity
+	var leave func()
+	for n := range mostQueueing + 1 {
+		var err error
+		if leave, err = c.admit(); overloaded.Matches(err) != (n == mostQueueing) {
+			t.Fatalf("ticket %d got %v", n+1, err)
+		}
+	}
+	leave() // The one that was refused.
+	leave() // One that was not.
+	if _, err := c.admit(); err != nil {
+		t.Errorf("once there is room again: %v", err)
+	}
+}

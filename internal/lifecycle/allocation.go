@@ -115,6 +115,7 @@ func (w *World) NotAllocated(attempt Attempt, hopeless bool) {
 		return
 	}
 	a.Lease = ""
+	m.OtherRegions = slices.DeleteFunc(m.OtherRegions, func(region string) bool { return w.Controls().Drained[region] != "" })
 	switch {
 	case !hopeless && !w.reached(a.Deadline):
 		// Jitter keeps matches that met contention together from retrying together.

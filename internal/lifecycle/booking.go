@@ -48,6 +48,9 @@ func (w *World) Book(request BookingRequest) *record.Booking {
 			w.takePlace(booking, request)
 		}
 	}
+	if booking.Address != "" {
+		booking.ExpiresAt = max(booking.ExpiresAt, request.Lapse.UnixMicro())
+	}
 	return booking
 }
 
@@ -66,7 +69,7 @@ func (w *World) firstWithRoom(servers []playlist.StaticServer, passedOver []stri
 func (w *World) takePlace(booking *record.Booking, request BookingRequest) {
 	host := w.Host(booking.Address)
 	host.Booked++
-	booking.MatchId, booking.ExpiresAt = request.MatchID, request.Lapse.UnixMicro()
+	booking.MatchId = request.MatchID
 	if request.AnswerTimeout != 0 {
 		booking.AnswerBy, booking.SetAside = w.after(request.AnswerTimeout), request.SetAside.Microseconds()
 		w.tellHost(host, &lineupv1.ServerEvent{Step: lineupv1.ServerEvent_OFFERED, MatchId: booking.MatchId, Deadline: Timestamp(booking.AnswerBy)})

@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
@@ -10,6 +9,9 @@ import (
 	"github.com/lineup-mm/lineup/mmf/rules"
 	"github.com/lineup-mm/lineup/mmf/seating"
 )
+
+// ErrOutsidePool is what is illegal about a proposal whose function took a ticket from another playlist.
+var ErrOutsidePool = errors.New("it has a ticket that is not in the playlist's pool")
 
 // judge seats the tickets as they are in the store, not as the function described them, and checks the hard rules.
 func (w *World) judge(proposal Proposal, tickets []*record.Ticket, joins *mmf.OpenMatch) (mmf.Proposal, error) {
@@ -25,7 +27,7 @@ func (w *World) judge(proposal Proposal, tickets []*record.Ticket, joins *mmf.Op
 	for i, t := range tickets {
 		queue := QueueOf(t, proposal.Playlist.ID)
 		if queue == nil || queue.PausedBecause != "" {
-			return mmf.Proposal{}, fmt.Errorf("it has a ticket that is not queued in %q", proposal.Playlist.ID)
+			return mmf.Proposal{}, ErrOutsidePool
 		}
 		views[i] = View(t, queue)
 	}

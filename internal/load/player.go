@@ -11,7 +11,7 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 )
 
-// tidyingTime bounds the call that cancels a ticket, or ends a match, once the run is over.
+// tidyingTime bounds the calls that must finish even if the run is over.
 const tidyingTime = 10 * time.Second
 
 // Solo returns players who each queue alone through the public API, watch their ticket and accept their match.
@@ -26,7 +26,10 @@ func Solo(c *client.Client, playlist, region string) Player {
 	var ender ender
 	return func(ctx context.Context, n int, assigned func()) error {
 		id := fmt.Sprintf("%s-%d", run, n)
-		ticket, err := c.Matchmaking.CreateTicket(ctx, &lineupv1.CreateTicketRequest{
+		// A call that was cut off might have made a ticket that nobody would cancel.
+		making, made := context.WithTimeout(context.WithoutCancel(ctx), tidyingTime)
+		defer made()
+		ticket, err := c.Matchmaking.CreateTicket(making, &lineupv1.CreateTicketRequest{
 			Playlists: []string{playlist}, Players: []*lineupv1.Player{{Id: id, Latency: latency}},
 		})
 		if client.Reason(err) == "OVERLOADED" {
@@ -41,11 +44,12 @@ func Solo(c *client.Client, playlist, region string) Player {
 		}
 		tidying, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyingTime)
 		defer cancel()
-		// Whatever these leave behind ends by itself.
 		if err != nil {
-			_, _ = c.Matchmaking.CancelTicket(tidying, &lineupv1.CancelTicketRequest{Id: ticket.Id})
-		} else if ender.first(matchID) {
-			_, _ = c.Matchmaking.EndMatch(tidying, &lineupv1.EndMatchRequest{Id: matchID})
+			_, tooLate := c.Matchmaking.CancelTicket(tidying, &lineupv1.CancelTicketRequest{Id: ticket.Id})
+			matchID = client.Metadata(tooLate)["match_id"]
+		}
+		if matchID != "" && ender.first(matchID) {
+			_, _ = c.Matchmaking.EndMatch(tidying, &lineupv1.EndMatchRequest{Id: matchID}) // Else it ends at max_duration.
 		}
 		return err
 	}

@@ -4,6 +4,7 @@ package rpc
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"net"
 	"runtime/debug"
 	"time"
@@ -66,6 +67,9 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	cutOff := time.AfterFunc(stopGrace, s.Stop)
 	defer cutOff.Stop()
 	s.GracefulStop()
-	_ = <-failed // Serve can only say now that it was stopped.
+	// Serve says so if it was stopped before it began.
+	if err := <-failed; !errors.Is(err, grpc.ErrServerStopped) {
+		return err
+	}
 	return nil
 }

@@ -3,8 +3,6 @@ package load
 import (
 	"context"
 	"crypto/rand"
-	"errors"
-	"io"
 	"net"
 	"strconv"
 	"sync"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/internal/load"
+	"github.com/lineup-mm/lineup/internal/omwire"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -81,7 +80,7 @@ func (l *bareLoop) Run(request *openmatch.RunRequest, proposals grpc.ServerStrea
 		return err
 	}
 	var tickets []*openmatch.Ticket
-	err = drain(pages, func(page *openmatch.QueryTicketsResponse) { tickets = append(tickets, page.Tickets...) })
+	err = omwire.Receive(pages, func(page *openmatch.QueryTicketsResponse) { tickets = append(tickets, page.Tickets...) })
 	prefix := rand.Text()
 	for n := 0; err == nil && n+1 < len(tickets); n += 2 {
 		err = proposals.Send(&openmatch.RunResponse{Proposal: &openmatch.Match{MatchId: prefix + strconv.Itoa(n), Tickets: tickets[n : n+2]}})
@@ -98,7 +97,7 @@ func (l *bareLoop) cycle(ctx context.Context, function *openmatch.FunctionConfig
 	}
 	var batch openmatch.AssignTicketsRequest
 	var numbers []string
-	fetchErr := drain(matches, func(fetched *openmatch.FetchMatchesResponse) {
+	fetchErr := omwire.Receive(matches, func(fetched *openmatch.FetchMatchesResponse) {
 		group := &openmatch.AssignmentGroup{Assignment: &openmatch.Assignment{Connection: "bare"}}
 		for _, ticket := range fetched.Match.Tickets {
 			group.TicketIds, numbers = append(group.TicketIds, ticket.Id), append(numbers, ticket.SearchFields.StringArgs["number"])
@@ -114,17 +113,4 @@ func (l *bareLoop) cycle(ctx context.Context, function *openmatch.FunctionConfig
 		}
 	}
 	return fetchErr
-}
-
-func drain[T any](stream grpc.ServerStreamingClient[T], use func(*T)) error {
-	for {
-		message, err := stream.Recv()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		use(message)
-	}
 }
