@@ -41,7 +41,7 @@ func (d *director) keepAdverts(ctx context.Context) {
 			return
 		}
 		began := time.Now()
-		adverts, err := d.entries(ctx, lifecycle.AdvertIndex)
+		adverts, err := d.Ledger.Entries(ctx, lifecycle.AdvertIndex)
 		if err == nil {
 			err = each(adverts, func(entry store.Entry) error { return d.keepAdvert(ctx, entry.Member) })
 		}

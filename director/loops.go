@@ -2,12 +2,9 @@ package director
 
 import (
 	"context"
-	"math"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/lineup-mm/lineup/internal/store"
 )
 
 // mostAtOnce is enough calls in flight to fill the ledger's rounds.
@@ -34,9 +31,4 @@ func each[T any](items []T, work func(T) error) error {
 		group.Go(func() error { return work(item) })
 	}
 	return group.Wait()
-}
-
-// entries returns the whole of an index.
-func (d *director) entries(ctx context.Context, index string) ([]store.Entry, error) {
-	return d.Ledger.Partition().Range(ctx, store.Range{Index: index, Lowest: math.Inf(-1), Highest: math.Inf(1)})
 }

@@ -3,7 +3,6 @@ package director
 import (
 	"context"
 	"hash/maphash"
-	"math"
 	"time"
 
 	"github.com/lineup-mm/lineup/internal/lifecycle"
@@ -42,11 +41,11 @@ func (d *director) reconcile(ctx context.Context, r *reconciler) error {
 		return err
 	}
 	r.nextLook = time.Now().Add(max(time.Duration(len(visible))*restPerTicket, shortestRest))
-	count, err := d.Ledger.Partition().Count(looking, lifecycle.CopyIndex, math.Inf(-1), math.Inf(1))
+	count, err := d.Ledger.Size(looking, lifecycle.CopyIndex)
 	if err != nil || count == len(visible) && r.agreed == digest(visible) {
 		return err
 	}
-	expected, err := d.entries(looking, lifecycle.CopyIndex)
+	expected, err := d.Ledger.Entries(looking, lifecycle.CopyIndex)
 	if err != nil {
 		return err
 	}

@@ -36,12 +36,12 @@ func (d *director) report(ctx context.Context) {
 }
 
 func (d *director) reportQueue(ctx context.Context, playlistID string) error {
-	all := store.Range{Index: lifecycle.WaitingIndex(playlistID), Lowest: math.Inf(-1), Highest: math.Inf(1), Limit: 1}
-	waiting, err := d.Ledger.Partition().Count(ctx, all.Index, all.Lowest, all.Highest)
+	index := lifecycle.WaitingIndex(playlistID)
+	waiting, err := d.Ledger.Size(ctx, index)
 	if err != nil {
 		return err
 	}
-	oldest, err := d.Ledger.Partition().Range(ctx, all)
+	oldest, err := d.Ledger.Partition().Range(ctx, store.Range{Index: index, Lowest: math.Inf(-1), Highest: math.Inf(1), Limit: 1})
 	if err != nil {
 		return err
 	}

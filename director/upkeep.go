@@ -54,11 +54,11 @@ func (d *director) spreadControls(ctx context.Context) {
 }
 
 func (d *director) eachWaiting(ctx context.Context, playlistID string, step func(w *lifecycle.World, ticketID string)) error {
-	waiting, err := d.entries(ctx, lifecycle.WaitingIndex(playlistID))
+	waiting, err := d.Ledger.Waiting(ctx, playlistID)
 	if err != nil {
 		return err
 	}
-	return each(lifecycle.WaitingTickets(waiting), func(id string) error {
+	return each(waiting, func(id string) error {
 		return d.Ledger.Apply(ctx, func(w *lifecycle.World) { step(w, id) })
 	})
 }

@@ -2,7 +2,6 @@ package frontend
 
 import (
 	"context"
-	"math"
 	"sync/atomic"
 	"time"
 
@@ -51,7 +50,7 @@ func (c *capacity) review(ctx context.Context, l *ledger.Ledger) error {
 	if err != nil {
 		return err
 	}
-	waiting, err := l.Partition().Count(ctx, lifecycle.CopyIndex, math.Inf(-1), math.Inf(1))
+	waiting, err := l.Size(ctx, lifecycle.CopyIndex)
 	switch {
 	case err != nil:
 		return err

@@ -3,7 +3,6 @@ package frontend
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"sync/atomic"
 
@@ -16,7 +15,6 @@ import (
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/refusal"
-	"github.com/lineup-mm/lineup/internal/store"
 )
 
 const (
@@ -126,6 +124,5 @@ func (s *operator) ticketsToCancel(ctx context.Context, request *lineupv1.Cancel
 	if err := s.checkPlaylist("playlist", request.Playlist); err != nil {
 		return nil, err
 	}
-	waiting, err := s.options.Ledger.Partition().Range(ctx, store.Range{Index: lifecycle.WaitingIndex(request.Playlist), Lowest: math.Inf(-1), Highest: math.Inf(1)})
-	return lifecycle.WaitingTickets(waiting), err
+	return s.options.Ledger.Waiting(ctx, request.Playlist)
 }

@@ -2,7 +2,6 @@ package frontend
 
 import (
 	"context"
-	"math"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/ledger"
@@ -17,7 +16,7 @@ func (s *matchmaking) ListPlaylists(ctx context.Context, _ *lineupv1.ListPlaylis
 	}
 	reply := &lineupv1.ListPlaylistsResponse{}
 	for _, p := range s.options.Config().Playlists {
-		waiting, err := s.options.Ledger.Partition().Count(ctx, lifecycle.WaitingIndex(p.ID), math.Inf(-1), math.Inf(1))
+		waiting, err := s.options.Ledger.Size(ctx, lifecycle.WaitingIndex(p.ID))
 		if err != nil {
 			return nil, err
 		}

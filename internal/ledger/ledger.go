@@ -77,11 +77,6 @@ func (l *Ledger) Now() time.Time { return l.clock.Now() }
 // Retention is how long what has ended can still be read.
 func (l *Ledger) Retention() time.Duration { return l.retention }
 
-// Overdue counts the records whose work has waited over a second for a director to take it on.
-func (l *Ledger) Overdue(ctx context.Context) (int, error) {
-	return l.partition.Count(ctx, lifecycle.DueIndex, 0, float64(l.Now().Add(-time.Second).UnixMicro()))
-}
-
 // Do runs a step and commits it. The step may run several times, and its last run decides.
 // If it returns an error nothing changes. After any other error, it may or may not have been committed.
 func (l *Ledger) Do(ctx context.Context, step func(*lifecycle.World) error) error {
