@@ -1,0 +1,134 @@
+package sim
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/lineup-mm/lineup/internal/sim/traffic"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/rules"
+	"github.com/lineup-mm/lineup/mmf/seating"
+	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
+)
+
+const never = time.Duration(math.MaxInt64)
+
+// entry is a ticket in the queue.
+type entry struct {
+	traffic.Arrival
+	rating float64
+	// queuedAt is before At for a recorded ticket that had waited already.
+	queuedAt time.Duration
+	// leavesAt is when it ends as leavesAs, unless it is matched first.
+	leavesAt time.Duration
+	leavesAs fate
+	// heldUntil is the end of a ready check that is going to fail.
+	heldUntil time.Duration
+	// spread is that of its match.
+	spread float64
+	ended  bool
+}
+
+func (r *run) admit(arrival traffic.Arrival) {
+	if len(arrival.Ticket.Players) > r.Playlist.Party.MaxSize {
+		r.log.refused.PartyTooLarge++
+		return
+	}
+	ticket, free := r.careers.queue(arrival)
+	if !free {
+		r.log.refused.AlreadyQueued++
+		return
+	}
+	arrival.Ticket = ticket
+	e := &entry{Arrival: arrival, rating: rules.Rating(r.Playlist, ticket), queuedAt: ticket.QueuedAt.Sub(traffic.Epoch), leavesAt: never}
+	if arrival.Patience > 0 {
+		e.leavesAt, e.leavesAs = e.queuedAt+arrival.Patience, gaveUp
+	}
+	if timeout := r.Playlist.Timeout; timeout > 0 && e.queuedAt+timeout < e.leavesAt {
+		e.leavesAt, e.leavesAs = e.queuedAt+timeout, timedOut
+	}
+	r.careers.hold(e)
+	r.queue, r.entries[ticket] = append(r.queue, e), e
+}
+
+// sweep drops the tickets that have left, and makes a pool of those that are searching.
+func (r *run) sweep() (players int, longestWait time.Duration) {
+	r.pool = r.pool[:0]
+	r.queue = slices.DeleteFunc(r.queue, func(e *entry) bool {
+		switch {
+		case e.ended, e.heldUntil > r.now:
+		case e.leavesAt <= r.now:
+			r.end(e, e.leavesAs, max(e.leavesAt, e.heldUntil, e.At))
+		default:
+			r.pool = append(r.pool, e.Ticket)
+			players, longestWait = players+len(e.Ticket.Players), max(longestWait, r.now-e.queuedAt)
+		}
+		return e.ended
+	})
+	return players, longestWait
+}
+
+func (r *run) end(e *entry, as fate, at time.Duration) {
+	e.ended = true
+	delete(r.entries, e.Ticket)
+	r.log.ticket(e, as, at)
+}
+
+// everybodyAccepts runs the ready check. The first player to decline takes their ticket out of the queue,
+// at some moment before the deadline, and until then the others cannot be matched.
+func (r *run) everybodyAccepts(sides [][]*entry) bool {
+	chance, timeout := r.Traffic.Population.Decline, r.Playlist.Accept.Timeout
+	if chance == 0 || timeout == 0 {
+		return true
+	}
+	var culprit *entry
+	failsAt, entries := never, slices.Concat(sides...)
+	for _, e := range entries {
+		for range e.Ticket.Players {
+			if r.answers.Float64() >= chance {
+				continue
+			}
+			if at := r.now + 1 + time.Duration(r.answers.Int64N(int64(timeout))); at < failsAt {
+				culprit, failsAt = e, at
+			}
+		}
+	}
+	if culprit == nil {
+		return true
+	}
+	for _, e := range entries {
+		e.heldUntil = failsAt
+	}
+	culprit.leavesAt, culprit.leavesAs = failsAt, declined
+	r.log.failedChecks++
+	return false
+}
+
+// start measures a match itself, and takes no function's word for its quality.
+func (r *run) start(proposal mmf.Proposal, sides [][]*entry) {
+	lowest, highest, players := math.Inf(1), math.Inf(-1), 0
+	strengths := make([]float64, len(sides))
+	for i, side := range sides {
+		heads := 0
+		for _, e := range side {
+			lowest, highest = min(lowest, e.rating), max(highest, e.rating)
+			for p, skill := range e.Skills {
+				strengths[i], heads = strengths[i]+skill, heads+1
+				r.log.latency(e.Ticket.Players[p].Latency, proposal.Region)
+			}
+		}
+		strengths[i], players = strengths[i]/float64(heads), players+heads
+	}
+	for _, side := range sides {
+		for _, e := range side {
+			e.spread = highest - lowest
+			r.end(e, matched, r.now)
+		}
+	}
+	r.log.matches = append(r.log.matches, matchRecord{
+		at: r.now, spread: highest - lowest, quality: seating.Quality(r.Playlist, proposal.Sides), short: players < r.seats,
+		winChance: glicko2.WinChance(glicko2.Strength{Rating: slices.Max(strengths)}, glicko2.Strength{Rating: slices.Min(strengths)}),
+	})
+	r.careers.play(sides, strengths, r.now)
+}

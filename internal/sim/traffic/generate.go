@@ -1,0 +1,69 @@
+package traffic
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/lineup-mm/lineup/mmf"
+)
+
+const day = 24 * time.Hour
+
+// generate is a Poisson process at the day's highest rate, thinned to each region's rate at its own time of day.
+func (t Traffic) generate(yield func(Arrival) bool) {
+	p, clock := t.Population, Random(t.Seed, clockStream)
+	players := newCrowd(p, Random(t.Seed, playerStream))
+	peak, mean := 1.0, 1.0
+	if len(p.Daily) > 0 {
+		peak, mean = slices.Max(p.Daily), 0
+		for _, level := range p.Daily {
+			mean += level / float64(len(p.Daily))
+		}
+	}
+	for seconds, count := 0.0, 0; ; {
+		if seconds += clock.ExpFloat64() * mean / (peak * t.Rate); seconds >= t.Duration.Seconds() {
+			return
+		}
+		at := time.Duration(seconds * float64(time.Second))
+		home := pick(clock, p.Regions, func(r Region) float64 { return r.Share })
+		if clock.Float64()*peak >= p.busyness(p.StartsAt+p.Regions[home].Offset+at) {
+			continue
+		}
+		size := 1 + pick(clock, p.Parties, func(share float64) float64 { return share })
+		count++
+		if !yield(p.arrival("t"+strconv.Itoa(count), at, home, players.party(home, size, at))) {
+			return
+		}
+	}
+}
+
+// busyness joins the daily curve's points with straight lines, the last to the first.
+func (p *Population) busyness(clock time.Duration) float64 {
+	if len(p.Daily) == 0 {
+		return 1
+	}
+	whole, part := math.Modf(float64((clock%day+day)%day) / float64(day) * float64(len(p.Daily)))
+	before, after := p.Daily[int(whole)%len(p.Daily)], p.Daily[(int(whole)+1)%len(p.Daily)]
+	return before + part*(after-before)
+}
+
+func (p *Population) arrival(id string, at time.Duration, home int, party []person) Arrival {
+	ticket := &mmf.Ticket{ID: id, QueuedAt: Epoch.Add(at), Players: make([]mmf.Player, len(party))}
+	skills := make([]float64, len(party))
+	for i, member := range party {
+		ticket.Players[i], skills[i] = member.Player, member.skill
+		if i == 0 {
+			continue
+		}
+		ticket.Players[i].Attributes = maps.Clone(member.Attributes)
+		for _, attribute := range p.Attributes {
+			if attribute.Shared {
+				ticket.Players[i].Attributes[attribute.Name] = party[0].Attributes[attribute.Name]
+			}
+		}
+	}
+	return Arrival{At: at, Ticket: ticket, Skills: skills, Home: p.Regions[home].ID}
+}

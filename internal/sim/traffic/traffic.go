@@ -1,0 +1,92 @@
+// Package traffic says who queues and when in a simulation: players drawn from a population, or a recording of real ones.
+//
+// Arrivals never depend on what the matchmaker does with them, so several configs can be held against the same ones.
+package traffic
+
+import (
+	"iter"
+	"math"
+	"time"
+
+	"github.com/lineup-mm/lineup/mmf"
+)
+
+// Epoch is the virtual clock's start. It is fixed because a function may draw lots from the time of a pass.
+var Epoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// Traffic is the arrivals of one simulation.
+type Traffic struct {
+	Population *Population
+	// Rate is tickets a second, as a mean over the day.
+	Rate     float64
+	Duration time.Duration
+	Seed     uint64
+	// Recording, unless nil, takes the place of Rate and of the population's players. It is in order of time.
+	Recording []Arrival
+}
+
+// Arrival is one ticket's entry into the queue.
+type Arrival struct {
+	At time.Duration
+	// Ticket may be shared between runs, so never change it. A returning player has the rating that they began with.
+	Ticket *mmf.Ticket
+	// Skills are the players' true ones, which no function sees.
+	Skills []float64
+	// Home is the region that the ticket is reported under.
+	Home string
+	// Patience is how long it waits before it gives up. Zero is for ever.
+	Patience time.Duration
+}
+
+// Each use of chance has its own stream, so that changing one setting leaves the other draws as they were.
+const (
+	clockStream = iota + 1
+	playerStream
+	patienceStream
+)
+
+// Arrivals yields the arrivals in order of time, the same ones at every call.
+func (t Traffic) Arrivals() iter.Seq[Arrival] {
+	return func(yield func(Arrival) bool) {
+		source := t.generate
+		if t.Recording != nil {
+			source = t.replay
+		}
+		random := Random(t.Seed, patienceStream)
+		for arrival := range source {
+			arrival.Patience = t.Population.Patience.draw(random)
+			if !yield(arrival) {
+				return
+			}
+		}
+	}
+}
+
+func (t Traffic) replay(yield func(Arrival) bool) {
+	for _, arrival := range t.Recording {
+		if arrival.At > t.Duration || !yield(arrival) {
+			return
+		}
+	}
+}
+
+// Repeats reports whether a player may arrive more than once.
+func (t Traffic) Repeats() bool { return t.Recording != nil || t.Population.Returning != nil }
+
+// Learns reports whether results move the ratings that players come back with.
+func (t Traffic) Learns() bool { return t.Recording == nil && t.Population.Returning != nil }
+
+// Skill returns the mean and standard deviation of the players' true skill.
+func (t Traffic) Skill() (mean, deviation float64) {
+	if t.Recording == nil {
+		return t.Population.Skill.Mean, t.Population.Skill.Deviation
+	}
+	var count, sum, squares float64
+	for _, arrival := range t.Recording {
+		for _, skill := range arrival.Skills {
+			count, sum, squares = count+1, sum+skill, squares+skill*skill
+		}
+	}
+	mean = sum / count
+	return mean, math.Sqrt(max(squares/count-mean*mean, 0))
+}
