@@ -81,6 +81,7 @@ func Run(ctx context.Context, options Options) {
 	loops.Go(func() { every(ctx, min(d.FeedRetention, 10*time.Second), d.trimLogs) })
 	loops.Go(func() { every(ctx, 250*time.Millisecond, d.spreadControls) })
 	loops.Go(func() { every(ctx, time.Second, d.report) })
+	loops.Go(func() { every(ctx, time.Second, d.recordTrends()) })
 	loops.Go(func() { d.keepAdverts(ctx) })
 	loops.Go(func() { d.takeOnChores(ctx) })
 	loops.Wait()

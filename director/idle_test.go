@@ -1,9 +1,7 @@
 package director
 
 import (
-	"context"
 	"fmt"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -19,36 +17,11 @@ import (
 	"github.com/lineup-mm/lineup/internal/localcore/coretest"
 	"github.com/lineup-mm/lineup/internal/metrics"
 	"github.com/lineup-mm/lineup/internal/omclient"
-	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/server"
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
-
-// meter counts the records and index entries that are read from a store.
-type meter struct {
-	store.Store
-	read atomic.Int64
-}
-
-func (m *meter) Partition(name string) store.Partition { return metered{m.Store.Partition(name), m} }
-
-type metered struct {
-	store.Partition
-	meter *meter
-}
-
-func (m metered) Get(ctx context.Context, keys ...string) ([]store.Record, error) {
-	m.meter.read.Add(int64(len(keys)))
-	return m.Partition.Get(ctx, keys...)
-}
-
-func (m metered) Range(ctx context.Context, query store.Range) ([]store.Entry, error) {
-	entries, err := m.Partition.Range(ctx, query)
-	m.meter.read.Add(int64(len(entries)))
-	return entries, err
-}
 
 func TestAnIdleCycleReadsNothingForEachTicket(t *testing.T) {
 	const tickets = 300
@@ -59,7 +32,7 @@ func TestAnIdleCycleReadsNothingForEachTicket(t *testing.T) {
 	})
 	// The teams are too large for the pool to fill.
 	config := &playlist.Config{Playlists: []*playlist.Playlist{playlist.New("p", playlist.TeamGroup{Count: 2, Size: tickets})}}
-	reads := &meter{Store: storetest.Bolt(t)}
+	reads := &storetest.Meter{Store: storetest.Bolt(t)}
 	d := newDirector(t.Context(), Options{
 		Ledger:    ledger.Open(reads, clockwork.NewRealClock(), time.Minute),
 		OpenMatch: omclient.New(omclient.Conns{Frontend: core, Backend: core, Query: core}, "test"),
@@ -74,7 +47,7 @@ func TestAnIdleCycleReadsNothingForEachTicket(t *testing.T) {
 
 	var drift reconciler
 	cycle := func() int64 {
-		before := reads.read.Load()
+		before := reads.Read.Load()
 		d.cycle(t.Context(), quarantine{})
 		drift.nextLook = time.Time{}
 		if err := d.reconcile(t.Context(), &drift); err != nil {
@@ -83,7 +56,7 @@ func TestAnIdleCycleReadsNothingForEachTicket(t *testing.T) {
 		d.sweepRemovedPlaylists(t.Context())
 		d.spreadControls(t.Context())
 		d.report(t.Context())
-		return reads.read.Load() - before
+		return reads.Read.Load() - before
 	}
 	if first, idle := cycle(), cycle(); first < tickets || idle > 10 {
 		t.Errorf("the first cycle read %d entries and an idle one %d; want every ticket's, and then a handful", first, idle)

@@ -2,11 +2,11 @@ package director
 
 import (
 	"context"
-	"math"
 	"time"
 
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/store"
+	"github.com/lineup-mm/lineup/internal/trend"
 )
 
 // report sets the gauges of the whole deployment. Only the leader has them, so that a sum over directors is right.
@@ -36,20 +36,30 @@ func (d *director) report(ctx context.Context) {
 }
 
 func (d *director) reportQueue(ctx context.Context, playlistID string) error {
-	index := lifecycle.WaitingIndex(playlistID)
-	waiting, err := d.Ledger.Size(ctx, index)
+	waiting, err := d.Ledger.Size(ctx, lifecycle.WaitingIndex(playlistID))
 	if err != nil {
 		return err
 	}
-	oldest, err := d.Ledger.Partition().Range(ctx, store.Range{Index: index, Lowest: math.Inf(-1), Highest: math.Inf(1), Limit: 1})
+	waited, err := d.Ledger.LongestWait(ctx, playlistID)
 	if err != nil {
 		return err
-	}
-	var waited time.Duration
-	if len(oldest) > 0 {
-		waited = d.Ledger.Now().Sub(time.UnixMicro(int64(oldest[0].Score)))
 	}
 	d.Metrics.PlayersWaiting.WithLabelValues(playlistID).Set(float64(waiting))
 	d.Metrics.OldestWait.WithLabelValues(playlistID).Set(waited.Seconds())
 	return nil
+}
+
+// recordTrends returns the work that samples every queue once in each of the trend's intervals.
+func (d *director) recordTrends() func(context.Context) {
+	var recorded time.Time
+	return func(ctx context.Context) {
+		interval := d.Ledger.Now().Truncate(trend.Interval)
+		if !d.leading.Load() || interval.Equal(recorded) {
+			return
+		}
+		recorded = interval
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
+		d.trouble.Failed("sample the queues", each(d.Config().Playlists, func(p *playlist.Playlist) error { return trend.Record(ctx, d.Ledger, p.ID) }))
+	}
 }

@@ -2,6 +2,7 @@ package director
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -10,6 +11,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/trend"
 )
 
 // sweepRemovedPlaylists takes tickets out of the playlists that the config no longer has.
@@ -31,7 +33,7 @@ func (d *director) emptyPlaylist(ctx context.Context, id string) error {
 	if err := d.eachWaiting(ctx, id, func(w *lifecycle.World, ticketID string) { w.LeavePlaylist(ticketID, id) }); err != nil {
 		return err
 	}
-	return d.keepNewest(ctx, lifecycle.WaitsLog(id), 0)
+	return errors.Join(d.keepNewest(ctx, lifecycle.WaitsLog(id), 0), d.keepNewest(ctx, trend.Log(id), 0))
 }
 
 // spreadControls brings an operator's change to every ticket that is searching.
@@ -70,6 +72,7 @@ func (d *director) trimLogs(ctx context.Context) {
 	d.trouble.Failed("trim the feed", d.trimFeed(ctx, d.Ledger.Now().Add(-d.FeedRetention)))
 	for _, p := range d.Config().Playlists {
 		d.trouble.Failed("trim the record of waits", d.keepNewest(ctx, lifecycle.WaitsLog(p.ID), lifecycle.KeptWaits))
+		d.trouble.Failed("trim the samples of a queue", d.keepNewest(ctx, trend.Log(p.ID), trend.Kept))
 	}
 }
 

@@ -56,6 +56,10 @@ var allowed = map[string]auth.Role{
 	lineupv1.PartyService_HandOverParty_FullMethodName: auth.Player,
 	lineupv1.PartyService_StayAsParty_FullMethodName:   auth.Player,
 
+	lineupv1.ConsoleService_ListQueues_FullMethodName: auth.Viewer,
+	lineupv1.ConsoleService_GetQueue_FullMethodName:   auth.Viewer,
+	lineupv1.ConsoleService_Search_FullMethodName:     auth.Viewer,
+
 	lineupv1.FeedService_WatchFeed_FullMethodName: auth.Viewer,
 
 	lineupv1.RatingService_RateResult_FullMethodName:     auth.Server,

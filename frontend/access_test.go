@@ -121,6 +121,12 @@ var accessRows = map[string]accessRow{
 		return &lineupv1.StayAsPartyRequest{MatchId: r.running(me, other), Player: player(me)}
 	}},
 
+	"ListQueues": {auth.Viewer, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.ListQueuesRequest{} }},
+	"GetQueue":   {auth.Viewer, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.GetQueueRequest{Playlist: "duel"} }},
+	"Search": {auth.Viewer, "FORBIDDEN", func(r *rig, me, _ string) proto.Message {
+		return &lineupv1.SearchRequest{PlayerId: me, TicketId: r.queue("duel", me)}
+	}},
+
 	"PausePlaylist": {backendOnly, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
 		return &lineupv1.PausePlaylistRequest{Id: "seasonal", Reason: me}
 	}},

@@ -4,10 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
 	"time"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/lineup-mm/lineup/internal/ledger"
@@ -55,51 +53,20 @@ func medianWait(history []*record.Waits, cutoff time.Time, counts func(*record.W
 
 // waitBoard follows each playlist's log of waits.
 type waitBoard struct {
-	ledger    *ledger.Ledger
-	playlists sync.Map // of *waitHistory
+	ledger *ledger.Ledger
+	logs   shared[waitsTail]
 }
 
-type waitHistory struct {
-	mu     sync.Mutex
-	readAt time.Time
-	last   uint64
-	// offers is only ever appended to or cut from the front, so a reader may keep it without the lock.
-	offers []*record.Waits
-}
+type waitsTail = tail[record.Waits, *record.Waits]
 
 func (b *waitBoard) estimate(ctx context.Context, playlistID string, counts func(*record.Waits_Wait) bool) (*durationpb.Duration, uint32) {
-	entry, known := b.playlists.Load(playlistID)
-	if !known {
-		entry, _ = b.playlists.LoadOrStore(playlistID, &waitHistory{})
-	}
-	now := b.ledger.Now()
-	return medianWait(b.refresh(ctx, playlistID, entry.(*waitHistory), now), now.Add(-oldestSample), counts)
+	return medianWait(b.offers(ctx, playlistID), b.ledger.Now().Add(-oldestSample), counts)
 }
 
-// refresh returns what is known. An estimate is a courtesy, so a failed read only leaves it older.
-func (b *waitBoard) refresh(ctx context.Context, playlistID string, history *waitHistory, now time.Time) []*record.Waits {
-	history.mu.Lock()
-	defer history.mu.Unlock()
-	if now.Sub(history.readAt).Abs() < staleWaits {
-		return history.offers
-	}
-	history.readAt = now
-	ctx, cancel := context.WithTimeout(ctx, staleWaits)
-	defer cancel()
-	log := lifecycle.WaitsLog(playlistID)
-	page, err := b.ledger.Partition().ReadLog(ctx, log, history.last, lifecycle.KeptWaits)
-	if err == nil && (page.Last < history.last || page.Last-history.last > lifecycle.KeptWaits) {
-		// Skip to the newest, whether this replica fell behind or the store lost its log.
-		page, err = b.ledger.Partition().ReadLog(ctx, log, page.Last-min(page.Last, lifecycle.KeptWaits), lifecycle.KeptWaits)
-	}
-	if err != nil {
-		return history.offers
-	}
-	for _, entry := range page.Entries {
-		if offer := new(record.Waits); proto.Unmarshal(entry.Value, offer) == nil {
-			history.offers = append(history.offers, offer)
-		}
-	}
-	history.last, history.offers = page.Last, history.offers[max(0, len(history.offers)-lifecycle.KeptWaits):]
-	return history.offers
+// offers returns what is known, oldest first. An estimate is a courtesy, so a failed read only leaves it older.
+func (b *waitBoard) offers(ctx context.Context, playlistID string) []*record.Waits {
+	known, _ := b.logs.get(ctx, b.ledger, playlistID, staleWaits, func(ctx context.Context, before waitsTail) (waitsTail, error) {
+		return before.follow(ctx, b.ledger, lifecycle.WaitsLog(playlistID), lifecycle.KeptWaits)
+	})
+	return known.entries
 }

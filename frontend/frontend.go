@@ -61,6 +61,7 @@ type Frontend struct {
 	rater     rater
 	waits     waitBoard
 	explainer explainer
+	reports   reports
 	keepAlive time.Duration
 	// stopping ends the open streams, whose clients then resume on another replica.
 	stopping chan struct{}
@@ -98,6 +99,7 @@ func (f *Frontend) Register(server grpc.ServiceRegistrar) {
 	lineupv1.RegisterPartyServiceServer(server, &parties{Frontend: f})
 	lineupv1.RegisterGameServerServiceServer(server, &servers{Frontend: f})
 	lineupv1.RegisterOperatorServiceServer(server, &operator{Frontend: f})
+	lineupv1.RegisterConsoleServiceServer(server, &inspector{Frontend: f})
 	lineupv1.RegisterFeedServiceServer(server, &feed{Frontend: f})
 	lineupv1.RegisterRatingServiceServer(server, &ratings{Frontend: f})
 }

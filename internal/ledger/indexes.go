@@ -29,3 +29,12 @@ func (l *Ledger) Waiting(ctx context.Context, playlistID string) ([]string, erro
 func (l *Ledger) Overdue(ctx context.Context) (int, error) {
 	return l.partition.Count(ctx, lifecycle.DueIndex, 0, float64(l.Now().Add(-time.Second).UnixMicro()))
 }
+
+// LongestWait is how long the oldest ticket that searches in a playlist has waited, or zero if there is none.
+func (l *Ledger) LongestWait(ctx context.Context, playlistID string) (time.Duration, error) {
+	oldest, err := l.partition.Range(ctx, store.Range{Index: lifecycle.WaitingIndex(playlistID), Lowest: math.Inf(-1), Highest: math.Inf(1), Limit: 1})
+	if err != nil || len(oldest) == 0 {
+		return 0, err
+	}
+	return l.Now().Sub(time.UnixMicro(int64(oldest[0].Score))), nil
+}

@@ -68,7 +68,7 @@ func (l *Ledger) Close() {
 	l.running.Wait()
 }
 
-// Partition gives direct access to the indexes, logs and wake-ups. Records are for steps alone.
+// Partition gives direct access to the indexes, logs and wake-ups. Records are read and written in this package alone.
 func (l *Ledger) Partition() store.Partition { return l.partition }
 
 // Now is the time by the clock that steps are given.

@@ -44,6 +44,10 @@ http:
     - {selector: lineup.v1.OperatorService.ReopenRegion, delete: "/v1/regions/{id}/drain"}
     - {selector: lineup.v1.OperatorService.CancelTickets, post: "/v1/cancellations", body: "*"}
 
+    - {selector: lineup.v1.ConsoleService.ListQueues, get: "/v1/queues"}
+    - {selector: lineup.v1.ConsoleService.GetQueue, get: "/v1/queues/{playlist}"}
+    - {selector: lineup.v1.ConsoleService.Search, get: "/v1/search"}
+
     - {selector: lineup.v1.FeedService.WatchFeed, get: "/v1/events"}
 
     - {selector: lineup.v1.RatingService.RateResult, post: "/v1/results", body: "*"}

@@ -62,6 +62,7 @@ func New(options Options) (http.Handler, error) {
 		lineupv1.RegisterPartyServiceHandlerClient(ctx, mux, lineupv1.NewPartyServiceClient(services)),
 		lineupv1.RegisterGameServerServiceHandlerClient(ctx, mux, lineupv1.NewGameServerServiceClient(services)),
 		lineupv1.RegisterOperatorServiceHandlerClient(ctx, mux, lineupv1.NewOperatorServiceClient(services)),
+		lineupv1.RegisterConsoleServiceHandlerClient(ctx, mux, lineupv1.NewConsoleServiceClient(services)),
 		lineupv1.RegisterRatingServiceHandlerClient(ctx, mux, lineupv1.NewRatingServiceClient(services)),
 	}
 	// A later route takes the place of an earlier one.

@@ -2315,9 +2315,13 @@ func (x *Booking) GetPassedOver() []string {
 
 // How long the tickets of one offer waited for it.
 type Waits struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	At            int64                  `protobuf:"varint,1,opt,name=at,proto3" json:"at,omitempty"`
-	Waits         []*Waits_Wait          `protobuf:"bytes,2,rep,name=waits,proto3" json:"waits,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	At      int64                  `protobuf:"varint,1,opt,name=at,proto3" json:"at,omitempty"`
+	Waits   []*Waits_Wait          `protobuf:"bytes,2,rep,name=waits,proto3" json:"waits,omitempty"`
+	MatchId string                 `protobuf:"bytes,3,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// As in the match and the offer.
+	Quality       float64 `protobuf:"fixed64,4,opt,name=quality,proto3" json:"quality,omitempty"`
+	Joining       bool    `protobuf:"varint,5,opt,name=joining,proto3" json:"joining,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2364,6 +2368,27 @@ func (x *Waits) GetWaits() []*Waits_Wait {
 		return x.Waits
 	}
 	return nil
+}
+
+func (x *Waits) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *Waits) GetQuality() float64 {
+	if x != nil {
+		return x.Quality
+	}
+	return 0
+}
+
+func (x *Waits) GetJoining() bool {
+	if x != nil {
+		return x.Joining
+	}
+	return false
 }
 
 // Says that a result is in the feed, so that a repeat is not.
@@ -2837,10 +2862,13 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\tanswer_by\x18\x05 \x01(\x03R\banswerBy\x12\x1b\n" +
 	"\tset_aside\x18\x06 \x01(\x03R\bsetAside\x12\x1f\n" +
 	"\vpassed_over\x18\a \x03(\tR\n" +
-	"passedOver\"\xba\x01\n" +
+	"passedOver\"\x89\x02\n" +
 	"\x05Waits\x12\x0e\n" +
 	"\x02at\x18\x01 \x01(\x03R\x02at\x122\n" +
-	"\x05waits\x18\x02 \x03(\v2\x1c.lifecycle.record.Waits.WaitR\x05waits\x1am\n" +
+	"\x05waits\x18\x02 \x03(\v2\x1c.lifecycle.record.Waits.WaitR\x05waits\x12\x19\n" +
+	"\bmatch_id\x18\x03 \x01(\tR\amatchId\x12\x18\n" +
+	"\aquality\x18\x04 \x01(\x01R\aquality\x12\x18\n" +
+	"\ajoining\x18\x05 \x01(\bR\ajoining\x1am\n" +
 	"\x04Wait\x12\x16\n" +
 	"\x06rating\x18\x01 \x01(\x01R\x06rating\x12\x1d\n" +
 	"\n" +

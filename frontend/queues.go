@@ -1,0 +1,168 @@
+package frontend
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/trend"
+	"github.com/lineup-mm/lineup/mmf/rules"
+)
+
+const (
+	defaultSpan = 15 * time.Minute
+	// staleReport is how long one read of a queue serves every open console.
+	staleReport = 2 * time.Second
+	mostListed  = 500
+	mostSent    = 20
+)
+
+// inspector serves the console's calls.
+type inspector struct {
+	lineupv1.UnimplementedConsoleServiceServer
+	*Frontend
+}
+
+// reports is what open consoles share.
+type reports struct {
+	playlists shared[[]*lineupv1.Playlist]
+	pasts     shared[past]
+	waiting   shared[waitingList]
+}
+
+type past struct {
+	samples     tail[record.Sample, *record.Sample]
+	longestWait time.Duration
+}
+
+type waitingList struct {
+	tickets []*lineupv1.QueueReport_Waiting
+	sampled bool
+}
+
+func checkSpan(span *durationpb.Duration) (time.Duration, error) {
+	if span == nil {
+		return defaultSpan, nil
+	}
+	if length := span.AsDuration(); length > 0 && length <= trend.Span {
+		return length, nil
+	}
+	return 0, refusal.Field("span", "must be above 0, and at most %.0fs", trend.Span.Seconds())
+}
+
+func (s *inspector) ListQueues(ctx context.Context, request *lineupv1.ListQueuesRequest) (*lineupv1.ListQueuesResponse, error) {
+	span, err := checkSpan(request.Span)
+	if err != nil {
+		return nil, err
+	}
+	playlists, err := s.readPlaylists(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reply := &lineupv1.ListQueuesResponse{Now: timestamppb.New(s.options.Ledger.Now())}
+	for _, p := range playlists {
+		queue, err := s.readQueue(ctx, p, span)
+		if err != nil {
+			return nil, err
+		}
+		reply.Queues = append(reply.Queues, queue)
+	}
+	return reply, nil
+}
+
+func (s *inspector) GetQueue(ctx context.Context, request *lineupv1.GetQueueRequest) (*lineupv1.QueueReport, error) {
+	if err := checkID("playlist", request.Playlist); err != nil {
+		return nil, err
+	}
+	span, err := checkSpan(request.Span)
+	if err != nil {
+		return nil, err
+	}
+	playlists, err := s.readPlaylists(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p := s.options.Config().Playlist(request.Playlist)
+	at := slices.IndexFunc(playlists, func(listed *lineupv1.Playlist) bool { return listed.Id == request.Playlist })
+	if p == nil || at < 0 {
+		return nil, refusal.UnknownPlaylist.Errorf("playlist: there is no playlist %q", request.Playlist).With("field", "playlist")
+	}
+	queue, err := s.readQueue(ctx, playlists[at], span)
+	if err != nil {
+		return nil, err
+	}
+	waiting, err := s.readWaiting(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	return &lineupv1.QueueReport{
+		Queue: queue, Waiting: waiting.tickets, Sampled: waiting.sampled,
+		Sent: showSent(s.waits.offers(ctx, p.ID)), Now: timestamppb.New(s.options.Ledger.Now()),
+	}, nil
+}
+
+func (s *inspector) readPlaylists(ctx context.Context) ([]*lineupv1.Playlist, error) {
+	return s.reports.playlists.get(ctx, s.options.Ledger, "", staleReport, func(ctx context.Context, _ []*lineupv1.Playlist) ([]*lineupv1.Playlist, error) {
+		listed, err := (&matchmaking{Frontend: s.Frontend}).ListPlaylists(asViewer(ctx), &lineupv1.ListPlaylistsRequest{})
+		return listed.GetPlaylists(), err
+	})
+}
+
+func (s *inspector) readQueue(ctx context.Context, p *lineupv1.Playlist, span time.Duration) (*lineupv1.Queue, error) {
+	l := s.options.Ledger
+	known, err := s.reports.pasts.get(ctx, l, p.Id, staleReport, func(ctx context.Context, before past) (now past, err error) {
+		if now.samples, err = before.samples.follow(ctx, l, trend.Log(p.Id), int(trend.Kept)); err == nil {
+			now.longestWait, err = l.LongestWait(ctx, p.Id)
+		}
+		return now, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	queue := trend.Show(known.samples.entries, l.Now().Add(-span))
+	queue.Playlist = p
+	if known.longestWait > 0 {
+		queue.LongestWait = durationpb.New(known.longestWait.Round(time.Millisecond))
+	}
+	return queue, nil
+}
+
+func (s *inspector) readWaiting(ctx context.Context, p *playlist.Playlist) (waitingList, error) {
+	return s.reports.waiting.get(ctx, s.options.Ledger, p.ID, staleReport, func(ctx context.Context, _ waitingList) (waitingList, error) {
+		tickets, sampled, err := s.options.Ledger.SampleWaiting(ctx, p.ID, mostListed)
+		list := waitingList{sampled: sampled}
+		for _, t := range tickets {
+			// It may have moved on since the index was read.
+			if queue := lifecycle.QueueOf(t, p.ID); queue != nil && t.State == lineupv1.Ticket_SEARCHING {
+				list.tickets = append(list.tickets, &lineupv1.QueueReport_Waiting{
+					TicketId: t.Id, PlayerId: t.Players[0].Id, PartySize: uint32(len(t.Players)), QueuedAt: lifecycle.Timestamp(t.QueuedAt),
+					Rating: rules.Rating(p, lifecycle.View(t, queue)), Region: lifecycle.Likeness(t, p.ID).Region,
+				})
+			}
+		}
+		return list, err
+	})
+}
+
+func showSent(offers []*record.Waits) (shown []*lineupv1.QueueReport_Sent) {
+	for _, offer := range slices.Backward(offers[max(0, len(offers)-mostSent):]) {
+		sent := &lineupv1.QueueReport_Sent{MatchId: offer.MatchId, At: lifecycle.Timestamp(offer.At), Quality: offer.Quality, Backfill: offer.Joining}
+		var longest int64
+		for _, wait := range offer.Waits {
+			sent.Players, longest = sent.Players+wait.PartySize, max(longest, wait.Waited)
+			sent.Rating += wait.Rating * float64(wait.PartySize)
+		}
+		sent.Rating /= float64(max(sent.Players, 1))
+		sent.LongestWait = durationpb.New((time.Duration(longest) * time.Microsecond).Round(time.Millisecond))
+		shown = append(shown, sent)
+	}
+	return shown
+}

@@ -1,0 +1,126 @@
+package frontend
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/store/storetest"
+	"github.com/lineup-mm/lineup/internal/trend"
+)
+
+func TestAQueueShowsWhoWaitsAndWhatWasSent(t *testing.T) {
+	eachTransport(t, func(r *rig, via transport) {
+		tickets := []string{r.queue("pairs", "ada", "bo"), r.queue("pairs", "cy", "di")}
+		r.clock.Advance(30 * time.Second)
+		match := r.begin(r.claim("pairs", tickets...))
+		party := r.queue("pairs", "eve", "fay")
+		r.clock.Advance(10 * time.Second)
+		solo := r.queue("pairs", "gus")
+		r.check(trend.Record(r.Context(), r.options.Ledger, "pairs"))
+
+		report := call[*lineupv1.QueueReport](r, via, viewerKey, &lineupv1.GetQueueRequest{Playlist: "pairs"})
+		var waiting []string
+		for _, t := range report.Waiting {
+			waiting = append(waiting, fmt.Sprintln(t.TicketId, t.PlayerId, t.PartySize, t.Rating, t.Region))
+		}
+		same(r, "who waits", waiting, []string{party + " eve 2 1520 eu\n", solo + " gus 1 1500 eu\n"})
+		sent, overall := report.Sent[0], report.Queue.Overall
+		same(r, "what was sent", fmt.Sprintln(len(report.Sent), sent.MatchId, sent.Players, sent.LongestWait.AsDuration(), sent.Quality), "1 "+match+" 4 30s 1\n")
+		same(r, "the longest wait", report.Queue.LongestWait.AsDuration(), 10*time.Second)
+		same(r, "the sample", fmt.Sprintln(overall.PlayersWaiting, overall.MedianWait.AsDuration().Round(2*time.Second), overall.GetMeanQuality()), "3 30s 1\n")
+
+		queues := call[*lineupv1.ListQueuesResponse](r, via, viewerKey, &lineupv1.ListQueuesRequest{}).Queues
+		same(r, "periods of a queue with no samples, and of one with", []int{len(queues[0].Periods), len(queues[1].Periods)}, []int{0, 1})
+		r.refused(via, viewerKey, &lineupv1.GetQueueRequest{Playlist: "nowhere"}, "UNKNOWN_PLAYLIST")
+	})
+}
+
+func TestASpanIsBounded(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	for _, span := range []time.Duration{-time.Second, 0, trend.Span + time.Second} {
+		r.refused(r.grpc, viewerKey, &lineupv1.ListQueuesRequest{Span: durationpb.New(span)}, "INVALID_FIELD")
+	}
+	same(r, "the longest span", r.send(http.MethodGet, "/v1/queues/duel?span=21600s", "", "Authorization", "Bearer "+viewerKey).status, http.StatusOK)
+}
+
+// crowd queues solo players, a hundred at each millisecond.
+func (r *rig) crowd(playlistID string, players int) {
+	r.Helper()
+	entries := []lifecycle.Entry{{Playlist: r.config.Load().Playlist(playlistID), Ratings: []lifecycle.Rating{{Value: 1500, Deviation: 100}}}}
+	for first := 0; first < players; first += 100 {
+		r.check(r.options.Ledger.Do(r.Context(), func(w *lifecycle.World) error {
+			for i := first; i < min(first+100, players); i++ {
+				id := fmt.Sprintf("%06d", i)
+				if _, err := w.Queue(lifecycle.Search{TicketID: id, Players: []*lineupv1.Player{player(id)}, Entries: entries, Unwatched: true}); err != nil {
+					return err
+				}
+			}
+			return nil
+		}))
+		r.clock.Advance(time.Millisecond)
+	}
+}
+
+func TestALongQueueIsSampledOnceForEveryConsole(t *testing.T) {
+	t.Parallel()
+	meter := &storetest.Meter{Store: storetest.Redis(t)}
+	r := rigOn(t, meter)
+	r.stop()
+	const players = 4 * mostListed
+	r.crowd("duel", players)
+
+	meter.Read.Store(0)
+	var report *lineupv1.QueueReport
+	for range 3 {
+		report = call[*lineupv1.QueueReport](r, r.grpc, viewerKey, &lineupv1.GetQueueRequest{Playlist: "duel"})
+	}
+	if read := meter.Read.Load(); read > 2*mostListed+10 {
+		t.Errorf("three calls read %d records and index entries", read)
+	}
+	var ids []string
+	for _, waiting := range report.Waiting {
+		ids = append(ids, waiting.TicketId)
+	}
+	if !report.Sampled || report.Queue.Playlist.PlayersWaiting != players || len(ids) != mostListed || !slices.IsSorted(ids) || ids[0] != "000000" || ids[len(ids)-1] < "001900" {
+		t.Errorf("want a sample from the whole queue, oldest first; got %t, %v", report.Sampled, ids)
+	}
+
+	r.do(backendKey, &lineupv1.CancelTicketRequest{Id: ids[0]})
+	r.clock.Advance(staleReport)
+	report = call[*lineupv1.QueueReport](r, r.grpc, viewerKey, &lineupv1.GetQueueRequest{Playlist: "duel"})
+	same(r, "the oldest after a cancellation", report.Waiting[0].TicketId, ids[1])
+}
+
+// BenchmarkQueueReport reads a queue of 100,000 tickets afresh, against one that just fits in a report.
+func BenchmarkQueueReport(b *testing.B) {
+	for name, open := range map[string]func() *rig{
+		"redis": func() *rig { return newRig(b) },
+		"file":  func() *rig { return rigOn(b, storetest.Bolt(b)) },
+	} {
+		short, long := open(), open()
+		short.crowd("duel", mostListed)
+		long.crowd("duel", 100_000)
+		b.Run(name, func(b *testing.B) {
+			read := func(r *rig) time.Duration {
+				r.clock.Advance(staleReport)
+				began := time.Now()
+				call[*lineupv1.QueueReport](r, r.grpc, viewerKey, &lineupv1.GetQueueRequest{Playlist: "duel"})
+				return time.Since(began)
+			}
+			var ofShort, ofLong time.Duration
+			for b.Loop() {
+				ofShort, ofLong = ofShort+read(short), ofLong+read(long)
+			}
+			b.ReportMetric(float64(ofLong.Nanoseconds())/float64(b.N), "ns/op")
+			b.ReportMetric(float64(ofLong)/float64(ofShort), "×short")
+		})
+	}
+}

@@ -1,0 +1,144 @@
+package frontend
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/auth"
+	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
+)
+
+const (
+	// careerTime keeps a rating service that hangs from hiding what the store knows.
+	careerTime    = 3 * time.Second
+	careersAtOnce = 8
+)
+
+// asViewer takes the backend's rights from a call, so that looking changes nothing and shows no secret.
+func asViewer(ctx context.Context) context.Context {
+	return context.WithValue(ctx, callerKey{}, auth.Caller{Role: auth.Viewer, Name: callerOf(ctx).Name})
+}
+
+func (s *inspector) Search(ctx context.Context, request *lineupv1.SearchRequest) (*lineupv1.SearchResponse, error) {
+	if request.TicketId+request.MatchId+request.PlayerId == "" {
+		return nil, refusal.Field("ticket_id", "give this, match_id or player_id")
+	}
+	reply := &lineupv1.SearchResponse{}
+	for _, part := range []struct {
+		field, id string
+		find      func(context.Context, *lineupv1.SearchRequest, *lineupv1.SearchResponse) error
+	}{
+		{"ticket_id", request.TicketId, s.findTicket},
+		{"match_id", request.MatchId, s.findMatch},
+		{"player_id", request.PlayerId, s.findPlayer},
+	} {
+		if part.id == "" {
+			continue
+		}
+		if err := checkID(part.field, part.id); err != nil {
+			return nil, err
+		}
+		if err := part.find(asViewer(ctx), request, reply); err != nil && status.Code(err) != codes.NotFound {
+			return nil, err
+		}
+	}
+	reply.Now = timestamppb.New(s.options.Ledger.Now())
+	return reply, nil
+}
+
+func (s *inspector) findTicket(ctx context.Context, request *lineupv1.SearchRequest, reply *lineupv1.SearchResponse) error {
+	t, _, err := s.pollTicket(ctx, request.TicketId)
+	if err != nil {
+		return err
+	}
+	for _, event := range t.Events {
+		reply.TicketEvents = append(reply.TicketEvents, showTicketEvent(callerOf(ctx), event))
+	}
+	reply.Ticket = s.showTicket(ctx, t)
+	if request.Explain {
+		reply.Explanation, err = (&matchmaking{Frontend: s.Frontend}).ExplainTicket(ctx, &lineupv1.ExplainTicketRequest{Id: t.Id})
+	}
+	return err
+}
+
+func (s *inspector) findMatch(ctx context.Context, request *lineupv1.SearchRequest, reply *lineupv1.SearchResponse) error {
+	m, err := s.readMatch(ctx, request.MatchId)
+	if err != nil {
+		return err
+	}
+	viewer := audienceOf(callerOf(ctx), m)
+	for _, event := range m.Events {
+		reply.MatchEvents = append(reply.MatchEvents, viewer.showEvent(event))
+	}
+	reply.Match = showMatch(callerOf(ctx), m)
+	return nil
+}
+
+func (s *inspector) findPlayer(ctx context.Context, request *lineupv1.SearchRequest, reply *lineupv1.SearchResponse) error {
+	player, err := (&matchmaking{Frontend: s.Frontend}).GetPlayerStatus(ctx, &lineupv1.GetPlayerStatusRequest{PlayerId: request.PlayerId})
+	if err != nil {
+		return err
+	}
+	reply.Careers, err = s.readCareers(ctx, request.PlayerId)
+	reply.RatingsUnavailable = err != nil && s.trouble.Failed("read a player's ratings", err)
+	if len(reply.Careers) > 0 || !proto.Equal(player, &lineupv1.PlayerStatus{PlayerId: request.PlayerId}) {
+		reply.Player = player
+	}
+	return nil
+}
+
+// readCareers returns those that it could read, even with an error.
+func (s *inspector) readCareers(ctx context.Context, playerID string) ([]*lineupv1.Career, error) {
+	ctx, cancel := context.WithTimeout(ctx, careerTime)
+	defer cancel()
+	playlists := s.options.Config().Playlists
+	careers := make([]*lineupv1.Career, len(playlists))
+	var reads errgroup.Group
+	reads.SetLimit(careersAtOnce)
+	for i, p := range playlists {
+		if p.Rating.From == "" {
+			reads.Go(func() (err error) {
+				careers[i], err = s.readCareer(ctx, p.ID, playerID)
+				return err
+			})
+		}
+	}
+	err := reads.Wait()
+	return slices.DeleteFunc(careers, func(c *lineupv1.Career) bool { return c == nil }), err
+}
+
+// readCareer returns nil for a newcomer.
+func (s *inspector) readCareer(ctx context.Context, playlistID, playerID string) (*lineupv1.Career, error) {
+	service := &ratings{Frontend: s.Frontend}
+	rating, err := service.GetRating(ctx, &lineupv1.GetRatingRequest{Playlist: playlistID, PlayerId: playerID})
+	if err != nil || isNewcomer(rating) {
+		return nil, err
+	}
+	history, historyErr := service.GetHistory(ctx, &lineupv1.GetHistoryRequest{Playlist: playlistID, PlayerId: playerID})
+	rank, rankErr := service.GetRank(ctx, &lineupv1.GetRankRequest{Playlist: playlistID, PlayerId: playerID, Around: new(int32(0))})
+	return &lineupv1.Career{Playlist: playlistID, Rating: rating, Rank: rank, History: history.GetEntries()},
+		errors.Join(unlessAbsent(historyErr), unlessAbsent(rankErr))
+}
+
+func isNewcomer(r *lineupv1.Rating) bool {
+	return r.LastPlayedAt == nil && r.Games == 0 && r.Rating == glicko2.InitialRating && r.Deviation == glicko2.InitialDeviation
+}
+
+// unlessAbsent forgives a player with no place, a playlist with no leaderboard, and a studio's own authority with neither call.
+func unlessAbsent(err error) error {
+	switch status.Code(err) {
+	case codes.NotFound, codes.FailedPrecondition, codes.Unimplemented:
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,64 @@
+package frontend
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+)
+
+func (r *rig) search(via transport, id string) *lineupv1.SearchResponse {
+	r.Helper()
+	return call[*lineupv1.SearchResponse](r, via, backendKey, &lineupv1.SearchRequest{TicketId: id, MatchId: id, PlayerId: id, Explain: true})
+}
+
+func TestSearchFindsEachKindOfID(t *testing.T) {
+	eachTransport(t, func(r *rig, via transport) {
+		r.do(backendKey, result("duel", r.running("..", "a/b"), "..", "a/b"))
+		match, ticket := r.running("cy", "di"), r.queue("pairs", "eve")
+		for id, want := range map[string]string{ticket: "ticket", match: "match", "..": "player", "a/b": "player", "cy": "player", "eve": "player", "nobody": ""} {
+			found, got := r.search(via, id), ""
+			for kind, set := range map[string]bool{"ticket": found.Ticket != nil, "match": found.Match != nil, "player": found.Player != nil} {
+				if set {
+					got += kind
+				}
+			}
+			same(r, "what "+id+" is", got, want)
+		}
+		found := r.search(via, ticket)
+		same(r, "the ticket's story", fmt.Sprintln(found.TicketEvents[0].Message, found.Explanation.Playlists[0].Blocker), "searching for a match too_few_players\n")
+		careers := r.search(via, "..").Careers
+		same(r, "the winner's careers", fmt.Sprintln(len(careers), careers[0].Playlist, careers[0].Rank.Rank, len(careers[0].History)), "1 duel 1 1\n")
+		r.refused(via, backendKey, &lineupv1.SearchRequest{}, "INVALID_FIELD")
+		r.refused(via, backendKey, &lineupv1.SearchRequest{MatchId: strings.Repeat("x", longestID+1)}, "INVALID_FIELD")
+	})
+}
+
+func TestSearchTreatsTheBackendAsAViewer(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	match := r.hostedBy("ada", "bo")
+	seat := call[*lineupv1.Match](r, r.grpc, backendKey, &lineupv1.GetMatchRequest{Id: match}).Sides[0].Players[0]
+	watched := call[*lineupv1.Ticket](r, r.grpc, r.token("cy"), ticketFor("duel", "cy")).Id
+	r.clock.Advance(time.Minute)
+	r.changesNothing("searching", func() {
+		for _, id := range []string{match, seat.TicketId, seat.Id, watched, "cy"} {
+			if shown := r.search(r.grpc, id).String(); strings.Contains(shown, seat.JoinToken) || strings.Contains(shown, "payload") {
+				t.Errorf("%s shows a secret: %s", id, shown)
+			}
+		}
+	})
+}
+
+func TestSearchFindsAPlayerWhileRatingsAreDown(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	ticket := r.queue("duel", "ada")
+	r.stopRatings()
+	found := r.search(r.grpc, "ada")
+	if !found.RatingsUnavailable || found.Player.GetTicket().GetId() != ticket {
+		t.Errorf("got {%v}", found)
+	}
+}
