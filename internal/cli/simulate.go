@@ -1,74 +1,164 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
-	"github.com/lineup-mm/lineup/evaluator"
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/sim"
+	"github.com/lineup-mm/lineup/internal/sim/page"
+	"github.com/lineup-mm/lineup/internal/sim/report"
 	"github.com/lineup-mm/lineup/internal/sim/traffic"
-	"github.com/lineup-mm/lineup/mmf"
 )
 
-func simulateCommand(_ logrus.FieldLogger) *cobra.Command {
-	var (
-		m        matchCommand
-		t        traffic.Traffic
-		interval time.Duration
-	)
+type simulation struct {
+	simulationFlags
+	configs, playlists, functions []string
+}
+
+// contender is one of the runs that are compared.
+type contender struct {
+	report.Run
+	config   *playlist.Config
+	playlist *playlist.Playlist
+}
+
+func simulateCommand(log logrus.FieldLogger) *cobra.Command {
+	s := &simulation{simulationFlags: simulationFlags{log: log}}
 	cmd := &cobra.Command{
-		Use:     "simulate --config FILE --playlist ID --rate PER_SECOND --duration D",
-		Short:   "Run a playlist on a virtual clock, and report its waits and fairness",
-		Example: "  lineup simulate --config lineup.yaml --playlist duel --rate 2 --duration 1h --json",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, p, err := m.choosePlaylist()
-			if err != nil {
-				return err
-			}
-			if !(t.Rate > 0) || t.Duration <= 0 || interval <= 0 {
-				return errors.New("--rate, --duration and --interval must be above zero")
-			}
-			function := builtinFunctions()[p.Function]
-			if function == nil {
-				return fmt.Errorf("%q is not a built-in function", p.Function)
-			}
-			t.Population = traffic.Default(config.Regions)
-			result, err := sim.Run(cmd.Context(), sim.Scenario{Playlist: p, Function: function, Evaluate: evaluate, Traffic: t, Interval: interval})
-			if err != nil {
-				return err
-			}
-			return json.NewEncoder(cmd.OutOrStdout()).Encode(result)
-		},
+		Use:   "simulate --config FILE --playlist ID --rate PER_SECOND --duration D",
+		Short: "Run a playlist on a virtual clock, and report its waits and fairness",
+		Long: "Run a playlist's real function, evaluator and rating code on a virtual clock, and report its waits and fairness.\n\n" +
+			"Repeat --config, --playlist or --function to compare every combination on the same arrivals.\n" +
+			"--json then prints a line for each.",
+		Example: "  lineup simulate --config lineup.yaml --playlist duel --rate 2 --duration 1h\n" +
+			"  lineup simulate --config lineup.yaml --playlist duel --rate 2 --function widening,fifo --report report.html\n" +
+			"  lineup simulate --config lineup.yaml --config next.yaml --playlist duel --tickets friday.jsonl",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return s.run(cmd) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&m.config, "config", "", "the config `FILE`")
-	flags.StringVar(&m.playlist, "playlist", "", "the playlist's `ID`; optional if the config has only one")
-	flags.StringVar(&m.function, "function", "", "in place of the playlist's own function")
-	flags.Float64Var(&t.Rate, "rate", 0, "tickets a second")
-	flags.DurationVar(&t.Duration, "duration", time.Hour, "how long to simulate")
-	flags.DurationVar(&interval, "interval", 500*time.Millisecond, "the time between passes")
-	flags.Uint64Var(&t.Seed, "seed", 1, "the same seed gives the same result")
-	flags.BoolVar(&m.json, "json", false, "print JSON")
+	flags.StringArrayVar(&s.configs, "config", nil, "the config `FILE`")
+	flags.StringSliceVar(&s.playlists, "playlist", nil, "the playlist's `ID`; optional if the config has only one")
+	flags.StringSliceVar(&s.functions, "function", nil, "the `NAME` of a function in place of the playlist's own: "+matchFunctionChoices())
+	s.register(flags, "1h")
 	return cmd
 }
 
-// evaluate puts one pass's proposals to the evaluator. Its ties go to the earlier proposal.
-func evaluate(proposals []mmf.Proposal) []int {
-	candidates := make([]evaluator.Proposal, len(proposals))
-	for i, proposal := range proposals {
-		candidates[i].Quality = proposal.Quality
-		for _, side := range proposal.Sides {
-			for _, t := range side.Tickets {
-				// No two tickets of a pass share a player, so the players would add no overlap.
-				candidates[i].Tickets = append(candidates[i].Tickets, evaluator.Ticket{ID: t.ID, QueuedAt: t.QueuedAt})
+func (s *simulation) run(cmd *cobra.Command) error {
+	contenders, err := s.contenders(cmd)
+	if err != nil {
+		return err
+	}
+	if err := s.check(cmd); err != nil {
+		return err
+	}
+	t, err := s.traffic(cmd, contenders[0].config, contenders[0].playlist, time.Hour)
+	if err != nil {
+		return err
+	}
+	var simulated atomic.Int64
+	stop := showProgress(cmd.ErrOrStderr(), "Simulating", func() float64 {
+		return float64(simulated.Load()) / float64(t.Duration) / float64(len(contenders))
+	})
+	runs, err := s.simulate(cmd.Context(), contenders, t, func(passed time.Duration) { simulated.Add(int64(passed)) })
+	stop()
+	if err != nil {
+		return err
+	}
+	whole := report.Page(t, s.interval, runs)
+	if !s.json {
+		return errors.Join(whole.WriteText(cmd.OutOrStdout()), s.writeReport(whole))
+	}
+	for _, note := range whole.Notes {
+		s.log.Warn(note)
+	}
+	for _, run := range runs {
+		if err := json.NewEncoder(cmd.OutOrStdout()).Encode(run); err != nil {
+			return err
+		}
+	}
+	return s.writeReport(whole)
+}
+
+func (s *simulation) contenders(cmd *cobra.Command) (all []contender, err error) {
+	orDefault := func(given []string) []string {
+		if len(given) == 0 {
+			return []string{""}
+		}
+		return given
+	}
+	for _, path := range orDefault(s.configs) {
+		for _, id := range orDefault(s.playlists) {
+			for _, function := range orDefault(s.functions) {
+				config, p, err := chooseSimulated(cmd, path, id, function)
+				if err != nil {
+					return nil, err
+				}
+				all = append(all, contender{report.Run{Config: path, Playlist: p.ID, Function: p.Function}, config, p})
 			}
 		}
 	}
-	return evaluator.Choose(candidates)
+	if len(all) > page.Colours {
+		return nil, fmt.Errorf("those configs, playlists and functions make %d runs; at most %d can be compared", len(all), page.Colours)
+	}
+	for i := range all {
+		all[i].Name = s.name(all[i].Run)
+		if slices.ContainsFunc(all[:i], func(earlier contender) bool { return earlier.Name == all[i].Name }) {
+			return nil, fmt.Errorf("%s is given twice", all[i].Name)
+		}
+	}
+	return all, nil
+}
+
+// name is made of what differs between the runs.
+func (s *simulation) name(run report.Run) string {
+	var parts []string
+	if len(s.configs) > 1 {
+		parts = append(parts, run.Config)
+	}
+	if len(s.playlists) > 1 {
+		parts = append(parts, run.Playlist)
+	}
+	if len(s.functions) > 1 || len(parts) == 0 {
+		parts = append(parts, run.Function)
+	}
+	return strings.Join(parts, " ")
+}
+
+func (s *simulation) simulate(ctx context.Context, contenders []contender, t traffic.Traffic, progress func(time.Duration)) ([]report.Run, error) {
+	runs := make([]report.Run, len(contenders))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var queryAddress sync.Mutex
+	for i, c := range contenders {
+		group.Go(func() error {
+			if _, _, outside := c.playlist.FunctionAddress(); outside {
+				queryAddress.Lock()
+				defer queryAddress.Unlock()
+			}
+			scenario, stop, err := s.scenario(ctx, c.playlist, t)
+			if err != nil {
+				return err
+			}
+			defer stop()
+			scenario.Progress = progress
+			c.Result, err = sim.Run(ctx, scenario)
+			runs[i] = c.Run
+			return err
+		})
+	}
+	return runs, group.Wait()
 }

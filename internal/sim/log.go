@@ -40,9 +40,9 @@ type ticketRecord struct {
 }
 
 type matchRecord struct {
-	at                         time.Duration
-	spread, quality, winChance float64
-	short                      bool
+	at                              time.Duration
+	spread, gap, quality, winChance float64
+	short                           bool
 }
 
 // names numbers some names from 0.
@@ -67,7 +67,7 @@ func (l *log) ticket(e *entry, as fate, at time.Duration) {
 		role = players[0].Roles[0]
 	}
 	l.tickets = append(l.tickets, ticketRecord{
-		endedAt: at, wait: at - e.queuedAt, rating: float32(e.rating), spread: float32(e.spread), fate: as,
+		endedAt: at, wait: at - e.At, rating: float32(e.rating), spread: float32(e.spread), fate: as,
 		size: int32(len(e.Ticket.Players)), home: l.homes.number(e.Home), role: l.roles.number(role),
 	})
 }

@@ -44,6 +44,7 @@ func (l *log) measureMatches(result *Result) {
 	var spreads, chances, qualities sample
 	for _, m := range l.matches {
 		spreads, chances, qualities = append(spreads, m.spread), append(chances, m.winChance), append(qualities, m.quality)
+		result.MeanGap += m.gap / float64(len(l.matches))
 		if m.short {
 			result.ShortHanded++
 		}

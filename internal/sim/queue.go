@@ -18,8 +18,6 @@ const never = time.Duration(math.MaxInt64)
 type entry struct {
 	traffic.Arrival
 	rating float64
-	// queuedAt is before At for a recorded ticket that had waited already.
-	queuedAt time.Duration
 	// leavesAt is when it ends as leavesAs, unless it is matched first.
 	leavesAt time.Duration
 	leavesAs fate
@@ -41,12 +39,12 @@ func (r *run) admit(arrival traffic.Arrival) {
 		return
 	}
 	arrival.Ticket = ticket
-	e := &entry{Arrival: arrival, rating: rules.Rating(r.Playlist, ticket), queuedAt: ticket.QueuedAt.Sub(traffic.Epoch), leavesAt: never}
+	e := &entry{Arrival: arrival, rating: rules.Rating(r.Playlist, ticket), leavesAt: never}
 	if arrival.Patience > 0 {
-		e.leavesAt, e.leavesAs = e.queuedAt+arrival.Patience, gaveUp
+		e.leavesAt, e.leavesAs = e.At+arrival.Patience, gaveUp
 	}
-	if timeout := r.Playlist.Timeout; timeout > 0 && e.queuedAt+timeout < e.leavesAt {
-		e.leavesAt, e.leavesAs = e.queuedAt+timeout, timedOut
+	if timeout := r.Playlist.Timeout; timeout > 0 && e.At+timeout < e.leavesAt {
+		e.leavesAt, e.leavesAs = e.At+timeout, timedOut
 	}
 	r.careers.hold(e)
 	r.queue, r.entries[ticket] = append(r.queue, e), e
@@ -59,10 +57,10 @@ func (r *run) sweep() (players int, longestWait time.Duration) {
 		switch {
 		case e.ended, e.heldUntil > r.now:
 		case e.leavesAt <= r.now:
-			r.end(e, e.leavesAs, max(e.leavesAt, e.heldUntil, e.At))
+			r.end(e, e.leavesAs, max(e.leavesAt, e.heldUntil))
 		default:
 			r.pool = append(r.pool, e.Ticket)
-			players, longestWait = players+len(e.Ticket.Players), max(longestWait, r.now-e.queuedAt)
+			players, longestWait = players+len(e.Ticket.Players), max(longestWait, r.now-e.At)
 		}
 		return e.ended
 	})
@@ -108,17 +106,17 @@ func (r *run) everybodyAccepts(sides [][]*entry) bool {
 // start measures a match itself, and takes no function's word for its quality.
 func (r *run) start(proposal mmf.Proposal, sides [][]*entry) {
 	lowest, highest, players := math.Inf(1), math.Inf(-1), 0
-	strengths := make([]float64, len(sides))
+	strengths, ratings := make([]float64, len(sides)), make([]float64, len(sides))
 	for i, side := range sides {
 		heads := 0
 		for _, e := range side {
 			lowest, highest = min(lowest, e.rating), max(highest, e.rating)
 			for p, skill := range e.Skills {
-				strengths[i], heads = strengths[i]+skill, heads+1
+				strengths[i], ratings[i], heads = strengths[i]+skill, ratings[i]+e.rating, heads+1
 				r.log.latency(e.Ticket.Players[p].Latency, proposal.Region)
 			}
 		}
-		strengths[i], players = strengths[i]/float64(heads), players+heads
+		strengths[i], ratings[i], players = strengths[i]/float64(heads), ratings[i]/float64(heads), players+heads
 	}
 	for _, side := range sides {
 		for _, e := range side {
@@ -127,7 +125,8 @@ func (r *run) start(proposal mmf.Proposal, sides [][]*entry) {
 		}
 	}
 	r.log.matches = append(r.log.matches, matchRecord{
-		at: r.now, spread: highest - lowest, quality: seating.Quality(r.Playlist, proposal.Sides), short: players < r.seats,
+		at: r.now, spread: highest - lowest, gap: slices.Max(ratings) - slices.Min(ratings),
+		quality: seating.Quality(r.Playlist, proposal.Sides), short: players < r.seats,
 		winChance: glicko2.WinChance(glicko2.Strength{Rating: slices.Max(strengths)}, glicko2.Strength{Rating: slices.Min(strengths)}),
 	})
 	r.careers.play(sides, strengths, r.now)

@@ -17,6 +17,8 @@ type Result struct {
 	// A match's spread is its highest ticket rating less its lowest.
 	MeanSpread float64 `json:"mean_spread"`
 	P95Spread  float64 `json:"p95_spread"`
+	// A match's gap is the mean rating of its strongest side less that of its weakest.
+	MeanGap float64 `json:"mean_gap"`
 	// A match's win chance is that of its strongest side against its weakest, by true skill. Its quality goes by ratings.
 	MeanWinChance float64 `json:"mean_win_chance"`
 	P95WinChance  float64 `json:"p95_win_chance"`

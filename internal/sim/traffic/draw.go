@@ -49,11 +49,20 @@ func (s Skill) drawMate(random *rand.Rand, leader float64) float64 {
 	return s.Mean + s.PartyLikeness*(leader-s.Mean) + own*s.Deviation*random.NormFloat64()
 }
 
+func (n Number) draw(random *rand.Rand) float64 {
+	return min(max(n.Mean+n.Deviation*random.NormFloat64(), n.Min), n.Max)
+}
+
 func (a *Attribute) draw(random *rand.Rand) mmf.Attribute {
 	switch {
 	case a.Number != nil:
-		n := a.Number.Mean + a.Number.Deviation*random.NormFloat64()
-		return mmf.Attribute{Kind: mmf.NumberAttribute, Number: min(max(n, a.Number.Min), a.Number.Max)}
+		return mmf.Attribute{Kind: mmf.NumberAttribute, Number: a.Number.draw(random)}
+	case a.Numbers != nil:
+		numbers := make(map[string]float64, len(a.Numbers))
+		for _, n := range a.Numbers {
+			numbers[n.Key] = n.draw(random)
+		}
+		return mmf.Attribute{Kind: mmf.NumberMapAttribute, Numbers: numbers}
 	case a.OneOf != nil:
 		chosen := pick(random, a.OneOf, func(c Choice) float64 { return c.Share })
 		return mmf.Attribute{Kind: mmf.StringAttribute, String: a.OneOf[chosen].Value}

@@ -32,7 +32,7 @@ func (t Traffic) generate(yield func(Arrival) bool) {
 		if clock.Float64()*peak >= p.busyness(p.StartsAt+p.Regions[home].Offset+at) {
 			continue
 		}
-		size := 1 + pick(clock, p.Parties, func(share float64) float64 { return share })
+		size := 1 + pick(clock, p.Parties, itself)
 		count++
 		if !yield(p.arrival("t"+strconv.Itoa(count), at, home, players.party(home, size, at))) {
 			return

@@ -60,10 +60,12 @@ type Returning struct {
 	Game time.Duration
 }
 
-// Attribute is one of the players' attributes. It has one of Number, OneOf and SomeOf.
+// Attribute is one of the players' attributes. It has one of Number, Numbers, OneOf and SomeOf.
 type Attribute struct {
 	Name   string
 	Number *Number
+	// Numbers makes a map from each one's Key.
+	Numbers []Number
 	// OneOf makes a string, by shares. SomeOf makes a list, with each value's own chance of being in it.
 	OneOf, SomeOf []Choice
 	// Shared gives a whole party its leader's value.
@@ -72,6 +74,7 @@ type Attribute struct {
 
 // Number is a normal distribution, cut off at Min and Max.
 type Number struct {
+	Key                       string
 	Mean, Deviation, Min, Max float64
 }
 
@@ -87,9 +90,11 @@ type RolePreference struct {
 	Share   float64
 }
 
+// nearby is the latency of players to their own region, unless a file gives it.
+const nearby = 20
+
 // Default is solo players with known ratings who never give up, all close to the first of the config's regions.
 func Default(regions []playlist.Region) *Population {
-	const nearby = 20
 	home := "local"
 	if len(regions) > 0 {
 		home = regions[0].ID

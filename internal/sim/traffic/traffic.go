@@ -6,6 +6,7 @@ package traffic
 import (
 	"iter"
 	"math"
+	"sort"
 	"time"
 
 	"github.com/lineup-mm/lineup/mmf"
@@ -68,6 +69,23 @@ func (t Traffic) replay(yield func(Arrival) bool) {
 			return
 		}
 	}
+}
+
+// Halves splits a recording into its earlier and its later tickets. Each half has the clock of the whole.
+func (t Traffic) Halves() (earlier, later Traffic) {
+	count := t.Count()
+	earlier, later = t, t
+	earlier.Recording, later.Recording = t.Recording[:count/2], t.Recording[count/2:count]
+	earlier.Duration = later.Recording[0].At
+	return earlier, later
+}
+
+// Count is the number of tickets in a recording, or the number to expect of a population.
+func (t Traffic) Count() int {
+	if t.Recording == nil {
+		return int(min(t.Rate*t.Duration.Seconds(), math.MaxInt32))
+	}
+	return sort.Search(len(t.Recording), func(i int) bool { return t.Recording[i].At > t.Duration })
 }
 
 // Repeats reports whether a player may arrive more than once.

@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/sirupsen/logrus"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/evaluator"
+	"github.com/lineup-mm/lineup/internal/remotefn"
+	"github.com/lineup-mm/lineup/internal/sim"
+	"github.com/lineup-mm/lineup/internal/sim/page"
+	"github.com/lineup-mm/lineup/internal/sim/traffic"
+	"github.com/lineup-mm/lineup/mmf"
+)
+
+// mostSimulatedTickets keeps a run's records within a few gigabytes.
+const mostSimulatedTickets = 20_000_000
+
+// simulationFlags are what simulate and tune share.
+type simulationFlags struct {
+	log                                      logrus.FieldLogger
+	population, tickets, report, queryListen string
+	rate                                     float64
+	duration, interval                       time.Duration
+	seed                                     uint64
+	json                                     bool
+}
+
+func (f *simulationFlags) register(flags *pflag.FlagSet, durationDefault string) {
+	flags.Float64Var(&f.rate, "rate", 0, "how many tickets arrive `PER_SECOND`, as a mean over the day")
+	flags.DurationVar(&f.duration, "duration", 0, "how long to simulate (default "+durationDefault+", or 24h with a daily curve, or all of --tickets)")
+	flags.StringVar(&f.population, "population", "", "the `FILE` that describes the players (default solo players in one region, rated 1500 ± 300)")
+	flags.StringVar(&f.tickets, "tickets", "", "replay the arrivals in this `FILE`, in place of --rate; - is standard input")
+	positiveDuration(flags, &f.interval, "interval", 500*time.Millisecond, "the time between passes")
+	flags.Uint64Var(&f.seed, "seed", 1, "the same seed gives the same result")
+	flags.StringVar(&f.report, "report", "", "also write a page with charts to this HTML `FILE`")
+	flags.BoolVar(&f.json, "json", false, "print JSON")
+	flags.StringVar(&f.queryListen, "query-listen", "127.0.0.1:50503", "the `ADDRESS` at which an outside function finds the tickets")
+}
+
+func (f *simulationFlags) check(cmd *cobra.Command) error {
+	switch given := cmd.Flags().Changed; {
+	case f.tickets != "" && given("rate"):
+		return errors.New("give --rate or --tickets, not both")
+	case f.tickets == "" && !given("rate"):
+		return fmt.Errorf("--rate or --tickets is required; see '%s --help'", cmd.CommandPath())
+	case f.tickets == "" && !(f.rate > 0):
+		return fmt.Errorf("--rate is %v; it must be above zero", f.rate)
+	case given("duration") && (f.duration <= 0 || f.duration > traffic.Longest):
+		return fmt.Errorf("--duration is %s; it must be above zero and at most %s", page.Span(f.duration), page.Span(traffic.Longest))
+	case f.interval < time.Millisecond || f.interval > time.Hour:
+		return fmt.Errorf("--interval is %s; it must be from 1ms to 1h", page.Span(f.interval))
+	}
+	if f.report != "" {
+		if _, err := os.Stat(filepath.Dir(f.report)); err != nil {
+			return fmt.Errorf("--report: %w", err)
+		}
+	}
+	return nil
+}
+
+// traffic reads the files that the flags name. Its duration is usual unless something else decides it.
+func (f *simulationFlags) traffic(cmd *cobra.Command, config *playlist.Config, p *playlist.Playlist, usual time.Duration) (traffic.Traffic, error) {
+	t := traffic.Traffic{Population: traffic.Default(config.Regions), Rate: f.rate, Duration: f.duration, Seed: f.seed}
+	err := errors.Join(
+		readIfNamed(cmd, f.population, func(name string, file io.Reader) (err error) {
+			t.Population, err = traffic.ReadPopulation(name, file, config.Regions)
+			return err
+		}),
+		readIfNamed(cmd, f.tickets, func(name string, file io.Reader) (err error) {
+			t.Recording, err = traffic.ReadRecording(name, file, p, config.Regions)
+			return err
+		}))
+	switch {
+	case err != nil, t.Duration > 0:
+	case t.Recording != nil:
+		t.Duration = t.Recording[len(t.Recording)-1].At.Truncate(f.interval) + f.interval
+	case len(t.Population.Daily) > 0:
+		t.Duration = 24 * time.Hour
+	default:
+		t.Duration = usual
+	}
+	if err == nil && t.Count() > mostSimulatedTickets {
+		err = fmt.Errorf("that is more than %s tickets, the most for one run; shorten --duration", page.Count(mostSimulatedTickets))
+	}
+	return t, err
+}
+
+func readIfNamed(cmd *cobra.Command, path string, read func(name string, file io.Reader) error) error {
+	switch path {
+	case "":
+		return nil
+	case "-":
+		return read("standard input", cmd.InOrStdin())
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return read(path, file)
+}
+
+// chooseSimulated loads a playlist, with the function that the flags ask for.
+func chooseSimulated(cmd *cobra.Command, config, id, function string) (*playlist.Config, *playlist.Playlist, error) {
+	if config == "" {
+		return nil, nil, fmt.Errorf("--config is required; see '%s --help'", cmd.CommandPath())
+	}
+	loaded, p, err := (&matchCommand{config: config, playlist: id, function: function}).choosePlaylist()
+	if err != nil {
+		return nil, nil, err
+	}
+	if _, _, outside := p.FunctionAddress(); !outside && builtinFunctions()[p.Function] == nil {
+		return nil, nil, fmt.Errorf("the function is %q; it must be %s", p.Function, matchFunctionChoices())
+	}
+	return loaded, p, nil
+}
+
+// scenario connects to the playlist's function if it is an outside one, which holds --query-listen until stop.
+func (f *simulationFlags) scenario(ctx context.Context, p *playlist.Playlist, t traffic.Traffic) (s sim.Scenario, stop func(), err error) {
+	s = sim.Scenario{Playlist: p, Function: builtinFunctions()[p.Function], Evaluate: evaluate, Traffic: t, Interval: f.interval}
+	if s.Function != nil {
+		return s, func() {}, nil
+	}
+	outside, stop, err := remotefn.Start(ctx, f.log, p.Function, f.queryListen)
+	s.Function = sim.OnOwnClock(outside, time.Now)
+	return s, stop, err
+}
+
+// evaluate puts one pass's proposals to the evaluator. Its ties go to the earlier proposal.
+func evaluate(proposals []mmf.Proposal) []int {
+	candidates := make([]evaluator.Proposal, len(proposals))
+	for i, proposal := range proposals {
+		candidates[i].Quality = proposal.Quality
+		for _, side := range proposal.Sides {
+			for _, t := range side.Tickets {
+				// No two tickets of a pass share a player, so the players would add no overlap.
+				candidates[i].Tickets = append(candidates[i].Tickets, evaluator.Ticket{ID: t.ID, QueuedAt: t.QueuedAt})
+			}
+		}
+	}
+	return evaluator.Choose(candidates)
+}
+
+func (f *simulationFlags) writeReport(p *page.Page) error {
+	if f.report == "" {
+		return nil
+	}
+	file, err := os.Create(f.report)
+	if err != nil {
+		return err
+	}
+	return errors.Join(p.WriteHTML(file), file.Close())
+}

@@ -1,0 +1,158 @@
+// Package report sets out the results of one simulation, or of several on the same arrivals.
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lineup-mm/lineup/internal/sim"
+	"github.com/lineup-mm/lineup/internal/sim/page"
+	"github.com/lineup-mm/lineup/internal/sim/traffic"
+)
+
+// Run is one column of a report, and one line of `lineup simulate --json`.
+type Run struct {
+	// Name tells it from the others.
+	Name     string `json:"name"`
+	Config   string `json:"config"`
+	Playlist string `json:"playlist"`
+	Function string `json:"function"`
+	*sim.Result
+}
+
+// Page sets out runs of the same traffic.
+func Page(t traffic.Traffic, interval time.Duration, runs []Run) *page.Page {
+	p := &page.Page{Title: "Simulation of " + runs[0].Playlist, Lead: Describe(t, interval), Notes: notes(runs)}
+	if slices.ContainsFunc(runs, func(r Run) bool { return r.Playlist != runs[0].Playlist }) {
+		p.Title = "Simulation of several playlists"
+	}
+	if len(runs) == 1 {
+		p.Tiles = tiles(runs[0].Result)
+	}
+	p.Sections = slices.Concat(
+		[]page.Section{{
+			Heading: "Summary", Table: summary(runs),
+			Text: "Every ticket's wait counts, however it ended. A match's spread is its highest ticket rating less its lowest, " +
+				"and its gap is between its sides' mean ratings. The win chance goes by true skill.",
+		}},
+		distributions(runs),
+		overTime(runs, t.Duration),
+		groups("Rating", runs, func(r Run) []sim.Group { return r.ByRating }),
+		groups("Party size", runs, func(r Run) []sim.Group { return r.ByPartySize }),
+		groups("Region", runs, func(r Run) []sim.Group { return r.ByRegion }),
+		groups("Role", runs, func(r Run) []sim.Group { return r.ByRole }),
+		convergence(runs),
+	)
+	return p
+}
+
+// Describe says what the arrivals were.
+func Describe(t traffic.Traffic, interval time.Duration) string {
+	arrivals := strconv.FormatFloat(t.Rate, 'f', -1, 64) + " tickets a second for"
+	if t.Recording != nil {
+		arrivals = page.Count(t.Count()) + " recorded tickets over"
+	}
+	return fmt.Sprintf("%s %s, with a pass every %s. Seed %d.", arrivals, page.Span(t.Duration), page.Span(interval), t.Seed)
+}
+
+func tiles(r *sim.Result) []page.Tile {
+	return []page.Tile{
+		{Label: "Mean wait", Value: page.Seconds(r.MeanWait), Detail: "p50 " + page.Seconds(r.P50Wait)},
+		{Label: "p95 wait", Value: page.Seconds(r.P95Wait), Detail: "p99 " + page.Seconds(r.P99Wait)},
+		{Label: "Mean spread", Value: ifMatched(r.Matches, page.Figure(r.MeanSpread)), Detail: "rating points"},
+		{Label: "Matched", Value: page.Percent(float64(r.Matched) / float64(max(r.Tickets, 1))), Detail: "of " + page.Count(r.Tickets) + " tickets"},
+	}
+}
+
+// ifMatched keeps a run that made no match from looking perfectly fair.
+func ifMatched(matches int, figure string) string {
+	if matches == 0 {
+		return "–"
+	}
+	return figure
+}
+
+func summary(runs []Run) *page.Table {
+	table := &page.Table{Labels: 1, Header: []string{""}}
+	for _, r := range runs {
+		table.Header = append(table.Header, r.Name)
+	}
+	row := func(label string, cell func(Run) string) {
+		cells := []string{label}
+		for _, r := range runs {
+			cells = append(cells, cell(r))
+		}
+		table.Add(cells...)
+	}
+	ofMatches := func(label string, cell func(Run) string) {
+		row(label, func(r Run) string { return ifMatched(r.Matches, cell(r)) })
+	}
+	ifAny := func(label string, count func(Run) int) {
+		if slices.ContainsFunc(runs, func(r Run) bool { return count(r) > 0 }) {
+			row(label, func(r Run) string { return page.Count(count(r)) })
+		}
+	}
+	row("Wait, mean", func(r Run) string { return page.Seconds(r.MeanWait) })
+	row("Wait, p50", func(r Run) string { return page.Seconds(r.P50Wait) })
+	row("Wait, p95", func(r Run) string { return page.Seconds(r.P95Wait) })
+	row("Wait, p99", func(r Run) string { return page.Seconds(r.P99Wait) })
+	row("Wait, longest", func(r Run) string { return page.Seconds(r.MaxWait) })
+	ofMatches("Spread, mean", func(r Run) string { return page.Figure(r.MeanSpread) })
+	ofMatches("Spread, p95", func(r Run) string { return page.Figure(r.P95Spread) })
+	ofMatches("Gap, mean", func(r Run) string { return page.Figure(r.MeanGap) })
+	ofMatches("Win chance, mean", func(r Run) string { return page.Percent(r.MeanWinChance) })
+	ofMatches("Win chance, p95", func(r Run) string { return page.Percent(r.P95WinChance) })
+	row("Latency, mean", func(r Run) string { return ifMatched(len(r.LatencyPercentiles), page.Figure(r.MeanLatency)+" ms") })
+	row("Latency, p95", func(r Run) string { return ifMatched(len(r.LatencyPercentiles), page.Figure(r.P95Latency)+" ms") })
+	row("Matches", func(r Run) string { return page.Count(r.Matches) })
+	ifAny("Short-handed", func(r Run) int { return r.ShortHanded })
+	ifAny("Failed ready checks", func(r Run) int { return r.FailedReadyChecks })
+	row("Tickets", func(r Run) string { return page.Count(r.Tickets) })
+	row("Matched", func(r Run) string { return page.Count(r.Matched) })
+	row("Gave up", func(r Run) string { return page.Count(r.GaveUp) })
+	ifAny("Timed out", func(r Run) int { return r.TimedOut })
+	ifAny("Declined", func(r Run) int { return r.Declined })
+	row("Still waiting", func(r Run) string { return page.Count(r.StillWaiting) })
+	return table
+}
+
+func notes(runs []Run) (all []string) {
+	said := map[string][]string{}
+	for _, r := range runs {
+		for _, warning := range Warnings(r.Result) {
+			if said[warning] = append(said[warning], r.Name); len(said[warning]) == 1 {
+				all = append(all, warning)
+			}
+		}
+	}
+	for i, warning := range all {
+		if names := said[warning]; len(names) < len(runs) {
+			all[i] = strings.Join(names, ", ") + ": " + warning
+		}
+	}
+	return all
+}
+
+// Warnings says what would make a result's figures mislead.
+func Warnings(r *sim.Result) (warnings []string) {
+	warn := func(count int, format string, args ...any) {
+		if count > 0 {
+			warnings = append(warnings, fmt.Sprintf(format, append([]any{page.Count(count)}, args...)...))
+		}
+	}
+	switch {
+	case r.Tickets == 0:
+		warnings = append(warnings, "No ticket entered the queue.")
+	case r.Matches == 0:
+		warn(r.Tickets, "No match was made. Tickets that tried: %s.")
+	case r.StillWaiting*20 > r.Tickets:
+		warn(r.StillWaiting, "Tickets still waiting at the end: %s, the oldest for %s. Their waits count only so far, so the true waits are longer.", page.Seconds(r.LongestStillWaiting))
+	}
+	warn(r.Refused.PartyTooLarge, "Tickets refused as larger than party.max_size: %s. They are in no other figure.")
+	warn(r.Refused.AlreadyQueued, "Tickets refused because a player was still queued: %s. They are in no other figure.")
+	warn(r.IllegalProposals, "Proposals refused for breaking a hard rule: %s. In the first, %s.", r.FirstIllegal)
+	return warnings
+}

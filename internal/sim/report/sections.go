@@ -1,0 +1,178 @@
+package report
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lineup-mm/lineup/internal/sim"
+	"github.com/lineup-mm/lineup/internal/sim/page"
+)
+
+var (
+	waitAxis   = page.Axis{Title: "Wait", Unit: "s"}
+	spreadAxis = page.Axis{Title: "Spread", Unit: "points"}
+)
+
+// chart has a series for each run, or is left out if none has a point.
+func chart(title string, x, y page.Axis, runs []Run, points func(Run) []page.Point) []page.Chart {
+	c := page.Chart{Title: title, X: x, Y: y}
+	for i, r := range runs {
+		if own := points(r); len(own) > 0 {
+			c.Series = append(c.Series, page.Series{Name: r.Name, Colour: i, Style: page.Line, Points: own})
+		}
+	}
+	if len(c.Series) == 0 {
+		return nil
+	}
+	return []page.Chart{c}
+}
+
+func distributions(runs []Run) []page.Section {
+	cumulative := func(title, of string, x page.Axis, times float64, percentiles func(Run) []float64) []page.Chart {
+		return chart(title, x, page.Axis{Title: of, Unit: "%", Max: 100}, runs, func(r Run) (points []page.Point) {
+			for percent, value := range percentiles(r) {
+				if percent < 100 {
+					points = append(points, page.Point{X: value * times, Y: float64(percent)})
+				}
+			}
+			return points
+		})
+	}
+	charts := slices.Concat(
+		cumulative("Wait", "Tickets", waitAxis, 1, func(r Run) []float64 { return r.WaitPercentiles }),
+		cumulative("Rating spread", "Matches", spreadAxis, 1, func(r Run) []float64 { return r.SpreadPercentiles }),
+		cumulative("The stronger side's win chance", "Matches", page.Axis{Title: "Win chance", Unit: "%", Min: 50}, 100, func(r Run) []float64 { return r.WinChancePercentiles }),
+		cumulative("Latency", "Players", page.Axis{Title: "Latency", Unit: "ms"}, 1, func(r Run) []float64 { return r.LatencyPercentiles }),
+	)
+	if len(charts) == 0 {
+		return nil
+	}
+	return []page.Section{{Heading: "Distributions", Text: "The share at or below each value, up to the 99th percentile. Further left is better.", Charts: charts}}
+}
+
+func overTime(runs []Run, duration time.Duration) []page.Section {
+	if len(runs[0].Timeline) < 2 {
+		return nil
+	}
+	x, unit := page.Axis{Title: "Time from the start", Unit: "min"}, time.Minute
+	if duration > 3*time.Hour {
+		x.Unit, unit = "h", time.Hour
+	}
+	line := func(title string, y page.Axis, value func(p sim.Period, seconds float64) (float64, bool)) []page.Chart {
+		return chart(title, x, y, runs, func(r Run) (points []page.Point) {
+			length := duration.Seconds() / float64(len(r.Timeline))
+			for _, period := range r.Timeline {
+				if y, measured := value(period, length); measured {
+					points = append(points, page.Point{X: (period.Start + length/2) / unit.Seconds(), Y: y})
+				}
+			}
+			return points
+		})
+	}
+	return []page.Section{{Heading: "Over time", Charts: slices.Concat(
+		line("Arrivals", page.Axis{Title: "Tickets a second"}, func(p sim.Period, seconds float64) (float64, bool) { return float64(p.Tickets) / seconds, true }),
+		line("Queue", page.Axis{Title: "Tickets waiting"}, func(p sim.Period, _ float64) (float64, bool) { return p.MeanQueue, true }),
+		line("p95 wait", waitAxis, func(p sim.Period, _ float64) (float64, bool) { return p.P95Wait, p.Tickets > 0 }),
+		line("Mean spread", spreadAxis, func(p sim.Period, _ float64) (float64, bool) { return p.MeanSpread, p.Matches > 0 }),
+	)}}
+}
+
+// groups leaves out a kind that has only one group, which would repeat the summary.
+func groups(kind string, runs []Run, of func(Run) []sim.Group) []page.Section {
+	var all []sim.Group
+	for _, r := range runs {
+		all = append(all, of(r)...)
+	}
+	slices.SortFunc(all, sim.CompareGroups)
+	var names []string
+	for _, g := range all {
+		names = append(names, g.Name)
+	}
+	if names = slices.Compact(names); len(names) < 2 {
+		return nil
+	}
+	bars := func(title string, y page.Axis, value func(sim.Group) (float64, bool)) []page.Chart {
+		charts := chart(title, page.Axis{}, y, runs, func(r Run) (points []page.Point) {
+			for _, g := range of(r) {
+				if y, measured := value(g); measured {
+					points = append(points, page.Point{X: float64(slices.Index(names, g.Name)), Y: y})
+				}
+			}
+			return points
+		})
+		for i := range charts {
+			charts[i].Categories = names
+		}
+		return charts
+	}
+	table := newTable(runs, kind, "Tickets", "Mean", "p50", "p95", "p99", "Spread", "Lost", "Waiting")
+	for _, name := range names {
+		for _, r := range runs {
+			if i := slices.IndexFunc(of(r), func(g sim.Group) bool { return g.Name == name }); i >= 0 {
+				g := of(r)[i]
+				table.add(name, r, page.Count(g.Tickets), page.Seconds(g.MeanWait), page.Seconds(g.P50Wait), page.Seconds(g.P95Wait), page.Seconds(g.P99Wait),
+					ifMatched(g.Matched, page.Figure(g.MeanSpread)), page.Percent(g.Lost()), page.Count(g.StillWaiting))
+			}
+		}
+	}
+	return []page.Section{{
+		Heading: "Waits by " + strings.ToLower(kind), Table: &table.Table, Text: "Lost tickets gave up or timed out. Waiting ones were still in the queue at the end.",
+		Charts: slices.Concat(
+			bars("p95 wait", waitAxis, func(g sim.Group) (float64, bool) { return g.P95Wait, true }),
+			bars("Mean spread", spreadAxis, func(g sim.Group) (float64, bool) { return g.MeanSpread, g.Matched > 0 }),
+		),
+	}}
+}
+
+func convergence(runs []Run) []page.Section {
+	line := func(title string, y page.Axis, value func(sim.Convergence) float64) []page.Chart {
+		return chart(title, page.Axis{Title: "Games played"}, y, runs, func(r Run) (points []page.Point) {
+			for _, c := range r.Convergence {
+				points = append(points, page.Point{X: float64(c.Games), Y: value(c)})
+			}
+			return points
+		})
+	}
+	table := newTable(runs, "Games", "Players", "Error", "Deviation", "Correlation")
+	for _, games := range []int{0, 1, 5, 10, 20, 50, 100, 200} {
+		for _, r := range runs {
+			if games < len(r.Convergence) {
+				c := r.Convergence[games]
+				table.add(strconv.Itoa(games), r, page.Count(c.Players), page.Figure(c.Error), page.Figure(c.Deviation), strconv.FormatFloat(c.Correlation, 'f', 2, 64))
+			}
+		}
+	}
+	if len(table.Rows) == 0 {
+		return nil
+	}
+	return []page.Section{{
+		Heading: "How fast ratings find the true skill", Table: &table.Table,
+		Text: "Among players who began as newcomers. The error is the standard deviation of rating less true skill, and the deviation is what Glicko-2 takes it to be.",
+		Charts: slices.Concat(
+			line("Error", page.Axis{Title: "Error", Unit: "points"}, func(c sim.Convergence) float64 { return c.Error }),
+			line("Rating against true skill", page.Axis{Title: "Correlation", Max: 1}, func(c sim.Convergence) float64 { return c.Correlation }),
+		),
+	}}
+}
+
+// table has a row for each run under each label. It names the runs only if there are several.
+type table struct {
+	page.Table
+	latest string
+}
+
+func newTable(runs []Run, label string, figures ...string) *table {
+	labels := []string{label, "Run"}[:min(len(runs), 2)]
+	return &table{Table: page.Table{Labels: len(labels), Header: append(labels, figures...)}}
+}
+
+func (t *table) add(label string, r Run, figures ...string) {
+	labels := []string{label, r.Name}[:t.Labels]
+	if label == t.latest {
+		labels[0] = ""
+	}
+	t.latest = label
+	t.Add(append(labels, figures...)...)
+}

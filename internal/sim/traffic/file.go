@@ -1,0 +1,212 @@
+package traffic
+
+import (
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+)
+
+const (
+	largestNumber = 1_000_000_000
+	largestRating = 100_000
+	largestParty  = 1000
+	largestCrowd  = 5_000_000
+)
+
+// ReadPopulation reads a population file, in YAML or JSON. What it leaves out is as in Default.
+// Regions, when there are any, are the only ones that players may report. The error lists every fault with its line.
+func ReadPopulation(name string, source io.Reader, regions []playlist.Region) (*Population, error) {
+	root, err := readDocument(name, source)
+	if err != nil {
+		return nil, err
+	}
+	p := Default(regions)
+	root.block(
+		key{"skill", p.Skill.read},
+		key{"parties", p.readParties},
+		key{"regions", func(v value) { p.readRegions(v, regions) }},
+		key{"daily", p.readDaily},
+		key{"starts_at", duration(&p.StartsAt, 0, day)},
+		key{"patience", p.Patience.read},
+		key{"decline", number(&p.Decline, 0, 1)},
+		key{"returning", p.readReturning},
+		key{"attributes", p.readAttributes},
+		key{"roles", p.readRoles},
+	)
+	if len(root.faults) > 0 {
+		return nil, errors.Join(root.faults...)
+	}
+	return p, nil
+}
+
+func (s *Skill) read(v value) {
+	v.block(
+		key{"mean", number(&s.Mean, -largestRating, largestRating)},
+		key{"deviation", number(&s.Deviation, 0, largestRating)},
+		key{"rating_error", number(&s.RatingError, 0, largestRating)},
+		key{"party_likeness", number(&s.PartyLikeness, 0, 1)},
+	)
+}
+
+// needShares refuses shares from which nothing could be drawn.
+func needShares[T any](v value, items *[]T, share func(T) float64) func() {
+	return func() {
+		if !slices.ContainsFunc(*items, func(item T) bool { return share(item) > 0 }) {
+			v.faultf("has no share above zero; it needs one")
+		}
+	}
+}
+
+func itself(share float64) float64 { return share }
+
+func (p *Population) readParties(v value) {
+	p.Parties = nil
+	v.checked(func() {
+		v.each("the share of tickets for each party size, such as {1: 70, 2: 30}", func(name string, share value) {
+			size, err := strconv.Atoi(name)
+			if err != nil || size < 1 || size > largestParty {
+				share.faultf("is not a party size; the keys are whole numbers from 1 to %d", largestParty)
+				return
+			}
+			p.Parties = append(p.Parties, make([]float64, max(size-len(p.Parties), 0))...)
+			p.Parties[size-1] += share.number(0, largestNumber)
+		})
+	}, needShares(v, &p.Parties, itself))
+}
+
+func (p *Population) readRegions(v value, allowed []playlist.Region) {
+	read := list(&p.Regions, func(item value) Region {
+		r := readRegion(item, allowed)
+		if r.ID != "" && slices.ContainsFunc(p.Regions, func(earlier Region) bool { return earlier.ID == r.ID }) {
+			item.faultf("has the id %q again; each must be different", r.ID)
+		}
+		return r
+	})
+	v.checked(func() { read(v) }, needShares(v, &p.Regions, func(r Region) float64 { return r.Share }))
+}
+
+func readRegion(v value, allowed []playlist.Region) Region {
+	r := Region{Share: 1, Latency: map[string]float64{}}
+	report := func(at value, region string, millis float64) {
+		if region == "" || len(allowed) > 0 && !slices.ContainsFunc(allowed, func(a playlist.Region) bool { return a.ID == region }) {
+			at.faultf("players would report a latency to %q, which is not among the config's regions", region)
+		}
+		r.Latency[region] = millis
+	}
+	v.checked(func() {
+		v.block(
+			key{"id", func(id value) { r.ID = id.word() }},
+			key{"share", number(&r.Share, 0, largestNumber)},
+			key{"latency", func(latency value) {
+				latency.each("milliseconds for each server region, such as {eu: 25, us: 110}", func(region string, millis value) {
+					report(millis, region, millis.number(0, largestNumber))
+				})
+			}},
+			key{"jitter", number(&r.Jitter, 0, largestNumber)},
+			key{"offset", duration(&r.Offset, -day, day)},
+		)
+	}, func() {
+		if r.ID == "" {
+			v.faultf("needs an id")
+		} else if len(r.Latency) == 0 {
+			report(v, r.ID, nearby)
+		}
+	})
+	return r
+}
+
+func (p *Population) readDaily(v value) {
+	read := list(&p.Daily, func(level value) float64 { return level.number(0, largestNumber) })
+	v.checked(func() { read(v) }, needShares(v, &p.Daily, itself))
+}
+
+func (p *Patience) read(v value) {
+	v.checked(func() {
+		v.block(key{"median", duration(&p.Median, time.Second, day)}, key{"p90", duration(&p.P90, time.Second, day)})
+	}, func() {
+		switch {
+		case p.Median == 0:
+			v.faultf("needs a median")
+		case p.P90 == 0:
+			p.P90 = 3 * p.Median
+		case p.P90 < p.Median:
+			v.faultf("has a p90 of %s; it must be at least the median (%s)", Spell(p.P90), Spell(p.Median))
+		}
+	})
+}
+
+func (p *Population) readReturning(v value) {
+	r, players := &Returning{New: 1, Game: 10 * time.Minute}, 0.0
+	v.checked(func() {
+		v.block(key{"players", number(&players, 1, largestCrowd)}, key{"new", number(&r.New, 0, 1)}, key{"game", duration(&r.Game, 0, day)})
+	}, func() {
+		if players == 0 || players != math.Trunc(players) {
+			v.faultf("needs a whole number of players")
+		}
+	})
+	r.Players, p.Returning = int(players), r
+}
+
+func (p *Population) readAttributes(v value) {
+	v.each("a block with a key for each attribute", func(name string, item value) {
+		a, kinds := Attribute{Name: name}, 0
+		kind := func(name string, read func(value)) key { return key{name, func(v value) { kinds++; read(v) }} }
+		item.checked(func() {
+			item.block(
+				kind("number", func(v value) { a.Number = new(readNumber(v, "")) }),
+				kind("one_of", func(v value) {
+					v.checked(func() { a.OneOf = readChoices(v, largestNumber) }, needShares(v, &a.OneOf, func(c Choice) float64 { return c.Share }))
+				}),
+				kind("some_of", func(v value) { a.SomeOf = readChoices(v, 1) }),
+				kind("numbers", func(v value) {
+					a.Numbers = []Number{}
+					v.each("a block with a distribution for each key", func(key string, n value) { a.Numbers = append(a.Numbers, readNumber(n, key)) })
+				}),
+				key{"shared", boolean(&a.Shared)},
+			)
+		}, func() {
+			if kinds != 1 {
+				item.faultf("needs exactly one of number, one_of, some_of and numbers")
+			}
+		})
+		p.Attributes = append(p.Attributes, a)
+	})
+}
+
+func readNumber(v value, mapKey string) Number {
+	n := Number{Key: mapKey, Min: -largestNumber, Max: largestNumber}
+	v.checked(func() {
+		v.block(
+			key{"mean", number(&n.Mean, -largestNumber, largestNumber)},
+			key{"deviation", number(&n.Deviation, 0, largestNumber)},
+			key{"min", number(&n.Min, -largestNumber, largestNumber)},
+			key{"max", number(&n.Max, -largestNumber, largestNumber)},
+		)
+	}, func() {
+		if n.Min > n.Max {
+			v.faultf("has a min of %g, which is above its max of %g", n.Min, n.Max)
+		}
+	})
+	return n
+}
+
+func readChoices(v value, most float64) (choices []Choice) {
+	v.each("a number for each value, such as {pc: 0.6, console: 0.4}", func(name string, share value) {
+		choices = append(choices, Choice{name, share.number(0, most)})
+	})
+	return choices
+}
+
+func (p *Population) readRoles(v value) {
+	read := list(&p.Roles, func(item value) RolePreference {
+		r := RolePreference{Share: 1}
+		item.block(key{"accepts", list(&r.Accepts, value.word)}, key{"share", number(&r.Share, 0, largestNumber)})
+		return r
+	})
+	v.checked(func() { read(v) }, needShares(v, &p.Roles, func(r RolePreference) float64 { return r.Share }))
+}
