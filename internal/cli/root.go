@@ -52,7 +52,7 @@ func newRoot() *cobra.Command {
 	})
 	logging.register(root.PersistentFlags())
 	root.AddCommand(demoCommand(log), serveCommand(log), tokenCommand(), loadCommand(), doctorCommand(log))
-	root.AddCommand(simulateCommand(log))
+	root.AddCommand(simulateCommand(log), tuneCommand(log))
 	root.AddCommand(serviceCommands(log)...)
 	root.AddCommand(slices.Concat(matchCommands(log), ratingsCommands(log), checkCommands(log))...)
 	return root

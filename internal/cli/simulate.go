@@ -62,7 +62,7 @@ func (s *simulation) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if err := s.check(cmd); err != nil {
+	if err := s.check(cmd, s.configs...); err != nil {
 		return err
 	}
 	t, err := s.traffic(cmd, contenders[0].config, contenders[0].playlist, time.Hour)

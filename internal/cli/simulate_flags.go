@@ -47,7 +47,7 @@ func (f *simulationFlags) register(flags *pflag.FlagSet, durationDefault string)
 	flags.StringVar(&f.queryListen, "query-listen", "127.0.0.1:50503", "the `ADDRESS` at which an outside function finds the tickets")
 }
 
-func (f *simulationFlags) check(cmd *cobra.Command) error {
+func (f *simulationFlags) check(cmd *cobra.Command, configs ...string) error {
 	switch given := cmd.Flags().Changed; {
 	case f.tickets != "" && given("rate"):
 		return errors.New("give --rate or --tickets, not both")
@@ -60,9 +60,18 @@ func (f *simulationFlags) check(cmd *cobra.Command) error {
 	case f.interval < time.Millisecond || f.interval > time.Hour:
 		return fmt.Errorf("--interval is %s; it must be from 1ms to 1h", page.Span(f.interval))
 	}
-	if f.report != "" {
-		if _, err := os.Stat(filepath.Dir(f.report)); err != nil {
-			return fmt.Errorf("--report: %w", err)
+	return f.checkReport(append([]string{f.population, f.tickets}, configs...))
+}
+
+// checkReport finds a bad path before the run, and not after it.
+func (f *simulationFlags) checkReport(inputs []string) error {
+	if _, err := os.Stat(filepath.Dir(f.report)); err != nil {
+		return fmt.Errorf("--report: %w", err)
+	}
+	existing, _ := os.Stat(f.report) // usually there is none
+	for _, path := range inputs {
+		if input, err := os.Stat(path); err == nil && os.SameFile(existing, input) {
+			return fmt.Errorf("--report would overwrite %s", path)
 		}
 	}
 	return nil

@@ -16,7 +16,8 @@ func showProgress(out io.Writer, description string, done func() float64) (stop 
 	if !isTerminal(out) {
 		out, every = barLines{out}, 5*time.Second
 	}
-	bar := progressbar.NewOptions(steps, progressbar.OptionSetWriter(out), progressbar.OptionSetDescription(description), progressbar.OptionSetWidth(30))
+	bar := progressbar.NewOptions(steps, progressbar.OptionSetWriter(out), progressbar.OptionSetDescription(description),
+		progressbar.OptionSetWidth(30), progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false))
 	ctx, cancel := context.WithCancel(context.Background())
 	var drawing sync.WaitGroup
 	drawing.Go(func() {

@@ -1,12 +1,13 @@
 package page
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 )
 
-// Colours is how many series a chart can tell apart.
-const Colours = 8
+// Colours is how many series a chart can tell apart, and Grey is the last of them.
+const Colours, Grey = 8, 7
 
 // Chart is lines and points on two axes, or bars if it has Categories.
 type Chart struct {
@@ -23,6 +24,8 @@ type Chart struct {
 type Axis struct {
 	Title, Unit string
 	Min, Max    float64
+	// Step, unless zero, is the distance between ticks.
+	Step float64
 }
 
 // Series is points of one colour.
@@ -43,36 +46,28 @@ type Style string
 
 // The styles. A rule is an upright line at its one point's X.
 const (
-	Line   Style = "line"
-	Dashes Style = "dashes"
-	Dots   Style = "dots"
-	Mark   Style = "mark"
-	Rule   Style = "rule"
+	Line Style = "line"
+	Dots Style = "dots"
+	Mark Style = "mark"
+	Rule Style = "rule"
 )
 
-// scale is an axis with its ends settled.
-type scale struct {
-	Axis
-	step float64
-}
+// scale is an axis with its ends and its step settled.
+type scale Axis
 
 func newScale(a Axis, largest float64) scale {
 	const mostSteps = 5
-	if a.Max == 0 {
-		a.Max = largest
-	}
-	if a.Max-a.Min < 1e-6 {
+	if a.Max = cmp.Or(a.Max, largest); a.Max-a.Min < 1e-6 {
 		a.Max = a.Min + 1
 	}
-	step := math.Pow(10, math.Floor(math.Log10((a.Max-a.Min)/mostSteps)))
+	power := math.Pow(10, math.Floor(math.Log10((a.Max-a.Min)/mostSteps)))
 	for _, times := range []float64{1, 2, 2.5, 5, 10} {
-		if (a.Max-a.Min)/(step*times) <= mostSteps+1e-9 {
-			step *= times
-			break
+		if a.Step == 0 && (a.Max-a.Min)/(power*times) <= mostSteps+1e-9 {
+			a.Step = power * times
 		}
 	}
-	a.Max = a.Min + step*math.Ceil((a.Max-a.Min)/step-1e-9)
-	return scale{a, step}
+	a.Max = a.Min + a.Step*math.Ceil((a.Max-a.Min)/a.Step-1e-9)
+	return scale(a)
 }
 
 // at is how far along the axis a value is, from 0 to 1.
@@ -84,7 +79,7 @@ type tick struct {
 }
 
 func (s scale) ticks() (ticks []tick) {
-	for value := s.Min; value < s.Max+s.step/2; value += s.step {
+	for value := s.Min; value < s.Max+s.Step/2; value += s.Step {
 		ticks = append(ticks, tick{s.at(value), strconv.FormatFloat(math.Round(value*1e9)/1e9, 'f', -1, 64)})
 	}
 	return ticks

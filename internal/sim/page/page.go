@@ -13,9 +13,9 @@ import (
 // Page is a whole report. All its strings are plain text.
 type Page struct {
 	Title string
-	// Lead says what was run, and Notes what the reader must not miss.
-	Lead  string
-	Notes []string
+	// Lead says what was run, Notes what went wrong, and Success what went right.
+	Lead, Success string
+	Notes         []string
 	// Tiles are the headline figures. Only HTML has them.
 	Tiles    []Tile
 	Sections []Section
@@ -24,11 +24,11 @@ type Page struct {
 // Tile is one figure in large type.
 type Tile struct{ Label, Value, Detail string }
 
-// Section is one topic. A terminal gets its heading, its table, and those charts that are Drawn.
+// Section is one topic. A terminal gets its heading, its tables, and those charts that are Drawn.
 type Section struct {
 	Heading, Text string
 	Charts        []Chart
-	Table         *Table
+	Tables        []Table
 	Code          string
 }
 
@@ -42,8 +42,33 @@ type Table struct {
 // Add appends a row.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
+// Column is one figure of each row of a table.
+type Column[Row any] struct {
+	Title string
+	Cell  func(Row) string
+}
+
+// NewTable has the title over the rows' names.
+func NewTable[Row any](title string, rows []Row, name func(Row) string, columns ...Column[Row]) Table {
+	table := Table{Labels: 1, Header: []string{title}}
+	for _, column := range columns {
+		table.Header = append(table.Header, column.Title)
+	}
+	for _, row := range rows {
+		cells := []string{name(row)}
+		for _, column := range columns {
+			cells = append(cells, column.Cell(row))
+		}
+		table.Add(cells...)
+	}
+	return table
+}
+
 // Seconds writes a wait to about three figures.
 func Seconds(s float64) string { return Figure(s) + " s" }
+
+// Millis writes a latency to about three figures.
+func Millis(ms float64) string { return Figure(ms) + " ms" }
 
 // Figure writes a number to about three figures, and never with an exponent.
 func Figure(n float64) string {

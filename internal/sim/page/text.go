@@ -19,21 +19,23 @@ func (p *Page) WriteText(out io.Writer) error {
 				body = append(body, chart.text())
 			}
 		}
-		if s.Table != nil {
-			body = append(body, s.Table.text())
+		for _, table := range s.Tables {
+			body = append(body, table.text())
 		}
 		if len(body) > 0 {
 			blocks = append(blocks, printable(s.Heading)+"\n"+strings.Join(body, "\n"))
 		}
 	}
-	for _, note := range p.Notes {
-		blocks = append(blocks, printable(note)+"\n")
+	for _, note := range append(slices.Clone(p.Notes), p.Success) {
+		if note != "" {
+			blocks = append(blocks, printable(note)+"\n")
+		}
 	}
 	_, err := io.WriteString(out, strings.Join(blocks, "\n"))
 	return err
 }
 
-func (t *Table) text() string {
+func (t Table) text() string {
 	rows, widths := append([][]string{t.Header}, t.Rows...), make([]int, len(t.Header))
 	for _, row := range rows {
 		for i, cell := range row {
@@ -88,7 +90,7 @@ func (c Chart) text() string {
 	for _, t := range x.ticks() {
 		column := int(math.Round(t.At * width))
 		axis[column] = '┬'
-		labels += fmt.Sprintf("%*s", margin+column+1+len(t.Label)/2-len(labels), t.Label)
+		labels += fmt.Sprintf("%*s", margin+column+1+(len(t.Label)-1)/2-len(labels), t.Label)
 	}
 	fmt.Fprintf(&b, "%*s%s\n%s\n%*s\n%*s%s\n", margin, "└", string(axis), labels, margin+width+1, c.X.Label(), margin, "", strings.Join(legend, "   "))
 	return b.String()

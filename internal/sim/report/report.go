@@ -34,9 +34,9 @@ func Page(t traffic.Traffic, interval time.Duration, runs []Run) *page.Page {
 	}
 	p.Sections = slices.Concat(
 		[]page.Section{{
-			Heading: "Summary", Table: summary(runs),
+			Heading: "Summary", Tables: summary(runs),
 			Text: "Every ticket's wait counts, however it ended. A match's spread is its highest ticket rating less its lowest, " +
-				"and its gap is between its sides' mean ratings. The win chance goes by true skill.",
+				"and its gap is between its sides' mean ratings. The win chance is the stronger side's, by true skill. Each is a mean, and some have their p95 beside them.",
 		}},
 		distributions(runs),
 		overTime(runs, t.Duration),
@@ -52,7 +52,9 @@ func Page(t traffic.Traffic, interval time.Duration, runs []Run) *page.Page {
 // Describe says what the arrivals were.
 func Describe(t traffic.Traffic, interval time.Duration) string {
 	arrivals := strconv.FormatFloat(t.Rate, 'f', -1, 64) + " tickets a second for"
-	if t.Recording != nil {
+	if t.Rate == 1 {
+		arrivals = "1 ticket a second for"
+	} else if t.Recording != nil {
 		arrivals = page.Count(t.Count()) + " recorded tickets over"
 	}
 	return fmt.Sprintf("%s %s, with a pass every %s. Seed %d.", arrivals, page.Span(t.Duration), page.Span(interval), t.Seed)
@@ -75,48 +77,50 @@ func ifMatched(matches int, figure string) string {
 	return figure
 }
 
-func summary(runs []Run) *page.Table {
-	table := &page.Table{Labels: 1, Header: []string{""}}
-	for _, r := range runs {
-		table.Header = append(table.Header, r.Name)
+type column = page.Column[Run]
+
+func summary(runs []Run) []page.Table {
+	name := func(r Run) string { return r.Name }
+	wait := func(title string, of func(Run) float64) column {
+		return column{Title: title, Cell: func(r Run) string { return page.Seconds(of(r)) }}
 	}
-	row := func(label string, cell func(Run) string) {
-		cells := []string{label}
-		for _, r := range runs {
-			cells = append(cells, cell(r))
+	quality := func(title string, write func(float64) string, of func(Run) float64) column {
+		return column{Title: title, Cell: func(r Run) string { return ifMatched(r.Matches, write(of(r))) }}
+	}
+	latency := func(title string, of func(Run) float64) column {
+		return column{Title: title, Cell: func(r Run) string { return ifMatched(len(r.LatencyPercentiles), page.Millis(of(r))) }}
+	}
+	var counts []column
+	count := func(title string, always bool, of func(Run) int) {
+		if always || slices.ContainsFunc(runs, func(r Run) bool { return of(r) > 0 }) {
+			counts = append(counts, column{Title: title, Cell: func(r Run) string { return page.Count(of(r)) }})
 		}
-		table.Add(cells...)
 	}
-	ofMatches := func(label string, cell func(Run) string) {
-		row(label, func(r Run) string { return ifMatched(r.Matches, cell(r)) })
+	count("Tickets", true, func(r Run) int { return r.Tickets })
+	count("Matched", true, func(r Run) int { return r.Matched })
+	count("Gave up", true, func(r Run) int { return r.GaveUp })
+	count("Timed out", false, func(r Run) int { return r.TimedOut })
+	count("Declined", false, func(r Run) int { return r.Declined })
+	count("Still waiting", true, func(r Run) int { return r.StillWaiting })
+	count("Matches", true, func(r Run) int { return r.Matches })
+	count("Short-handed", false, func(r Run) int { return r.ShortHanded })
+	return []page.Table{
+		page.NewTable("Waits", runs, name,
+			wait("Mean", func(r Run) float64 { return r.MeanWait }),
+			wait("p50", func(r Run) float64 { return r.P50Wait }),
+			wait("p95", func(r Run) float64 { return r.P95Wait }),
+			wait("p99", func(r Run) float64 { return r.P99Wait }),
+			wait("Longest", func(r Run) float64 { return r.MaxWait })),
+		page.NewTable("Matches", runs, name,
+			quality("Spread", page.Figure, func(r Run) float64 { return r.MeanSpread }),
+			quality("p95", page.Figure, func(r Run) float64 { return r.P95Spread }),
+			quality("Gap", page.Figure, func(r Run) float64 { return r.MeanGap }),
+			quality("Win chance", page.Percent, func(r Run) float64 { return r.MeanWinChance }),
+			quality("p95", page.Percent, func(r Run) float64 { return r.P95WinChance }),
+			latency("Latency", func(r Run) float64 { return r.MeanLatency }),
+			latency("p95", func(r Run) float64 { return r.P95Latency })),
+		page.NewTable("Counts", runs, name, counts...),
 	}
-	ifAny := func(label string, count func(Run) int) {
-		if slices.ContainsFunc(runs, func(r Run) bool { return count(r) > 0 }) {
-			row(label, func(r Run) string { return page.Count(count(r)) })
-		}
-	}
-	row("Wait, mean", func(r Run) string { return page.Seconds(r.MeanWait) })
-	row("Wait, p50", func(r Run) string { return page.Seconds(r.P50Wait) })
-	row("Wait, p95", func(r Run) string { return page.Seconds(r.P95Wait) })
-	row("Wait, p99", func(r Run) string { return page.Seconds(r.P99Wait) })
-	row("Wait, longest", func(r Run) string { return page.Seconds(r.MaxWait) })
-	ofMatches("Spread, mean", func(r Run) string { return page.Figure(r.MeanSpread) })
-	ofMatches("Spread, p95", func(r Run) string { return page.Figure(r.P95Spread) })
-	ofMatches("Gap, mean", func(r Run) string { return page.Figure(r.MeanGap) })
-	ofMatches("Win chance, mean", func(r Run) string { return page.Percent(r.MeanWinChance) })
-	ofMatches("Win chance, p95", func(r Run) string { return page.Percent(r.P95WinChance) })
-	row("Latency, mean", func(r Run) string { return ifMatched(len(r.LatencyPercentiles), page.Figure(r.MeanLatency)+" ms") })
-	row("Latency, p95", func(r Run) string { return ifMatched(len(r.LatencyPercentiles), page.Figure(r.P95Latency)+" ms") })
-	row("Matches", func(r Run) string { return page.Count(r.Matches) })
-	ifAny("Short-handed", func(r Run) int { return r.ShortHanded })
-	ifAny("Failed ready checks", func(r Run) int { return r.FailedReadyChecks })
-	row("Tickets", func(r Run) string { return page.Count(r.Tickets) })
-	row("Matched", func(r Run) string { return page.Count(r.Matched) })
-	row("Gave up", func(r Run) string { return page.Count(r.GaveUp) })
-	ifAny("Timed out", func(r Run) int { return r.TimedOut })
-	ifAny("Declined", func(r Run) int { return r.Declined })
-	row("Still waiting", func(r Run) string { return page.Count(r.StillWaiting) })
-	return table
 }
 
 func notes(runs []Run) (all []string) {

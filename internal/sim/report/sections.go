@@ -60,7 +60,10 @@ func overTime(runs []Run, duration time.Duration) []page.Section {
 	if duration > 3*time.Hour {
 		x.Unit, unit = "h", time.Hour
 	}
-	line := func(title string, y page.Axis, value func(p sim.Period, seconds float64) (float64, bool)) []page.Chart {
+	if duration%(4*unit) == 0 {
+		x.Step = float64(duration / (4 * unit))
+	}
+	line := func(title string, y page.Axis, runs []Run, value func(p sim.Period, seconds float64) (float64, bool)) []page.Chart {
 		return chart(title, x, y, runs, func(r Run) (points []page.Point) {
 			length := duration.Seconds() / float64(len(r.Timeline))
 			for _, period := range r.Timeline {
@@ -71,11 +74,13 @@ func overTime(runs []Run, duration time.Duration) []page.Section {
 			return points
 		})
 	}
+	arrivals := line("Arrivals", page.Axis{Title: "Tickets a second"}, runs[:1], func(p sim.Period, seconds float64) (float64, bool) { return float64(p.Tickets) / seconds, true })
+	arrivals[0].Series[0].Colour = page.Grey // they are every run's
 	return []page.Section{{Heading: "Over time", Charts: slices.Concat(
-		line("Arrivals", page.Axis{Title: "Tickets a second"}, func(p sim.Period, seconds float64) (float64, bool) { return float64(p.Tickets) / seconds, true }),
-		line("Queue", page.Axis{Title: "Tickets waiting"}, func(p sim.Period, _ float64) (float64, bool) { return p.MeanQueue, true }),
-		line("p95 wait", waitAxis, func(p sim.Period, _ float64) (float64, bool) { return p.P95Wait, p.Tickets > 0 }),
-		line("Mean spread", spreadAxis, func(p sim.Period, _ float64) (float64, bool) { return p.MeanSpread, p.Matches > 0 }),
+		arrivals,
+		line("Queue", page.Axis{Title: "Tickets waiting"}, runs, func(p sim.Period, _ float64) (float64, bool) { return p.MeanQueue, true }),
+		line("p95 wait", waitAxis, runs, func(p sim.Period, _ float64) (float64, bool) { return p.P95Wait, p.Tickets > 0 }),
+		line("Mean spread", spreadAxis, runs, func(p sim.Period, _ float64) (float64, bool) { return p.MeanSpread, p.Matches > 0 }),
 	)}}
 }
 
@@ -118,7 +123,7 @@ func groups(kind string, runs []Run, of func(Run) []sim.Group) []page.Section {
 		}
 	}
 	return []page.Section{{
-		Heading: "Waits by " + strings.ToLower(kind), Table: &table.Table, Text: "Lost tickets gave up or timed out. Waiting ones were still in the queue at the end.",
+		Heading: "Waits by " + strings.ToLower(kind), Tables: []page.Table{table.Table}, Text: "Lost tickets gave up or timed out. Waiting ones were still in the queue at the end.",
 		Charts: slices.Concat(
 			bars("p95 wait", waitAxis, func(g sim.Group) (float64, bool) { return g.P95Wait, true }),
 			bars("Mean spread", spreadAxis, func(g sim.Group) (float64, bool) { return g.MeanSpread, g.Matched > 0 }),
@@ -148,7 +153,7 @@ func convergence(runs []Run) []page.Section {
 		return nil
 	}
 	return []page.Section{{
-		Heading: "How fast ratings find the true skill", Table: &table.Table,
+		Heading: "How fast ratings find the true skill", Tables: []page.Table{table.Table},
 		Text: "Among players who began as newcomers. The error is the standard deviation of rating less true skill, and the deviation is what Glicko-2 takes it to be.",
 		Charts: slices.Concat(
 			line("Error", page.Axis{Title: "Error", Unit: "points"}, func(c sim.Convergence) float64 { return c.Error }),

@@ -65,11 +65,13 @@ func (v value) faultf(format string, args ...any) {
 // refuse reports that v is not what is allowed.
 func (v value) refuse(allowed string) {
 	found := fmt.Sprintf("%.80q", v.node.GetToken().Value)
-	switch v.node.(type) {
+	switch node := v.node.(type) {
 	case *ast.NullNode:
 		found = "empty"
 	case *ast.SequenceNode:
-		found = "a list"
+		if found = "a list"; len(node.Values) == 0 {
+			found = "an empty list"
+		}
 	case *ast.MappingNode:
 		found = "a block of keys"
 	case *ast.AnchorNode, *ast.AliasNode, *ast.TagNode:

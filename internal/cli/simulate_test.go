@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"google.golang.org/grpc"
+
+	"github.com/lineup-mm/lineup/internal/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/sim/report"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/server"
+	"github.com/lineup-mm/lineup/mmf/widening"
+)
+
+// inSimulationFolder moves to a folder with two configs, a population and a recording.
+func inSimulationFolder(t *testing.T) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{
+		"a.yaml":        "playlists: [{id: duel, teams: {count: 2, size: 1}}]",
+		"b.yaml":        "playlists: [{id: duel, teams: {count: 2, size: 1}, skill: {start: 10, per_second: 1}}]",
+		"players.yaml":  "parties: {1: 9, 2: 1}\nregions: [{id: <b>eu</b>}, {id: us}]",
+		"tickets.jsonl": matchTestPool,
+	} {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func runSimulation(t *testing.T, args string) (stdout, stderr string, err error) {
+	t.Helper()
+	var out, errOut strings.Builder
+	root := newRoot()
+	root.SetArgs(strings.Fields(args))
+	root.SetOut(&out)
+	root.SetErr(&errOut)
+	err = root.ExecuteContext(t.Context())
+	return out.String(), errOut.String(), err
+}
+
+func simulatedRuns(t *testing.T, args string) (runs []report.Run) {
+	t.Helper()
+	out, _, err := runSimulation(t, "simulate --json "+args)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(out) {
+		runs = append(runs, report.Run{})
+		if err := json.Unmarshal([]byte(line), &runs[len(runs)-1]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return runs
+}
+
+func TestSimulateReplaysAPoolFile(t *testing.T) {
+	inSimulationFolder(t)
+	out, _, err := runSimulation(t, "simulate --config a.yaml --tickets tickets.jsonl --json")
+	// t1 comes at 0 and meets t3 at 11.5. At 13, t2 and t4 have waited 2.5 and 0.5.
+	for _, want := range []string{`"still_waiting":2,"mean_wait":3.625,`, `"p99_wait":11.5,`, `"mean_spread":0,`} {
+		if err != nil || !strings.Contains(out, want) {
+			t.Errorf("got %s and %v, want %s", out, err, want)
+		}
+	}
+}
+
+func TestSimulateComparesOnTheSameArrivals(t *testing.T) {
+	inSimulationFolder(t)
+	const traffic = " --rate 2 --duration 5m"
+	runs := simulatedRuns(t, "--config a.yaml --config b.yaml --function widening,fifo"+traffic)
+	if len(runs) != 4 || runs[2].Name != "b.yaml widening" || runs[2].MeanSpread >= runs[0].MeanSpread {
+		t.Fatalf("got %+v", runs)
+	}
+	if diff := cmp.Diff(simulatedRuns(t, "--config b.yaml"+traffic)[0].Result, runs[2].Result) + cmp.Diff(runs[1].Result, runs[3].Result); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestSimulateRunsOutsideFunctionsBesideABuiltInOne(t *testing.T) {
+	inSimulationFolder(t)
+	query, functions := coretest.FreeAddress(t), "widening"
+	for range 2 {
+		functions += "," + coretest.Serve(t, func(s grpc.ServiceRegistrar) {
+			server.Register(s, server.Options{Functions: map[string]mmf.Function{"": widening.New()}, Query: coretest.Dial(t, query)})
+		})
+	}
+	runs := simulatedRuns(t, "--config a.yaml --rate 2 --duration 1m --query-listen "+query+" --function "+functions)
+	if diff := cmp.Diff(runs[0].Result, runs[1].Result) + cmp.Diff(runs[0].Result, runs[2].Result); diff != "" || runs[0].Matches == 0 {
+		t.Error(runs[0].Matches, diff)
+	}
+}
+
+func TestSimulateWritesTablesAndAPage(t *testing.T) {
+	inSimulationFolder(t)
+	out, _, err := runSimulation(t, "simulate --config a.yaml --population players.yaml --rate 2 --duration 5m --report r.html")
+	if err != nil || !strings.Contains(out, "\n  <b>eu</b>  ") || !strings.Contains(out, "Tickets refused as larger than party.max_size") {
+		t.Errorf("got %s and %v", out, err)
+	}
+	if html, err := os.ReadFile("r.html"); err != nil || !strings.Contains(string(html), "<dt>&lt;b&gt;eu&lt;/b&gt;</dt>") || !strings.Contains(string(html), "<polyline") {
+		t.Errorf("got %s and %v", html, err)
+	}
+	if out, _, err := runSimulation(t, "simulate --config a.yaml --rate 0.0001 --duration 1s --report r.html"); err != nil || !strings.Contains(out, "No ticket entered the queue.") {
+		t.Errorf("got %s and %v", out, err)
+	}
+}
+
+func TestTunePrintsAConfigThatSimulateTakes(t *testing.T) {
+	inSimulationFolder(t)
+	const traffic = " --rate 1 --duration 10m --interval 4s"
+	config, said, err := runSimulation(t, "tune --config a.yaml --target-p95 40s --report r.html"+traffic)
+	if err != nil || !strings.Contains(said, "T tuned") || !strings.Contains(said, "The target is met.") {
+		t.Fatalf("got %s and %v", said, err)
+	}
+	if err := os.WriteFile("tuned.yaml", []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if runs := simulatedRuns(t, "--config a.yaml --config tuned.yaml --seed 50"+traffic); runs[1].MeanSpread > 0.7*runs[0].MeanSpread {
+		t.Errorf("the spread went from %v to %v", runs[0].MeanSpread, runs[1].MeanSpread)
+	}
+	config, said, err = runSimulation(t, "tune --config a.yaml --target-p95 1s"+traffic)
+	if err == nil || config != "" || !strings.Contains(said, "The target cannot be met at this traffic.") {
+		t.Errorf("got %q, %s and %v", config, said, err)
+	}
+}
+
+func TestSimulateAndTuneRefuse(t *testing.T) {
+	inSimulationFolder(t)
+	for args, want := range map[string]string{
+		"simulate --rate 1":                                                "--config is required; see 'lineup simulate --help'",
+		"simulate --config a.yaml":                                         "--rate or --tickets is required",
+		"simulate --config a.yaml --rate NaN":                              "--rate is NaN",
+		"simulate --config a.yaml --rate Inf":                              "the most for one run",
+		"simulate --config a.yaml --rate 1 --tickets tickets.jsonl":        "not both",
+		"simulate --config a.yaml --rate 1 --duration 0s":                  "--duration is 0s",
+		"simulate --config a.yaml --rate 1 --interval 1ns":                 "--interval is 1ns",
+		"simulate --config a.yaml --rate 1 --function best":                `the function is "best"`,
+		"simulate --config a.yaml --rate 1 --function fifo,fifo":           "fifo is given twice",
+		"simulate --config a.yaml --rate 1 --population b.yaml":            "b.yaml:1: playlists: unknown key",
+		"simulate --config a.yaml --rate 1 --report nowhere/r.html":        "--report: ",
+		"simulate --config a.yaml --rate 1 --report ./a.yaml":              "would overwrite a.yaml",
+		"tune --config a.yaml --rate 1":                                    "--target-p95, --target-mean or --target-p99 is required",
+		"tune --config a.yaml --rate 1 --target-mean -1s":                  "--target-mean is -1s",
+		"tune --config a.yaml --rate 1 --target-p95 45s --target-lost 5":   "--target-lost is 5",
+		"tune --config a.yaml --tickets tickets.jsonl --target-p95 1000ms": "half of the recording has only 2 tickets",
+	} {
+		if out, _, err := runSimulation(t, args); out != "" || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %q and %v, want an error with %q", args, out, err, want)
+		}
+	}
+}

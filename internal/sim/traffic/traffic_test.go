@@ -1,0 +1,175 @@
+package traffic
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+)
+
+var regions = []playlist.Region{{ID: "eu"}, {ID: "us"}}
+
+const everyKey = `skill: {mean: 1000, deviation: 200, rating_error: 50, party_likeness: 0.8}
+parties: {1: 3, 3: 1}
+regions:
+  - {id: eu, share: 3}
+  - {id: brazil, latency: {us: 120, eu: 200}, jitter: 10, offset: -6h}
+daily: [0, 4, 2, 2]
+starts_at: 6h
+patience: {median: 1m}
+decline: 0.02
+attributes:
+  level: {number: {mean: 10, deviation: 5, min: 10}}
+  platform: {one_of: {pc: 4, 360: 1}, shared: true}
+  modes: {some_of: {ctf: 0.3, koth: 1}}
+  maps: {numbers: {dust: {mean: 7}}}
+roles:
+  - {accepts: [tank, damage]}
+  - {accepts: [damage], share: 9}
+`
+
+func mustRead(t *testing.T, text string) *Population {
+	t.Helper()
+	p, err := ReadPopulation("p.yaml", strings.NewReader(text), regions)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestArrivalsFollowTheFile(t *testing.T) {
+	all := slices.Collect(Traffic{Population: mustRead(t, everyKey), Rate: 0.25, Duration: day, Seed: 7}.Arrivals())
+	mean := func(what string, want, within float64, of func(Arrival) (value float64, counts bool)) {
+		sum, count := 0.0, 0.0
+		for _, a := range all {
+			if value, counts := of(a); counts {
+				sum, count = sum+value, count+1
+			}
+		}
+		if got := sum / count; !(math.Abs(got-want) <= within) {
+			t.Errorf("%s: got %.4g, want %.4g", what, got, want)
+		}
+	}
+	share := func(what string, want float64, holds func(Arrival) (holds, counts bool)) {
+		mean(what, want, 0.015, func(a Arrival) (float64, bool) {
+			yes, counts := holds(a)
+			return map[bool]float64{true: 1}[yes], counts
+		})
+	}
+	if math.Abs(float64(len(all))-21_600) > 450 {
+		t.Errorf("got %d tickets, want about 21,600", len(all))
+	}
+	mean("skill", 1000, 5, func(a Arrival) (float64, bool) { return a.Skills[0], true })
+	mean("squared rating error", 2500, 100, func(a Arrival) (float64, bool) { return math.Pow(a.Ticket.Players[0].Rating-a.Skills[0], 2), true })
+	mean("party likeness", 0.8, 0.05, func(a Arrival) (float64, bool) {
+		return (a.Skills[0] - 1000) * (a.Skills[len(a.Skills)-1] - 1000) / 200 / 200, len(a.Skills) > 1
+	})
+	mean("latency from brazil", 210, 0.5, func(a Arrival) (float64, bool) { return a.Ticket.Players[0].Latency[0].Millis, a.Home == "brazil" })
+	mean("dust", 7, 0, func(a Arrival) (float64, bool) { return a.Ticket.Players[0].Attributes["maps"].Numbers["dust"], true })
+	share("trios", 0.25, func(a Arrival) (bool, bool) { return len(a.Ticket.Players) == 3, true })
+	share("eu", 0.75, func(a Arrival) (bool, bool) { return a.Home == "eu", true })
+	share("eu from 6 to 12", 3.0/8, func(a Arrival) (bool, bool) { return a.At < 6*time.Hour, a.Home == "eu" })
+	share("brazil from 0 to 6", 2.0/8, func(a Arrival) (bool, bool) { return a.At < 6*time.Hour, a.Home == "brazil" })
+	share("patience under the default p90", 0.9, func(a Arrival) (bool, bool) { return a.Patience < 3*time.Minute, true })
+	share("level at its min", 0.5, func(a Arrival) (bool, bool) { return a.Ticket.Players[0].Attributes["level"].Number == 10, true })
+	share("360", 0.2, func(a Arrival) (bool, bool) { return a.Ticket.Players[0].Attributes["platform"].String == "360", true })
+	share("both modes", 0.3, func(a Arrival) (bool, bool) { return len(a.Ticket.Players[0].Attributes["modes"].Strings) == 2, true })
+	share("tanks", 0.1, func(a Arrival) (bool, bool) { return a.Ticket.Players[0].Roles[0] == "tank", true })
+	share("parties on one platform", 1, func(a Arrival) (bool, bool) {
+		players := a.Ticket.Players
+		return players[0].Attributes["platform"].String == players[len(players)-1].Attributes["platform"].String, len(players) > 1
+	})
+}
+
+func TestAPopulationReadsTheSameHoweverItIsSaved(t *testing.T) {
+	want := mustRead(t, everyKey)
+	for _, text := range []string{"\uFEFF" + strings.ReplaceAll(everyKey, "\n", "\r\n"), "# players\n---\n" + strings.TrimSpace(everyKey)} {
+		if diff := cmp.Diff(want, mustRead(t, text)); diff != "" {
+			t.Error(diff)
+		}
+	}
+	if diff := cmp.Diff(mustRead(t, "parties: {2: 1}"), mustRead(t, "{\n\t\"parties\": {\"2\": 1}\n}")); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAPopulationsFaultsNameTheirLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                   `p.yaml:1: the file is empty`,
+		"- 1":                                `p.yaml:1: the file: is a list; it must be a block`,
+		"decline: 0\nskill: {mean: [}":       `p.yaml:2: not valid YAML`,
+		"decline: 0\ndecline: 1":             `p.yaml:2: not valid YAML: mapping key "decline" already defined`,
+		"decline: 0\n---\ndecline: 1":        `p.yaml:3: a second YAML document`,
+		"skill:\n  mean: 1\n  sd: 3":         `p.yaml:3: skill.sd: unknown key; the keys here are mean, deviation`,
+		"decline: 5%":                        `p.yaml:1: decline: is "5%"; it must be a number from 0 to 1`,
+		"decline: NaN":                       `decline: is "NaN"`,
+		"decline:":                           `decline: is empty`,
+		"decline: &d 0.1":                    `decline: is an anchor`,
+		"parties: {0: 1}":                    `parties.0: is not a party size`,
+		"parties: {1: 0}":                    `parties: has no share above zero`,
+		"daily: []":                          `daily: is an empty list`,
+		"daily:\n- 1\n- -1":                  `p.yaml:3: daily[1]: is "-1"`,
+		"patience: {median: 30}":             `patience.median: is "30"; it must be a duration such as 90s`,
+		"patience: {p90: 1m}":                `patience: needs a median`,
+		"patience: {median: 2m, p90: 1m}":    `it must be at least the median (2m)`,
+		"regions:\n- id: eu\n- id: eu":       `p.yaml:3: regions[1]: has the id "eu" again`,
+		"regions: [{share: 1}]":              `regions[0]: needs an id`,
+		"regions: [{id: mars}]":              `"mars", which is not among the config's regions`,
+		"returning: {new: 1}":                `returning: needs a whole number of players`,
+		"attributes: {a: {shared: true}}":    `attributes.a: needs exactly one of`,
+		"attributes: {a: {some_of: {x: 2}}}": `attributes.a.some_of.x: is "2"`,
+		"roles: [{accepts: tank}]":           `roles[0].accepts: is "tank"; it must be a list`,
+		"# \xe9t\xe9":                        `p.yaml: line 1`,
+	} {
+		if _, err := ReadPopulation("p.yaml", strings.NewReader(text), regions); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("%q: got %v, want one fault with %q", text, err, want)
+		}
+	}
+}
+
+func readRecording(text string) ([]Arrival, error) {
+	return ReadRecording("t.jsonl", strings.NewReader(text), playlist.New("p", playlist.TeamGroup{Count: 2, Size: 1}), regions)
+}
+
+func TestATicketArrivesAtItsTimeLessItsWait(t *testing.T) {
+	for _, times := range [][2]string{
+		{`"at":12.5`, `"at":10`},
+		{`"at":1772388002.5`, `"at":1772388000`},
+		{`"at":"2026-03-01T19:00:02.5+01:00"`, `"at":"2026-03-01T18:00:00Z"`},
+		{`"waited":0.5`, `"waited":3`},
+		{`"at":5,"waited":1`, `"at":5,"waited":3.5`},
+	} {
+		got, err := readRecording("\uFEFF" + `{"id":"late",` + times[0] + `,"players":[{"id":"ada"}]}` + "\r\n\r\n" + `{"id":"early",` + times[1] + `,"players":[{"id":"ada"}]}`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got[0].Ticket.ID != "early" || got[0].At != 0 || got[1].At != 2500*time.Millisecond || !got[1].Ticket.QueuedAt.Equal(Epoch.Add(got[1].At)) {
+			t.Errorf("%s: got %+v", times, got)
+		}
+	}
+}
+
+func TestARecordingsFaultsNameTheirLine(t *testing.T) {
+	const before = `{"id":"1","at":1,"players":[{"id":"ada"}]}` + "\n\n" + `{"id":"2","at":2,"players":[{"id":"ada"}]}` + "\n"
+	for line, want := range map[string]string{
+		`{"id":"3","at":"noon","players":[{"id":"bo"}]}`:        `at is "noon"; it must be`,
+		`{"id":"3","at":1772388000000,"players":[{"id":"bo"}]}`: `at is 1772388000000; it must be a number of seconds (not milliseconds)`,
+		`{"id":"3","at":1772388000,"players":[{"id":"bo"}]}`:    `arrives more than 31 days after the ticket on line 1`,
+		`{"id":"1","at":3,"players":[{"id":"bo"}]}`:             `duplicate ticket id "1", first seen on line 1`,
+		`{"id":"3","at":3,"players":[{"id":"bo"},{"id":"bo"}]}`: `duplicate player id "bo", first seen on line 4`,
+		`{"id":"3","at":3,"players":[{"id":"bo","rank":1}]}`:    `has the unknown key "rank"`,
+		`{"id":"3","at":3,"players":[`:                          `ends in the middle of a ticket`,
+	} {
+		if _, err := readRecording(before + line); err == nil || !strings.HasPrefix(err.Error(), "t.jsonl: line 4: "+want) {
+			t.Errorf("%s: got %v, want %q", line, err, want)
+		}
+	}
+	if _, err := readRecording("\n"); err == nil || err.Error() != "t.jsonl has no tickets" {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,156 @@
+package tune
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lineup-mm/lineup/internal/sim"
+	"github.com/lineup-mm/lineup/internal/sim/page"
+	"github.com/lineup-mm/lineup/internal/sim/report"
+)
+
+// Page sets out the outcome of tuning a scenario. Config is the file that was made of it, if the target was met.
+func (o *Outcome) Page(s sim.Scenario, config string) *page.Page {
+	searched, confirmed := fmt.Sprintf("seed %d", s.Traffic.Seed), "the later half of the recording"
+	if s.Traffic.Recording == nil {
+		confirmed = fmt.Sprintf("fresh seeds %d to %d", o.Confirmations[0].Seed, o.Confirmations[len(o.Confirmations)-1].Seed)
+	} else {
+		searched = "the earlier half of the recording"
+	}
+	p := &page.Page{
+		Title: "Tuning of " + s.Playlist.ID,
+		Lead:  fmt.Sprintf("%s The function is %s.", report.Describe(s.Traffic, s.Interval), s.Playlist.Function),
+		Notes: slices.Clone(o.Warnings),
+		Tiles: o.tiles(),
+		Sections: []page.Section{
+			{Heading: "The frontier, on " + searched, Charts: []page.Chart{o.chart()}, Text: "The least spread that was found for each wait. The two marks are from " + confirmed + "."},
+			{Heading: "On " + confirmed, Tables: o.comparison(), Text: "The search saw none of these arrivals. The target must hold on every seed, and the figures are their means."},
+		},
+	}
+	if o.Met {
+		p.Success, p.Sections = o.Verdict(), append(p.Sections, page.Section{Heading: "The config", Code: config})
+	} else {
+		p.Notes = append(p.Notes, o.Verdict())
+	}
+	return p
+}
+
+// Verdict says whether the target was met, and what would meet it if not.
+func (o *Outcome) Verdict() string {
+	first := o.Asked.limits()[0]
+	switch {
+	case o.Met && o.Tuned.Ramps == o.Current.Ramps:
+		return "The target is met by the playlist's own ramps, and none that were tried are fairer."
+	case o.Met:
+		return fmt.Sprintf("The target is met. The %s goes from %s to %s, and the mean spread from %s to %s.", first.name,
+			first.write(first.of(o.Current.Figures)), first.write(first.of(o.Tuned.Figures)), page.Figure(o.Current.MeanSpread), page.Figure(o.Tuned.MeanSpread))
+	}
+	var misses []string
+	for _, l := range o.Target.limits() {
+		worst := 0.0
+		for _, c := range o.Confirmations {
+			worst = max(worst, l.of(c.Figures))
+		}
+		if worst > l.most {
+			misses = append(misses, fmt.Sprintf("%s reaches %s, against %s", l.name, l.write(worst), l.write(l.most)))
+		}
+	}
+	verdict := "The target cannot be met at this traffic. With the loosest ramps, " + strings.Join(misses, "; ") + "."
+	if o.MetAtRate > 0 {
+		verdict += fmt.Sprintf(" It could be at %s tickets a second.", exact(o.MetAtRate))
+	}
+	if o.MetWithLatencyOpen {
+		verdict += " It could be with a looser latency ramp."
+	}
+	return verdict
+}
+
+func (o *Outcome) tunedName() string {
+	if o.Met {
+		return "tuned"
+	}
+	return "loosest"
+}
+
+func (o *Outcome) tiles() []page.Tile {
+	first := o.Asked.limits()[0]
+	tile := func(label string, write func(Figures) string) page.Tile {
+		return page.Tile{Label: label + ", " + o.tunedName(), Value: write(o.Tuned.Figures), Detail: "now " + write(o.Current.Figures)}
+	}
+	return []page.Tile{
+		{Label: "Target", Value: first.write(first.most), Detail: first.name},
+		tile("Wait", func(f Figures) string { return first.write(first.of(f)) }),
+		tile("Spread", func(f Figures) string { return page.Figure(f.MeanSpread) }),
+		tile("Win chance", func(f Figures) string { return page.Percent(f.MeanWinChance) }),
+	}
+}
+
+func (o *Outcome) chart() page.Chart {
+	first := o.Asked.limits()[0]
+	points := func(trials ...Trial) (points []page.Point) {
+		for _, t := range trials {
+			if t.Matched > 0 {
+				points = append(points, page.Point{X: first.of(t.Figures), Y: t.MeanSpread})
+			}
+		}
+		return points
+	}
+	longest := 0.0
+	for _, p := range points(o.Trials...) {
+		longest = max(longest, p.X)
+	}
+	// Wide enough for the marks, but no wider than the trials need.
+	longest = max(min(longest, 2*max(first.most, first.of(o.Tuned.Figures))), 1.05*max(first.most, first.of(o.Current.Figures), first.of(o.Tuned.Figures)))
+	return page.Chart{
+		Title: "Wait against fairness", Drawn: true,
+		X: page.Axis{Title: first.name, Unit: "s", Max: longest}, Y: page.Axis{Title: "Mean spread", Unit: "points"},
+		Series: []page.Series{
+			{Name: "tried", Colour: page.Grey, Style: page.Dots, Points: points(o.Trials...)},
+			{Name: "target", Colour: 3, Style: page.Rule, Symbol: '¦', Points: []page.Point{{X: first.most}}},
+			{Name: "frontier", Colour: 0, Style: page.Line, Symbol: '·', Points: points(o.Frontier...)},
+			{Name: "current", Colour: 1, Style: page.Mark, Symbol: 'C', Points: points(o.Current)},
+			{Name: o.tunedName(), Colour: 2, Style: page.Mark, Symbol: rune(strings.ToUpper(o.tunedName())[0]), Points: points(o.Tuned)},
+		},
+	}
+}
+
+func exact(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
+
+type row struct {
+	name string
+	Trial
+}
+
+func (o *Outcome) comparison() []page.Table {
+	const allowed = "at most"
+	rows, name := []row{{"current", o.Current}, {o.tunedName(), o.Tuned}}, func(r row) string { return r.name }
+	limits := row{allowed, Trial{Figures: Figures{MeanWait: o.Target.Mean, P95Wait: o.Target.P95, P99Wait: o.Target.P99, Lost: o.Target.Lost}}}
+	column := func(title string, write func(float64) string, of func(row) float64) page.Column[row] {
+		return page.Column[row]{Title: title, Cell: func(r row) string {
+			if r.name == allowed && of(r) == 0 {
+				return ""
+			}
+			return write(of(r))
+		}}
+	}
+	return []page.Table{
+		page.NewTable("Ramps", rows, name,
+			column("Skill start", exact, func(r row) float64 { return r.Skill.Start }),
+			column("per second", exact, func(r row) float64 { return r.Skill.PerSecond }),
+			column("Quality start", exact, func(r row) float64 { return r.Quality.Start }),
+			column("per second", exact, func(r row) float64 { return r.Quality.PerSecond })),
+		page.NewTable("Waits", append(rows, limits), name,
+			column("Mean", page.Seconds, func(r row) float64 { return r.MeanWait }),
+			column("p95", page.Seconds, func(r row) float64 { return r.P95Wait }),
+			column("p99", page.Seconds, func(r row) float64 { return r.P99Wait }),
+			column("Longest", page.Seconds, func(r row) float64 { return r.MaxWait }),
+			column("Lost", page.Percent, func(r row) float64 { return r.Lost })),
+		page.NewTable("Matches", rows, name,
+			column("Spread", page.Figure, func(r row) float64 { return r.MeanSpread }),
+			column("Gap", page.Figure, func(r row) float64 { return r.MeanGap }),
+			column("Win chance", page.Percent, func(r row) float64 { return r.MeanWinChance }),
+			column("Latency", page.Millis, func(r row) float64 { return r.MeanLatency })),
+	}
+}

@@ -1,0 +1,125 @@
+package tune
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+)
+
+const (
+	// The search aims a little under the target, because other seeds will differ, and stops once it is close enough.
+	aim, closeEnough = 0.97, 0.025
+	mostSteps        = 10
+	// worthwhile is the least gain in fairness for which a ramp is changed.
+	worthwhile = 1.01
+)
+
+// search returns the fairest design that meets the target on the search's own arrivals.
+func (t *tuner) search(ctx context.Context) (design, error) {
+	first, err := t.narrow(ctx, 0.15, t.firstGuess())
+	if err != nil {
+		return design{}, err
+	}
+	from := cmp.Or(first[0], &trial{design: t.firstGuess()}).design
+	shapes, err := t.narrow(ctx, 0.45,
+		design{from.window * 1.1, 0, noFloor}, design{from.window * 1.05, 0.25, noFloor},
+		design{from.window * 0.95, 0.65, noFloor}, design{from.window * 0.9, 0.8, noFloor})
+	if err != nil {
+		return design{}, err
+	}
+	best := fairest(append(first, shapes...))
+	if best == nil {
+		return loosest, nil
+	}
+	if p := t.Scenario.Playlist; p.Quality.Start == p.Quality.Limit {
+		return best.design, nil
+	}
+	floors, err := t.narrow(ctx, 0.65, design{best.window, best.upfront, 1}, design{best.window, best.upfront, 2})
+	if err != nil {
+		return design{}, err
+	}
+	// The first that is nearly as fair as any stays closest to the playlist's own quality ramp.
+	floors = append(floors, best)
+	most := fairest(floors).unfairness() * worthwhile
+	return floors[slices.IndexFunc(floors, func(f *trial) bool { return f != nil && f.unfairness() <= most })].design, nil
+}
+
+func (t *tuner) firstGuess() design {
+	_, deviation := t.Scenario.Traffic.Skill()
+	return design{deviation, 0.5, noFloor}.times(1)
+}
+
+func fairest(trials []*trial) (best *trial) {
+	for _, candidate := range trials {
+		if candidate != nil && (best == nil || candidate.unfairness() < best.unfairness()) {
+			best = candidate
+		}
+	}
+	return best
+}
+
+// narrow finds, for each design, the narrowest window that meets the target, or nil if none does.
+func (t *tuner) narrow(ctx context.Context, progress float64, designs ...design) ([]*trial, error) {
+	return inParallel(ctx, t, progress, designs, func(ctx context.Context, d design) (meets *trial, err error) {
+		var misses *trial
+		d = d.times(1)
+		for range mostSteps {
+			latest, err := t.try(ctx, d)
+			if err != nil {
+				return nil, err
+			}
+			if load := t.Target.load(latest.Figures); load > aim {
+				misses = latest
+			} else if meets = latest; load > aim-closeEnough {
+				break
+			}
+			if d = t.between(misses, meets); math.Abs(math.Log(d.window/latest.window)) < 0.005 {
+				break
+			}
+		}
+		return meets, nil
+	})
+}
+
+// between guesses where the target is just met, taking the load for a power of the window. One of the trials may be nil.
+func (t *tuner) between(misses, meets *trial) design {
+	const longestStride, shortestStride = 4, 1.08
+	excess := func(at *trial) float64 {
+		return min(max(t.Target.load(at.Figures)/(aim-closeEnough/2), 0.01), 100)
+	}
+	switch {
+	case meets == nil:
+		return misses.times(min(max(math.Pow(excess(misses), 1.5), shortestStride), longestStride))
+	case misses == nil:
+		return meets.times(1 / min(max(1/excess(meets), shortestStride), longestStride))
+	}
+	over, under := math.Log(excess(misses)), -math.Log(excess(meets))
+	return misses.times(math.Pow(meets.window/misses.window, min(max(over/(over+under), 0.15), 0.85)))
+}
+
+// sweep tries the design at other widths, so that the frontier reaches well to each side of the target.
+func (t *tuner) sweep(ctx context.Context, d design) error {
+	var designs []design
+	for _, factor := range []float64{0.45, 0.6, 0.8} {
+		designs = append(designs, d.times(factor))
+	}
+	d.ease = noFloor
+	for _, factor := range []float64{1.3, 1.8, 2.7, 4.5, 8, 16} {
+		designs = append(designs, d.times(factor))
+	}
+	_, err := inParallel(ctx, t, 0.8, designs, t.try)
+	return err
+}
+
+// frontier returns the trials that no other beats on both wait and spread, shortest wait first.
+// One that gets within the target's first limit by breaking another is no choice, and is left out.
+func frontier(trials []Trial, target Target, first limit) (best []Trial) {
+	for _, candidate := range slices.SortedStableFunc(slices.Values(trials), func(a, b Trial) int { return cmp.Compare(first.of(a.Figures), first.of(b.Figures)) }) {
+		cheats := first.of(candidate.Figures) <= first.most && target.load(candidate.Figures) > 1
+		if candidate.Matched > 0 && !cheats && (len(best) == 0 || candidate.MeanSpread < best[len(best)-1].MeanSpread) {
+			best = append(best, candidate)
+		}
+	}
+	return best
+}

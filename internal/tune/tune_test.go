@@ -1,0 +1,174 @@
+package tune
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/sim"
+	"github.com/lineup-mm/lineup/internal/sim/traffic"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/fifo"
+	"github.com/lineup-mm/lineup/mmf/widening"
+)
+
+// duel is small enough to tune in a fraction of a second.
+func duel(function mmf.Function) sim.Scenario {
+	return sim.Scenario{
+		Playlist: playlist.New("duel", playlist.TeamGroup{Count: 2, Size: 1}), Function: function, Interval: 4 * time.Second,
+		Traffic: traffic.Traffic{Population: traffic.Default(nil), Rate: 1, Duration: 15 * time.Minute, Seed: 1},
+		Evaluate: func(proposals []mmf.Proposal) (all []int) {
+			for i := range proposals {
+				all = append(all, i)
+			}
+			return all
+		},
+	}
+}
+
+func mustRun(t *testing.T, s sim.Scenario, target Target) *Outcome {
+	t.Helper()
+	outcome, err := Run(t.Context(), Problem{Scenario: s, Target: target})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return outcome
+}
+
+func TestTunedRampsMeetTheTargetOnSeedsThatTheSearchDidNotSee(t *testing.T) {
+	for name, c := range map[string]struct {
+		target Target
+		fairer bool
+	}{"p95": {Target{P95: 40}, true}, "mean": {Target{Mean: 12}, true}, "p99": {Target{P99: 20}, false}} {
+		t.Run(name, func(t *testing.T) {
+			s := duel(widening.New())
+			o := mustRun(t, s, c.target)
+			if !o.Met || len(o.Confirmations) != freshSeeds || c.fairer != (o.Tuned.MeanSpread < 0.8*o.Current.MeanSpread) {
+				t.Fatalf("got %+v in place of %+v", o.Tuned, o.Current)
+			}
+			if load := o.Target.load(o.Tuned.Figures); c.fairer && load < 0.8 {
+				t.Errorf("the waits are only %.2f of what is allowed", load)
+			}
+			s.Playlist = o.Tuned.Apply(s.Playlist)
+			for _, confirmation := range o.Confirmations {
+				s.Traffic.Seed = confirmation.Seed
+				again, err := sim.Run(t.Context(), s)
+				if err != nil || confirmation.Seed == 1 || figuresOf(again) != confirmation.Figures || o.Target.load(confirmation.Figures) > 1 {
+					t.Errorf("got %+v and %v", confirmation, err)
+				}
+			}
+			if len(o.Frontier) < 5 {
+				t.Errorf("the frontier has %d points", len(o.Frontier))
+			}
+		})
+	}
+}
+
+func TestTheSameProblemHasTheSameOutcome(t *testing.T) {
+	s := duel(widening.New())
+	s.Traffic.Duration = 5 * time.Minute
+	if diff := cmp.Diff(mustRun(t, s, Target{P95: 25}), mustRun(t, s, Target{P95: 25})); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestRampsThatChangeNothingAreLeftAlone(t *testing.T) {
+	s := duel(fifo.New())
+	if o := mustRun(t, s, Target{P95: 30}); !o.Met || o.Tuned.Ramps != rampsOf(s.Playlist) || !strings.Contains(o.Verdict(), "own ramps") {
+		t.Errorf("got %+v: %s", o.Tuned, o.Verdict())
+	}
+}
+
+// With no limits the mean wait is 2 s + 1/(2·rate): 4 s here, 3 s at twice the rate and 2.5 s at four times.
+func TestATargetOutOfReachIsSaidToBeWithTheRateThatWouldDo(t *testing.T) {
+	s := duel(widening.New())
+	s.Traffic.Rate, s.Traffic.Duration = 0.25, time.Hour
+	o := mustRun(t, s, Target{Mean: 2.8})
+	if o.Met || o.MetAtRate != 1 || o.MetWithLatencyOpen || !strings.Contains(o.Verdict(), "cannot be met at this traffic") {
+		t.Errorf("got %+v: %s", o.Tuned, o.Verdict())
+	}
+}
+
+func TestALatencyRampThatIsInTheWayIsNamedAndNotChanged(t *testing.T) {
+	s := duel(widening.New())
+	s.Traffic.Population.Regions[0].Latency["local"] = 150
+	if o := mustRun(t, s, Target{P95: 20}); o.Met || !o.MetWithLatencyOpen || o.MetAtRate > 0 {
+		t.Errorf("got %+v: %s", o.Tuned, o.Verdict())
+	}
+}
+
+func TestATargetIsNotMetByDrivingPlayersAway(t *testing.T) {
+	s := duel(widening.New())
+	s.Playlist.Timeout = 20 * time.Second // so no wait can be longer than the target
+	if o := mustRun(t, s, Target{P95: 30}); !o.Met || o.Tuned.Lost > 0.05 || o.Tuned.Lost < 0.02 {
+		t.Errorf("got %+v", o.Tuned)
+	}
+}
+
+func TestARecordingIsConfirmedOnItsLaterHalf(t *testing.T) {
+	s := duel(widening.New())
+	for arrival := range s.Traffic.Arrivals() {
+		s.Traffic.Recording = append(s.Traffic.Recording, arrival)
+	}
+	o := mustRun(t, s, Target{P95: 30})
+	s.Playlist, s.Traffic.Recording = o.Tuned.Apply(s.Playlist), s.Traffic.Recording[len(s.Traffic.Recording)/2:]
+	later, err := sim.Run(t.Context(), s)
+	if err != nil || !o.Met || o.Tuned.Figures != figuresOf(later) {
+		t.Errorf("got %+v and %v", o.Tuned, err)
+	}
+}
+
+type idle struct{}
+
+func (idle) Match(context.Context, mmf.Pass) ([]mmf.Proposal, error) { return nil, nil }
+
+func TestWhatCannotBeMeasuredIsRefused(t *testing.T) {
+	thin := duel(widening.New())
+	thin.Traffic.Rate = 0.01
+	for want, problem := range map[string]Problem{
+		"never matched":            {Scenario: duel(idle{}), Target: Target{P95: 30}},
+		"lasts 15m, and it takes ": {Scenario: duel(widening.New()), Target: Target{P95: 120}},
+		"has only 9 tickets":       {Scenario: thin, Target: Target{P95: 30}},
+	} {
+		if _, err := Run(t.Context(), problem); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestTheConfigLoadsAsTheSamePlaylist(t *testing.T) {
+	whole, err := playlist.Parse("lineup.yaml", []byte(`
+playlists:
+  - {id: other, teams: {size: 3}}
+  - {id: "null", teams: {count: 2, size: 1}, rating: {tau: 0.3}}
+  - id: "007"
+    description: "a, b: \"c\" <d> \\ é #\n"
+    function: "[::1]:50502"
+    teams: [{name: "true", size: 1}, {name: "no: [x]", size: 4, min_size: 2}]
+    short_handed: {mode: bots, after: 90s}
+    skill: {limit: 400, policy: mutual}
+    party: {max_mismatch: 1}
+    match_on: [build]
+    rating: {from: "null"}
+regions: [{id: eu}, {id: "1"}]`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	tuned := Ramps{Skill: Pace{12.5, 0.0000004}, Quality: Pace{0.2, 0.008}}.Apply(whole.Playlist("007"))
+	text, err := Config(whole, tuned)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := playlist.Parse("tuned.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err, text)
+	}
+	whole.Playlists = []*playlist.Playlist{tuned, whole.Playlist("null")}
+	if diff := cmp.Diff(whole, got); diff != "" || strings.Contains(text, "accept") {
+		t.Error(diff, text)
+	}
+}
