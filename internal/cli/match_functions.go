@@ -2,11 +2,12 @@ package cli
 
 import (
 	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/batch"
 	"github.com/lineup-mm/lineup/mmf/fifo"
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
 
 // builtinFunctions maps the names that a playlist's function may have to their implementations.
 func builtinFunctions() map[string]mmf.Function {
-	return map[string]mmf.Function{"widening": widening.New(), "fifo": fifo.New()}
+	return map[string]mmf.Function{"widening": widening.New(), "batch": batch.New(), "fifo": fifo.New()}
 }

@@ -120,7 +120,7 @@ func TestMatchRefuses(t *testing.T) {
 		"-":                                 "--playlist is required",
 		"--playlist dual -":                 `no playlist "dual"; it has duel, hunt`,
 		"--playlist duel missing.jsonl":     "missing.jsonl",
-		"--playlist duel --function best -": "it must be fifo, widening, or the host:port",
+		"--playlist duel --function best -": "it must be batch, fifo, widening, or the host:port",
 		"--playlist duel --explain t9 -":    `ticket "t9": no such ticket`,
 		"--playlist duel --explain t1 --function fifo -": "add --function widening",
 	} {

@@ -1,0 +1,64 @@
+package batch_test
+
+import (
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/lineup-mm/lineup/internal/poolgen"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/batch"
+	"github.com/lineup-mm/lineup/mmf/widening"
+)
+
+// dearest is the most that a pass may cost, as a multiple of widening's.
+const dearest = 5
+
+func BenchmarkPass(b *testing.B) {
+	for _, shape := range poolgen.Standard() {
+		for _, tickets := range []int{10, 100, 1000, 100_000} {
+			b.Run(shape.Name+"/"+strconv.Itoa(tickets), func(b *testing.B) { againstWidening(b, shape, tickets) })
+		}
+	}
+}
+
+// BenchmarkHard has the dearest kind of pass: some tickets are due, so it includes a whole pass of widening.
+func BenchmarkHard(b *testing.B) {
+	for _, shape := range slices.Concat(poolgen.Standard(), poolgen.Hostile()) {
+		shape.LongestWait = 125 * time.Second
+		for _, tickets := range []int{100, 10_000} {
+			b.Run(shape.Name+"/"+strconv.Itoa(tickets), func(b *testing.B) { againstWidening(b, shape, tickets) })
+		}
+	}
+}
+
+// againstWidening times the functions in turns, so that both meet the same noise, and compares the best of each.
+// Small pools differ a lot and take microseconds, so a turn has many of them.
+func againstWidening(b *testing.B, shape poolgen.Shape, tickets int) {
+	b.Helper()
+	passes := make([]mmf.Pass, max(2000/tickets, 1))
+	for seed := range passes {
+		passes[seed] = shape.Pass(tickets, uint64(seed))
+	}
+	turn := func(function mmf.Function) time.Duration {
+		start := time.Now()
+		for _, pass := range passes {
+			if _, err := function.Match(b.Context(), pass); err != nil {
+				b.Fatal(err)
+			}
+		}
+		return time.Since(start)
+	}
+	best, baseline := time.Hour, time.Hour
+	for b.Loop() {
+		best, baseline = min(best, turn(batch.New())), min(baseline, turn(widening.New()))
+	}
+	ratio := float64(best) / float64(baseline)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(best.Seconds()*1000/float64(len(passes)), "best-ms")
+	b.ReportMetric(ratio, "x-widening")
+	if ratio > dearest {
+		b.Errorf("a pass costs %.1f times widening's, and may cost %d", ratio, dearest)
+	}
+}

@@ -1,0 +1,93 @@
+package batch
+
+import (
+	"math"
+	"sort"
+
+	"github.com/lineup-mm/lineup/mmf/internal/fill"
+)
+
+// neighbours reads a row outwards from an anchor, nearest in rating first, as far as the anchor's window and allowance.
+type neighbours struct {
+	anchor *entry
+	bySize []line
+}
+
+// line is a row's parties of one size.
+type line struct {
+	entries []*entry
+	// above and below lead from a taken position towards one that is not.
+	above, below []int32
+	// up and down are the next positions to read, once started.
+	up, down int32
+	started  bool
+}
+
+func (n *neighbours) load(entries []*entry) {
+	for size := range n.bySize {
+		l := &n.bySize[size]
+		l.entries, l.above, l.below = l.entries[:0], l.above[:0], l.below[:0]
+	}
+	for _, e := range entries {
+		l := &n.bySize[e.Size]
+		at := int32(len(l.entries))
+		l.entries, l.above, l.below = append(l.entries, e), append(l.above, at+1), append(l.below, at-1)
+	}
+}
+
+func (n *neighbours) start(anchor *entry) {
+	n.anchor = anchor
+	for size := range n.bySize {
+		n.bySize[size].started = false
+	}
+}
+
+// Next implements fill.Source.
+func (n *neighbours) Next(size int, candidate *fill.Candidate) bool {
+	l := &n.bySize[size]
+	if !l.started {
+		l.startAt(n.anchor)
+	}
+	l.up, l.down = l.freeFrom(l.up, l.above), l.freeFrom(l.down, l.below)
+	next, stride := &l.up, int32(1)
+	if l.distance(l.down, n.anchor) <= l.distance(l.up, n.anchor) {
+		next, stride = &l.down, -1
+	}
+	distance := l.distance(*next, n.anchor)
+	if !l.holds(*next) || distance > min(n.anchor.window, n.anchor.allowance) {
+		return false
+	}
+	e := l.entries[*next]
+	*next += stride
+	*candidate = fill.Candidate{Party: e.Party, Distance: distance, Rank: e.age, Window: e.window}
+	return true
+}
+
+func (l *line) startAt(anchor *entry) {
+	l.up = int32(sort.Search(len(l.entries), func(at int) bool { return l.entries[at].Ticket > anchor.Ticket }))
+	l.down, l.started = l.up-1, true
+	if l.holds(l.down) && l.entries[l.down] == anchor {
+		l.down--
+	}
+}
+
+func (l *line) holds(at int32) bool { return at >= 0 && int(at) < len(l.entries) }
+
+func (l *line) distance(at int32, anchor *entry) float64 {
+	if !l.holds(at) {
+		return math.Inf(1)
+	}
+	return math.Abs(l.entries[at].Rating - anchor.Rating)
+}
+
+// freeFrom follows the links past the taken tickets, and shortens them for next time.
+func (l *line) freeFrom(at int32, links []int32) int32 {
+	free := at
+	for l.holds(free) && l.entries[free].taken {
+		free = links[free]
+	}
+	for at != free {
+		at, links[at] = links[at], free
+	}
+	return free
+}

@@ -1,0 +1,109 @@
+package batch
+
+import (
+	"slices"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/mmf/internal/seat"
+	"github.com/lineup-mm/lineup/mmf/internal/shape"
+)
+
+// takeRuns makes matches of the row's planned runs, but for those that cannot be seated.
+func (c *chooser) takeRuns(plan []run) {
+	for _, planned := range plan {
+		if c.stop() {
+			return
+		}
+		members := c.row.entries[planned.first:planned.end]
+		anchor := c.anchorOf(members)
+		c.parties = append(c.parties[:0], anchor.Party)
+		for _, e := range members {
+			if e != anchor {
+				c.parties = append(c.parties, e.Party)
+			}
+		}
+		// A hard seating is left to the search, which rations its effort.
+		c.seater.Limit = c.seater.Work + c.searcher.FirstFill()
+		terms := seat.Terms{Floor: c.playlist.Quality.At(anchor.waited), Mismatch: c.shape.Goal(anchor.waited).Mismatch}
+		if seating := c.seater.Seat(c.parties, terms); seating != nil {
+			c.take(seating)
+		}
+	}
+}
+
+// step is the best plan for the start of a row, as far as the end of its last run.
+type step struct {
+	last run
+	gain float64
+	// previous is the index of the step that it adds its last run to.
+	previous int
+}
+
+// plan returns the disjoint runs that gain most in all, of those whose windows and party sizes allow a match.
+// It is weighted interval scheduling: the best plan that ends with a run adds it to the best that ends before it.
+func (c *chooser) plan() []run {
+	// Each step ends later than the one before, and gains more.
+	steps, fits := c.steps[:0], 0
+	steps = append(steps, step{})
+	sizes := sizeCount{mix: make(shape.Mix, len(c.noSpares))}
+	for r := range c.row.runs(c.shape.Seats) {
+		for fits+1 < len(steps) && steps[fits+1].last.end <= r.first {
+			fits++
+		}
+		gain := steps[fits].gain + r.gain
+		if r.players > c.shape.Seats || gain <= steps[len(steps)-1].gain {
+			continue
+		}
+		anchor := c.anchorOf(c.row.entries[r.first:r.end])
+		if anchor != nil && c.packs(sizes.moveTo(r, c.row.entries), anchor) {
+			steps = append(steps, step{last: r, gain: gain, previous: fits})
+		}
+	}
+	c.steps, c.planned = steps, c.planned[:0]
+	for at := len(steps) - 1; at > 0; at = steps[at].previous {
+		c.planned = append(c.planned, steps[at].last)
+	}
+	slices.Reverse(c.planned)
+	return c.planned
+}
+
+// anchorOf returns the oldest of the members, which are in rating order, around whom the skill policy allows them
+// to play. It returns nil if there is none.
+func (c *chooser) anchorOf(members []*entry) (anchor *entry) {
+	low, high, mutual := members[0].Rating, members[len(members)-1].Rating, c.playlist.Skill.Policy == playlist.Mutual
+	for _, e := range members {
+		if mutual && high-low > e.window {
+			return nil
+		}
+		if (anchor == nil || e.age < anchor.age) && e.Rating-low <= e.window && high-e.Rating <= e.window {
+			anchor = e
+		}
+	}
+	return anchor
+}
+
+// packs reports whether parties of these sizes, which have a match's players in all, make up its teams.
+func (c *chooser) packs(mix shape.Mix, anchor *entry) bool {
+	if mix[1] == c.shape.Seats {
+		return true
+	}
+	goal := c.shape.Goal(anchor.waited)
+	goal.Fewest = goal.Most
+	return c.packer.Largest(mix, c.noSpares, goal) > 0
+}
+
+// sizeCount counts the party sizes of a run as it slides up a row.
+type sizeCount struct {
+	mix        shape.Mix
+	first, end int
+}
+
+func (s *sizeCount) moveTo(r run, entries []*entry) shape.Mix {
+	for ; s.end < r.end; s.end++ {
+		s.mix[entries[s.end].Size]++
+	}
+	for ; s.first < r.first; s.first++ {
+		s.mix[entries[s.first].Size]--
+	}
+	return s.mix
+}
