@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -127,7 +128,11 @@ func (s *simulation) contenders(cmd *cobra.Command) (all []contender, err error)
 func (s *simulation) name(run report.Run) string {
 	var parts []string
 	if len(s.configs) > 1 {
-		parts = append(parts, run.Config)
+		short := filepath.Base(run.Config)
+		if slices.ContainsFunc(s.configs, func(other string) bool { return other != run.Config && filepath.Base(other) == short }) {
+			short = run.Config
+		}
+		parts = append(parts, short)
 	}
 	if len(s.playlists) > 1 {
 		parts = append(parts, run.Playlist)

@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	// mostGames and fewestPlayers end the curve of convergence, which is only noise once few players have got so far.
+	// mostGames and fewestPlayers end the curve of convergence, as does the loss of a fifth of the players:
+	// those who get furthest are those who wait least, and no fair sample.
 	mostGames     = 200
 	fewestPlayers = 30
 )
@@ -41,7 +42,7 @@ func (l *learning) add(games int, rated glicko2.Skill, skill float64) {
 func (l learning) convergence() []Convergence {
 	var curve []Convergence
 	for games, s := range l {
-		if s.players < max(fewestPlayers, l[0].players/10) {
+		if s.players < max(fewestPlayers, l[0].players*0.8) {
 			break
 		}
 		rating, skill := s.rating/s.players, s.skill/s.players

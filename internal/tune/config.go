@@ -51,14 +51,14 @@ func neededKeys(encoded []byte) (keys []key, err error) {
 		keys = append(keys, key{name: fmt.Sprint(name)})
 		err = decoder.Decode(&keys[len(keys)-1].value)
 	}
-	for i := len(keys) - 1; i >= 0; i-- {
+	for i, candidate := range slices.Backward(keys) {
 		fewer := slices.Delete(slices.Clone(keys), i, i+1)
 		var members []string
 		for _, k := range fewer {
 			members = append(members, fmt.Sprintf("%q:%s", k.name, k.value))
 		}
 		without, err := playlist.Decode([]byte("{" + strings.Join(members, ",") + "}"))
-		if keys[i].name != "skill" && keys[i].name != "quality" && err == nil && bytes.Equal(without.Encode(), encoded) {
+		if candidate.name != "skill" && candidate.name != "quality" && err == nil && bytes.Equal(without.Encode(), encoded) {
 			keys = fewer
 		}
 	}

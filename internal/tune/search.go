@@ -9,7 +9,7 @@ import (
 
 const (
 	// The search aims a little under the target, because other seeds will differ, and stops once it is close enough.
-	aim, closeEnough = 0.97, 0.025
+	aim, closeEnough = 0.975, 0.015
 	mostSteps        = 10
 	// worthwhile is the least gain in fairness for which a ramp is changed.
 	worthwhile = 1.01

@@ -7,7 +7,10 @@ import (
 )
 
 // Colours is how many series a chart can tell apart, and Grey is the last of them.
-const Colours, Grey = 8, 7
+const (
+	Colours = 8
+	Grey    = Colours - 1
+)
 
 // Chart is lines and points on two axes, or bars if it has Categories.
 type Chart struct {

@@ -44,15 +44,15 @@ func (t Table) text() string {
 	}
 	var b strings.Builder
 	for _, row := range rows {
-		line := ""
+		var line strings.Builder
 		for i, cell := range row {
 			if i < t.Labels {
-				line += fmt.Sprintf("  %-*s", widths[i], printable(cell))
+				fmt.Fprintf(&line, "  %-*s", widths[i], printable(cell))
 			} else {
-				line += fmt.Sprintf("  %*s", widths[i], printable(cell))
+				fmt.Fprintf(&line, "  %*s", widths[i], printable(cell))
 			}
 		}
-		b.WriteString(strings.TrimRight(line, " ") + "\n")
+		b.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 	}
 	return b.String()
 }

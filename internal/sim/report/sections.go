@@ -32,8 +32,10 @@ func chart(title string, x, y page.Axis, runs []Run, points func(Run) []page.Poi
 func distributions(runs []Run) []page.Section {
 	cumulative := func(title, of string, x page.Axis, times float64, percentiles func(Run) []float64) []page.Chart {
 		return chart(title, x, page.Axis{Title: of, Unit: "%", Max: 100}, runs, func(r Run) (points []page.Point) {
-			for percent, value := range percentiles(r) {
-				if percent < 100 {
+			values := percentiles(r)
+			for percent, value := range values {
+				// Of equal values the last is enough, or whole milliseconds would draw a staircase.
+				if percent < 100 && (percent == 0 || percent == 99 || values[percent+1] > value) {
 					points = append(points, page.Point{X: value * times, Y: float64(percent)})
 				}
 			}

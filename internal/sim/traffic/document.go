@@ -44,7 +44,11 @@ func readDocument(name string, source io.Reader) (value, error) {
 	}
 	file, err := parser.ParseBytes(text, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return value{}, fmt.Errorf("%s:%d: not valid YAML: %s", name, syntax.GetToken().Position.Line, syntax.GetMessage())
+		cause := syntax.GetMessage()
+		if strings.Contains(syntax.GetToken().Origin, "\u00a0") {
+			cause += "; YAML does not take a no-break space (U+00A0) for a space"
+		}
+		return value{}, fmt.Errorf("%s:%d: not valid YAML: %s", name, syntax.GetToken().Position.Line, cause)
 	} else if err != nil {
 		return value{}, fmt.Errorf("%s: not valid YAML: %w", name, err)
 	}
@@ -165,11 +169,11 @@ func number(target *float64, least, most float64) func(value) {
 	return func(v value) { *target = v.number(least, most) }
 }
 
-func duration(target *time.Duration, least, most time.Duration) func(value) {
+func duration(target *time.Duration, least time.Duration) func(value) {
 	return func(v value) {
 		var err error
-		if *target, err = time.ParseDuration(v.scalar()); err != nil || *target < least || *target > most {
-			v.refuse(fmt.Sprintf("a duration such as 90s, 5m or 1h30m, from %s to %s", Spell(least), Spell(most)))
+		if *target, err = time.ParseDuration(v.scalar()); err != nil || *target < least || *target > day {
+			v.refuse(fmt.Sprintf("a duration such as 90s, 5m or 1h30m, from %s to 24h", Spell(least)))
 		}
 	}
 }

@@ -31,7 +31,7 @@ func ReadPopulation(name string, source io.Reader, regions []playlist.Region) (*
 		key{"parties", p.readParties},
 		key{"regions", func(v value) { p.readRegions(v, regions) }},
 		key{"daily", p.readDaily},
-		key{"starts_at", duration(&p.StartsAt, 0, day)},
+		key{"starts_at", duration(&p.StartsAt, 0)},
 		key{"patience", p.Patience.read},
 		key{"decline", number(&p.Decline, 0, 1)},
 		key{"returning", p.readReturning},
@@ -108,7 +108,7 @@ func readRegion(v value, allowed []playlist.Region) Region {
 				})
 			}},
 			key{"jitter", number(&r.Jitter, 0, largestNumber)},
-			key{"offset", duration(&r.Offset, -day, day)},
+			key{"offset", duration(&r.Offset, -day)},
 		)
 	}, func() {
 		if r.ID == "" {
@@ -127,7 +127,7 @@ func (p *Population) readDaily(v value) {
 
 func (p *Patience) read(v value) {
 	v.checked(func() {
-		v.block(key{"median", duration(&p.Median, time.Second, day)}, key{"p90", duration(&p.P90, time.Second, day)})
+		v.block(key{"median", duration(&p.Median, time.Second)}, key{"p90", duration(&p.P90, time.Second)})
 	}, func() {
 		switch {
 		case p.Median == 0:
@@ -143,7 +143,7 @@ func (p *Patience) read(v value) {
 func (p *Population) readReturning(v value) {
 	r, players := &Returning{New: 1, Game: 10 * time.Minute}, 0.0
 	v.checked(func() {
-		v.block(key{"players", number(&players, 1, largestCrowd)}, key{"new", number(&r.New, 0, 1)}, key{"game", duration(&r.Game, 0, day)})
+		v.block(key{"players", number(&players, 1, largestCrowd)}, key{"new", number(&r.New, 0, 1)}, key{"game", duration(&r.Game, 0)})
 	}, func() {
 		if players == 0 || players != math.Trunc(players) {
 			v.faultf("needs a whole number of players")

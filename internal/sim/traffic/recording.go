@@ -115,7 +115,7 @@ func parseTime(raw json.RawMessage) (time.Time, error) {
 	// A Unix time in milliseconds is beyond this, and would be taken for traffic a thousand times thinner.
 	const latest = 1e10
 	var seconds float64
-	var at time.Time
+	var text string
 	switch {
 	case raw == nil:
 		return time.Unix(0, 0), nil
@@ -123,10 +123,15 @@ func parseTime(raw json.RawMessage) (time.Time, error) {
 	case json.Unmarshal(raw, &seconds) == nil && 0 <= seconds && seconds < latest:
 		whole, part := math.Modf(seconds)
 		return time.Unix(int64(whole), int64(math.Round(part*1e6))*1e3), nil
-	case json.Unmarshal(raw, &at) == nil:
-		return at, nil
+	case json.Unmarshal(raw, &text) == nil:
+		// Databases export a space for the T, and offsets in three ways.
+		for _, offset := range []string{"Z07:00", "Z0700", "Z07", ""} {
+			if at, err := time.Parse("2006-01-02T15:04:05"+offset, strings.Replace(text, " ", "T", 1)); err == nil {
+				return at, nil
+			}
+		}
 	}
-	return at, fmt.Errorf(`at is %.40s; it must be a number of seconds (not milliseconds), or a time such as "2026-03-01T18:00:00Z"`, raw)
+	return time.Time{}, fmt.Errorf(`at is %.40s; it must be a number of seconds (not milliseconds), or a time such as "2026-03-01T18:00:00Z"`, raw)
 }
 
 func (r *recordingReader) readStretch(nextLine int) error {

@@ -65,7 +65,7 @@ func TestArrivalsFollowTheFile(t *testing.T) {
 		t.Errorf("got %d tickets, want about 21,600", len(all))
 	}
 	mean("skill", 1000, 5, func(a Arrival) (float64, bool) { return a.Skills[0], true })
-	mean("squared rating error", 2500, 100, func(a Arrival) (float64, bool) { return math.Pow(a.Ticket.Players[0].Rating-a.Skills[0], 2), true })
+	mean("rating error", 50*math.Sqrt(2/math.Pi), 1, func(a Arrival) (float64, bool) { return math.Abs(a.Ticket.Players[0].Rating - a.Skills[0]), true })
 	mean("party likeness", 0.8, 0.05, func(a Arrival) (float64, bool) {
 		return (a.Skills[0] - 1000) * (a.Skills[len(a.Skills)-1] - 1000) / 200 / 200, len(a.Skills) > 1
 	})
@@ -106,6 +106,7 @@ func TestAPopulationsFaultsNameTheirLine(t *testing.T) {
 		"decline: 0\ndecline: 1":             `p.yaml:2: not valid YAML: mapping key "decline" already defined`,
 		"decline: 0\n---\ndecline: 1":        `p.yaml:3: a second YAML document`,
 		"skill:\n  mean: 1\n  sd: 3":         `p.yaml:3: skill.sd: unknown key; the keys here are mean, deviation`,
+		"daily: [1]\ndecline:\u00a00":        `no-break space`,
 		"decline: 5%":                        `p.yaml:1: decline: is "5%"; it must be a number from 0 to 1`,
 		"decline: NaN":                       `decline: is "NaN"`,
 		"decline:":                           `decline: is empty`,
@@ -141,6 +142,7 @@ func TestATicketArrivesAtItsTimeLessItsWait(t *testing.T) {
 		{`"at":12.5`, `"at":10`},
 		{`"at":1772388002.5`, `"at":1772388000`},
 		{`"at":"2026-03-01T19:00:02.5+01:00"`, `"at":"2026-03-01T18:00:00Z"`},
+		{`"at":"2026-03-01 20:00:02.5+02"`, `"at":"2026-03-01 18:00:00"`},
 		{`"waited":0.5`, `"waited":3`},
 		{`"at":5,"waited":1`, `"at":5,"waited":3.5`},
 	} {
