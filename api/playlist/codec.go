@@ -91,7 +91,7 @@ func checkKeys(v value, known []string) {
 		}
 		firstLine[e.key] = e.line
 		holdsAnchors := v.path == "" && strings.HasPrefix(e.key, "x-")
-		if slices.Contains(known, e.key) || holdsAnchors || v.reading.ignoreUnknownKeys {
+		if slices.Contains(known, e.key) || holdsAnchors || v.reading.inProfile {
 			continue
 		}
 		guess := nearest(e.key, known)
@@ -163,5 +163,37 @@ func optional[T any](target **T, inner func(*T) codec) codec {
 			}
 			return inner(*target).write()
 		},
+	}
+}
+
+// unlessZero leaves out a value that is off, for a key that has no way to say so.
+func unlessZero[T comparable](target *T, inner func(*T) codec) codec {
+	c := inner(target)
+	write := c.write
+	c.write = func() json.RawMessage {
+		if *target == *new(T) {
+			return nil
+		}
+		return write()
+	}
+	return c
+}
+
+// eachEntry reads a block whose keys are the user's own names.
+func eachEntry(v value, most int, allowed string, read func(name string, v value)) {
+	switch {
+	case v.node.kind != blockNode:
+		v.refuse(allowed)
+	case len(v.node.entries) > most:
+		v.faultf("has %d entries; the limit is %d", len(v.node.entries), most)
+	default:
+		var names []string
+		for _, e := range v.node.entries {
+			if !slices.Contains(names, e.key) {
+				names = append(names, e.key)
+				read(e.key, v.child(e))
+			}
+		}
+		checkKeys(v, names)
 	}
 }

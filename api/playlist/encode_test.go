@@ -31,6 +31,7 @@ func fill(t *testing.T, random *rand.Rand, v reflect.Value) {
 	switch kind := v.Kind(); {
 	case v.Type() == reflect.TypeFor[time.Duration]():
 		v.SetInt(1 + random.Int64N(int64(3650*day)))
+	case v.Type() == reflect.TypeFor[*playlist.RuleSet](): // only reading one makes one
 	case kind == reflect.String:
 		v.SetString(strconv.FormatUint(random.Uint64(), 36))
 	case kind == reflect.Int:
@@ -77,7 +78,10 @@ func makeValid(random *rand.Rand, p *playlist.Playlist) {
 	for i, g := range p.Teams {
 		p.Teams[i].MinSize, p.Teams[i].MinCount = min(g.MinSize, g.Size), min(g.MinCount, g.Count)
 	}
-	p.Party.MaxSize = min(p.Party.MaxSize, p.Teams[0].Size)
+	p.Party.MaxSize, p.RatingAttribute = min(p.Party.MaxSize, p.Teams[0].Size), ""
+	if p.Roles = []playlist.Role{{Name: p.Roles[0].Name, Count: p.Teams[0].Size}}; len(p.Teams) > 1 {
+		p.Roles, p.AutofillAfter = nil, 0
+	}
 	p.Skill.Limit = pick(random, p.Skill.Start+p.Skill.Limit, math.Inf(1))
 	p.Latency.Limit += p.Latency.Start
 	p.Quality.Limit *= p.Quality.Start

@@ -14,6 +14,8 @@ import (
 // MaxFileSize is the size in bytes of the largest config that is read.
 const MaxFileSize = 1 << 20
 
+const needsPlaylist = "a playlist with an id and teams"
+
 // Option adds a check to Load and Parse.
 type Option func(*reading)
 
@@ -25,23 +27,28 @@ func WithFunctions(names ...string) Option {
 
 // Load reads the config file at path, as Parse does.
 func Load(path string, options ...Option) (*Config, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+	data, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}
 	return Parse(path, data, options...)
 }
 
+// readFile stops one byte past the limit.
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, MaxFileSize+1))
+}
+
 // Parse reads a config in YAML or JSON, checks it and fills in its defaults.
 // A relative path in it is taken from the folder of name.
 // The error lists every fault, one a line, as "name:line: key: what is wrong and what is allowed".
 func Parse(name string, data []byte, options ...Option) (*Config, error) {
-	r := &reading{file: name}
+	r := &reading{file: name, needs: needsPlaylist}
 	for _, option := range options {
 		option(r)
 	}
@@ -61,7 +68,7 @@ func (p *Playlist) Encode() []byte {
 // Decode reads one playlist, checks it and fills in its defaults. It ignores an allocator and any key
 // that it does not know, so a function built on an older Lineup keeps working with a newer director.
 func Decode(data []byte) (*Playlist, error) {
-	r := &reading{file: "playlist", ignoreUnknownKeys: true}
+	r := &reading{file: "playlist", inProfile: true, needs: needsPlaylist}
 	p := New("")
 	if err := r.read(data, p.codec()); err != nil {
 		return nil, err
@@ -85,7 +92,7 @@ func (r *reading) read(data []byte, root codec) error {
 	case syntax != nil:
 		r.faults = append(r.faults, *syntax)
 	case tree.kind == nullNode:
-		r.faults = append(r.faults, fault{line: 1, message: "the file is empty; it needs a playlist with an id and teams"})
+		r.faults = append(r.faults, fault{line: 1, message: "the file is empty; it needs " + r.needs})
 	default:
 		root.read(value{reading: r, node: tree, line: tree.line})
 	}

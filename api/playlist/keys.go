@@ -1,7 +1,7 @@
 package playlist
 
 // This file is the config's schema. A line here reads, checks and encodes its key; its default is in New.
-// Rules that span several keys are in rules.go, and the allocator is in allocator_keys.go.
+// Rules that span several keys are in rules.go, the allocator is in allocator_keys.go, and a rule set in ruleset_*.go.
 
 const (
 	maxPlaylists = 1000
@@ -33,19 +33,27 @@ func (p *Playlist) codec(extra ...field) codec {
 		{"id", required(id(&p.ID))},
 		{"description", prose(&p.Description, 1000)},
 		{"function", function(&p.Function)},
+		{"ruleset", p.ruleSetCodec()},
+		{"rating_attribute", label(maxNameLength)(&p.RatingAttribute)},
 		{"short_handed", block([]field{
 			{"mode", choice(&p.ShortHanded.Mode, Wait, Partial, Bots)},
 			{"after", duration(&p.ShortHanded.After)},
 			{"max_imbalance", integer(&p.ShortHanded.MaxImbalance, 0, maxTeamSize)},
 		})},
-		{"teams", required(p.teamsCodec().then(p.settleTeams))},
+		{"teams", p.unlessRuleSet(p.teamsCodec().then(p.settleTeams))},
+		{"roles", p.rolesCodec()},
+		{"autofill_after", unlessZero(&p.AutofillAfter, positiveDuration)},
 		{"skill", block([]field{
-			{"start", number(&p.Skill.Start, 0, maxNumber)},
+			{"start", numberOrNone(&p.Skill.Start, 0, maxNumber)},
 			{"per_second", number(&p.Skill.PerSecond, 0, maxNumber)},
 			{"limit", numberOrNone(&p.Skill.Limit, 0, maxNumber)},
 			{"policy", choice(&p.Skill.Policy, Anchor, Mutual)},
 		}).then(p.Skill.settle(rising))},
-		{"latency", p.Latency.codec(rising, maxNumber)},
+		{"latency", block([]field{
+			{"start", numberOrNone(&p.Latency.Start, 0, maxNumber)},
+			{"per_second", number(&p.Latency.PerSecond, 0, maxNumber)},
+			{"limit", numberOrNone(&p.Latency.Limit, 0, maxNumber)},
+		}).then(p.Latency.settle(rising))},
 		{"quality", p.Quality.codec(falling, 1)},
 		{"party", block([]field{
 			{"max_size", integer(&p.Party.MaxSize, 1, maxTeamSize)},

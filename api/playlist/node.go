@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/tidwall/jsonc"
 )
 
 // Limits that keep the time and memory of reading small, whatever the file holds.
@@ -39,6 +41,30 @@ type entry struct {
 	node *node
 }
 
+// appendJSON writes the node with every scalar as a string, which reads back the same.
+func (n *node) appendJSON(out []byte) []byte {
+	switch n.kind {
+	case scalarNode:
+		quoted, _ := json.Marshal(n.text) // a string cannot fail
+		return append(out, quoted...)
+	case listNode:
+		out = append(out, '[')
+		for _, item := range n.items {
+			out = append(item.appendJSON(out), ',')
+		}
+		return append(bytes.TrimSuffix(out, []byte{','}), ']')
+	case blockNode:
+		out = append(out, '{')
+		for _, e := range n.entries {
+			out = append((&node{kind: scalarNode, text: e.key}).appendJSON(out), ':')
+			out = append(e.node.appendJSON(out), ',')
+		}
+		return append(bytes.TrimSuffix(out, []byte{','}), '}')
+	default:
+		return append(out, "null"...)
+	}
+}
+
 func tooDeep(line int) *fault {
 	return &fault{line: line, message: fmt.Sprintf("nested too deeply; the limit is %d levels", maxDepth)}
 }
@@ -49,15 +75,18 @@ func tooManyValues(line int) *fault {
 
 // parseDocument gives JSON to a JSON parser, because YAML parsers differ from it on tabs and escapes.
 func parseDocument(name string, text []byte) (*node, *fault) {
-	notJSON := json.Unmarshal(text, new(json.RawMessage))
+	plain := jsonc.ToJSON(text) // comments and trailing commas become spaces
+	notJSON := json.Unmarshal(plain, new(json.RawMessage))
 	if notJSON == nil {
-		decoder := json.NewDecoder(bytes.NewReader(text))
+		decoder := json.NewDecoder(bytes.NewReader(plain))
 		decoder.UseNumber()
-		return (&jsonParser{decoder: decoder, text: text, line: 1}).parse(0)
+		return (&jsonParser{decoder: decoder, text: plain, line: 1}).parse(0)
 	}
 	tree, notYAML := parseYAML(string(text))
-	if syntax, ok := errors.AsType[*json.SyntaxError](notJSON); ok && notYAML != nil && strings.HasSuffix(name, ".json") {
-		line := 1 + bytes.Count(text[:max(syntax.Offset-1, 0)], []byte{'\n'})
+	// YAML would take a comment for part of a key, and so blame the wrong line.
+	meantAsJSON := strings.HasSuffix(strings.ToLower(name), ".json") && (notYAML != nil || !bytes.Equal(plain, text))
+	if syntax, ok := errors.AsType[*json.SyntaxError](notJSON); ok && meantAsJSON {
+		line := 1 + bytes.Count(plain[:max(syntax.Offset-1, 0)], []byte{'\n'})
 		return nil, &fault{line: line, message: "not valid JSON: " + syntax.Error()}
 	}
 	return tree, notYAML

@@ -37,11 +37,19 @@ type Playlist struct {
 	ID          string
 	Description string
 	// Function is the name of a built-in match function, or the host:port of any Open Match function.
-	Function    string
-	Teams       []TeamGroup
-	ShortHanded ShortHanded
-	Skill       Skill
-	// Latency is the ceiling in milliseconds. Its limit is a hard rule.
+	Function string
+	// RuleSet, unless nil, binds every match. Teams are then its teams, with the loosest sizes that it ever allows.
+	RuleSet *RuleSet
+	// RatingAttribute, unless empty, names the attribute of the rule set that is each player's rating.
+	RatingAttribute string
+	Teams           []TeamGroup
+	// Roles, when there are any, make up each team.
+	Roles []Role
+	// AutofillAfter is the wait after which a player may be given any role. Zero never allows that.
+	AutofillAfter time.Duration
+	ShortHanded   ShortHanded
+	Skill         Skill
+	// Latency is the ceiling in milliseconds. Its limit is a hard rule. +Inf is "none".
 	Latency Ramp
 	// Quality is the floor, from 0 to 1.
 	Quality Ramp
@@ -63,11 +71,13 @@ type Playlist struct {
 	Allocator *Allocator
 }
 
+const defaultFunction = "widening"
+
 // New returns a playlist with the given teams and the default of every other setting.
 func New(id string, teams ...TeamGroup) *Playlist {
 	p := &Playlist{
 		ID:           id,
-		Function:     "widening",
+		Function:     defaultFunction,
 		ShortHanded:  ShortHanded{Mode: Wait, After: time.Minute},
 		Skill:        Skill{Ramp: Ramp{Start: 100, PerSecond: 5, Limit: math.Inf(1)}, Policy: Anchor},
 		Latency:      Ramp{Start: 80, PerSecond: 2, Limit: 180},
@@ -105,7 +115,7 @@ const (
 	Bots    ShortMode = "bots"    // the same, and report the empty seats for bots
 )
 
-// Skill is the window of ratings that a ticket may be matched with. Its limit is +Inf for "none".
+// Skill is the window of ratings that a ticket may be matched with. +Inf is "none".
 type Skill struct {
 	Ramp
 	Policy SkillPolicy

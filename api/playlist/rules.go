@@ -18,7 +18,7 @@ func (r *Ramp) settle(way direction) func(value) {
 	return func(v value) {
 		start, limit := v.get("start"), v.get("limit")
 		switch {
-		case float64(way)*(r.Limit-r.Start) >= 0, !start.sound(), !limit.sound():
+		case r.Start == r.Limit, float64(way)*(r.Limit-r.Start) >= 0, !start.sound(), !limit.sound():
 		case !limit.given():
 			r.Limit = r.Start
 		case !start.given():
@@ -96,7 +96,12 @@ func (p *Playlist) checkSideNames(groups []value) {
 }
 
 func (p *Playlist) check(v value) {
-	if largest := p.largestTeam(); p.Party.MaxSize > largest && v.get("teams").sound() {
+	if teams := v.get("teams"); !teams.given() && !v.get("ruleset").given() && teams.sound() && v.get("ruleset").sound() {
+		teams.faultf("is missing; it is required, unless a ruleset gives the teams")
+	}
+	p.checkRuleSet(v)
+	p.checkRoles(v)
+	if largest := p.largestTeam(); p.Party.MaxSize > largest && v.get("teams").sound() && v.get("ruleset").sound() {
 		v.get("party").get("max_size").faultf("is %d; it must be at most the largest team's size (%d), because a party is never split", p.Party.MaxSize, largest)
 	}
 	if p.Rating.From != "" && p.Rating.From == p.ID {

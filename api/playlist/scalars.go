@@ -83,11 +83,15 @@ func label(longest int) func(*string) codec {
 }
 
 func choice[T ~string](target *T, choices ...T) codec {
-	words := make([]string, len(choices))
+	return textWhere(target, oneOf(words(choices)), func(s string) bool { return slices.Contains(choices, T(s)) })
+}
+
+func words[T ~string](choices []T) []string {
+	plain := make([]string, len(choices))
 	for i, c := range choices {
-		words[i] = string(c)
+		plain[i] = string(c)
 	}
-	return textWhere(target, oneOf(words), func(s string) bool { return slices.Contains(words, s) })
+	return plain
 }
 
 func boolean(target *bool) codec {

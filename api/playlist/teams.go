@@ -2,7 +2,8 @@ package playlist
 
 import (
 	"cmp"
-	"strconv"
+
+	"github.com/lineup-mm/lineup/internal/ruleset"
 )
 
 // TeamGroup is Count teams of one kind. The minimums apply only to a short-handed start.
@@ -25,6 +26,7 @@ func (g TeamGroup) withDefaults() TeamGroup {
 // Side is one team of a full match.
 type Side struct {
 	// Name is the group's name, with _1, _2 and so on when the group has several teams.
+	// A rule set in the PGOS dialect has _001, _002 and so on.
 	Name string
 	// Group is an index into the playlist's Teams.
 	Group   int
@@ -36,12 +38,13 @@ type Side struct {
 func (p *Playlist) Sides() []Side {
 	var sides []Side
 	for index, group := range p.Teams {
+		digits := 0
+		if set := ruleset.In(p.RuleSet); set != nil && index < len(set.Teams) {
+			digits = set.Teams[index].Digits
+		}
 		for n := 1; n <= group.Count; n++ {
-			side := Side{Name: group.Name, Group: index, Size: group.Size, MinSize: group.MinSize}
-			if group.Count > 1 {
-				side.Name += "_" + strconv.Itoa(n)
-			}
-			sides = append(sides, side)
+			name := ruleset.SideName(group.Name, n, group.Count, digits)
+			sides = append(sides, Side{Name: name, Group: index, Size: group.Size, MinSize: group.MinSize})
 		}
 	}
 	return sides

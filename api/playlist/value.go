@@ -16,9 +16,12 @@ const maxFaultsShown = 100
 
 // reading is the state of one Parse or Decode.
 type reading struct {
-	file              string
-	functions         []string
-	ignoreUnknownKeys bool
+	file      string
+	functions []string
+	// inProfile says that the text is what Encode wrote, perhaps in a newer Lineup. It names no files.
+	inProfile bool
+	// needs says what an empty file lacks.
+	needs string
 
 	faults []fault
 	// unsound holds the path of every fault, and of everything that contains one.
@@ -28,10 +31,12 @@ type reading struct {
 type fault struct {
 	line          int
 	path, message string
+	// file is empty for the one that is being read.
+	file string
 }
 
 func (r *reading) err() error {
-	slices.SortStableFunc(r.faults, func(a, b fault) int { return cmp.Compare(a.line, b.line) })
+	slices.SortStableFunc(r.faults, func(a, b fault) int { return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line)) })
 	var lines []error
 	for i, f := range r.faults {
 		if i == maxFaultsShown {
@@ -41,7 +46,7 @@ func (r *reading) err() error {
 		if f.path != "" {
 			f.message = f.path + ": " + f.message
 		}
-		lines = append(lines, fmt.Errorf("%s:%d: %s", r.file, f.line, f.message))
+		lines = append(lines, fmt.Errorf("%s:%d: %s", cmp.Or(f.file, r.file), f.line, f.message))
 	}
 	return errors.Join(lines...)
 }
@@ -99,7 +104,7 @@ func (v value) items() []value {
 }
 
 func (v value) faultf(format string, args ...any) {
-	v.reading.faults = append(v.reading.faults, fault{v.line, v.path, fmt.Sprintf(format, args...)})
+	v.reading.faults = append(v.reading.faults, fault{line: v.line, path: v.path, message: fmt.Sprintf(format, args...)})
 	v.markUnsound()
 }
 
@@ -157,7 +162,7 @@ func nearest(word string, choices []string) string {
 	word = strings.ToLower(word)
 	best, least := "", max(2, len(word)/3)+1
 	for _, choice := range choices {
-		if distance := levenshtein.ComputeDistance(word, choice); distance < least && distance < len(word) {
+		if distance := levenshtein.ComputeDistance(word, strings.ToLower(choice)); distance < least && distance < len(word) {
 			best, least = choice, distance
 		}
 	}

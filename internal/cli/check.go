@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
@@ -12,20 +13,25 @@ import (
 )
 
 func checkCommands(log logrus.FieldLogger) []*cobra.Command {
-	return []*cobra.Command{{
+	var ruleSet string
+	check := &cobra.Command{
 		Use:   "check FILE",
-		Short: "Check a config file and say what its playlists do",
+		Short: "Check a config file or a rule set and say what it does",
 		Long: "Check a config file, in YAML or JSON, as a running Lineup would, and say in plain words what each playlist does.\n" +
 			"A bad file gets exit status 1 and a list of all its faults, each with its line. A FILE of - is standard input.\n" +
-			"A certificate or secret that cannot be read is only a warning, since the config may be meant for another machine.",
-		Example: "  lineup check lineup.yaml\n  lineup check next.yaml && mv next.yaml lineup.yaml",
+			"A certificate or secret that cannot be read is only a warning, since the config may be meant for another machine.\n" +
+			"With --ruleset it checks a FlexMatch or PGOS rule set on its own, and says what each rule means.",
+		Example: "  lineup check lineup.yaml\n  lineup check next.yaml && mv next.yaml lineup.yaml\n  lineup check --ruleset rules.json",
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return errors.New("check takes one config file, as in 'lineup check lineup.yaml'")
+			if len(args) > 1 || (len(args) == 1) == (ruleSet != "") {
+				return errors.New("check takes one config file, as in 'lineup check lineup.yaml', or else --ruleset FILE")
 			}
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if ruleSet != "" {
+				return checkRuleSet(ruleSet, cmd.InOrStdin(), cmd.OutOrStdout())
+			}
 			config, err := loadForCheck(args[0], cmd.InOrStdin())
 			if err != nil {
 				// Each fault starts its own line, where editors look for file:line.
@@ -37,16 +43,41 @@ func checkCommands(log logrus.FieldLogger) []*cobra.Command {
 			}
 			return err
 		},
-	}}
+	}
+	check.Flags().StringVar(&ruleSet, "ruleset", "", "check the rule set in this `FILE`, in place of a config")
+	return []*cobra.Command{check}
 }
 
 func loadForCheck(path string, stdin io.Reader) (*playlist.Config, error) {
-	if path != "-" {
-		return playlist.Load(path, withBuiltinFunctions())
-	}
-	data, err := io.ReadAll(io.LimitReader(stdin, playlist.MaxFileSize+1))
+	name, data, err := readForCheck(path, stdin)
 	if err != nil {
 		return nil, err
 	}
-	return playlist.Parse("standard input", data, withBuiltinFunctions())
+	return playlist.Parse(name, data, withBuiltinFunctions())
+}
+
+func checkRuleSet(path string, stdin io.Reader, out io.Writer) error {
+	name, data, err := readForCheck(path, stdin)
+	var p *playlist.Playlist
+	if err == nil {
+		p, err = playlist.ParseRuleSet("ruleset", name, data)
+	}
+	if err != nil {
+		return fmt.Errorf("the rule set cannot be used:\n%w", err)
+	}
+	_, err = io.WriteString(out, describeRuleSetAlone(p))
+	return err
+}
+
+func readForCheck(path string, in io.Reader) (name string, data []byte, err error) {
+	if name = "standard input"; path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", nil, err
+		}
+		defer file.Close()
+		name, in = path, file
+	}
+	data, err = io.ReadAll(io.LimitReader(in, playlist.MaxFileSize+1))
+	return name, data, err
 }

@@ -31,26 +31,34 @@ func describeConfig(config *playlist.Config) string {
 			fmt.Fprintf(&out, ": %s", strings.Join(words, " "))
 		}
 		out.WriteString("\n")
-		for _, row := range describePlaylist(p, config.AllocatorOf(p.ID)) {
-			if row.words != "" {
-				fmt.Fprintf(&out, "  %-13s %s\n", row.topic, row.words)
-			}
-		}
+		writeTopics(&out, describePlaylist(p, config.AllocatorOf(p.ID)))
 	}
 	return out.String()
+}
+
+func writeTopics(out *strings.Builder, topics []describedTopic) {
+	for _, row := range topics {
+		if row.words != "" {
+			fmt.Fprintf(out, "  %-13s %s\n", row.topic, row.words)
+		}
+	}
 }
 
 // describedTopic is one line about a playlist. It is left out when it has no words.
 type describedTopic struct{ topic, words string }
 
 func describePlaylist(p *playlist.Playlist, allocator *playlist.Allocator) []describedTopic {
-	return []describedTopic{
-		{"Teams", describeTeams(p.Teams)},
+	teams := []describedTopic{{"Teams", describeTeams(p.Teams)}}
+	if p.RuleSet != nil {
+		teams = describeRuleSet(p)
+	}
+	return append(teams, []describedTopic{
+		{"Roles", describeRoles(p)},
 		{"Short-handed", describeShortHanded(p)},
 		{"Function", describeFunction(p)},
 		{"Skill", describeSkill(p.Skill)},
-		{"Latency", "at most " + describeRamp(p.Latency, " ms")},
-		{"Quality", "at least " + describeRamp(p.Quality, "")},
+		{"Latency", describeLatency(p.Latency)},
+		{"Quality", describeQuality(p.Quality)},
 		{"Parties", describeParties(p.Party)},
 		{"Must share", strings.Join(p.MatchOn, ", ")},
 		{"Rematches", describeLimit("the same opponents do not meet again for %s", p.NoRematch, "")},
@@ -64,7 +72,7 @@ func describePlaylist(p *playlist.Playlist, allocator *playlist.Allocator) []des
 			describeLimit("; a dropped player's seat is held for %s", p.Server.Reconnect, "")},
 		{"Backfill", describeBackfill(p)},
 		{"Ratings", describeRating(p.Rating)},
-	}
+	}...)
 }
 
 func describeTeams(groups []playlist.TeamGroup) string {
@@ -88,9 +96,12 @@ func describeShortHanded(p *playlist.Playlist) string {
 		return "never: only full matches start"
 	}
 	words := fmt.Sprintf("after %s, as few as %s may start, ", durationInWords(p.ShortHanded.After), least)
-	if p.ShortHanded.MaxImbalance == 0 {
+	switch {
+	case p.RuleSet != nil && p.ShortHanded.MaxImbalance >= p.Party.MaxSize:
+		words = describeLimit("after %s, ", p.ShortHanded.After, "") + "a match may start with the rule set's minimums"
+	case p.ShortHanded.MaxImbalance == 0:
 		words += "each as short as the others"
-	} else {
+	default:
 		words += "none more than " + countInWords(p.ShortHanded.MaxImbalance, "player") + " shorter than another"
 	}
 	if p.ShortHanded.Mode == playlist.Bots {
@@ -106,7 +117,35 @@ func describeFunction(p *playlist.Playlist) string {
 	return p.Function + ", built in"
 }
 
+func describeRoles(p *playlist.Playlist) string {
+	if len(p.Roles) == 0 {
+		return ""
+	}
+	seats := make([]string, len(p.Roles))
+	for i, role := range p.Roles {
+		seats[i] = strconv.Itoa(role.Count) + " " + role.Name
+	}
+	return strings.Join(seats, ", ") + " on each team" + describeLimit("; after %s a player may be given any", p.AutofillAfter, "")
+}
+
+func describeLatency(ceiling playlist.Ramp) string {
+	if math.IsInf(ceiling.Start, 1) {
+		return "no ceiling of its own"
+	}
+	return "at most " + describeRamp(ceiling, " ms")
+}
+
+func describeQuality(floor playlist.Ramp) string {
+	if floor.Start == 0 {
+		return "no floor"
+	}
+	return "at least " + describeRamp(floor, "")
+}
+
 func describeSkill(skill playlist.Skill) string {
+	if math.IsInf(skill.Start, 1) {
+		return "no window of its own"
+	}
 	if skill.Policy == playlist.Mutual {
 		return "best and worst are within everybody's own window: " + describeRamp(skill.Ramp, " points")
 	}

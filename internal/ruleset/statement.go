@@ -1,0 +1,93 @@
+package ruleset
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Statement is the logic of a compound rule: an operator over operands, or else one rule.
+type Statement struct {
+	Operator string
+	Operands []*Statement
+	// Rule is an index into the set's rules.
+	Rule int
+}
+
+// The operators. Xor wants exactly one of its operands.
+const (
+	And = "and"
+	Or  = "or"
+	Xor = "xor"
+	Not = "not"
+)
+
+// MaxStatementRules bounds the rules that one compound evaluates, with those of the compounds that it names.
+const MaxStatementRules = 256
+
+// ParseStatement reads a statement over the rules that the set has so far.
+func (s *Set) ParseStatement(text string) (*Statement, error) {
+	scan := newScanner(text)
+	statement := scan.statement(s.Rules, 1)
+	if err := scan.end(); err != nil {
+		return nil, err
+	}
+	if s.weigh(statement) > MaxStatementRules {
+		return nil, fmt.Errorf("it uses more than %d rules, with those inside the compounds that it names", MaxStatementRules)
+	}
+	return statement, nil
+}
+
+func (s *scanner) statement(earlier []Rule, depth int) *Statement {
+	if !s.within(depth) {
+		return nil
+	}
+	start := s.at
+	name := s.until("(),", "a rule's name or an operator")
+	if !s.take("(") {
+		return s.operand(earlier, name)
+	}
+	s.at = start
+	statement := &Statement{Operator: s.word("operator", And, Or, Xor, Not)}
+	for more := s.take("("); more; more = s.take(",") {
+		statement.Operands = append(statement.Operands, s.statement(earlier, depth+1))
+	}
+	s.need(")")
+	if statement.Operator == Not && len(statement.Operands) > 1 {
+		s.fail(fmt.Errorf("not takes one rule, and has %d", len(statement.Operands)))
+	}
+	return statement
+}
+
+func (s *scanner) operand(earlier []Rule, name string) *Statement {
+	at := slices.IndexFunc(earlier, func(r Rule) bool { return r.Name == name })
+	switch {
+	case at < 0:
+		unknown := &UnknownError{What: "earlier rule", Name: name}
+		for i := range earlier {
+			unknown.Known = append(unknown.Known, earlier[i].Name)
+		}
+		s.fail(unknown)
+	case earlier[at].Sorts():
+		s.fail(fmt.Errorf("%q is a sort, which is neither true nor false", name))
+	}
+	return &Statement{Rule: at}
+}
+
+// Rules yields the index of each rule that the statement names.
+func (st *Statement) Rules(yield func(int) bool) { st.each(yield) }
+
+func (st *Statement) each(yield func(int) bool) bool {
+	if st.Operator == "" {
+		return yield(st.Rule)
+	}
+	return !slices.ContainsFunc(st.Operands, func(operand *Statement) bool { return !operand.each(yield) })
+}
+
+func (s *Set) weigh(statement *Statement) (rules int) {
+	for at := range statement.Rules {
+		if rules++; s.Rules[at].Statement != nil {
+			rules += s.weigh(s.Rules[at].Statement)
+		}
+	}
+	return rules
+}
