@@ -12,7 +12,7 @@ type OpenMatch struct {
 	Sides []OpenSide
 	// MaxImbalance is how many more empty seats one side may be left with than another.
 	MaxImbalance int
-	// Attributes has the match's values of the playlist's MatchOn.
+	// Attributes has the values that everybody in it must share, as rules.SharedAttributes gave them.
 	Attributes map[string]Attribute
 	// Departed names the players who have left it, and must not be sent back.
 	Departed []string
@@ -26,6 +26,7 @@ type OpenSide struct {
 	// Optional teams count for nothing while they have no players.
 	Optional bool
 	// Tickets hold its seats, each with only the players who are still there, and without their latencies.
+	// A player's Roles are the one that they play.
 	Tickets []*Ticket
 	// Wanted is how many more players it takes. That may be fewer than it has empty seats.
 	Wanted int

@@ -18,7 +18,7 @@ type Player struct {
 	// Latency has one entry for each region that the player reported, sorted by region.
 	Latency    []Ping
 	Attributes map[string]Attribute
-	// Roles are those that the player accepts, best first.
+	// Roles are those that the player accepts, best first. None means any.
 	Roles []string
 	// Avoid names the players who must not be on this player's side.
 	Avoid []string

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/internal/cast"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
 	"github.com/lineup-mm/lineup/mmf/internal/radix"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
@@ -31,9 +33,11 @@ type lane struct {
 	widest  int
 	players int
 	bySize  []shelf
+	// byRole has cast's shelves, in a playlist with roles.
+	byRole []shelf
 }
 
-// shelf is a lane's tickets of one party size. They get a tree only when a match asks for them.
+// shelf is a lane's tickets of one party size or one role. They get a tree only when a match asks for them.
 type shelf struct {
 	entries []int32
 	tree    tree
@@ -52,7 +56,7 @@ func newPool(pass mmf.Pass, matches []*mmf.OpenMatch, window Window) (*pool, []*
 		byRegion = partitions[""]
 	)
 	for index, t := range pass.Tickets {
-		if len(pass.Playlist.MatchOn) > 0 {
+		if len(pass.Playlist.MatchOn) > 0 || pass.Playlist.RuleSet != nil {
 			attributes, agreed := rules.MatchKey(pass.Playlist, t)
 			if byRegion = partitions[attributes]; !agreed || byRegion == nil {
 				continue
@@ -60,9 +64,9 @@ func newPool(pass mmf.Pass, matches []*mmf.OpenMatch, window Window) (*pool, []*
 		}
 		waited := pass.Now.Sub(t.QueuedAt)
 		regions = rules.AppendRegions(regions[:0], t, pass.Playlist.Latency.At(waited))
-		wanted := false
+		wanted, shelves := false, cast.ShelvesOf(pass.Playlist, t, waited)
 		for _, ping := range regions {
-			wanted = byRegion[ping.Region].add(int32(len(p.entries)), len(t.Players)) || wanted
+			wanted = judge.Reaches(pass.Playlist, t, ping.Region, waited) && byRegion[ping.Region].add(int32(len(p.entries)), len(t.Players), shelves) || wanted
 		}
 		if !wanted {
 			continue
@@ -91,15 +95,16 @@ func newPool(pass mmf.Pass, matches []*mmf.OpenMatch, window Window) (*pool, []*
 // lanesOf returns the lanes by attributes and region, and by match.
 func lanesOf(pass mmf.Pass, matches []*mmf.OpenMatch) (partitions map[string]map[string]*lane, lanes []*lane) {
 	partitions, lanes = map[string]map[string]*lane{}, make([]*lane, len(matches))
-	standIn := &mmf.Ticket{Players: make([]mmf.Player, 1)}
 	for i, open := range matches {
-		standIn.Players[0].Attributes = open.Attributes
-		attributes, _ := rules.MatchKey(pass.Playlist, standIn)
+		attributes := rules.OpenKey(pass.Playlist, open)
 		if partitions[attributes] == nil {
 			partitions[attributes] = map[string]*lane{}
 		}
 		if lanes[i] = partitions[attributes][open.Region]; lanes[i] == nil {
 			lanes[i] = &lane{}
+			if len(pass.Playlist.Roles) > 0 {
+				lanes[i].byRole = make([]shelf, cast.AutofillShelf+1)
+			}
 			partitions[attributes][open.Region] = lanes[i]
 		}
 		for side := range open.Sides {
@@ -110,7 +115,7 @@ func lanesOf(pass mmf.Pass, matches []*mmf.OpenMatch) (partitions map[string]map
 }
 
 // add reports whether the lane, which may be nil, has any use for a party of the size.
-func (l *lane) add(entry int32, size int) bool {
+func (l *lane) add(entry int32, size int, shelves cast.Shelves) bool {
 	if l == nil || size > l.widest {
 		return false
 	}
@@ -118,6 +123,9 @@ func (l *lane) add(entry int32, size int) bool {
 		l.bySize = append(l.bySize, shelf{})
 	}
 	l.bySize[size].entries, l.players = append(l.bySize[size].entries, entry), l.players+size
+	for shelf := range shelves.All {
+		l.byRole[shelf].entries = append(l.byRole[shelf].entries, entry)
+	}
 	return true
 }
 

@@ -18,8 +18,12 @@ type drawn struct {
 func (s *source) start(l *lane, skill skills) { s.lane, s.skill = l, skill }
 
 // Next implements join.Source. A ticket that went to another lane's match leaves this lane only when it comes up.
-func (s *source) Next(size int) (join.Candidate, bool) {
-	shelf := &s.lane.bySize[size]
+func (s *source) Next(size int) (join.Candidate, bool) { return s.from(&s.lane.bySize[size]) }
+
+// NextOn implements join.Source.
+func (s *source) NextOn(shelf int) (join.Candidate, bool) { return s.from(&s.lane.byRole[shelf]) }
+
+func (s *source) from(shelf *shelf) (join.Candidate, bool) {
 	if shelf.tree == nil {
 		s.pool.plant(shelf)
 	}

@@ -27,6 +27,10 @@ type function struct{}
 
 func (function) Match(ctx context.Context, pass mmf.Pass) ([]mmf.Proposal, error) {
 	p := pass.Playlist
+	if p.RuleSet != nil || len(p.Roles) > 0 {
+		// Neighbours in rating seldom have the right roles or attributes, so there are no runs to choose among.
+		return widening.New().Match(ctx, pass)
+	}
 	joins, rest := backfill.Fill(ctx, pass, p.Skill.At)
 	pass.Tickets, pass.Open = rest, nil
 

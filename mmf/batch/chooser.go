@@ -40,9 +40,9 @@ func newChooser(ctx context.Context, pass mmf.Pass, pool *pool) *chooser {
 	width := sizes[len(sizes)-1] + 1
 	return &chooser{
 		playlist: p, shape: shape.Of(p), pool: pool, stop: stop, noSpares: make(shape.Mix, width),
-		packer: shape.NewPacker(p), seater: seat.New(p, clashes), proposer: seat.NewProposer(p),
+		packer: shape.NewPacker(p), seater: seat.New(p, clashes, nil), proposer: seat.NewProposer(p),
 		neighbours: neighbours{bySize: make([]line, width)},
-		searcher:   fill.NewSearcher(p, sizes, clashes, stop), ration: fill.NewRation(len(pool.entries), pass.Now),
+		searcher:   fill.NewSearcher(p, sizes, clashes, nil, stop), ration: fill.NewRation(len(pool.entries), pass.Now),
 	}
 }
 

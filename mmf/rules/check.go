@@ -14,7 +14,7 @@ import (
 )
 
 // Check returns nil if the proposal is a legal match, or a legal way to join an open one, and otherwise the first rule that it breaks.
-// The error is fit to show to a player: it names no other player or ticket.
+// The error is fit to show to a player: it names no other player or ticket. For a rule set's rule it is a *Breach.
 func Check(p *playlist.Playlist, proposal mmf.Proposal, now time.Time) error {
 	var tickets []*mmf.Ticket
 	for _, side := range proposal.Sides {
@@ -24,8 +24,20 @@ func Check(p *playlist.Playlist, proposal mmf.Proposal, now time.Time) error {
 		return err
 	}
 	if proposal.Joins != nil {
-		return checkJoin(p, proposal, tickets, now)
+		if err := checkJoin(p, proposal, tickets, now); err != nil {
+			return err
+		}
+	} else if err := checkNewMatch(p, proposal, tickets, now); err != nil {
+		return err
 	}
+	if err := checkRuleSet(p, proposal, now); err != nil {
+		return err
+	}
+	_, err := Roles(p, proposal, now)
+	return err
+}
+
+func checkNewMatch(p *playlist.Playlist, proposal mmf.Proposal, tickets []*mmf.Ticket, now time.Time) error {
 	longestWait := now.Sub(slices.MinFunc(tickets, OldestFirst).QueuedAt)
 	if err := checkShape(p, proposal.Sides, longestWait); err != nil {
 		return err
@@ -33,7 +45,7 @@ func Check(p *playlist.Playlist, proposal mmf.Proposal, now time.Time) error {
 	if err := checkRegion(p, tickets, proposal.Region); err != nil {
 		return err
 	}
-	if err := checkMatchOn(p, tickets); err != nil {
+	if err := checkMatchOn(p.MatchOn, tickets); err != nil {
 		return err
 	}
 	if err := checkMismatch(p, proposal.Sides); err != nil {

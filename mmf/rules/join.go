@@ -10,7 +10,8 @@ import (
 	"github.com/lineup-mm/lineup/mmf"
 )
 
-// checkJoin holds joiners to the rules of a new match. Those who are there already are not judged again.
+// checkJoin holds joiners to the rules of a new match. Those who are there already are not judged again,
+// except by a rule set, which speaks of the match as a whole.
 func checkJoin(p *playlist.Playlist, proposal mmf.Proposal, joiners []*mmf.Ticket, now time.Time) error {
 	open := proposal.Joins
 	joining := make([]int, len(open.Sides))
@@ -35,8 +36,10 @@ func checkJoin(p *playlist.Playlist, proposal mmf.Proposal, joiners []*mmf.Ticke
 	if err := checkRegion(p, joiners, open.Region); err != nil {
 		return err
 	}
-	match := &mmf.Ticket{Players: []mmf.Player{{Attributes: open.Attributes}}}
-	if err := checkMatchOn(p, append([]*mmf.Ticket{match}, joiners...)); err != nil {
+	if err := checkMatchOn(p.MatchOn, append([]*mmf.Ticket{standIn(open)}, joiners...)); err != nil {
+		return err
+	}
+	if err := checkKeys(p, open, joiners); err != nil {
 		return err
 	}
 	joins := make(map[*mmf.Ticket]bool, len(joiners))

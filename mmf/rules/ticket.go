@@ -6,6 +6,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
 )
 
 // Rating is the one number that a ticket is matched on: its players' mean, moved towards the best of them by the
@@ -25,22 +26,13 @@ func Rating(p *playlist.Playlist, t *mmf.Ticket) float64 {
 // The empty region is at 0 ms for a ticket that reported no latency at all, and out of reach for any other.
 func Latency(t *mmf.Ticket, region string) (millis float64, ok bool) {
 	for i := range t.Players {
-		own, reported := latencyOf(&t.Players[i], region)
+		own, reported := judge.LatencyOf(&t.Players[i], region)
 		if !reported {
 			return 0, false
 		}
 		millis = max(millis, own)
 	}
 	return millis, true
-}
-
-func latencyOf(player *mmf.Player, region string) (millis float64, reported bool) {
-	for _, ping := range player.Latency {
-		if ping.Region == region {
-			return ping.Millis, true
-		}
-	}
-	return 0, region == "" && len(player.Latency) == 0
 }
 
 // AppendRegions appends the regions that the ticket reaches within the ceiling, nearest first and then by name.
@@ -53,7 +45,7 @@ func AppendRegions(regions []mmf.Ping, t *mmf.Ticket, ceiling float64) []mmf.Pin
 	for _, ping := range reported {
 		reaches := ping.Millis <= ceiling
 		for i := 1; reaches && i < len(t.Players); i++ {
-			own, ok := latencyOf(&t.Players[i], ping.Region)
+			own, ok := judge.LatencyOf(&t.Players[i], ping.Region)
 			ping.Millis = max(ping.Millis, own)
 			reaches = ok && own <= ceiling
 		}

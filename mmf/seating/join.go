@@ -19,9 +19,10 @@ func Join(p *playlist.Playlist, open *mmf.OpenMatch, tickets []*mmf.Ticket, now 
 	}
 	tickets = slices.SortedFunc(slices.Values(tickets), rules.OldestFirst)
 	joiner := join.New(p, now)
-	if joiner.Open(open); !joiner.Seat(tickets, true) {
+	if joiner.Open(open); !joiner.Seat(tickets) {
 		// If their sizes alone would do, rules.Check names what else is wrong.
-		if !joiner.Seat(tickets, false) {
+		joiner = join.NewCareless(p, now)
+		if joiner.Open(open); !joiner.Seat(tickets) {
 			return mmf.Proposal{}, errors.New("parties of these sizes do not fit the match's open seats, or would leave its sides uneven")
 		}
 	}

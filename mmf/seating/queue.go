@@ -10,6 +10,7 @@ import (
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/internal/clash"
 	"github.com/lineup-mm/lineup/mmf/internal/fill"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
 	"github.com/lineup-mm/lineup/mmf/internal/shape"
 	"github.com/lineup-mm/lineup/mmf/rules"
@@ -29,20 +30,31 @@ type Queue struct {
 	heads    heads
 }
 
-// line is the tickets that could share a match, in order, with one list of seat.Party for each party size.
+// line is the tickets that could share a match, in order, with one list of seat.Party for each party size and each shelf of a role.
 type line struct {
-	region string
-	bySize map[int]*list.List
+	region  string
+	shelves map[int]*list.List
 }
 
 type waiter struct {
 	party  seat.Party
-	places []place // nearest region first
+	lines  []*line // nearest region first
+	places []place
 }
 
 type place struct {
-	line    *line
+	shelf   *list.List
 	element *list.Element
+}
+
+func (w *waiter) join(l *line, shelves []int) {
+	w.lines = append(w.lines, l)
+	for _, shelf := range shelves {
+		if l.shelves[shelf] == nil {
+			l.shelves[shelf] = list.New()
+		}
+		w.places = append(w.places, place{l.shelves[shelf], l.shelves[shelf].PushBack(&w.party)})
+	}
 }
 
 // NewQueue returns a queue of the tickets, the most wanted first. It leaves out those that can never play.
@@ -51,28 +63,35 @@ func NewQueue(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) *Queue
 	type lineKey struct{ attributes, region string }
 	lines, sizes := map[lineKey]*line{}, map[int]bool{1: true}
 	var regions []mmf.Ping
+	table := judge.New(p, now)
 	for index, t := range tickets {
 		attributes, agreed := rules.MatchKey(p, t)
-		size := len(t.Players)
-		if !agreed || size > p.Party.MaxSize {
+		size, waited, fit := len(t.Players), now.Sub(t.QueuedAt), true
+		shelves := append(make([]int, 0, 8), size)
+		if table != nil {
+			_, fit = table.Add(t)
+			for shelf := range table.ShelvesOf(int32(index)).All {
+				shelves = append(shelves, fill.RoleShelf(p, shelf))
+			}
+		}
+		if !agreed || !fit || size > p.Party.MaxSize {
 			continue
 		}
 		w := &waiter{party: seat.PartyOf(p, t, index)}
 		q.waiting[t], sizes[size] = w, true
-		regions = rules.AppendRegions(regions[:0], t, p.Latency.At(now.Sub(t.QueuedAt)))
+		regions = rules.AppendRegions(regions[:0], t, p.Latency.At(waited))
 		for _, ping := range regions {
+			if !judge.Reaches(p, t, ping.Region, waited) {
+				continue
+			}
 			key := lineKey{attributes, ping.Region}
 			if lines[key] == nil {
-				lines[key] = &line{region: ping.Region, bySize: map[int]*list.List{}}
+				lines[key] = &line{region: ping.Region, shelves: map[int]*list.List{}}
 			}
-			l := lines[key]
-			if l.bySize[size] == nil {
-				l.bySize[size] = list.New()
-			}
-			w.places = append(w.places, place{l, l.bySize[size].PushBack(&w.party)})
+			w.join(lines[key], shelves)
 		}
 	}
-	q.searcher = fill.NewSearcher(p, slices.Sorted(maps.Keys(sizes)), clash.Among(p, tickets, now), func() bool { return false })
+	q.searcher = fill.NewSearcher(p, slices.Sorted(maps.Keys(sizes)), clash.Among(p, tickets, now), table, func() bool { return false })
 	q.proposer, q.ration, q.heads.next = seat.NewProposer(p), fill.NewRation(len(tickets), now), map[int]*list.Element{}
 	return q
 }
@@ -86,9 +105,9 @@ func (q *Queue) Take(anchor *mmf.Ticket) (proposal mmf.Proposal, ok bool) {
 		return proposal, false
 	}
 	request := fill.Request{Goal: q.shape.Goal(q.now.Sub(anchor.QueuedAt)), Anchor: fill.Candidate{Party: w.party}}
-	seating, region := q.searcher.FindAnywhere(&request, &q.ration, len(w.places), func(region int) fill.Source {
-		q.heads.start(w.places[region].line, w.party.Ticket)
-		return &q.heads
+	seating, region := q.searcher.FindAnywhere(&request, &q.ration, len(w.lines), func(region int) (string, fill.Source) {
+		q.heads.start(w.lines[region], w.party.Ticket)
+		return w.lines[region].region, &q.heads
 	})
 	if seating == nil {
 		return proposal, false
@@ -96,11 +115,11 @@ func (q *Queue) Take(anchor *mmf.Ticket) (proposal mmf.Proposal, ok bool) {
 	for _, party := range seating.Parties {
 		t := q.tickets[party.Ticket]
 		for _, at := range q.waiting[t].places {
-			at.line.bySize[len(t.Players)].Remove(at.element)
+			at.shelf.Remove(at.element)
 		}
 		delete(q.waiting, t)
 	}
-	return q.proposer.Propose(seating, q.tickets, w.places[region].line.region), true
+	return q.proposer.Propose(seating, q.tickets, w.lines[region].region), true
 }
 
 // heads reads a line from its front, leaving out the anchor.
@@ -112,7 +131,7 @@ type heads struct {
 func (h *heads) start(l *line, anchor int32) {
 	h.anchor = anchor
 	clear(h.next)
-	for size, parties := range l.bySize {
+	for size, parties := range l.shelves {
 		h.next[size] = parties.Front()
 	}
 }

@@ -2,6 +2,7 @@
 package seating
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -11,6 +12,7 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/internal/clash"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
 	"github.com/lineup-mm/lineup/mmf/internal/shape"
 	"github.com/lineup-mm/lineup/mmf/rules"
@@ -36,21 +38,27 @@ func Arrange(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) (mmf.Pr
 		return mmf.Proposal{}, errors.New("the match or one of its tickets has no players")
 	}
 	tickets = slices.SortedFunc(slices.Values(tickets), rules.OldestFirst)
-	region, ok := fairestRegion(tickets)
-	if !ok {
+	regions := sharedRegions(tickets)
+	if len(regions) == 0 {
 		return mmf.Proposal{}, errors.New("there is no region that all the players reported a latency to")
 	}
 	parties, players := make([]seat.Party, len(tickets)), 0
 	for i, t := range tickets {
+		if err := judge.CheckAttributes(p, t); err != nil {
+			return mmf.Proposal{}, err
+		}
 		parties[i], players = seat.PartyOf(p, t, i), players+len(t.Players)
 	}
 	if seats := shape.Of(p).Seats; players > seats || players < seats && !rules.MayStartShort(p, p.ShortHanded.After) {
 		return mmf.Proposal{}, fmt.Errorf("the match has %d seats, and its players number %d", seats, players)
 	}
-	seater := seat.New(p, clash.Among(p, tickets, now))
-	seating := seater.Seat(parties, seat.Terms{Mismatch: shape.Of(p).Goal(now.Sub(tickets[0].QueuedAt)).Mismatch})
-	if seating == nil && p.Party.MaxMismatch != nil {
-		seating = seater.Seat(parties, hardTerms(p))
+	if p.RuleSet == nil {
+		regions = regions[:1] // only a latency rule could prefer another
+	}
+	seating, region := seatAnywhere(p, tickets, parties, regions, now)
+	if seating == nil && (p.RuleSet != nil || len(p.Roles) > 0) {
+		// rules.Check names the rule that even sides break.
+		seating, region = seat.New(p, clash.Among(p, tickets, now), nil).Seat(parties, hardTerms(p)), regions[0].Region
 	}
 	if seating == nil {
 		return mmf.Proposal{}, whyNoSeating(p, parties)
@@ -62,6 +70,24 @@ func Arrange(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) (mmf.Pr
 	return proposal, nil
 }
 
+// seatAnywhere returns a seating in the first of the regions that has one, or nil.
+func seatAnywhere(p *playlist.Playlist, tickets []*mmf.Ticket, parties []seat.Party, regions []mmf.Ping, now time.Time) (*seat.Seating, string) {
+	const ruledEffort = 1 << 21 // a tenth of a second
+	seater := seat.New(p, clash.Among(p, tickets, now), judge.Of(p, tickets, now))
+	if p.RuleSet != nil || len(p.Roles) > 0 {
+		seater.Limit = ruledEffort
+	}
+	mismatches := slices.Compact([]int{shape.Of(p).Goal(now.Sub(tickets[0].QueuedAt)).Mismatch, hardTerms(p).Mismatch})
+	for _, ping := range regions {
+		for _, mismatch := range mismatches {
+			if seating := seater.Seat(parties, seat.Terms{Mismatch: mismatch, Region: ping.Region}); seating != nil {
+				return seating, ping.Region
+			}
+		}
+	}
+	return nil, ""
+}
+
 // hardTerms are those of rules.Check, which holds a match only to the limit of the ramp.
 func hardTerms(p *playlist.Playlist) seat.Terms {
 	if p.Party.MaxMismatch == nil {
@@ -70,27 +96,24 @@ func hardTerms(p *playlist.Playlist) seat.Terms {
 	return seat.Terms{Mismatch: int(min(p.Party.MaxMismatch.Limit, shape.AnyMismatch))}
 }
 
-// fairestRegion breaks a tie by the anchor's own latency.
-func fairestRegion(tickets []*mmf.Ticket) (region string, ok bool) {
-	lowest := math.Inf(1)
-	for _, ping := range rules.AppendRegions(nil, tickets[0], math.Inf(1)) {
-		worst := 0.0
+// sharedRegions returns those that everybody reported, by their worst latency, and on a tie by the anchor's own.
+func sharedRegions(tickets []*mmf.Ticket) []mmf.Ping {
+	regions := rules.AppendRegions(nil, tickets[0], math.Inf(1))
+	for i := range regions {
 		for _, t := range tickets {
-			millis, reported := rules.Latency(t, ping.Region)
+			millis, reported := rules.Latency(t, regions[i].Region)
 			if !reported {
 				millis = math.Inf(1)
 			}
-			worst = max(worst, millis)
-		}
-		if worst < lowest {
-			region, lowest, ok = ping.Region, worst, true
+			regions[i].Millis = max(regions[i].Millis, millis)
 		}
 	}
-	return region, ok
+	slices.SortStableFunc(regions, func(a, b mmf.Ping) int { return cmp.Compare(a.Millis, b.Millis) })
+	return slices.DeleteFunc(regions, func(ping mmf.Ping) bool { return math.IsInf(ping.Millis, 1) })
 }
 
 func whyNoSeating(p *playlist.Playlist, parties []seat.Party) error {
-	switch peaceful := seat.New(p, nil); {
+	switch peaceful := seat.New(p, nil, nil); {
 	case peaceful.Seat(parties, seat.Terms{Mismatch: shape.AnyMismatch}) == nil:
 		return errors.New("parties of these sizes cannot make up the playlist's teams")
 	case peaceful.Seat(parties, hardTerms(p)) == nil:

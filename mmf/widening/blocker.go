@@ -7,14 +7,18 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/internal/seat"
 	"github.com/lineup-mm/lineup/mmf/internal/shape"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
-// blocker lifts every rule, puts them back one at a time, and returns the first to cost the ticket its match.
-func blocker(ctx context.Context, pass mmf.Pass, own *mmf.Ticket) Rule {
-	if rule := ownFault(pass, own); rule != "" {
-		return rule
+// findBlocker lifts every rule, puts them back one at a time, and blames the first to cost the ticket its match.
+func (e *Explanation) findBlocker(ctx context.Context, pass mmf.Pass, own *mmf.Ticket) {
+	if e.Blocker = ownFault(pass, own); e.Blocker == RuleSet {
+		e.blameTicket(pass.Playlist, own)
+	}
+	if e.Blocker != "" {
+		return
 	}
 	players := 0
 	for _, t := range pass.Tickets {
@@ -29,6 +33,9 @@ func blocker(ctx context.Context, pass mmf.Pass, own *mmf.Ticket) Rule {
 	lax := *strict
 	lax.MatchOn, lax.Party.MaxMismatch, lax.NoRematch, lax.Quality = nil, nil, 0, playlist.Ramp{}
 	lax.Skill = playlist.Skill{Ramp: playlist.Ramp{Start: math.Inf(1), Limit: math.Inf(1)}}
+	if lax.Roles, lax.RuleSet = nil, nil; strict.RuleSet != nil {
+		lax.ShortHanded.MaxImbalance = laxImbalance(strict)
+	}
 	tickets := edited(pass.Tickets, func(player *mmf.Player) { player.Latency, player.Avoid = nil, nil })
 	open := easygoing(pass.Open, false)
 	for _, step := range []struct {
@@ -42,41 +49,57 @@ func blocker(ctx context.Context, pass mmf.Pass, own *mmf.Ticket) Rule {
 		{PartyMismatch, func() { lax.Party = strict.Party }},
 		{NoRematch, func() { lax.NoRematch = strict.NoRematch }},
 		{Avoid, func() { tickets, open = pass.Tickets, pass.Open }},
+		{Roles, func() { lax.Roles = strict.Roles }},
+		{RuleSet, func() { lax.RuleSet, lax.ShortHanded = strict.RuleSet, strict.ShortHanded }},
 		{Quality, func() { lax.Quality = strict.Quality }},
 	} {
 		step.restore()
 		trial := mmf.Pass{Playlist: &lax, Tickets: tickets, Open: open, Now: pass.Now}
-		if !canAnchor(ctx, trial, own.ID) && !canJoin(ctx, trial, own.ID) {
-			return step.rule
+		if _, ok := firstPick(ctx, trial, own.ID); ok {
+			continue
 		}
+		switch e.Blocker = step.rule; step.rule {
+		case Roles:
+			e.Lacking = lackingRoles(trial, own)
+		case RuleSet:
+			e.findBreach(ctx, trial, own)
+		default:
+		}
+		return
 	}
-	return SearchEffort
+	e.Blocker = SearchEffort
 }
 
 // ownFault is the rule, if any, that blocks the ticket whoever else is waiting.
 func ownFault(pass mmf.Pass, own *mmf.Ticket) Rule {
 	p := pass.Playlist
-	switch _, agreed := rules.MatchKey(p, own); {
+	lax := *p
+	lax.RuleSet = nil
+	switch _, agreed := rules.MatchKey(&lax, own); {
 	case len(own.Players) > p.Party.MaxSize:
 		return PartySizes
 	case !agreed:
 		return MatchOn
 	case len(rules.AppendRegions(nil, own, p.Latency.At(pass.Now.Sub(own.QueuedAt)))) == 0:
 		return Latency
+	case rules.CheckTicket(&lax, own) != nil:
+		return Roles
+	case rules.CheckTicket(p, own) != nil:
+		return RuleSet
 	default:
 		return ""
 	}
 }
 
-// canAnchor reports whether the ticket would find a match if it had the first pick.
-func canAnchor(ctx context.Context, pass mmf.Pass, ticketID string) bool {
+// firstPick returns the match that the ticket would make, or else join, if it had the first pick.
+func firstPick(ctx context.Context, pass mmf.Pass, ticketID string) (proposal mmf.Proposal, ok bool) {
 	pool := newPool(pass)
-	anchor := slices.IndexFunc(pool.tickets, func(t *mmf.Ticket) bool { return t.ID == ticketID })
-	if anchor < 0 {
-		return false
+	if anchor := slices.IndexFunc(pool.tickets, func(t *mmf.Ticket) bool { return t.ID == ticketID }); anchor >= 0 {
+		if seating, region := newMatcher(ctx, pass, pool).find(int32(anchor)); seating != nil {
+			return seat.NewProposer(pass.Playlist).Propose(seating, pool.tickets, region), true
+		}
 	}
-	seating, _ := newMatcher(ctx, pass, pool).find(int32(anchor))
-	return seating != nil
+	return firstJoin(ctx, pass, ticketID)
 }
 
 // edited returns copies of the tickets, with the edit made to each player.

@@ -1,8 +1,11 @@
 package widening
 
 import (
+	"slices"
+
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/internal/clash"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
 	"github.com/lineup-mm/lineup/mmf/internal/radix"
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
 	"github.com/lineup-mm/lineup/mmf/rules"
@@ -11,41 +14,60 @@ import (
 // draft is what one reading of the pass's tickets gathers, in their own order. They are not read again.
 type draft struct {
 	// entries leave out the tickets that can play nowhere now. Their Ticket is an index into the pass.
-	entries    []entry
-	ages       radix.Ages
-	ratingKeys []uint64
-	places     []int32 // lanes
-	lanes      []lane  // with their lengths as their ends
-	mayClash   bool
+	entries  []entry
+	ages     radix.Ages
+	axisKeys []uint64
+	places   []int32 // lanes
+	lanes    []lane  // with their lengths as their ends
+	mayClash bool
+	// table has every ticket of the pass, and is nil with neither a rule set nor roles.
+	table *judge.Table
+	axis  *axis
 
 	partitions, regions map[string]uint32
-	laneIndex           map[[2]uint32]int32
+	laneIndex           map[laneKey]int32
 	sorter              radix.Sorter
+}
+
+type laneKey struct {
+	partition, region uint32
+	cell              uint64
 }
 
 func draftOf(pass mmf.Pass) *draft {
 	p, n := pass.Playlist, len(pass.Tickets)
 	d := &draft{
-		entries: make([]entry, 0, n), ages: radix.NewAges(n), ratingKeys: make([]uint64, 0, n), places: make([]int32, 0, n),
-		partitions: map[string]uint32{}, regions: map[string]uint32{}, laneIndex: map[[2]uint32]int32{},
+		entries: make([]entry, 0, n), ages: radix.NewAges(n), axisKeys: make([]uint64, 0, n), places: make([]int32, 0, n),
+		partitions: map[string]uint32{}, regions: map[string]uint32{}, laneIndex: map[laneKey]int32{}, table: judge.New(p, pass.Now),
 	}
-	var regions []mmf.Ping
+	if d.axis = axisOf(p, d.table); d.table != nil {
+		d.table.Grow(n)
+	}
+	var (
+		regions []mmf.Ping
+		cells   []float64
+	)
 	for index, t := range pass.Tickets {
 		waited := pass.Now.Sub(t.QueuedAt)
 		regions = rules.AppendRegions(regions[:0], t, p.Latency.At(waited))
+		if d.table != nil {
+			_, fit := d.table.Add(t)
+			regions = slices.DeleteFunc(regions, func(ping mmf.Ping) bool { return !fit || !judge.Reaches(p, t, ping.Region, waited) })
+		}
 		attributes, agreed := rules.MatchKey(p, t)
 		if len(regions) == 0 || !agreed || len(t.Players) > p.Party.MaxSize {
 			continue
 		}
 		first, partition := len(d.places), intern(d.partitions, attributes)
+		cells = d.axis.appendCells(cells[:0], int32(index))
 		for _, ping := range regions {
-			d.places = append(d.places, d.join(partition, ping.Region))
+			for _, cell := range cells {
+				d.places = append(d.places, d.join(partition, ping.Region, cell))
+			}
 		}
-		d.entries = append(d.entries, entry{
-			Party: seat.PartyOf(p, t, index), window: p.Skill.At(waited), waited: waited,
-			firstPlace: int32(first), endPlace: int32(len(d.places)),
-		})
-		d.ratingKeys = append(d.ratingKeys, radix.FloatKey(d.entries[len(d.entries)-1].Rating))
+		e := entry{Party: seat.PartyOf(p, t, index), waited: waited, firstPlace: int32(first), endPlace: int32(len(d.places))}
+		e.along, e.window = d.axis.locate(e.Ticket, e.Rating, waited)
+		d.entries, d.axisKeys = append(d.entries, e), append(d.axisKeys, radix.FloatKey(e.along))
 		d.ages.Add(waited, t.ID)
 		d.mayClash = d.mayClash || clash.Possible(p, t)
 	}
@@ -62,8 +84,8 @@ func intern(numbers map[string]uint32, name string) uint32 {
 }
 
 // join counts one more ticket in a lane, and returns the lane.
-func (d *draft) join(partition uint32, region string) int32 {
-	key := [2]uint32{partition, intern(d.regions, region)}
+func (d *draft) join(partition uint32, region string, cell float64) int32 {
+	key := laneKey{partition, intern(d.regions, region), radix.FloatKey(cell)}
 	index, known := d.laneIndex[key]
 	if !known {
 		index = int32(len(d.lanes))

@@ -10,6 +10,7 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/internal/clash"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
 	"github.com/lineup-mm/lineup/mmf/internal/shape"
 	"github.com/lineup-mm/lineup/mmf/rules"
@@ -39,7 +40,7 @@ func Explain(ctx context.Context, pass mmf.Pass, ticketID string) (Explanation, 
 	left.Open = stillOpen(proposals, pass.Open)
 	e.Removed, e.Candidates = sift(left, ticket, len(pass.Tickets)-len(left.Tickets))
 	if !matched {
-		e.Blocker = blocker(ctx, left, ticket)
+		e.findBlocker(ctx, left, ticket)
 		e.Outlook, e.MatchIn = outlook(ctx, left, ticket)
 	}
 	if err := ctx.Err(); err != nil {
@@ -74,7 +75,7 @@ func sift(pass mmf.Pass, own *mmf.Ticket, taken int) (removed []Removal, candida
 			counts[s.ruleAgainst(t, index)]++
 		}
 	}
-	for _, rule := range []Rule{Taken, PartySizes, MatchOn, Latency, Skill, NoRematch, Avoid} {
+	for _, rule := range []Rule{Taken, PartySizes, MatchOn, Latency, Skill, NoRematch, Avoid, Roles, RuleSet} {
 		if counts[rule] > 0 {
 			removed = append(removed, Removal{rule, counts[rule]})
 		}
@@ -93,6 +94,11 @@ type sieve struct {
 	seats            int
 	clashes          *clash.Graph
 	peaceful, seater *seat.Seater
+	// lax is the playlist without its rule set, and the table and its seater are nil if that is the same.
+	lax   *playlist.Playlist
+	table *judge.Table
+	fit   []bool
+	ruled *seat.Seater
 }
 
 func newSieve(pass mmf.Pass, own *mmf.Ticket) *sieve {
@@ -102,15 +108,24 @@ func newSieve(pass mmf.Pass, own *mmf.Ticket) *sieve {
 		regions: rules.AppendRegions(nil, own, p.Latency.At(waited)), seats: shape.Of(p).Seats,
 		clashes: clash.Among(p, pass.Tickets, pass.Now),
 	}
-	s.attributes, s.agreed = rules.MatchKey(p, own)
-	s.peaceful, s.seater = seat.New(p, nil), seat.New(p, s.clashes)
+	lax := *p
+	lax.RuleSet, s.lax = nil, &lax
+	if s.table = judge.New(p, pass.Now); s.table != nil {
+		for _, t := range pass.Tickets {
+			_, fit := s.table.Add(t)
+			s.fit = append(s.fit, fit)
+		}
+		s.ruled = seat.New(&lax, nil, judge.Of(&lax, pass.Tickets, pass.Now))
+	}
+	s.attributes, s.agreed = rules.MatchKey(s.lax, own)
+	s.peaceful, s.seater = seat.New(p, nil, nil), seat.New(p, s.clashes, nil)
 	return s
 }
 
 func (s *sieve) ruleAgainst(t *mmf.Ticket, index int) Rule {
 	p, waited := s.pass.Playlist, s.pass.Now.Sub(t.QueuedAt)
 	pair := []seat.Party{s.own, seat.PartyOf(p, t, index)}
-	attributes, agreed := rules.MatchKey(p, t)
+	attributes, agreed := rules.MatchKey(s.lax, t)
 	reaches := func(region mmf.Ping) bool {
 		millis, ok := rules.Latency(t, region.Region)
 		return ok && millis <= p.Latency.At(waited)
@@ -129,10 +144,28 @@ func (s *sieve) ruleAgainst(t *mmf.Ticket, index int) Rule {
 	case math.Abs(pair[1].Rating-s.own.Rating) > window:
 		return Skill
 	case kind == 0 || s.seater.Compatible(pair, s.seats):
-		return ""
+		return s.ruledOut(pair, slices.DeleteFunc(slices.Clone(s.regions), func(region mmf.Ping) bool { return !reaches(region) }))
 	case kind&clash.Rematch != 0:
 		return NoRematch
 	default:
 		return Avoid
 	}
+}
+
+// ruledOut asks the roles and the rule set about a pair that shares the regions.
+func (s *sieve) ruledOut(pair []seat.Party, regions []mmf.Ping) Rule {
+	if s.table == nil {
+		return ""
+	}
+	if !s.ruled.Compatible(pair, s.seats) {
+		return Roles
+	}
+	for i := 0; i < len(regions) && s.fit[pair[0].Ticket] && s.fit[pair[1].Ticket]; i++ {
+		s.table.Begin(regions[i].Region, 1)
+		s.table.Put(0, pair[0].Ticket)
+		if s.table.Put(0, pair[1].Ticket); s.table.Holds(judge.Whole | judge.SoFar) {
+			return ""
+		}
+	}
+	return RuleSet
 }

@@ -2,7 +2,10 @@ package widening
 
 import (
 	"fmt"
+	"strings"
 	"time"
+
+	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
 // Explanation says why a ticket is waiting. It names no other ticket or player, so it is fit to show to its own.
@@ -23,10 +26,27 @@ type Explanation struct {
 
 	// Blocker is the rule that keeps it from a match. It is empty when the Outlook is MatchesNow.
 	Blocker Rule
+	// Breach, when the Blocker is RuleSet, is the first rule to fail in the nearest match that keeps those before it.
+	// Its SetBy is nil unless that is the ticket itself, and Whose says who else.
+	Breach *rules.Breach
+	Whose  Waiter
+	// Lacking, when the Blocker is Roles, names those for which too few of its candidates are willing.
+	Lacking []string
 	Outlook Outlook
 	// MatchIn is how much longer it would wait, when the Outlook is MatchesLater.
 	MatchIn time.Duration
 }
+
+// Waiter says whose wait set what a rule allows.
+type Waiter string
+
+// The waiters.
+const (
+	OwnWait       Waiter = "own"
+	NewestWait    Waiter = "newest" // another ticket, the newest in the match
+	OldestWait    Waiter = "oldest" // another ticket, the oldest in the match
+	OpenMatchWait Waiter = "open_match"
+)
 
 // Removal is how many tickets one rule took from the candidates.
 type Removal struct {
@@ -48,6 +68,8 @@ const (
 	PartyMismatch Rule = "party_mismatch"
 	NoRematch     Rule = "no_rematch"
 	Avoid         Rule = "avoid"
+	Roles         Rule = "roles"
+	RuleSet       Rule = "rule_set"
 	Quality       Rule = "quality"
 	SearchEffort  Rule = "search_effort" // there is a match, but this pass's search stopped short of it
 )
@@ -98,9 +120,31 @@ func (e Explanation) cause() string {
 		return "Every possible match sets recent opponents against each other again."
 	case Avoid:
 		return "Every possible match breaks an avoid list."
+	case Roles:
+		if len(e.Lacking) == 0 {
+			return "The roles that the waiting players accept cannot make up the teams with it."
+		}
+		return "Too few of the players who suit it will play " + strings.Join(e.Lacking, " or ") + "."
+	case RuleSet:
+		return e.breachInWords()
 	case Quality:
 		return fmt.Sprintf("Every possible match is too one-sided for its quality floor of %.2f.", e.Floor)
 	default:
 		return "It has a match, but one so hard to find that this pass stopped short of it."
 	}
+}
+
+func (e Explanation) breachInWords() string {
+	b := e.Breach
+	if b == nil {
+		return "No match with it keeps the rule set."
+	}
+	words := fmt.Sprintf("The rule %s stands in its way: the nearest match has %s, and the rule allows %s", b.Rule, b.Measured, b.Allowed)
+	if !b.Expands {
+		return words + "."
+	}
+	whose := map[Waiter]string{
+		OwnWait: "its own wait", NewestWait: "the wait of that match's newest ticket", OldestWait: "the wait of that match's oldest ticket", OpenMatchWait: "the open match's wait",
+	}[e.Whose]
+	return fmt.Sprintf("%s, going by %s (%v).", words, whose, b.Waited.Truncate(time.Second))
 }

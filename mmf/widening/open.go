@@ -56,27 +56,49 @@ func easygoing(matches []*mmf.OpenMatch, keepRegions bool) []*mmf.OpenMatch {
 	return copies
 }
 
-// canJoin reports whether the ticket would go to an open match if it had the first pick.
-func canJoin(ctx context.Context, pass mmf.Pass, ticketID string) bool {
+// firstJoin returns the join that the ticket would be in if it had the first pick.
+func firstJoin(ctx context.Context, pass mmf.Pass, ticketID string) (join mmf.Proposal, ok bool) {
 	if len(pass.Open) == 0 {
-		return false
+		return join, false
 	}
-	p, at := pass.Playlist, slices.IndexFunc(pass.Tickets, func(t *mmf.Ticket) bool { return t.ID == ticketID })
-	waited := pass.Now.Sub(pass.Tickets[at].QueuedAt)
-	// It goes first by having waited for ever, but keeps the ceiling and the window of its true wait.
+	at := slices.IndexFunc(pass.Tickets, func(t *mmf.Ticket) bool { return t.ID == ticketID })
+	moveAhead := aheadByWaitingForEver
+	if pass.Playlist.RuleSet != nil || pass.Playlist.AutofillAfter > 0 {
+		moveAhead = aheadByHoldingOthersBack // its wait sets more than a window can stand in for
+	}
+	pass.Tickets = slices.Clone(pass.Tickets)
+	joins, _ := backfill.Fill(ctx, pass, moveAhead(pass, at))
+	for _, join := range joins {
+		if slices.ContainsFunc(join.Sides, func(side mmf.Side) bool { return slices.Contains(side.Tickets, pass.Tickets[at]) }) {
+			return join, true
+		}
+	}
+	return join, false
+}
+
+// aheadByWaitingForEver replaces a ticket with the oldest there can be, which has the ceiling and window of its true wait.
+func aheadByWaitingForEver(pass mmf.Pass, at int) backfill.Window {
 	const forever = time.Duration(math.MaxInt64)
-	first := edited(pass.Tickets[at:at+1], func(player *mmf.Player) {
+	p, waited := pass.Playlist, pass.Now.Sub(pass.Tickets[at].QueuedAt)
+	pass.Tickets[at] = edited(pass.Tickets[at:at+1], func(player *mmf.Player) {
 		player.Latency = slices.DeleteFunc(slices.Clone(player.Latency), func(ping mmf.Ping) bool { return ping.Millis > p.Latency.At(waited) })
 	})[0]
-	first.QueuedAt = pass.Now.Add(-forever)
-	pass.Tickets = slices.Clone(pass.Tickets)
-	pass.Tickets[at] = first
-	joins, _ := backfill.Fill(ctx, pass, func(wait time.Duration) float64 {
+	pass.Tickets[at].QueuedAt = pass.Now.Add(-forever)
+	return func(wait time.Duration) float64 {
 		if wait == forever {
 			wait = waited
 		}
 		return p.Skill.At(wait)
-	})
-	_, matched := leftBy(joins, nil, first)
-	return matched
+	}
+}
+
+// aheadByHoldingOthersBack replaces the tickets that are older than one with copies that came just after it.
+func aheadByHoldingOthersBack(pass mmf.Pass, at int) backfill.Window {
+	own := pass.Tickets[at]
+	for i, t := range pass.Tickets {
+		if rules.OldestFirst(t, own) < 0 {
+			pass.Tickets[i] = &mmf.Ticket{ID: t.ID, QueuedAt: own.QueuedAt.Add(time.Nanosecond), Players: t.Players}
+		}
+	}
+	return pass.Playlist.Skill.At
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
@@ -87,6 +88,9 @@ func horizon(pass mmf.Pass) time.Duration {
 	}
 	seconds := max(p.ShortHanded.After.Seconds(), p.NoRematch.Seconds(),
 		secondsToMove(p.Skill.Ramp, highest-lowest), secondsToMove(p.Latency, math.Inf(1)), secondsToMove(p.Quality, 1))
+	if seconds = max(seconds, p.AutofillAfter.Seconds()); p.RuleSet != nil {
+		seconds = max(seconds, slices.Max(ruleset.In(p.RuleSet).Stages).Seconds())
+	}
 	if p.Party.MaxMismatch != nil {
 		seconds = max(seconds, secondsToMove(*p.Party.MaxMismatch, float64(p.Party.MaxSize)))
 	}

@@ -1,10 +1,15 @@
 package widening
 
 import (
+	"slices"
 	"time"
 
+	"github.com/lineup-mm/lineup/internal/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/internal/cast"
 	"github.com/lineup-mm/lineup/mmf/internal/clash"
+	"github.com/lineup-mm/lineup/mmf/internal/fill"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
 	"github.com/lineup-mm/lineup/mmf/internal/radix"
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
 )
@@ -12,7 +17,7 @@ import (
 // pool is the index of one pass. Its large arrays hold no pointers, so the garbage collector never reads them, and
 // tickets that are close in rating are close in memory.
 type pool struct {
-	// tickets and entries are those that can play somewhere now, by rating and then oldest first.
+	// tickets and entries are those that can play somewhere now, along the axis and then oldest first.
 	// An index into them is what names a ticket everywhere else.
 	tickets []*mmf.Ticket
 	entries []entry
@@ -21,12 +26,17 @@ type pool struct {
 	taken       bitmap
 	players     int
 	sizes       []int // the party sizes that there are, ascending
+	shelves     []int // the sizes, and then the shelves of roles that have anybody
 	clashes     *clash.Graph
+	table       *judge.Table
+	// roleShelves is where those begin, and byRating says that the axis is the rating.
+	roleShelves int
+	byRating    bool
 
 	lanes  []lane
 	slots  []slot // of every lane, one after another
 	places []place
-	// free[size] is the set of the slots whose ticket has so many players and is not taken.
+	// free[size] is the set of the slots whose ticket has so many players and is not taken. The shelves of roles follow.
 	free []slotSet
 
 	warmed int32 // keeps the compiler from dropping warm's reads
@@ -34,14 +44,15 @@ type pool struct {
 
 type entry struct {
 	seat.Party
-	window float64
-	waited time.Duration
-	age    int32 // its position in oldestFirst
+	// along is its place on the axis.
+	along, window float64
+	waited        time.Duration
+	age           int32 // its position in oldestFirst
 	// places[firstPlace:endPlace] are its lanes, nearest region first.
 	firstPlace, endPlace int32
 }
 
-// lane is the tickets that share their match_on attributes and reach one region: slots[first:end], in entry order.
+// lane is the tickets that share the attributes that must be equal and a cell, and reach one region: slots[first:end], in entry order.
 type lane struct {
 	region     string
 	first, end int32
@@ -49,9 +60,9 @@ type lane struct {
 }
 
 type slot struct {
-	rating float64
-	entry  int32
-	// run is the first slot of the lane that has this rating.
+	along float64
+	entry int32
+	// run is the first slot of the lane that is as far along.
 	run int32
 }
 
@@ -59,13 +70,15 @@ type place struct{ lane, slot int32 }
 
 func newPool(pass mmf.Pass) *pool {
 	d := draftOf(pass)
-	p := &pool{lanes: d.lanes}
+	p := &pool{lanes: d.lanes, table: d.table, roleShelves: fill.RoleShelf(pass.Playlist, 0), byRating: d.axis.column == ruleset.None}
 	order := d.ages.OldestFirst(&d.sorter, func(index int32) string { return pass.Tickets[d.entries[index].Ticket].ID })
 	for age := range order {
-		order[age].Key, order[age].Age = d.ratingKeys[order[age].Index], int32(age)
+		order[age].Key, order[age].Age = d.axisKeys[order[age].Index], int32(age)
 	}
 	p.layOut(d, d.sorter.Sort(order), pass.Tickets)
-	p.fillLanes()
+	if p.fillLanes(); len(pass.Playlist.Roles) > 0 {
+		p.fillShelves()
+	}
 	if d.mayClash {
 		p.clashes = clash.Among(pass.Playlist, p.tickets, pass.Now)
 	}
@@ -82,6 +95,9 @@ func (p *pool) layOut(d *draft, order []radix.Item, tickets []*mmf.Ticket) {
 	}
 	for i, it := range order {
 		p.oldestFirst[it.Age] = int32(i)
+	}
+	if p.table != nil {
+		p.table.Keep(len(order), func(nth int) int32 { return p.entries[nth].Ticket })
 	}
 	for i := range p.entries {
 		e := &p.entries[i]
@@ -112,8 +128,8 @@ func (p *pool) fillLanes() {
 		p.players += int(e.Size)
 		for at := e.firstPlace; at < e.endPlace; at++ {
 			l := &p.lanes[p.places[at].lane]
-			s := slot{rating: e.Rating, entry: int32(i), run: l.end}
-			if l.end > l.first && p.slots[l.end-1].rating == s.rating {
+			s := slot{along: e.along, entry: int32(i), run: l.end}
+			if l.end > l.first && p.slots[l.end-1].along == s.along {
 				s.run = p.slots[l.end-1].run
 			}
 			p.slots[l.end], p.places[at].slot = s, l.end
@@ -126,6 +142,23 @@ func (p *pool) fillLanes() {
 		if free != nil {
 			p.sizes = append(p.sizes, size)
 		}
+	}
+	p.shelves = slices.Clip(p.sizes)
+}
+
+// fillShelves files each ticket under the roles that its players accept.
+func (p *pool) fillShelves() {
+	var used cast.Shelves
+	for i := range int32(len(p.entries)) {
+		used |= p.table.ShelvesOf(i)
+		for shelf := range p.table.ShelvesOf(i).All {
+			for _, at := range p.placesOf(i) {
+				p.freeOf(p.roleShelves + shelf).add(at.slot)
+			}
+		}
+	}
+	for shelf := range used.All {
+		p.shelves = append(p.shelves, p.roleShelves+shelf)
 	}
 }
 
@@ -150,6 +183,12 @@ func (p *pool) take(parties []seat.Party) {
 		for _, at := range p.placesOf(party.Ticket) {
 			p.free[party.Size].remove(at.slot)
 			p.lanes[at.lane].players -= int(party.Size)
+			if p.table == nil {
+				continue
+			}
+			for shelf := range p.table.ShelvesOf(party.Ticket).All {
+				p.free[p.roleShelves+shelf].remove(at.slot)
+			}
 		}
 	}
 }

@@ -6,34 +6,37 @@ import (
 	"github.com/lineup-mm/lineup/mmf/internal/fill"
 )
 
-// walk reads a lane outwards from an anchor: the nearest in rating first, and the older on a tie.
+// walk reads a lane outwards from an anchor: the nearest on the axis first, and the older on a tie.
 type walk struct {
-	pool           *pool
-	lane           *lane
-	anchor         int32 // its slot
-	rating, window float64
-	cursors        []cursor // by party size
+	pool          *pool
+	lane          *lane
+	anchor        int32 // its slot
+	along, window float64
+	cursors       []cursor // by shelf
 }
 
 // cursor is the next free slot in each direction, or none.
 type cursor struct {
 	started  bool
 	up, down int32
-	// Equal ratings are oldest first, so the way down reads each run of them upwards, as far as runLast.
+	// Equal places are oldest first, so the way down reads each run of them upwards, as far as runLast.
 	runLast int32
 }
 
 func newWalk(p *pool) walk { return walk{pool: p, cursors: make([]cursor, len(p.free))} }
 
 func (w *walk) start(anchor place, window float64) {
-	w.lane, w.anchor, w.rating, w.window = &w.pool.lanes[anchor.lane], anchor.slot, w.pool.slots[anchor.slot].rating, window
-	for _, size := range w.pool.sizes {
+	w.lane, w.anchor, w.along, w.window = &w.pool.lanes[anchor.lane], anchor.slot, w.pool.slots[anchor.slot].along, window
+	for _, size := range w.pool.shelves {
 		w.cursors[size].started = false
 	}
 }
 
 // Next implements fill.Source.
 func (w *walk) Next(size int, candidate *fill.Candidate) bool {
+	if size >= len(w.cursors) || w.pool.free[size] == nil {
+		return false
+	}
 	c, free, slots := &w.cursors[size], w.pool.free[size], w.pool.slots
 	if !c.started {
 		c.started, c.up = true, w.upFrom(free, slots[w.anchor].run)
@@ -41,10 +44,10 @@ func (w *walk) Next(size int, candidate *fill.Candidate) bool {
 	}
 	above, below := math.Inf(1), math.Inf(1)
 	if c.up != none {
-		above = slots[c.up].rating - w.rating
+		above = slots[c.up].along - w.along
 	}
 	if c.down != none {
-		below = w.rating - slots[c.down].rating
+		below = w.along - slots[c.down].along
 	}
 	if c.up == none && c.down == none || min(above, below) > w.window {
 		return false

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/backfill"
 	"github.com/lineup-mm/lineup/mmf/internal/fill"
@@ -24,8 +25,19 @@ func (function) Match(ctx context.Context, pass mmf.Pass) ([]mmf.Proposal, error
 }
 
 func match(ctx context.Context, pass mmf.Pass) []mmf.Proposal {
-	var proposals []mmf.Proposal
-	proposals, pass.Tickets = backfill.Fill(ctx, pass, pass.Playlist.Skill.At)
+	if set := ruleset.In(pass.Playlist.RuleSet); set != nil && set.Algorithm.BackfillLast && len(pass.Open) > 0 {
+		made := appendMatches(ctx, nil, pass)
+		pass.Tickets, _ = leftBy(made, pass.Tickets, nil)
+		joins, _ := backfill.Fill(ctx, pass, pass.Playlist.Skill.At)
+		return append(joins, made...)
+	}
+	var joins []mmf.Proposal
+	joins, pass.Tickets = backfill.Fill(ctx, pass, pass.Playlist.Skill.At)
+	return appendMatches(ctx, joins, pass)
+}
+
+// appendMatches appends the new matches.
+func appendMatches(ctx context.Context, proposals []mmf.Proposal, pass mmf.Pass) []mmf.Proposal {
 	pool := newPool(pass)
 	if len(pool.entries) == 0 {
 		return proposals
@@ -58,17 +70,22 @@ type matcher struct {
 	searcher *fill.Searcher
 	ration   fill.Ration
 	walk     walk
+	sorted   *sorted // nil unless the rule set has sorts
 }
 
 func newMatcher(ctx context.Context, pass mmf.Pass, pool *pool) *matcher {
-	return &matcher{
+	m := &matcher{
 		playlist: pass.Playlist,
 		shape:    shape.Of(pass.Playlist),
 		pool:     pool,
-		searcher: fill.NewSearcher(pass.Playlist, pool.sizes, pool.clashes, func() bool { return ctx.Err() != nil }),
+		searcher: fill.NewSearcher(pass.Playlist, pool.sizes, pool.clashes, pool.table, func() bool { return ctx.Err() != nil }),
 		ration:   fill.NewRation(len(pool.entries), pass.Now),
 		walk:     newWalk(pool),
 	}
+	if preference := pool.table.Preference(); preference != nil {
+		m.sorted = &sorted{walk: &m.walk, preference: preference, players: m.shape.Seats + sortedPlayers, queues: make([][]fill.Candidate, fill.Shelves(pass.Playlist))}
+	}
+	return m
 }
 
 // find returns the anchor's match among the tickets that are not taken, or nil. It is valid until the next call.
@@ -79,14 +96,18 @@ func (m *matcher) find(anchor int32) (seating *seat.Seating, region string) {
 		Goal:   m.shape.Goal(e.waited),
 		Anchor: fill.Candidate{Party: e.Party, Window: e.window},
 		Floor:  m.playlist.Quality.At(e.waited),
-		Mutual: m.playlist.Skill.Policy == playlist.Mutual,
+		Mutual: m.playlist.Skill.Policy == playlist.Mutual && m.pool.byRating,
 	}
-	seating, nth := m.searcher.FindAnywhere(&request, &m.ration, len(places), func(nth int) fill.Source {
-		if m.pool.lanes[places[nth].lane].players < request.Fewest {
-			return nil
+	seating, nth := m.searcher.FindAnywhere(&request, &m.ration, len(places), func(nth int) (string, fill.Source) {
+		lane := &m.pool.lanes[places[nth].lane]
+		if lane.players < request.Fewest {
+			return "", nil
 		}
-		m.walk.start(places[nth], e.window)
-		return &m.walk
+		if m.walk.start(places[nth], e.window); m.sorted == nil {
+			return lane.region, &m.walk
+		}
+		m.sorted.start(anchor)
+		return lane.region, m.sorted
 	})
 	if seating == nil {
 		return nil, ""

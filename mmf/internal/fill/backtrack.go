@@ -53,18 +53,25 @@ func (s *Searcher) dive() bool {
 	for g.players < s.players {
 		_, c := s.next(s.cursors, g)
 		if c == nil {
-			return false
+			break
 		}
 		if joined, ok := s.admit(g, c); ok {
 			s.choose(c.Party)
 			g = joined
 		} else if !s.spend() {
-			return false
+			break
 		}
 	}
-	// A fill that fails here is about to be repeated, and should be paid for only once.
+	if s.ruled != nil {
+		s.ruled.reached = g.players
+	}
+	return g.players == s.players && s.seatOnce(nil)
+}
+
+// seatOnce seats a dive's fill. One that fails here is about to be repeated, and should be paid for only once.
+func (s *Searcher) seatOnce(hint []int) bool {
 	before := s.seater.Work
-	seated := s.seat()
+	seated := s.seat(hint)
 	if s.seater.Limit < math.MaxInt {
 		s.seater.Limit += s.seater.Work - before
 	}
@@ -80,7 +87,7 @@ func (s *Searcher) backtrack() bool {
 // extend completes the group with the candidates from the top frame of cursors on.
 func (s *Searcher) extend(g group) bool {
 	if g.players == s.players {
-		seated := s.seat()
+		seated := s.seat(nil)
 		s.spend() // a seating that was cut short is a search given up
 		return seated
 	}
@@ -96,15 +103,18 @@ func (s *Searcher) extend(g group) bool {
 			continue
 		}
 		s.choose(c.Party)
-		if s.completable(cursors, joined) {
+		switch {
+		case !s.completable(cursors, joined):
+			if joined.window == g.window {
+				// The sizes do not add up, and a later party of this size would have even fewer to choose from.
+				cursors[class] = closed
+			}
+		case s.mayBeSeated():
 			s.cursors = append(s.cursors, cursors...)
 			if s.extend(joined) {
 				return true
 			}
 			s.cursors = s.cursors[:top]
-		} else if joined.window == g.window {
-			// The sizes do not add up, and a later party of this size would have even fewer to choose from.
-			cursors[class] = closed
 		}
 		s.unchoose()
 	}
@@ -139,7 +149,7 @@ func (s *Searcher) admit(g group, c *Candidate) (joined group, ok bool) {
 			return g, false
 		}
 	}
-	return g, !s.clashes.Has(c.Ticket) || s.getsAlong(c.Party)
+	return g, (s.ruled == nil || s.mayShare(c.Party)) && (!s.clashes.Has(c.Ticket) || s.getsAlong(c.Party))
 }
 
 func (s *Searcher) getsAlong(party seat.Party) bool {
@@ -151,7 +161,7 @@ func (s *Searcher) getsAlong(party seat.Party) bool {
 			peaceful = peaceful && s.clashes.Between(party.Ticket, other.Ticket) == 0
 		}
 	}
-	return peaceful || !s.peacefulOnly && s.seater.Compatible(s.clashing, s.players)
+	return peaceful || !s.peacefulOnly && s.seater.CompatibleIn(s.request.Region, s.clashing, s.players)
 }
 
 // completable reports whether the party sizes from the cursors on can bring the group to a whole match.
@@ -178,7 +188,7 @@ func (s *Searcher) reachable(cursors []int, g group, goal shape.Goal) int {
 	return players
 }
 
-func (s *Searcher) seat() bool {
-	s.found = s.seater.Seat(s.chosen, seat.Terms{Floor: s.request.Floor, Mismatch: s.request.Mismatch})
+func (s *Searcher) seat(hint []int) bool {
+	s.found = s.seater.Seat(s.chosen, seat.Terms{Floor: s.request.Floor, Mismatch: s.request.Mismatch, Region: s.request.Region, Hint: hint})
 	return s.found != nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf/internal/clash"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
 	"github.com/lineup-mm/lineup/mmf/internal/shape"
 )
@@ -21,6 +22,8 @@ const workBetweenLooks = 20_000
 type Request struct {
 	shape.Goal
 	Anchor Candidate
+	// Region is where the match would be played.
+	Region string
 	// Floor is the least quality.
 	Floor float64
 	// Mutual wants the spread of ratings within every member's Window. Distances must then be differences in rating.
@@ -37,7 +40,9 @@ type Searcher struct {
 	clashes *clash.Graph
 	sizes   []int
 	stop    func() bool
+	ruled   *ruled // nil with neither a rule set nor roles
 
+	anchor  int32
 	request Request
 	source  Source
 	queues  []queue // by party size
@@ -63,12 +68,12 @@ type Searcher struct {
 }
 
 // NewSearcher returns a Searcher for candidates of the given party sizes, which are in ascending order.
-// A long search calls stop now and then, and gives up once that returns true.
-func NewSearcher(p *playlist.Playlist, sizes []int, clashes *clash.Graph, stop func() bool) *Searcher {
+// A long search calls stop now and then, and gives up once that returns true. The table has every candidate.
+func NewSearcher(p *playlist.Playlist, sizes []int, clashes *clash.Graph, table *judge.Table, stop func() bool) *Searcher {
 	width := sizes[len(sizes)-1] + 1
 	return &Searcher{
-		seats: shape.Of(p).Seats, packer: shape.NewPacker(p), seater: seat.New(p, clashes), clashes: clashes,
-		sizes: sizes, stop: stop, nextLook: workBetweenLooks, queues: make([]queue, width), mix: make(shape.Mix, width), spare: make(shape.Mix, width),
+		seats: shape.Of(p).Seats, packer: shape.NewPacker(p), seater: seat.New(p, clashes, table), clashes: clashes, ruled: newRuled(p, table),
+		sizes: sizes, stop: stop, nextLook: workBetweenLooks, queues: make([]queue, max(width, Shelves(p))), mix: make(shape.Mix, width), spare: make(shape.Mix, width),
 	}
 }
 
@@ -76,14 +81,25 @@ func NewSearcher(p *playlist.Playlist, sizes []int, clashes *clash.Graph, stop f
 func (s *Searcher) Work() int { return s.seater.Work }
 
 // FirstFill is the effort that every search has for nothing. It covers one fill and its seating.
-func (s *Searcher) FirstFill() int { return 16 + 4*s.seats }
+func (s *Searcher) FirstFill() int {
+	if s.ruled != nil {
+		return 48 + 12*s.seats
+	}
+	return 16 + 4*s.seats
+}
 
-// Find returns the largest match that it can find for the request, or nil. The anchor is the first of its parties.
+// find returns the largest match that it can find for the request, or nil. The anchor is the first of its parties.
 // The seating is valid until the next search.
-func (s *Searcher) Find(request *Request, source Source) *seat.Seating {
+func (s *Searcher) find(request *Request, goal shape.Goal, source Source) *seat.Seating {
 	s.request, s.source, s.found, s.strained = *request, source, nil, false
+	s.request.Goal, request = goal, &s.request
 	for _, size := range s.sizes {
-		s.queues[size] = queue{candidates: s.queues[size].candidates[:0]}
+		s.queues[size].restart()
+	}
+	if s.ruled != nil && len(s.ruled.playlist.Roles) > 0 {
+		for shelf := RoleShelf(s.ruled.playlist, 0); shelf < len(s.queues); shelf++ {
+			s.queues[shelf].restart()
+		}
 	}
 	s.allow(request.Effort)
 	players := request.Most
@@ -95,6 +111,9 @@ func (s *Searcher) Find(request *Request, source Source) *seat.Seating {
 		most := players - 1
 		if s.gaveUp {
 			most, stride = max(players-stride, request.Fewest), 2*stride
+			if s.ruled != nil && s.ruled.reached < players {
+				most = max(min(players-1, s.ruled.reached), request.Fewest) // the rules let no more get together
+			}
 			s.allow(0)
 		}
 		players = s.largestBelow(players, most)
@@ -114,8 +133,15 @@ func (s *Searcher) largestBelow(players, most int) int {
 // try looks for a match of exactly so many players.
 func (s *Searcher) try(players int) bool {
 	s.players = players
-	if s.dive() {
-		return true
+	if s.ruled != nil {
+		s.ruled.reached = 0
+	}
+	if s.ruled == nil || !s.ruled.bySide {
+		if s.dive() {
+			return true
+		}
+	} else if found, hopeless := s.diveBySide(); found || hopeless {
+		return found
 	}
 	s.strained = true
 	if s.backtrack() {
@@ -124,7 +150,7 @@ func (s *Searcher) try(players int) bool {
 	if !s.gaveUp {
 		return false
 	}
-	if s.fewCandidates() {
+	if s.ruled == nil && s.fewCandidates() { // with rules to judge, even so few can take too long
 		s.seater.Limit, s.gaveUp = math.MaxInt, false
 		return s.backtrack()
 	}

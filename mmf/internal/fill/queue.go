@@ -19,6 +19,7 @@ func (c *Candidate) before(other *Candidate) bool {
 // Source supplies one search with candidates. A search asks only for as many as it needs.
 type Source interface {
 	// Next sets c to the most wanted party of the size that it has not given yet, or returns false.
+	// In a playlist with roles it is also asked for each RoleShelf, and gives those apart from the sizes.
 	Next(size int, c *Candidate) bool
 }
 
@@ -27,6 +28,8 @@ type queue struct {
 	candidates []Candidate
 	drained    bool
 }
+
+func (q *queue) restart() { *q = queue{candidates: q.candidates[:0]} }
 
 // peek returns the candidate of the size at a position in its queue, if there is one within reach.
 // The pointer is valid until the queue next grows.
@@ -39,7 +42,7 @@ func (s *Searcher) peek(size, position int, reach float64) *Candidate {
 		q.candidates = append(q.candidates, Candidate{})
 		drawn := &q.candidates[len(q.candidates)-1]
 		q.drained = !s.source.Next(size, drawn)
-		if q.drained || s.request.Mutual && drawn.Distance > drawn.Window {
+		if q.drained || s.request.Mutual && drawn.Distance > drawn.Window || s.ruled.tooNew(drawn) {
 			q.candidates = q.candidates[:len(q.candidates)-1]
 			if q.drained || !s.spend() {
 				return nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
+	"github.com/lineup-mm/lineup/mmf/internal/shape"
 )
 
 const (
@@ -38,27 +39,43 @@ func (r *Ration) next(firstFill int) int {
 }
 
 // FindAnywhere returns the largest match that any of the anchor's regions has, and the first region to have it.
-// It asks in for each region's candidates, and passes over one for which that returns nil. It changes the request.
-func (s *Searcher) FindAnywhere(request *Request, ration *Ration, regions int, in func(region int) Source) (best *seat.Seating, bestRegion int) {
+// It asks in for a region's name and candidates, from their start, before each search there. It passes over a region
+// whose source is nil. It changes the request. The anchor is the first of the parties, and the seating is valid until
+// the next call.
+func (s *Searcher) FindAnywhere(request *Request, ration *Ration, regions int, in func(region int) (string, Source)) (best *seat.Seating, bestRegion int) {
+	s.anchor = request.Anchor.Ticket
 	for region := range regions {
-		source := in(region)
-		if source == nil {
-			continue
-		}
-		before := s.Work()
-		request.Effort = ration.next(s.FirstFill())
-		found := s.Find(request, source)
-		if s.strained && s.Work()-before > 2*s.FirstFill() {
-			ration.hard++
-		}
-		switch {
-		case found == nil:
-		case s.players == request.Most:
-			return found, region
-		default:
-			s.best.CopyFrom(found)
-			best, bestRegion, request.Fewest = &s.best, region, s.players+1
+		for narrow := range s.attempts {
+			goal := request.Goal
+			if narrow != nil {
+				goal = narrow.Narrow(goal)
+			}
+			if goal.Fewest > goal.Most {
+				continue
+			}
+			var source Source
+			if request.Region, source = in(region); source == nil {
+				break
+			}
+			switch found := s.findWithin(ration, request, goal, source); {
+			case found == nil:
+			case s.players == request.Most:
+				return found, region
+			default:
+				s.best.CopyFrom(found)
+				best, bestRegion, request.Fewest = &s.best, region, s.players+1
+			}
 		}
 	}
 	return best, bestRegion
+}
+
+func (s *Searcher) findWithin(ration *Ration, request *Request, goal shape.Goal, source Source) *seat.Seating {
+	before := s.Work()
+	request.Effort = ration.next(s.FirstFill())
+	found := s.find(request, goal, source)
+	if s.strained && s.Work()-before > 2*s.FirstFill() {
+		ration.hard++
+	}
+	return found
 }

@@ -36,9 +36,7 @@ type line struct {
 	undrawn int
 }
 
-// Fill chooses the largest legal join among the source's candidates of up to the given size, and of those the one
-// with the oldest tickets. It reports whether there is one.
-func (j *Joiner) Fill(source Source, largestParty int) bool {
+func (j *bySize) Fill(source Source, largestParty int) bool {
 	c := &j.choosing
 	c.source, c.spent, c.allowance = source, 0, ownEffort+min(c.reserve, matchEffort)
 	defer func() { c.reserve = max(c.reserve-max(c.spent-ownEffort, 0), 0) }()
@@ -79,7 +77,7 @@ func (c *choosing) dropRefused() bool {
 }
 
 // stock draws enough of each size to make up the missing players alone, if it can. It returns the players in supply.
-func (j *Joiner) stock(missing int) (players int) {
+func (j *bySize) stock(missing int) (players int) {
 	c := &j.choosing
 	for size := 1; size < len(c.lines); size++ {
 		l, enough := &c.lines[size], missing/size
@@ -97,7 +95,7 @@ func (j *Joiner) stock(missing int) (players int) {
 }
 
 // withinReach reports whether the supply could bring the chosen parties to the head count, if none of it clashed.
-func (j *Joiner) withinReach(players, missing int) bool {
+func (j *bySize) withinReach(players, missing int) bool {
 	effort := packEffort
 	if j.choosing.weary() {
 		effort = 0
@@ -108,7 +106,7 @@ func (j *Joiner) withinReach(players, missing int) bool {
 
 // extend chooses the missing players from the candidates that are still in line. The head count is within reach.
 // If it fails it leaves the lines and the chosen as they were.
-func (j *Joiner) extend(players, missing int) bool {
+func (j *bySize) extend(players, missing int) bool {
 	if missing == 0 {
 		return true
 	}
@@ -149,7 +147,7 @@ func (j *Joiner) extend(players, missing int) bool {
 }
 
 // oldest returns the party in line that has waited longest and has at most so many players, or -1.
-func (j *Joiner) oldest(missing int, except []int) int {
+func (j *bySize) oldest(missing int, except []int) int {
 	j.stock(missing)
 	oldest := -1
 	for size, l := range j.choosing.lines {

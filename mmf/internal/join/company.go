@@ -35,7 +35,7 @@ func (c *company) note(id string, m mention) {
 }
 
 // learnMatch waits for the first candidate, as many matches have none.
-func (j *Joiner) learnMatch() {
+func (j *bySize) learnMatch() {
 	const cheapToClear = 64
 	c := &j.company
 	if c.last == nil || len(c.last) > cheapToClear {
@@ -54,7 +54,7 @@ func (j *Joiner) learnMatch() {
 }
 
 // eachName goes through a ticket's players, and those whom they clash with.
-func (j *Joiner) eachName(t *mmf.Ticket, each func(id string, kind clash.Kind)) {
+func (j *bySize) eachName(t *mmf.Ticket, each func(id string, kind clash.Kind)) {
 	for i := range t.Players {
 		player := &t.Players[i]
 		each(player.ID, 0)
@@ -70,7 +70,7 @@ func (j *Joiner) eachName(t *mmf.Ticket, each func(id string, kind clash.Kind)) 
 }
 
 // meet adds a candidate to the parties, unless it is or was in the match, or no side would have it.
-func (j *Joiner) meet(candidate Candidate) bool {
+func (j *bySize) meet(candidate Candidate) bool {
 	c := &j.company
 	if !c.known {
 		j.learnMatch()
@@ -113,7 +113,7 @@ func (p *party) bar(sides, side int, kind clash.Kind) {
 
 func breaks(kind clash.Kind, sameSide bool) bool { return sameSide == (kind == clash.Avoid) }
 
-func (j *Joiner) hasSideFor(p *party) bool {
+func (j *bySize) hasSideFor(p *party) bool {
 	for side, barred := range p.barred {
 		if !barred && j.open.Sides[side].Wanted >= p.size {
 			return true
@@ -123,7 +123,7 @@ func (j *Joiner) hasSideFor(p *party) bool {
 }
 
 // welcome reports whether a party could sit on a side without a clash with anybody who is seated.
-func (j *Joiner) welcome(p *party, side int) bool {
+func (j *bySize) welcome(p *party, side int) bool {
 	if p.barred != nil && p.barred[side] {
 		return false
 	}

@@ -45,7 +45,7 @@ func (u unevenness) less(other unevenness) bool {
 }
 
 // even moves the chosen parties from a legal seating to the most even one, and returns the whole match's teams.
-func (j *Joiner) even() []seat.Team {
+func (j *bySize) even() []seat.Team {
 	e, sides := &j.evening, len(j.open.Sides)
 	e.teams, e.joining, e.ratings = zeroed(e.teams, sides), zeroed(e.joining, sides), zeroed(e.ratings, sides)
 	choices := 0
@@ -79,7 +79,7 @@ func (j *Joiner) even() []seat.Team {
 }
 
 // move puts the nth chosen party on a side, or on none.
-func (j *Joiner) move(n, side int) {
+func (j *bySize) move(n, side int) {
 	e, p := &j.evening, &j.parties[j.chosen[n]]
 	weight := e.measures[n].Rating * float64(p.size)
 	if p.side != unseated {
@@ -94,7 +94,7 @@ func (e *evening) players(side int) int { return e.teams[side].Players + e.joini
 
 func (e *evening) strength(side int) float64 { return e.ratings[side] / float64(e.players(side)) }
 
-func (j *Joiner) unevenness() (u unevenness) {
+func (j *bySize) unevenness() (u unevenness) {
 	e, weakest, strongest := &j.evening, math.Inf(1), math.Inf(-1)
 	for side := range j.open.Sides {
 		empty := j.open.Sides[side].Size - e.players(side)
@@ -110,7 +110,7 @@ func (j *Joiner) unevenness() (u unevenness) {
 }
 
 // improved notes the present seating as the best, if it is that and is legal.
-func (j *Joiner) improved() bool {
+func (j *bySize) improved() bool {
 	u := j.unevenness()
 	if !u.less(j.evening.best) || !j.room.Allows(j.evening.joining) {
 		return false
@@ -119,12 +119,12 @@ func (j *Joiner) improved() bool {
 	return true
 }
 
-func (j *Joiner) fits(n, side int) bool {
+func (j *bySize) fits(n, side int) bool {
 	p := &j.parties[j.chosen[n]]
 	return j.evening.joining[side]+p.size <= j.open.Sides[side].Wanted && j.welcome(p, side)
 }
 
-func (j *Joiner) tryAll() {
+func (j *bySize) tryAll() {
 	for n := range j.chosen {
 		j.move(n, unseated)
 	}
@@ -134,7 +134,7 @@ func (j *Joiner) tryAll() {
 	}
 }
 
-func (j *Joiner) tryFrom(n int) {
+func (j *bySize) tryFrom(n int) {
 	if n == len(j.chosen) {
 		if j.improved() {
 			for n, i := range j.chosen {
@@ -153,7 +153,7 @@ func (j *Joiner) tryFrom(n int) {
 }
 
 // polish moves single parties, and swaps those of one size, for as long as that helps.
-func (j *Joiner) polish() {
+func (j *bySize) polish() {
 	sides := len(j.open.Sides)
 	for steps, helped := polishEffort*len(j.chosen), true; helped; {
 		helped = false
@@ -181,7 +181,7 @@ func (j *Joiner) polish() {
 }
 
 // swapIfCloser swaps two parties if that brings their sides closer in strength, and neither past where the other was.
-func (j *Joiner) swapIfCloser(n, other int) bool {
+func (j *bySize) swapIfCloser(n, other int) bool {
 	e, a, b := &j.evening, &j.parties[j.chosen[n]], &j.parties[j.chosen[other]]
 	strong, weak := a.side, b.side
 	shift := (e.measures[n].Rating - e.measures[other].Rating) * float64(a.size)

@@ -1,7 +1,4 @@
 // Package join chooses the tickets that go to one open match, and their sides.
-//
-// It settles the head count first, from party sizes alone. Then it takes each ticket, oldest first, that leaves that
-// count within reach, and last it makes the sides even. Only a clash between players makes it go back on a choice.
 package join
 
 import (
@@ -9,6 +6,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
 	"github.com/lineup-mm/lineup/mmf/internal/room"
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
 )
@@ -23,12 +21,44 @@ type Candidate struct {
 // Source hands out the candidates of each party size, the lowest rank first.
 type Source interface {
 	Next(size int) (Candidate, bool)
+	// NextOn is Next for one of cast's shelves, in a playlist with roles. A ticket may come up on several.
+	NextOn(shelf int) (Candidate, bool)
 	// Rewind starts again from the first of each size.
 	Rewind()
 }
 
 // Joiner fills one open match after another. It is not safe for concurrent use.
-type Joiner struct {
+type Joiner interface {
+	// Open starts on a match. It returns the largest party that the match could take, which is 0 if it takes nobody.
+	Open(open *mmf.OpenMatch) (largestParty int)
+	// Fill chooses the largest legal join among the source's candidates of up to the given size, and of those the one
+	// with the oldest tickets. It reports whether there is one.
+	Fill(source Source, largestParty int) bool
+	// Seat finds sides for exactly these tickets, which are oldest first, and reports whether there are any.
+	Seat(tickets []*mmf.Ticket) bool
+	// Propose returns the join that Fill or Seat has found, with its sides as even as it can make them.
+	Propose() mmf.Proposal
+	// Ranks yields the rank of each joiner.
+	Ranks(yield func(int32) bool)
+}
+
+// New returns a Joiner for one pass.
+func New(p *playlist.Playlist, now time.Time) Joiner {
+	if table := judge.New(p, now); table != nil {
+		return &byRules{playlist: p, now: now, table: table, reserve: passEffort, barred: map[string]bool{}, drawn: map[int32]bool{}}
+	}
+	return &bySize{playlist: p, now: now, choosing: choosing{reserve: passEffort}}
+}
+
+// NewCareless returns a Joiner whose Seat looks at nothing but party sizes.
+func NewCareless(p *playlist.Playlist, now time.Time) Joiner {
+	return &bySize{playlist: p, now: now, careless: true}
+}
+
+// bySize settles the head count first, from party sizes alone. Then it takes each ticket, oldest first, that leaves that
+// count within reach, and last it makes the sides even. Only a clash between players makes it go back on a choice.
+type bySize struct {
+	careless bool
 	playlist *playlist.Playlist
 	now      time.Time
 
@@ -60,24 +90,16 @@ const unseated = -1
 
 func (p *party) entangled() bool { return p.barred != nil || len(p.links) > 0 }
 
-// New returns a Joiner for one pass.
-func New(p *playlist.Playlist, now time.Time) *Joiner {
-	return &Joiner{playlist: p, now: now, choosing: choosing{reserve: passEffort}}
-}
-
-// Open starts on a match. It returns the largest party that the match could take, which is 0 if it takes nobody.
-func (j *Joiner) Open(open *mmf.OpenMatch) (largestParty int) {
+func (j *bySize) Open(open *mmf.OpenMatch) (largestParty int) {
 	j.open = open
 	j.room.Measure(open)
 	j.forget()
 	return min(j.room.Widest, j.playlist.Party.MaxSize)
 }
 
-func (j *Joiner) forget() { j.parties, j.chosen, j.company.known = j.parties[:0], j.chosen[:0], false }
+func (j *bySize) forget() { j.parties, j.chosen, j.company.known = j.parties[:0], j.chosen[:0], false }
 
-// Seat finds sides for exactly these tickets, which are oldest first, and reports whether there are any.
-// Unless careful, it looks at nothing but their sizes.
-func (j *Joiner) Seat(tickets []*mmf.Ticket, careful bool) bool {
+func (j *bySize) Seat(tickets []*mmf.Ticket) bool {
 	j.forget()
 	players, largest := 0, 0
 	for i, t := range tickets {
@@ -85,11 +107,10 @@ func (j *Joiner) Seat(tickets []*mmf.Ticket, careful bool) bool {
 		j.chosen, players, largest = append(j.chosen, i), players+len(t.Players), max(largest, len(t.Players))
 	}
 	j.packing.supply = zeroed(j.packing.supply, largest+1)
-	return j.pack(players, seatEffort) && (!careful || j.meetChosen(players, seatEffort))
+	return j.pack(players, seatEffort) && (j.careless || j.meetChosen(players, seatEffort))
 }
 
-// Propose evens out the sides that Fill or Seat has found, and returns them.
-func (j *Joiner) Propose() mmf.Proposal {
+func (j *bySize) Propose() mmf.Proposal {
 	teams := j.even()
 	tickets, sides := make([]*mmf.Ticket, 0, len(j.chosen)), make([]mmf.Side, 0, min(len(j.chosen), len(teams)))
 	for side, joining := range j.evening.joining {
@@ -107,8 +128,7 @@ func (j *Joiner) Propose() mmf.Proposal {
 	return mmf.Proposal{Anchor: j.parties[j.chosen[0]].Ticket, Region: j.open.Region, Sides: sides, Quality: seat.Quality(teams), Joins: j.open}
 }
 
-// Ranks yields the rank of each joiner.
-func (j *Joiner) Ranks(yield func(int32) bool) {
+func (j *bySize) Ranks(yield func(int32) bool) {
 	for _, i := range j.chosen {
 		if !yield(j.parties[i].Rank) {
 			return

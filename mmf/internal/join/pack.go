@@ -32,7 +32,7 @@ type packing struct {
 
 // pack looks for a join of so many players. Beyond what a search with no wrong turn takes, it has so many steps.
 // If it finds one, every chosen party has a side.
-func (j *Joiner) pack(players, effort int) bool {
+func (j *bySize) pack(players, effort int) bool {
 	k := &j.packing
 	k.entangled = k.entangled[:0]
 	if k.sizesFit = j.search(players, effort); !k.sizesFit {
@@ -47,7 +47,7 @@ func (j *Joiner) pack(players, effort int) bool {
 }
 
 // search places the parties that are listed as entangled, and finds places for the other chosen ones.
-func (j *Joiner) search(players, effort int) bool {
+func (j *bySize) search(players, effort int) bool {
 	k, sides, sizes := &j.packing, len(j.open.Sides), len(j.packing.supply)
 	k.plain, k.used, k.spare = zeroed(k.plain, sizes), zeroed(k.used, sizes), zeroed(k.spare, sides*sizes)
 	k.placed, k.needs, k.takes = zeroed(k.placed, sides), zeroed(k.needs, sides+1), zeroed(k.takes, sides+1)
@@ -85,7 +85,7 @@ func (k *packing) supplyUpTo(largest int) (players int) {
 
 // listEntangled puts each party that has a clash soon after one that it clashes with, so that a wrong side shows at once.
 // Of groups with no clash between them, those tied to the match's own players come first, and then the largest.
-func (j *Joiner) listEntangled() {
+func (j *bySize) listEntangled() {
 	const unlisted, listed = 1, 2
 	k, state := &j.packing, make([]byte, len(j.parties))
 	for _, i := range j.chosen {
@@ -110,7 +110,7 @@ func (j *Joiner) listEntangled() {
 }
 
 // place seats the entangled parties, and then counts out the rest of the players.
-func (j *Joiner) place(entangled []int, players int) bool {
+func (j *bySize) place(entangled []int, players int) bool {
 	k := &j.packing
 	if len(entangled) == 0 {
 		for side, span := range slices.Backward(k.spans) {
@@ -191,7 +191,7 @@ func (k *packing) left(size int) int {
 }
 
 // seatInPlaces gives the places that were found to the unseated parties that have a clash, or to those that have none.
-func (j *Joiner) seatInPlaces(entangled bool) bool {
+func (j *bySize) seatInPlaces(entangled bool) bool {
 	k := &j.packing
 	first := zeroed(k.used, len(k.used)) // by size, the first side that may have a place
 	for _, i := range j.chosen {
@@ -208,7 +208,7 @@ func (j *Joiner) seatInPlaces(entangled bool) bool {
 }
 
 // takeSpare seats a party in a place that the last join found kept for one of its size.
-func (j *Joiner) takeSpare(p *party, firstSide int) bool {
+func (j *bySize) takeSpare(p *party, firstSide int) bool {
 	k := &j.packing
 	for side := firstSide; side < len(j.open.Sides); side++ {
 		if spare := &k.spare[side*len(k.supply)+p.size]; *spare > 0 && j.welcome(p, side) {

@@ -4,7 +4,7 @@ import "github.com/lineup-mm/lineup/mmf"
 
 // fillQuickly takes the oldest candidates as if there were plenty of each size and nobody clashed, and only then looks.
 // If that fills the match it is what the full search would choose, for a fraction of the tickets read.
-func (j *Joiner) fillQuickly(largestParty int) bool {
+func (j *bySize) fillQuickly(largestParty int) bool {
 	c, k, players := &j.choosing, &j.packing, j.room.Most
 	c.heads = zeroed(c.heads, largestParty+1)
 	draw := func(size, missing int) {
@@ -42,7 +42,7 @@ func (j *Joiner) fillQuickly(largestParty int) bool {
 }
 
 // meetChosen looks for clashes among parties that have been seated without a look, and seats them anew if there are any.
-func (j *Joiner) meetChosen(players, effort int) bool {
+func (j *bySize) meetChosen(players, effort int) bool {
 	j.warm()
 	seated, entangled := j.parties, false
 	j.parties = j.parties[:0]
@@ -56,7 +56,7 @@ func (j *Joiner) meetChosen(players, effort int) bool {
 }
 
 // warm changes no result. It reads the ids that meet is about to, so that the processor waits for them all at once.
-func (j *Joiner) warm() {
+func (j *bySize) warm() {
 	for i := range j.parties {
 		j.touch(j.parties[i].Ticket)
 	}
@@ -67,7 +67,7 @@ func (j *Joiner) warm() {
 	}
 }
 
-func (j *Joiner) touch(t *mmf.Ticket) {
+func (j *bySize) touch(t *mmf.Ticket) {
 	for i := range t.Players {
 		if player := &t.Players[i]; player.ID != "" {
 			j.warmed += int(player.ID[0]) + len(player.Opponents)

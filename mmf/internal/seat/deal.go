@@ -77,7 +77,7 @@ func (s *Seater) largestFirst(order []int) []int {
 func (s *Seater) mend() bool {
 	parties := s.seating.Parties
 	for a := range parties {
-		for b := 0; !s.atPeace(a); b++ {
+		for b := 0; !s.settled(a); b++ {
 			if b == len(parties) {
 				return false
 			}
@@ -95,8 +95,11 @@ func (s *Seater) swap(a, b int) {
 }
 
 func (s *Seater) maySwap(a, b int) bool {
+	if s.ruled != nil && s.ruled.roles > 0 && s.gainOfSwap(a, b) < 0 {
+		return false
+	}
 	s.swap(a, b)
-	peace := s.atPeace(a) && s.atPeace(b)
+	peace := s.settled(a) && s.settled(b)
 	s.swap(a, b)
 	return peace
 }

@@ -25,6 +25,8 @@ type searching struct {
 	floor, widestGap float64
 	mean             float64 // of all the players
 	steps            int
+	// named says that the rules tell sides of one kind apart.
+	named bool
 }
 
 type ratingRange struct{ low, high float64 }
@@ -35,6 +37,7 @@ func (s *Seater) search(floor float64) bool {
 	parties, b := s.seating.Parties, &s.searching
 	s.Work += len(parties)
 	s.orderForSearch()
+	b.named = s.namesSides()
 	b.floor, b.widestGap, b.steps = floor, widestGap(parties, floor), max(s.Limit-s.Work, fewestStepsPerParty*len(parties))
 	if len(parties) > exactParties {
 		b.steps = min(b.steps, mostStepsPerParty*len(parties))
@@ -89,7 +92,7 @@ func (s *Seater) seatFrom(next, toCome int) bool {
 		return false
 	}
 	if next == len(b.order) {
-		return s.allLed() && (b.floor <= 0 || Quality(s.teams) >= b.floor)
+		return s.allLed() && (b.floor <= 0 || Quality(s.teams) >= b.floor) && (s.ruled == nil || !s.ruled.judgeLeaves || s.acceptedAsLeaf())
 	}
 	if b.floor > 0 && s.narrowestGap(b.rest[next]) > b.widestGap {
 		return false
@@ -101,9 +104,9 @@ func (s *Seater) seatFrom(next, toCome int) bool {
 	}
 	for side, room := range s.frame {
 		before := s.teams[side]
-		likeTheLast := side > 0 && s.frame[side-1].Kind == room.Kind && s.teams[side-1].Players == 0
+		likeTheLast := side > 0 && !b.named && s.frame[side-1].Kind == room.Kind && s.teams[side-1].Players == 0
 		s.seating.Sides[index] = side
-		if likeTheLast || before.Players+int(party.Size) > room.Max || !s.atPeace(index) {
+		if likeTheLast || before.Players+int(party.Size) > room.Max || !s.settled(index) {
 			continue
 		}
 		s.teams[side].Add(party)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf/internal/clash"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
 	"github.com/lineup-mm/lineup/mmf/internal/shape"
 )
 
@@ -20,6 +21,10 @@ type Terms struct {
 	Floor float64
 	// Mismatch is by how many players the sides' largest parties may differ.
 	Mismatch int
+	// Region is where the match would be played, for a rule set's latency rules.
+	Region string
+	// Hint, unless nil, has a side for each party with which the roles and the rules on who may share a side hold.
+	Hint []int
 }
 
 // Seating says where each party sits.
@@ -45,9 +50,11 @@ type Seater struct {
 	// Limit is the Work past which a search for a hard seating is cut short. There is none at first.
 	Limit int
 
-	shape   *shape.Shape
-	packer  *shape.Packer
-	clashes *clash.Graph
+	// shape is that of the problem in hand, which a rule set's expansions may make stricter than the loosest.
+	shape, loosest *shape.Shape
+	packer         *shape.Packer
+	clashes        *clash.Graph
+	ruled          *ruled // nil with neither a rule set nor roles
 
 	// The problem in hand.
 	seating Seating
@@ -68,14 +75,24 @@ type link struct {
 	kind  clash.Kind
 }
 
-// New returns a Seater for the playlist.
-func New(p *playlist.Playlist, clashes *clash.Graph) *Seater {
-	return &Seater{Limit: math.MaxInt, shape: shape.Of(p), packer: shape.NewPacker(p), clashes: clashes}
+// New returns a Seater for the playlist. The graph and the table know tickets by the indexes that parties have.
+// With a nil table it pays no heed to a rule set or roles.
+func New(p *playlist.Playlist, clashes *clash.Graph, table *judge.Table) *Seater {
+	s := &Seater{Limit: math.MaxInt, loosest: shape.Of(p), packer: shape.NewPacker(p), clashes: clashes, ruled: newRuled(p, table)}
+	s.shape = s.loosest
+	return s
 }
 
 // Seat returns a legal seating of all the parties that meets the terms, or nil. It is valid until the next call.
 // In a short-handed match, even head counts come before even strength.
 func (s *Seater) Seat(parties []Party, terms Terms) *Seating {
+	if s.ruled != nil {
+		return s.seatByRules(parties, terms)
+	}
+	return s.seatInAnyFrame(parties, terms)
+}
+
+func (s *Seater) seatInAnyFrame(parties []Party, terms Terms) *Seating {
 	s.load(parties)
 	s.players, s.floor, s.lead = 0, terms.Floor, 0
 	for _, party := range parties {
@@ -97,9 +114,16 @@ func (s *Seater) Seat(parties []Party, terms Terms) *Seating {
 // Compatible reports whether the parties could sit in a match of so many players without a clash,
 // given the right company.
 func (s *Seater) Compatible(parties []Party, players int) bool {
+	return s.CompatibleIn("", parties, players)
+}
+
+// CompatibleIn is Compatible for a match in a given region.
+func (s *Seater) CompatibleIn(region string, parties []Party, players int) bool {
 	s.load(parties)
-	s.players, s.lead = players, 0
-	for s.frame = range s.shape.Frames(players, s.shape.Imbalance) {
+	if s.players, s.lead = players, 0; s.ruled != nil {
+		s.ruled.terms = Terms{Region: region}
+	}
+	for s.frame = range s.loosest.Frames(players, s.loosest.Imbalance) {
 		if s.search(0) {
 			return true
 		}
@@ -130,8 +154,11 @@ func (s *Seater) load(parties []Party) {
 func (s *Seater) seatInFrame() bool {
 	parties := len(s.seating.Parties)
 	s.Work += parties
+	if s.ruled != nil && s.ruled.picky {
+		return s.seatInFrameByRules()
+	}
 	if len(s.frame) == 2 && parties <= exactParties {
-		return (s.oneSided() || s.split()) && s.reachesFloor()
+		return (s.oneSided() || s.split(math.Inf(1), nil)) && s.reachesFloor()
 	}
 	if !s.deal() {
 		return false

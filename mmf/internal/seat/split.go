@@ -26,8 +26,12 @@ func subsetsOf(subsets []subset, parties []Party) []subset {
 	return subsets
 }
 
-// split finds the legal seating on two sides that has the smallest gap in strength.
-func (s *Seater) split() bool {
+// weigh says whether the split in hand is the best so far, and whether only a smaller gap could beat the best from now on.
+type weigh func(gap float64) (better, onlyGap bool)
+
+// split finds the legal seating on two sides that has the smallest gap in strength, below the widest.
+// If it is given a way to weigh them, it finds the best by that.
+func (s *Seater) split(widest float64, weigh weigh) bool {
 	parties, h := s.seating.Parties, &s.halves
 	total := 0.0
 	for _, party := range parties {
@@ -35,7 +39,7 @@ func (s *Seater) split() bool {
 	}
 	// A mask names the parties on the second side. If the sides are alike, the first party can stay on the first.
 	fixed := 0
-	if s.frame[0].Kind == s.frame[1].Kind {
+	if s.frame[0].Kind == s.frame[1].Kind && !s.namesSides() {
 		fixed = 1
 	}
 	middle := (fixed + len(parties)) / 2
@@ -46,7 +50,7 @@ func (s *Seater) split() bool {
 		low.previous, h.lastOf[low.players] = h.lastOf[low.players], int32(mask+1)
 	}
 
-	best, bestGap := 0, math.Inf(1)
+	best, bestGap := 0, widest
 	for second := max(s.frame[1].Min, s.players-s.frame[0].Max); second <= min(s.frame[1].Max, s.players-s.frame[0].Min); second++ {
 		// The gap is proportional to how far the second side's ratings are from its even share.
 		share, weight := total*float64(second)/float64(s.players), 1/float64(second)+1/float64(s.players-second)
@@ -58,13 +62,31 @@ func (s *Seater) split() bool {
 			for at := h.lastOf[second-int(high.players)]; at > 0; at = h.low[at-1].previous {
 				gap := math.Abs(h.low[at-1].rating+high.rating-share) * weight
 				if mask := highMask<<middle | int(at-1)<<fixed; gap < bestGap && s.allowsSplit(mask) {
-					best, bestGap = mask, gap
+					best, bestGap = s.choose(mask, gap, weigh, best, bestGap)
 				}
 			}
 		}
 	}
 	s.applySplit(best)
 	return best != 0
+}
+
+// choose returns the better of a split and the best so far, and the gap that the next one has to be below.
+func (s *Seater) choose(mask int, gap float64, weigh weigh, best int, toBeat float64) (int, float64) {
+	if weigh == nil {
+		return mask, gap
+	}
+	s.applySplit(mask)
+	switch better, onlyGap := weigh(gap); {
+	case better && onlyGap:
+		return mask, gap
+	case better:
+		return mask, toBeat
+	case onlyGap:
+		return best, 0 // it has no effort left
+	default:
+		return best, toBeat
+	}
 }
 
 // oneSided puts everybody on the first side, if the second may stay empty.

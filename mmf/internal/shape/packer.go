@@ -27,6 +27,9 @@ func NewPacker(p *playlist.Playlist) *Packer {
 	return &Packer{shape: Of(p), answers: map[string]int{}}
 }
 
+// Shape is the one that it packs.
+func (p *Packer) Shape() *Shape { return p.shape }
+
 // TakeWork returns the computing done since it was last called, in the units of a Seater's Work.
 func (p *Packer) TakeWork() int {
 	const stepsPerUnit = 16

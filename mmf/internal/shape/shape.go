@@ -23,14 +23,15 @@ type Frame []Side
 
 // Shape is the frames that a playlist allows. It is not safe for concurrent use.
 type Shape struct {
-	// Seats is the number of players in a full match.
-	Seats int
+	// Seats and Sides are the numbers of players and teams in a full match.
+	Seats, Sides int
 	// Imbalance is how many more empty seats one side may have than another.
 	Imbalance int
 
 	playlist    *playlist.Playlist
 	fewest      int // players in the smallest short-handed match
 	largestSide int
+	caps        []int // unless nil, the most players on a team of each group, where that is fewer than its seats
 	frame       Frame // reused by Frames
 }
 
@@ -38,7 +39,7 @@ type Shape struct {
 func Of(p *playlist.Playlist) *Shape {
 	s := &Shape{playlist: p}
 	for _, group := range p.Teams {
-		s.Seats += group.Count * group.Size
+		s.Seats, s.Sides = s.Seats+group.Count*group.Size, s.Sides+group.Count
 		s.fewest += group.MinCount * max(group.MinSize, 1)
 		s.largestSide = max(s.largestSide, group.Size)
 	}
@@ -64,13 +65,14 @@ func (s *Shape) frameFor(players, fewestEmpty, mostEmpty int) Frame {
 	if players == s.Seats {
 		mostEmpty = 0
 	}
-	room := func(group *playlist.TeamGroup) (least, most int) {
-		return max(group.Size-mostEmpty, group.MinSize, 1), group.Size - fewestEmpty
+	room := func(kind int) (least, most int) {
+		group := &s.playlist.Teams[kind]
+		return max(group.Size-mostEmpty, group.MinSize, 1), min(group.Size-fewestEmpty, s.capOf(kind))
 	}
 	needs, holds := 0, 0
 	for i := range s.playlist.Teams {
 		group := &s.playlist.Teams[i]
-		least, most := room(group)
+		least, most := room(i)
 		if least > most {
 			return nil
 		}
@@ -83,7 +85,7 @@ func (s *Shape) frameFor(players, fewestEmpty, mostEmpty int) Frame {
 	s.frame = s.frame[:0]
 	for kind := range s.playlist.Teams {
 		group := &s.playlist.Teams[kind]
-		least, most := room(group)
+		least, most := room(kind)
 		for n := range group.Count {
 			s.frame = append(s.frame, Side{Min: least, Max: most, Optional: n >= group.MinCount && players < s.Seats, Kind: kind})
 		}

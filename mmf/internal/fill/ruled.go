@@ -1,0 +1,106 @@
+package fill
+
+import (
+	"time"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/mmf/internal/cast"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
+	"github.com/lineup-mm/lineup/mmf/internal/seat"
+	"github.com/lineup-mm/lineup/mmf/internal/shape"
+)
+
+// fewParties is the most for which a search asks, at each choice, whether they could still be seated by the rules.
+const fewParties = 16
+
+// ruled is what a Searcher needs for a playlist with a rule set or roles.
+type ruled struct {
+	table    *judge.Table
+	playlist *playlist.Playlist
+	stages   *shape.Stages
+	// present marks the stages that some ticket is at.
+	present []bool
+	// bySide says that who may join depends on which side still has room for them.
+	bySide bool
+
+	// senior is the least wait of a candidate in the search in hand.
+	senior time.Duration
+	// reached is the most players that a dive has got together.
+	reached int
+	casting casting
+}
+
+func newRuled(p *playlist.Playlist, table *judge.Table) *ruled {
+	if table == nil {
+		return nil
+	}
+	r := &ruled{
+		table: table, playlist: p, stages: shape.StagesOf(p, table.Set), present: make([]bool, len(table.Set.Stages)),
+		bySide: len(p.Roles) > 0 || table.Has(judge.Sided|judge.SoFar),
+	}
+	var supply [playlist.MaxRoles]int
+	for ticket := range table.Len() {
+		r.present[table.Set.StageAt(table.WaitOf(ticket))] = true
+		for shelf := range (table.ShelvesOf(ticket) &^ (1 << cast.AutofillShelf)).All {
+			supply[shelf/2]++
+		}
+	}
+	r.casting.prepare(p, supply)
+	return r
+}
+
+// RoleShelf is what a Source is asked for, in place of a party size, to give the tickets on one of cast's shelves.
+func RoleShelf(p *playlist.Playlist, shelf int) int { return p.Party.MaxSize + 1 + shelf }
+
+// Shelves is one more than the highest number that a Source is asked for.
+func Shelves(p *playlist.Playlist) int { return RoleShelf(p, cast.AutofillShelf) + 1 }
+
+// attempts readies the Searcher for each search of one region, and yields its shape, which is nil with no rule set.
+//
+// Where a match's newest ticket sets its limits, one newcomer would take away what the others have waited for. So after
+// a search among everybody comes one among those who have reached the first expansion, and so on up to the anchor's own.
+func (s *Searcher) attempts(yield func(narrow *shape.Shape) bool) {
+	r := s.ruled
+	if r == nil {
+		yield(nil)
+		return
+	}
+	set := r.table.Set
+	own := set.StageAt(r.table.WaitOf(s.anchor))
+	for stage, wait := range set.Stages[:own+1] {
+		if r.senior = wait; set.Algorithm.ByOldest {
+			r.senior = 0
+		}
+		if stage == own || r.present[stage] && !set.Algorithm.ByOldest {
+			if s.packer = r.stages.At(wait); !yield(s.packer.Shape()) {
+				return
+			}
+		}
+	}
+}
+
+// tooNew reports whether the search in hand leaves a candidate out for its wait.
+func (r *ruled) tooNew(c *Candidate) bool {
+	return r != nil && r.senior > 0 && r.table.WaitOf(c.Ticket) < r.senior
+}
+
+// mayShare reports whether the party and those chosen break no rule on who is in a match that more players could not mend.
+func (s *Searcher) mayShare(party seat.Party) bool {
+	table := s.ruled.table
+	if !table.Has(judge.Whole | judge.SoFar) {
+		return true
+	}
+	table.Begin(s.request.Region, 1)
+	for _, other := range s.chosen {
+		table.Put(0, other.Ticket)
+	}
+	table.Put(0, party.Ticket)
+	holds := table.Holds(judge.Whole | judge.SoFar)
+	s.seater.Work += table.TakeWork() / 4
+	return holds
+}
+
+// mayBeSeated reports whether the chosen parties could have sides and roles, given the right company.
+func (s *Searcher) mayBeSeated() bool {
+	return s.ruled == nil || !s.ruled.bySide || len(s.chosen) > fewParties || s.seater.CompatibleIn(s.request.Region, s.chosen, s.players)
+}

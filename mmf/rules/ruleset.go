@@ -1,0 +1,127 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/ruleset"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
+)
+
+// Breach is the error for a rule of a rule set that does not hold. Its words hold no text that a player sent.
+type Breach struct {
+	// Rule is the rule's name, or a limit on a team in the form teams[red].minPlayers.
+	Rule string
+	// Measured and Allowed are phrases, such as "a distance of 37" and "at most 10".
+	Measured, Allowed string
+	// SetBy is the ticket whose wait set what is allowed: the match's newest, or its oldest if the rule set says so.
+	// It is nil if that was the wait of an open match.
+	SetBy  *mmf.Ticket
+	Waited time.Duration
+	// Expands is false if the rule is the same however long anybody waits.
+	Expands bool
+}
+
+func (b *Breach) Error() string {
+	words := fmt.Sprintf("the rule %s finds %s, and allows %s", b.Rule, b.Measured, b.Allowed)
+	if b.Expands {
+		words += fmt.Sprintf(" after a wait of %v", b.Waited.Truncate(100*time.Millisecond))
+	}
+	return words
+}
+
+func asError(b *judge.Breach) error {
+	if b == nil {
+		return nil
+	}
+	return (*Breach)(b)
+}
+
+// checkRuleSet holds a new match, or the whole of an open one with its joiners, to the rule set.
+func checkRuleSet(p *playlist.Playlist, proposal mmf.Proposal, now time.Time) error {
+	if p.RuleSet == nil {
+		return nil
+	}
+	table, names := judge.New(p, now), p.Sides()
+	if open := proposal.Joins; open == nil {
+		table.Begin(proposal.Region, 0)
+	} else if table.BeginOpen(open) == nil {
+		return errors.New("the match has other teams than the playlist's rule set")
+	}
+	for _, side := range proposal.Sides {
+		at := slices.IndexFunc(names, func(s playlist.Side) bool { return s.Name == side.Name })
+		for _, t := range side.Tickets {
+			index, fit := table.Add(t)
+			if !fit {
+				return judge.CheckAttributes(p, t)
+			}
+			table.Put(at, index)
+		}
+	}
+	if proposal.Joins == nil {
+		if err := asError(table.SizeBreach()); err != nil {
+			return err
+		}
+	}
+	return asError(table.Breach(judge.Whole | judge.Sided))
+}
+
+// CheckTicket returns nil if the playlist's rule set and roles would let the ticket play, given the right company and
+// a long enough wait. Otherwise it says what is wrong with it, such as an attribute that is missing or of the wrong kind.
+func CheckTicket(p *playlist.Playlist, t *mmf.Ticket) error {
+	if err := judge.CheckAttributes(p, t); err != nil {
+		return err
+	}
+	if err := checkPartyRoles(p, t); err != nil || p.RuleSet == nil {
+		return err
+	}
+	// Latency depends on the region, so here it has none.
+	alone := &mmf.Ticket{Players: slices.Clone(t.Players)}
+	for i := range alone.Players {
+		alone.Players[i].Latency = nil
+	}
+	var first error
+	for _, waited := range slices.Backward(ruleset.In(p.RuleSet).Stages) {
+		table := judge.Of(p, []*mmf.Ticket{alone}, alone.QueuedAt.Add(waited))
+		for side := range table.Set.Sides() {
+			table.Begin("", 0)
+			table.Put(side, 0)
+			breach := table.Breach(judge.Whole | judge.Sided | judge.SoFar)
+			if breach == nil {
+				return nil
+			}
+			if first == nil {
+				breach.SetBy, first = t, asError(breach)
+			}
+			if !table.Has(judge.Sided | judge.SoFar) {
+				break
+			}
+		}
+	}
+	return fmt.Errorf("the ticket could be in no match: on its own, %w", first)
+}
+
+// CheckRegion returns nil if the sides may play in the region, by the playlist's latency limit and its rule set's.
+func CheckRegion(p *playlist.Playlist, sides []mmf.Side, region string, now time.Time) error {
+	var tickets []*mmf.Ticket
+	for _, side := range sides {
+		tickets = append(tickets, side.Tickets...)
+	}
+	if err := checkRegion(p, tickets, region); err != nil || p.RuleSet == nil || len(tickets) == 0 {
+		return err
+	}
+	table, names := judge.New(p, now), p.Sides()
+	table.Begin(region, 0)
+	for _, side := range sides {
+		at := max(slices.IndexFunc(names, func(s playlist.Side) bool { return s.Name == side.Name }), 0)
+		for _, t := range side.Tickets {
+			index, _ := table.Add(t)
+			table.Put(at, index)
+		}
+	}
+	return asError(table.RegionBreach())
+}
