@@ -107,7 +107,7 @@ func showExplanation(p *playlist.Playlist, queue *record.Queue, found widening.E
 	}
 	shown := &lineupv1.PlaylistExplanation{
 		Playlist: p.ID, Summary: found.Summary(), Waited: durationpb.New(found.Waited.Round(time.Millisecond)),
-		Window: found.Window, Ceiling: found.Ceiling, Floor: found.Floor, Regions: found.Regions,
+		Window: bound(found.Window), Ceiling: bound(found.Ceiling), Floor: found.Floor, Regions: found.Regions,
 		Candidates: uint32(found.Candidates), Blocker: string(found.Blocker),
 		Outlook:         lineupv1.PlaylistExplanation_Outlook(lineupv1.PlaylistExplanation_Outlook_value[strings.ToUpper(string(found.Outlook))]),
 		Function:        p.Function,

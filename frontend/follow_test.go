@@ -28,7 +28,7 @@ func TestATicketsStreamTellsEveryStepWithItsReason(t *testing.T) {
 			same(r, "the event", fmt.Sprint(event.Number, " ", event.Step, " ", event.Reason), want)
 			return event
 		}
-		same(r, "the window", expect("1 SEARCHING QUEUED").Searches[0].Window, 100)
+		same(r, "the window", expect("1 SEARCHING QUEUED").Searches[0].GetWindow(), 100)
 		match := r.claim("duel", ticket, r.queue("duel", "bo"))
 		same(r, "the deadline", expect("2 MATCH_FOUND PROPOSED").ReadyCheck.Deadline.AsTime(), r.clock.Now().Add(20*time.Second))
 		r.do(ada, &lineupv1.AcceptMatchRequest{Id: match})

@@ -35,6 +35,7 @@ var inWords = map[lineupv1.Reason]string{
 	lineupv1.Reason_SEATS_FILLED:       "the seats are filled",
 	lineupv1.Reason_SEATS_OPEN:         "a seat is open",
 	lineupv1.Reason_WOULD_BE_UNEVEN:    "nobody can be added to these seats without making the sides more uneven than short_handed.max_imbalance allows",
+	lineupv1.Reason_WOULD_BREAK_RULE:   "nobody can be added to these seats without breaking the rule set",
 	lineupv1.Reason_SERVER_SILENT:      "the game server gave no sign of life",
 	lineupv1.Reason_MATCH_OVER:         "the match is over",
 	lineupv1.Reason_HOST_NEEDED:        "a player is asked to host",

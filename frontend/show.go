@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/auth"
@@ -40,8 +41,9 @@ func (f *Frontend) addSearches(ctx context.Context, t *record.Ticket, newest *li
 			continue
 		}
 		view := lifecycle.View(t, queue)
-		search := &lineupv1.Search{Playlist: p.ID, PausedBecause: queue.PausedBecause, Window: p.Skill.At(f.options.Ledger.Now().Sub(view.QueuedAt))}
-		if search.Window < p.Skill.Limit {
+		window := p.Skill.At(f.options.Ledger.Now().Sub(view.QueuedAt))
+		search := &lineupv1.Search{Playlist: p.ID, PausedBecause: queue.PausedBecause, Window: bound(window)}
+		if window < p.Skill.Limit {
 			search.WindowPerSecond = p.Skill.PerSecond
 		}
 		if !hidden(callerOf(ctx), config, p.ID) {
@@ -50,6 +52,14 @@ func (f *Frontend) addSearches(ctx context.Context, t *record.Ticket, newest *li
 		search.EstimatedWait, search.EstimateSamples = f.waits.estimate(ctx, p.ID, alike(lifecycle.Likeness(t, p.ID)))
 		newest.Searches = append(newest.Searches, search)
 	}
+}
+
+// bound leaves out a limit that is none, since JSON has no number for that.
+func bound(limit float64) *float64 {
+	if math.IsInf(limit, 1) {
+		return nil
+	}
+	return &limit
 }
 
 func showTicketEvent(caller auth.Caller, event *lineupv1.TicketEvent) *lineupv1.TicketEvent {

@@ -80,6 +80,65 @@ func (PlaylistExplanation_Outlook) EnumDescriptor() ([]byte, []int) {
 	return file_lineup_v1_explanation_proto_rawDescGZIP(), []int{1, 0}
 }
 
+// Whose wait sets what a rule allows.
+type PlaylistExplanation_Breach_Waiter int32
+
+const (
+	// The rule is the same however long anybody waits.
+	PlaylistExplanation_Breach_WAITER_UNSPECIFIED PlaylistExplanation_Breach_Waiter = 0
+	PlaylistExplanation_Breach_OWN                PlaylistExplanation_Breach_Waiter = 1
+	// Another ticket: that match's newest, or its oldest.
+	PlaylistExplanation_Breach_NEWEST PlaylistExplanation_Breach_Waiter = 2
+	PlaylistExplanation_Breach_OLDEST PlaylistExplanation_Breach_Waiter = 3
+	// A running match that wants more players.
+	PlaylistExplanation_Breach_OPEN_MATCH PlaylistExplanation_Breach_Waiter = 4
+)
+
+// Enum value maps for PlaylistExplanation_Breach_Waiter.
+var (
+	PlaylistExplanation_Breach_Waiter_name = map[int32]string{
+		0: "WAITER_UNSPECIFIED",
+		1: "OWN",
+		2: "NEWEST",
+		3: "OLDEST",
+		4: "OPEN_MATCH",
+	}
+	PlaylistExplanation_Breach_Waiter_value = map[string]int32{
+		"WAITER_UNSPECIFIED": 0,
+		"OWN":                1,
+		"NEWEST":             2,
+		"OLDEST":             3,
+		"OPEN_MATCH":         4,
+	}
+)
+
+func (x PlaylistExplanation_Breach_Waiter) Enum() *PlaylistExplanation_Breach_Waiter {
+	p := new(PlaylistExplanation_Breach_Waiter)
+	*p = x
+	return p
+}
+
+func (x PlaylistExplanation_Breach_Waiter) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (PlaylistExplanation_Breach_Waiter) Descriptor() protoreflect.EnumDescriptor {
+	return file_lineup_v1_explanation_proto_enumTypes[1].Descriptor()
+}
+
+func (PlaylistExplanation_Breach_Waiter) Type() protoreflect.EnumType {
+	return &file_lineup_v1_explanation_proto_enumTypes[1]
+}
+
+func (x PlaylistExplanation_Breach_Waiter) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use PlaylistExplanation_Breach_Waiter.Descriptor instead.
+func (PlaylistExplanation_Breach_Waiter) EnumDescriptor() ([]byte, []int) {
+	return file_lineup_v1_explanation_proto_rawDescGZIP(), []int{1, 1, 0}
+}
+
 // Why a ticket is waiting. It names no other ticket or player.
 type Explanation struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -151,10 +210,10 @@ type PlaylistExplanation struct {
 	Waited  *durationpb.Duration `protobuf:"bytes,3,opt,name=waited,proto3" json:"waited,omitempty"`
 	// Players are not shown it in a playlist with hidden ratings.
 	Rating *float64 `protobuf:"fixed64,4,opt,name=rating,proto3,oneof" json:"rating,omitempty"`
-	// The skill window, the latency ceiling and the quality floor, as they are now.
-	Window  float64 `protobuf:"fixed64,5,opt,name=window,proto3" json:"window,omitempty"`
-	Ceiling float64 `protobuf:"fixed64,6,opt,name=ceiling,proto3" json:"ceiling,omitempty"`
-	Floor   float64 `protobuf:"fixed64,7,opt,name=floor,proto3" json:"floor,omitempty"`
+	// The skill window, the latency ceiling and the quality floor, as they are now. The first two are unset when there is no bound.
+	Window  *float64 `protobuf:"fixed64,5,opt,name=window,proto3,oneof" json:"window,omitempty"`
+	Ceiling *float64 `protobuf:"fixed64,6,opt,name=ceiling,proto3,oneof" json:"ceiling,omitempty"`
+	Floor   float64  `protobuf:"fixed64,7,opt,name=floor,proto3" json:"floor,omitempty"`
 	// Those within the ceiling, nearest first.
 	Regions []string                       `protobuf:"bytes,8,rep,name=regions,proto3" json:"regions,omitempty"`
 	Removed []*PlaylistExplanation_Removal `protobuf:"bytes,9,rep,name=removed,proto3" json:"removed,omitempty"`
@@ -170,7 +229,11 @@ type PlaylistExplanation struct {
 	// Why the director refused the last illegal match that the function proposed with this ticket.
 	RefusedProposal string `protobuf:"bytes,15,opt,name=refused_proposal,json=refusedProposal,proto3" json:"refused_proposal,omitempty"`
 	// After such a proposal, or when no server could be had, the ticket sits out until then. It keeps its place.
-	HeldUntil     *timestamppb.Timestamp `protobuf:"bytes,16,opt,name=held_until,json=heldUntil,proto3" json:"held_until,omitempty"`
+	HeldUntil *timestamppb.Timestamp `protobuf:"bytes,16,opt,name=held_until,json=heldUntil,proto3" json:"held_until,omitempty"`
+	// Set when the blocker is `rule_set`.
+	Breach *PlaylistExplanation_Breach `protobuf:"bytes,17,opt,name=breach,proto3" json:"breach,omitempty"`
+	// When the blocker is `roles`, those that too few of its candidates will play.
+	LackingRoles  []string `protobuf:"bytes,18,rep,name=lacking_roles,json=lackingRoles,proto3" json:"lacking_roles,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -234,15 +297,15 @@ func (x *PlaylistExplanation) GetRating() float64 {
 }
 
 func (x *PlaylistExplanation) GetWindow() float64 {
-	if x != nil {
-		return x.Window
+	if x != nil && x.Window != nil {
+		return *x.Window
 	}
 	return 0
 }
 
 func (x *PlaylistExplanation) GetCeiling() float64 {
-	if x != nil {
-		return x.Ceiling
+	if x != nil && x.Ceiling != nil {
+		return *x.Ceiling
 	}
 	return 0
 }
@@ -317,6 +380,20 @@ func (x *PlaylistExplanation) GetHeldUntil() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *PlaylistExplanation) GetBreach() *PlaylistExplanation_Breach {
+	if x != nil {
+		return x.Breach
+	}
+	return nil
+}
+
+func (x *PlaylistExplanation) GetLackingRoles() []string {
+	if x != nil {
+		return x.LackingRoles
+	}
+	return nil
+}
+
 // How many other tickets one rule took from the candidates.
 type PlaylistExplanation_Removal struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -370,6 +447,86 @@ func (x *PlaylistExplanation_Removal) GetTickets() uint32 {
 	return 0
 }
 
+// A rule of the playlist's rule set that the ticket's nearest match breaks.
+type PlaylistExplanation_Breach struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The rule's name, or a limit on a team such as `teams[red].minPlayers`.
+	Rule string `protobuf:"bytes,1,opt,name=rule,proto3" json:"rule,omitempty"`
+	// Phrases, such as "a distance of 37" and "at most 10". Players are not shown what a rule measured of hidden ratings.
+	Measured string                            `protobuf:"bytes,2,opt,name=measured,proto3" json:"measured,omitempty"`
+	Allowed  string                            `protobuf:"bytes,3,opt,name=allowed,proto3" json:"allowed,omitempty"`
+	SetBy    PlaylistExplanation_Breach_Waiter `protobuf:"varint,4,opt,name=set_by,json=setBy,proto3,enum=lineup.v1.PlaylistExplanation_Breach_Waiter" json:"set_by,omitempty"`
+	// How long that wait is.
+	Waited        *durationpb.Duration `protobuf:"bytes,5,opt,name=waited,proto3" json:"waited,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlaylistExplanation_Breach) Reset() {
+	*x = PlaylistExplanation_Breach{}
+	mi := &file_lineup_v1_explanation_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlaylistExplanation_Breach) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlaylistExplanation_Breach) ProtoMessage() {}
+
+func (x *PlaylistExplanation_Breach) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_explanation_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlaylistExplanation_Breach.ProtoReflect.Descriptor instead.
+func (*PlaylistExplanation_Breach) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_explanation_proto_rawDescGZIP(), []int{1, 1}
+}
+
+func (x *PlaylistExplanation_Breach) GetRule() string {
+	if x != nil {
+		return x.Rule
+	}
+	return ""
+}
+
+func (x *PlaylistExplanation_Breach) GetMeasured() string {
+	if x != nil {
+		return x.Measured
+	}
+	return ""
+}
+
+func (x *PlaylistExplanation_Breach) GetAllowed() string {
+	if x != nil {
+		return x.Allowed
+	}
+	return ""
+}
+
+func (x *PlaylistExplanation_Breach) GetSetBy() PlaylistExplanation_Breach_Waiter {
+	if x != nil {
+		return x.SetBy
+	}
+	return PlaylistExplanation_Breach_WAITER_UNSPECIFIED
+}
+
+func (x *PlaylistExplanation_Breach) GetWaited() *durationpb.Duration {
+	if x != nil {
+		return x.Waited
+	}
+	return nil
+}
+
 var File_lineup_v1_explanation_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_explanation_proto_rawDesc = "" +
@@ -378,14 +535,14 @@ const file_lineup_v1_explanation_proto_rawDesc = "" +
 	"\vExplanation\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12-\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x17.lineup.v1.Ticket.StateR\x05state\x12<\n" +
-	"\tplaylists\x18\x03 \x03(\v2\x1e.lineup.v1.PlaylistExplanationR\tplaylists\"\xa1\x06\n" +
+	"\tplaylists\x18\x03 \x03(\v2\x1e.lineup.v1.PlaylistExplanationR\tplaylists\"\xc6\t\n" +
 	"\x13PlaylistExplanation\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x18\n" +
 	"\asummary\x18\x02 \x01(\tR\asummary\x121\n" +
 	"\x06waited\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x06waited\x12\x1b\n" +
-	"\x06rating\x18\x04 \x01(\x01H\x00R\x06rating\x88\x01\x01\x12\x16\n" +
-	"\x06window\x18\x05 \x01(\x01R\x06window\x12\x18\n" +
-	"\aceiling\x18\x06 \x01(\x01R\aceiling\x12\x14\n" +
+	"\x06rating\x18\x04 \x01(\x01H\x00R\x06rating\x88\x01\x01\x12\x1b\n" +
+	"\x06window\x18\x05 \x01(\x01H\x01R\x06window\x88\x01\x01\x12\x1d\n" +
+	"\aceiling\x18\x06 \x01(\x01H\x02R\aceiling\x88\x01\x01\x12\x14\n" +
 	"\x05floor\x18\a \x01(\x01R\x05floor\x12\x18\n" +
 	"\aregions\x18\b \x03(\tR\aregions\x12@\n" +
 	"\aremoved\x18\t \x03(\v2&.lineup.v1.PlaylistExplanation.RemovalR\aremoved\x12\x1e\n" +
@@ -399,17 +556,37 @@ const file_lineup_v1_explanation_proto_rawDesc = "" +
 	"\bfunction\x18\x0e \x01(\tR\bfunction\x12)\n" +
 	"\x10refused_proposal\x18\x0f \x01(\tR\x0frefusedProposal\x129\n" +
 	"\n" +
-	"held_until\x18\x10 \x01(\v2\x1a.google.protobuf.TimestampR\theldUntil\x1a7\n" +
+	"held_until\x18\x10 \x01(\v2\x1a.google.protobuf.TimestampR\theldUntil\x12=\n" +
+	"\x06breach\x18\x11 \x01(\v2%.lineup.v1.PlaylistExplanation.BreachR\x06breach\x12#\n" +
+	"\rlacking_roles\x18\x12 \x03(\tR\flackingRoles\x1a7\n" +
 	"\aRemoval\x12\x12\n" +
 	"\x04rule\x18\x01 \x01(\tR\x04rule\x12\x18\n" +
-	"\atickets\x18\x02 \x01(\rR\atickets\"h\n" +
+	"\atickets\x18\x02 \x01(\rR\atickets\x1a\x9d\x02\n" +
+	"\x06Breach\x12\x12\n" +
+	"\x04rule\x18\x01 \x01(\tR\x04rule\x12\x1a\n" +
+	"\bmeasured\x18\x02 \x01(\tR\bmeasured\x12\x18\n" +
+	"\aallowed\x18\x03 \x01(\tR\aallowed\x12C\n" +
+	"\x06set_by\x18\x04 \x01(\x0e2,.lineup.v1.PlaylistExplanation.Breach.WaiterR\x05setBy\x121\n" +
+	"\x06waited\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x06waited\"Q\n" +
+	"\x06Waiter\x12\x16\n" +
+	"\x12WAITER_UNSPECIFIED\x10\x00\x12\a\n" +
+	"\x03OWN\x10\x01\x12\n" +
+	"\n" +
+	"\x06NEWEST\x10\x02\x12\n" +
+	"\n" +
+	"\x06OLDEST\x10\x03\x12\x0e\n" +
+	"\n" +
+	"OPEN_MATCH\x10\x04\"h\n" +
 	"\aOutlook\x12\x17\n" +
 	"\x13OUTLOOK_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vMATCHES_NOW\x10\x01\x12\x11\n" +
 	"\rMATCHES_LATER\x10\x02\x12\r\n" +
 	"\tTIMES_OUT\x10\x03\x12\x11\n" +
 	"\rNEVER_MATCHES\x10\x04B\t\n" +
-	"\a_ratingB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
+	"\a_ratingB\t\n" +
+	"\a_windowB\n" +
+	"\n" +
+	"\b_ceilingB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
 
 var (
 	file_lineup_v1_explanation_proto_rawDescOnce sync.Once
@@ -423,30 +600,35 @@ func file_lineup_v1_explanation_proto_rawDescGZIP() []byte {
 	return file_lineup_v1_explanation_proto_rawDescData
 }
 
-var file_lineup_v1_explanation_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_lineup_v1_explanation_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_lineup_v1_explanation_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_lineup_v1_explanation_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_lineup_v1_explanation_proto_goTypes = []any{
-	(PlaylistExplanation_Outlook)(0),    // 0: lineup.v1.PlaylistExplanation.Outlook
-	(*Explanation)(nil),                 // 1: lineup.v1.Explanation
-	(*PlaylistExplanation)(nil),         // 2: lineup.v1.PlaylistExplanation
-	(*PlaylistExplanation_Removal)(nil), // 3: lineup.v1.PlaylistExplanation.Removal
-	(Ticket_State)(0),                   // 4: lineup.v1.Ticket.State
-	(*durationpb.Duration)(nil),         // 5: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil),       // 6: google.protobuf.Timestamp
+	(PlaylistExplanation_Outlook)(0),       // 0: lineup.v1.PlaylistExplanation.Outlook
+	(PlaylistExplanation_Breach_Waiter)(0), // 1: lineup.v1.PlaylistExplanation.Breach.Waiter
+	(*Explanation)(nil),                    // 2: lineup.v1.Explanation
+	(*PlaylistExplanation)(nil),            // 3: lineup.v1.PlaylistExplanation
+	(*PlaylistExplanation_Removal)(nil),    // 4: lineup.v1.PlaylistExplanation.Removal
+	(*PlaylistExplanation_Breach)(nil),     // 5: lineup.v1.PlaylistExplanation.Breach
+	(Ticket_State)(0),                      // 6: lineup.v1.Ticket.State
+	(*durationpb.Duration)(nil),            // 7: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil),          // 8: google.protobuf.Timestamp
 }
 var file_lineup_v1_explanation_proto_depIdxs = []int32{
-	4, // 0: lineup.v1.Explanation.state:type_name -> lineup.v1.Ticket.State
-	2, // 1: lineup.v1.Explanation.playlists:type_name -> lineup.v1.PlaylistExplanation
-	5, // 2: lineup.v1.PlaylistExplanation.waited:type_name -> google.protobuf.Duration
-	3, // 3: lineup.v1.PlaylistExplanation.removed:type_name -> lineup.v1.PlaylistExplanation.Removal
-	0, // 4: lineup.v1.PlaylistExplanation.outlook:type_name -> lineup.v1.PlaylistExplanation.Outlook
-	5, // 5: lineup.v1.PlaylistExplanation.match_in:type_name -> google.protobuf.Duration
-	6, // 6: lineup.v1.PlaylistExplanation.held_until:type_name -> google.protobuf.Timestamp
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	6,  // 0: lineup.v1.Explanation.state:type_name -> lineup.v1.Ticket.State
+	3,  // 1: lineup.v1.Explanation.playlists:type_name -> lineup.v1.PlaylistExplanation
+	7,  // 2: lineup.v1.PlaylistExplanation.waited:type_name -> google.protobuf.Duration
+	4,  // 3: lineup.v1.PlaylistExplanation.removed:type_name -> lineup.v1.PlaylistExplanation.Removal
+	0,  // 4: lineup.v1.PlaylistExplanation.outlook:type_name -> lineup.v1.PlaylistExplanation.Outlook
+	7,  // 5: lineup.v1.PlaylistExplanation.match_in:type_name -> google.protobuf.Duration
+	8,  // 6: lineup.v1.PlaylistExplanation.held_until:type_name -> google.protobuf.Timestamp
+	5,  // 7: lineup.v1.PlaylistExplanation.breach:type_name -> lineup.v1.PlaylistExplanation.Breach
+	1,  // 8: lineup.v1.PlaylistExplanation.Breach.set_by:type_name -> lineup.v1.PlaylistExplanation.Breach.Waiter
+	7,  // 9: lineup.v1.PlaylistExplanation.Breach.waited:type_name -> google.protobuf.Duration
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_explanation_proto_init() }
@@ -461,8 +643,8 @@ func file_lineup_v1_explanation_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_explanation_proto_rawDesc), len(file_lineup_v1_explanation_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   3,
+			NumEnums:      2,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

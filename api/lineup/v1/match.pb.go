@@ -423,7 +423,8 @@ type Match struct {
 	LastEvent *MatchEvent `protobuf:"bytes,13,opt,name=last_event,json=lastEvent,proto3" json:"last_event,omitempty"`
 	// The newest backfill. It is unset if there has been none.
 	Backfill *Backfill `protobuf:"bytes,14,opt,name=backfill,proto3" json:"backfill,omitempty"`
-	// The values of the playlist's match_on attributes: a string as it is, and anything else as JSON.
+	// The attributes that everybody in it shares, by the playlist's match_on or by its rule set:
+	// a string as it is, and anything else as JSON.
 	MatchOn map[string]string `protobuf:"bytes,15,rep,name=match_on,json=matchOn,proto3" json:"match_on,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The player who hosts, or has been asked to.
 	HostId        string `protobuf:"bytes,16,opt,name=host_id,json=hostId,proto3" json:"host_id,omitempty"`
@@ -731,7 +732,9 @@ type Seat struct {
 	// The player came by backfill. Players are never told.
 	Backfilled bool `protobuf:"varint,7,opt,name=backfilled,proto3" json:"backfilled,omitempty"`
 	// After an aborted start, the ticket with which the player searches again. Players are shown only their own.
-	NextTicketId  string `protobuf:"bytes,8,opt,name=next_ticket_id,json=nextTicketId,proto3" json:"next_ticket_id,omitempty"`
+	NextTicketId string `protobuf:"bytes,8,opt,name=next_ticket_id,json=nextTicketId,proto3" json:"next_ticket_id,omitempty"`
+	// What the player plays. It is empty if the playlist has no roles.
+	Role          string `protobuf:"bytes,9,opt,name=role,proto3" json:"role,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -818,6 +821,13 @@ func (x *Seat) GetBackfilled() bool {
 func (x *Seat) GetNextTicketId() string {
 	if x != nil {
 		return x.NextTicketId
+	}
+	return ""
+}
+
+func (x *Seat) GetRole() string {
+	if x != nil {
+		return x.Role
 	}
 	return ""
 }
@@ -1118,7 +1128,7 @@ const file_lineup_v1_match_proto_rawDesc = "" +
 	"\x04Side\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
 	"\aplayers\x18\x02 \x03(\v2\x0f.lineup.v1.SeatR\aplayers\x12\x12\n" +
-	"\x04bots\x18\x03 \x01(\rR\x04bots\"\xea\x02\n" +
+	"\x04bots\x18\x03 \x01(\rR\x04bots\"\xfe\x02\n" +
 	"\x04Seat\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x15.lineup.v1.Seat.StateR\x05state\x12\x12\n" +
@@ -1130,7 +1140,8 @@ const file_lineup_v1_match_proto_rawDesc = "" +
 	"\n" +
 	"backfilled\x18\a \x01(\bR\n" +
 	"backfilled\x12$\n" +
-	"\x0enext_ticket_id\x18\b \x01(\tR\fnextTicketId\"u\n" +
+	"\x0enext_ticket_id\x18\b \x01(\tR\fnextTicketId\x12\x12\n" +
+	"\x04role\x18\t \x01(\tR\x04role\"u\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\t\n" +
 	"\x05ASKED\x10\x01\x12\f\n" +

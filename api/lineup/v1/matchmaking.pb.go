@@ -10,6 +10,7 @@ import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	durationpb "google.golang.org/protobuf/types/known/durationpb"
+	structpb "google.golang.org/protobuf/types/known/structpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
@@ -116,7 +117,11 @@ type Playlist struct {
 	// The median wait of recent tickets. Unset when there were too few.
 	TypicalWait *durationpb.Duration `protobuf:"bytes,8,opt,name=typical_wait,json=typicalWait,proto3" json:"typical_wait,omitempty"`
 	// The operator's reason, while it is paused.
-	PausedBecause string `protobuf:"bytes,9,opt,name=paused_because,json=pausedBecause,proto3" json:"paused_because,omitempty"`
+	PausedBecause string           `protobuf:"bytes,9,opt,name=paused_because,json=pausedBecause,proto3" json:"paused_because,omitempty"`
+	Roles         []*Playlist_Role `protobuf:"bytes,10,rep,name=roles,proto3" json:"roles,omitempty"`
+	// The wait after which a player may be given any role. Unset if that never happens.
+	AutofillAfter *durationpb.Duration  `protobuf:"bytes,11,opt,name=autofill_after,json=autofillAfter,proto3" json:"autofill_after,omitempty"`
+	Attributes    []*Playlist_Attribute `protobuf:"bytes,12,rep,name=attributes,proto3" json:"attributes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -212,6 +217,27 @@ func (x *Playlist) GetPausedBecause() string {
 		return x.PausedBecause
 	}
 	return ""
+}
+
+func (x *Playlist) GetRoles() []*Playlist_Role {
+	if x != nil {
+		return x.Roles
+	}
+	return nil
+}
+
+func (x *Playlist) GetAutofillAfter() *durationpb.Duration {
+	if x != nil {
+		return x.AutofillAfter
+	}
+	return nil
+}
+
+func (x *Playlist) GetAttributes() []*Playlist_Attribute {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
 }
 
 type ListRegionsRequest struct {
@@ -1111,14 +1137,149 @@ func (x *Playlist_Team) GetSize() uint32 {
 	return 0
 }
 
+// One of the roles that make up each team.
+type Playlist_Role struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// How many of a team's seats it has.
+	Seats uint32 `protobuf:"varint,2,opt,name=seats,proto3" json:"seats,omitempty"`
+	// How many of the waiting players accept it. In a long queue that is estimated from a sample.
+	PlayersWilling uint32 `protobuf:"varint,3,opt,name=players_willing,json=playersWilling,proto3" json:"players_willing,omitempty"`
+	// The queue is short of players for it, so whoever accepts it is matched sooner.
+	Scarce        bool `protobuf:"varint,4,opt,name=scarce,proto3" json:"scarce,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Playlist_Role) Reset() {
+	*x = Playlist_Role{}
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Playlist_Role) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Playlist_Role) ProtoMessage() {}
+
+func (x *Playlist_Role) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Playlist_Role.ProtoReflect.Descriptor instead.
+func (*Playlist_Role) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{2, 1}
+}
+
+func (x *Playlist_Role) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Playlist_Role) GetSeats() uint32 {
+	if x != nil {
+		return x.Seats
+	}
+	return 0
+}
+
+func (x *Playlist_Role) GetPlayersWilling() uint32 {
+	if x != nil {
+		return x.PlayersWilling
+	}
+	return 0
+}
+
+func (x *Playlist_Role) GetScarce() bool {
+	if x != nil {
+		return x.Scarce
+	}
+	return false
+}
+
+// An attribute that the playlist's rule set declares, and that players send.
+type Playlist_Attribute struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// As a rule set spells it: number, string, string_list or string_number_map.
+	Type string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	// What a player who sends none is given. It is null if every player must send one.
+	DefaultValue  *structpb.Value `protobuf:"bytes,3,opt,name=default_value,json=defaultValue,proto3" json:"default_value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Playlist_Attribute) Reset() {
+	*x = Playlist_Attribute{}
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Playlist_Attribute) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Playlist_Attribute) ProtoMessage() {}
+
+func (x *Playlist_Attribute) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Playlist_Attribute.ProtoReflect.Descriptor instead.
+func (*Playlist_Attribute) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{2, 2}
+}
+
+func (x *Playlist_Attribute) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Playlist_Attribute) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+func (x *Playlist_Attribute) GetDefaultValue() *structpb.Value {
+	if x != nil {
+		return x.DefaultValue
+	}
+	return nil
+}
+
 var File_lineup_v1_matchmaking_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\n" +
-	"\x1blineup/v1/matchmaking.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1blineup/v1/explanation.proto\x1a\x15lineup/v1/match.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/ticket.proto\"\x16\n" +
+	"\x1blineup/v1/matchmaking.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1blineup/v1/explanation.proto\x1a\x15lineup/v1/match.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/ticket.proto\"\x16\n" +
 	"\x14ListPlaylistsRequest\"J\n" +
 	"\x15ListPlaylistsResponse\x121\n" +
-	"\tplaylists\x18\x01 \x03(\v2\x13.lineup.v1.PlaylistR\tplaylists\"\xfc\x02\n" +
+	"\tplaylists\x18\x01 \x03(\v2\x13.lineup.v1.PlaylistR\tplaylists\"\x92\x06\n" +
 	"\bPlaylist\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12.\n" +
@@ -1128,10 +1289,25 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\x04maps\x18\x06 \x03(\tR\x04maps\x12'\n" +
 	"\x0fplayers_waiting\x18\a \x01(\rR\x0eplayersWaiting\x12<\n" +
 	"\ftypical_wait\x18\b \x01(\v2\x19.google.protobuf.DurationR\vtypicalWait\x12%\n" +
-	"\x0epaused_because\x18\t \x01(\tR\rpausedBecause\x1a.\n" +
+	"\x0epaused_because\x18\t \x01(\tR\rpausedBecause\x12.\n" +
+	"\x05roles\x18\n" +
+	" \x03(\v2\x18.lineup.v1.Playlist.RoleR\x05roles\x12@\n" +
+	"\x0eautofill_after\x18\v \x01(\v2\x19.google.protobuf.DurationR\rautofillAfter\x12=\n" +
+	"\n" +
+	"attributes\x18\f \x03(\v2\x1d.lineup.v1.Playlist.AttributeR\n" +
+	"attributes\x1a.\n" +
 	"\x04Team\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
-	"\x04size\x18\x02 \x01(\rR\x04size\"\x14\n" +
+	"\x04size\x18\x02 \x01(\rR\x04size\x1aq\n" +
+	"\x04Role\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05seats\x18\x02 \x01(\rR\x05seats\x12'\n" +
+	"\x0fplayers_willing\x18\x03 \x01(\rR\x0eplayersWilling\x12\x16\n" +
+	"\x06scarce\x18\x04 \x01(\bR\x06scarce\x1ap\n" +
+	"\tAttribute\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04type\x18\x02 \x01(\tR\x04type\x12;\n" +
+	"\rdefault_value\x18\x03 \x01(\v2\x16.google.protobuf.ValueR\fdefaultValue\"\x14\n" +
 	"\x12ListRegionsRequest\"B\n" +
 	"\x13ListRegionsResponse\x12+\n" +
 	"\aregions\x18\x01 \x03(\v2\x11.lineup.v1.RegionR\aregions\"U\n" +
@@ -1211,7 +1387,7 @@ func file_lineup_v1_matchmaking_proto_rawDescGZIP() []byte {
 	return file_lineup_v1_matchmaking_proto_rawDescData
 }
 
-var file_lineup_v1_matchmaking_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_lineup_v1_matchmaking_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_lineup_v1_matchmaking_proto_goTypes = []any{
 	(*ListPlaylistsRequest)(nil),   // 0: lineup.v1.ListPlaylistsRequest
 	(*ListPlaylistsResponse)(nil),  // 1: lineup.v1.ListPlaylistsResponse
@@ -1233,58 +1409,65 @@ var file_lineup_v1_matchmaking_proto_goTypes = []any{
 	(*LiftCooldownRequest)(nil),    // 17: lineup.v1.LiftCooldownRequest
 	(*PlayerStatus)(nil),           // 18: lineup.v1.PlayerStatus
 	(*Playlist_Team)(nil),          // 19: lineup.v1.Playlist.Team
-	(*durationpb.Duration)(nil),    // 20: google.protobuf.Duration
-	(*Player)(nil),                 // 21: lineup.v1.Player
-	(*Ticket)(nil),                 // 22: lineup.v1.Ticket
-	(*Assignment)(nil),             // 23: lineup.v1.Assignment
-	(*timestamppb.Timestamp)(nil),  // 24: google.protobuf.Timestamp
-	(*TicketEvent)(nil),            // 25: lineup.v1.TicketEvent
-	(*Explanation)(nil),            // 26: lineup.v1.Explanation
-	(*Match)(nil),                  // 27: lineup.v1.Match
-	(*MatchEvent)(nil),             // 28: lineup.v1.MatchEvent
+	(*Playlist_Role)(nil),          // 20: lineup.v1.Playlist.Role
+	(*Playlist_Attribute)(nil),     // 21: lineup.v1.Playlist.Attribute
+	(*durationpb.Duration)(nil),    // 22: google.protobuf.Duration
+	(*Player)(nil),                 // 23: lineup.v1.Player
+	(*Ticket)(nil),                 // 24: lineup.v1.Ticket
+	(*Assignment)(nil),             // 25: lineup.v1.Assignment
+	(*timestamppb.Timestamp)(nil),  // 26: google.protobuf.Timestamp
+	(*structpb.Value)(nil),         // 27: google.protobuf.Value
+	(*TicketEvent)(nil),            // 28: lineup.v1.TicketEvent
+	(*Explanation)(nil),            // 29: lineup.v1.Explanation
+	(*Match)(nil),                  // 30: lineup.v1.Match
+	(*MatchEvent)(nil),             // 31: lineup.v1.MatchEvent
 }
 var file_lineup_v1_matchmaking_proto_depIdxs = []int32{
 	2,  // 0: lineup.v1.ListPlaylistsResponse.playlists:type_name -> lineup.v1.Playlist
 	19, // 1: lineup.v1.Playlist.teams:type_name -> lineup.v1.Playlist.Team
-	20, // 2: lineup.v1.Playlist.typical_wait:type_name -> google.protobuf.Duration
-	5,  // 3: lineup.v1.ListRegionsResponse.regions:type_name -> lineup.v1.Region
-	21, // 4: lineup.v1.CreateTicketRequest.players:type_name -> lineup.v1.Player
-	22, // 5: lineup.v1.PlayerStatus.ticket:type_name -> lineup.v1.Ticket
-	23, // 6: lineup.v1.PlayerStatus.assignment:type_name -> lineup.v1.Assignment
-	24, // 7: lineup.v1.PlayerStatus.cooldown_until:type_name -> google.protobuf.Timestamp
-	0,  // 8: lineup.v1.MatchmakingService.ListPlaylists:input_type -> lineup.v1.ListPlaylistsRequest
-	3,  // 9: lineup.v1.MatchmakingService.ListRegions:input_type -> lineup.v1.ListRegionsRequest
-	6,  // 10: lineup.v1.MatchmakingService.CreateTicket:input_type -> lineup.v1.CreateTicketRequest
-	7,  // 11: lineup.v1.MatchmakingService.GetTicket:input_type -> lineup.v1.GetTicketRequest
-	8,  // 12: lineup.v1.MatchmakingService.CancelTicket:input_type -> lineup.v1.CancelTicketRequest
-	9,  // 13: lineup.v1.MatchmakingService.WatchTicket:input_type -> lineup.v1.WatchTicketRequest
-	10, // 14: lineup.v1.MatchmakingService.ExplainTicket:input_type -> lineup.v1.ExplainTicketRequest
-	11, // 15: lineup.v1.MatchmakingService.GetMatch:input_type -> lineup.v1.GetMatchRequest
-	12, // 16: lineup.v1.MatchmakingService.WatchMatch:input_type -> lineup.v1.WatchMatchRequest
-	13, // 17: lineup.v1.MatchmakingService.AcceptMatch:input_type -> lineup.v1.AcceptMatchRequest
-	14, // 18: lineup.v1.MatchmakingService.DeclineMatch:input_type -> lineup.v1.DeclineMatchRequest
-	15, // 19: lineup.v1.MatchmakingService.EndMatch:input_type -> lineup.v1.EndMatchRequest
-	16, // 20: lineup.v1.MatchmakingService.GetPlayerStatus:input_type -> lineup.v1.GetPlayerStatusRequest
-	17, // 21: lineup.v1.MatchmakingService.LiftCooldown:input_type -> lineup.v1.LiftCooldownRequest
-	1,  // 22: lineup.v1.MatchmakingService.ListPlaylists:output_type -> lineup.v1.ListPlaylistsResponse
-	4,  // 23: lineup.v1.MatchmakingService.ListRegions:output_type -> lineup.v1.ListRegionsResponse
-	22, // 24: lineup.v1.MatchmakingService.CreateTicket:output_type -> lineup.v1.Ticket
-	22, // 25: lineup.v1.MatchmakingService.GetTicket:output_type -> lineup.v1.Ticket
-	22, // 26: lineup.v1.MatchmakingService.CancelTicket:output_type -> lineup.v1.Ticket
-	25, // 27: lineup.v1.MatchmakingService.WatchTicket:output_type -> lineup.v1.TicketEvent
-	26, // 28: lineup.v1.MatchmakingService.ExplainTicket:output_type -> lineup.v1.Explanation
-	27, // 29: lineup.v1.MatchmakingService.GetMatch:output_type -> lineup.v1.Match
-	28, // 30: lineup.v1.MatchmakingService.WatchMatch:output_type -> lineup.v1.MatchEvent
-	27, // 31: lineup.v1.MatchmakingService.AcceptMatch:output_type -> lineup.v1.Match
-	27, // 32: lineup.v1.MatchmakingService.DeclineMatch:output_type -> lineup.v1.Match
-	27, // 33: lineup.v1.MatchmakingService.EndMatch:output_type -> lineup.v1.Match
-	18, // 34: lineup.v1.MatchmakingService.GetPlayerStatus:output_type -> lineup.v1.PlayerStatus
-	18, // 35: lineup.v1.MatchmakingService.LiftCooldown:output_type -> lineup.v1.PlayerStatus
-	22, // [22:36] is the sub-list for method output_type
-	8,  // [8:22] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	22, // 2: lineup.v1.Playlist.typical_wait:type_name -> google.protobuf.Duration
+	20, // 3: lineup.v1.Playlist.roles:type_name -> lineup.v1.Playlist.Role
+	22, // 4: lineup.v1.Playlist.autofill_after:type_name -> google.protobuf.Duration
+	21, // 5: lineup.v1.Playlist.attributes:type_name -> lineup.v1.Playlist.Attribute
+	5,  // 6: lineup.v1.ListRegionsResponse.regions:type_name -> lineup.v1.Region
+	23, // 7: lineup.v1.CreateTicketRequest.players:type_name -> lineup.v1.Player
+	24, // 8: lineup.v1.PlayerStatus.ticket:type_name -> lineup.v1.Ticket
+	25, // 9: lineup.v1.PlayerStatus.assignment:type_name -> lineup.v1.Assignment
+	26, // 10: lineup.v1.PlayerStatus.cooldown_until:type_name -> google.protobuf.Timestamp
+	27, // 11: lineup.v1.Playlist.Attribute.default_value:type_name -> google.protobuf.Value
+	0,  // 12: lineup.v1.MatchmakingService.ListPlaylists:input_type -> lineup.v1.ListPlaylistsRequest
+	3,  // 13: lineup.v1.MatchmakingService.ListRegions:input_type -> lineup.v1.ListRegionsRequest
+	6,  // 14: lineup.v1.MatchmakingService.CreateTicket:input_type -> lineup.v1.CreateTicketRequest
+	7,  // 15: lineup.v1.MatchmakingService.GetTicket:input_type -> lineup.v1.GetTicketRequest
+	8,  // 16: lineup.v1.MatchmakingService.CancelTicket:input_type -> lineup.v1.CancelTicketRequest
+	9,  // 17: lineup.v1.MatchmakingService.WatchTicket:input_type -> lineup.v1.WatchTicketRequest
+	10, // 18: lineup.v1.MatchmakingService.ExplainTicket:input_type -> lineup.v1.ExplainTicketRequest
+	11, // 19: lineup.v1.MatchmakingService.GetMatch:input_type -> lineup.v1.GetMatchRequest
+	12, // 20: lineup.v1.MatchmakingService.WatchMatch:input_type -> lineup.v1.WatchMatchRequest
+	13, // 21: lineup.v1.MatchmakingService.AcceptMatch:input_type -> lineup.v1.AcceptMatchRequest
+	14, // 22: lineup.v1.MatchmakingService.DeclineMatch:input_type -> lineup.v1.DeclineMatchRequest
+	15, // 23: lineup.v1.MatchmakingService.EndMatch:input_type -> lineup.v1.EndMatchRequest
+	16, // 24: lineup.v1.MatchmakingService.GetPlayerStatus:input_type -> lineup.v1.GetPlayerStatusRequest
+	17, // 25: lineup.v1.MatchmakingService.LiftCooldown:input_type -> lineup.v1.LiftCooldownRequest
+	1,  // 26: lineup.v1.MatchmakingService.ListPlaylists:output_type -> lineup.v1.ListPlaylistsResponse
+	4,  // 27: lineup.v1.MatchmakingService.ListRegions:output_type -> lineup.v1.ListRegionsResponse
+	24, // 28: lineup.v1.MatchmakingService.CreateTicket:output_type -> lineup.v1.Ticket
+	24, // 29: lineup.v1.MatchmakingService.GetTicket:output_type -> lineup.v1.Ticket
+	24, // 30: lineup.v1.MatchmakingService.CancelTicket:output_type -> lineup.v1.Ticket
+	28, // 31: lineup.v1.MatchmakingService.WatchTicket:output_type -> lineup.v1.TicketEvent
+	29, // 32: lineup.v1.MatchmakingService.ExplainTicket:output_type -> lineup.v1.Explanation
+	30, // 33: lineup.v1.MatchmakingService.GetMatch:output_type -> lineup.v1.Match
+	31, // 34: lineup.v1.MatchmakingService.WatchMatch:output_type -> lineup.v1.MatchEvent
+	30, // 35: lineup.v1.MatchmakingService.AcceptMatch:output_type -> lineup.v1.Match
+	30, // 36: lineup.v1.MatchmakingService.DeclineMatch:output_type -> lineup.v1.Match
+	30, // 37: lineup.v1.MatchmakingService.EndMatch:output_type -> lineup.v1.Match
+	18, // 38: lineup.v1.MatchmakingService.GetPlayerStatus:output_type -> lineup.v1.PlayerStatus
+	18, // 39: lineup.v1.MatchmakingService.LiftCooldown:output_type -> lineup.v1.PlayerStatus
+	26, // [26:40] is the sub-list for method output_type
+	12, // [12:26] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_matchmaking_proto_init() }
@@ -1302,7 +1485,7 @@ func file_lineup_v1_matchmaking_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_matchmaking_proto_rawDesc), len(file_lineup_v1_matchmaking_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   20,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -99,6 +99,8 @@ const (
 	Reason_SERVER_SILENT Reason = 56
 	// The backfill's match is over.
 	Reason_MATCH_OVER Reason = 57
+	// Whoever filled the seats that the backfill asks for, the match would break the playlist's rule set.
+	Reason_WOULD_BREAK_RULE Reason = 58
 	// A player is asked to host.
 	Reason_HOST_NEEDED Reason = 70
 	// The player who was asked to host did not answer, or has gone quiet, so another is asked.
@@ -150,6 +152,7 @@ var (
 		55: "WOULD_BE_UNEVEN",
 		56: "SERVER_SILENT",
 		57: "MATCH_OVER",
+		58: "WOULD_BREAK_RULE",
 		70: "HOST_NEEDED",
 		71: "HOST_SILENT",
 		72: "HOST_LEFT",
@@ -194,6 +197,7 @@ var (
 		"WOULD_BE_UNEVEN":    55,
 		"SERVER_SILENT":      56,
 		"MATCH_OVER":         57,
+		"WOULD_BREAK_RULE":   58,
 		"HOST_NEEDED":        70,
 		"HOST_SILENT":        71,
 		"HOST_LEFT":          72,
@@ -232,7 +236,7 @@ var File_lineup_v1_reason_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_reason_proto_rawDesc = "" +
 	"\n" +
-	"\x16lineup/v1/reason.proto\x12\tlineup.v1*\x90\x06\n" +
+	"\x16lineup/v1/reason.proto\x12\tlineup.v1*\xa6\x06\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\n" +
 	"\n" +
@@ -277,7 +281,8 @@ const file_lineup_v1_reason_proto_rawDesc = "" +
 	"\x0fWOULD_BE_UNEVEN\x107\x12\x11\n" +
 	"\rSERVER_SILENT\x108\x12\x0e\n" +
 	"\n" +
-	"MATCH_OVER\x109\x12\x0f\n" +
+	"MATCH_OVER\x109\x12\x14\n" +
+	"\x10WOULD_BREAK_RULE\x10:\x12\x0f\n" +
 	"\vHOST_NEEDED\x10F\x12\x0f\n" +
 	"\vHOST_SILENT\x10G\x12\r\n" +
 	"\tHOST_LEFT\x10H\x12\v\n" +

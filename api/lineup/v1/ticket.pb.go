@@ -455,8 +455,8 @@ type Search struct {
 	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
 	// The ticket's rating. Players are not shown it in a playlist with hidden ratings.
 	Rating *float64 `protobuf:"fixed64,2,opt,name=rating,proto3,oneof" json:"rating,omitempty"`
-	// How far from that rating the search reaches now.
-	Window float64 `protobuf:"fixed64,3,opt,name=window,proto3" json:"window,omitempty"`
+	// How far from that rating the search reaches now. Unset when there is no bound.
+	Window *float64 `protobuf:"fixed64,3,opt,name=window,proto3,oneof" json:"window,omitempty"`
 	// How fast the window is growing, so that a client can animate it. Zero at its limit.
 	WindowPerSecond float64 `protobuf:"fixed64,4,opt,name=window_per_second,json=windowPerSecond,proto3" json:"window_per_second,omitempty"`
 	// How long, from queued_at, recent tickets like this one waited for a match. Unset when unknown.
@@ -514,8 +514,8 @@ func (x *Search) GetRating() float64 {
 }
 
 func (x *Search) GetWindow() float64 {
-	if x != nil {
-		return x.Window
+	if x != nil && x.Window != nil {
+		return *x.Window
 	}
 	return 0
 }
@@ -624,7 +624,9 @@ type Assignment struct {
 	// What each of the ticket's players shows the game server. A player is given only their own.
 	JoinTokens map[string]string `protobuf:"bytes,8,rep,name=join_tokens,json=joinTokens,proto3" json:"join_tokens,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The player who hosts, if one does.
-	HostId        string `protobuf:"bytes,9,opt,name=host_id,json=hostId,proto3" json:"host_id,omitempty"`
+	HostId string `protobuf:"bytes,9,opt,name=host_id,json=hostId,proto3" json:"host_id,omitempty"`
+	// What each of the ticket's players plays, if the playlist has roles.
+	Roles         map[string]string `protobuf:"bytes,10,rep,name=roles,proto3" json:"roles,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -722,6 +724,13 @@ func (x *Assignment) GetHostId() string {
 	return ""
 }
 
+func (x *Assignment) GetRoles() map[string]string {
+	if x != nil {
+		return x.Roles
+	}
+	return nil
+}
+
 var File_lineup_v1_ticket_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_ticket_proto_rawDesc = "" +
@@ -787,21 +796,22 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"\bDECLINED\x10\a\x12\r\n" +
 	"\tTIMED_OUT\x10\b\x12\n" +
 	"\n" +
-	"\x06FAILED\x10\t\"\xa4\x02\n" +
+	"\x06FAILED\x10\t\"\xb4\x02\n" +
 	"\x06Search\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x1b\n" +
-	"\x06rating\x18\x02 \x01(\x01H\x00R\x06rating\x88\x01\x01\x12\x16\n" +
-	"\x06window\x18\x03 \x01(\x01R\x06window\x12*\n" +
+	"\x06rating\x18\x02 \x01(\x01H\x00R\x06rating\x88\x01\x01\x12\x1b\n" +
+	"\x06window\x18\x03 \x01(\x01H\x01R\x06window\x88\x01\x01\x12*\n" +
 	"\x11window_per_second\x18\x04 \x01(\x01R\x0fwindowPerSecond\x12@\n" +
 	"\x0eestimated_wait\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\restimatedWait\x12)\n" +
 	"\x10estimate_samples\x18\x06 \x01(\rR\x0festimateSamples\x12%\n" +
 	"\x0epaused_because\x18\a \x01(\tR\rpausedBecauseB\t\n" +
-	"\a_rating\"v\n" +
+	"\a_ratingB\t\n" +
+	"\a_window\"v\n" +
 	"\n" +
 	"ReadyCheck\x126\n" +
 	"\bdeadline\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12\x1a\n" +
 	"\baccepted\x18\x02 \x01(\rR\baccepted\x12\x14\n" +
-	"\x05asked\x18\x03 \x01(\rR\x05asked\"\xdf\x02\n" +
+	"\x05asked\x18\x03 \x01(\rR\x05asked\"\xd1\x03\n" +
 	"\n" +
 	"Assignment\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1a\n" +
@@ -815,8 +825,14 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"\tteammates\x18\a \x03(\tR\tteammates\x12F\n" +
 	"\vjoin_tokens\x18\b \x03(\v2%.lineup.v1.Assignment.JoinTokensEntryR\n" +
 	"joinTokens\x12\x17\n" +
-	"\ahost_id\x18\t \x01(\tR\x06hostId\x1a=\n" +
+	"\ahost_id\x18\t \x01(\tR\x06hostId\x126\n" +
+	"\x05roles\x18\n" +
+	" \x03(\v2 .lineup.v1.Assignment.RolesEntryR\x05roles\x1a=\n" +
 	"\x0fJoinTokensEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a8\n" +
+	"\n" +
+	"RolesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
 
@@ -833,7 +849,7 @@ func file_lineup_v1_ticket_proto_rawDescGZIP() []byte {
 }
 
 var file_lineup_v1_ticket_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_lineup_v1_ticket_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_lineup_v1_ticket_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_lineup_v1_ticket_proto_goTypes = []any{
 	(Ticket_State)(0),             // 0: lineup.v1.Ticket.State
 	(TicketEvent_Step)(0),         // 1: lineup.v1.TicketEvent.Step
@@ -843,31 +859,33 @@ var file_lineup_v1_ticket_proto_goTypes = []any{
 	(*ReadyCheck)(nil),            // 5: lineup.v1.ReadyCheck
 	(*Assignment)(nil),            // 6: lineup.v1.Assignment
 	nil,                           // 7: lineup.v1.Assignment.JoinTokensEntry
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(*Player)(nil),                // 9: lineup.v1.Player
-	(Reason)(0),                   // 10: lineup.v1.Reason
-	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
+	nil,                           // 8: lineup.v1.Assignment.RolesEntry
+	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
+	(*Player)(nil),                // 10: lineup.v1.Player
+	(Reason)(0),                   // 11: lineup.v1.Reason
+	(*durationpb.Duration)(nil),   // 12: google.protobuf.Duration
 }
 var file_lineup_v1_ticket_proto_depIdxs = []int32{
 	0,  // 0: lineup.v1.Ticket.state:type_name -> lineup.v1.Ticket.State
-	8,  // 1: lineup.v1.Ticket.queued_at:type_name -> google.protobuf.Timestamp
-	9,  // 2: lineup.v1.Ticket.players:type_name -> lineup.v1.Player
+	9,  // 1: lineup.v1.Ticket.queued_at:type_name -> google.protobuf.Timestamp
+	10, // 2: lineup.v1.Ticket.players:type_name -> lineup.v1.Player
 	3,  // 3: lineup.v1.Ticket.last_event:type_name -> lineup.v1.TicketEvent
-	8,  // 4: lineup.v1.TicketEvent.at:type_name -> google.protobuf.Timestamp
+	9,  // 4: lineup.v1.TicketEvent.at:type_name -> google.protobuf.Timestamp
 	1,  // 5: lineup.v1.TicketEvent.step:type_name -> lineup.v1.TicketEvent.Step
 	0,  // 6: lineup.v1.TicketEvent.state:type_name -> lineup.v1.Ticket.State
-	10, // 7: lineup.v1.TicketEvent.reason:type_name -> lineup.v1.Reason
+	11, // 7: lineup.v1.TicketEvent.reason:type_name -> lineup.v1.Reason
 	4,  // 8: lineup.v1.TicketEvent.searches:type_name -> lineup.v1.Search
 	5,  // 9: lineup.v1.TicketEvent.ready_check:type_name -> lineup.v1.ReadyCheck
 	6,  // 10: lineup.v1.TicketEvent.assignment:type_name -> lineup.v1.Assignment
-	11, // 11: lineup.v1.Search.estimated_wait:type_name -> google.protobuf.Duration
-	8,  // 12: lineup.v1.ReadyCheck.deadline:type_name -> google.protobuf.Timestamp
+	12, // 11: lineup.v1.Search.estimated_wait:type_name -> google.protobuf.Duration
+	9,  // 12: lineup.v1.ReadyCheck.deadline:type_name -> google.protobuf.Timestamp
 	7,  // 13: lineup.v1.Assignment.join_tokens:type_name -> lineup.v1.Assignment.JoinTokensEntry
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	8,  // 14: lineup.v1.Assignment.roles:type_name -> lineup.v1.Assignment.RolesEntry
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_ticket_proto_init() }
@@ -884,7 +902,7 @@ func file_lineup_v1_ticket_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_ticket_proto_rawDesc), len(file_lineup_v1_ticket_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

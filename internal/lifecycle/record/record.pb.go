@@ -753,7 +753,9 @@ type Backfill struct {
 	Reason    v1.Reason              `protobuf:"varint,3,opt,name=reason,proto3,enum=lineup.v1.Reason" json:"reason,omitempty"`
 	StartedAt int64                  `protobuf:"varint,4,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`
 	// For CUSTOM, how many players each side is still to be sent.
-	Remaining     map[string]uint32 `protobuf:"bytes,5,rep,name=remaining,proto3" json:"remaining,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	Remaining map[string]uint32 `protobuf:"bytes,5,rep,name=remaining,proto3" json:"remaining,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// The rule behind the reason WOULD_BREAK_RULE.
+	Rule          string `protobuf:"bytes,6,opt,name=rule,proto3" json:"rule,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -821,6 +823,13 @@ func (x *Backfill) GetRemaining() map[string]uint32 {
 		return x.Remaining
 	}
 	return nil
+}
+
+func (x *Backfill) GetRule() string {
+	if x != nil {
+		return x.Rule
+	}
+	return ""
 }
 
 // The Open Match backfill object that shows a match's open seats to the match function.
@@ -1234,7 +1243,10 @@ type Seat struct {
 	LookAgainAt  int64  `protobuf:"varint,15,opt,name=look_again_at,json=lookAgainAt,proto3" json:"look_again_at,omitempty"`
 	NextTicketId string `protobuf:"bytes,16,opt,name=next_ticket_id,json=nextTicketId,proto3" json:"next_ticket_id,omitempty"`
 	// The game server has given a sign of life since the player was sent, so their absence is their own doing.
-	ServerWasUp   bool `protobuf:"varint,17,opt,name=server_was_up,json=serverWasUp,proto3" json:"server_was_up,omitempty"`
+	ServerWasUp bool   `protobuf:"varint,17,opt,name=server_was_up,json=serverWasUp,proto3" json:"server_was_up,omitempty"`
+	Role        string `protobuf:"bytes,18,opt,name=role,proto3" json:"role,omitempty"`
+	// That of its ticket, by which a rule set judges a joiner.
+	QueuedAt      int64 `protobuf:"varint,19,opt,name=queued_at,json=queuedAt,proto3" json:"queued_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1386,6 +1398,20 @@ func (x *Seat) GetServerWasUp() bool {
 		return x.ServerWasUp
 	}
 	return false
+}
+
+func (x *Seat) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
+}
+
+func (x *Seat) GetQueuedAt() int64 {
+	if x != nil {
+		return x.QueuedAt
+	}
+	return 0
 }
 
 // Tickets that were proposed together, and are assigned together.
@@ -2701,14 +2727,15 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x16.google.protobuf.ValueR\x05value:\x028\x01\x1a;\n" +
 	"\rPayloadsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc6\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xda\x02\n" +
 	"\bBackfill\x12/\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x19.lineup.v1.Backfill.StateR\x05state\x128\n" +
 	"\bstrategy\x18\x02 \x01(\x0e2\x1c.lineup.v1.Backfill.StrategyR\bstrategy\x12)\n" +
 	"\x06reason\x18\x03 \x01(\x0e2\x11.lineup.v1.ReasonR\x06reason\x12\x1d\n" +
 	"\n" +
 	"started_at\x18\x04 \x01(\x03R\tstartedAt\x12G\n" +
-	"\tremaining\x18\x05 \x03(\v2).lifecycle.record.Backfill.RemainingEntryR\tremaining\x1a<\n" +
+	"\tremaining\x18\x05 \x03(\v2).lifecycle.record.Backfill.RemainingEntryR\tremaining\x12\x12\n" +
+	"\x04rule\x18\x06 \x01(\tR\x04rule\x1a<\n" +
 	"\x0eRemainingEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\x91\x01\n" +
@@ -2746,7 +2773,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x04bots\x18\x03 \x01(\rR\x04bots\x12\x19\n" +
 	"\bparty_id\x18\x04 \x01(\tR\apartyId\x12\x19\n" +
 	"\bmin_size\x18\x05 \x01(\rR\aminSize\x12\x1a\n" +
-	"\boptional\x18\x06 \x01(\bR\boptional\"\xab\x04\n" +
+	"\boptional\x18\x06 \x01(\bR\boptional\"\xdc\x04\n" +
 	"\x04Seat\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x12\n" +
@@ -2769,7 +2796,9 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\bdeadline\x18\x0e \x01(\x03R\bdeadline\x12\"\n" +
 	"\rlook_again_at\x18\x0f \x01(\x03R\vlookAgainAt\x12$\n" +
 	"\x0enext_ticket_id\x18\x10 \x01(\tR\fnextTicketId\x12\"\n" +
-	"\rserver_was_up\x18\x11 \x01(\bR\vserverWasUp\"\xd6\x01\n" +
+	"\rserver_was_up\x18\x11 \x01(\bR\vserverWasUp\x12\x12\n" +
+	"\x04role\x18\x12 \x01(\tR\x04role\x12\x1b\n" +
+	"\tqueued_at\x18\x13 \x01(\x03R\bqueuedAt\"\xd6\x01\n" +
 	"\x05Offer\x12\x1d\n" +
 	"\n" +
 	"ticket_ids\x18\x01 \x03(\tR\tticketIds\x12\x19\n" +
