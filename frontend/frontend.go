@@ -16,6 +16,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/frontend/internal/console"
 	"github.com/lineup-mm/lineup/frontend/internal/gateway"
 	"github.com/lineup-mm/lineup/internal/auth"
 	"github.com/lineup-mm/lineup/internal/ledger"
@@ -104,15 +105,16 @@ func (f *Frontend) Register(server grpc.ServiceRegistrar) {
 	lineupv1.RegisterRatingServiceServer(server, &ratings{Frontend: f})
 }
 
-// Handler serves the same calls as JSON over HTTP, and the streams as server-sent events.
+// Handler serves the same calls as JSON over HTTP, the streams as server-sent events, and the console.
 func (f *Frontend) Handler() (http.Handler, error) {
-	return gateway.New(gateway.Options{
+	api, err := gateway.New(gateway.Options{
 		Register: f.Register, GuardCall: f.guardCall, GuardStream: f.guardStream,
 		LargestBody: largestRequest, KeepAlive: f.keepAlive,
 		CORSOrigins:  f.options.CORSOrigins,
 		SameSiteOnly: !f.options.Auth.Enabled(),
 		LoopbackOnly: !f.options.Auth.Enabled() && !f.options.AnyHost,
 	})
+	return console.Beside(api), err
 }
 
 // Run gives the sign of life that lets directors judge deadlines, and ends the streams whose credentials have lapsed.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -46,6 +47,21 @@ type past struct {
 type waitingList struct {
 	tickets []*lineupv1.QueueReport_Waiting
 	sampled bool
+}
+
+// reconcile makes a queue's figures agree with its list, which was read at another moment.
+func (list waitingList) reconcile(queue *lineupv1.Queue, now time.Time) {
+	queue.LongestWait = nil
+	if len(list.tickets) > 0 {
+		queue.LongestWait = durationpb.New(now.Sub(list.tickets[0].QueuedAt.AsTime()).Round(time.Millisecond))
+	}
+	if !list.sampled {
+		queue.Playlist = proto.CloneOf(queue.Playlist)
+		queue.Playlist.PlayersWaiting = 0
+		for _, t := range list.tickets {
+			queue.Playlist.PlayersWaiting += t.PartySize
+		}
+	}
 }
 
 func checkSpan(span *durationpb.Duration) (time.Duration, error) {
@@ -103,6 +119,7 @@ func (s *inspector) GetQueue(ctx context.Context, request *lineupv1.GetQueueRequ
 	if err != nil {
 		return nil, err
 	}
+	waiting.reconcile(queue, s.options.Ledger.Now())
 	return &lineupv1.QueueReport{
 		Queue: queue, Waiting: waiting.tickets, Sampled: waiting.sampled,
 		Sent: showSent(s.waits.offers(ctx, p.ID)), Now: timestamppb.New(s.options.Ledger.Now()),

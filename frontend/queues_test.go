@@ -38,6 +38,10 @@ func TestAQueueShowsWhoWaitsAndWhatWasSent(t *testing.T) {
 
 		queues := call[*lineupv1.ListQueuesResponse](r, via, viewerKey, &lineupv1.ListQueuesRequest{}).Queues
 		same(r, "periods of a queue with no samples, and of one with", []int{len(queues[0].Periods), len(queues[1].Periods)}, []int{0, 1})
+
+		r.queue("duel", "hal")
+		duel := call[*lineupv1.QueueReport](r, via, viewerKey, &lineupv1.GetQueueRequest{Playlist: "duel"})
+		same(r, "the count beside a newer list", int(duel.Queue.Playlist.PlayersWaiting), 1)
 		r.refused(via, viewerKey, &lineupv1.GetQueueRequest{Playlist: "nowhere"}, "UNKNOWN_PLAYLIST")
 	})
 }

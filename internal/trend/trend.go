@@ -80,7 +80,7 @@ func Show(samples []*record.Sample, since time.Time) *lineupv1.Queue {
 	}
 	samples = samples[first:]
 	extent := time.Duration(samples[len(samples)-1].At-samples[0].At) * time.Microsecond
-	step := Interval * (max(extent, 0)/(mostSteps*Interval) + 1)
+	step := Interval + (max(extent, 0) / mostSteps).Truncate(Interval)
 	startOf := func(s *record.Sample) int64 { return s.At - s.At%step.Microseconds() }
 
 	queue := &lineupv1.Queue{Step: durationpb.New(step), Overall: period(samples[0].At, samples)}

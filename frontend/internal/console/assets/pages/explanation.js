@@ -1,0 +1,70 @@
+// Why a ticket is waiting.
+/** @import {Explanation} from '../types.js' */
+import {Failure, search} from '../api.js';
+import {bar} from '../charts.js';
+import {html} from '../dom.js';
+import {capitalised, clock, count, epochSeconds, quality, rating, words} from '../format.js';
+import {againButton, badge, card, columns, facts, link, name, notice, quiet, stack, stateBadge} from '../parts.js';
+
+// An explanation is a whole pass. The page rests a hundred times as long as one took, so it costs a large pool little.
+const restFactor = 100;
+const shortestRest = 4000;
+
+/** @type {Map<string, string>} */
+const ruleNames = new Map([['taken', 'In other matches'], ['match_on', 'Other attributes'], ['skill', 'Outside the window'], ['latency', 'No shared region']]);
+
+/** @param {Explanation} explanation */
+function funnel({removed, candidates, blocker}) {
+  const rows = [
+    ...removed.map(({rule, tickets}) => ({text: ruleNames.get(rule) ?? words(rule), tickets, style: rule === blocker ? 'second' : 'faint'})),
+    {text: 'Could play with it', tickets: candidates, style: 'first'},
+  ];
+  const total = rows.reduce((sum, row) => sum + row.tickets, 0);
+  return html('div', {},
+    html('h3', {}, total ? 'The other tickets' : 'There are no other tickets'),
+    total > 0 && html('ul', {class: 'funnel'}, rows.map(({text, tickets, style}) =>
+      html('li', {}, html('span', {}, text), bar(tickets / total, style), html('strong', {}, count(tickets))))));
+}
+
+/** @param {Explanation} explanation */
+function explained(explanation) {
+  const {playlist, summary, outlook, window, ceiling, floor, regions, blocker, held_until: held} = explanation;
+  return html('div', {class: 'explanation'},
+    html('p', {class: 'marks'}, link('queues', playlist), blocker === 'paused' ? badge('Paused', 'warn') : stateBadge(outlook)),
+    html('p', {class: 'summary'}, summary),
+    explanation.function !== 'widening' &&
+      html('p', {class: 'quiet'}, 'These are the rules of widening. The function here is ', name(explanation.function), ', which may choose differently.'),
+    columns(
+      html('div', {}, html('h3', {}, 'What it accepts'), facts([
+        ['Rating', `${rating(explanation.rating)} ± ${rating(window)}`],
+        ['Latency', [`up to ${Math.round(ceiling)} ms`, regions.length > 0 && quiet(' · ', name(regions.join(', ')))]],
+        ['Quality', `at least ${quality(floor)}`],
+        ['Sits out until', held && clock(epochSeconds(held))],
+      ])),
+      funnel(explanation)));
+}
+
+/**
+ * @param {string} id A ticket's.
+ * @returns {(signal: AbortSignal, asked: boolean) => Promise<Element>} It returns the last card again until a new one is due.
+ */
+export function explainer(id) {
+  /** @type {Explanation[]} */
+  let playlists = [];
+  let [asOf, trouble, due] = ['', '', 0];
+  return async (signal, asked) => {
+    const began = performance.now();
+    if (asked || began >= due) {
+      try {
+        const found = await search({ticket_id: id, explain: 'true'}, signal);
+        [playlists, asOf, trouble] = [found.explanation?.playlists ?? [], `as of ${clock(epochSeconds(found.now))}`, ''];
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        trouble = `${capitalised(error.message)}.`;
+      }
+      due = performance.now() + Math.max(shortestRest, restFactor * (performance.now() - began));
+    }
+    return card('Why it is waiting', html('span', {class: 'marks'}, quiet(asOf), againButton('Explain again')),
+      stack(trouble && notice('warn', 'It could not be explained. ', trouble), playlists.map(explained)));
+  };
+}

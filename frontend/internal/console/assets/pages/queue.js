@@ -1,0 +1,112 @@
+// One queue: its past, who is in it, and who has just left it for a match.
+/** @import {Page, QueueReport, Waiting} from '../types.js' */
+import {getQueue} from '../api.js';
+import {legend, scatter} from '../charts.js';
+import {html} from '../dom.js';
+import {between, blank, count, duration, moment, plural, quality, rating, secondsOf} from '../format.js';
+import {address, badge, card, choices, columns, empty, figures, heading, link, name, notice, quiet, shortLink, stack, table} from '../parts.js';
+import {around, exact, numberSteps} from '../scales.js';
+import {playlistMarks} from './queues.js';
+import {trends, waits} from './trends.js';
+
+const spans = [{id: '', text: '15 min', seconds: 900}, {id: '1h', text: '1 hour', seconds: 3600}, {id: '6h', text: '6 hours', seconds: 21_600}];
+
+/** @type {{id: string, text: string, compare: (a: Waiting, b: Waiting) => number}[]} */
+const orders = [
+  {id: '', text: 'Oldest', compare: () => 0},
+  {id: 'highest', text: 'Rating ↓', compare: (a, b) => b.rating - a.rating},
+  {id: 'lowest', text: 'Rating ↑', compare: (a, b) => a.rating - b.rating},
+];
+
+/** How many rows a table has, until the reader asks for all. */
+const fewRows = 8;
+
+/** @param {QueueReport} report */
+function whoWaits({waiting, sampled, now}) {
+  if (!waiting.length) return card('Who is waiting, by rating', null, empty('Nobody is waiting', 'Each ticket will be a dot here, placed by its rating and its wait.'));
+  const dots = waiting.map((ticket) => ({
+    x: ticket.rating,
+    y: between(ticket.queued_at, now),
+    radius: Math.min(9, (waiting.length > 150 ? 2 : 3.5) + 1.5 * ticket.party_size),
+    style: ticket.party_size > 1 ? 'second' : 'first',
+    href: address('tickets', ticket.ticket_id),
+    title: `${ticket.player_id}${ticket.party_size > 1 ? ` and ${ticket.party_size - 1} more` : ''}, rated ${rating(ticket.rating)}`,
+  }));
+  const hundreds = dots.map(({x}) => x / 100);
+  const [low, high] = [100 * Math.floor(Math.min(...hundreds) - 0.5), 100 * Math.ceil(Math.max(...hundreds) + 0.5)];
+  const axes = {
+    x: exact(low, high, {steps: numberSteps, format: rating, most: 6}),
+    y: around([0, 10, ...dots.map(({y}) => y)], waits),
+  };
+  return card('Who is waiting, by rating', legend([{name: 'Solo', style: 'first'}, {name: 'Party', style: 'second'}]),
+    scatter('Waiting tickets, by rating and by wait', axes, dots),
+    html('p', {class: 'caption'}, 'Each dot is a ticket. The higher it is, the longer it has waited. ',
+      sampled && `This is a sample of ${plural(waiting.length, 'ticket')}: the oldest, and others from all along the queue.`));
+}
+
+/**
+ * @param {string} id
+ * @param {URLSearchParams} options
+ * @returns {Page}
+ */
+export function queuePage(id, options) {
+  const span = spans.find((one) => one.id === options.get('span')) ?? spans[0];
+  const order = orders.find((one) => one.id === options.get('order')) ?? orders[0];
+  const all = options.has('all');
+  /** @type {(change: Record<string, string>) => string} */
+  const withOption = (change) => address('queues', id, {...Object.fromEntries(options), ...change});
+  /** @type {(rows: number) => Element | false} */
+  const more = (rows) => rows > fewRows && html('a', {class: 'more', href: withOption({all: all ? '' : 'yes'})}, all ? 'Show fewer' : `Show all ${rows}`);
+  const shownRows = all ? Infinity : fewRows;
+
+  /** @type {(report: QueueReport) => Element} */
+  const tickets = ({waiting, sampled, now}) => card(sampled ? 'Tickets in the sample' : 'Tickets',
+    choices('Order', orders.map((one) => ({text: one.text, href: withOption({order: one.id}), chosen: one === order}))),
+    !waiting.length ? empty('No tickets', 'They are listed while they search.') : table(waiting.toSorted(order.compare).slice(0, shownRows), [
+      ['Ticket', '', (t) => shortLink('tickets', t.ticket_id)],
+      ['Player', 'wraps', (t) => [link('players', t.player_id), t.party_size > 1 && quiet(` +${t.party_size - 1}`)]],
+      ['Region', 'extra', (t) => name(t.region || blank)],
+      ['Rating', 'number', (t) => rating(t.rating)],
+      ['Waited', 'number', (t) => duration(between(t.queued_at, now))],
+    ]),
+    more(waiting.length));
+
+  /** @type {(report: QueueReport) => Element} */
+  const matches = ({sent, now}) => card('Latest matches', null,
+    !sent.length ? empty('No matches yet', 'They are listed as they start.') : table(sent.slice(0, shownRows), [
+      ['Match', '', (m) => [m.match_id ? shortLink('matches', m.match_id) : blank, m.backfill && ' ', m.backfill && badge('Backfill', 'busy')]],
+      ['Sent', 'extra', (m) => moment(m.at, now)],
+      ['Rating', 'number', (m) => rating(m.rating)],
+      ['Quality', 'number', (m) => (m.backfill ? blank : quality(m.quality))],
+      ['Waited', 'number', (m) => duration(secondsOf(m.longest_wait))],
+    ]),
+    more(sent.length));
+
+  return {
+    title: id,
+    every: 2,
+    async read(signal) {
+      const report = await getQueue(id, span.seconds, signal);
+      const {playlist, overall, longest_wait: longest} = report.queue;
+      const lately = `last ${span.text}`;
+      return [
+        heading({
+          kind: 'Queue', title: name(id), marks: playlistMarks(playlist), about: playlist.description && name(playlist.description),
+          tools: choices('Span', spans.map((one) => ({text: one.text, href: withOption({span: one.id}), chosen: one === span}))),
+        }),
+        stack(playlist.paused_because && notice('warn', 'This playlist is paused: ', name(playlist.paused_because))),
+        figures([
+          ['Players waiting', count(playlist.players_waiting), 'now'],
+          ['Longest wait', duration(secondsOf(longest)), 'now'],
+          ['Median wait', duration(secondsOf(overall?.median_wait)), lately],
+          ['p95 wait', duration(secondsOf(overall?.p95_wait)), lately],
+          ['Mean quality', quality(overall?.mean_quality), '1 is an even match'],
+          ['Matches', count(overall?.matches_per_minute ?? 0), 'a minute'],
+        ]),
+        trends(report.queue, report.now),
+        whoWaits(report),
+        columns(tickets(report), matches(report)),
+      ];
+    },
+  };
+}

@@ -1,0 +1,76 @@
+// One ticket: where it stands, why, and how it got there.
+/** @import {Page, Player, Ticket, TicketEvent, Time} from '../types.js' */
+import {search} from '../api.js';
+import {html} from '../dom.js';
+import {between, blank, capitalised, duration, moment, plural, secondsOf} from '../format.js';
+import {also, badge, card, columns, commas, facts, figures, forgotten, heading, link, name, shortLink, stack, stateBadge, timeline} from '../parts.js';
+import {explainer} from './explanation.js';
+
+const liveStates = ['SEARCHING', 'ACCEPTING', 'ALLOCATING'];
+
+/** @param {Player} player */
+function member({id, latency, attributes, roles, avoid, map_vetoes: vetoes, can_host: canHost}) {
+  const nearestFirst = Object.entries(latency).sort(([, a], [, b]) => a - b);
+  return html('div', {class: 'member'}, html('h3', {}, link('players', id)), facts([
+    ['Latency', nearestFirst.length ? commas(nearestFirst.map(([region, ms]) => name(`${region} ${Math.round(ms)} ms`))) : 'none reported'],
+    ['Roles', roles.length > 0 && commas(roles.map(name))],
+    ['Attributes', Object.keys(attributes).length > 0 &&
+      Object.entries(attributes).map(([key, value]) => html('div', {}, name(key), ': ', name(typeof value === 'string' ? value : JSON.stringify(value))))],
+    ['Avoids', avoid.length > 0 && commas(avoid.map((other) => link('players', other)))],
+    ['Map vetoes', vetoes.length > 0 && commas(vetoes.map(name))],
+    ['Can host', canHost && 'yes'],
+  ]));
+}
+
+/** @param {TicketEvent} event */
+function detailOf({step, match_id: match, at_fault: atFault, subject, host_id: host}) {
+  return [
+    subject && also(name(subject)),
+    atFault.length > 0 && also('at fault: ', commas(atFault.map((id) => link('players', id)))),
+    host && also('host ', link('players', host)),
+    match && step !== 'ALLOCATING' && also(shortLink('matches', match)),
+  ];
+}
+
+/**
+ * @param {Ticket} ticket
+ * @param {Time} now
+ */
+function standing(ticket, now) {
+  const live = liveStates.includes(ticket.state);
+  const [estimate] = ticket.last_event.searches.flatMap((one) => secondsOf(one.estimated_wait) ?? []).sort((a, b) => a - b);
+  return figures([
+    [live ? 'Waiting for' : 'Waited', duration(between(ticket.queued_at, live ? now : ticket.last_event.at)), `queued ${moment(ticket.queued_at, now)}`],
+    ['Usual wait', ticket.state === 'SEARCHING' && duration(estimate), estimate === undefined ? 'not known yet' : 'of tickets like it'],
+    [ticket.playlists.length > 1 ? 'Playlists' : 'Playlist', ticket.playlists.length ? commas(ticket.playlists.map((id) => link('queues', id))) : blank],
+    ['Match', ticket.match_id && shortLink('matches', ticket.match_id), ticket.connection && name(ticket.connection)],
+  ]);
+}
+
+/**
+ * @param {string} id
+ * @returns {Page}
+ */
+export function ticketPage(id) {
+  const explain = explainer(id);
+  return {
+    title: `Ticket ${id}`,
+    every: 2,
+    async read(signal, asked) {
+      const {ticket, ticket_events: events, now} = await search({ticket_id: id}, signal);
+      if (!ticket) return [forgotten('ticket', id)];
+      return [
+        heading({
+          kind: 'Ticket', title: html('code', {}, name(id)),
+          marks: [stateBadge(ticket.state), ticket.backfilled && badge('Backfilled', 'busy')],
+          about: ticket.backfilled ? 'It was sent to a match that had been made without it.' : name(`${capitalised(ticket.last_event.message)}.`),
+        }),
+        standing(ticket, now),
+        stack(ticket.state === 'SEARCHING' && await explain(signal, asked)),
+        columns(
+          card('Timeline', null, timeline(ticket.queued_at, events, detailOf)),
+          card(ticket.players.length > 1 ? `A party of ${plural(ticket.players.length, 'player')}` : 'Player', null, stack(ticket.players.map(member)))),
+      ];
+    },
+  };
+}

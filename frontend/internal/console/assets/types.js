@@ -1,0 +1,69 @@
+// The parts of lineup.v1 that the console reads, as JSON. The protos describe each field.
+
+/** @typedef {string} Time RFC 3339. */
+/** @typedef {string} Duration Seconds, such as "1.5s". */
+
+/**
+ * @typedef {{id: string, description: string, teams: {name: string, size: number}[], ranked: boolean,
+ *   players_waiting: number, paused_because: string}} Playlist
+ * @typedef {{id: string, drained_because: string}} Region
+ * @typedef {{start: Time, players_waiting: number, matches_per_minute: number, median_wait: ?Duration,
+ *   p95_wait: ?Duration, mean_quality?: number, lowest_quality?: number}} Period
+ * @typedef {{playlist: Playlist, longest_wait: ?Duration, periods: Period[], step: Duration, overall: ?Period}} Queue
+ * @typedef {{ticket_id: string, player_id: string, party_size: number, rating: number, queued_at: Time, region: string}} Waiting
+ * @typedef {{match_id: string, at: Time, players: number, longest_wait: Duration, rating: number, quality: number,
+ *   backfill: boolean}} Sent
+ * @typedef {{queue: Queue, waiting: Waiting[], sampled: boolean, sent: Sent[], now: Time}} QueueReport
+ */
+
+/**
+ * @typedef {{id: string, latency: Record<string, number>, roles: string[], avoid: string[], map_vetoes: string[],
+ *   attributes: Record<string, number | string | string[] | Record<string, number>>, can_host: boolean}} Player
+ * @typedef {{deadline: Time, accepted: number, asked: number}} ReadyCheck
+ * @typedef {{match_id: string, playlist: string, side: string}} Assignment
+ * @typedef {{playlist: string, rating?: number, window: number, estimated_wait: ?Duration}} Search
+ * @typedef {{at: Time, step: string, reason: string, message: string, match_id: string, at_fault: string[], searches: Search[],
+ *   ready_check: ?ReadyCheck, host_id: string, subject: string}} TicketEvent
+ * @typedef {{id: string, state: string, queued_at: Time, match_id: string, connection: string, playlists: string[],
+ *   players: Player[], party_id: string, last_event: TicketEvent, backfilled: boolean}} Ticket
+ * @typedef {{playlist: string, summary: string, rating?: number, window: number, ceiling: number, floor: number,
+ *   regions: string[], removed: {rule: string, tickets: number}[], candidates: number, blocker: string,
+ *   outlook: string, function: string, held_until: ?Time}} Explanation
+ */
+
+/**
+ * @typedef {{id: string, state: string, ticket_id: string, backfilled: boolean}} Seat
+ * @typedef {{name: string, players: Seat[], bots: number}} Side
+ * @typedef {{state: string, strategy: string, message: string, seats: Record<string, number>}} Backfill
+ * @typedef {{at: Time, step: string, reason: string, message: string, players: Seat[], ready_check: ?ReadyCheck, backfill: ?Backfill,
+ *   host_id: string}} MatchEvent
+ * @typedef {{id: string, state: string, playlist: string, region: string, map: string, sides: Side[], connection: string,
+ *   quality: number, created_at: Time, started_at: ?Time, ended_at: ?Time, ready_check: ?ReadyCheck,
+ *   backfill: ?Backfill, match_on: Record<string, string>, host_id: string}} Match
+ */
+
+/**
+ * @typedef {{rating: number, deviation: number, shown: number}} RatingValues
+ * @typedef {RatingValues & {player_id: string, games: number, placement_games_left: number, season: number}} Rating
+ * @typedef {{match_id: string, played_at: Time, place: number, sides: number, score: number, leaver: boolean,
+ *   before: RatingValues, after: RatingValues}} Game
+ * @typedef {{playlist: string, rating: Rating, rank: ?{rank: number, total: number}, history: Game[]}} Career
+ * @typedef {RatingValues & {rank: number, player_id: string, games: number}} Standing
+ * @typedef {{entries: Standing[], next_page_token: string, total: number, season: number, current_season: number,
+ *   final: boolean}} Leaderboard
+ * @typedef {{player_id: string, ticket: ?Ticket, assignment: ?Assignment, party_id: string, cooldown_until: ?Time}} PlayerStatus
+ * @typedef {{ticket: ?Ticket, ticket_events: TicketEvent[], explanation: ?{playlists: Explanation[]}, match: ?Match,
+ *   match_events: MatchEvent[], player: ?PlayerStatus, careers: Career[], ratings_unavailable: boolean, now: Time}} Found
+ */
+
+/**
+ * @typedef {Node | string | null | undefined | false} Leaf
+ * @typedef {Leaf | Leaf[] | (Leaf | Leaf[])[]} Content What an element may hold. A string is always text.
+ *
+ * @typedef {object} Page
+ * @property {string} title
+ * @property {number} every Seconds between reads.
+ * @property {(signal: AbortSignal, asked: boolean) => Promise<Content[]>} read `asked` is set when the reader asked for it.
+ */
+
+export {};
