@@ -25,12 +25,14 @@ const demoCycle = 40 * time.Millisecond
 
 func demoCommand(log *logrus.Logger) *cobra.Command {
 	var options demo.Options
+	var watch bool
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch simulated players being matched and rated",
 		Long: "Start all of Lineup in this process, and send simulated players through its public API.\n" +
-			"It takes free loopback ports, reads no LINEUP_* variable, and leaves nothing behind.",
-		Example: "  lineup demo\n  lineup demo --seed 7 --duration 1m",
+			"It takes free loopback ports, reads no LINEUP_* variable, and leaves nothing behind.\n" +
+			"With --watch it prints the console's address in place of the story, and runs until it is stopped.",
+		Example: "  lineup demo\n  lineup demo --seed 7 --duration 1m\n  lineup demo --watch",
 		Args:    cobra.NoArgs,
 		// This takes the place of the root's, which would read the variables.
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -46,8 +48,11 @@ func demoCommand(log *logrus.Logger) *cobra.Command {
 			defer stop()
 			signal.Ignore(syscall.SIGPIPE)
 
+			if watch && cmd.Flags().Changed("duration") {
+				defer time.AfterFunc(options.Duration, stop).Stop()
+			}
 			options.Out, options.Colour, options.Command = cmd.OutOrStdout(), wantsColour(cmd.OutOrStdout()), ownCommand()
-			if err := runDemo(ctx, log, options); !errors.Is(err, syscall.EPIPE) {
+			if err := runDemo(ctx, log, options, watch); !errors.Is(err, syscall.EPIPE) {
 				return err
 			}
 			return nil
@@ -55,11 +60,16 @@ func demoCommand(log *logrus.Logger) *cobra.Command {
 	}
 	cmd.Flags().Uint64Var(&options.Seed, "seed", 1, "chooses the players and their hidden skills; timing still decides who meets whom")
 	positiveDuration(cmd.Flags(), &options.Duration, "duration", 10*time.Second, "how long the players play")
+	cmd.Flags().BoolVar(&watch, "watch", false, "print the console's address, and keep running unless --duration is given")
 	return cmd
 }
 
-func runDemo(ctx context.Context, log *logrus.Logger, options demo.Options) error {
-	config, err := playlist.Parse("the demo's config", []byte(demo.Config), withBuiltinFunctions())
+func runDemo(ctx context.Context, log *logrus.Logger, options demo.Options, watch bool) error {
+	text := demo.Config
+	if watch {
+		text = demo.WatchConfig
+	}
+	config, err := playlist.Parse("the demo's config", []byte(text), withBuiltinFunctions())
 	if err != nil {
 		return err
 	}
@@ -71,7 +81,10 @@ func runDemo(ctx context.Context, log *logrus.Logger, options demo.Options) erro
 
 	var flags serveFlags
 	flags.register(pflag.NewFlagSet("defaults", pflag.ContinueOnError))
-	flags.store.data, flags.core.registration = data, demoCycle
+	flags.store.data = data
+	if !watch {
+		flags.core.registration = demoCycle
+	}
 	flags.frontend.http, flags.frontend.grpc, flags.coreListen = anyLoopbackPort, anyLoopbackPort, anyLoopbackPort
 	p := newProcess(log)
 	defer p.stop()
@@ -86,12 +99,32 @@ func runDemo(ctx context.Context, log *logrus.Logger, options demo.Options) erro
 		return err
 	}
 	defer options.Client.Close()
-	err = demo.Run(ctx, options)
+	if watch {
+		err = watchDemo(ctx, p, options, "http://"+addresses.http+"/console/")
+	} else {
+		err = demo.Run(ctx, options)
+	}
 	select {
 	case cause := <-p.failed:
 		return cause
 	default:
 		return err
+	}
+}
+
+// watchDemo also ends when a part of Lineup fails, which the simulated players would only wait out.
+func watchDemo(ctx context.Context, p *process, options demo.Options, console string) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	done := make(chan error)
+	go func() { done <- demo.Watch(ctx, options, console, p.log) }()
+	select {
+	case err := <-done:
+		return err
+	case cause := <-p.failed:
+		stop()
+		<-done
+		return cause
 	}
 }
 

@@ -2,12 +2,16 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
+	"net/http"
 	"os"
 	"regexp"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
+	"time"
 	"unicode/utf8"
 )
 
@@ -73,6 +77,42 @@ func (w *watchedOutput) Write(line []byte) (int, error) {
 		return len(line), w.then()
 	}
 	return len(line), nil
+}
+
+func TestDemoWatchServesABusyConsoleUntilItIsStopped(t *testing.T) {
+	ctx, interrupt := context.WithTimeout(t.Context(), time.Minute)
+	defer interrupt()
+	get := func(url string) string {
+		request, _ := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+		reply, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Error(err)
+			return ""
+		}
+		defer reply.Body.Close()
+		body, _ := io.ReadAll(reply.Body)
+		return string(body)
+	}
+	var visitor sync.WaitGroup
+	out := &watchedOutput{trigger: "/console/"}
+	out.then = func() error {
+		console := regexp.MustCompile(`http://127\.0\.0\.1:\d+/console/`).FindString(out.text.String())
+		visitor.Go(func() {
+			defer interrupt()
+			if page := get(console); !strings.Contains(page, "<title>Lineup</title>") {
+				t.Errorf("%s has %q", console, page)
+			}
+			for tick := time.Tick(100 * time.Millisecond); !t.Failed() && !strings.Contains(get(strings.Replace(console, "console/", "v1/queues/duel", 1)), "match_id"); {
+				<-tick
+			}
+		})
+		return nil
+	}
+	err := runDemoCommand(ctx, t, out, "--watch")
+	visitor.Wait()
+	if err != nil || !errors.Is(ctx.Err(), context.Canceled) {
+		t.Errorf("got %v with the visitor at %v, after:\n%s", err, ctx.Err(), &out.text)
+	}
 }
 
 func TestDemoStopsEarly(t *testing.T) {

@@ -3,8 +3,8 @@ package demo
 import (
 	"math"
 	"math/rand/v2"
-	"strings"
 	"sync"
+	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 )
@@ -14,7 +14,8 @@ const handles = `adder badger beetle bison cobra condor coyote crab dingo egret 
 	orca osprey otter panda puffin puma quail shrew sloth squid stoat tapir toucan viper walrus yak`
 
 const (
-	parties = 6
+	// playersPerParty is how many players there are for each pair of friends among them.
+	playersPerParty = 8
 
 	meanSkill   = 1500
 	skillSpread = 250
@@ -35,11 +36,11 @@ type cast struct {
 // group is a solo player, or friends who queue as a party, their leader first.
 type group []*lineupv1.Player
 
-func newCast(seed uint64) cast {
+func newCast(seed uint64, ids []string) cast {
 	random := rand.New(rand.NewPCG(seed, 0))
 	c := cast{skill: map[string]float64{}, dice: &dice{random: random}}
-	ids := strings.Fields(handles)
-	random.Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
+	c.dice.shuffle(ids)
+	parties := len(ids) / playersPerParty
 	for len(ids) > 0 {
 		size := 1
 		if len(c.groups) < parties {
@@ -82,4 +83,22 @@ func (d *dice) normal() float64 {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.random.NormFloat64()
+}
+
+// share is from 0 up to 1.
+func (d *dice) share() float64 {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.random.Float64()
+}
+
+// about is from nothing up to twice the mean.
+func (d *dice) about(mean time.Duration) time.Duration {
+	return time.Duration(2 * d.share() * float64(mean))
+}
+
+func (d *dice) shuffle(ids []string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.random.Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
 }

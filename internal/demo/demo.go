@@ -1,7 +1,8 @@
 // Package demo sends simulated players through Lineup's public API, and tells what happens to them.
 //
 // The players and the game servers run by themselves, far faster than anybody could read. A narrator takes over
-// one match at a time, and goes through it at a reader's pace.
+// one match at a time, and goes through it at a reader's pace. Watch has no narrator, and slows everybody down
+// to be followed in the console.
 package demo
 
 import (
@@ -9,6 +10,7 @@ import (
 	_ "embed"
 	"errors"
 	"io"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -48,7 +50,7 @@ type Options struct {
 	Command string
 	// Seed decides the players and their luck. Timing still decides who meets whom.
 	Seed uint64
-	// Duration is how long the players play.
+	// Duration is how long the players of Run play.
 	Duration time.Duration
 }
 
@@ -60,12 +62,14 @@ type demo struct {
 	found   chan offer
 	started chan string
 	rated   atomic.Int64
+	// declineChance is how often a ticket turns a match down of its own accord.
+	declineChance float64
 }
 
 // Run plays until the duration is up or ctx ends, and then shows the leaderboard. It fails if no match was rated.
 func Run(ctx context.Context, options Options) error {
 	d := &demo{
-		Options: options, cast: newCast(options.Seed), screen: newScreen(options.Out, options.Colour),
+		Options: options, cast: newCast(options.Seed, strings.Fields(handles)), screen: newScreen(options.Out, options.Colour),
 		found: make(chan offer), started: make(chan string),
 	}
 	d.screen.introduction(d.cast)
@@ -110,7 +114,7 @@ func (d *demo) play(ctx context.Context) error {
 		}
 		return err
 	})
-	start(func(ctx context.Context) error { return d.hostGames(ctx, start) })
+	start(func(ctx context.Context) error { return d.hostGames(ctx, start, d.hostQuickGame) })
 	for _, g := range d.cast.groups {
 		start(func(ctx context.Context) error { return d.keepPlaying(ctx, g) })
 	}

@@ -11,7 +11,7 @@ import (
 const gameLength = 100 * time.Millisecond
 
 // hostGames stands in for the game servers. It plays each match that starts, unless the narrator takes it over.
-func (d *demo) hostGames(ctx context.Context, start func(func(context.Context) error)) error {
+func (d *demo) hostGames(ctx context.Context, start func(func(context.Context) error), play func(context.Context, *lineupv1.Match) error) error {
 	for event, err := range d.Client.WatchFeed(ctx, 0) {
 		if err != nil {
 			return fmt.Errorf("follow the feed: %w", err)
@@ -20,20 +20,22 @@ func (d *demo) hostGames(ctx context.Context, start func(func(context.Context) e
 			select {
 			case d.started <- change.MatchId:
 			default:
-				start(func(ctx context.Context) error { return d.hostGame(ctx, change.MatchId) })
+				start(func(ctx context.Context) error {
+					match, err := d.Client.Matchmaking.GetMatch(ctx, &lineupv1.GetMatchRequest{Id: change.MatchId})
+					if err != nil {
+						return fmt.Errorf("read match %s: %w", change.MatchId, err)
+					}
+					return play(ctx, match)
+				})
 			}
 		}
 	}
 	return nil
 }
 
-func (d *demo) hostGame(ctx context.Context, matchID string) error {
-	match, err := d.Client.Matchmaking.GetMatch(ctx, &lineupv1.GetMatchRequest{Id: matchID})
-	if err != nil {
-		return fmt.Errorf("read match %s: %w", matchID, err)
-	}
+func (d *demo) hostQuickGame(ctx context.Context, match *lineupv1.Match) error {
 	sleep(ctx, gameLength)
-	_, err = d.reportResult(ctx, match, d.cast.winner(match.Sides))
+	_, err := d.reportResult(ctx, match, d.cast.winner(match.Sides))
 	return err
 }
 

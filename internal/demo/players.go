@@ -17,21 +17,27 @@ type offer struct {
 
 // keepPlaying does what a game client does, over and over: queue, accept, play.
 func (d *demo) keepPlaying(ctx context.Context, g group) error {
-	request := &lineupv1.CreateTicketRequest{Playlists: []string{playlistID}}
-	if len(g) == 1 {
-		request.Players = g
-	} else {
-		party, err := d.formParty(ctx, g)
-		if err != nil {
-			return fmt.Errorf("%s forms a party: %w", g[0].Id, err)
-		}
-		request.PartyId = party.Id
+	request, err := d.ticketRequest(ctx, g)
+	if err != nil {
+		return err
 	}
 	for {
 		if err := d.playOnce(ctx, g, request); err != nil {
 			return fmt.Errorf("%s plays: %w", g[0].Id, err)
 		}
 	}
+}
+
+// ticketRequest is how a group queues. Friends first form a party.
+func (d *demo) ticketRequest(ctx context.Context, g group) (*lineupv1.CreateTicketRequest, error) {
+	if len(g) == 1 {
+		return &lineupv1.CreateTicketRequest{Playlists: []string{playlistID}, Players: g}, nil
+	}
+	party, err := d.formParty(ctx, g)
+	if err != nil {
+		return nil, fmt.Errorf("%s forms a party: %w", g[0].Id, err)
+	}
+	return &lineupv1.CreateTicketRequest{Playlists: []string{playlistID}, PartyId: party.Id}, nil
 }
 
 func (d *demo) formParty(ctx context.Context, g group) (*lineupv1.Party, error) {
@@ -84,6 +90,10 @@ func (d *demo) answer(ctx context.Context, g group, matchID string) error {
 			return nil
 		default:
 		}
+	}
+	if d.declineChance > 0 && d.cast.dice.share() < d.declineChance {
+		_, err := d.Client.Matchmaking.DeclineMatch(ctx, &lineupv1.DeclineMatchRequest{Id: matchID, PlayerId: g[0].Id})
+		return err
 	}
 	for _, player := range g {
 		_, err := d.Client.Matchmaking.AcceptMatch(ctx, &lineupv1.AcceptMatchRequest{Id: matchID, PlayerId: player.Id})

@@ -67,12 +67,25 @@ func (s *screen) introduction(c cast) {
 	s.printf("  moment, so here are just a few, slowed down.")
 }
 
+func (s *screen) watching(c cast, console string) {
+	s.printf("")
+	s.printf("  %s", s.paint(bold, "Lineup demo"))
+	s.printf("")
+	s.printf("  %d simulated players queue, play and are rated. Watch them in the console:", len(c.skill))
+	s.printf("")
+	s.printf("    %s", s.paint(cyan, console))
+	s.printf("")
+	s.printf("  Press Ctrl-C to stop.")
+	s.printf("")
+}
+
 func (s *screen) nextSteps(command string) {
 	s.printf("")
 	s.printf("  %s", s.paint(bold, "Try next"))
 	for _, step := range [][2]string{
 		{command + " serve", "run it yourself, with nothing to install"},
 		{"curl localhost:8080/v1/playlists", "then see its queues"},
+		{command + " demo --watch", "follow the players in the console"},
 		{"docs/clients.md", "queue from your own game"},
 		{"docs/playlists.md", "write your own rules"},
 	} {
