@@ -123,8 +123,7 @@ func watchDemo(ctx context.Context, p *process, options demo.Options, console st
 		return err
 	case cause := <-p.failed:
 		stop()
-		<-done
-		return cause
+		return errors.Join(cause, <-done)
 	}
 }
 

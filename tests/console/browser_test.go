@@ -75,9 +75,9 @@ func newTab(browser context.Context, t *testing.T, origin string) *tab {
 
 	messages, requests := chromedp.Console(ctx), chromedp.Events(ctx, network.RequestWillBeSent)
 	listeners.Go(func() {
-		for message := range messages {
+		for message, err := range messages {
 			// The browser logs each refused call, and some tests are about those.
-			if message.IsException() || message.Type == chromedp.ConsoleError && message.Source != "network" {
+			if err == nil && (message.IsException() || message.Type == chromedp.ConsoleError && message.Source != "network") {
 				t.Errorf("the browser logged %v", message)
 			}
 		}
