@@ -3,7 +3,7 @@
 
 playlists:
   - {id: duel, teams: &duel {count: 2, size: 1}}
-  - {id: duel-batch-0.5, teams: *duel, function: batch, skill: {start: 111, per_second: 10}, quality: {start: 0.2}}
+  - {id: duel-batch-0.5, teams: *duel, function: batch, skill: {start: 114, per_second: 10}, quality: {start: 0.2}}
   - {id: duel-widening-0.5, teams: *duel, skill: {start: 90, per_second: 5}, quality: {start: 0.2}}
   - {id: duel-batch-5, teams: *duel, function: batch, skill: {start: 71, per_second: 50}, quality: {start: 0.2}}
   - {id: duel-widening-5, teams: *duel, skill: {start: 82, per_second: 10}, quality: {start: 0.2}}

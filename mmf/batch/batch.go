@@ -7,6 +7,7 @@ package batch
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -27,8 +28,8 @@ type function struct{}
 
 func (function) Match(ctx context.Context, pass mmf.Pass) ([]mmf.Proposal, error) {
 	p := pass.Playlist
-	if p.RuleSet != nil || len(p.Roles) > 0 {
-		// Neighbours in rating seldom have the right roles or attributes, so there are no runs to choose among.
+	if p.RuleSet != nil || math.IsInf(p.Skill.Start, 1) {
+		// A rule set says for itself who is close, and with no skill window there is nothing to put a price on waiting.
 		return widening.New().Match(ctx, pass)
 	}
 	joins, rest := backfill.Fill(ctx, pass, p.Skill.At)

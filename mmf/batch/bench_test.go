@@ -16,7 +16,7 @@ import (
 const dearest = 5
 
 func BenchmarkPass(b *testing.B) {
-	for _, shape := range poolgen.Standard() {
+	for _, shape := range append(poolgen.Standard(), withRoles(20), withRoles(5)) {
 		for _, tickets := range []int{10, 100, 1000, 100_000} {
 			b.Run(shape.Name+"/"+strconv.Itoa(tickets), func(b *testing.B) { againstWidening(b, shape, tickets) })
 		}
@@ -25,7 +25,7 @@ func BenchmarkPass(b *testing.B) {
 
 // BenchmarkHard has the dearest kind of pass: some tickets are due, so it includes a whole pass of widening.
 func BenchmarkHard(b *testing.B) {
-	for _, shape := range slices.Concat(poolgen.Standard(), poolgen.Hostile()) {
+	for _, shape := range slices.Concat(poolgen.Standard(), poolgen.Hostile(), []poolgen.Shape{withRoles(20), withRoles(5)}) {
 		shape.LongestWait = 125 * time.Second
 		for _, tickets := range []int{100, 10_000} {
 			b.Run(shape.Name+"/"+strconv.Itoa(tickets), func(b *testing.B) { againstWidening(b, shape, tickets) })

@@ -8,6 +8,7 @@ import (
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/internal/clash"
 	"github.com/lineup-mm/lineup/mmf/internal/fill"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
 	"github.com/lineup-mm/lineup/mmf/internal/seat"
 	"github.com/lineup-mm/lineup/mmf/internal/shape"
 )
@@ -37,12 +38,13 @@ type chooser struct {
 func newChooser(ctx context.Context, pass mmf.Pass, pool *pool) *chooser {
 	p := pass.Playlist
 	clashes, sizes, stop := clash.Among(p, pool.tickets, pass.Now), pool.partySizes(p.Party.MaxSize), func() bool { return ctx.Err() != nil }
+	table := judge.Of(p, pool.tickets, pass.Now)
 	width := sizes[len(sizes)-1] + 1
 	return &chooser{
 		playlist: p, shape: shape.Of(p), pool: pool, stop: stop, noSpares: make(shape.Mix, width),
-		packer: shape.NewPacker(p), seater: seat.New(p, clashes, nil), proposer: seat.NewProposer(p),
-		neighbours: neighbours{bySize: make([]line, width)},
-		searcher:   fill.NewSearcher(p, sizes, clashes, nil, stop), ration: fill.NewRation(len(pool.entries), pass.Now),
+		packer: shape.NewPacker(p), seater: seat.New(p, clashes, table), proposer: seat.NewProposer(p),
+		neighbours: neighbours{lines: make([]line, fill.Shelves(p)), table: table, roleShelves: fill.RoleShelf(p, 0)},
+		searcher:   fill.NewSearcher(p, sizes, clashes, table, stop), ration: fill.NewRation(len(pool.entries), pass.Now),
 	}
 }
 

@@ -5,15 +5,19 @@ import (
 	"sort"
 
 	"github.com/lineup-mm/lineup/mmf/internal/fill"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
 )
 
 // neighbours reads a row outwards from an anchor, nearest in rating first, as far as the anchor's window and allowance.
 type neighbours struct {
 	anchor *entry
-	bySize []line
+	// lines are by party size and then, from roleShelves on, by the table's shelves of roles.
+	lines       []line
+	table       *judge.Table // nil without roles
+	roleShelves int
 }
 
-// line is a row's parties of one size.
+// line is a row's tickets of one party size, or on one shelf.
 type line struct {
 	entries []*entry
 	// above and below lead from a taken position towards one that is not.
@@ -24,27 +28,35 @@ type line struct {
 }
 
 func (n *neighbours) load(entries []*entry) {
-	for size := range n.bySize {
-		l := &n.bySize[size]
+	for shelf := range n.lines {
+		l := &n.lines[shelf]
 		l.entries, l.above, l.below = l.entries[:0], l.above[:0], l.below[:0]
 	}
 	for _, e := range entries {
-		l := &n.bySize[e.Size]
-		at := int32(len(l.entries))
-		l.entries, l.above, l.below = append(l.entries, e), append(l.above, at+1), append(l.below, at-1)
+		n.lines[e.Size].add(e)
+		if n.table != nil {
+			for shelf := range n.table.ShelvesOf(e.Ticket).All {
+				n.lines[n.roleShelves+shelf].add(e)
+			}
+		}
 	}
+}
+
+func (l *line) add(e *entry) {
+	at := int32(len(l.entries))
+	l.entries, l.above, l.below = append(l.entries, e), append(l.above, at+1), append(l.below, at-1)
 }
 
 func (n *neighbours) start(anchor *entry) {
 	n.anchor = anchor
-	for size := range n.bySize {
-		n.bySize[size].started = false
+	for shelf := range n.lines {
+		n.lines[shelf].started = false
 	}
 }
 
 // Next implements fill.Source.
-func (n *neighbours) Next(size int, candidate *fill.Candidate) bool {
-	l := &n.bySize[size]
+func (n *neighbours) Next(shelf int, candidate *fill.Candidate) bool {
+	l := &n.lines[shelf]
 	if !l.started {
 		l.startAt(n.anchor)
 	}

@@ -64,6 +64,7 @@ func TestScenarios(t *testing.T) {
 		"a party that does not fit is skipped": {twos, "", "A x2 1470; B 1495; C x2 1480", "A C"},
 		"solos pass over a duo":                {"teams: {count: 2, size: 3}", "", "A x2 1470; B x2 1475; C x2 1480; D 1510; E 1515", "B C D E"},
 		"a recent opponent is passed over":     {duel + ", no_rematch: 1m", "", "A 1500 met=B; B 1510 met=C; C 1520", "A C"},
+		"no window leaves it to widening":      {duel + ", skill: {start: none}, quality: {start: 0}", "", "A 900 5s; B 1500; C 1501", "A B"},
 		"match_on divides the pool":            {duel + ", match_on: [build]", "", "A build=1; B build=2; C 1550 build=1", "A C"},
 		"home comes first": {
 			duel, "", "A 1500 eu:20 na:70; B 1540 eu:20 na:70; C 1501 eu:70 na:20; D 1541 eu:70 na:20", "A B @eu; C D @na",
