@@ -54,7 +54,7 @@ func simulateCommand(log logrus.FieldLogger) *cobra.Command {
 	flags.StringArrayVar(&s.configs, "config", nil, "the config `FILE`")
 	flags.StringSliceVar(&s.playlists, "playlist", nil, "the playlist's `ID`; optional if the config has only one")
 	flags.StringSliceVar(&s.functions, "function", nil, "the `NAME` of a function in place of the playlist's own: "+matchFunctionChoices())
-	s.register(flags, "1h")
+	s.register(flags, "1h, or 24h with a daily curve")
 	return cmd
 }
 
@@ -66,7 +66,7 @@ func (s *simulation) run(cmd *cobra.Command) error {
 	if err := s.check(cmd, s.configs...); err != nil {
 		return err
 	}
-	t, err := s.traffic(cmd, contenders[0].config, contenders[0].playlist, time.Hour)
+	t, err := s.traffic(cmd, contenders[0].config, contenders[0].playlist, hourOrDay)
 	if err != nil {
 		return err
 	}
@@ -92,6 +92,13 @@ func (s *simulation) run(cmd *cobra.Command) error {
 		}
 	}
 	return s.writeReport(whole)
+}
+
+func hourOrDay(t traffic.Traffic) traffic.Traffic {
+	if t.Duration = time.Hour; len(t.Population.Daily) > 0 {
+		t.Duration = 24 * time.Hour
+	}
+	return t
 }
 
 func (s *simulation) contenders(cmd *cobra.Command) (all []contender, err error) {

@@ -37,7 +37,7 @@ type simulationFlags struct {
 
 func (f *simulationFlags) register(flags *pflag.FlagSet, durationDefault string) {
 	flags.Float64Var(&f.rate, "rate", 0, "how many tickets arrive `PER_SECOND`, as a mean over the day")
-	flags.DurationVar(&f.duration, "duration", 0, "how long to simulate (default "+durationDefault+", or 24h with a daily curve, or all of --tickets)")
+	flags.DurationVar(&f.duration, "duration", 0, "how long to simulate (default "+durationDefault+", or all of --tickets)")
 	flags.StringVar(&f.population, "population", "", "the `FILE` that describes the players (default solo players in one region, rated 1500 ± 300)")
 	flags.StringVar(&f.tickets, "tickets", "", "replay the arrivals in this `FILE`, in place of --rate; - is standard input")
 	positiveDuration(flags, &f.interval, "interval", 500*time.Millisecond, "the time between passes")
@@ -77,8 +77,8 @@ func (f *simulationFlags) checkReport(inputs []string) error {
 	return nil
 }
 
-// traffic reads the files that the flags name. Its duration is usual unless something else decides it.
-func (f *simulationFlags) traffic(cmd *cobra.Command, config *playlist.Config, p *playlist.Playlist, usual time.Duration) (traffic.Traffic, error) {
+// traffic reads the files that the flags name. Unless --duration or a recording decides its length, usual does.
+func (f *simulationFlags) traffic(cmd *cobra.Command, config *playlist.Config, p *playlist.Playlist, usual func(traffic.Traffic) traffic.Traffic) (traffic.Traffic, error) {
 	t := traffic.Traffic{Population: traffic.Default(config.Regions), Rate: f.rate, Duration: f.duration, Seed: f.seed}
 	err := errors.Join(
 		readIfNamed(cmd, f.population, func(name string, file io.Reader) (err error) {
@@ -93,10 +93,8 @@ func (f *simulationFlags) traffic(cmd *cobra.Command, config *playlist.Config, p
 	case err != nil, t.Duration > 0:
 	case t.Recording != nil:
 		t.Duration = t.Recording[len(t.Recording)-1].At.Truncate(f.interval) + f.interval
-	case len(t.Population.Daily) > 0:
-		t.Duration = 24 * time.Hour
 	default:
-		t.Duration = usual
+		t = usual(t)
 	}
 	if err == nil && t.Count() > mostSimulatedTickets {
 		err = fmt.Errorf("that is more than %s tickets, the most for one run; shorten --duration", page.Count(mostSimulatedTickets))

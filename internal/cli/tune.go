@@ -43,7 +43,7 @@ func tuneCommand(log logrus.FieldLogger) *cobra.Command {
 	flags.DurationVar(&t.mean, "target-mean", 0, "the most that the mean wait may be")
 	flags.DurationVar(&t.p99, "target-p99", 0, "the most that the 99th percentile may be (default 3 × --target-p95, or 9 × --target-mean)")
 	flags.Float64Var(&t.lost, "target-lost", 0, "the largest `SHARE` of tickets that may give up or time out (default 0.05)")
-	t.register(flags, "enough for 20,000 tickets")
+	t.register(flags, "enough for 20,000 tickets, with any daily curve squeezed into it")
 	return cmd
 }
 
@@ -72,7 +72,7 @@ func (t *tuning) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	arrivals, err := t.traffic(cmd, config, p, tune.UsualRun(target, t.rate))
+	arrivals, err := t.traffic(cmd, config, p, target.UsualRun)
 	if err != nil {
 		return err
 	}

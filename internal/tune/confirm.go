@@ -82,8 +82,8 @@ func (t *tuner) remedy(ctx context.Context, outcome *Outcome) error {
 	busier := t.searched
 	for times := 2.0; times <= mostTimes && busier.Recording == nil; times *= 2 {
 		busier.Rate = times * t.searched.Rate
-		if len(busier.Population.Daily) == 0 {
-			busier.Duration = max(busier.Duration/2, ShortestRun(t.Target))
+		if len(busier.Population.Daily) == 0 || busier.Squeezed {
+			busier.Duration = max(busier.Duration/2, t.Target.shortestRun())
 		}
 		if busier.Count() > mostTickets {
 			break

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 
@@ -19,8 +20,23 @@ type Ramps struct {
 
 // Pace is a ramp without its limit.
 type Pace struct {
-	Start     float64 `json:"start"`
-	PerSecond float64 `json:"per_second"`
+	Start, PerSecond float64
+}
+
+// MarshalJSON writes a ramp that is switched off as the config file does.
+func (p Pace) MarshalJSON() ([]byte, error) {
+	start := exact(p.Start)
+	if math.IsInf(p.Start, 1) {
+		start = strconv.Quote(start)
+	}
+	return fmt.Appendf(nil, `{"start":%s,"per_second":%s}`, start, exact(p.PerSecond)), nil
+}
+
+func exact(n float64) string {
+	if math.IsInf(n, 1) {
+		return "none"
+	}
+	return strconv.FormatFloat(n, 'f', -1, 64)
 }
 
 func rampsOf(p *playlist.Playlist) Ramps {

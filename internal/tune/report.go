@@ -3,7 +3,6 @@ package tune
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/lineup-mm/lineup/internal/sim"
@@ -115,8 +114,6 @@ func (o *Outcome) chart() page.Chart {
 		},
 	}
 }
-
-func exact(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 
 type row struct {
 	name string

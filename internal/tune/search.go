@@ -17,25 +17,17 @@ const (
 
 // search returns the fairest design that meets the target on the search's own arrivals.
 func (t *tuner) search(ctx context.Context) (design, error) {
-	first, err := t.narrow(ctx, 0.15, t.firstGuess())
+	best, err := t.bestShape(ctx)
 	if err != nil {
 		return design{}, err
 	}
-	from := cmp.Or(first[0], &trial{design: t.firstGuess()}).design
-	shapes, err := t.narrow(ctx, 0.45,
-		design{from.window * 1.1, 0, noFloor}, design{from.window * 1.05, 0.25, noFloor},
-		design{from.window * 0.95, 0.65, noFloor}, design{from.window * 0.9, 0.8, noFloor})
-	if err != nil {
-		return design{}, err
-	}
-	best := fairest(append(first, shapes...))
 	if best == nil {
 		return loosest, nil
 	}
 	if p := t.Scenario.Playlist; p.Quality.Start == p.Quality.Limit {
 		return best.design, nil
 	}
-	floors, err := t.narrow(ctx, 0.65, design{best.window, best.upfront, 1}, design{best.window, best.upfront, 2})
+	floors, err := t.narrow(ctx, 0.6, best, design{best.window, best.upfront, 1}, design{best.window, best.upfront, 2})
 	if err != nil {
 		return design{}, err
 	}
@@ -43,6 +35,27 @@ func (t *tuner) search(ctx context.Context) (design, error) {
 	floors = append(floors, best)
 	most := fairest(floors).unfairness() * worthwhile
 	return floors[slices.IndexFunc(floors, func(f *trial) bool { return f != nil && f.unfairness() <= most })].design, nil
+}
+
+// bestShape finds how much of the window should be open from the start: it tries the middle, both ends, and a step on from the best.
+func (t *tuner) bestShape(ctx context.Context) (*trial, error) {
+	const steep, flat, flattest = 0, 0.8, 0.92
+	middle, err := t.narrow(ctx, 0.12, nil, t.firstGuess())
+	if err != nil {
+		return nil, err
+	}
+	window := cmp.Or(middle[0], &trial{design: t.firstGuess()}).window
+	ends, err := t.narrow(ctx, 0.35, middle[0], design{window * 1.1, steep, noFloor}, design{window * 0.9, flat, noFloor})
+	best := fairest(append(middle, ends...))
+	if err != nil || best == nil {
+		return nil, err
+	}
+	next := best.design
+	if next.upfront = 0.25; best.upfront == flat {
+		next.upfront = flattest
+	}
+	further, err := t.narrow(ctx, 0.45, best, next)
+	return fairest([]*trial{best, further[0]}), err
 }
 
 func (t *tuner) firstGuess() design {
@@ -60,7 +73,8 @@ func fairest(trials []*trial) (best *trial) {
 }
 
 // narrow finds, for each design, the narrowest window that meets the target, or nil if none does.
-func (t *tuner) narrow(ctx context.Context, progress float64, designs ...design) ([]*trial, error) {
+// It gives up on a design that is less fair than the rival while still too narrow.
+func (t *tuner) narrow(ctx context.Context, progress float64, rival *trial, designs ...design) ([]*trial, error) {
 	return inParallel(ctx, t, progress, designs, func(ctx context.Context, d design) (meets *trial, err error) {
 		var misses *trial
 		d = d.times(1)
@@ -70,7 +84,9 @@ func (t *tuner) narrow(ctx context.Context, progress float64, designs ...design)
 				return nil, err
 			}
 			if load := t.Target.load(latest.Figures); load > aim {
-				misses = latest
+				if misses = latest; rival != nil && misses.unfairness() > rival.unfairness()*worthwhile {
+					return nil, nil
+				}
 			} else if meets = latest; load > aim-closeEnough {
 				break
 			}
@@ -108,7 +124,7 @@ func (t *tuner) sweep(ctx context.Context, d design) error {
 	for _, factor := range []float64{1.3, 1.8, 2.7, 4.5, 8, 16} {
 		designs = append(designs, d.times(factor))
 	}
-	_, err := inParallel(ctx, t, 0.8, designs, t.try)
+	_, err := inParallel(ctx, t, 0.78, designs, t.try)
 	return err
 }
 

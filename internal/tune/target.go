@@ -8,6 +8,7 @@ import (
 
 	"github.com/lineup-mm/lineup/internal/sim"
 	"github.com/lineup-mm/lineup/internal/sim/page"
+	"github.com/lineup-mm/lineup/internal/sim/traffic"
 )
 
 // Target is the most that waits may be, in seconds, and the largest share of tickets that may give up or time out.
@@ -95,8 +96,8 @@ func (t Target) load(all ...Figures) (load float64) {
 	return load
 }
 
-// Horizon is roughly the p95 wait that the target allows.
-func (t Target) Horizon() time.Duration {
+// horizon is roughly the p95 wait that the target allows.
+func (t Target) horizon() time.Duration {
 	seconds := math.Inf(1)
 	for _, allowed := range []float64{t.P95, 3 * t.Mean, t.P99 / 1.5} {
 		if allowed > 0 {
@@ -106,12 +107,35 @@ func (t Target) Horizon() time.Duration {
 	return time.Duration(seconds * float64(time.Second))
 }
 
+// shortestRun is the least virtual time in which waits as long as the target's can be measured.
+func (t Target) shortestRun() time.Duration { return 10 * t.horizon() }
+
+// UsualRun makes some traffic long enough for a p95 to be good to a few percent.
+// It squeezes a daily curve into that time, but not so far that the rate would change much during one wait.
+func (t Target) UsualRun(arrivals traffic.Traffic) traffic.Traffic {
+	const tickets, day = 20_000, 24 * time.Hour
+	length, unit := time.Duration(min(tickets/arrivals.Rate, traffic.Longest.Seconds()))*time.Second, time.Minute
+	daily := len(arrivals.Population.Daily) > 0
+	if length = max(length, 3*t.shortestRun()); daily {
+		length = max(length, 10*t.shortestRun())
+	}
+	switch {
+	case daily && length > day:
+		unit = day
+	case length > 3*time.Hour:
+		unit = time.Hour
+	}
+	arrivals.Duration = (length + unit - 1).Truncate(unit)
+	arrivals.Squeezed = daily && arrivals.Duration < day
+	return arrivals
+}
+
 // guarded adds the limits that were left out, without which the fairest ramps would be those that starve the rare players
 // or drive them away. They leave room above what the loosest ramps need, so they never put a target out of reach.
 func (t Target) guarded(loosest Figures) Target {
 	const tail, lost, room = 3, 0.05, 1.5
 	if t.P99 == 0 {
-		t.P99 = max(tail*t.Horizon().Seconds(), room*loosest.P99Wait)
+		t.P99 = max(tail*t.horizon().Seconds(), room*loosest.P99Wait)
 	}
 	if t.Lost == 0 {
 		t.Lost = max(lost, room*loosest.Lost)

@@ -12,7 +12,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -64,20 +63,6 @@ type Confirmation struct {
 	Figures
 }
 
-// ShortestRun is the least virtual time in which waits as long as the target's can be measured.
-func ShortestRun(target Target) time.Duration { return 10 * target.Horizon() }
-
-// UsualRun is long enough, at so many tickets a second, for a p95 to be good to a few percent.
-func UsualRun(target Target, rate float64) time.Duration {
-	const tickets = 20_000
-	seconds := max(tickets/rate, 3*ShortestRun(target).Seconds())
-	length, unit := time.Duration(min(seconds, traffic.Longest.Seconds()))*time.Second, time.Minute
-	if length > 3*time.Hour {
-		unit = time.Hour
-	}
-	return (length + unit - 1).Truncate(unit)
-}
-
 type tuner struct {
 	Problem
 	searched traffic.Traffic
@@ -96,7 +81,7 @@ type trial struct {
 
 // Run searches on the scenario's own seed, and confirms on others. Of a recording it searches the earlier half and confirms on the later.
 func Run(ctx context.Context, problem Problem) (*Outcome, error) {
-	t := &tuner{Problem: problem, searched: problem.Scenario.Traffic, horizon: problem.Target.Horizon().Seconds(), tried: map[Ramps]Figures{}}
+	t := &tuner{Problem: problem, searched: problem.Scenario.Traffic, horizon: problem.Target.horizon().Seconds(), tried: map[Ramps]Figures{}}
 	if t.searched.Recording != nil {
 		t.searched, _ = t.searched.Halves()
 	}
@@ -141,7 +126,7 @@ func (t *tuner) checkLength() error {
 	if t.searched.Recording != nil {
 		what = "half of the recording"
 	}
-	if least := ShortestRun(t.Target); t.searched.Duration < least {
+	if least := t.Target.shortestRun(); t.searched.Duration < least {
 		return fmt.Errorf("%s lasts %s, and it takes %s to measure waits as long as the target's", what, page.Span(t.searched.Duration), page.Span(least))
 	}
 	if count := t.searched.Count(); count < fewestTickets {

@@ -57,7 +57,11 @@ func Describe(t traffic.Traffic, interval time.Duration) string {
 	} else if t.Recording != nil {
 		arrivals = page.Count(t.Count()) + " recorded tickets over"
 	}
-	return fmt.Sprintf("%s %s, with a pass every %s. Seed %d.", arrivals, page.Span(t.Duration), page.Span(interval), t.Seed)
+	span := page.Span(t.Duration)
+	if t.Squeezed {
+		span = "a day squeezed into " + span
+	}
+	return fmt.Sprintf("%s %s, with a pass every %s. Seed %d.", arrivals, span, page.Span(interval), t.Seed)
 }
 
 func tiles(r *sim.Result) []page.Tile {

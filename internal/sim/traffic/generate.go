@@ -29,7 +29,11 @@ func (t Traffic) generate(yield func(Arrival) bool) {
 		}
 		at := time.Duration(seconds * float64(time.Second))
 		home := pick(clock, p.Regions, func(r Region) float64 { return r.Share })
-		if clock.Float64()*peak >= p.busyness(p.StartsAt+p.Regions[home].Offset+at) {
+		elapsed := at
+		if t.Squeezed {
+			elapsed = time.Duration(float64(day) * seconds / t.Duration.Seconds())
+		}
+		if clock.Float64()*peak >= p.busyness(p.StartsAt+p.Regions[home].Offset+elapsed) {
 			continue
 		}
 		size := 1 + pick(clock, p.Parties, itself)

@@ -22,6 +22,8 @@ type Traffic struct {
 	Rate     float64
 	Duration time.Duration
 	Seed     uint64
+	// Squeezed runs through the whole daily curve in Duration, at the same rates.
+	Squeezed bool
 	// Recording, unless nil, takes the place of Rate and of the population's players. It is in order of time.
 	Recording []Arrival
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 )
@@ -84,6 +85,16 @@ func TestArrivalsFollowTheFile(t *testing.T) {
 		players := a.Ticket.Players
 		return players[0].Attributes["platform"].String == players[len(players)-1].Attributes["platform"].String, len(players) > 1
 	})
+}
+
+func TestASqueezedDayHasTheWholeCurve(t *testing.T) {
+	var quarters [4]float64
+	for a := range (Traffic{Population: mustRead(t, "daily: [0, 4, 2, 2]"), Rate: 4, Duration: time.Hour, Squeezed: true}).Arrivals() {
+		quarters[a.At/(15*time.Minute)] += 1.0 / 900
+	}
+	if diff := cmp.Diff([4]float64{4, 6, 4, 2}, quarters, cmpopts.EquateApprox(0.06, 0)); diff != "" {
+		t.Error(diff)
+	}
 }
 
 func TestAPopulationReadsTheSameHoweverItIsSaved(t *testing.T) {
