@@ -1,10 +1,12 @@
 package sim
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"time"
 
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/sim/traffic"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/rules"
@@ -38,6 +40,12 @@ func (r *run) admit(arrival traffic.Arrival) {
 		r.log.refused.AlreadyQueued++
 		return
 	}
+	if err := checkTicket(r.Playlist, ticket); err != nil {
+		if r.log.refused.AgainstRules++; r.log.refused.AgainstRules == 1 {
+			r.log.refused.FirstReason = err.Error()
+		}
+		return
+	}
 	arrival.Ticket = ticket
 	e := &entry{Arrival: arrival, rating: rules.Rating(r.Playlist, ticket), leavesAt: never}
 	if arrival.Patience > 0 {
@@ -48,6 +56,16 @@ func (r *run) admit(arrival traffic.Arrival) {
 	}
 	r.careers.hold(e)
 	r.queue, r.entries[ticket] = append(r.queue, e), e
+}
+
+func checkTicket(p *playlist.Playlist, ticket *mmf.Ticket) error {
+	if err := rules.CheckTicket(p, ticket); err != nil {
+		return err
+	}
+	if _, agreed := rules.MatchKey(p, ticket); !agreed {
+		return errors.New("a party's players differ in an attribute that a match must share")
+	}
+	return nil
 }
 
 // sweep drops the tickets that have left, and makes a pool of those that are searching.

@@ -65,6 +65,9 @@ func (t Tally) Lost() float64 { return float64(t.GaveUp+t.TimedOut) / float64(ma
 type Refused struct {
 	PartyTooLarge int `json:"party_too_large"`
 	AlreadyQueued int `json:"already_queued"`
+	// AgainstRules had attributes or roles that the playlist does not take, and FirstReason says which.
+	AgainstRules int    `json:"against_rules"`
+	FirstReason  string `json:"first_reason,omitempty"`
 }
 
 // Group is the tickets of one rating band, party size, region or role.

@@ -200,6 +200,30 @@ func TestRatingsFindTheTrueSkill(t *testing.T) {
 	}
 }
 
+const skillRule = `rating_attribute: skill, ruleset: {
+  playerAttributes: [{name: skill, type: number}, {name: mode, type: string}],
+  teams: [{name: side, quantity: 2, minPlayers: 1, maxPlayers: 1}],
+  rules: [{name: close, type: batchDistance, batchAttribute: skill, maxDistance: 40}]}`
+
+func TestARuleSetSeesTheRatingsThatPlayersEarn(t *testing.T) {
+	got := run(t, scenario(t, skillRule, "attributes: {mode: {one_of: {ctf: 1}}}\nreturning: {players: 300, game: 10s}", 5, 5*time.Minute))
+	// Everybody starts at 1500, so a rule that saw only that would allow any spread.
+	if widest := got.SpreadPercentiles[100]; widest > 40 || widest < 30 || got.IllegalProposals > 0 {
+		t.Errorf("the widest spread is %v, with %d illegal proposals", widest, got.IllegalProposals)
+	}
+	if got := run(t, scenario(t, skillRule, "{}", 5, time.Minute)); got.Tickets > 0 || !strings.Contains(got.Refused.FirstReason, `lacks the attribute "mode"`) {
+		t.Errorf("with no mode, got %d tickets and %+v", got.Tickets, got.Refused)
+	}
+}
+
+func TestTheScarceRoleWaitsLeast(t *testing.T) {
+	got := run(t, scenario(t, "teams: {count: 2, size: 2}, roles: {tank: 1, damage: 1}, autofill_after: 1m"+noLimits,
+		"roles: [{accepts: [tank]}, {accepts: [damage], share: 3}]", 2, 10*time.Minute))
+	if damage, tank := got.ByRole[0], got.ByRole[1]; damage.MeanWait < 5*tank.MeanWait || damage.MaxWait > 70 || got.IllegalProposals > 0 {
+		t.Errorf("got %+v and %+v", damage, tank)
+	}
+}
+
 func TestAnIllegalProposalIsCountedAndStartsNothing(t *testing.T) {
 	s := scenario(t, duel, "{}", 2, 20*time.Second)
 	s.Function = functionFunc(func(pass mmf.Pass) ([]mmf.Proposal, error) {

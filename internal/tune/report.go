@@ -32,6 +32,9 @@ func (o *Outcome) Page(s sim.Scenario, config string) *page.Page {
 		p.Success, p.Sections = o.Verdict(), append(p.Sections, page.Section{Heading: "The config", Code: config})
 	} else {
 		p.Notes = append(p.Notes, o.Verdict())
+		if s.Playlist.RuleSet != nil || len(s.Playlist.Roles) > 0 {
+			p.Notes = append(p.Notes, "The rule set and the roles were left as they are. Earlier expansions or autofill_after may shorten waits.")
+		}
 	}
 	return p
 }

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -143,6 +144,9 @@ func (t *tuner) tryLoosest(ctx context.Context) (*sim.Result, error) {
 		s.MostWaiting = 2000 + s.Traffic.Count()/10
 	}
 	result, err := sim.Run(ctx, s)
+	if err == nil && result.Tickets == 0 {
+		return nil, errors.New(strings.Join(report.Warnings(result), " "))
+	}
 	if errors.Is(err, sim.ErrSwamped) || err == nil && result.Matches == 0 {
 		return nil, errors.New("the target cannot be met: even with the loosest ramps, many of these players are never matched; 'lineup simulate' shows who")
 	}

@@ -2,6 +2,7 @@ package tune
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 	"testing"
 	"time"
@@ -129,14 +130,45 @@ func (idle) Match(context.Context, mmf.Pass) ([]mmf.Proposal, error) { return ni
 func TestWhatCannotBeMeasuredIsRefused(t *testing.T) {
 	thin := duel(widening.New())
 	thin.Traffic.Rate = 0.01
+	pairs := duel(widening.New())
+	pairs.Traffic.Population.Parties = []float64{0, 1}
 	for want, problem := range map[string]Problem{
-		"never matched":            {Scenario: duel(idle{}), Target: Target{P95: 30}},
-		"lasts 15m, and it takes ": {Scenario: duel(widening.New()), Target: Target{P95: 120}},
-		"has only 9 tickets":       {Scenario: thin, Target: Target{P95: 30}},
+		"larger than party.max_size": {Scenario: pairs, Target: Target{P95: 30}},
+		"never matched":              {Scenario: duel(idle{}), Target: Target{P95: 30}},
+		"lasts 15m, and it takes ":   {Scenario: duel(widening.New()), Target: Target{P95: 120}},
+		"has only 9 tickets":         {Scenario: thin, Target: Target{P95: 30}},
 	} {
 		if _, err := Run(t.Context(), problem); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestARuleSetsPlaylistGainsASkillRampAndKeepsItsRules(t *testing.T) {
+	whole, err := playlist.Parse("lineup.yaml", []byte(`
+playlists:
+  - id: duel
+    rating_attribute: skill
+    ruleset:
+      playerAttributes: [{name: skill, type: number}]
+      teams: [{name: side, quantity: 2, minPlayers: 1, maxPlayers: 1}]
+      rules: [{name: close, type: distance, measurements: "flatten(teams[*].players.attributes[skill])", referenceValue: "min(flatten(teams[*].players.attributes[skill]))", maxDistance: 400}]`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := duel(widening.New())
+	s.Playlist, s.Traffic.Duration = whole.Playlists[0], 5*time.Minute
+	o := mustRun(t, s, Target{P95: 30})
+	if encoded, err := json.Marshal(o.Current); err != nil || !strings.Contains(string(encoded), `"start":"none"`) || !o.Met || o.Tuned.MeanSpread > 0.7*o.Current.MeanSpread {
+		t.Fatalf("got %+v in place of %s, and %v", o.Tuned, encoded, err)
+	}
+	tuned := o.Tuned.Apply(s.Playlist)
+	text, err := Config(whole, tuned)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := playlist.Parse("tuned.yaml", []byte(text)); err != nil || string(got.Playlists[0].Encode()) != string(tuned.Encode()) {
+		t.Errorf("got %v from %s", err, text)
 	}
 }
 

@@ -161,6 +161,7 @@ func Warnings(r *sim.Result) (warnings []string) {
 	}
 	warn(r.Refused.PartyTooLarge, "Tickets refused as larger than party.max_size: %s. They are in no other figure.")
 	warn(r.Refused.AlreadyQueued, "Tickets refused because a player was still queued: %s. They are in no other figure.")
+	warn(r.Refused.AgainstRules, "Tickets refused for their attributes or roles: %s. They are in no other figure. In the first, %s.", r.Refused.FirstReason)
 	warn(r.IllegalProposals, "Proposals refused for breaking a hard rule: %s. In the first, %s.", r.FirstIllegal)
 	return warnings
 }
