@@ -6,6 +6,11 @@ import "slices"
 func (s *Set) classify(r *Rule) {
 	r.Sided = slices.ContainsFunc(r.Measurements, s.sided) || r.Reference != nil && s.sided(r.Reference)
 	r.NamesCopy = slices.ContainsFunc(r.Measurements, s.namesCopy) || r.Reference != nil && s.namesCopy(r.Reference)
+	if key, span := s.keyOf(r), s.spanOf(r); key != None && len(r.Measurements) == 1 {
+		r.Spread = &Bound{Column: key, Limit: Schedule{{}}}
+	} else if span.Factor == 1 && r.Min == nil {
+		r.Spread = &span
+	}
 	// Values that players bring themselves stay in a match, whoever else comes. An average or a count does not.
 	stay := !slices.ContainsFunc(r.Measurements, func(e *Expr) bool { return !e.raw() })
 	fixed := r.Reference == nil

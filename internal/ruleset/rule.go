@@ -56,6 +56,8 @@ type Rule struct {
 	Sided bool
 	// NamesCopy says that it singles out some copies of a team from the others.
 	NamesCopy bool
+	// Spread, unless nil, is all that it says: that a column's highest and lowest value in the match are within a bound.
+	Spread *Bound
 	// Lasting says which of its limits, once broken, no further player can mend.
 	Lasting Lasting
 }

@@ -69,10 +69,8 @@ func NewQueue(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) *Queue
 		size, waited, fit := len(t.Players), now.Sub(t.QueuedAt), true
 		shelves := append(make([]int, 0, 8), size)
 		if table != nil {
-			_, fit = table.Add(t)
-			for shelf := range table.ShelvesOf(int32(index)).All {
-				shelves = append(shelves, fill.RoleShelf(p, shelf))
-			}
+			fit = table.Enter(t)
+			shelves = slices.AppendSeq(shelves, fill.RoleShelves(p, table.ShelvesOf(int32(index)), size))
 		}
 		if !agreed || !fit || size > p.Party.MaxSize {
 			continue

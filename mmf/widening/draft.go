@@ -51,7 +51,7 @@ func draftOf(pass mmf.Pass) *draft {
 		waited := pass.Now.Sub(t.QueuedAt)
 		regions = rules.AppendRegions(regions[:0], t, p.Latency.At(waited))
 		if d.table != nil {
-			_, fit := d.table.Add(t)
+			fit := d.table.Enter(t)
 			regions = slices.DeleteFunc(regions, func(ping mmf.Ping) bool { return !fit || !judge.Reaches(p, t, ping.Region, waited) })
 		}
 		attributes, agreed := rules.MatchKey(p, t)

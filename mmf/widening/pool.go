@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/cast"
 	"github.com/lineup-mm/lineup/mmf/internal/clash"
 	"github.com/lineup-mm/lineup/mmf/internal/fill"
 	"github.com/lineup-mm/lineup/mmf/internal/judge"
@@ -17,6 +17,7 @@ import (
 // pool is the index of one pass. Its large arrays hold no pointers, so the garbage collector never reads them, and
 // tickets that are close in rating are close in memory.
 type pool struct {
+	playlist *playlist.Playlist
 	// tickets and entries are those that can play somewhere now, along the axis and then oldest first.
 	// An index into them is what names a ticket everywhere else.
 	tickets []*mmf.Ticket
@@ -29,9 +30,8 @@ type pool struct {
 	shelves     []int // the sizes, and then the shelves of roles that have anybody
 	clashes     *clash.Graph
 	table       *judge.Table
-	// roleShelves is where those begin, and byRating says that the axis is the rating.
-	roleShelves int
-	byRating    bool
+	// byRating says that the axis is the rating.
+	byRating bool
 
 	lanes  []lane
 	slots  []slot // of every lane, one after another
@@ -70,7 +70,7 @@ type place struct{ lane, slot int32 }
 
 func newPool(pass mmf.Pass) *pool {
 	d := draftOf(pass)
-	p := &pool{lanes: d.lanes, table: d.table, roleShelves: fill.RoleShelf(pass.Playlist, 0), byRating: d.axis.column == ruleset.None}
+	p := &pool{lanes: d.lanes, table: d.table, playlist: pass.Playlist, byRating: d.axis.column == ruleset.None}
 	order := d.ages.OldestFirst(&d.sorter, func(index int32) string { return pass.Tickets[d.entries[index].Ticket].ID })
 	for age := range order {
 		order[age].Key, order[age].Age = d.axisKeys[order[age].Index], int32(age)
@@ -148,17 +148,17 @@ func (p *pool) fillLanes() {
 
 // fillShelves files each ticket under the roles that its players accept.
 func (p *pool) fillShelves() {
-	var used cast.Shelves
 	for i := range int32(len(p.entries)) {
-		used |= p.table.ShelvesOf(i)
-		for shelf := range p.table.ShelvesOf(i).All {
+		for shelf := range fill.RoleShelves(p.playlist, p.table.ShelvesOf(i), int(p.entries[i].Size)) {
 			for _, at := range p.placesOf(i) {
-				p.freeOf(p.roleShelves + shelf).add(at.slot)
+				p.freeOf(shelf).add(at.slot)
 			}
 		}
 	}
-	for shelf := range used.All {
-		p.shelves = append(p.shelves, p.roleShelves+shelf)
+	for shelf := p.playlist.Party.MaxSize + 1; shelf < len(p.free); shelf++ {
+		if p.free[shelf] != nil {
+			p.shelves = append(p.shelves, shelf)
+		}
 	}
 }
 
@@ -186,8 +186,8 @@ func (p *pool) take(parties []seat.Party) {
 			if p.table == nil {
 				continue
 			}
-			for shelf := range p.table.ShelvesOf(party.Ticket).All {
-				p.free[p.roleShelves+shelf].remove(at.slot)
+			for shelf := range fill.RoleShelves(p.playlist, p.table.ShelvesOf(party.Ticket), int(party.Size)) {
+				p.free[shelf].remove(at.slot)
 			}
 		}
 	}

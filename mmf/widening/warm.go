@@ -26,6 +26,9 @@ func (p *pool) warm(next []int32) {
 		if p.tickets[anchor] == nil {
 			sum++
 		}
+		if p.table != nil {
+			sum += p.table.Touch(max(anchor-warmReach, 0)) + p.table.Touch(min(anchor+warmReach, last))
+		}
 	}
 	for i, anchor := range anchors {
 		anchors[i] = p.places[p.entries[anchor].firstPlace].slot

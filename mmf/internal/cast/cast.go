@@ -187,3 +187,27 @@ func (s *Solver) makeRoom(wishes []Wish, player, roles int) Cost {
 	}
 	return least
 }
+
+// Firsts counts players by their one first choice. Two of them can be added.
+type Firsts uint64
+
+// MostFirsts is the most players that a Firsts can count.
+const MostFirsts = math.MaxUint8
+
+// FirstsOf leaves out those who would take any role.
+func FirstsOf(wishes []Wish) (firsts Firsts) {
+	for i := range wishes {
+		if role := slices.Index(wishes[i][:], 0); role >= 0 && !slices.Contains(wishes[i][role+1:], 0) {
+			firsts += 1 << (8 * role)
+		}
+	}
+	return firsts
+}
+
+// LeastCost is a lower bound, far quicker to find than a casting: whoever is one too many cannot have their first choice.
+func (f Firsts) LeastCost(seats *Seats) (cost Cost) {
+	for role := 0; f != 0; role, f = role+1, f>>8 {
+		cost += secondChoice * Cost(max(int16(f&0xff)-seats[role], 0))
+	}
+	return cost
+}

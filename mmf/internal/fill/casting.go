@@ -50,7 +50,7 @@ func (c *casting) vacant(role int) (seats int) {
 // diveBySide is dive for a playlist in which sides matter. It also reports whether it has shown that there is no match.
 func (s *Searcher) diveBySide() (found, hopeless bool) {
 	lacking, hopeless := s.castAround(anyRole)
-	if s.found == nil && !hopeless && lacking != anyRole && !s.gaveUp {
+	if s.found == nil && !hopeless && lacking != anyRole && !s.gaveUp && countWilling(s.ruled.table.WishesOf(s.anchor), lacking) > 0 {
 		s.castAround(lacking) // the anchor may have to play what nobody else will
 	}
 	return s.found != nil, hopeless
@@ -88,21 +88,68 @@ func (s *Searcher) castAround(anchorRole int) (lacking int, hopeless bool) {
 // If it runs out of them first, it returns at least as many as there were.
 func (s *Searcher) fillRole(role int, g *group) (willing int) {
 	r := s.ruled
-	willing = countWilling(r.table.WishesOf(s.anchor), role)
+	seats := r.playlist.Roles[role].Count // the most that one party could take
+	willing = min(countWilling(r.table.WishesOf(s.anchor), role), seats)
 	for _, shelf := range cast.ShelvesFor(role) {
-		for position := 0; g.players < s.players && r.casting.vacant(role) > 0; position++ {
-			c := s.peek(RoleShelf(r.playlist, shelf), position, s.alone().window)
+		reader := shelfReader{solos: roleShelf(r.playlist, shelf, false), parties: roleShelf(r.playlist, shelf, true)}
+		for g.players < s.players && r.casting.vacant(role) > 0 {
+			c := s.nextOn(&reader, r.casting.roomWith(role) > 1)
 			if c == nil {
 				break
 			}
-			willing += countWilling(r.table.WishesOf(c.Ticket), role)
+			willing += min(countWilling(r.table.WishesOf(c.Ticket), role), seats)
 			taken := slices.ContainsFunc(s.chosen, func(party seat.Party) bool { return party.Ticket == c.Ticket })
-			if !taken && !s.offer(c, role, g) && !s.spend() {
+			if taken || s.offer(c, role, g) {
+				continue
+			}
+			if reader.misfits += min(int(c.Size)-1, 1); !s.spend() {
 				return willing
 			}
 		}
+		if reader.skipped {
+			willing = s.seats // there is no knowing
+		}
 	}
 	return willing
+}
+
+// shelfReader is a place among the solos and the parties of one shelf.
+type shelfReader struct {
+	solos, parties      int
+	nextSolo, nextParty int
+	// misfits counts the parties that were refused, and skipped says that some were never looked at.
+	misfits int
+	skipped bool
+}
+
+// nextOn moves past the more wanted of the next solo and the next party. After a few parties that did not fit,
+// solos come first.
+func (s *Searcher) nextOn(r *shelfReader, roomForParty bool) *Candidate {
+	const fewMisfits = 4
+	reach := s.alone().window
+	solo := s.peek(r.solos, r.nextSolo, reach)
+	if solo == nil || roomForParty && r.misfits < fewMisfits {
+		switch party := s.peek(r.parties, r.nextParty, reach); {
+		case party == nil:
+		case !roomForParty:
+			r.skipped = true
+		case solo == nil || party.before(solo):
+			r.nextParty++
+			return party
+		}
+	}
+	r.nextSolo++
+	return solo
+}
+
+// roomWith is the most room on any side that has a seat for the role.
+func (c *casting) roomWith(role int) (room int) {
+	for i := range c.sides {
+		if c.sides[i].seats[role] > 0 {
+			room = max(room, c.sides[i].room)
+		}
+	}
+	return room
 }
 
 func countWilling(wishes []cast.Wish, role int) (willing int) {
@@ -164,7 +211,7 @@ func (s *Searcher) suitsSide(party seat.Party, side int) bool {
 	}
 	table.Put(side, party.Ticket)
 	holds := table.Holds(judge.Sided | judge.SoFar)
-	s.seater.Work += table.TakeWork() / 4
+	s.seater.Work += table.TakeWork()
 	return holds
 }
 
@@ -187,7 +234,7 @@ func (s *Searcher) takeSeats(party seat.Party, side *castSide, role int) bool {
 			c.wishes = slices.Delete(c.wishes, keenest, keenest+1)
 			seats[role]--
 		}
-		if c.solver.Solve(c.wishes, seats, roles) == cast.Impossible {
+		if s.seater.Work += len(c.wishes); c.solver.Solve(c.wishes, seats, roles) == cast.Impossible {
 			return false
 		}
 		side.seats = c.solver.Left

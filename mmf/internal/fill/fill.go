@@ -42,10 +42,11 @@ type Searcher struct {
 	stop    func() bool
 	ruled   *ruled // nil with neither a rule set nor roles
 
-	anchor  int32
-	request Request
-	source  Source
-	queues  []queue // by party size
+	anchor    int32
+	request   Request
+	source    Source
+	queues    []queue // by party size, and then by the shelves of roles
+	drawnFrom []int   // the queues that this search has used
 	// The match so far, the anchor first, and the players that it is to have.
 	chosen       []seat.Party
 	mix          shape.Mix
@@ -81,26 +82,17 @@ func NewSearcher(p *playlist.Playlist, sizes []int, clashes *clash.Graph, table 
 func (s *Searcher) Work() int { return s.seater.Work }
 
 // FirstFill is the effort that every search has for nothing. It covers one fill and its seating.
-func (s *Searcher) FirstFill() int {
-	if s.ruled != nil {
-		return 48 + 12*s.seats
-	}
-	return 16 + 4*s.seats
-}
+func (s *Searcher) FirstFill() int { return 16 + 4*s.seats }
 
 // find returns the largest match that it can find for the request, or nil. The anchor is the first of its parties.
 // The seating is valid until the next search.
 func (s *Searcher) find(request *Request, goal shape.Goal, source Source) *seat.Seating {
 	s.request, s.source, s.found, s.strained = *request, source, nil, false
 	s.request.Goal, request = goal, &s.request
-	for _, size := range s.sizes {
-		s.queues[size].restart()
+	for _, shelf := range s.drawnFrom {
+		s.queues[shelf] = queue{candidates: s.queues[shelf].candidates[:0]}
 	}
-	if s.ruled != nil && len(s.ruled.playlist.Roles) > 0 {
-		for shelf := RoleShelf(s.ruled.playlist, 0); shelf < len(s.queues); shelf++ {
-			s.queues[shelf].restart()
-		}
-	}
+	s.drawnFrom = s.drawnFrom[:0]
 	s.allow(request.Effort)
 	players := request.Most
 	if request.Fewest < request.Most {
@@ -133,15 +125,15 @@ func (s *Searcher) largestBelow(players, most int) int {
 // try looks for a match of exactly so many players.
 func (s *Searcher) try(players int) bool {
 	s.players = players
-	if s.ruled != nil {
-		s.ruled.reached = 0
-	}
-	if s.ruled == nil || !s.ruled.bySide {
+	if s.ruled == nil {
 		if s.dive() {
 			return true
 		}
-	} else if found, hopeless := s.diveBySide(); found || hopeless {
+	} else if found, hopeless := s.diveWithPatience(); found || hopeless {
 		return found
+	} else if s.request.Effort == 0 {
+		s.gaveUp = true
+		return false
 	}
 	s.strained = true
 	if s.backtrack() {

@@ -19,17 +19,15 @@ func (c *Candidate) before(other *Candidate) bool {
 // Source supplies one search with candidates. A search asks only for as many as it needs.
 type Source interface {
 	// Next sets c to the most wanted party of the size that it has not given yet, or returns false.
-	// In a playlist with roles it is also asked for each RoleShelf, and gives those apart from the sizes.
+	// In a playlist with roles it is also asked for the RoleShelves, and gives those apart from the sizes.
 	Next(size int, c *Candidate) bool
 }
 
 // queue is the candidates of one party size that have been drawn from the source, most wanted first.
 type queue struct {
-	candidates []Candidate
-	drained    bool
+	candidates    []Candidate
+	used, drained bool
 }
-
-func (q *queue) restart() { *q = queue{candidates: q.candidates[:0]} }
 
 // peek returns the candidate of the size at a position in its queue, if there is one within reach.
 // The pointer is valid until the queue next grows.
@@ -38,6 +36,9 @@ func (s *Searcher) peek(size, position int, reach float64) *Candidate {
 	for position >= len(q.candidates) {
 		if q.drained {
 			return nil
+		}
+		if !q.used {
+			q.used, s.drawnFrom = true, append(s.drawnFrom, size)
 		}
 		q.candidates = append(q.candidates, Candidate{})
 		drawn := &q.candidates[len(q.candidates)-1]

@@ -38,6 +38,16 @@ func (r *Ration) next(firstFill int) int {
 	return int(min(share<<(2*luck)-int64(firstFill), mostEffort))
 }
 
+// nextByRules is next for a search whose dive has an allowance of its own, and that has rules to judge at every step.
+// Once the shares have dwindled to less than a fill, only one search in 32^j goes further, with 4^j fills.
+func (r *Ration) nextByRules(fill int) int {
+	share, luck := r.reserve/(r.hard+1), min(bits.TrailingZeros64(r.lots.Uint64())/5, 11)
+	if luck == 0 && share < fill {
+		return 0
+	}
+	return int(min(int64(fill+share)<<(2*luck), mostEffort))
+}
+
 // FindAnywhere returns the largest match that any of the anchor's regions has, and the first region to have it.
 // It asks in for a region's name and candidates, from their start, before each search there. It passes over a region
 // whose source is nil. It changes the request. The anchor is the first of the parties, and the seating is valid until
@@ -72,9 +82,14 @@ func (s *Searcher) FindAnywhere(request *Request, ration *Ration, regions int, i
 
 func (s *Searcher) findWithin(ration *Ration, request *Request, goal shape.Goal, source Source) *seat.Seating {
 	before := s.Work()
-	request.Effort = ration.next(s.FirstFill())
+	if s.ruled == nil {
+		request.Effort = ration.next(s.FirstFill())
+	} else {
+		request.Effort = ration.nextByRules(s.FirstFill())
+	}
 	found := s.find(request, goal, source)
-	if s.strained && s.Work()-before > 2*s.FirstFill() {
+	// By rules, a first fill is no longer free, and going back that pays off is not held against the next anchor.
+	if s.strained && (s.ruled == nil && s.Work()-before > 2*s.FirstFill() || s.ruled != nil && (found == nil || s.Work()-before > 8*s.FirstFill())) {
 		ration.hard++
 	}
 	return found

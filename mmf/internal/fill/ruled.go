@@ -1,6 +1,7 @@
 package fill
 
 import (
+	"iter"
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
@@ -27,6 +28,7 @@ type ruled struct {
 	senior time.Duration
 	// reached is the most players that a dive has got together.
 	reached int
+	credit  int
 	casting casting
 }
 
@@ -36,7 +38,7 @@ func newRuled(p *playlist.Playlist, table *judge.Table) *ruled {
 	}
 	r := &ruled{
 		table: table, playlist: p, stages: shape.StagesOf(p, table.Set), present: make([]bool, len(table.Set.Stages)),
-		bySide: len(p.Roles) > 0 || table.Has(judge.Sided|judge.SoFar),
+		credit: baseReserve + 4*int(table.Len()), bySide: len(p.Roles) > 0 || table.Has(judge.Sided|judge.SoFar),
 	}
 	var supply [playlist.MaxRoles]int
 	for ticket := range table.Len() {
@@ -49,11 +51,46 @@ func newRuled(p *playlist.Playlist, table *judge.Table) *ruled {
 	return r
 }
 
-// RoleShelf is what a Source is asked for, in place of a party size, to give the tickets on one of cast's shelves.
-func RoleShelf(p *playlist.Playlist, shelf int) int { return p.Party.MaxSize + 1 + shelf }
+// RoleShelves yields what a Source is asked for, in place of a party size, to give a ticket by its roles.
+// Solos are apart from parties, which pile up because they are harder to fit.
+func RoleShelves(p *playlist.Playlist, shelves cast.Shelves, partySize int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for shelf := range shelves.All {
+			if !yield(roleShelf(p, shelf, partySize > 1)) {
+				return
+			}
+		}
+	}
+}
+
+func roleShelf(p *playlist.Playlist, shelf int, parties bool) int {
+	if parties {
+		return p.Party.MaxSize + 2 + 2*shelf
+	}
+	return p.Party.MaxSize + 1 + 2*shelf
+}
 
 // Shelves is one more than the highest number that a Source is asked for.
-func Shelves(p *playlist.Playlist) int { return RoleShelf(p, cast.AutofillShelf) + 1 }
+func Shelves(p *playlist.Playlist) int { return roleShelf(p, cast.AutofillShelf, true) + 1 }
+
+// diveWithPatience lets a dive pass over more candidates than its first fill pays for, since rules may refuse most.
+// That comes out of a credit which matches refill, so a pass in which no dive works soon stops paying for it.
+func (s *Searcher) diveWithPatience() (found, hopeless bool) {
+	r, before, most := s.ruled, s.seater.Work, 8*s.FirstFill()
+	patience := min(r.credit, most)
+	s.seater.Limit += patience
+	if r.reached = 0; r.bySide {
+		found, hopeless = s.diveBySide()
+	} else {
+		found = s.dive()
+	}
+	used := min(s.seater.Work-before, patience)
+	s.seater.Limit -= patience - used
+	if r.credit -= used; found {
+		r.credit += 2 * most
+	}
+	return found, hopeless
+}
 
 // attempts readies the Searcher for each search of one region, and yields its shape, which is nil with no rule set.
 //
@@ -96,11 +133,18 @@ func (s *Searcher) mayShare(party seat.Party) bool {
 	}
 	table.Put(0, party.Ticket)
 	holds := table.Holds(judge.Whole | judge.SoFar)
-	s.seater.Work += table.TakeWork() / 4
+	s.seater.Work += table.TakeWork()
 	return holds
 }
 
 // mayBeSeated reports whether the chosen parties could have sides and roles, given the right company.
 func (s *Searcher) mayBeSeated() bool {
-	return s.ruled == nil || !s.ruled.bySide || len(s.chosen) > fewParties || s.seater.CompatibleIn(s.request.Region, s.chosen, s.players)
+	switch r := s.ruled; {
+	case r == nil || !r.bySide:
+		return true
+	case r.table.Has(judge.Sided|judge.SoFar) && len(s.chosen) <= fewParties:
+		return s.seater.CompatibleIn(s.request.Region, s.chosen, s.players)
+	default:
+		return s.seater.HasRolesFor(s.chosen)
+	}
 }

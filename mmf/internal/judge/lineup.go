@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"math"
 	"time"
 
 	"github.com/lineup-mm/lineup/internal/ruleset"
@@ -88,7 +89,7 @@ func (t *Table) Has(scope Scope) bool {
 // Holds reports whether the line-up obeys the rules in the scope.
 func (t *Table) Holds(scope Scope) bool {
 	for _, r := range t.rules[scope] {
-		if t.judge(r, scope&SoFar != 0).miss > 0 {
+		if r.Spread != nil && !t.within(r.Spread) || r.Spread == nil && t.judge(r, scope&SoFar != 0).miss > 0 {
 			return false
 		}
 	}
@@ -107,19 +108,32 @@ func (t *Table) Miss(scope Scope) (miss float64) {
 
 // withinSpans applies the bounds that follow from rules which cannot themselves be judged early.
 func (t *Table) withinSpans() bool {
-	for _, span := range t.Set.Plan.Spans {
-		if span.Factor == 1 {
-			continue
-		}
-		values := newTally()
-		for _, p := range t.all {
-			values.add(t.Mean(p.ticket, span.Column))
-		}
-		if values.most-values.least > span.At(t.Waited())+rounding {
+	for i := range t.Set.Plan.Spans {
+		if span := &t.Set.Plan.Spans[i]; span.Factor > 1 && !t.within(span) {
 			return false
 		}
 	}
 	return true
+}
+
+// within is the short way to judge the commonest rules, equality and distance among all the players.
+func (t *Table) within(spread *ruleset.Bound) bool {
+	low, high, width := math.Inf(1), math.Inf(-1), len(t.Set.Columns)
+	for _, p := range t.all {
+		r := &t.rows[p.ticket]
+		for player := int(r.first); player < int(r.first+r.players); player++ {
+			// The built-in min and max would pass on the NaN of a missing value.
+			x := t.cells[player*width+spread.Column]
+			if x < low {
+				low = x
+			}
+			if x > high {
+				high = x
+			}
+		}
+	}
+	t.Work += len(t.all) / 16
+	return high <= low || spread.Factor > 0 && high-low <= spread.At(t.Waited())+rounding
 }
 
 // TakeWork returns the Work done since it was last called.

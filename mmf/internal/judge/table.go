@@ -25,6 +25,10 @@ type Table struct {
 	playlist *playlist.Playlist
 	now      time.Time
 	rules    [allScopes + 1][]*ruleset.Rule // the enforced ones, by scope
+	// onItsOwn are those that one ticket can break alone, whatever its side and region and the wait of others.
+	onItsOwn []*ruleset.Rule
+	seats    cast.Seats // of one side
+	solver   cast.Solver
 
 	tickets []*mmf.Ticket
 	rows    []row
@@ -60,7 +64,7 @@ func New(p *playlist.Playlist, now time.Time) *Table {
 		set = &ruleset.Set{}
 		set.Settle()
 	}
-	t := &Table{Set: set, playlist: p, now: now, words: map[string]float64{}}
+	t := &Table{Set: set, playlist: p, now: now, words: map[string]float64{}, seats: cast.SeatsOf(p, 1)}
 	for i := range set.Rules {
 		r := &set.Rules[i]
 		for scope := range t.rules {
@@ -69,6 +73,9 @@ func New(p *playlist.Playlist, now time.Time) *Table {
 			}
 		}
 	}
+	t.onItsOwn = slices.DeleteFunc(slices.Clone(t.rules[Whole|SoFar]), func(r *ruleset.Rule) bool {
+		return r.Spread != nil || t.expands(r) || t.readsLatency(r)
+	})
 	return t
 }
 
@@ -97,6 +104,21 @@ func (t *Table) Reset() {
 // Add appends a waiting ticket. It is not fit if a player lacks an attribute, and must then be put in no line-up.
 func (t *Table) Add(ticket *mmf.Ticket) (index int32, fit bool) {
 	return t.add(ticket, row{waited: t.now.Sub(ticket.QueuedAt)})
+}
+
+// Enter is Add for a search. The ticket is not fit either if it could be in no match now, whoever else were in it.
+// It ends the line-up in hand.
+func (t *Table) Enter(ticket *mmf.Ticket) (fit bool) {
+	index, fit := t.Add(ticket)
+	if roles := len(t.playlist.Roles); fit && roles > 0 {
+		fit = t.solver.Solve(t.WishesOf(index), t.seats, roles) < cast.Impossible
+	}
+	if !fit || len(t.onItsOwn) == 0 {
+		return fit
+	}
+	t.Begin("", 1)
+	t.Put(0, index)
+	return !slices.ContainsFunc(t.onItsOwn, func(r *ruleset.Rule) bool { return t.judge(r, true).miss > 0 })
 }
 
 func (t *Table) add(ticket *mmf.Ticket, r row) (index int32, fit bool) {
@@ -228,6 +250,18 @@ func (t *Table) Keep(tickets int, index func(nth int) int32) {
 		r.first, players = players, players+r.players
 	}
 	t.tickets, t.rows, t.cells, t.wishes = kept, rows, cells, wishes
+}
+
+// Touch brings a ticket's values into the processor's cache. What it returns means nothing.
+func (t *Table) Touch(ticket int32) int32 {
+	first := int(t.rows[ticket].first)
+	if len(t.wishes) > 0 {
+		return int32(t.wishes[first][0])
+	}
+	if len(t.cells) > 0 && t.cells[first*len(t.Set.Columns)] > 0 {
+		return 1
+	}
+	return 0
 }
 
 // Len is the number of tickets.

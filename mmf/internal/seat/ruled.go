@@ -41,6 +41,7 @@ type ruled struct {
 		gap  float64
 	}
 	kept   []int
+	firsts []cast.Firsts // by party
 	solver cast.Solver
 	wishes []cast.Wish
 }
@@ -63,7 +64,7 @@ func (s *Seater) seatByRules(parties []Party, terms Terms) *Seating {
 	}
 	holds := r.table.Holds(judge.Whole)
 	s.Work += r.table.TakeWork()
-	if !holds || !s.boundRoles(parties) {
+	if !holds || !s.HasRolesFor(parties) {
 		return nil
 	}
 	s.shape = r.stages.At(r.table.Waited()).Shape()
@@ -80,8 +81,8 @@ func (s *Seater) seatByRules(parties []Party, terms Terms) *Seating {
 	return seating
 }
 
-// boundRoles casts the whole match as if it had no sides, and reports whether that can be done.
-func (s *Seater) boundRoles(parties []Party) bool {
+// HasRolesFor reports whether the parties could all have roles in one match, if it had no sides.
+func (s *Seater) HasRolesFor(parties []Party) bool {
 	r := s.ruled
 	if r.leastCost = 0; r.roles == 0 {
 		return true
@@ -91,7 +92,7 @@ func (s *Seater) boundRoles(parties []Party) bool {
 		r.wishes = append(r.wishes, r.table.WishesOf(party.Ticket)...)
 	}
 	sides := s.loosest.Sides
-	s.Work += 1 + len(r.wishes)/4
+	s.Work += 2 + len(r.wishes)/2
 	r.leastCost = r.solver.Solve(r.wishes, cast.SeatsOf(r.playlist, sides), r.roles).SpreadOver(sides)
 	return r.leastCost < cast.Impossible
 }
@@ -108,7 +109,7 @@ func (s *Seater) roleCost(side int) cast.Cost {
 			r.wishes = append(r.wishes, r.table.WishesOf(s.seating.Parties[i].Ticket)...)
 		}
 	}
-	s.Work += 1 + len(s.seating.Sides)/16
+	s.Work += 2 + len(s.seating.Sides)/16
 	return r.solver.Solve(r.wishes, r.seats, r.roles).SpreadOver(1)
 }
 
@@ -228,6 +229,16 @@ func (s *Seater) splitByRules() bool {
 			return true
 		}
 	}
+	r.firsts = zeroed(r.firsts, len(s.seating.Parties))
+	if r.roles > 0 && s.players <= cast.MostFirsts {
+		for i, party := range s.seating.Parties {
+			r.firsts[i] = cast.FirstsOf(r.table.WishesOf(party.Ticket))
+		}
+		// Hoping for roles as good as can be lets most splits be passed over at a glance.
+		if r.best.cost, r.best.gap = r.leastCost, math.Inf(1); s.split(widest, s.weighSplit) && s.accepted() {
+			return true
+		}
+	}
 	r.best.cost, r.best.gap = cast.Impossible, math.Inf(1)
 	return s.split(widest, s.weighSplit) && s.accepted() || s.followHint() && s.accepted()
 }
@@ -235,8 +246,15 @@ func (s *Seater) splitByRules() bool {
 // weighSplit says whether a split is the best so far, and whether only a smaller gap could now beat the best.
 func (s *Seater) weighSplit(gap float64) (better, onlyGap bool) {
 	r := s.ruled
-	if !s.mayJudge() || r.best.cost < cast.Impossible && !s.mayCast() {
+	if !s.mayJudge() || !math.IsInf(r.best.gap, 1) && !s.mayCast() {
 		return false, true
+	}
+	var firsts [2]cast.Firsts
+	for i, side := range s.seating.Sides {
+		firsts[side] += r.firsts[i]
+	}
+	if firsts[0].LeastCost(&r.seats)+firsts[1].LeastCost(&r.seats) > r.best.cost {
+		return false, false
 	}
 	r.castings++
 	cost := s.roleCost(0)
