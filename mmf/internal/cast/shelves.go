@@ -21,14 +21,15 @@ func ShelvesFor(role int) [3]int { return [3]int{2 * role, 2*role + 1, AutofillS
 // ShelvesOf returns those of a ticket that has waited so long.
 func ShelvesOf(p *playlist.Playlist, t *mmf.Ticket, waited time.Duration) (shelves Shelves) {
 	for i := 0; len(p.Roles) > 0 && i < len(t.Players); i++ {
-		shelves |= WishOf(p, &t.Players[i], waited).Shelves()
+		wish := WishOf(p, &t.Players[i], waited)
+		shelves |= wish.Shelves(len(p.Roles))
 	}
 	return shelves
 }
 
 // Shelves returns those of a ticket that has this player in it.
-func (w Wish) Shelves() (shelves Shelves) {
-	for role, rank := range w {
+func (w *Wish) Shelves(roles int) (shelves Shelves) {
+	for role, rank := range w[:roles] {
 		switch rank {
 		case Refused:
 		case 0:

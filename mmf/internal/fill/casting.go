@@ -215,30 +215,40 @@ func (s *Searcher) suitsSide(party seat.Party, side int) bool {
 	return holds
 }
 
-// takeSeats gives the role to the party's player who wants it most, and the others the best that is left.
+// takeSeats gives the party the best roles that the side has left, one of them being the given role.
 func (s *Searcher) takeSeats(party seat.Party, side *castSide, role int) bool {
 	c, roles := &s.ruled.casting, len(s.ruled.playlist.Roles)
-	if roles > 0 {
-		seats := side.seats
-		c.wishes = append(c.wishes[:0], s.ruled.table.WishesOf(party.Ticket)...)
-		if role != anyRole {
-			keenest := 0
-			for i := range c.wishes {
-				if c.wishes[i][role] < c.wishes[keenest][role] {
-					keenest = i
-				}
-			}
-			if c.wishes[keenest][role] == cast.Refused {
-				return false
-			}
-			c.wishes = slices.Delete(c.wishes, keenest, keenest+1)
-			seats[role]--
-		}
-		if s.seater.Work += len(c.wishes); c.solver.Solve(c.wishes, seats, roles) == cast.Impossible {
-			return false
-		}
+	switch {
+	case roles == 0:
+	case party.Size == 1 && role != anyRole:
+		side.seats[role]-- // it came from the role's shelf, or is an anchor that was asked
+	case s.castParty(s.ruled.table.WishesOf(party.Ticket), side.seats, role):
 		side.seats = c.solver.Left
+	default:
+		return false
 	}
 	side.room -= int(party.Size)
 	return true
+}
+
+// castParty leaves its answer in the solver. If the party's best roles lack the wanted one, each member is asked in turn.
+func (s *Searcher) castParty(wishes []cast.Wish, seats cast.Seats, role int) bool {
+	c, roles := &s.ruled.casting, len(s.ruled.playlist.Roles)
+	if s.seater.Work += len(wishes); c.solver.Solve(wishes, seats, roles) == cast.Impossible {
+		return false
+	}
+	if role == anyRole || c.solver.Left[role] < seats[role] {
+		return true
+	}
+	seats[role]--
+	for i := range wishes {
+		if wishes[i][role] == cast.Refused {
+			continue
+		}
+		c.wishes = append(append(c.wishes[:0], wishes[:i]...), wishes[i+1:]...)
+		if s.seater.Work += len(wishes); c.solver.Solve(c.wishes, seats, roles) < cast.Impossible {
+			return true
+		}
+	}
+	return false
 }

@@ -110,7 +110,9 @@ func (t *Table) Add(ticket *mmf.Ticket) (index int32, fit bool) {
 // It ends the line-up in hand.
 func (t *Table) Enter(ticket *mmf.Ticket) (fit bool) {
 	index, fit := t.Add(ticket)
-	if roles := len(t.playlist.Roles); fit && roles > 0 {
+	if roles := len(t.playlist.Roles); fit && roles > 0 && len(ticket.Players) == 1 {
+		fit = t.rows[index].shelves != 0
+	} else if fit && roles > 0 {
 		fit = t.solver.Solve(t.WishesOf(index), t.seats, roles) < cast.Impossible
 	}
 	if !fit || len(t.onItsOwn) == 0 {
@@ -127,7 +129,7 @@ func (t *Table) add(ticket *mmf.Ticket, r row) (index int32, fit bool) {
 	}
 	for i := 0; len(t.playlist.Roles) > 0 && i < len(ticket.Players); i++ {
 		t.wishes = append(t.wishes, cast.WishOf(t.playlist, &ticket.Players[i], r.waited))
-		r.shelves |= t.wishes[len(t.wishes)-1].Shelves()
+		r.shelves |= t.wishes[len(t.wishes)-1].Shelves(len(t.playlist.Roles))
 	}
 	width, first := len(t.Set.Columns), len(t.cells)
 	t.cells, fit = slices.Grow(t.cells, width*len(ticket.Players))[:first+width*len(ticket.Players)], true
