@@ -10,9 +10,9 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 )
 
-func referencePage(t *testing.T) string {
+func referencePage(t *testing.T, name string) string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/playlists.md")
+	page, err := os.ReadFile("../../docs/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -20,7 +20,7 @@ func referencePage(t *testing.T) string {
 }
 
 func TestTheReferencesExamplesLoad(t *testing.T) {
-	blocks := regexp.MustCompile("(?s)```yaml(.*?)```").FindAllStringSubmatch(referencePage(t), -1)
+	blocks := regexp.MustCompile("(?s)```yaml(.*?)```").FindAllStringSubmatch(referencePage(t, "playlists.md")+referencePage(t, "rules.md"), -1)
 	if len(blocks) == 0 {
 		t.Fatal("the page has no YAML")
 	}
@@ -30,7 +30,7 @@ func TestTheReferencesExamplesLoad(t *testing.T) {
 }
 
 func TestTheReferenceNamesEveryPlaylistKey(t *testing.T) {
-	page := referencePage(t)
+	page := referencePage(t, "playlists.md")
 	var keys map[string]json.RawMessage
 	if err := json.Unmarshal(playlist.New("p", fives).Encode(), &keys); err != nil {
 		t.Fatal(err)

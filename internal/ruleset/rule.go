@@ -2,6 +2,7 @@ package ruleset
 
 import (
 	"math"
+	"slices"
 	"time"
 )
 
@@ -78,6 +79,12 @@ type Sort struct {
 
 // Sorts reports whether the rule orders candidates, and refuses none.
 func (r *Rule) Sorts() bool { return r.Type == AbsoluteSort || r.Type == DistanceSort }
+
+// Reads reports whether the rule itself measures or sorts on the column.
+func (r *Rule) Reads(column int) bool {
+	reads := func(e *Expr) bool { return e != nil && e.Path().Leaf >= IDLeaf && e.Path().Column == column }
+	return reads(r.Reference) || slices.ContainsFunc(r.Measurements, reads) || r.Sorts() && r.Sort.Column == column
+}
 
 // Schedule is a value that changes with waiting. Its steps ascend. It has no value before the first.
 type Schedule []Step

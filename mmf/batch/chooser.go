@@ -43,7 +43,7 @@ func newChooser(ctx context.Context, pass mmf.Pass, pool *pool) *chooser {
 	return &chooser{
 		playlist: p, shape: shape.Of(p), pool: pool, stop: stop, noSpares: make(shape.Mix, width),
 		packer: shape.NewPacker(p), seater: seat.New(p, clashes, table), proposer: seat.NewProposer(p),
-		neighbours: neighbours{lines: make([]line, fill.Shelves(p)), table: table, roleShelves: fill.RoleShelf(p, 0)},
+		neighbours: neighbours{lines: make([]line, fill.Shelves(p)), table: table, playlist: p},
 		searcher:   fill.NewSearcher(p, sizes, clashes, table, stop), ration: fill.NewRation(len(pool.entries), pass.Now),
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sort"
 
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf/internal/fill"
 	"github.com/lineup-mm/lineup/mmf/internal/judge"
 )
@@ -11,10 +12,10 @@ import (
 // neighbours reads a row outwards from an anchor, nearest in rating first, as far as the anchor's window and allowance.
 type neighbours struct {
 	anchor *entry
-	// lines are by party size and then, from roleShelves on, by the table's shelves of roles.
-	lines       []line
-	table       *judge.Table // nil without roles
-	roleShelves int
+	// lines are by party size and then by the table's shelves of roles.
+	lines    []line
+	table    *judge.Table // nil without roles
+	playlist *playlist.Playlist
 }
 
 // line is a row's tickets of one party size, or on one shelf.
@@ -35,8 +36,8 @@ func (n *neighbours) load(entries []*entry) {
 	for _, e := range entries {
 		n.lines[e.Size].add(e)
 		if n.table != nil {
-			for shelf := range n.table.ShelvesOf(e.Ticket).All {
-				n.lines[n.roleShelves+shelf].add(e)
+			for shelf := range fill.RoleShelves(n.playlist, n.table.ShelvesOf(e.Ticket), int(e.Size)) {
+				n.lines[shelf].add(e)
 			}
 		}
 	}

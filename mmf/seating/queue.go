@@ -63,7 +63,7 @@ func NewQueue(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) *Queue
 	type lineKey struct{ attributes, region string }
 	lines, sizes := map[lineKey]*line{}, map[int]bool{1: true}
 	var regions []mmf.Ping
-	table := judge.New(p, now)
+	table := judge.NewPartitioned(p, now)
 	for index, t := range tickets {
 		attributes, agreed := rules.MatchKey(p, t)
 		size, waited, fit := len(t.Players), now.Sub(t.QueuedAt), true

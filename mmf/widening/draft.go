@@ -38,10 +38,13 @@ func draftOf(pass mmf.Pass) *draft {
 	p, n := pass.Playlist, len(pass.Tickets)
 	d := &draft{
 		entries: make([]entry, 0, n), ages: radix.NewAges(n), axisKeys: make([]uint64, 0, n), places: make([]int32, 0, n),
-		partitions: map[string]uint32{}, regions: map[string]uint32{}, laneIndex: map[laneKey]int32{}, table: judge.New(p, pass.Now),
+		partitions: map[string]uint32{}, regions: map[string]uint32{}, laneIndex: map[laneKey]int32{}, table: judge.NewPartitioned(p, pass.Now),
 	}
 	if d.axis = axisOf(p, d.table); d.table != nil {
 		d.table.Grow(n)
+	}
+	if d.axis.cellWidth > 0 {
+		d.places = slices.Grow(d.places, 2*n)
 	}
 	var (
 		regions []mmf.Ping

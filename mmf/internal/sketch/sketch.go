@@ -17,7 +17,8 @@ import (
 // Pass returns a pass of the playlist, which is given as the keys of a YAML flow mapping without its id.
 //
 // Tickets are separated by semicolons. Each is an id and then any of: x3 (a party of three, the others being named
-// like A2 and A3), a rating, a wait such as 20s, a latency such as eu:30, avoid=B, met=B (ten seconds ago) and build=7.
+// like A2 and A3), a rating, a wait such as 20s, a latency such as eu:30, avoid=B, met=B (ten seconds ago),
+// roles=tank,damage, and attributes: the string build=7 or the number level=#7.
 // Players are 1500 / 100 unless it says otherwise.
 func Pass(tb testing.TB, keys, tickets string) mmf.Pass {
 	tb.Helper()
@@ -54,6 +55,10 @@ func ticket(tb testing.TB, id string, words []string) *mmf.Ticket {
 			player.Avoid = append(player.Avoid, value)
 		case key == "met":
 			player.Opponents = append(player.Opponents, mmf.Opponent{ID: value, MetAt: poolgen.Now.Add(-10 * time.Second)})
+		case key == "roles":
+			player.Roles = strings.Split(value, ",")
+		case assigns && strings.HasPrefix(value, "#"):
+			player.Attributes[key] = mmf.Attribute{Kind: mmf.NumberAttribute, Number: number(value[1:])}
 		case assigns:
 			player.Attributes[key] = mmf.Attribute{Kind: mmf.StringAttribute, String: value}
 		case pings:

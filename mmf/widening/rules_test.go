@@ -1,0 +1,170 @@
+package widening_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/internal/sketch"
+	"github.com/lineup-mm/lineup/mmf/rules"
+	"github.com/lineup-mm/lineup/mmf/widening"
+)
+
+// ruleSet has two teams of the given sizes, and a mode and a level that have defaults.
+func ruleSet(sizes, more string) string {
+	return `ruleset: {playerAttributes: [{name: mode, type: string, default: solo}, {name: level, type: number, default: 1}],
+		teams: [{name: red, ` + sizes + `}, {name: blue, ` + sizes + `}], ` + more + `}`
+}
+
+const (
+	ones       = "minPlayers: 1, maxPlayers: 1"
+	widenLevel = `rules: [` + closeLevel + `], expansions: [{target: "rules[CloseLevel].maxDistance", steps: [{waitTimeSeconds: 10, value: 30}]}]`
+	twosRoles  = "teams: {count: 2, size: 2}, roles: {tank: 1, damage: 1}"
+)
+
+func TestRuleSetScenarios(t *testing.T) {
+	for _, c := range []struct{ name, keys, tickets, open, want string }{
+		{"no skill window unless it is named", ruleSet(ones, ""), "A 1s 500; B 2500", "", "A v B"},
+		{"a named skill window holds", "skill: {start: 50}, " + ruleSet(ones, ""), "A 1s 500; B 2500", "", ""},
+		{"the nearest in the rule's attribute", ruleSet(ones, widenLevel), "A 2s level=#20; B 1s level=#29; C 900 level=#22", "", "A v C"},
+		{"the nearest in rating once skill is named", "skill: {start: 900}, " + ruleSet(ones, widenLevel), "A 2s level=#20; B 1s level=#29; C 900 level=#22; D level=#31", "", "A v B; C v D"},
+		{"exactly at the limit, across a cell's edge", "skill: {start: 9}, " + ruleSet(ones, "rules: ["+closeLevel+"]"), "A 1s level=#15; B level=#25", "", "A v B"},
+		{"a newcomer does not get an expansion", ruleSet(ones, widenLevel), "A 20s level=#20; B 1s level=#45", "", ""},
+		{"nor take it from those who have it", ruleSet(ones, widenLevel), "A 20s level=#20; B 1s level=#35; C 12s level=#48", "", "A v C"},
+		{"unless the oldest sets the limits", ruleSet(ones, widenLevel+", algorithm: {expansionAgeSelection: oldest}"), "A 20s level=#20; B 1s level=#45", "", "A v B"},
+		{"the rating is the attribute", "rating_attribute: level, " + ruleSet(ones, widenLevel), "A 2s 1500; B 1s 1511; C 1491 level=#900", "", "A v C"},
+		{"a sort picks before nearness", ruleSet(ones, "rules: [{name: S, type: absoluteSort, sortAttribute: level, sortDirection: descending}]"), "A 2s; B 1s level=#5; C 900 level=#9", "", "A v C"},
+		{"open matches come first", ruleSet(ones, ""), "A 2s; B 1s", "m 9s: X v ", "m: - v A"},
+		{"or last", ruleSet(ones, "algorithm: {backfillPriority: low}"), "A 2s; B 1s; C", "m 9s: X v ", "m: - v C; A v B"},
+		{"a first choice before a nearer second choice", twosRoles, "A 9s roles=tank; B roles=damage; C roles=damage; D roles=damage,tank; E 1590 roles=tank", "", "A B v C E"},
+		{"the anchor plays what nobody else will", twosRoles, "A 9s roles=damage,tank; B roles=damage; C roles=damage; D roles=tank", "", "A B v C D"},
+		{"a real tank before an autofill", twosRoles + ", autofill_after: 5s", "A 9s roles=tank; B 8s roles=damage; C 7s roles=damage; D 6s roles=damage; E 1590 roles=tank", "", "A B v C E"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			pass := sketch.Pass(t, c.keys, c.tickets)
+			if c.open != "" {
+				pass.Open = []*mmf.OpenMatch{sketch.Open(t, pass, c.open)}
+			}
+			proposals, err := widening.New().Match(t.Context(), pass)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, proposal := range proposals {
+				if err := rules.Check(pass.Playlist, proposal, pass.Now); err != nil {
+					t.Error(err)
+				}
+			}
+			if got := sketch.Matches(proposals...); whoPlays(got) != whoPlays(c.want) {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+// whoPlays forgets the sides of new matches.
+func whoPlays(matches string) string {
+	var sorted []string
+	for match := range strings.SplitSeq(matches, "; ") {
+		if !strings.Contains(match, ":") {
+			match = strings.Join(slices.Sorted(strings.FieldsSeq(match)), " ")
+		}
+		sorted = append(sorted, match)
+	}
+	return strings.Join(sorted, "; ")
+}
+
+func TestExplanationsNameTheRule(t *testing.T) {
+	const evenCounts = `rules: [{name: Even, type: comparison, operation: "=", measurements: "count(teams[*].players)"}]`
+	const fewer = `expansions: [{target: "teams[*].minPlayers", steps: [{waitTimeSeconds: 30, value: 1}]}]`
+	for _, c := range []struct{ keys, tickets, open, want string }{
+		{
+			ruleSet(ones, widenLevel), "A 20s level=#20; B 4s level=#45", "",
+			"The rule CloseLevel stands in its way: the nearest match has a distance of 25, and the rule allows at most 10, " +
+				"going by the wait of that match's newest ticket (4s). If nobody else came, it would match in 6s.",
+		},
+		{
+			ruleSet(ones, widenLevel), "A 12s level=#20; B 40s level=#65", "",
+			"a distance of 45, and the rule allows at most 30, going by its own wait (12s). If nobody else came, waiting would never end that.",
+		},
+		{
+			ruleSet(ones, widenLevel+", algorithm: {expansionAgeSelection: oldest}"), "A 2s level=#20; B 7s level=#45", "",
+			"at most 10, going by the wait of that match's oldest ticket (7s). If nobody else came, it would match in 3s.",
+		},
+		{
+			ruleSet(ones, widenLevel), "A 20s level=#20", "m 3s: X level=#45 v ",
+			"a distance of 25, and the rule allows at most 10, going by the open match's wait (3s). If nobody else came, it would match in 7s.",
+		},
+		{
+			ruleSet(ones, "rules: ["+closeLevel+", "+sameMode+"]"), "A mode=duo; B mode=<secret>", "",
+			"The rule SameMode stands in its way: the nearest match has 2 different values, and the rule allows only one. If",
+		},
+		{
+			ruleSet("minPlayers: 2, maxPlayers: 2", fewer), "A 20s; B 10s", "",
+			"The rule teams[red].minPlayers stands in its way: the nearest match has 1 player, and the rule allows at least 2, " +
+				"going by the wait of that match's newest ticket (10s). If nobody else came, it would match in 20s.",
+		},
+		{ruleSet("minPlayers: 1, maxPlayers: 3", evenCounts), "A x2; B", "", "The rule Even stands in its way"},
+		{
+			ruleSet(ones, `rules: [{name: Fast, type: latency, maxLatency: 50}]`), "A eu:70; B eu:20", "",
+			"The rule Fast stands in its way: the nearest match has 70 ms, and the rule allows at most 50 ms. If",
+		},
+		{
+			ruleSet(ones, `rules: [{name: Veterans, type: comparison, operation: ">=", measurements: "`+everyLevel+`", referenceValue: 30}]`), "A level=#7", "",
+			"The rule Veterans stands in its way: the nearest match has 7, and the rule allows at least 30. If",
+		},
+		{ruleSet(ones, ""), "A level=seven; B", "", "The rule playerAttributes stands in its way"},
+		{twosRoles, "A roles=tank" + sketch.Many(5, "D", "roles=damage"), "", "Too few of the players who suit it will play tank. If nobody else came, waiting would never"},
+		{twosRoles + ", autofill_after: 1m", "A roles=tank" + sketch.Many(3, "D", "15s roles=damage"), "", "will play tank. If nobody else came, it would match in 45s."},
+	} {
+		pass := sketch.Pass(t, c.keys, c.tickets)
+		if c.open != "" {
+			pass.Open = []*mmf.OpenMatch{sketch.Open(t, pass, c.open)}
+		}
+		e, err := widening.Explain(t.Context(), pass, "A")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !strings.Contains(e.Summary(), c.want) {
+			t.Errorf("%s:\n got: %s\nwant: %s", c.tickets, e.Summary(), c.want)
+		}
+		if e.Breach != nil && e.Breach.SetBy != nil && e.Breach.SetBy != pass.Tickets[0] {
+			t.Errorf("%s: the explanation gives away ticket %s", c.tickets, e.Breach.SetBy.ID)
+		}
+	}
+}
+
+func TestExplanationsCountWhomRulesAndRolesRemove(t *testing.T) {
+	pass := sketch.Pass(t, "roles: {tank: 1, damage: 1}, "+ruleSet("minPlayers: 2, maxPlayers: 2", "rules: ["+sameMode+"]"),
+		"A roles=tank; B roles=damage; C mode=duo roles=damage; D mode=duo roles=tank; E x2 roles=damage")
+	e, err := widening.Explain(t.Context(), pass, "A")
+	if want := []widening.Removal{{Rule: widening.Roles, Tickets: 1}, {Rule: widening.RuleSet, Tickets: 2}}; err != nil || !slices.Equal(e.Removed, want) || e.Candidates != 1 {
+		t.Errorf("removed %v and left %d (%v), want %v and 1", e.Removed, e.Candidates, err, want)
+	}
+}
+
+// The search's effort is counted in steps, so what a large pool matches is the same on any machine.
+func TestRulesAndRolesMatchNearlyAllThatTheyCan(t *testing.T) {
+	for _, c := range []struct {
+		keys  string
+		tanks int
+		least float64
+	}{
+		{fivesWith(sameMode + ", " + closeLevel), 0, 0.97},
+		{fivesRamps + fivesWith(sameMode+", "+closeLevel), 0, 0.85},
+		{fivesRamps + fivesWith(sameMode+", "+evenTeams), 0, 0.9},
+		{fivesRoles, 5, 0.22}, // a fifth of the seats need one of the 5%
+	} {
+		pass, _ := ruledFives(t, c.keys, c.tanks, 4000)
+		proposals, err := widening.New().Match(t.Context(), pass)
+		if share := matchedShare(pass, proposals); err != nil || share < c.least {
+			t.Errorf("%s: matched %.3f (%v), want at least %.2f", c.keys, share, err, c.least)
+		}
+		for _, proposal := range proposals {
+			if err := rules.Check(pass.Playlist, proposal, pass.Now.Add(time.Second)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}
