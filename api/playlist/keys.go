@@ -44,15 +44,15 @@ func (p *Playlist) codec(extra ...field) codec {
 		{"roles", p.rolesCodec()},
 		{"autofill_after", unlessZero(&p.AutofillAfter, positiveDuration)},
 		{"skill", block([]field{
-			{"start", numberOrNone(&p.Skill.Start, 0, maxNumber)},
+			{"start", numberOrNone(&p.Skill.Start)},
 			{"per_second", number(&p.Skill.PerSecond, 0, maxNumber)},
-			{"limit", numberOrNone(&p.Skill.Limit, 0, maxNumber)},
+			{"limit", numberOrNone(&p.Skill.Limit)},
 			{"policy", choice(&p.Skill.Policy, Anchor, Mutual)},
 		}).then(p.Skill.settle(rising))},
 		{"latency", block([]field{
-			{"start", numberOrNone(&p.Latency.Start, 0, maxNumber)},
+			{"start", numberOrNone(&p.Latency.Start)},
 			{"per_second", number(&p.Latency.PerSecond, 0, maxNumber)},
-			{"limit", numberOrNone(&p.Latency.Limit, 0, maxNumber)},
+			{"limit", numberOrNone(&p.Latency.Limit)},
 		}).then(p.Latency.settle(rising))},
 		{"quality", p.Quality.codec(falling, 1)},
 		{"party", block([]field{

@@ -130,7 +130,8 @@ func (r *ruleReader) expression(v value, aggregation ruleset.Aggregation) *rules
 // hasReference is false for the empty text that PGOS leaves in an unused key.
 func (r *ruleReader) hasReference() bool {
 	reference := r.v.get("referenceValue")
-	return reference.given() && !(reference.node.kind == scalarNode && reference.node.text == "" && r.root.has("version"))
+	unused := reference.node.kind == scalarNode && reference.node.text == "" && r.root.has("version")
+	return reference.given() && !unused
 }
 
 func (r *ruleReader) readMeasurements(v value) {

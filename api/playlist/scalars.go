@@ -120,12 +120,12 @@ func number(target *float64, least, most float64) codec {
 }
 
 // numberOrNone reads "none" as +Inf.
-func numberOrNone(target *float64, least, most float64) codec {
-	return scalar(target, "none or "+numberAllowed(least, most), func(s string) (float64, bool) {
+func numberOrNone(target *float64) codec {
+	return scalar(target, "none or "+numberAllowed(0, maxNumber), func(s string) (float64, bool) {
 		if s == "none" {
 			return math.Inf(1), true
 		}
-		return parseNumber(s, least, most)
+		return parseNumber(s, 0, maxNumber)
 	}, formatNumber)
 }
 

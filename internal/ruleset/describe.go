@@ -18,7 +18,7 @@ func (s *Set) Describe(r *Rule) string {
 func (s *Set) meaning(r *Rule) string {
 	switch r.Type {
 	case Distance:
-		return fmt.Sprintf("%s must differ from %s by %s", r.Subject(), r.against(), r.limits(""))
+		return fmt.Sprintf("%s must differ from %s by %s", r.Subject(), r.against(), r.limits())
 	case Comparison:
 		return r.comparison()
 	case Collection:
@@ -29,7 +29,7 @@ func (s *Set) meaning(r *Rule) string {
 		if name := r.Measurements[0].Path().Attribute; r.Max == nil {
 			return "all players must have the same " + name
 		}
-		return fmt.Sprintf("the highest and the lowest %s in the match must differ by %s", r.Measurements[0].Path().Attribute, r.limits(""))
+		return fmt.Sprintf("the highest and the lowest %s in the match must differ by %s", r.Measurements[0].Path().Attribute, r.limits())
 	case Compound:
 		return "this must hold: " + s.Logic(r.Statement)
 	default:
@@ -53,13 +53,13 @@ func (r *Rule) against() string {
 	return r.Constant.Describe("")
 }
 
-func (r *Rule) limits(unit string) string {
+func (r *Rule) limits() string {
 	var limits []string
 	if r.Min != nil {
-		limits = append(limits, "at least "+r.Min.Describe(unit))
+		limits = append(limits, "at least "+r.Min.Describe(""))
 	}
 	if r.Max != nil {
-		limits = append(limits, "at most "+r.Max.Describe(unit))
+		limits = append(limits, "at most "+r.Max.Describe(""))
 	}
 	return strings.Join(limits, " and ")
 }
@@ -94,11 +94,11 @@ func (r *Rule) collection() string {
 	}
 	switch r.Operation {
 	case Common:
-		return fmt.Sprintf("the number of values common to %s must be %s%s", r.Subject(), r.limits(""), r.scope(3))
+		return fmt.Sprintf("the number of values common to %s must be %s%s", r.Subject(), r.limits(), r.scope(3))
 	case Contains:
-		return fmt.Sprintf("the number of times that %s appears in %s must be %s%s", r.against(), r.Subject(), r.limits(""), r.scope(depth))
+		return fmt.Sprintf("the number of times that %s appears in %s must be %s%s", r.against(), r.Subject(), r.limits(), r.scope(depth))
 	default:
-		return fmt.Sprintf("the number of values that %s shares with %s must be %s", r.Subject(), r.against(), r.limits(""))
+		return fmt.Sprintf("the number of values that %s shares with %s must be %s", r.Subject(), r.against(), r.limits())
 	}
 }
 

@@ -45,6 +45,7 @@ func (w *Wish) Shelves(roles int) (shelves Shelves) {
 
 // All yields each shelf in the set.
 func (s Shelves) All(yield func(int) bool) {
-	for ; s != 0 && yield(bits.TrailingZeros32(uint32(s))); s &= s - 1 {
+	for s != 0 && yield(bits.TrailingZeros32(uint32(s))) {
+		s &= s - 1
 	}
 }

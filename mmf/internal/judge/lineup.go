@@ -154,8 +154,9 @@ func (t *Table) BeginOpen(open *mmf.OpenMatch) (sides []int) {
 		}
 	}
 	for at := range open.Sides {
-		side, known := &open.Sides[at], true
+		side := &open.Sides[at]
 		if t.names != nil {
+			var known bool
 			if at, known = t.names[side.Name]; !known {
 				return nil
 			}
