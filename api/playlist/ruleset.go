@@ -32,7 +32,9 @@ func (p *Playlist) ruleSetCodec() codec {
 			switch {
 			case v.node.kind == blockNode:
 				p.adopt(readRuleSet(v))
-			case v.node.kind != scalarNode || v.node.text == "" || v.reading.inProfile:
+			case v.reading.inProfile:
+				v.refuse("the rule set itself, as a profile names no files")
+			case v.node.kind != scalarNode || v.node.text == "":
 				v.refuse("the name of a rule set's file, or a rule set")
 			default:
 				p.followRuleSet(v)

@@ -2,6 +2,7 @@ package playlist
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ var ruleTypes = map[string]ruleset.Type{
 	"collection": ruleset.Collection, "batchDistance": ruleset.BatchDistance, "compound": ruleset.Compound,
 	"absoluteSort": ruleset.AbsoluteSort, "distanceSort": ruleset.DistanceSort,
 }
+
+// expressionLike is loose, so that a misspelt expression is refused, and not taken for plain text that nobody has.
+var expressionLike = regexp.MustCompile(`(?i)teams\s*\[|\]\s*\.\s*player`)
 
 // ruleReader builds one rule. Its keys are read in order, and each may rely on those before it.
 type ruleReader struct {
@@ -43,7 +47,9 @@ func (s *setReader) readRule(v value) {
 
 func ruleType() codec {
 	return reader(func(v value) {
-		if _, known := ruleTypes[v.node.text]; !known {
+		if !v.given() {
+			v.faultf("is missing; it is required")
+		} else if _, known := ruleTypes[v.node.text]; !known {
 			v.refuseFor(&ruleset.UnknownError{What: "type of rule", Name: v.node.text, Known: slices.Sorted(maps.Keys(ruleTypes))})
 		}
 	})
@@ -186,7 +192,7 @@ func (r *ruleReader) readReference(v value) {
 	case !r.v.get("measurements").sound() || !r.v.get("operation").sound() || !r.hasReference():
 	case rule.Operation == ruleset.Common:
 		v.faultf("has no meaning in an intersection; did you mean the operation %s?", ruleset.SharedWith)
-	case !strings.Contains(strings.ToLower(v.node.text), "teams["):
+	case !expressionLike.MatchString(v.node.text):
 		rule.Constant = ruleset.Schedule{readConstant(v, rule)}
 	default:
 		if rule.Reference = r.expression(v, r.aggregation); rule.Reference != nil {
@@ -219,18 +225,30 @@ func readConstant(v value, rule *ruleset.Rule) ruleset.Step {
 	case rule.Measurements[0].Shape.Element == ruleset.Numbers:
 		valueNumber(&step.Number).read(v)
 	case rule.Operation == ruleset.SharedWith && v.node.kind == listNode:
-		list(&step.Texts, maxValueItems, valueText).read(v)
+		list(&step.Texts, maxValueItems, plainText).read(v)
 		step.Texts = append([]string{}, step.Texts...)
 	default:
 		step.Texts = make([]string, 1)
-		valueText(&step.Texts[0]).read(v)
+		plainText(&step.Texts[0]).read(v)
 	}
 	return step
+}
+
+func plainText(target *string) codec {
+	return valueText(target).then(func(v value) {
+		if expressionLike.MatchString(*target) {
+			v.refuse("plain text; an expression cannot stand in a list or in an expansion")
+		}
+	})
 }
 
 func (r *ruleReader) readStatement(v value) {
 	if v.node.kind != scalarNode {
 		v.refuse("a statement, such as or(SameMap, not(SameMode))")
+		return
+	}
+	if slices.ContainsFunc(r.set.Rules, func(earlier ruleset.Rule) bool { return earlier.Name == "" }) {
+		v.markUnsound() // it may mean the rule whose name is at fault
 		return
 	}
 	statement, err := r.set.ParseStatement(v.node.text)

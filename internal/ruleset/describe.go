@@ -180,7 +180,7 @@ func (e *Expr) Phrase() string {
 	case e.Func == Flatten:
 		return e.Arg.Phrase()
 	case e.Func == SetIntersection:
-		return "the values common to " + e.Arg.Phrase()
+		return "the values common to " + e.Arg.Phrase() + either(e.Shape.Depth > 1, " within each team", "")
 	case e.Arg == nil && e.Leaf < IDLeaf:
 		return "the " + e.noun() + e.whose(" of ", "")
 	case e.Arg == nil:
