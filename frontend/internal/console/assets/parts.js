@@ -33,7 +33,7 @@ export const commas = (items) => items.flatMap((item, i) => (i ? [', ', item] : 
 export const quiet = (...content) => html('span', {class: 'quiet'}, ...content);
 
 /** @type {(text: string, tone: Tone) => Element} */
-export const badge = (text, tone) => html('span', {class: `badge ${tone}`}, text);
+export const badge = (text, tone) => html('span', {class: `badge ${tone}`}, name(text));
 
 /** @type {[Tone, string][]} */
 const tones = [

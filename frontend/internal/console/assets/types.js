@@ -4,8 +4,9 @@
 /** @typedef {string} Duration Seconds, such as "1.5s". */
 
 /**
+ * @typedef {{name: string, seats: number, players_willing: number, scarce: boolean}} Role
  * @typedef {{id: string, description: string, teams: {name: string, size: number}[], ranked: boolean,
- *   players_waiting: number, paused_because: string}} Playlist
+ *   players_waiting: number, paused_because: string, roles: Role[], autofill_after: ?Duration}} Playlist
  * @typedef {{id: string, drained_because: string}} Region
  * @typedef {{start: Time, players_waiting: number, matches_per_minute: number, median_wait: ?Duration,
  *   p95_wait: ?Duration, mean_quality?: number, lowest_quality?: number}} Period
@@ -20,19 +21,20 @@
  * @typedef {{id: string, latency: Record<string, number>, roles: string[], avoid: string[], map_vetoes: string[],
  *   attributes: Record<string, number | string | string[] | Record<string, number>>, can_host: boolean}} Player
  * @typedef {{deadline: Time, accepted: number, asked: number}} ReadyCheck
- * @typedef {{match_id: string, playlist: string, side: string}} Assignment
- * @typedef {{playlist: string, rating?: number, window: number, estimated_wait: ?Duration}} Search
+ * @typedef {{match_id: string, playlist: string, side: string, roles: Record<string, string>}} Assignment
+ * @typedef {{estimated_wait: ?Duration}} Search
  * @typedef {{at: Time, step: string, reason: string, message: string, match_id: string, at_fault: string[], searches: Search[],
- *   ready_check: ?ReadyCheck, host_id: string, subject: string}} TicketEvent
+ *   ready_check: ?ReadyCheck, assignment: ?Assignment, host_id: string, subject: string}} TicketEvent
  * @typedef {{id: string, state: string, queued_at: Time, match_id: string, connection: string, playlists: string[],
  *   players: Player[], party_id: string, last_event: TicketEvent, backfilled: boolean}} Ticket
- * @typedef {{playlist: string, summary: string, rating?: number, window: number, ceiling: number, floor: number,
+ * @typedef {{rule: string, measured: string, allowed: string}} Breach
+ * @typedef {{playlist: string, summary: string, rating?: number, window?: number, ceiling?: number, floor: number,
  *   regions: string[], removed: {rule: string, tickets: number}[], candidates: number, blocker: string,
- *   outlook: string, function: string, held_until: ?Time}} Explanation
+ *   outlook: string, function: string, held_until: ?Time, breach: ?Breach, lacking_roles: string[]}} Explanation
  */
 
 /**
- * @typedef {{id: string, state: string, ticket_id: string, backfilled: boolean}} Seat
+ * @typedef {{id: string, state: string, ticket_id: string, backfilled: boolean, role: string}} Seat
  * @typedef {{name: string, players: Seat[], bots: number}} Side
  * @typedef {{state: string, strategy: string, message: string, seats: Record<string, number>}} Backfill
  * @typedef {{at: Time, step: string, reason: string, message: string, players: Seat[], ready_check: ?ReadyCheck, backfill: ?Backfill,

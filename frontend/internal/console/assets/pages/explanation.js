@@ -4,7 +4,7 @@ import {Failure, search} from '../api.js';
 import {bar} from '../charts.js';
 import {html} from '../dom.js';
 import {capitalised, clock, count, epochSeconds, quality, rating, words} from '../format.js';
-import {againButton, badge, card, columns, facts, link, name, notice, quiet, stack, stateBadge} from '../parts.js';
+import {againButton, badge, card, columns, commas, facts, link, name, notice, quiet, stack, stateBadge} from '../parts.js';
 
 // An explanation is a whole pass. The page rests a hundred times as long as one took, so it costs a large pool little.
 const restFactor = 100;
@@ -28,18 +28,24 @@ function funnel({removed, candidates, blocker}) {
 
 /** @param {Explanation} explanation */
 function explained(explanation) {
-  const {playlist, summary, outlook, window, ceiling, floor, regions, blocker, held_until: held} = explanation;
+  const {playlist, summary, outlook, window, ceiling, floor, regions, blocker, held_until: held, breach, lacking_roles: lacking} = explanation;
   return html('div', {class: 'explanation'},
     html('p', {class: 'marks'}, link('queues', playlist), blocker === 'paused' ? badge('Paused', 'warn') : stateBadge(outlook)),
-    html('p', {class: 'summary'}, summary),
+    html('p', {class: 'summary'}, name(summary)),
     explanation.function !== 'widening' &&
       html('p', {class: 'quiet'}, 'These are the rules of widening. The function here is ', name(explanation.function), ', which may choose differently.'),
     columns(
       html('div', {}, html('h3', {}, 'What it accepts'), facts([
-        ['Rating', `${rating(explanation.rating)} ± ${rating(window)}`],
-        ['Latency', [`up to ${Math.round(ceiling)} ms`, regions.length > 0 && quiet(' · ', name(regions.join(', ')))]],
-        ['Quality', `at least ${quality(floor)}`],
+        ['Rating', window === undefined ? 'any' : `${rating(explanation.rating)} ± ${rating(window)}`],
+        ['Latency', [ceiling === undefined ? 'any' : `up to ${Math.round(ceiling)} ms`, regions.length > 0 && quiet(' · ', name(regions.join(', ')))]],
+        ['Quality', floor > 0 ? `at least ${quality(floor)}` : 'any'],
         ['Sits out until', held && clock(epochSeconds(held))],
+      ])),
+      (breach || lacking.length > 0) && html('div', {}, html('h3', {}, 'What is in its way'), facts([
+        ['Rule', breach && html('code', {}, name(breach.rule))],
+        ['Nearest match', breach?.measured && name(breach.measured)],
+        ['Allowed', breach?.allowed && name(breach.allowed)],
+        ['Too few play', lacking.length > 0 && commas(lacking.map(name))],
       ])),
       funnel(explanation)));
 }

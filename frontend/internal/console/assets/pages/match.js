@@ -41,7 +41,8 @@ function sideCard({name: title, players, bots}, match, ratings) {
   return card(name(title), quiet(about.filter(Boolean).join(' · ')),
     !players.length ? empty('No players', 'Nobody holds a seat on this side.') : table(players, [
       ['Player', 'wraps', (seat) => html('span', {class: 'marks'},
-        link('players', seat.id), seat.id === match.host_id && badge('Host', 'plain'), seat.backfilled && badge('Backfilled', 'busy'))],
+        link('players', seat.id), seat.role && badge(seat.role, 'plain'),
+        seat.id === match.host_id && badge('Host', 'plain'), seat.backfilled && badge('Backfilled', 'busy'))],
       ['Seat', 'extra', (seat) => stateBadge(seat.state)],
       ['Ticket', '', (seat) => shortLink('tickets', seat.ticket_id)],
       ['Rating now', 'number', (seat) => rating(ratings.get(seat.id))],

@@ -1,7 +1,7 @@
 // One queue: its past, who is in it, and who has just left it for a match.
-/** @import {Page, QueueReport, Waiting} from '../types.js' */
+/** @import {Page, Playlist, QueueReport, Waiting} from '../types.js' */
 import {getQueue} from '../api.js';
-import {legend, scatter} from '../charts.js';
+import {bar, legend, scatter} from '../charts.js';
 import {html} from '../dom.js';
 import {between, blank, count, duration, moment, plural, quality, rating, secondsOf} from '../format.js';
 import {address, badge, card, choices, columns, empty, figures, heading, link, name, notice, quiet, shortLink, stack, table} from '../parts.js';
@@ -42,6 +42,17 @@ function whoWaits({waiting, sampled, now}) {
     scatter('Waiting tickets, by rating and by wait', axes, dots),
     html('p', {class: 'caption'}, 'Each dot is a ticket. The higher it is, the longer it has waited. ',
       sampled && `This is a sample of ${plural(waiting.length, 'ticket')}: the oldest, and others from all along the queue.`));
+}
+
+/** @param {Playlist} playlist */
+function rolesCard({roles, autofill_after: autofill, players_waiting: waiting}) {
+  return card('Roles', autofill && quiet(`Anybody may be given any role after ${duration(secondsOf(autofill))}`),
+    table(roles, [
+      ['Role', 'wraps', (role) => html('span', {class: 'marks'}, name(role.name), role.scarce && badge('Scarce', 'warn'))],
+      ['Share of the queue', 'plot extra', (role) => bar(Math.min(1, role.players_willing / Math.max(1, waiting)), role.scarce ? 'second' : 'first')],
+      ['Will play it', 'number', (role) => count(role.players_willing)],
+      ['Seats', 'number', (role) => count(role.seats)],
+    ]));
 }
 
 /**
@@ -105,6 +116,7 @@ export function queuePage(id, options) {
         ]),
         trends(report.queue, report.now),
         whoWaits(report),
+        playlist.roles.length > 0 && rolesCard(playlist),
         columns(tickets(report), matches(report)),
       ];
     },

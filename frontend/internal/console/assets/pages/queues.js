@@ -8,7 +8,8 @@ import {depthSparkline} from './trends.js';
 
 /** @type {(playlist: Playlist) => Element} */
 export const playlistMarks = (playlist) => html('span', {class: 'marks'},
-  badge(shape(playlist.teams), 'plain'), playlist.ranked && badge('Ranked', 'plain'), playlist.paused_because && badge('Paused', 'warn'));
+  badge(shape(playlist.teams), 'plain'), playlist.ranked && badge('Ranked', 'plain'), playlist.paused_because && badge('Paused', 'warn'),
+  playlist.roles.filter((role) => role.scarce).map((role) => badge(`Needs ${role.name}`, 'warn')));
 
 /**
  * @param {Queue} queue

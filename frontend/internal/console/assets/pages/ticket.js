@@ -1,5 +1,5 @@
 // One ticket: where it stands, why, and how it got there.
-/** @import {Page, Player, Ticket, TicketEvent, Time} from '../types.js' */
+/** @import {Assignment, Page, Player, Ticket, TicketEvent, Time} from '../types.js' */
 import {search} from '../api.js';
 import {html} from '../dom.js';
 import {between, blank, capitalised, duration, moment, plural, secondsOf} from '../format.js';
@@ -8,12 +8,17 @@ import {explainer} from './explanation.js';
 
 const liveStates = ['SEARCHING', 'ACCEPTING', 'ALLOCATING'];
 
-/** @param {Player} player */
-function member({id, latency, attributes, roles, avoid, map_vetoes: vetoes, can_host: canHost}) {
+/**
+ * @param {Player} player
+ * @param {?Assignment} assignment
+ */
+function member({id, latency, attributes, roles, avoid, map_vetoes: vetoes, can_host: canHost}, assignment) {
+  const given = new Map(Object.entries(assignment?.roles ?? {})).get(id);
   const nearestFirst = Object.entries(latency).sort(([, a], [, b]) => a - b);
   return html('div', {class: 'member'}, html('h3', {}, link('players', id)), facts([
     ['Latency', nearestFirst.length ? commas(nearestFirst.map(([region, ms]) => name(`${region} ${Math.round(ms)} ms`))) : 'none reported'],
-    ['Roles', roles.length > 0 && commas(roles.map(name))],
+    ['Accepts', roles.length > 0 && commas(roles.map(name))],
+    ['Plays', given && name(given)],
     ['Attributes', Object.keys(attributes).length > 0 &&
       Object.entries(attributes).map(([key, value]) => html('div', {}, name(key), ': ', name(typeof value === 'string' ? value : JSON.stringify(value))))],
     ['Avoids', avoid.length > 0 && commas(avoid.map((other) => link('players', other)))],
@@ -69,7 +74,8 @@ export function ticketPage(id) {
         stack(ticket.state === 'SEARCHING' && await explain(signal, asked)),
         columns(
           card('Timeline', null, timeline(ticket.queued_at, events, detailOf)),
-          card(ticket.players.length > 1 ? `A party of ${plural(ticket.players.length, 'player')}` : 'Player', null, stack(ticket.players.map(member)))),
+          card(ticket.players.length > 1 ? `A party of ${plural(ticket.players.length, 'player')}` : 'Player', null,
+            stack(ticket.players.map((player) => member(player, ticket.last_event.assignment))))),
       ];
     },
   };
