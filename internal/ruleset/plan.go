@@ -22,6 +22,8 @@ type Plan struct {
 	Axis, Balance int
 	// Sorts are the indexes of the sort rules.
 	Sorts []int
+	// Tightens says that an expansion may forbid what a shorter wait allowed.
+	Tightens bool
 }
 
 // Bound is a limit on a column that follows from a rule.
@@ -47,6 +49,7 @@ func (s *Set) plan() Plan {
 		if r.Enforced {
 			s.learn(&p, r)
 		}
+		p.Tightens = p.Tightens || r.tightens()
 	}
 	if s.Algorithm.Balanced != "" && p.Balance == None {
 		p.Balance = s.ColumnFor(s.AttributeNamed(s.Algorithm.Balanced), "")
@@ -60,6 +63,28 @@ func (s *Set) plan() Plan {
 		}
 	}
 	return p
+}
+
+func (r *Rule) tightens() bool {
+	rises, falls := r.Constant.moves(1), r.Constant.moves(-1)
+	switch r.Operation {
+	case "<", "<=":
+		rises = false
+	case ">", ">=":
+		falls = false
+	}
+	startsLate := func(s Schedule) bool { return len(s) > 0 && s[0].After > 0 }
+	return rises || falls || r.Min.moves(1) || r.Max.moves(-1) || r.MaxLatency.moves(-1) || startsLate(r.Min) || startsLate(r.Max) || startsLate(r.MaxLatency)
+}
+
+// moves reports whether any step goes in the direction of the sign. A change of text goes in both.
+func (s Schedule) moves(sign float64) bool {
+	for i := 1; i < len(s); i++ {
+		if sign*(s[i].Number-s[i-1].Number) > 0 || !slices.Equal(s[i].Texts, s[i-1].Texts) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Set) learn(p *Plan, r *Rule) {
