@@ -4,7 +4,7 @@ GOLANGCI := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.
 
 GENERATED := '*.pb.go' '*.pb.gw.go' '*.swagger.json'
 
-.PHONY: verify lint test generate check-generated
+.PHONY: verify lint test generate check-generated dist
 
 verify: lint check-generated test
 
@@ -23,9 +23,17 @@ generate:
 	$(BUF) format --write
 	$(BUF) generate
 	$(BUF) generate --template api/gateway.gen.yaml
+	go test ./api/playlist -run TestTheSchemaIsCurrent -rewrite
 
 check-generated:
 	@before=$$(git ls-files -co --exclude-standard -z $(GENERATED) | xargs -0 cksum | sort); \
 	$(MAKE) --no-print-directory generate || exit; \
 	after=$$(git ls-files -co --exclude-standard -z $(GENERATED) | xargs -0 cksum | sort); \
 	[ "$$before" = "$$after" ] || { echo "generated code was stale: commit what 'make generate' wrote" >&2; exit 1; }
+
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+dist:
+	rm -rf dist
+	go run ./install/dist -version $(VERSION) $(PLATFORMS)

@@ -39,7 +39,7 @@ func (a *Agones) checkCacheLag(v value) {
 // regionCodec starts a region from the default, whose keys have been read by then.
 func (a *Agones) regionCodec(c *AgonesCluster) codec {
 	region := block(slices.Concat([]field{{"region", required(id(&c.Region))}, {"tls", c.TLS.codec()}}, c.fields()))
-	return codec{write: region.write, read: func(v value) {
+	return codec{form: region.form, write: region.write, read: func(v value) {
 		*c = a.Default
 		region.read(v)
 	}}
@@ -85,6 +85,7 @@ func (c *AgonesCluster) fillDefaults() {
 // selector is a block whose keys are the user's own.
 func selector(target *map[string]string) codec {
 	return codec{
+		form: namesTo(func() codec { return labelTemplate(new(string)) }),
 		read: func(v value) {
 			if v.node.kind != blockNode {
 				v.refuse("a block of labels, such as {agones.dev/fleet: duel}")

@@ -41,7 +41,7 @@ func (a *Allocator) tlsCodec() codec {
 		}
 		return a.Agones.Default.TLS.codec()
 	}
-	return codec{read: func(v value) { chosen().read(v) }, write: func() json.RawMessage { return chosen().write() }}
+	return codec{form: chosen().form, read: func(v value) { chosen().read(v) }, write: func() json.RawMessage { return chosen().write() }}
 }
 
 // only is a key that the other types of allocator refuse, where it would do nothing.

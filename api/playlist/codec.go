@@ -15,6 +15,7 @@ type codec struct {
 	required bool
 	// needsValue refuses the key with nothing after it. A blank "count:" from a template must not mean the default.
 	needsValue bool
+	form       form
 }
 
 // field is one key of a block.
@@ -47,6 +48,7 @@ func (c codec) then(step func(value)) codec {
 // block is a fixed set of keys. They are read in the order given here, so a key may depend on an earlier one.
 func block(fields []field) codec {
 	return codec{
+		form: form{types: []string{"object"}, keys: fields},
 		read: func(v value) { readBlock(v, fields) },
 		write: func() json.RawMessage {
 			var members []string
@@ -105,6 +107,7 @@ func checkKeys(v value, known []string) {
 // list replaces the whole default. The result has one element for each item in the file, sound or not.
 func list[T any](target *[]T, most int, element func(*T) codec) codec {
 	return codec{
+		form: form{types: []string{"array"}, each: func() codec { return element(new(T)) }},
 		read: func(v value) {
 			*target = nil
 			switch {
@@ -153,6 +156,7 @@ func (c codec) distinct(key string) codec {
 // optional leaves its pointer nil unless the key is given.
 func optional[T any](target **T, inner func(*T) codec) codec {
 	return codec{
+		form: inner(new(T)).form,
 		read: func(v value) {
 			*target = new(T)
 			inner(*target).read(v)

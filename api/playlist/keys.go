@@ -91,7 +91,7 @@ func (p *Playlist) codec(extra ...field) codec {
 // teamsCodec takes one group or a list of them.
 func (p *Playlist) teamsCodec() codec {
 	groups := list(&p.Teams, maxTeams, (*TeamGroup).codec)
-	return codec{write: groups.write, read: func(v value) {
+	return codec{form: either(groups.form, new(TeamGroup).codec().form), write: groups.write, read: func(v value) {
 		if v.node.kind == listNode {
 			groups.read(v)
 			return
@@ -122,7 +122,7 @@ func (r *Ramp) codec(way direction, most float64) codec {
 // mismatchCodec takes a ramp, or a plain number for one that never moves.
 func (p *Playlist) mismatchCodec(r *Ramp) codec {
 	ramp := r.codec(rising, maxTeamSize)
-	return codec{write: ramp.write, read: func(v value) {
+	return codec{form: either(ramp.form, number(&r.Start, 0, maxTeamSize).form), write: ramp.write, read: func(v value) {
 		if v.node.kind == scalarNode {
 			number(&r.Start, 0, maxTeamSize).read(v)
 			r.Limit = r.Start

@@ -17,6 +17,7 @@ type Role struct {
 
 func (p *Playlist) rolesCodec() codec {
 	return codec{
+		form: namesTo(func() codec { return integer(new(int), 1, maxTeamSize) }),
 		read: func(v value) {
 			eachEntry(v, MaxRoles, "the seats of each role on a team, such as {tank: 1, damage: 2, support: 2}", func(name string, count value) {
 				role := Role{}

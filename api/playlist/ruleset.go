@@ -28,6 +28,7 @@ func ParseRuleSet(id, name string, data []byte) (*Playlist, error) {
 
 func (p *Playlist) ruleSetCodec() codec {
 	return codec{
+		form: form{types: []string{"string", "object"}},
 		read: func(v value) {
 			switch {
 			case v.node.kind == blockNode:

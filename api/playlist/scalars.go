@@ -39,6 +39,7 @@ func scalar[T any](target *T, allowed string, parse func(string) (T, bool), form
 		},
 		write:      func() json.RawMessage { return format(*target) },
 		needsValue: true,
+		form:       form{types: anyScalar, allowed: allowed},
 	}
 }
 
@@ -83,7 +84,9 @@ func label(longest int) func(*string) codec {
 }
 
 func choice[T ~string](target *T, choices ...T) codec {
-	return textWhere(target, oneOf(words(choices)), func(s string) bool { return slices.Contains(choices, T(s)) })
+	c := textWhere(target, oneOf(words(choices)), func(s string) bool { return slices.Contains(choices, T(s)) })
+	c.form.words = words(choices)
+	return c
 }
 
 func words[T ~string](choices []T) []string {
@@ -110,13 +113,13 @@ func integer(target *int, least, most int) codec {
 	return scalar(target, fmt.Sprintf("a whole number from %d to %d", least, most), func(s string) (int, bool) {
 		n, ok := parseNumber(s, float64(least), float64(most))
 		return int(n), ok && n == math.Trunc(n)
-	}, func(n int) json.RawMessage { return json.RawMessage(strconv.Itoa(n)) })
+	}, func(n int) json.RawMessage { return json.RawMessage(strconv.Itoa(n)) }).numeric(float64(least), float64(most))
 }
 
 func number(target *float64, least, most float64) codec {
 	return scalar(target, numberAllowed(least, most), func(s string) (float64, bool) {
 		return parseNumber(s, least, most)
-	}, formatNumber)
+	}, formatNumber).numeric(least, most)
 }
 
 // numberOrNone reads "none" as +Inf.
@@ -126,7 +129,7 @@ func numberOrNone(target *float64) codec {
 			return math.Inf(1), true
 		}
 		return parseNumber(s, 0, maxNumber)
-	}, formatNumber)
+	}, formatNumber).numeric(0, maxNumber)
 }
 
 func numberAllowed(least, most float64) string {

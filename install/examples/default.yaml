@@ -1,5 +1,5 @@
-# The config that `lineup serve` uses when there is no --config.
-# Copy it, edit it, and try it with `lineup check FILE`. docs/playlists.md has every key.
+# The config that `lineup serve` uses when there is no --config, and that `lineup init` writes.
+# Edit it, and try it with `lineup check FILE`. docs/playlists.md has every key.
 
 playlists:
   # Only id and teams are required.

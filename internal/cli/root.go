@@ -38,6 +38,7 @@ func newRoot() *cobra.Command {
 		Long: "Lineup is a skill-based matchmaker for online games, built as Open Match plugins.\n\n" +
 			"Every flag can also be set as a variable: --open-match is LINEUP_OPEN_MATCH.",
 		Example:       "  lineup demo\n  lineup serve --config lineup.yaml",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -51,11 +52,21 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
 	logging.register(root.PersistentFlags())
-	root.AddCommand(demoCommand(log), serveCommand(log), tokenCommand(), loadCommand(), doctorCommand(log))
-	root.AddCommand(simulateCommand(log), tuneCommand(log))
-	root.AddCommand(serviceCommands(log)...)
-	root.AddCommand(slices.Concat(matchCommands(log), ratingsCommands(log), checkCommands(log))...)
+	addGroup(root, "Start", demoCommand(log), initCommand(), serveCommand(log))
+	addGroup(root, "Try a config", slices.Concat(checkCommands(log), matchCommands(log), []*cobra.Command{simulateCommand(log), tuneCommand(log)})...)
+	addGroup(root, "Run beside Open Match", serviceCommands(log)...)
+	addGroup(root, "Operate", append(ratingsCommands(log), doctorCommand(log), loadCommand(), tokenCommand())...)
+	root.AddCommand(schemaCommand(), versionCommand())
+	addCompletion(root)
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 // setFlagsFromEnvironment fills each flag that the command line left out from its LINEUP_* variable.

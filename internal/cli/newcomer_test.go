@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lineup-mm/lineup/install/examples"
+)
+
+func lineupSays(args ...string) (string, error) {
+	var out strings.Builder
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetOut(&out)
+	root.SetErr(&out)
+	err := root.Execute()
+	return out.String(), err
+}
+
+func TestEveryCommandHasAnExampleWithRealFlags(t *testing.T) {
+	call := regexp.MustCompile(`\blineup ([^|&;>)#\n]+)`)
+	eachCommand(newRoot(), func(cmd *cobra.Command) {
+		if !strings.Contains(cmd.Example, cmd.CommandPath()) {
+			t.Errorf("the help of '%s' has no example of it", cmd.CommandPath())
+		}
+		for _, line := range call.FindAllStringSubmatch(strings.ReplaceAll(cmd.Example, "\\\n", " "), -1) {
+			called, args, err := newRoot().Find(strings.Fields(line[1]))
+			if err == nil {
+				err = called.ParseFlags(args)
+			}
+			if err != nil {
+				t.Errorf("%s: %v", line[0], err)
+			}
+		}
+	})
+}
+
+func TestInitWritesEachExampleWithItsSchema(t *testing.T) {
+	for _, name := range examples.Names() {
+		path := filepath.Join(t.TempDir(), "new folder", "game.yaml")
+		if _, err := lineupSays("init", "--example", name, path); err != nil {
+			t.Fatal(err)
+		}
+		if out, err := lineupSays("check", path); err != nil {
+			t.Errorf("%s: %s%v", name, out, err)
+		}
+		config, _ := os.ReadFile(path)
+		named, _, _ := strings.Cut(strings.TrimPrefix(string(config), "# yaml-language-server: $schema="), "\n")
+		written, _ := os.ReadFile(filepath.Join(filepath.Dir(path), named))
+		if printed, err := lineupSays("schema"); err != nil || printed == "" || printed != string(written) {
+			t.Errorf("%s: the config points at %q, which is not the schema (%v)", name, named, err)
+		}
+	}
+}
+
+func TestInitLosesNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("lineup.yaml", []byte("mine"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for want, args := range map[string][]string{
+		"lineup.yaml is there already":    {"init"},
+		`no example named "nope"; choose`: {"init", "--example", "nope", "other.yaml"},
+		"would hold YAML":                 {"init", "lineup.json"},
+	} {
+		if _, err := lineupSays(args...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v: %v, want %q", args, err, want)
+		}
+	}
+	files, _ := os.ReadDir(".")
+	if kept, _ := os.ReadFile("lineup.yaml"); string(kept) != "mine" || len(files) != 1 {
+		t.Errorf("the folder has %v, and the config %q", files, kept)
+	}
+}
+
+func TestVersion(t *testing.T) {
+	command, err := lineupSays("version")
+	flag, _ := lineupSays("--version")
+	if err != nil || command != flag || !strings.HasPrefix(command, "lineup version ") || !strings.Contains(command, runtime.Version()) {
+		t.Errorf("got %q and %q: %v", command, flag, err)
+	}
+}
+
+func TestCompletion(t *testing.T) {
+	const config = "../../install/examples/default.yaml"
+	for want, args := range map[string][]string{
+		"duel\nranked5\n:4":         {"__complete", "simulate", "--config", config, "--playlist", ""},
+		"ranked5\n":                 {"__complete", "match", "--config", config, "--playlist", ""},
+		"batch\nfifo\nwidening\n:4": {"__complete", "tune", "--function", ""},
+		"serve\t":                   {"__complete", "ser"},
+		"zsh\t":                     {"__complete", "completion", ""},
+	} {
+		if got, err := lineupSays(args...); err != nil || !strings.Contains(got, want) {
+			t.Errorf("%v: got %.200q (%v), want %q", args, got, err, want)
+		}
+	}
+}
