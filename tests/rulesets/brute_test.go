@@ -107,14 +107,21 @@ func (n *tries) wantFound(t *testing.T, c *crowd, pass mmf.Pass, legal mmf.Propo
 	}
 }
 
+func (n *tries) wantSome(t *testing.T) {
+	t.Helper()
+	if t.Logf("%+v", *n); n.Matches == 0 || n.Joins == 0 {
+		t.Error("no pool had a match and a join")
+	}
+}
+
 func TestAPassFindsAMatchWhereBruteForceDoes(t *testing.T) {
+	var n tries
 	forEachFile(t, func(t *testing.T, s subject) {
-		var n tries
 		for seed := range seeds(25) {
 			n.search(t, newCrowd(s, seeded(seed)))
 		}
-		t.Logf("%+v", n)
 	})
+	n.wantSome(t)
 }
 
 func TestAPassFindsAMatchWhereBruteForceDoesUnderRandomRules(t *testing.T) {
@@ -123,9 +130,7 @@ func TestAPassFindsAMatchWhereBruteForceDoesUnderRandomRules(t *testing.T) {
 		rng := seeded(seed)
 		n.search(t, newCrowd(randomSubject(t, rng), rng))
 	}
-	if t.Logf("%+v", n); n.Matches == 0 || n.Joins == 0 {
-		t.Error("no pool had a match and a join")
-	}
+	n.wantSome(t)
 }
 
 func TestANewcomerMayJoinAMatchWhoseOwnLimitsHaveTightened(t *testing.T) {
