@@ -2,6 +2,7 @@ package widening
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -108,6 +109,9 @@ func (e Explanation) cause() string {
 	case MatchOn:
 		return "Too few players share the attributes that the playlist matches on."
 	case Latency:
+		if math.IsInf(e.Ceiling, 1) {
+			return "Too few players share a region with it."
+		}
 		if len(e.Regions) == 0 {
 			return fmt.Sprintf("It reaches no region within its latency ceiling of %.0f ms.", e.Ceiling)
 		}
