@@ -9,7 +9,7 @@ x-lineup: &lineup
   restart: unless-stopped
   read_only: true
   cap_drop: [ALL]
-  # A folder, because a mounted file would miss an editor's save by renaming.
+  # A folder, because a mounted file would miss an editor's save by renaming. Rule sets go in it too.
   volumes: ["${CONFIG_DIR:-./examples}:/etc/lineup:ro"]
   depends_on:
     redis: {condition: service_healthy}

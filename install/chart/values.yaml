@@ -7,7 +7,9 @@ imagePullSecrets: [] # names of Secrets
 
 # The text of the config file: --set-file config=lineup.yaml. A change restarts nothing.
 config: ""
-# Or a ConfigMap of your own, with the file in its entry lineup.yaml.
+# The rule sets that it names, by file name: --set-file 'ruleSets.ranked\.json=ranked.json'.
+ruleSets: {}
+# Or a ConfigMap of your own, with the file in its entry lineup.yaml and each rule set in another.
 existingConfigMap: ""
 
 # Secrets' entries that the director finds beside the config file, for its allocators.

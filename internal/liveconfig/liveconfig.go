@@ -1,4 +1,4 @@
-// Package liveconfig keeps a running service's config in step with its file.
+// Package liveconfig keeps a running service's config in step with its file, and with the rule sets that it names.
 package liveconfig
 
 import (
@@ -8,17 +8,23 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/sirupsen/logrus"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/ruleset"
 )
 
 // lookInterval is the time between two reads of the file. An edit takes effect on the second read that finds it.
 // Reading by name, unlike watching an inode, follows renames and symlink swaps on every file system.
 const lookInterval = 90 * time.Millisecond
+
+// retryLooks is how many looks pass before a refused config is tried again though nothing seems to have changed.
+// The fault may be in a rule set that no good config has named yet.
+const retryLooks = 10
 
 // Source holds the latest good config.
 type Source struct {
@@ -31,7 +37,9 @@ type Source struct {
 	// Only Run touches these once Open has returned.
 	previous snapshot // what the last look found
 	judged   snapshot // what was last taken or refused
-	refused  bool
+	ruleSets []string // the files that the last good reading named
+	refusal  error
+	looks    int
 }
 
 // Open loads the file at path. Run then follows it, unless it is a pipe, which can be read only once.
@@ -47,7 +55,8 @@ func Open(path string, log logrus.FieldLogger, options ...playlist.Option) (*Sou
 	s := Fixed(config)
 	if checkRegular(path) == nil {
 		s.path, s.options, s.log = path, options, log.WithField("file", path)
-		s.previous, s.judged = snapshot{data: data}, snapshot{data: data}
+		// What the rule sets held is not known, so a config that has any is read once more.
+		s.previous, s.judged, s.ruleSets = snapshot{data: data}, snapshot{data: data}, ruleSetFiles(config)
 	}
 	return s, nil
 }
@@ -83,43 +92,64 @@ func (s *Source) Run(ctx context.Context) error {
 }
 
 func (s *Source) look() {
-	now := takeSnapshot(s.path)
+	now := takeSnapshot(s.path, s.ruleSets...)
 	// The first part of a file that is still being written may be a valid config with fewer playlists.
-	settled := now.equal(s.previous)
+	settled, changed := now.equal(s.previous), !now.equal(s.judged)
 	s.previous = now
-	if !settled || now.equal(s.judged) {
+	s.looks++
+	if retry := s.refusal != nil && s.looks%retryLooks == 0; !settled || !changed && !retry {
 		return
 	}
-	s.judged = now
 	config, err := now.parse(s.path, s.options)
+	if err == nil {
+		// Parsing has read the rule sets afresh, and they too must have settled.
+		s.ruleSets = ruleSetFiles(config)
+		if s.previous = takeSnapshot(s.path, s.ruleSets...); !s.previous.equal(now) {
+			return
+		}
+	}
 	switch {
 	case err != nil:
-		s.log.WithError(err).Error("The config file was refused; the last good config stays in use")
+		if changed || err.Error() != s.refusal.Error() {
+			s.log.WithError(err).Error("The config file was refused; the last good config stays in use")
+		}
 	case !reflect.DeepEqual(config, s.Current()):
 		s.current.Store(config)
 		s.log.WithField("playlists", len(config.Playlists)).Info("Reloaded the config file")
-	case s.refused:
+	case s.refusal != nil:
 		s.log.Info("The config file is good again, with no setting changed")
 	}
-	s.refused = err != nil
+	s.judged, s.refusal = now, err
 }
 
-// snapshot is what one look found: the file's content, or why there is none.
-type snapshot struct {
-	data []byte
-	err  error
-}
-
-func takeSnapshot(path string) snapshot {
-	if err := checkRegular(path); err != nil {
-		return snapshot{err: err}
+func ruleSetFiles(config *playlist.Config) (paths []string) {
+	for _, p := range config.Playlists {
+		if set := ruleset.In(p.RuleSet); set != nil && set.File != "" && !slices.Contains(paths, set.File) {
+			paths = append(paths, set.File)
+		}
 	}
-	data, err := readFile(path)
-	return snapshot{data, err}
+	return paths
+}
+
+// snapshot is what one look found: the file's content, or why there is none, and the same of each rule set.
+type snapshot struct {
+	data     []byte
+	err      error
+	ruleSets []snapshot
+}
+
+func takeSnapshot(path string, ruleSets ...string) (s snapshot) {
+	if s.err = checkRegular(path); s.err == nil {
+		s.data, s.err = readFile(path)
+	}
+	for _, path := range ruleSets {
+		s.ruleSets = append(s.ruleSets, takeSnapshot(path))
+	}
+	return s
 }
 
 func (s snapshot) equal(other snapshot) bool {
-	return bytes.Equal(s.data, other.data) && fmt.Sprint(s.err) == fmt.Sprint(other.err)
+	return bytes.Equal(s.data, other.data) && fmt.Sprint(s.err) == fmt.Sprint(other.err) && slices.EqualFunc(s.ruleSets, other.ruleSets, snapshot.equal)
 }
 
 func (s snapshot) parse(name string, options []playlist.Option) (*playlist.Config, error) {

@@ -170,3 +170,48 @@ func TestAFixedSourceRunsUntilItsContextEnds(t *testing.T) {
 		}
 	})
 }
+
+func TestFollowsRuleSets(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		name := func(file string) func() {
+			return func() { write(t, filepath.Join(dir, "c.yaml"), "playlists: [{id: a, ruleset: "+file+"}]") }
+		}
+		size := func(file, players string) func() {
+			return func() {
+				write(t, filepath.Join(dir, file), `{"ruleLanguageVersion": "1.0", "teams": [{"name": "all", "minPlayers": 1, "maxPlayers": `+players+`}]}`)
+			}
+		}
+		name("one.json")()
+		size("one.json", "2")()
+		source, logged := follow(t, filepath.Join(dir, "c.yaml"))
+		for _, step := range []struct {
+			what   string
+			change func()
+			size   int
+			log    string
+		}{
+			{"nothing", func() {}, 2, ""},
+			{"an edit", size("one.json", "3"), 3, "Reloaded"},
+			{"a fault", size("one.json", "0"), 3, "one.json:1"},
+			{"its mending", size("one.json", "3"), 3, "good again"},
+			{"a file that is not there yet", name("two.json"), 3, "two.json"},
+			{"a fault in that one", size("two.json", "0"), 3, "two.json:1"},
+			{"its mending", size("two.json", "4"), 4, "Reloaded"},
+			{"an edit of the old file", size("one.json", "0"), 4, ""},
+			{"an edit of the new one", size("two.json", "5"), 5, "Reloaded"},
+		} {
+			logged.Reset()
+			step.change()
+			advance(3 * time.Second)
+			var lines []string
+			for _, entry := range logged.AllEntries() {
+				lines = append(lines, fmt.Sprint(entry.Message, entry.Data[logrus.ErrorKey]))
+			}
+			got := source.Current().Playlists[0].Teams[0].Size
+			if got != step.size || len(lines) != min(len(step.log), 1) || !strings.Contains(fmt.Sprint(lines), step.log) {
+				t.Errorf("after %s: the team has %d seats and the log %q, want %d and one line with %q", step.what, got, lines, step.size, step.log)
+			}
+		}
+	})
+}

@@ -114,9 +114,10 @@ func (l *loopback) fill(folder string, v volume) {
 		write(l.t, filepath.Join(folder, key), text)
 	}
 	for _, source := range v.Projected.Sources {
-		for _, item := range source.ConfigMap.Items {
-			data := l.objects.all("ConfigMap").named(l.t, source.ConfigMap.Name).Data
-			write(l.t, filepath.Join(folder, item.Path), l.mapHosts(lookUp(l.t, data, item.Key)))
+		if name := source.ConfigMap.Name; name != "" {
+			for key, text := range l.objects.all("ConfigMap").named(l.t, name).Data {
+				write(l.t, filepath.Join(folder, key), l.mapHosts(text))
+			}
 		}
 		for _, item := range source.Secret.Items {
 			write(l.t, filepath.Join(folder, item.Path), lookUp(l.t, l.secrets[source.Secret.Name], item.Key))

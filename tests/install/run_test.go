@@ -106,9 +106,9 @@ func TestTheRenderedChartMakesMatches(t *testing.T) {
 	check(t, err)
 	fleet := httptest.NewServer(handler)
 	t.Cleanup(fleet.Close)
-	release := func(playlists string) manifest {
-		return render(t, values(configFile(t, playlists+"allocator: {type: webhook, url: '"+fleet.URL+"', secret_file: fleet/secret}\n"),
-			"functions.ladder.image=ladder:test,allocatorFiles[0].path=fleet/secret,allocatorFiles[0].secret=fleet,allocatorFiles[0].key=signing")...)
+	release := func(playlists string, flags ...string) manifest {
+		return render(t, append(values(configFile(t, playlists+"allocator: {type: webhook, url: '"+fleet.URL+"', secret_file: fleet/secret}\n"),
+			"functions.ladder.image=ladder:test,allocatorFiles[0].path=fleet/secret,allocatorFiles[0].secret=fleet,allocatorFiles[0].key=signing"), flags...)...)
 	}
 	l := newLoopback(t, release(playlists), map[string]labels{"keys": {"backend-keys": backendKey}, "fleet": {"signing": secret}})
 	l.start()
@@ -133,7 +133,8 @@ func TestTheRenderedChartMakesMatches(t *testing.T) {
 		t.Errorf("cannot export ratings from the pod:\n%s", output)
 	}
 
-	l.objects = release(playlists + "  - {id: added, teams: {count: 2, size: 1}}\n")
+	ruleSet := configFile(t, `{"ruleLanguageVersion": "1.0", "teams": [{"name": "side", "minPlayers": 1, "maxPlayers": 1, "quantity": 2}]}`)
+	l.objects = release(playlists+"  - {id: added, ruleset: duel.json}\n", `--set-file=ruleSets.duel\.json=`+ruleSet)
 	l.secrets["keys"]["backend-keys"] += "\nthe-next-backend-key"
 	l.mount()
 	for _, name := range []string{"frontend", "director", "ratingsvc"} {

@@ -2,7 +2,6 @@ package install
 
 import (
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -43,6 +42,7 @@ func TestBadValuesAreRefused(t *testing.T) {
 		},
 		"at odds": {
 			"auth.insecure=true":                                           "no credentials",
+			"ruleSets.a=teams":                                             "put each rule set in that ConfigMap",
 			"api.type=LoadBalancer":                                        "needs api.type ClusterIP",
 			"config=playlists,existingConfigMap=mine":                      "config or existingConfigMap, not both",
 			"auth.jwks=https://example.com/keys,auth.entries.jwks=keys":    "auth.entries.jwks, not both",
@@ -52,6 +52,8 @@ func TestBadValuesAreRefused(t *testing.T) {
 		"empty": {
 			"auth.entries.backendKeys=": "no authentication",
 			"config=lineup.yaml":        "not its name",
+			`ruleSets.a\.json=a.json`:   "no teams in a.json",
+			"ruleSets.b.json=teams":     "Escape the dot",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -161,7 +163,9 @@ func TestANewConfigArrivesWholeAndRestartsNothing(t *testing.T) {
 	t.Parallel()
 	const saved = "\ufeff# Zoë's {{ .Release.Name }} \"list\"\r\n---\r\nplaylists:\r\n  - {id: no, teams: {count: 2, size: 1}}\t \r\n"
 	before := render(t, values(example)...)
-	after := render(t, values(write(t, filepath.Join(t.TempDir(), "lineup.yaml"), saved))...)
+	const ruleSet = "\ufeff// Zoë's\r\n{\"teams\": []}"
+	after := render(t, append(values(configFile(t, saved)), `--set-file=ruleSets.ranked\.json=`+configFile(t, ruleSet))...)
+	same(t, "the rule set", ruleSet, after.all("ConfigMap").named(t, "lineup-config").Data["ranked.json"])
 	same(t, "the file", saved, after.all("ConfigMap").named(t, "lineup-config").Data["lineup.yaml"])
 	same(t, "the workloads", before.workloads(), after.workloads())
 }

@@ -43,9 +43,9 @@ config:
   projected:
     defaultMode: 0440
     sources:
+      {{- /* Every entry, so that a new rule set restarts nothing. */}}
       - configMap:
           name: {{ $values.existingConfigMap | default (include "lineup.name" (list $root "config")) | quote }}
-          items: [{key: lineup.yaml, path: lineup.yaml}]
       {{- if eq $part.name "director" }}
       {{- /* Optional, so that a missing file stops only the playlists that need it. */}}
       {{- range $values.allocatorFiles }}

@@ -18,6 +18,16 @@
 {{- else if and $v.config (not (contains "playlists" $v.config)) }}
   {{- $faults = append $faults "config has no playlists. It is the text of a UTF-8 file, and not its name: use --set-file config=lineup.yaml." }}
 {{- end }}
+{{- if and $v.ruleSets $v.existingConfigMap }}
+  {{- $faults = append $faults "ruleSets goes with config. With existingConfigMap, put each rule set in that ConfigMap." }}
+{{- end }}
+{{- range $name, $text := $v.ruleSets }}
+  {{- if not (kindIs "string" $text) }}
+    {{- $faults = append $faults (printf "ruleSets.%s is not a file's text. Escape the dot in its name: --set-file 'ruleSets.ranked\\.json=ranked.json'." $name) }}
+  {{- else if not (contains "teams" $text) }}
+    {{- $faults = append $faults (printf "ruleSets has no teams in %s. It is the text of a UTF-8 file, and not its name: use --set-file." $name) }}
+  {{- end }}
+{{- end }}
 
 {{- if $v.frontend.enabled }}
   {{- $guarded := or $v.auth.jwks (and $v.auth.secret (values $v.auth.entries | compact)) }}

@@ -6,4 +6,7 @@ metadata:
   {{- include "lineup.metadata" (list . "config") | nindent 2 }}
 data:
   lineup.yaml: {{ quote .Values.config }}
+  {{- range $name, $text := .Values.ruleSets }}
+  {{ quote $name }}: {{ quote $text }}
+  {{- end }}
 {{- end }}
