@@ -85,7 +85,9 @@ func requestOf(attempt lifecycle.Attempt) allocator.Request {
 		team := allocator.Side{Name: side.Name, Bots: int(side.Bots)}
 		for _, seat := range m.Seats {
 			if seat.Side == side.Name && !lifecycle.Joining(seat) {
-				team.Players = append(team.Players, allocator.Player{ID: seat.PlayerId, TicketID: seat.TicketId, Token: seat.JoinToken, Payload: m.Payloads[seat.TicketId]})
+				team.Players = append(team.Players, allocator.Player{
+					ID: seat.PlayerId, TicketID: seat.TicketId, Role: seat.Role, Token: seat.JoinToken, Payload: m.Payloads[seat.TicketId],
+				})
 			}
 		}
 		if len(team.Players)+team.Bots > 0 {

@@ -63,6 +63,7 @@ type director struct {
 }
 
 func newDirector(ctx context.Context, options Options) *director {
+	options.Ledger.Follow(options.Config)
 	return &director{
 		Options: options, running: ctx, name: rand.Text(), trouble: trouble.NewLog(options.Log),
 		allocators: allocators{config: options.Config, build: options.NewAllocator},

@@ -61,6 +61,7 @@ type Frontend struct {
 	capacity  capacity
 	rater     rater
 	waits     waitBoard
+	wishes    shared[[]roleSet]
 	explainer explainer
 	reports   reports
 	keepAlive time.Duration
@@ -70,6 +71,7 @@ type Frontend struct {
 
 // New returns a frontend. Its Run must be running while it serves.
 func New(options Options) *Frontend {
+	options.Ledger.Follow(options.Config)
 	return &Frontend{
 		options: options, trouble: trouble.NewLog(options.Log), keepAlive: keepAlive,
 		sessions:  sessions{auth: options.Auth, now: options.Ledger.Now, byCredential: map[string]*session{}},

@@ -3,10 +3,16 @@ package frontend
 import (
 	"context"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/structpb"
+
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/entrant"
 	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/ruleset"
 )
 
 func (s *matchmaking) ListPlaylists(ctx context.Context, _ *lineupv1.ListPlaylistsRequest) (*lineupv1.ListPlaylistsResponse, error) {
@@ -28,9 +34,30 @@ func (s *matchmaking) ListPlaylists(ctx context.Context, _ *lineupv1.ListPlaylis
 		for _, side := range p.Sides() {
 			shown.Teams = append(shown.Teams, &lineupv1.Playlist_Team{Name: side.Name, Size: uint32(side.Size)})
 		}
+		shown.Roles, shown.Attributes = s.showRoles(ctx, p, waiting), showAttributes(p)
+		if p.AutofillAfter > 0 {
+			shown.AutofillAfter = durationpb.New(p.AutofillAfter)
+		}
 		reply.Playlists = append(reply.Playlists, shown)
 	}
 	return reply, nil
+}
+
+// showAttributes lists those that players send, which the rating is not.
+func showAttributes(p *playlist.Playlist) (shown []*lineupv1.Playlist_Attribute) {
+	if p.RuleSet == nil {
+		return nil
+	}
+	for _, declared := range ruleset.In(p.RuleSet).Attributes {
+		attribute := &lineupv1.Playlist_Attribute{Name: declared.Name, Type: string(declared.Kind), DefaultValue: structpb.NewNullValue()}
+		if declared.Default != nil {
+			attribute.DefaultValue = lifecycle.ShowAttribute(entrant.Sample(declared))
+		}
+		if declared.Name != p.RatingAttribute {
+			shown = append(shown, attribute)
+		}
+	}
+	return shown
 }
 
 func (s *matchmaking) ListRegions(ctx context.Context, _ *lineupv1.ListRegionsRequest) (*lineupv1.ListRegionsResponse, error) {

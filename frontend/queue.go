@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"google.golang.org/grpc/codes"
-
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/auth"
@@ -17,13 +15,6 @@ import (
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/refusal"
-	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/rules"
-)
-
-var (
-	partyTooLarge = refusal.Kind{Code: codes.InvalidArgument, Reason: "PARTY_TOO_LARGE"}
-	noRegion      = refusal.Kind{Code: codes.InvalidArgument, Reason: "NO_REGION"}
 )
 
 func (s *matchmaking) CreateTicket(ctx context.Context, request *lineupv1.CreateTicketRequest) (*lineupv1.Ticket, error) {
@@ -68,7 +59,7 @@ func (s *matchmaking) prepare(ctx context.Context, id string, request *lineupv1.
 	if err != nil {
 		return lifecycle.Search{}, err
 	}
-	if err := checkCanPlay(playlists, players); err != nil {
+	if err := checkCanPlay(playlists, players, request.PartyId != ""); err != nil {
 		return lifecycle.Search{}, err
 	}
 	search := lifecycle.Search{
@@ -84,7 +75,7 @@ func (s *matchmaking) prepare(ctx context.Context, id string, request *lineupv1.
 		}
 		search.Entries = append(search.Entries, lifecycle.Entry{Playlist: p, Ratings: ratings})
 	}
-	return search, nil
+	return search, checkRules(search, func(p *playlist.Playlist) bool { return hidden(caller, config, p.ID) })
 }
 
 func findPlaylists(config *playlist.Config, ids []string) ([]*playlist.Playlist, error) {
@@ -136,30 +127,6 @@ func (s *matchmaking) whoQueues(ctx context.Context, config *playlist.Config, re
 		}
 	}
 	return players, checkPlayers(config, players)
-}
-
-// checkCanPlay refuses a ticket that could only ever wait.
-func checkCanPlay(playlists []*playlist.Playlist, players []*lineupv1.Player) error {
-	ticket := &mmf.Ticket{}
-	for _, player := range players {
-		ticket.Players = append(ticket.Players, lifecycle.ViewPlayer(player))
-	}
-	var limit float64
-	for _, p := range playlists {
-		if len(players) > p.Party.MaxSize {
-			return partyTooLarge.Errorf("players: playlist %q takes parties of at most %d, not %d", p.ID, p.Party.MaxSize, len(players)).
-				With("field", "players")
-		}
-		if _, agreed := rules.MatchKey(p, ticket); !agreed {
-			return refusal.Field("players", "playlist %q needs them all to have the same attributes %q", p.ID, p.MatchOn)
-		}
-		limit = max(limit, p.Latency.Limit)
-	}
-	if len(rules.AppendRegions(nil, ticket, limit)) == 0 {
-		return noRegion.Errorf("players: there is no region to which every player's latency is within the limit of %v ms", limit).
-			With("field", "players")
-	}
-	return nil
 }
 
 // ticketID is derived from the request id where there is one, so that a retry on any replica finds the same ticket.

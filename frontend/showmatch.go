@@ -105,7 +105,7 @@ func (a audience) showSeat(seat *lineupv1.Seat) *lineupv1.Seat {
 
 func showBackfill(backfill *lineupv1.Backfill) *lineupv1.Backfill {
 	if backfill != nil {
-		backfill.Message = inWords[backfill.Reason]
+		backfill.Message = cmp.Or(backfill.Message, inWords[backfill.Reason])
 	}
 	return backfill
 }

@@ -57,6 +57,8 @@ type Player struct {
 	ID string
 	// TicketID is shared by players who queued together.
 	TicketID string
+	// Role is empty if the playlist has no roles.
+	Role string
 	// Token is the seat's join token. It is a secret: keep it out of logs.
 	Token string
 	// Payload is the ticket's opaque text from the backend, up to 4 KiB. It is the same for all its players.

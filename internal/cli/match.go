@@ -159,7 +159,7 @@ func (m *matchCommand) printMatches(ctx context.Context, out io.Writer, pass mmf
 			stats.TicketsMatched += len(side.Tickets)
 		}
 	}
-	if err := poolfile.WriteMatches(out, pass.Playlist, proposals); err != nil {
+	if err := poolfile.WriteMatches(out, pass, proposals); err != nil {
 		return stats, err
 	}
 	if ctx.Err() != nil {

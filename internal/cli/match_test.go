@@ -24,11 +24,20 @@ playlists:
   - id: hunt
     teams: [{name: monster, size: 1}, {name: hunters, size: 4, min_size: 1}]
     short_handed: {mode: bots, after: 10s, max_imbalance: 3}
+  - {id: roles, teams: {size: 2}, roles: {tank: 1, support: 1}, skill: {start: none}, latency: {start: none, limit: none}}
+  - id: ruled
+    rating_attribute: skill
+    ruleset:
+      ruleLanguageVersion: "1.0"
+      playerAttributes: [{name: skill, type: number}]
+      teams: [{name: all, minPlayers: 2, maxPlayers: 2}]
+      rules: [{name: Close, type: batchDistance, batchAttribute: skill, maxDistance: 100}]
+      expansions: [{target: "rules[Close].maxDistance", steps: [{waitTimeSeconds: 5, value: 200}]}]
 `
-	matchTestPool = `{"id":"t1","waited":12.5,"players":[{"id":"a","latency":{"eu":31}}]}
-{"id":"t2","waited":2,"players":[{"id":"b","rating":1900,"latency":{"eu":31}}]}
-{"id":"<t3>","waited":1,"players":[{"id":"c","latency":{"eu":31}}]}
-{"id":"t4","waited":0,"players":[{"id":"d","rating":2060,"latency":{"eu":31}}]}
+	matchTestPool = `{"id":"t1","waited":12.5,"players":[{"id":"a","roles":["support"],"latency":{"eu":31}}]}
+{"id":"t2","waited":2,"players":[{"id":"b","roles":["tank"],"rating":1900,"latency":{"eu":31}}]}
+{"id":"<t3>","waited":1,"players":[{"id":"c","roles":["support"],"latency":{"eu":31}}]}
+{"id":"t4","waited":0,"players":[{"id":"d","roles":["support"],"rating":2060,"latency":{"eu":31}}]}
 `
 )
 
@@ -49,9 +58,30 @@ func runMatchCommand(t *testing.T, args ...string) (stdout, stderr string, err e
 }
 
 func TestMatchPrints(t *testing.T) {
+	const closeInWords = "The rule Close stands in its way: the nearest match has a distance of 160, and the rule allows at most 100, " +
+		"going by the wait of that match's newest ticket (0s). If nobody else came, it would match in 5s."
 	for args, want := range map[string]string{
-		"--playlist duel -": `{"anchor":"t1","region":"eu","sides":[["t1"],["<t3>"]],"quality":1}`,
-		"--playlist hunt -": `{"anchor":"t1","region":"eu","sides":[["<t3>"],["t1"]],"quality":1,"side_names":["monster","hunters"],"bots":[0,3]}`,
+		"--playlist duel -":  `{"anchor":"t1","region":"eu","sides":[["t1"],["<t3>"]],"quality":1}`,
+		"--playlist hunt -":  `{"anchor":"t1","region":"eu","sides":[["<t3>"],["t1"]],"quality":1,"side_names":["monster","hunters"],"bots":[0,3]}`,
+		"--playlist roles -": `{"anchor":"t1","region":"eu","sides":[["t1","t2"]],"quality":1,"roles":{"a":"support","b":"tank"}}`,
+		"--playlist roles --explain t4 --json -": `{"ticket":"t4","waited":0,"rating":2060,"window":null,"ceiling":null,"regions":["eu"],"floor":0.6,` +
+			`"removed":{"roles":1,"taken":2},"candidates":0,"blocker":"roles","lacking_roles":["tank"],"outlook":"never_matches","match_in":null,` +
+			`"summary":"Too few of the players who suit it will play tank. If nobody else came, waiting would never end that."}`,
+		"--playlist ruled --explain t2 -": `Ticket "t2" has waited 2s.
+` + closeInWords + `
+
+Skill window     none
+Latency ceiling  none (reaches eu)
+Quality floor    0.00
+
+Other tickets             3
+  taken by other matches  2
+  removed by rule_set     1
+Candidates left           0`,
+		"--playlist ruled --explain t2 --json -": `{"ticket":"t2","waited":2,"rating":1900,"window":null,"ceiling":null,"regions":["eu"],"floor":0,` +
+			`"removed":{"rule_set":1,"taken":2},"candidates":0,"blocker":"rule_set",` +
+			`"breach":{"rule":"Close","measured":"a distance of 160","allowed":"at most 100","set_by":"newest","waited":0},` +
+			`"outlook":"matches_later","match_in":5,"summary":"` + closeInWords + `"}`,
 		"--playlist duel --explain t2 -": `Ticket "t2" has waited 2s.
 Too few players fit its skill window of 1900 ± 110. If nobody else came, it would match in 10s.
 
@@ -108,7 +138,12 @@ func TestMatchCallsAnOutsideFunction(t *testing.T) {
 	go outside.Serve(function) //nolint:errcheck // a failure shows in the command's own error
 	defer outside.Stop()
 
-	got, _, err := runMatchCommand(t, "--playlist", "duel", "--function", function.Addr().String(), "--query-listen", query.Addr().String(), "-")
+	// Without the rule set, fifo would pair t1 with t2, and that match would be refused.
+	got, _, err := runMatchCommand(t, "--playlist", "ruled", "--function", function.Addr().String(), "--query-listen", query.Addr().String(), "-")
+	if err != nil || !strings.HasPrefix(got, `{"anchor":"t1","region":"eu","sides":[["t1","<t3>"]],`) {
+		t.Errorf("got %q and %v, want the match that keeps the rule set", got, err)
+	}
+	got, _, err = runMatchCommand(t, "--playlist", "duel", "--function", function.Addr().String(), "--query-listen", query.Addr().String(), "-")
 	if err != nil || !strings.HasPrefix(got, `{"anchor":"t1","region":"eu","sides":[["t1"],["t2"]],`) || strings.Count(got, "\n") != 2 {
 		t.Errorf("got %q and %v, want the two matches that fifo makes", got, err)
 	}

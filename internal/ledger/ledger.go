@@ -10,10 +10,12 @@ import (
 	"crypto/rand"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/store"
 )
@@ -33,6 +35,7 @@ type Ledger struct {
 	clock     clockwork.Clock
 	retention time.Duration
 	observers []func(lifecycle.Measure)
+	config    atomic.Pointer[func() *playlist.Config]
 
 	jobs    chan *job
 	closing chan struct{}
@@ -61,6 +64,9 @@ func Open(s store.Store, clock clockwork.Clock, retention time.Duration, observe
 	l.running.Go(l.run)
 	return l
 }
+
+// Follow gives each step the config as it is then. A service whose steps change a match's seats must call it first.
+func (l *Ledger) Follow(config func() *playlist.Config) { l.config.Store(&config) }
 
 // Close fails the steps that have not been committed, and waits for the round that is under way.
 func (l *Ledger) Close() {
@@ -130,7 +136,11 @@ func Get[T any](ctx context.Context, l *Ledger, step func(*lifecycle.World) (T, 
 }
 
 func (l *Ledger) world(j *job, now time.Time, read func(string) (store.Record, bool)) *lifecycle.World {
-	return lifecycle.NewWorld(lifecycle.Inputs{Now: now, Retention: l.retention, Seed: j.seed, Read: read})
+	inputs := lifecycle.Inputs{Now: now, Retention: l.retention, Seed: j.seed, Read: read}
+	if config := l.config.Load(); config != nil {
+		inputs.Config = (*config)()
+	}
+	return lifecycle.NewWorld(inputs)
 }
 
 func (l *Ledger) run() {

@@ -23,33 +23,56 @@ func OpenMatch(m *record.Match) *mmf.OpenMatch {
 	if !backfilling(m) {
 		return nil
 	}
-	open := vacancies(m, held).outline()
-	if !rules.CanGrow(open) {
+	room := vacancies(m, held)
+	if !rules.CanGrow(room.outline()) {
 		return nil
 	}
+	return room.view()
+}
+
+// view is the match with the players who count as present.
+func (r *room) view() *mmf.OpenMatch {
+	m, open := r.match, r.outline()
 	open.ID, open.Region, open.OpenedAt = m.Id, m.Region, time.UnixMicro(m.Backfill.StartedAt)
 	open.Attributes = viewAttributes(m.MatchOn)
-	for i := range open.Sides {
-		open.Sides[i].Tickets = nil
-	}
-	tickets := map[string]*mmf.Ticket{}
 	for _, seat := range m.Seats {
 		if Vacated(seat) {
 			open.Departed = append(open.Departed, seat.PlayerId)
-			continue
 		}
+	}
+	for i, side := range viewSeats(m, r.seats) {
+		open.Sides[i].Tickets = side.Tickets
+		for _, t := range side.Tickets {
+			t.QueuedAt = time.Time{}
+			for j := range t.Players {
+				t.Players[j].Latency = nil
+			}
+		}
+	}
+	return open
+}
+
+// viewSeats returns every side of a match, with the tickets of some of its seats. A player accepts only their seat's role.
+func viewSeats(m *record.Match, seats []*record.Seat) []mmf.Side {
+	sides, tickets := make([]mmf.Side, len(m.Sides)), map[string]*mmf.Ticket{}
+	for i, side := range m.Sides {
+		sides[i].Name = side.Name
+	}
+	for _, seat := range seats {
 		t := tickets[seat.TicketId]
 		if t == nil {
-			t = &mmf.Ticket{ID: seat.TicketId}
+			t = &mmf.Ticket{ID: seat.TicketId, QueuedAt: time.UnixMicro(seat.QueuedAt)}
 			tickets[t.ID] = t
-			side := &open.Sides[sideIndex(m, seat.Side)]
+			side := &sides[sideIndex(m, seat.Side)]
 			side.Tickets = append(side.Tickets, t)
 		}
 		player := viewStanding(seat.Player, seat.Standing)
-		player.Latency = nil
+		if seat.Role != "" {
+			player.Roles = []string{seat.Role}
+		}
 		t.Players = append(t.Players, player)
 	}
-	return open
+	return sides
 }
 
 // reviseAdvert notes that what a pass should see of a match has changed.

@@ -89,11 +89,14 @@ func (w *World) stopBackfill(m *record.Match, state lineupv1.Backfill_State, rea
 // restateBackfill derives a live backfill's state from the seats. Joiners count only once they are sent.
 func (w *World) restateBackfill(m *record.Match) {
 	room := vacancies(m, seated)
+	m.Backfill.Rule = w.ruleAgainstGrowth(room)
 	switch was, wants := m.Backfill, slices.ContainsFunc(room.wanted, func(n int) bool { return n > 0 }); {
 	case !wants && was.Strategy == lineupv1.Backfill_CUSTOM:
 		w.setBackfill(m, lineupv1.Backfill_COMPLETED, lineupv1.Reason_SEATS_FILLED)
 	case !wants:
 		w.setBackfill(m, lineupv1.Backfill_PAUSED, lineupv1.Reason_SEATS_FILLED)
+	case was.Rule != "":
+		w.setBackfill(m, lineupv1.Backfill_SEARCHING, lineupv1.Reason_WOULD_BREAK_RULE)
 	case !rules.CanGrow(room.outline()):
 		w.setBackfill(m, lineupv1.Backfill_SEARCHING, lineupv1.Reason_WOULD_BE_UNEVEN)
 	case was.State == lineupv1.Backfill_STATE_UNSPECIFIED:
@@ -120,6 +123,9 @@ func ShowBackfill(m *record.Match) *lineupv1.Backfill {
 		return nil
 	}
 	shown := &lineupv1.Backfill{State: b.State, Strategy: b.Strategy, Reason: b.Reason, Seats: map[string]uint32{}}
+	if b.Reason == lineupv1.Reason_WOULD_BREAK_RULE {
+		shown.Message = "nobody can be added to these seats without breaking the rule " + b.Rule
+	}
 	for i, wanted := range vacancies(m, seated).wanted {
 		if wanted > 0 && backfilling(m) {
 			shown.Seats[m.Sides[i].Name] = uint32(wanted)

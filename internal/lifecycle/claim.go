@@ -127,7 +127,7 @@ func (w *World) claimSeats(m *record.Match, proposal Proposal) Verdict {
 	for i, t := range tickets {
 		w.adoptCopy(t, current[i])
 	}
-	w.offer(m, seated.Sides, true)
+	w.offer(m, proposal.Playlist, seated)
 	return Verdict{Match: m}
 }
 

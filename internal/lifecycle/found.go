@@ -3,7 +3,6 @@ package lifecycle
 import (
 	"cmp"
 	"encoding/json"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -22,10 +21,10 @@ func (w *World) found(m *record.Match, proposal Proposal, seated mmf.Proposal, t
 	p := proposal.Playlist
 	m.State, m.Playlist, m.CreatedAt = lineupv1.Match_ACCEPTING, p.ID, w.now
 	m.Rules = rulesOf(p, proposal.Allocator)
-	m.Region, m.OtherRegions = seated.Region, otherRegions(p, seated)
+	m.Region, m.OtherRegions = seated.Region, w.otherRegions(p, seated)
 	m.Map = w.drawMap(p.Maps, tickets)
 	m.Quality = seating.Quality(p, seated.Sides)
-	m.MatchOn = sharedAttributes(p.MatchOn, tickets[0].Players[0])
+	m.MatchOn = sharedAttributes(p, seated.Anchor)
 	placeInGroup := make([]int, len(p.Teams))
 	for _, side := range p.Sides() {
 		placeInGroup[side.Group]++
@@ -38,7 +37,7 @@ func (w *World) found(m *record.Match, proposal Proposal, seated mmf.Proposal, t
 		}
 		m.Sides = append(m.Sides, team)
 	}
-	w.offer(m, seated.Sides, false)
+	w.offer(m, p, seated)
 	if p.Backfill == playlist.AutoBackfill {
 		w.beginBackfill(m, lineupv1.Backfill_MAX_POSSIBLE, nil)
 	}
@@ -65,12 +64,12 @@ func rulesOf(p *playlist.Playlist, allocator *playlist.Allocator) *record.Rules 
 	return snapshot
 }
 
-// otherRegions lists the regions besides the match's own that are within everybody's latency limit, nearest first.
-func otherRegions(p *playlist.Playlist, seated mmf.Proposal) []string {
+// otherRegions lists the regions besides the match's own in which it would be legal too, nearest first.
+func (w *World) otherRegions(p *playlist.Playlist, seated mmf.Proposal) []string {
 	var regions []mmf.Ping
 	for _, ping := range seated.Anchor.Players[0].Latency {
-		if worst := worstLatency(seated.Sides, ping.Region); ping.Region != seated.Region && worst <= p.Latency.Limit {
-			regions = append(regions, mmf.Ping{Region: ping.Region, Millis: worst})
+		if ping.Region != seated.Region && rules.CheckRegion(p, seated.Sides, ping.Region, w.inputs.Now) == nil {
+			regions = append(regions, mmf.Ping{Region: ping.Region, Millis: worstLatency(seated.Sides, ping.Region)})
 		}
 	}
 	slices.SortStableFunc(regions, func(a, b mmf.Ping) int { return cmp.Compare(a.Millis, b.Millis) })
@@ -85,10 +84,7 @@ func worstLatency(sides []mmf.Side, region string) float64 {
 	var worst float64
 	for _, side := range sides {
 		for _, t := range side.Tickets {
-			millis, reported := rules.Latency(t, region)
-			if !reported {
-				return math.Inf(1)
-			}
+			millis, _ := rules.Latency(t, region)
 			worst = max(worst, millis)
 		}
 	}
@@ -120,11 +116,12 @@ func (w *World) drawMap(maps []string, tickets []*record.Ticket) string {
 	return left[rand.New(w.random()).IntN(len(left))]
 }
 
-func sharedAttributes(names []string, player *lineupv1.Player) map[string]*structpb.Value {
+// sharedAttributes leaves out a rating, since a match's players are shown the rest.
+func sharedAttributes(p *playlist.Playlist, t *mmf.Ticket) map[string]*structpb.Value {
 	shared := map[string]*structpb.Value{}
-	for _, name := range names {
-		if value, has := player.Attributes[name]; has {
-			shared[name] = value
+	for name, attribute := range rules.SharedAttributes(p, t) {
+		if name != p.RatingAttribute {
+			shared[name] = ShowAttribute(attribute)
 		}
 	}
 	return shared

@@ -11,7 +11,9 @@ import (
 
 // room is how full each side of a match is, and how many more players its backfill wants there.
 type room struct {
-	match           *record.Match
+	match *record.Match
+	// seats are those that count as present.
+	seats           []*record.Seat
 	present, wanted []int
 }
 
@@ -19,8 +21,9 @@ func seated(seat *record.Seat) bool { return !Vacated(seat) && !Joining(seat) }
 func held(seat *record.Seat) bool   { return !Vacated(seat) }
 
 // vacancies takes the seats that count as present: seated, or held to count the joiners in too.
-func vacancies(m *record.Match, counts func(*record.Seat) bool) room {
-	r := room{match: m, present: headcounts(m, m.Seats, counts), wanted: make([]int, len(m.Sides))}
+func vacancies(m *record.Match, counts func(*record.Seat) bool) *room {
+	r := &room{match: m, present: headcounts(m, m.Seats, counts), wanted: make([]int, len(m.Sides))}
+	r.seats = slices.DeleteFunc(slices.Clone(m.Seats), func(seat *record.Seat) bool { return !counts(seat) })
 	coming := headcounts(m, m.Seats, func(seat *record.Seat) bool { return Joining(seat) && counts(seat) })
 	for i, side := range m.Sides {
 		r.wanted[i] = int(side.Size) - r.present[i]
@@ -32,7 +35,7 @@ func vacancies(m *record.Match, counts func(*record.Seat) bool) room {
 }
 
 // outline is the match with its players as blanks, which is all that its balance depends on.
-func (r room) outline() *mmf.OpenMatch {
+func (r *room) outline() *mmf.OpenMatch {
 	blanks := make([]mmf.Player, slices.Max(r.present))
 	open := &mmf.OpenMatch{MaxImbalance: int(r.match.Rules.MaxImbalance), Sides: make([]mmf.OpenSide, len(r.match.Sides))}
 	for i, side := range r.match.Sides {
@@ -44,12 +47,14 @@ func (r room) outline() *mmf.OpenMatch {
 	return open
 }
 
-// take counts some tickets in, if the match's balance allows it.
-func (r room) take(ticketIDs []string) bool {
-	joining := headcounts(r.match, seatsOf(r.match, ticketIDs...), Joining)
-	if rules.CheckBalance(r.outline(), joining) != nil {
+// take counts some of an offer's tickets in, if the match's balance and its rule set allow it.
+func (w *World) take(r *room, offer *record.Offer, ticketIDs []string) bool {
+	seats := seatsOf(r.match, ticketIDs...)
+	joining := headcounts(r.match, seats, Joining)
+	if rules.CheckBalance(r.outline(), joining) != nil || !w.keepsRuleSet(r, offer, seats) {
 		return false
 	}
+	r.seats = append(r.seats, seats...)
 	for i, heads := range joining {
 		r.present[i], r.wanted[i] = r.present[i]+heads, r.wanted[i]-heads
 	}
@@ -69,7 +74,7 @@ func (w *World) seatsChanged(m *record.Match) {
 }
 
 // settle sends the joiners who can go, returns those who no longer fit, and brings the backfill's state up to date.
-// A pass's other rules cannot be broken by somebody's leaving, so only the balance is judged again.
+// Somebody's leaving can break only the balance or a rule set: everybody else keeps their role.
 func (w *World) settle(m *record.Match) {
 	if !backfilling(m) {
 		return
@@ -84,7 +89,7 @@ func (w *World) settle(m *record.Match) {
 func (w *World) dropUnfitOffers(m *record.Match, reason lineupv1.Reason) {
 	room := vacancies(m, seated)
 	for _, offer := range joiningOffers(m) {
-		if !room.take(offer.TicketIds) {
+		if !w.take(room, offer, offer.TicketIds) {
 			w.dropJoiners(m, offer, reason)
 			w.reviseAdvert(m)
 		} else if check := ReadyCheck(m, offer); offer.Deadline != 0 && check.Accepted == check.Asked {
@@ -93,7 +98,7 @@ func (w *World) dropUnfitOffers(m *record.Match, reason lineupv1.Reason) {
 	}
 }
 
-// admitReadyJoiners sends the first group of joiners who have accepted and who keep the balance without the rest.
+// admitReadyJoiners sends the first group of joiners who have accepted and who keep the rules without the rest.
 func (w *World) admitReadyJoiners(m *record.Match) bool {
 	if m.State != lineupv1.Match_RUNNING || m.Hosting.GetDeadline() != 0 {
 		return false
@@ -105,7 +110,7 @@ func (w *World) admitReadyJoiners(m *record.Match) bool {
 				ready = without(ready, seat.TicketId)
 			}
 		}
-		if vacancies(m, seated).take(ready) {
+		if w.take(vacancies(m, seated), offer, ready) {
 			w.admitJoiners(m, offer, ready)
 			return true
 		}

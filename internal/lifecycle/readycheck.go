@@ -7,6 +7,7 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
 const (
@@ -16,14 +17,15 @@ const (
 	mostExtensions = 3
 )
 
-// offer seats some searching tickets in a match, and asks their players to accept.
-func (w *World) offer(m *record.Match, sides []mmf.Side, joining bool) {
-	offer := &record.Offer{FoundAt: w.now, Joining: joining}
+// offer seats the tickets of a legal proposal in a match, and asks their players to accept.
+func (w *World) offer(m *record.Match, p *playlist.Playlist, seated mmf.Proposal) {
+	roles, _ := rules.Roles(p, seated, w.inputs.Now) // The proposal is legal, so it has them.
+	offer := &record.Offer{FoundAt: w.now, Joining: seated.Joins != nil}
 	m.Offers = append(m.Offers, offer)
-	for _, side := range sides {
+	for _, side := range seated.Sides {
 		for _, view := range side.Tickets {
 			offer.TicketIds = append(offer.TicketIds, view.ID)
-			w.seatTicket(m, w.Ticket(view.ID), side.Name, joining)
+			w.seatTicket(m, w.Ticket(view.ID), side.Name, roles, offer.Joining)
 		}
 	}
 	if m.Rules.AcceptTimeout == 0 {
@@ -34,7 +36,7 @@ func (w *World) offer(m *record.Match, sides []mmf.Side, joining bool) {
 	w.seatsChanged(m)
 }
 
-func (w *World) seatTicket(m *record.Match, t *record.Ticket, side string, joining bool) {
+func (w *World) seatTicket(m *record.Match, t *record.Ticket, side string, roles map[string]string, joining bool) {
 	t.State, t.MatchId = lineupv1.Ticket_ACCEPTING, m.Id
 	answer := lineupv1.Seat_ASKED
 	if m.Rules.AcceptTimeout == 0 {
@@ -43,7 +45,7 @@ func (w *World) seatTicket(m *record.Match, t *record.Ticket, side string, joini
 	for i, player := range t.Players {
 		m.Seats = append(m.Seats, &record.Seat{
 			PlayerId: player.Id, TicketId: t.Id, Side: side, State: answer, Backfilled: joining, JoinToken: w.newID(),
-			Player: player, Standing: QueueOf(t, m.Playlist).Standings[i],
+			Player: player, Standing: QueueOf(t, m.Playlist).Standings[i], QueuedAt: t.QueuedAt, Role: roles[player.Id],
 		})
 	}
 	if t.Payload != "" {

@@ -112,12 +112,12 @@ func (s *script) describeTicket(event *lineupv1.TicketEvent) string {
 func (s *script) describeMatch(event *lineupv1.MatchEvent) string {
 	words := []string{event.Step.String()}
 	if event.Backfill != nil {
-		words = append(words, event.Backfill.State.String())
+		words = append(words, event.Backfill.State.String(), event.Backfill.Message)
 	}
 	words = append(words, event.Reason.String(), event.HostId)
 	for _, seat := range event.Players {
 		if event.Step == lineupv1.MatchEvent_RUNNING || event.Step == lineupv1.MatchEvent_PLAYERS_ADDED {
-			words = append(words, seat.Id+"@"+seat.Side)
+			words = append(words, strings.TrimSuffix(seat.Id+"@"+seat.Side+"/"+seat.Role, "/"))
 		} else {
 			words = append(words, seat.Id)
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/cockroachdb/datadriven"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
@@ -164,13 +165,17 @@ func (s *script) playerCommands(c command) map[string]func(who string) step {
 	}
 }
 
-// queue takes in=PLAYLISTS, watched=yes, party=yes, host=yes, veto=MAPS, and a latency such as eu=30.
+// queue takes in=PLAYLISTS, watched=yes, party=yes, host=yes, veto=MAPS, roles=ROLES, level=NUMBER, and a latency such as eu=30.
 func (s *script) queue(who string, c command) step {
 	s.now = s.now.Add(time.Microsecond)
 	var players []*lineupv1.Player
 	for id := range strings.SplitSeq(who, "+") {
 		player := &lineupv1.Player{Id: id, Latency: map[string]float64{}, CanHost: c.options["host"] != ""}
 		player.MapVetoes = strings.Split(c.options["veto"], ",")
+		player.Roles = strings.FieldsFunc(c.options["roles"], func(r rune) bool { return r == ',' })
+		if level, err := strconv.ParseFloat(c.options["level"], 64); err == nil {
+			player.Attributes = map[string]*structpb.Value{"level": structpb.NewNumberValue(level)}
+		}
 		for _, region := range []string{"eu", "us"} {
 			if millis, err := strconv.ParseFloat(c.options[region], 64); err == nil {
 				player.Latency[region] = millis

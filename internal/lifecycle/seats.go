@@ -88,7 +88,7 @@ func headcounts(m *record.Match, seats []*record.Seat, counts func(*record.Seat)
 // ShowSeat returns what an event says of a seat. Its token and payload are added for those who may see them.
 func ShowSeat(seat *record.Seat) *lineupv1.Seat {
 	return &lineupv1.Seat{
-		Id: seat.PlayerId, State: seat.State, Side: seat.Side, TicketId: seat.TicketId,
+		Id: seat.PlayerId, State: seat.State, Side: seat.Side, Role: seat.Role, TicketId: seat.TicketId,
 		Backfilled: seat.Backfilled, NextTicketId: seat.NextTicketId,
 	}
 }
@@ -105,12 +105,16 @@ func showSeats(seats []*record.Seat) []*lineupv1.Seat {
 func AssignmentOf(m *record.Match, seat *record.Seat) *lineupv1.Assignment {
 	assignment := &lineupv1.Assignment{
 		MatchId: m.Id, Playlist: m.Playlist, Region: m.Region, Map: m.Map, Side: seat.Side,
-		Connection: m.Allocation.GetServer().GetConnection(), HostId: m.Hosting.GetPlayerId(), JoinTokens: map[string]string{},
+		Connection: m.Allocation.GetServer().GetConnection(), HostId: m.Hosting.GetPlayerId(),
+		JoinTokens: map[string]string{}, Roles: map[string]string{},
 	}
 	for _, other := range m.Seats {
 		switch {
 		case other.TicketId == seat.TicketId:
 			assignment.JoinTokens[other.PlayerId] = other.JoinToken
+			if other.Role != "" {
+				assignment.Roles[other.PlayerId] = other.Role
+			}
 		case other.Side == seat.Side && Occupied(other) && len(assignment.Teammates) < mostTeammates:
 			assignment.Teammates = append(assignment.Teammates, other.PlayerId)
 		}

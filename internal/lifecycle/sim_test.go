@@ -89,7 +89,7 @@ func (s *sim) apply(step func(*lifecycle.World)) {
 func (s *sim) doSeeded(seed [32]byte, step func(*lifecycle.World) error) error {
 	loaded := map[string]bool{}
 	for {
-		w := lifecycle.NewWorld(lifecycle.Inputs{Now: s.now, Retention: retention, Seed: seed, Read: func(key string) (store.Record, bool) {
+		w := lifecycle.NewWorld(lifecycle.Inputs{Now: s.now, Retention: retention, Seed: seed, Config: s.config, Read: func(key string) (store.Record, bool) {
 			if !loaded[key] {
 				return store.Record{}, false
 			}

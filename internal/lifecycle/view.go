@@ -80,6 +80,28 @@ func viewAttribute(value *structpb.Value) mmf.Attribute {
 	return mmf.Attribute{}
 }
 
+// ShowAttribute returns an attribute as a player would send it.
+func ShowAttribute(attribute mmf.Attribute) *structpb.Value {
+	switch attribute.Kind {
+	case mmf.NumberAttribute:
+		return structpb.NewNumberValue(attribute.Number)
+	case mmf.StringListAttribute:
+		list := &structpb.ListValue{}
+		for _, item := range attribute.Strings {
+			list.Values = append(list.Values, structpb.NewStringValue(item))
+		}
+		return structpb.NewListValue(list)
+	case mmf.NumberMapAttribute:
+		fields := make(map[string]*structpb.Value, len(attribute.Numbers))
+		for key, number := range attribute.Numbers {
+			fields[key] = structpb.NewNumberValue(number)
+		}
+		return structpb.NewStructValue(&structpb.Struct{Fields: fields})
+	default:
+		return structpb.NewStringValue(attribute.String)
+	}
+}
+
 // Likeness returns what makes tickets alike for the estimate of a wait: mean rating, party size and nearest region.
 func Likeness(t *record.Ticket, playlistID string) *record.Waits_Wait {
 	like := &record.Waits_Wait{PartySize: uint32(len(t.Players))}

@@ -18,6 +18,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/store"
 )
@@ -29,6 +30,8 @@ type Inputs struct {
 	Retention time.Duration
 	// Seed is the step's only source of chance. A step that is run again gets the same one.
 	Seed [32]byte
+	// Config has the rule sets, which judge a match's joiners until they are sent. It may be nil.
+	Config *playlist.Config
 	// Read returns a stored record, or false if it has not been loaded.
 	Read func(key string) (store.Record, bool)
 }

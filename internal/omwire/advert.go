@@ -10,6 +10,7 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/entrant"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
@@ -37,7 +38,7 @@ func EncodeAdvert(deployment string, p *playlist.Playlist, open *mmf.OpenMatch, 
 	extension.Region, extension.OpenedAt = open.Region, timestamppb.New(open.OpenedAt)
 	extension.MaxImbalance, extension.Attributes = uint32(open.MaxImbalance), encodeAttributes(open.Attributes)
 	extension.Departed = open.Departed
-	shorten(extension, encodeSides(extension, open))
+	shorten(p, extension, encodeSides(extension, open))
 	extensions, err := extend(BackfillKey, extension)
 	if err != nil {
 		return nil, err
@@ -125,11 +126,17 @@ func encodeAttributes(attributes map[string]mmf.Attribute) (encoded []*lineupv1.
 }
 
 // shorten leaves out what matters least until the extension fits. The director judges joiners by the whole match.
-func shorten(extension *lineupv1.BackfillExtension, players []*lineupv1.BackfillExtension_Player) {
+func shorten(p *playlist.Playlist, extension *lineupv1.BackfillExtension, players []*lineupv1.BackfillExtension_Player) {
+	undeclared := func(attribute *lineupv1.TicketExtension_Attribute) bool {
+		return !entrant.Declares(p, attribute.GetName())
+	}
 	for _, strip := range []func(*lineupv1.BackfillExtension_Player){
-		func(p *lineupv1.BackfillExtension_Player) { p.Attributes, p.Roles = nil, nil },
+		func(p *lineupv1.BackfillExtension_Player) { p.Attributes = slices.DeleteFunc(p.Attributes, undeclared) },
+		func(p *lineupv1.BackfillExtension_Player) { p.Roles = p.Roles[:min(len(p.Roles), 1)] },
 		func(p *lineupv1.BackfillExtension_Player) { p.Opponents = nil },
 		func(p *lineupv1.BackfillExtension_Player) { p.Avoid = nil },
+		func(p *lineupv1.BackfillExtension_Player) { p.Attributes = nil },
+		func(p *lineupv1.BackfillExtension_Player) { p.Roles = nil },
 	} {
 		if proto.Size(extension) <= maxAdvert {
 			return

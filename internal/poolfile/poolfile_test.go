@@ -104,3 +104,25 @@ func TestStopsAfterAFewFaults(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestPlayersMustFitTheRuleSetAndRoles(t *testing.T) {
+	p, err := playlist.ParseRuleSet("ruled", "rules.json", []byte(`{"ruleLanguageVersion": "1.0", "teams": [{"name": "all", "minPlayers": 1, "maxPlayers": 1}],
+		"playerAttributes": [{"name": "mode", "type": "string"}, {"name": "skill", "type": "number"}, {"name": "maps", "type": "string_list", "default": []}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	p.RatingAttribute, p.Roles = "skill", []playlist.Role{{Name: "tank", Count: 1}}
+	for keys, want := range map[string]string{
+		`"attributes":{"mode":"ctf","unread":1},"roles":["tank"]`: "",
+		`"attributes":{}`:                              `attribute "mode" is missing; playlist "ruled" needs a string, and has no default`,
+		`"attributes":{"Mode":"ctf"}`:                  `attribute "mode" is missing (is "Mode" a slip for it?); playlist "ruled" needs a string, and has no default`,
+		`"attributes":{"mode":"ctf","maps":"dust"}`:    `attribute "maps" is a string, and playlist "ruled" needs a string_list`,
+		`"attributes":{"mode":"ctf","skill":1}`:        `attribute "skill" cannot be given: in playlist "ruled" it is the player's rating`,
+		`"attributes":{"mode":"ctf"},"roles":["tnak"]`: `unknown role "tnak" (did you mean "tank"?); the roles are tank`,
+	} {
+		_, err := poolfile.Read("pool", strings.NewReader(`{"id":"t","players":[{"id":"a",`+keys+`}]}`), poolfile.Options{Playlist: p, Now: now})
+		if (err == nil) != (want == "") || err != nil && err.Error() != `pool: line 1: player "a": `+want {
+			t.Errorf("%s: got %v, want %q", keys, err, want)
+		}
+	}
+}

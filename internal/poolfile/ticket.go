@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/entrant"
 	"github.com/lineup-mm/lineup/mmf"
 )
 
@@ -88,7 +89,15 @@ func (r *reader) player(line *playerLine) (mmf.Player, error) {
 	player.Opponents, opponentsErr = r.opponents(line.Opponents)
 	player.Attributes, attributesErr = attributes(line.Attributes)
 	return player, cmp.Or(checkRange("rating", &player.Rating, -largestNumber), checkRange("deviation", &player.Deviation, 0),
-		latencyErr, opponentsErr, attributesErr)
+		latencyErr, opponentsErr, attributesErr, r.checkFit(&player))
+}
+
+// checkFit lets undeclared attributes be, since one pool may serve several playlists.
+func (r *reader) checkFit(player *mmf.Player) error {
+	if err := entrant.CheckAttributes(r.Playlist, player); err != nil {
+		return fmt.Errorf("attribute %w", err)
+	}
+	return entrant.CheckRoles([]*playlist.Playlist{r.Playlist}, player)
 }
 
 func (r *reader) pings(latency map[string]*float64) ([]mmf.Ping, error) {

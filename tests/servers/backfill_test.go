@@ -15,12 +15,16 @@ const (
 	completed = lineupv1.Backfill_COMPLETED
 )
 
-// tableScenarios are each strategy on a 3v3 that started 1v1 and must stay even.
+// tableScenarios are each strategy on a 3v3 that started 1v1 and must stay even, by a playlist's keys and by a rule set.
 var tableScenarios = []scenario{
 	{"max-possible", upToThrees, maxPossibleKeepsAMatchFull},
 	{"custom-1-1", upToThrees, customCompletesAndNeverResumes},
 	{"custom-2-2", upToThrees, customFillsInSteps},
-	{"custom-1-0", upToThrees, customSaysWhyItAddsNobody},
+	{"custom-1-0", upToThrees, func(s *scene) { customSaysWhyItAddsNobody(s, lineupv1.Reason_WOULD_BE_UNEVEN, "max_imbalance") }},
+	{"pgos-max-possible", pgosThrees, maxPossibleKeepsAMatchFull},
+	{"pgos-custom-1-1", pgosThrees, customCompletesAndNeverResumes},
+	{"pgos-custom-2-2", pgosThrees, customFillsInSteps},
+	{"pgos-custom-1-0", pgosThrees, func(s *scene) { customSaysWhyItAddsNobody(s, lineupv1.Reason_WOULD_BREAK_RULE, "EqualTeams") }},
 }
 
 var backfillScenarios = []scenario{
@@ -106,14 +110,14 @@ func customFillsInSteps(s *scene) {
 	s.stands(match, completed, 3, 3)
 }
 
-func customSaysWhyItAddsNobody(s *scene) {
+func customSaysWhyItAddsNobody(s *scene, reason lineupv1.Reason, cause string) {
 	match := sent(s.solos("ada", "bob")...)
 	for _, seats := range []map[string]uint32{{"red": 3}, {"green": 1}} {
 		_, err := s.StartBackfill(s.Context(), &lineupv1.StartBackfillRequest{Id: match.Id, Seats: seats})
 		s.refused(err, "INVALID_FIELD")
 	}
 	status := s.backfill(match, map[string]uint32{"red": 1})
-	if status.Reason != lineupv1.Reason_WOULD_BE_UNEVEN || !strings.Contains(status.Message, "max_imbalance") {
+	if status.Reason != reason || !strings.Contains(status.Message, cause) {
 		s.Errorf("the status does not say why: %v", status)
 	}
 	cat := s.queue("cat")

@@ -93,7 +93,7 @@ func sideBySide(t *testing.T, options stageOptions, scenarios ...[]scenario) {
 // These cases have deadlines to meet, so they end before the heavy ones begin.
 func TestScenarios(t *testing.T) {
 	t.Run("plain", func(t *testing.T) {
-		sideBySide(t, stageOptions{}, allocationScenarios, hostScenarios, seatScenarios, tableScenarios, backfillScenarios)
+		sideBySide(t, stageOptions{}, allocationScenarios, hostScenarios, seatScenarios, tableScenarios, backfillScenarios, ruleScenarios)
 	})
 	t.Run("proxied", func(t *testing.T) {
 		sideBySide(t, stageOptions{proxied: true, pendingTimeout: 3 * time.Second}, coreScenarios)

@@ -275,7 +275,7 @@ type BackfillExtension struct {
 	Sides []*BackfillExtension_Side `protobuf:"bytes,7,rep,name=sides,proto3" json:"sides,omitempty"`
 	// How many more empty seats one side may be left with than another.
 	MaxImbalance uint32 `protobuf:"varint,8,opt,name=max_imbalance,json=maxImbalance,proto3" json:"max_imbalance,omitempty"`
-	// The match's values of the playlist's match_on.
+	// The match's values of the playlist's match_on, and of what its rule set wants everybody to share.
 	Attributes []*TicketExtension_Attribute `protobuf:"bytes,9,rep,name=attributes,proto3" json:"attributes,omitempty"`
 	// Players who have left, and must not be sent back. A list that would not fit keeps only its end.
 	Departed      []string `protobuf:"bytes,10,rep,name=departed,proto3" json:"departed,omitempty"`
@@ -1220,9 +1220,11 @@ type BackfillExtension_Player struct {
 	Id        string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Rating    float64                `protobuf:"fixed64,2,opt,name=rating,proto3" json:"rating,omitempty"`
 	Deviation float64                `protobuf:"fixed64,3,opt,name=deviation,proto3" json:"deviation,omitempty"`
-	// To keep the message within 1 MiB, attributes and roles are left out first, then opponents, and then avoid.
+	// To keep the message within 1 MiB, attributes that the rule set does not declare are left out first,
+	// then opponents, then avoid, and last the other attributes and roles.
 	Attributes []*TicketExtension_Attribute `protobuf:"bytes,4,rep,name=attributes,proto3" json:"attributes,omitempty"`
-	Roles      []string                     `protobuf:"bytes,5,rep,name=roles,proto3" json:"roles,omitempty"`
+	// In a playlist with roles, the one that the player plays.
+	Roles []string `protobuf:"bytes,5,rep,name=roles,proto3" json:"roles,omitempty"`
 	// These two leave out whoever is in the match or has left it.
 	Opponents     []*TicketExtension_Opponent `protobuf:"bytes,6,rep,name=opponents,proto3" json:"opponents,omitempty"`
 	Avoid         []string                    `protobuf:"bytes,7,rep,name=avoid,proto3" json:"avoid,omitempty"`

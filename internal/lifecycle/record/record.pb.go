@@ -484,7 +484,7 @@ type Match struct {
 	AssignAt         int64    `protobuf:"varint,19,opt,name=assign_at,json=assignAt,proto3" json:"assign_at,omitempty"`
 	// Why a result will move no rating. Empty when it will.
 	UnratedBecause string `protobuf:"bytes,20,opt,name=unrated_because,json=unratedBecause,proto3" json:"unrated_because,omitempty"`
-	// The values of the playlist's match_on attributes.
+	// The attributes that everybody in it shares, by the playlist's match_on or by its rule set.
 	MatchOn map[string]*structpb.Value `protobuf:"bytes,21,rep,name=match_on,json=matchOn,proto3" json:"match_on,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The newest events, in order. There is always at least one.
 	Events []*v1.MatchEvent `protobuf:"bytes,22,rep,name=events,proto3" json:"events,omitempty"`

@@ -34,6 +34,7 @@ type Side struct {
 type Player struct {
 	ID       string `json:"id"`
 	TicketID string `json:"ticket_id"`
+	Role     string `json:"role,omitempty"`
 	Token    string `json:"token,omitempty"`
 }
 
@@ -47,7 +48,7 @@ func Public(request allocator.Request) Match {
 	for _, side := range request.Sides {
 		players := make([]Player, len(side.Players))
 		for i, player := range side.Players {
-			players[i] = Player{ID: player.ID, TicketID: player.TicketID}
+			players[i] = Player{ID: player.ID, TicketID: player.TicketID, Role: player.Role}
 			if player.Payload != "" {
 				m.Payloads[player.TicketID] = player.Payload
 			}
@@ -77,7 +78,7 @@ func (m Match) Request(key string, attempt int) allocator.Request {
 	for _, side := range m.Sides {
 		team := allocator.Side{Name: side.Name, Bots: side.Bots}
 		for _, p := range side.Players {
-			team.Players = append(team.Players, allocator.Player{ID: p.ID, TicketID: p.TicketID, Token: p.Token, Payload: m.Payloads[p.TicketID]})
+			team.Players = append(team.Players, allocator.Player{ID: p.ID, TicketID: p.TicketID, Role: p.Role, Token: p.Token, Payload: m.Payloads[p.TicketID]})
 		}
 		request.Sides = append(request.Sides, team)
 	}
