@@ -34,6 +34,17 @@ allocator:
   servers: [{address: "eu:1", region: eu, capacity: 2}, {address: "us:1", region: us}]
 `
 
+// evenWithRoles is added in every third run. Its joiners can break a rule by leaving one another.
+const evenWithRoles = `playlists:
+  - id: even
+    backfill: auto
+    roles: {tank: 1, damage: 2}
+    ruleset:
+      version: v1.0
+      teams: [{name: red, minPlayers: 1, maxPlayers: 3}, {name: blue, minPlayers: 1, maxPlayers: 3}]
+      rules: [{name: Even, type: comparisonRule, measurements: ["count(teams[*].players)"], operation: "="}]
+`
+
 // TestModel drives the life cycle at random, as players, servers and directors that die at any line,
 // and has an observer check the design's promises after every commit.
 func TestModel(t *testing.T) {
@@ -41,7 +52,11 @@ func TestModel(t *testing.T) {
 	for seed := range *modelSeeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			m := &model{sim: newSim(t, uint64(seed))}
-			m.configure(modelConfig)
+			config := modelConfig
+			if seed%3 == 2 {
+				config = strings.Replace(config, "playlists:\n", evenWithRoles, 1)
+			}
+			m.configure(config)
 			m.observer = newObserver(m.sim, seen)
 			m.beat(true)
 			for range 700 {
@@ -55,7 +70,7 @@ func TestModel(t *testing.T) {
 	for _, reached := range []string{
 		"REQUEUED PLAYER_SILENT", "REQUEUED NO_SERVER", "REQUEUED SEAT_GONE", "MATCH_FOUND DEADLINE_EXTENDED", "CANCELLED PARTY_CHANGED",
 		"CANCELLED UNWATCHED", "SEARCHING START_ABORTED", "PLAYERS_ADDED BACKFILLED", "PLAYERS_LEFT NO_SHOW", "HOST_READY SERVER_READY",
-		"BACKFILL SERVER_SILENT", "ENDED RESULT_REPORTED",
+		"BACKFILL SERVER_SILENT", "ENDED RESULT_REPORTED", "joiners under a rule set",
 	} {
 		if !seen[reached] {
 			t.Errorf("no run reached %s", reached)
@@ -94,7 +109,8 @@ func (m *model) anyPlayer() string { return string(rune('A' + m.random.IntN(14))
 
 func (m *model) details(id string) *lineupv1.Player {
 	latency := pick(m, []map[string]float64{{"eu": 20}, {"eu": 30, "us": 90}, {"eu": 70, "us": 10}})
-	return &lineupv1.Player{Id: id, Latency: latency, CanHost: m.oneIn(2)}
+	roles := [][]string{nil, {"tank"}, {"damage"}, {"tank", "damage"}}[id[0]%4]
+	return &lineupv1.Player{Id: id, Latency: latency, Roles: roles, CanHost: m.oneIn(2)}
 }
 
 // call runs a caller's step, whose culprits alone may be penalised. Now and then its reply is lost and it runs again.
