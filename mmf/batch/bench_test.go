@@ -1,8 +1,12 @@
+//go:build unix
+
 package batch_test
 
 import (
+	"runtime"
 	"slices"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -42,13 +46,14 @@ func againstWidening(b *testing.B, shape poolgen.Shape, tickets int) {
 		passes[seed] = shape.Pass(tickets, uint64(seed))
 	}
 	turn := func(function mmf.Function) time.Duration {
-		start := time.Now()
+		runtime.GC()
+		start := spent(b)
 		for _, pass := range passes {
 			if _, err := function.Match(b.Context(), pass); err != nil {
 				b.Fatal(err)
 			}
 		}
-		return time.Since(start)
+		return spent(b) - start
 	}
 	best, baseline := time.Hour, time.Hour
 	for b.Loop() {
@@ -56,9 +61,19 @@ func againstWidening(b *testing.B, shape poolgen.Shape, tickets int) {
 	}
 	ratio := float64(best) / float64(baseline)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(best.Seconds()*1000/float64(len(passes)), "best-ms")
+	b.ReportMetric(best.Seconds()*1000/float64(len(passes)), "cpu-ms")
 	b.ReportMetric(ratio, "x-widening")
 	if ratio > dearest {
 		b.Errorf("a pass costs %.1f times widening's, and may cost %d", ratio, dearest)
 	}
+}
+
+// spent is the process's CPU time, which other work on the machine does not add to.
+func spent(b *testing.B) time.Duration {
+	b.Helper()
+	usage := new(syscall.Rusage)
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
