@@ -59,12 +59,16 @@ func (o *Outcome) Verdict() string {
 			misses = append(misses, fmt.Sprintf("%s reaches %s, against %s", l.name, l.write(worst), l.write(l.most)))
 		}
 	}
-	verdict := "The target cannot be met at this traffic. With the loosest ramps, " + strings.Join(misses, "; ") + "."
+	verdict := "The target cannot be met at this traffic. With the loosest skill and quality ramps, " + strings.Join(misses, "; ") + "."
+	var remedies []string
 	if o.MetAtRate > 0 {
-		verdict += fmt.Sprintf(" It could be at %s tickets a second.", exact(o.MetAtRate))
+		remedies = append(remedies, "at --rate "+exact(o.MetAtRate))
 	}
 	if o.MetWithLatencyOpen {
-		verdict += " It could be with a looser latency ramp."
+		remedies = append(remedies, "with a looser latency ramp")
+	}
+	if len(remedies) > 0 {
+		verdict += " They would meet it " + strings.Join(remedies, ", or ") + "."
 	}
 	return verdict
 }
@@ -105,6 +109,10 @@ func (o *Outcome) chart() page.Chart {
 	}
 	// Wide enough for the marks, but no wider than the trials need.
 	longest = max(min(longest, 2*max(first.most, first.of(o.Tuned.Figures))), 1.05*max(first.most, first.of(o.Current.Figures), first.of(o.Tuned.Figures)))
+	found := page.Series{Name: o.tunedName(), Colour: 2, Style: page.Mark, Symbol: 'T', Points: points(o.Tuned)}
+	if !o.Met {
+		found.Colour, found.Symbol = 4, 'L'
+	}
 	return page.Chart{
 		Title: "Wait against fairness", Drawn: true,
 		X: page.Axis{Title: first.name, Unit: "s", Max: longest}, Y: page.Axis{Title: "Mean spread", Unit: "points"},
@@ -113,7 +121,7 @@ func (o *Outcome) chart() page.Chart {
 			{Name: "target", Colour: 3, Style: page.Rule, Symbol: '¦', Points: []page.Point{{X: first.most}}},
 			{Name: "frontier", Colour: 0, Style: page.Line, Symbol: '·', Points: points(o.Frontier...)},
 			{Name: "current", Colour: 1, Style: page.Mark, Symbol: 'C', Points: points(o.Current)},
-			{Name: o.tunedName(), Colour: 2, Style: page.Mark, Symbol: rune(strings.ToUpper(o.tunedName())[0]), Points: points(o.Tuned)},
+			found,
 		},
 	}
 }

@@ -128,12 +128,19 @@ func (t *tuner) sweep(ctx context.Context, d design) error {
 	return err
 }
 
-// frontier returns the trials that no other beats on both wait and spread, shortest wait first.
+// frontier returns the lower convex hull of the trials' waits and spreads, shortest wait first.
 // One that gets within the target's first limit by breaking another is no choice, and is left out.
 func frontier(trials []Trial, target Target, first limit) (best []Trial) {
+	above := func(before, middle, after Trial) bool {
+		return (middle.MeanSpread-before.MeanSpread)*(first.of(after.Figures)-first.of(before.Figures)) >
+			(after.MeanSpread-before.MeanSpread)*(first.of(middle.Figures)-first.of(before.Figures))
+	}
 	for _, candidate := range slices.SortedStableFunc(slices.Values(trials), func(a, b Trial) int { return cmp.Compare(first.of(a.Figures), first.of(b.Figures)) }) {
 		cheats := first.of(candidate.Figures) <= first.most && target.load(candidate.Figures) > 1
 		if candidate.Matched > 0 && !cheats && (len(best) == 0 || candidate.MeanSpread < best[len(best)-1].MeanSpread) {
+			for len(best) > 1 && above(best[len(best)-2], best[len(best)-1], candidate) {
+				best = best[:len(best)-1]
+			}
 			best = append(best, candidate)
 		}
 	}

@@ -69,6 +69,17 @@ func TestTunedRampsMeetTheTargetOnSeedsThatTheSearchDidNotSee(t *testing.T) {
 	}
 }
 
+func TestTheFrontierLeavesOutTrialsThatAreBeatenOrBreakAnotherLimit(t *testing.T) {
+	at := func(p95, p99, spread float64) Trial {
+		return Trial{Figures: Figures{Matched: 1, P95Wait: p95, P99Wait: p99, MeanSpread: spread}}
+	}
+	target, want := Target{P95: 30, P99: 60}, []Trial{at(10, 20, 300), at(20, 40, 150), at(40, 80, 100)}
+	got := frontier(append([]Trial{at(19, 38, 290), at(25, 90, 50), at(50, 99, 110), {}}, want...), target, target.limits()[0])
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestTheSameProblemHasTheSameOutcome(t *testing.T) {
 	s := duel(widening.New())
 	s.Traffic.Duration = 5 * time.Minute
