@@ -44,7 +44,7 @@ func (o *Outcome) Verdict() string {
 	first := o.Asked.limits()[0]
 	switch {
 	case o.Met && o.Tuned.Ramps == o.Current.Ramps:
-		return "The target is met by the playlist's own ramps, and none that were tried are fairer."
+		return "The target is met by the playlist's own ramps, and no fairer ones were confirmed."
 	case o.Met:
 		return fmt.Sprintf("The target is met. The %s goes from %s to %s, and the mean spread from %s to %s.", first.name,
 			first.write(first.of(o.Current.Figures)), first.write(first.of(o.Tuned.Figures)), page.Figure(o.Current.MeanSpread), page.Figure(o.Tuned.MeanSpread))
