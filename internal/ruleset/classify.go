@@ -34,6 +34,9 @@ func (s *Set) classify(r *Rule) {
 		r.Lasting.Max = s.lasts(r.Statement)
 	case AbsoluteSort, DistanceSort:
 	}
+	if r.tightens() {
+		r.Lasting = Lasting{} // a newer ticket may yet bring back a looser limit
+	}
 	if r.Type == Distance || r.Type == Collection {
 		r.Lasting = Lasting{Min: r.Lasting.Min && r.Min != nil, Max: r.Lasting.Max && r.Max != nil}
 	}

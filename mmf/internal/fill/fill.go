@@ -101,7 +101,11 @@ func (s *Searcher) find(request *Request, goal shape.Goal, source Source) *seat.
 	// Each size of match that was given up on doubles the stride to the next, so that a large shape has few to try.
 	for stride := 1; players > 0 && !s.try(players) && players > request.Fewest && !s.stopped; {
 		most := players - 1
-		if s.gaveUp {
+		if s.gaveUp && s.ruled != nil && players <= fewParties {
+			// Rules can leave one size hopeless and the next easy, so a small match tries each, with less effort every time.
+			request.Effort /= 2
+			s.allow(request.Effort)
+		} else if s.gaveUp {
 			most, stride = max(players-stride, request.Fewest), 2*stride
 			if s.ruled != nil && s.ruled.reached < players {
 				most = max(min(players-1, s.ruled.reached), request.Fewest) // the rules let no more get together

@@ -41,11 +41,13 @@ func (r *Ration) next(firstFill int) int {
 // nextByRules is next for a search whose dive has an allowance of its own, and that has rules to judge at every step.
 // Once the shares have dwindled to less than a fill, only one search in 32^j goes further, with 4^j fills.
 func (r *Ration) nextByRules(fill int) int {
-	share, luck := r.reserve/(r.hard+1), min(bits.TrailingZeros64(r.lots.Uint64())/5, 11)
-	if luck == 0 && share < fill {
-		return 0
+	if r.reserve/(r.hard+1) >= fill {
+		return r.next(fill)
 	}
-	return int(min(int64(fill+share)<<(2*luck), mostEffort))
+	if luck := min(bits.TrailingZeros64(r.lots.Uint64())/5, 11); luck > 0 {
+		return int(min(int64(fill)<<(2*luck), mostEffort))
+	}
+	return 0
 }
 
 // FindAnywhere returns the largest match that any of the anchor's regions has, and the first region to have it.

@@ -84,8 +84,8 @@ func (j *byRules) Open(open *mmf.OpenMatch) (largestParty int) {
 		}
 		j.sides = append(j.sides, side)
 	}
-	// Where the newest ticket sets limits that only loosen, no joiner can make them looser than the match's own wait does.
-	if set := j.table.Set; judged == nil || !set.Algorithm.ByOldest && !set.Plan.Tightens && !j.table.Holds(judge.Whole|judge.Sided|judge.SoFar) {
+	// Where the newest ticket sets the limits, no joiner can make them looser than the match's own wait does.
+	if set := j.table.Set; judged == nil || !set.Algorithm.ByOldest && !j.table.Holds(judge.Whole|judge.Sided|judge.SoFar) {
 		j.room = room.Room{}
 	}
 	return min(j.room.Widest, j.playlist.Party.MaxSize)

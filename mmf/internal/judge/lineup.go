@@ -109,7 +109,7 @@ func (t *Table) Miss(scope Scope) (miss float64) {
 // withinSpans applies the bounds that follow from rules which cannot themselves be judged early.
 func (t *Table) withinSpans() bool {
 	for i := range t.Set.Plan.Spans {
-		if span := &t.Set.Plan.Spans[i]; span.Factor > 1 && !t.within(span) {
+		if span := &t.Set.Plan.Spans[i]; span.Factor > 1 && !t.Set.Plan.Tightens && !t.within(span) {
 			return false
 		}
 	}
