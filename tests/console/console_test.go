@@ -36,18 +36,19 @@ var keys = map[string]string{"backend-key": "backend-key-0123456789", "viewer-ke
 func TestConsole(t *testing.T) {
 	browser := startBrowser(t)
 	for name, story := range map[string]struct {
-		flags map[string]string
-		tell  func(*testing.T, *tab, *rig.Deployment, *rig.Client)
+		options rig.Options
+		tell    func(*testing.T, *tab, *rig.Deployment, *rig.Client)
 	}{
-		"from a queue to why a player waits":       {nil, whyAPlayerWaits},
-		"from a match to its backfill and ratings": {nil, backfillAndRatings},
-		"leaderboards and dead ends":               {nil, leaderboardsAndDeadEnds},
-		"keys and outages":                         {keys, keysAndOutages},
+		"from a queue to why a player waits":       {rig.Options{Config: config}, whyAPlayerWaits},
+		"from a match to its backfill and ratings": {rig.Options{Config: config}, backfillAndRatings},
+		"leaderboards and dead ends":               {rig.Options{Config: config}, leaderboardsAndDeadEnds},
+		"keys and outages":                         {rig.Options{Config: config, Flags: keys}, keysAndOutages},
+		"roles and rules":                          {rig.Options{Config: ruledConfig}, rolesAndRules},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rig.Parallel(t)
-			d := rig.Start(t, rig.Options{Config: config, Flags: story.flags})
-			c := d.Client(t).As(story.flags["backend-key"])
+			d := rig.Start(t, story.options)
+			c := d.Client(t).As(story.options.Flags["backend-key"])
 			b := newTab(browser, t, c.URL)
 			b.load()
 			story.tell(t, b, d, c)

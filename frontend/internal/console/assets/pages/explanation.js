@@ -17,7 +17,7 @@ const ruleNames = new Map([['taken', 'In other matches'], ['match_on', 'Other at
 function funnel({removed, candidates, blocker}) {
   const rows = [
     ...removed.map(({rule, tickets}) => ({text: ruleNames.get(rule) ?? words(rule), tickets, style: rule === blocker ? 'second' : 'faint'})),
-    {text: 'Could play with it', tickets: candidates, style: 'first'},
+    {text: 'Still candidates', tickets: candidates, style: 'first'},
   ];
   const total = rows.reduce((sum, row) => sum + row.tickets, 0);
   return html('div', {},
