@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/lineup-mm/lineup/internal/spelling"
 )
 
 const maxAddressLength = 512
@@ -46,7 +48,7 @@ func function(target *string) codec {
 	}).then(func(v value) {
 		known := v.reading.functions
 		if v.sound() && known != nil && idPattern.MatchString(*target) && !slices.Contains(known, *target) {
-			v.faultf("unknown function %s%s; it must be %s, or %s", quote(*target), didYouMean(nearest(*target, known)), oneOf(known), addressForm)
+			v.faultf("unknown function %s%s; it must be %s, or %s", quote(*target), didYouMean(spelling.Nearest(*target, known)), oneOf(known), addressForm)
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lineup-mm/lineup/internal/document"
 	"github.com/lineup-mm/lineup/internal/kubelabel"
 )
 
@@ -87,21 +88,21 @@ func selector(target *map[string]string) codec {
 	return codec{
 		form: namesTo(func() codec { return labelTemplate(new(string)) }),
 		read: func(v value) {
-			if v.node.kind != blockNode {
+			if v.node.Kind != document.Block {
 				v.refuse("a block of labels, such as {agones.dev/fleet: duel}")
 				return
 			}
 			*target = map[string]string{}
-			for _, e := range v.node.entries {
-				switch _, repeated := (*target)[e.key]; {
+			for _, e := range v.node.Entries {
+				switch _, repeated := (*target)[e.Key]; {
 				case repeated:
 					v.child(e).faultf("is given twice; a label may appear once")
-				case !kubelabel.IsKey(e.key):
+				case !kubelabel.IsKey(e.Key):
 					v.child(e).faultf("is not a label's key; it must be %s, after an optional prefix such as agones.dev/", kubelabel.ValueRule)
 				default:
 					var template string
 					labelTemplate(&template).read(v.child(e))
-					(*target)[e.key] = template
+					(*target)[e.Key] = template
 				}
 			}
 		},

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/lineup-mm/lineup/internal/document"
 )
 
 const (
@@ -51,7 +53,7 @@ func (a *Allocator) only(key string, c codec, types ...AllocatorType) field {
 		switch {
 		case slices.Contains(types, a.Type):
 			read(v)
-		case v.node.kind == listNode && len(v.node.items) == 0: // as a template leaves it
+		case v.node.Kind == document.List && len(v.node.Items) == 0: // as a template leaves it
 		case !v.reading.unsound[v.path[:len(v.path)-len(key)]+"type"]:
 			names := make([]string, len(types))
 			for i, kind := range types {

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/lineup-mm/lineup/internal/document"
 )
 
 var variablePattern = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
@@ -63,7 +65,7 @@ func unechoed(target *string, allowed string, valid func(string) bool) codec {
 	c := textWhere(target, allowed, valid)
 	read := c.read
 	c.read = func(v value) {
-		if v.node.kind == scalarNode && !valid(v.node.text) {
+		if v.node.Kind == document.Scalar && !valid(v.node.Text) {
 			v.faultf("must be %s", allowed)
 			return
 		}

@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/lineup-mm/lineup/internal/document"
+	"github.com/lineup-mm/lineup/internal/spelling"
 )
 
 // codec ties one Go variable to its form in the file, in both directions.
@@ -67,7 +70,7 @@ func readBlock(v value, fields []field) {
 	for i, f := range fields {
 		keys[i] = f.key
 	}
-	if v.node.kind != blockNode {
+	if v.node.Kind != document.Block {
 		v.refuse("a block of keys: " + oneOf(keys))
 		for _, key := range keys {
 			v.get(key).markUnsound()
@@ -86,17 +89,17 @@ func readBlock(v value, fields []field) {
 
 func checkKeys(v value, known []string) {
 	firstLine := map[string]int{}
-	for _, e := range v.node.entries {
-		if line, repeated := firstLine[e.key]; repeated {
+	for _, e := range v.node.Entries {
+		if line, repeated := firstLine[e.Key]; repeated {
 			v.child(e).faultf("is given twice, first on line %d; a key may appear once", line)
 			continue
 		}
-		firstLine[e.key] = e.line
-		holdsAnchors := v.path == "" && strings.HasPrefix(e.key, "x-")
-		if slices.Contains(known, e.key) || holdsAnchors || v.reading.inProfile {
+		firstLine[e.Key] = e.Line
+		holdsAnchors := v.path == "" && strings.HasPrefix(e.Key, "x-")
+		if slices.Contains(known, e.Key) || holdsAnchors || v.reading.inProfile {
 			continue
 		}
-		guess := nearest(e.key, known)
+		guess := spelling.Nearest(e.Key, known)
 		v.child(e).faultf("unknown key%s; it must be %s", didYouMean(guess), oneOf(known))
 		if meant := v.get(guess); guess != "" && !meant.given() {
 			meant.markUnsound()
@@ -111,10 +114,10 @@ func list[T any](target *[]T, most int, element func(*T) codec) codec {
 		read: func(v value) {
 			*target = nil
 			switch {
-			case v.node.kind != listNode:
+			case v.node.Kind != document.List:
 				v.refuse("a list, in [brackets] or with a dash before each item")
-			case len(v.node.items) > most:
-				v.faultf("has %d items; the limit is %d", len(v.node.items), most)
+			case len(v.node.Items) > most:
+				v.faultf("has %d items; the limit is %d", len(v.node.Items), most)
 			default:
 				for _, item := range v.items() {
 					var read T
@@ -141,13 +144,13 @@ func (c codec) distinct(key string) codec {
 			if key != "" {
 				name = name.get(key)
 			}
-			if name.node.kind != scalarNode || !name.sound() {
+			if name.node.Kind != document.Scalar || !name.sound() {
 				continue
 			}
-			if line, repeated := firstLine[name.node.text]; repeated {
-				name.faultf("%s is a duplicate of the one on line %d; each must be different", quote(name.node.text), line)
+			if line, repeated := firstLine[name.node.Text]; repeated {
+				name.faultf("%s is a duplicate of the one on line %d; each must be different", quote(name.node.Text), line)
 			} else {
-				firstLine[name.node.text] = name.line
+				firstLine[name.node.Text] = name.line
 			}
 		}
 	})
@@ -186,16 +189,16 @@ func unlessZero[T comparable](target *T, inner func(*T) codec) codec {
 // eachEntry reads a block whose keys are the user's own names.
 func eachEntry(v value, most int, allowed string, read func(name string, v value)) {
 	switch {
-	case v.node.kind != blockNode:
+	case v.node.Kind != document.Block:
 		v.refuse(allowed)
-	case len(v.node.entries) > most:
-		v.faultf("has %d entries; the limit is %d", len(v.node.entries), most)
+	case len(v.node.Entries) > most:
+		v.faultf("has %d entries; the limit is %d", len(v.node.Entries), most)
 	default:
 		var names []string
-		for _, e := range v.node.entries {
-			if !slices.Contains(names, e.key) {
-				names = append(names, e.key)
-				read(e.key, v.child(e))
+		for _, e := range v.node.Entries {
+			if !slices.Contains(names, e.Key) {
+				names = append(names, e.Key)
+				read(e.Key, v.child(e))
 			}
 		}
 		checkKeys(v, names)

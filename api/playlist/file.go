@@ -1,18 +1,15 @@
 package playlist
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
 
-	"github.com/lineup-mm/lineup/internal/textfile"
+	"github.com/lineup-mm/lineup/internal/document"
 )
 
 // MaxFileSize is the size in bytes of the largest config that is read.
-const MaxFileSize = 1 << 20
+const MaxFileSize = document.MaxSize
 
 const needsPlaylist = "a playlist with an id and teams"
 
@@ -78,23 +75,16 @@ func Decode(data []byte) (*Playlist, error) {
 
 // read passes the document in data to root, and returns all the faults that were found.
 func (r *reading) read(data []byte, root codec) error {
-	if len(data) > MaxFileSize {
-		return fmt.Errorf("%s: the file is too large; the limit is %d MiB", r.file, MaxFileSize>>20)
-	}
-	text, err := io.ReadAll(textfile.NewReader(bytes.NewReader(data)))
-	if foreign, ok := errors.AsType[*textfile.EncodingError](err); ok {
-		return fmt.Errorf("%s:%d: this line is not UTF-8 text; save the file as UTF-8", r.file, foreign.Line)
-	} else if err != nil {
-		return fmt.Errorf("%s: %w", r.file, err)
-	}
-	tree, syntax := parseDocument(r.file, text)
+	tree, unreadable := document.Parse(r.file, data)
 	switch {
-	case syntax != nil:
-		r.faults = append(r.faults, *syntax)
-	case tree.kind == nullNode:
+	case unreadable != nil && unreadable.Line == 0:
+		return unreadable.In(r.file)
+	case unreadable != nil:
+		r.faults = append(r.faults, fault{line: unreadable.Line, message: unreadable.Message})
+	case tree.Kind == document.Null:
 		r.faults = append(r.faults, fault{line: 1, message: "the file is empty; it needs " + r.needs})
 	default:
-		root.read(value{reading: r, node: tree, line: tree.line})
+		root.read(value{reading: r, node: tree, line: tree.Line})
 	}
 	return r.err()
 }

@@ -1,5 +1,7 @@
 package playlist
 
+import "github.com/lineup-mm/lineup/internal/document"
+
 // This file is the config's schema. A line here reads, checks and encodes its key; its default is in New.
 // Rules that span several keys are in rules.go, the allocator is in allocator_keys.go, and a rule set in ruleset_*.go.
 
@@ -92,7 +94,7 @@ func (p *Playlist) codec(extra ...field) codec {
 func (p *Playlist) teamsCodec() codec {
 	groups := list(&p.Teams, maxTeams, (*TeamGroup).codec)
 	return codec{form: either(groups.form, new(TeamGroup).codec().form), write: groups.write, read: func(v value) {
-		if v.node.kind == listNode {
+		if v.node.Kind == document.List {
 			groups.read(v)
 			return
 		}
@@ -123,7 +125,7 @@ func (r *Ramp) codec(way direction, most float64) codec {
 func (p *Playlist) mismatchCodec(r *Ramp) codec {
 	ramp := r.codec(rising, maxTeamSize)
 	return codec{form: either(ramp.form, number(&r.Start, 0, maxTeamSize).form), write: ramp.write, read: func(v value) {
-		if v.node.kind == scalarNode {
+		if v.node.Kind == document.Scalar {
 			number(&r.Start, 0, maxTeamSize).read(v)
 			r.Limit = r.Start
 			return

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
+
+	"github.com/lineup-mm/lineup/internal/document"
 )
 
 // MaxRoles is the most roles that a playlist may have.
@@ -41,7 +43,7 @@ func (p *Playlist) rolesCodec() codec {
 
 // saying returns the same place with other text in it.
 func (v value) saying(text string) value {
-	v.node = &node{kind: scalarNode, line: v.line, text: text}
+	v.node = &document.Node{Kind: document.Scalar, Line: v.line, Text: text}
 	return v
 }
 

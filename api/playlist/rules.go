@@ -3,6 +3,9 @@ package playlist
 import (
 	"cmp"
 	"slices"
+
+	"github.com/lineup-mm/lineup/internal/document"
+	"github.com/lineup-mm/lineup/internal/spelling"
 )
 
 // direction is the way that a ramp loosens: a ceiling rises and a floor falls.
@@ -24,9 +27,9 @@ func (r *Ramp) settle(way direction) func(value) {
 		case !start.given():
 			r.Start = r.Limit
 		case way == rising:
-			limit.refuse("at least start (" + start.node.text + "), because this ramp rises with waiting")
+			limit.refuse("at least start (" + start.node.Text + "), because this ramp rises with waiting")
 		default:
-			limit.refuse("at most start (" + start.node.text + "), because this ramp falls with waiting")
+			limit.refuse("at most start (" + start.node.Text + "), because this ramp falls with waiting")
 		}
 	}
 }
@@ -42,7 +45,7 @@ func (p *Playlist) largestTeam() int {
 // settleTeams fills in the groups' defaults and checks the shape that they make.
 func (p *Playlist) settleTeams(v value) {
 	groups := v.items()
-	if v.node.kind != listNode {
+	if v.node.Kind != document.List {
 		groups = []value{v}
 	}
 	if len(groups) == 0 {
@@ -117,7 +120,7 @@ func (c *Config) checkReferences(v value) {
 	}
 	var ids []string
 	for _, item := range playlists.items() {
-		if id := item.get("id").node.text; idPattern.MatchString(id) {
+		if id := item.get("id").node.Text; idPattern.MatchString(id) {
 			ids = append(ids, id)
 		}
 	}
@@ -144,7 +147,7 @@ func (c *Config) checkRatingSource(from string, ids []string, v value) {
 		return
 	}
 	if source := c.Playlist(from); source == nil {
-		v.faultf("unknown playlist %s%s; it must be another playlist's id", quote(from), didYouMean(nearest(from, ids)))
+		v.faultf("unknown playlist %s%s; it must be another playlist's id", quote(from), didYouMean(spelling.Nearest(from, ids)))
 	} else if source.Rating.From != "" {
 		v.faultf("%s takes its ratings from %s; it must name a playlist that has ratings of its own", quote(from), quote(source.Rating.From))
 	}

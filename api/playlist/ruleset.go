@@ -8,7 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/lineup-mm/lineup/internal/document"
 	"github.com/lineup-mm/lineup/internal/ruleset"
+	"github.com/lineup-mm/lineup/internal/spelling"
 )
 
 // RuleSet is a FlexMatch or PGOS rule set, checked and ready to run. It comes only from reading a playlist or
@@ -31,11 +33,11 @@ func (p *Playlist) ruleSetCodec() codec {
 		form: form{types: []string{"string", "object"}},
 		read: func(v value) {
 			switch {
-			case v.node.kind == blockNode:
+			case v.node.Kind == document.Block:
 				p.adopt(readRuleSet(v))
 			case v.reading.inProfile:
 				v.refuse("the rule set itself, as a profile names no files")
-			case v.node.kind != scalarNode || v.node.text == "":
+			case v.node.Kind != document.Scalar || v.node.Text == "":
 				v.refuse("the name of a rule set's file, or a rule set")
 			default:
 				p.followRuleSet(v)
@@ -53,7 +55,7 @@ func (p *Playlist) ruleSetCodec() codec {
 
 // followRuleSet reads the file that v names. Its faults keep that file's name and lines.
 func (p *Playlist) followRuleSet(v value) {
-	path := v.node.text
+	path := v.node.Text
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(v.reading.file), path)
 	}
@@ -179,7 +181,7 @@ func (v value) refuseFor(err error) {
 		v.faultf("%v", err)
 		return
 	}
-	v.faultf("unknown %s %s%s; %s", unknown.What, quote(unknown.Name), didYouMean(nearest(unknown.Name, unknown.Known)),
+	v.faultf("unknown %s %s%s; %s", unknown.What, quote(unknown.Name), didYouMean(spelling.Nearest(unknown.Name, unknown.Known)),
 		cmp.Or(prefixed("it must be ", oneOf(unknown.Known)), "the rule set has none"))
 }
 

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lineup-mm/lineup/internal/document"
 	"github.com/lineup-mm/lineup/internal/ruleset"
+	"github.com/lineup-mm/lineup/internal/spelling"
 )
 
 // limit is a property that an expansion may change.
@@ -65,18 +67,18 @@ func expandableOf(t *ruleset.Team) []limit {
 
 // readExpansions reads one item of the list. A published example repeats target and steps inside one, to mean two.
 func (r *setReader) readExpansions(v value) {
-	for rest := v.node.entries; ; {
+	for rest := v.node.Entries; ; {
 		end := 0
-		for end < len(rest) && !slices.ContainsFunc(rest[:end], func(e entry) bool { return e.key == rest[end].key }) {
+		for end < len(rest) && !slices.ContainsFunc(rest[:end], func(e document.Entry) bool { return e.Key == rest[end].Key }) {
 			end++
 		}
 		one := v
-		one.node = &node{kind: v.node.kind, line: v.line, text: v.node.text, entries: rest[:end]}
+		one.node = &document.Node{Kind: v.node.Kind, Line: v.line, Text: v.node.Text, Entries: rest[:end]}
 		if r.readExpansion(one); end == len(rest) {
 			return
 		}
 		rest = rest[end:]
-		v.line = rest[0].line
+		v.line = rest[0].Line
 	}
 }
 
@@ -86,7 +88,7 @@ func (r *setReader) readExpansion(v value) {
 		description(),
 		{"target", required(reader(func(v value) { limits = r.readTarget(v) }))},
 		{"steps", required(reader(func(steps value) {
-			steps.path = v.path + "(" + v.get("target").node.text + ").steps"
+			steps.path = v.path + "(" + v.get("target").node.Text + ").steps"
 			for i, l := range limits {
 				if i == 0 || steps.sound() {
 					expand(l, steps)
@@ -98,7 +100,7 @@ func (r *setReader) readExpansion(v value) {
 
 // readTarget returns every limit that the target names.
 func (r *setReader) readTarget(v value) []limit {
-	target, err := ruleset.ParseTarget(v.node.text)
+	target, err := ruleset.ParseTarget(v.node.Text)
 	if err != nil {
 		v.refuseFor(err)
 		return nil
@@ -149,7 +151,7 @@ func pickLimit(v value, offered []limit, property, owner string) (limit, bool) {
 	case len(keys) == 0:
 		v.faultf("%s of the %s cannot be expanded, nor can anything else in it", quote(property), owner)
 	case at < 0:
-		v.faultf("%s of the %s cannot be expanded%s; it must be %s", quote(property), owner, didYouMean(nearest(property, keys)), oneOf(keys))
+		v.faultf("%s of the %s cannot be expanded%s; it must be %s", quote(property), owner, didYouMean(spelling.Nearest(property, keys)), oneOf(keys))
 	case slices.ContainsFunc(*offered[at].schedule, func(step ruleset.Step) bool { return step.After > 0 }):
 		v.faultf("%s of the %s has an expansion already; put all its steps in one", property, owner)
 	default:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lineup-mm/lineup/internal/document"
 	"github.com/lineup-mm/lineup/internal/ruleset"
 )
 
@@ -49,7 +50,7 @@ func readRuleSet(v value) *ruleset.Set {
 	if len(v.reading.faults) > faults {
 		return nil
 	}
-	r.set.Source = v.node.appendJSON(nil)
+	r.set.Source = v.node.AppendJSON(nil)
 	return r.set
 }
 
@@ -64,9 +65,9 @@ func namedList(most int, read func(value)) codec {
 		list(new([]struct{}), most, func(*struct{}) codec {
 			return reader(func(item value) {
 				name := item.get("name")
-				if line, repeated := firstLine[name.node.text]; repeated {
-					name.faultf("%s is a duplicate of the one on line %d; each must be different", quote(name.node.text), line)
-				} else if text := name.node.text; text != "" {
+				if line, repeated := firstLine[name.node.Text]; repeated {
+					name.faultf("%s is a duplicate of the one on line %d; each must be different", quote(name.node.Text), line)
+				} else if text := name.node.Text; text != "" {
 					if firstLine[text] = name.line; !idPattern.MatchString(text) {
 						text = quote(text)
 					}
@@ -90,7 +91,7 @@ func expressionName(target *string) codec {
 // blankOr lets empty text stand for a key that is left out, as PGOS writes it.
 func blankOr(c codec) codec {
 	return reader(func(v value) {
-		if v.node.kind != scalarNode || v.node.text != "" {
+		if v.node.Kind != document.Scalar || v.node.Text != "" {
 			c.read(v)
 		}
 	})
@@ -243,5 +244,5 @@ func (r *setReader) readAlgorithm(v value) {
 		}
 	}
 	together("balancedAttribute", algorithm.Balanced != "", strategy == "balanced", "the balanced strategy")
-	together("sortByAttributes", len(v.get("sortByAttributes").node.items) > 0, batching == "sorted", "the sorted batchingPreference")
+	together("sortByAttributes", len(v.get("sortByAttributes").node.Items) > 0, batching == "sorted", "the sorted batchingPreference")
 }

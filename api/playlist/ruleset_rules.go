@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lineup-mm/lineup/internal/document"
 	"github.com/lineup-mm/lineup/internal/ruleset"
 )
 
@@ -30,9 +31,9 @@ type ruleReader struct {
 
 func (s *setReader) readRule(v value) {
 	r := &ruleReader{setReader: s, v: v}
-	r.rule.Type = ruleTypes[v.get("type").node.text]
+	r.rule.Type = ruleTypes[v.get("type").node.Text]
 	name, kind := expressionName(&r.rule.Name), required(ruleType())
-	if r.rule.Type == "" && v.node.kind == blockNode {
+	if r.rule.Type == "" && v.node.Kind == document.Block {
 		// Without its type there is no telling which of its other keys are right.
 		name.read(v.get("name"))
 		kind.read(v.get("type"))
@@ -49,8 +50,8 @@ func ruleType() codec {
 	return reader(func(v value) {
 		if !v.given() {
 			v.faultf("is missing; it is required")
-		} else if _, known := ruleTypes[v.node.text]; !known {
-			v.refuseFor(&ruleset.UnknownError{What: "type of rule", Name: v.node.text, Known: slices.Sorted(maps.Keys(ruleTypes))})
+		} else if _, known := ruleTypes[v.node.Text]; !known {
+			v.refuseFor(&ruleset.UnknownError{What: "type of rule", Name: v.node.Text, Known: slices.Sorted(maps.Keys(ruleTypes))})
 		}
 	})
 }
@@ -114,11 +115,11 @@ func (r *ruleReader) measureEveryone(attribute int) {
 
 // expression returns nil after a fault, its own or in what it depends on.
 func (r *ruleReader) expression(v value, aggregation ruleset.Aggregation) *ruleset.Expr {
-	if v.node.kind != scalarNode {
+	if v.node.Kind != document.Scalar {
 		v.refuse("an expression, such as avg(teams[*].players.attributes[skill])")
 		return nil
 	}
-	e, err := ruleset.ParseExpr(v.node.text)
+	e, err := ruleset.ParseExpr(v.node.Text)
 	if err == nil && !r.declared() {
 		v.markUnsound()
 		return nil
@@ -136,13 +137,13 @@ func (r *ruleReader) expression(v value, aggregation ruleset.Aggregation) *rules
 // hasReference is false for the empty text that PGOS leaves in an unused key.
 func (r *ruleReader) hasReference() bool {
 	reference := r.v.get("referenceValue")
-	unused := reference.node.kind == scalarNode && reference.node.text == "" && r.root.has("version")
+	unused := reference.node.Kind == document.Scalar && reference.node.Text == "" && r.root.has("version")
 	return reference.given() && !unused
 }
 
 func (r *ruleReader) readMeasurements(v value) {
 	items := v.items()
-	if v.node.kind != listNode {
+	if v.node.Kind != document.List {
 		items = []value{v}
 	}
 	if len(items) == 0 || len(items) > maxMeasurements {
@@ -192,7 +193,7 @@ func (r *ruleReader) readReference(v value) {
 	case !r.v.get("measurements").sound() || !r.v.get("operation").sound() || !r.hasReference():
 	case rule.Operation == ruleset.Common:
 		v.faultf("has no meaning in an intersection; did you mean the operation %s?", ruleset.SharedWith)
-	case !expressionLike.MatchString(v.node.text):
+	case !expressionLike.MatchString(v.node.Text):
 		rule.Constant = ruleset.Schedule{readConstant(v, rule)}
 	default:
 		if rule.Reference = r.expression(v, r.aggregation); rule.Reference != nil {
@@ -224,7 +225,7 @@ func readConstant(v value, rule *ruleset.Rule) ruleset.Step {
 	switch {
 	case rule.Measurements[0].Shape.Element == ruleset.Numbers:
 		valueNumber(&step.Number).read(v)
-	case rule.Operation == ruleset.SharedWith && v.node.kind == listNode:
+	case rule.Operation == ruleset.SharedWith && v.node.Kind == document.List:
 		list(&step.Texts, maxValueItems, plainText).read(v)
 		step.Texts = append([]string{}, step.Texts...)
 	default:
@@ -243,7 +244,7 @@ func plainText(target *string) codec {
 }
 
 func (r *ruleReader) readStatement(v value) {
-	if v.node.kind != scalarNode {
+	if v.node.Kind != document.Scalar {
 		v.refuse("a statement, such as or(SameMap, not(SameMode))")
 		return
 	}
@@ -251,7 +252,7 @@ func (r *ruleReader) readStatement(v value) {
 		v.markUnsound() // it may mean the rule whose name is at fault
 		return
 	}
-	statement, err := r.set.ParseStatement(v.node.text)
+	statement, err := r.set.ParseStatement(v.node.Text)
 	if err != nil {
 		v.refuseFor(err)
 		return

@@ -11,6 +11,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/lineup-mm/lineup/internal/document"
 )
 
 const (
@@ -31,7 +33,7 @@ var (
 func scalar[T any](target *T, allowed string, parse func(string) (T, bool), format func(T) json.RawMessage) codec {
 	return codec{
 		read: func(v value) {
-			if parsed, ok := parse(v.node.text); ok && v.node.kind == scalarNode {
+			if parsed, ok := parse(v.node.Text); ok && v.node.Kind == document.Scalar {
 				*target = parsed
 			} else {
 				v.refuse(allowed)
@@ -171,8 +173,8 @@ func durationFrom(target *time.Duration, least time.Duration, bounds string) cod
 	}, func(d time.Duration) json.RawMessage { return formatText(d.String()) })
 	read := c.read
 	c.read = func(v value) {
-		if n, bare := parseNumber(v.node.text, 0, math.MaxFloat64); bare && n > 0 {
-			v.faultf("%[1]s needs a unit: ms, s, m, h or d, as in %[2]ss", v.node.text, formatNumber(n))
+		if n, bare := parseNumber(v.node.Text, 0, math.MaxFloat64); bare && n > 0 {
+			v.faultf("%[1]s needs a unit: ms, s, m, h or d, as in %[2]ss", v.node.Text, formatNumber(n))
 			return
 		}
 		read(v)

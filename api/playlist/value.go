@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/lineup-mm/lineup/internal/document"
 )
 
 // maxFaultsShown keeps the error readable when the file is not a config at all.
@@ -55,14 +55,14 @@ func (r *reading) err() error {
 // One that the file leaves out has a null node, and the line of the nearest block that is there.
 type value struct {
 	reading *reading
-	node    *node
+	node    *document.Node
 	path    string
 	line    int
 }
 
 // given reports whether the file has this value, and not just its key.
 func (v value) given() bool {
-	return v.node.kind != nullNode
+	return v.node.Kind != document.Null
 }
 
 // sound reports whether v and all below it are free of faults so far.
@@ -72,33 +72,33 @@ func (v value) sound() bool {
 }
 
 func (v value) has(key string) bool {
-	return slices.ContainsFunc(v.node.entries, func(e entry) bool { return e.key == key })
+	return slices.ContainsFunc(v.node.Entries, func(e document.Entry) bool { return e.Key == key })
 }
 
 func (v value) get(key string) value {
-	for _, e := range v.node.entries {
-		if e.key == key {
+	for _, e := range v.node.Entries {
+		if e.Key == key {
 			return v.child(e)
 		}
 	}
-	return v.child(entry{key, v.line, &node{}})
+	return v.child(document.Entry{Key: key, Line: v.line, Node: &document.Node{}})
 }
 
-func (v value) child(e entry) value {
-	path := e.key
+func (v value) child(e document.Entry) value {
+	path := e.Key
 	if !idPattern.MatchString(path) {
 		path = quote(path)
 	}
 	if v.path != "" {
 		path = v.path + "." + path
 	}
-	return value{v.reading, e.node, path, e.line}
+	return value{v.reading, e.Node, path, e.Line}
 }
 
 func (v value) items() []value {
-	items := make([]value, len(v.node.items))
-	for i, item := range v.node.items {
-		items[i] = value{v.reading, item, v.path + "[" + strconv.Itoa(i) + "]", item.line}
+	items := make([]value, len(v.node.Items))
+	for i, item := range v.node.Items {
+		items[i] = value{v.reading, item, v.path + "[" + strconv.Itoa(i) + "]", item.Line}
 	}
 	return items
 }
@@ -119,27 +119,10 @@ func (v value) markUnsound() {
 
 // refuse reports that v is not what is allowed.
 func (v value) refuse(allowed string) {
-	found := quote(v.node.text)
-	switch v.node.kind {
-	case nullNode:
-		found = "empty"
-	case listNode:
-		found = "a list"
-	case blockNode:
-		found = "a block of keys"
-	case scalarNode:
-	}
-	v.faultf("is %s; it must be %s", found, allowed)
+	v.faultf("is %s; it must be %s", v.node.Describe(), allowed)
 }
 
-// quote makes the user's text safe and short enough for a message.
-func quote(text string) string {
-	const longest = 80
-	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "…"
-	}
-	return strconv.Quote(text)
-}
+func quote(text string) string { return document.Quote(text) }
 
 // oneOf lists choices as "a, b or c".
 func oneOf(choices []string) string {
@@ -152,21 +135,6 @@ func oneOf(choices []string) string {
 	default:
 		return strings.Join(choices[:last], ", ") + " or " + choices[last]
 	}
-}
-
-// nearest returns the choice that word is most likely a slip for, or "".
-func nearest(word string, choices []string) string {
-	if len(word) > maxNameLength {
-		return ""
-	}
-	word = strings.ToLower(word)
-	best, least := "", max(2, len(word)/3)+1
-	for _, choice := range choices {
-		if distance := levenshtein.ComputeDistance(word, strings.ToLower(choice)); distance < least && distance < len(word) {
-			best, least = choice, distance
-		}
-	}
-	return best
 }
 
 func didYouMean(guess string) string {

@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/ruleset"
+	"github.com/lineup-mm/lineup/internal/spelling"
 	"github.com/lineup-mm/lineup/mmf"
 )
 
@@ -96,16 +95,8 @@ const didYouMean = " (did you mean %q?)"
 
 // hint fills the format with the choice that is a slip away from the word, or is empty if none is.
 func hint(format, word string, choices []string) string {
-	const longestWord = 128
-	if len(choices) == 0 || len(word) > longestWord {
-		return ""
+	if best := spelling.Nearest(word, choices); best != "" {
+		return fmt.Sprintf(format, best)
 	}
-	apart := func(choice string) int {
-		return levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice[:min(len(choice), 2*longestWord)]))
-	}
-	best := slices.MinFunc(choices, func(a, b string) int { return cmp.Compare(apart(a), apart(b)) })
-	if apart(best) > min(max(2, len(word)/3), len(word)-1) {
-		return ""
-	}
-	return fmt.Sprintf(format, best)
+	return ""
 }

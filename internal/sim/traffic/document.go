@@ -2,7 +2,6 @@ package traffic
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -10,56 +9,37 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
-
-	"github.com/lineup-mm/lineup/internal/textfile"
+	"github.com/lineup-mm/lineup/internal/document"
+	"github.com/lineup-mm/lineup/internal/spelling"
 )
 
-// largestDocument is small because the parser's memory grows with the square of a document's depth.
-const largestDocument = 32 << 10
-
-// document is a YAML file being read, and the faults found in it so far.
-type document struct {
+// reading is a file being read, and the faults found in it so far.
+type reading struct {
 	name   string
 	faults []error
 }
 
-// value is a place in a document, such as regions[0].share.
+// value is a place in a file, such as regions[0].share.
 type value struct {
-	*document
-	node ast.Node
+	*reading
+	node *document.Node
 	path string
 	line int
 }
 
 func readDocument(name string, source io.Reader) (value, error) {
-	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(source), largestDocument+1))
+	data, err := io.ReadAll(io.LimitReader(source, document.MaxSize+1))
 	if err != nil {
 		return value{}, fmt.Errorf("%s: %w", name, err)
 	}
-	if len(text) > largestDocument {
-		return value{}, fmt.Errorf("%s: the file is too large; the limit is %d KiB", name, largestDocument>>10)
-	}
-	file, err := parser.ParseBytes(text, 0)
-	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		cause := syntax.GetMessage()
-		if strings.Contains(syntax.GetToken().Origin, "\u00a0") {
-			cause += "; YAML does not take a no-break space (U+00A0) for a space"
-		}
-		return value{}, fmt.Errorf("%s:%d: not valid YAML: %s", name, syntax.GetToken().Position.Line, cause)
-	} else if err != nil {
-		return value{}, fmt.Errorf("%s: not valid YAML: %w", name, err)
-	}
-	bodies := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
-	switch len(bodies) {
-	case 0:
+	switch root, fault := document.Parse(name, data); {
+	case fault != nil:
+		return value{}, fault.In(name)
+	case root.Kind == document.Null:
 		return value{}, fmt.Errorf("%s:1: the file is empty", name)
-	case 1:
-		return value{&document{name: name}, bodies[0].Body, "", bodies[0].Body.GetToken().Position.Line}, nil
+	default:
+		return value{&reading{name: name}, root, "", root.Line}, nil
 	}
-	return value{}, fmt.Errorf("%s:%d: a second YAML document starts here; the file must be one", name, bodies[1].Body.GetToken().Position.Line)
 }
 
 func (v value) faultf(format string, args ...any) {
@@ -68,18 +48,9 @@ func (v value) faultf(format string, args ...any) {
 
 // refuse reports that v is not what is allowed.
 func (v value) refuse(allowed string) {
-	found := fmt.Sprintf("%.80q", v.node.GetToken().Value)
-	switch node := v.node.(type) {
-	case *ast.NullNode:
-		found = "empty"
-	case *ast.SequenceNode:
-		if found = "a list"; len(node.Values) == 0 {
-			found = "an empty list"
-		}
-	case *ast.MappingNode:
-		found = "a block of keys"
-	case *ast.AnchorNode, *ast.AliasNode, *ast.TagNode:
-		found = "an anchor, alias or tag, which this file does not take"
+	found := v.node.Describe()
+	if v.node.Kind == document.List && len(v.node.Items) == 0 {
+		found = "an empty list"
 	}
 	v.faultf("is %s; it must be %s", found, allowed)
 }
@@ -94,14 +65,19 @@ func (v value) checked(read, check func()) {
 
 // each visits a block whose keys are the user's own.
 func (v value) each(allowed string, visit func(key string, child value)) {
-	block, ok := v.node.(*ast.MappingNode)
-	if !ok {
+	if v.node.Kind != document.Block {
 		v.refuse(allowed)
 		return
 	}
-	for _, pair := range block.Values {
-		key := pair.Key.GetToken()
-		visit(key.Value, value{v.document, pair.Value, strings.TrimPrefix(v.path+"."+key.Value, "."), key.Position.Line})
+	firstLine := map[string]int{}
+	for _, e := range v.node.Entries {
+		child := value{v.reading, e.Node, strings.TrimPrefix(v.path+"."+e.Key, "."), e.Line}
+		if line, repeated := firstLine[e.Key]; repeated {
+			child.faultf("is given twice, first on line %d; a key may appear once", line)
+			continue
+		}
+		firstLine[e.Key] = e.Line
+		visit(e.Key, child)
 	}
 }
 
@@ -121,7 +97,11 @@ func (v value) block(keys ...key) {
 		if i := slices.Index(names, name); i >= 0 {
 			keys[i].read(child)
 		} else {
-			child.faultf("unknown key; the keys here are %s", known)
+			guess := spelling.Nearest(name, names)
+			if guess != "" {
+				guess = " (did you mean " + guess + "?)"
+			}
+			child.faultf("unknown key%s; the keys here are %s", guess, known)
 		}
 	})
 }
@@ -129,36 +109,26 @@ func (v value) block(keys ...key) {
 // list reads a list that is not empty.
 func list[T any](target *[]T, read func(value) T) func(value) {
 	return func(v value) {
-		items, ok := v.node.(*ast.SequenceNode)
-		if !ok || len(items.Values) == 0 {
+		if len(v.node.Items) == 0 {
 			v.refuse("a list of at least one item")
 			return
 		}
 		*target = nil
-		for i, item := range items.Values {
-			*target = append(*target, read(value{v.document, item, fmt.Sprintf("%s[%d]", v.path, i), item.GetToken().Position.Line}))
+		for i, item := range v.node.Items {
+			*target = append(*target, read(value{v.reading, item, fmt.Sprintf("%s[%d]", v.path, i), item.Line}))
 		}
 	}
 }
 
-// scalar returns a plain value as it is spelled, or "".
-func (v value) scalar() string {
-	switch v.node.(type) {
-	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode:
-		return v.node.GetToken().Value
-	}
-	return ""
-}
-
 func (v value) word() string {
-	if v.scalar() == "" {
+	if v.node.Text == "" {
 		v.refuse("a name")
 	}
-	return v.scalar()
+	return v.node.Text
 }
 
 func (v value) number(least, most float64) float64 {
-	n, err := strconv.ParseFloat(v.scalar(), 64)
+	n, err := strconv.ParseFloat(v.node.Text, 64)
 	if err != nil || !(least <= n && n <= most) {
 		v.refuse(fmt.Sprintf("a number from %.0f to %.0f", least, most))
 	}
@@ -172,7 +142,7 @@ func number(target *float64, least, most float64) func(value) {
 func duration(target *time.Duration, least time.Duration) func(value) {
 	return func(v value) {
 		var err error
-		if *target, err = time.ParseDuration(v.scalar()); err != nil || *target < least || *target > day {
+		if *target, err = time.ParseDuration(v.node.Text); err != nil || *target < least || *target > day {
 			v.refuse(fmt.Sprintf("a duration such as 90s, 5m or 1h30m, from %s to 24h", Spell(least)))
 		}
 	}
@@ -181,7 +151,7 @@ func duration(target *time.Duration, least time.Duration) func(value) {
 func boolean(target *bool) func(value) {
 	return func(v value) {
 		var err error
-		if *target, err = strconv.ParseBool(v.scalar()); err != nil {
+		if *target, err = strconv.ParseBool(v.node.Text); err != nil {
 			v.refuse("true or false")
 		}
 	}

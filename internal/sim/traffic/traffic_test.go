@@ -114,14 +114,13 @@ func TestAPopulationsFaultsNameTheirLine(t *testing.T) {
 		"":                                   `p.yaml:1: the file is empty`,
 		"- 1":                                `p.yaml:1: the file: is a list; it must be a block`,
 		"decline: 0\nskill: {mean: [}":       `p.yaml:2: not valid YAML`,
-		"decline: 0\ndecline: 1":             `p.yaml:2: not valid YAML: mapping key "decline" already defined`,
+		"decline: 0\ndecline: 1":             `p.yaml:2: decline: is given twice`,
 		"decline: 0\n---\ndecline: 1":        `p.yaml:3: a second YAML document`,
 		"skill:\n  mean: 1\n  sd: 3":         `p.yaml:3: skill.sd: unknown key; the keys here are mean, deviation`,
 		"daily: [1]\ndecline:\u00a00":        `no-break space`,
 		"decline: 5%":                        `p.yaml:1: decline: is "5%"; it must be a number from 0 to 1`,
 		"decline: NaN":                       `decline: is "NaN"`,
 		"decline:":                           `decline: is empty`,
-		"decline: &d 0.1":                    `decline: is an anchor`,
 		"parties: {0: 1}":                    `parties.0: is not a party size`,
 		"parties: {1: 0}":                    `parties: has no share above zero`,
 		"daily: []":                          `daily: is an empty list`,
@@ -136,7 +135,7 @@ func TestAPopulationsFaultsNameTheirLine(t *testing.T) {
 		"attributes: {a: {shared: true}}":    `attributes.a: needs exactly one of`,
 		"attributes: {a: {some_of: {x: 2}}}": `attributes.a.some_of.x: is "2"`,
 		"roles: [{accepts: tank}]":           `roles[0].accepts: is "tank"; it must be a list`,
-		"# \xe9t\xe9":                        `p.yaml: line 1`,
+		"# \xe9t\xe9":                        `p.yaml:1: this line is not UTF-8`,
 	} {
 		if _, err := ReadPopulation("p.yaml", strings.NewReader(text), regions); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%q: got %v, want one fault with %q", text, err, want)

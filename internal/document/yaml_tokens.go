@@ -1,4 +1,4 @@
-package playlist
+package document
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ const (
 
 // onlyDocument returns the tokens of the file's one document, without comments, markers and directives.
 // The parser cannot be left to split them: it drops whatever follows two markers in a row.
-func onlyDocument(tokens token.Tokens) (token.Tokens, *fault) {
+func onlyDocument(tokens token.Tokens) (token.Tokens, *Fault) {
 	var body token.Tokens
 	ended, directiveLine := false, 0
 	for _, t := range tokens {
@@ -25,7 +25,7 @@ func onlyDocument(tokens token.Tokens) (token.Tokens, *fault) {
 		case t.Type == token.DocumentHeaderType, t.Type == token.DocumentEndType:
 			ended = len(body) > 0
 		case ended:
-			return nil, &fault{line: t.Position.Line, message: "a second YAML document starts here; a config must be one document"}
+			return nil, &Fault{Line: t.Position.Line, Message: "a second YAML document starts here; a config must be one document"}
 		case t.Type == token.DirectiveType && len(body) == 0:
 			directiveLine = t.Position.Line
 		default:
@@ -36,16 +36,16 @@ func onlyDocument(tokens token.Tokens) (token.Tokens, *fault) {
 }
 
 // tokenize refuses the one input on which the lexer's time grows with the square of its length.
-func tokenize(text string) (token.Tokens, *fault) {
+func tokenize(text string) (token.Tokens, *Fault) {
 	if before, _, found := strings.Cut(text, strings.Repeat("<", maxKeyLength)); found {
-		return nil, &fault{line: 1 + strings.Count(before, "\n"), message: fmt.Sprintf("too many < in a row; the limit is %d", maxKeyLength-1)}
+		return nil, &Fault{Line: 1 + strings.Count(before, "\n"), Message: fmt.Sprintf("too many < in a row; the limit is %d", maxKeyLength-1)}
 	}
 	return onlyDocument(lexer.Tokenize(text))
 }
 
 // checkCost refuses the shapes on which the parser's time or memory grows with the square of the input:
 // deep nesting, long keys and huge blocks.
-func checkCost(tokens token.Tokens) *fault {
+func checkCost(tokens token.Tokens) *Fault {
 	var open nesting
 	previous := &token.Token{Position: &token.Position{}}
 	for i, t := range tokens {
@@ -53,11 +53,11 @@ func checkCost(tokens token.Tokens) *fault {
 		open.follow(previous, t)
 		switch {
 		case i >= maxTokens:
-			return &fault{line: line, message: fmt.Sprintf("the YAML is too long; the limit is %d keys, values and punctuation marks", maxTokens)}
+			return &Fault{Line: line, Message: fmt.Sprintf("the YAML is too long; the limit is %d keys, values and punctuation marks", maxTokens)}
 		case t.Type == token.MappingValueType && len(previous.Value) > maxKeyLength:
-			return &fault{line: line, message: fmt.Sprintf("a key is too long; the limit is %d bytes", maxKeyLength)}
+			return &Fault{Line: line, Message: fmt.Sprintf("a key is too long; the limit is %d bytes", maxKeyLength)}
 		case open.mostKeys > maxKeysPerBlock:
-			return &fault{line: line, message: fmt.Sprintf("too many keys in one block; the limit is %d", maxKeysPerBlock)}
+			return &Fault{Line: line, Message: fmt.Sprintf("too many keys in one block; the limit is %d", maxKeysPerBlock)}
 		case len(open.brackets)+len(open.indents)+open.tags > maxDepth:
 			return tooDeep(line)
 		}

@@ -1,4 +1,4 @@
-package playlist
+package document
 
 import (
 	"errors"
@@ -11,7 +11,7 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-func parseYAML(text string) (*node, *fault) {
+func parseYAML(text string) (*Node, *Fault) {
 	tokens, failed := tokenize(text)
 	if failed != nil {
 		return nil, failed
@@ -22,9 +22,9 @@ func parseYAML(text string) (*node, *fault) {
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		line := syntax.GetToken().Position.Line
-		return nil, &fault{line: line, message: "not valid YAML: " + syntax.GetMessage() + invisibleCause(text, line)}
+		return nil, &Fault{Line: line, Message: "not valid YAML: " + syntax.GetMessage() + invisibleCause(text, line)}
 	} else if err != nil {
-		return nil, &fault{line: 1, message: "not valid YAML: " + err.Error()}
+		return nil, &Fault{Line: 1, Message: "not valid YAML: " + err.Error()}
 	}
 	var body ast.Node
 	if len(file.Docs) > 0 {
@@ -49,13 +49,13 @@ type yamlResolver struct {
 }
 
 type anchor struct {
-	node   *node
+	node   *Node
 	values int
 }
 
-func (r *yamlResolver) resolve(source ast.Node) (*node, *fault) {
+func (r *yamlResolver) resolve(source ast.Node) (*Node, *Fault) {
 	if source == nil {
-		return &node{}, nil
+		return &Node{}, nil
 	}
 	line := source.GetToken().Position.Line
 	if r.values++; r.values > maxValues {
@@ -63,14 +63,14 @@ func (r *yamlResolver) resolve(source ast.Node) (*node, *fault) {
 	}
 	switch source := source.(type) {
 	case *ast.NullNode:
-		return &node{line: line}, nil
+		return &Node{Line: line}, nil
 	case *ast.LiteralNode:
 		return r.scalar(source.Value.Value, line), nil
 	case *ast.MappingKeyNode:
 		return r.resolve(source.Value)
 	case *ast.TagNode:
 		if _, standard := token.ReservedTagKeywordMap[token.ReservedTagKeyword(source.Start.Value)]; !standard {
-			return nil, &fault{line: line, message: fmt.Sprintf("the tag %s means nothing here; put text that starts with ! in quotes", quote(source.Start.Value))}
+			return nil, &Fault{Line: line, Message: fmt.Sprintf("the tag %s means nothing here; put text that starts with ! in quotes", Quote(source.Start.Value))}
 		}
 		return r.resolve(source.Value)
 	case *ast.AnchorNode:
@@ -90,40 +90,40 @@ func (r *yamlResolver) resolve(source ast.Node) (*node, *fault) {
 	return r.scalar(source.GetToken().Value, line), nil
 }
 
-func (r *yamlResolver) scalar(text string, line int) *node {
+func (r *yamlResolver) scalar(text string, line int) *Node {
 	// Long text counts as several values, because each alias to it is checked anew.
 	r.values += len(text) / 256
-	return &node{kind: scalarNode, line: line, text: text}
+	return &Node{Kind: Scalar, Line: line, Text: text}
 }
 
-func (r *yamlResolver) alias(name string, line int) (*node, *fault) {
+func (r *yamlResolver) alias(name string, line int) (*Node, *Fault) {
 	target, ok := r.anchors[name]
 	if !ok {
-		return nil, &fault{line: line, message: fmt.Sprintf("no anchor %s is defined above this alias", quote("&"+name))}
+		return nil, &Fault{Line: line, Message: fmt.Sprintf("no anchor %s is defined above this alias", Quote("&"+name))}
 	}
 	if r.values += target.values; r.values > maxValues {
 		return nil, tooManyValues(line)
 	}
 	here := *target.node
-	here.line = line
+	here.Line = line
 	return &here, nil
 }
 
-func (r *yamlResolver) list(items []ast.Node, line int) (*node, *fault) {
-	list := &node{kind: listNode, line: line}
+func (r *yamlResolver) list(items []ast.Node, line int) (*Node, *Fault) {
+	list := &Node{Kind: List, Line: line}
 	for _, item := range items {
 		resolved, failed := r.resolve(item)
 		if failed != nil {
 			return nil, failed
 		}
-		list.items = append(list.items, resolved)
+		list.Items = append(list.Items, resolved)
 	}
 	return list, nil
 }
 
-func (r *yamlResolver) block(pairs []*ast.MappingValueNode, line int) (*node, *fault) {
-	block := &node{kind: blockNode, line: line}
-	var merged []*node
+func (r *yamlResolver) block(pairs []*ast.MappingValueNode, line int) (*Node, *Fault) {
+	block := &Node{Kind: Block, Line: line}
+	var merged []*Node
 	for _, pair := range pairs {
 		key, failed := r.resolve(pair.Key)
 		if failed != nil {
@@ -133,34 +133,34 @@ func (r *yamlResolver) block(pairs []*ast.MappingValueNode, line int) (*node, *f
 		switch {
 		case failed != nil:
 			return nil, failed
-		case pair.Key.IsMergeKey() && resolved.kind == listNode:
-			merged = append(merged, resolved.items...)
+		case pair.Key.IsMergeKey() && resolved.Kind == List:
+			merged = append(merged, resolved.Items...)
 		case pair.Key.IsMergeKey():
 			merged = append(merged, resolved)
-		case key.kind != scalarNode:
-			return nil, &fault{line: key.line, message: "a key must be a plain word"}
+		case key.Kind != Scalar:
+			return nil, &Fault{Line: key.Line, Message: "a key must be a plain word"}
 		default:
-			block.entries = append(block.entries, entry{key.text, key.line, resolved})
+			block.Entries = append(block.Entries, Entry{key.Text, key.Line, resolved})
 		}
 	}
 	return block, merge(block, merged)
 }
 
 // merge adds the keys that block lacks, each from the first source that has it.
-func merge(block *node, sources []*node) *fault {
-	giver := map[string]*node{}
-	for _, own := range block.entries {
-		giver[own.key] = block
+func merge(block *Node, sources []*Node) *Fault {
+	giver := map[string]*Node{}
+	for _, own := range block.Entries {
+		giver[own.Key] = block
 	}
 	for _, source := range sources {
-		if source.kind != blockNode {
-			return &fault{line: source.line, message: "<< takes a block of keys or a list of them, as in <<: *defaults"}
+		if source.Kind != Block {
+			return &Fault{Line: source.Line, Message: "<< takes a block of keys or a list of them, as in <<: *defaults"}
 		}
-		for _, e := range source.entries {
+		for _, e := range source.Entries {
 			// A key that one source repeats is kept twice, to be reported.
-			if first, taken := giver[e.key]; !taken || first == source {
-				giver[e.key] = source
-				block.entries = append(block.entries, e)
+			if first, taken := giver[e.Key]; !taken || first == source {
+				giver[e.Key] = source
+				block.Entries = append(block.Entries, e)
 			}
 		}
 	}
