@@ -14,12 +14,13 @@ import (
 // draft is what one reading of the pass's tickets gathers, in their own order. They are not read again.
 type draft struct {
 	// entries leave out the tickets that can play nowhere now. Their Ticket is an index into the pass.
-	entries  []entry
-	ages     radix.Ages
-	axisKeys []uint64
-	places   []int32 // lanes
-	lanes    []lane  // with their lengths as their ends
-	mayClash bool
+	entries     []entry
+	ages        radix.Ages
+	axisKeys    []uint64
+	partitionOf []uint32
+	places      []int32 // lanes
+	lanes       []lane  // with their lengths as their ends
+	mayClash    bool
 	// table has every ticket of the pass, and is nil with neither a rule set nor roles.
 	table *judge.Table
 	axis  *axis
@@ -37,7 +38,7 @@ type laneKey struct {
 func draftOf(pass mmf.Pass) *draft {
 	p, n := pass.Playlist, len(pass.Tickets)
 	d := &draft{
-		entries: make([]entry, 0, n), ages: radix.NewAges(n), axisKeys: make([]uint64, 0, n), places: make([]int32, 0, n),
+		entries: make([]entry, 0, n), ages: radix.NewAges(n), axisKeys: make([]uint64, 0, n), partitionOf: make([]uint32, 0, n), places: make([]int32, 0, n),
 		partitions: map[string]uint32{}, regions: map[string]uint32{}, laneIndex: map[laneKey]int32{}, table: judge.NewPartitioned(p, pass.Now),
 	}
 	if d.axis = axisOf(p, d.table); d.table != nil {
@@ -71,6 +72,7 @@ func draftOf(pass mmf.Pass) *draft {
 		e := entry{Party: seat.PartyOf(p, t, index), waited: waited, firstPlace: int32(first), endPlace: int32(len(d.places))}
 		e.along, e.window = d.axis.locate(e.Ticket, e.Rating, waited)
 		d.entries, d.axisKeys = append(d.entries, e), append(d.axisKeys, radix.FloatKey(e.along))
+		d.partitionOf = append(d.partitionOf, partition)
 		d.ages.Add(waited, t.ID)
 		d.mayClash = d.mayClash || clash.Possible(p, t)
 	}

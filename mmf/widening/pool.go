@@ -18,7 +18,7 @@ import (
 // tickets that are close in rating are close in memory.
 type pool struct {
 	playlist *playlist.Playlist
-	// tickets and entries are those that can play somewhere now, along the axis and then oldest first.
+	// tickets and entries are those that can play somewhere now: by partition, along the axis and then oldest first.
 	// An index into them is what names a ticket everywhere else.
 	tickets []*mmf.Ticket
 	entries []entry
@@ -75,7 +75,14 @@ func newPool(pass mmf.Pass) *pool {
 	for age := range order {
 		order[age].Key, order[age].Age = d.axisKeys[order[age].Index], int32(age)
 	}
-	p.layOut(d, d.sorter.Sort(order), pass.Tickets)
+	if order = d.sorter.Sort(order); len(d.partitions) > 1 {
+		// Only a lane needs to be in order, and its neighbours should not have other partitions between them in memory.
+		for i := range order {
+			order[i].Key = uint64(d.partitionOf[order[i].Index])
+		}
+		order = d.sorter.Sort(order)
+	}
+	p.layOut(d, order, pass.Tickets)
 	if p.fillLanes(); len(pass.Playlist.Roles) > 0 {
 		p.fillShelves()
 	}

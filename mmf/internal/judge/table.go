@@ -176,6 +176,9 @@ func (t *Table) WishesOf(ticket int32) []cast.Wish {
 // Mean is a ticket's mean in a column of numbers. It is NaN if it has no value.
 func (t *Table) Mean(ticket int32, column int) float64 {
 	r, numbers := &t.rows[ticket], newTally()
+	if r.players == 1 || t.Set.Columns[column].Aggregation != ruleset.Each {
+		return t.cells[int(r.first)*len(t.Set.Columns)+column]
+	}
 	for player := r.first; player < r.first+r.players; player++ {
 		numbers.add(t.cells[int(player)*len(t.Set.Columns)+column])
 	}
