@@ -27,6 +27,7 @@ type draft struct {
 
 	partitions, regions map[string]uint32
 	laneIndex           map[laneKey]int32
+	warmed              int
 	sorter              radix.Sorter
 }
 
@@ -52,6 +53,9 @@ func draftOf(pass mmf.Pass) *draft {
 		cells   []float64
 	)
 	for index, t := range pass.Tickets {
+		if index%warmBatch == 0 && p.RuleSet != nil {
+			d.warm(pass.Tickets[index:min(index+warmBatch, n)])
+		}
 		waited := pass.Now.Sub(t.QueuedAt)
 		regions = rules.AppendRegions(regions[:0], t, p.Latency.At(waited))
 		if d.table != nil {

@@ -1,5 +1,7 @@
 package widening
 
+import "github.com/lineup-mm/lineup/mmf"
+
 const (
 	warmBatch = 32
 	// warmReach is how many entries on either side of an anchor are likely to be wanted.
@@ -38,4 +40,22 @@ func (p *pool) warm(next []int32) {
 		sum += p.slots[max(slot-warmReach, 0)].run + p.slots[slot].run + p.slots[min(slot+warmReach, last)].run
 	}
 	p.warmed = sum
+}
+
+// warm does the same for the attributes of the next few tickets, each of which is three pointers away.
+func (d *draft) warm(next []*mmf.Ticket) {
+	attributes := d.table.Set.Attributes
+	if len(attributes) == 0 {
+		return
+	}
+	for _, t := range next {
+		for i := range t.Players {
+			d.warmed += len(t.Players[i].Attributes)
+		}
+	}
+	for _, t := range next {
+		for i := range t.Players {
+			d.warmed += int(t.Players[i].Attributes[attributes[len(attributes)-1].Name].Kind)
+		}
+	}
 }
