@@ -59,6 +59,7 @@ func BenchmarkRules(b *testing.B) {
 		{"equality+span+ramps", fivesRamps + fivesWith(sameMode+", "+closeLevel), 0},
 		{"equality+average", fivesWith(sameMode + ", " + evenTeams), 0},
 		{"equality+average+ramps", fivesRamps + fivesWith(sameMode+", "+evenTeams), 0},
+		{"sort", fivesWith("{name: S, type: absoluteSort, sortAttribute: level, sortDirection: descending}"), 0},
 		{"roles", fivesRoles, 20},
 		{"roles+5%tanks", fivesRoles, 5},
 		{"roles+5%tanks+autofill", fivesRoles + ", autofill_after: 20s", 5},

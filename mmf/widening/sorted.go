@@ -1,10 +1,12 @@
 package widening
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lineup-mm/lineup/mmf/internal/fill"
 	"github.com/lineup-mm/lineup/mmf/internal/judge"
+	"github.com/lineup-mm/lineup/mmf/internal/radix"
 )
 
 // sortedPlayers is how many of the nearest players of each party size a rule set's sorts choose among, beyond a matchful.
@@ -17,6 +19,7 @@ type sorted struct {
 	players    int
 
 	batch  []ranked
+	order  []radix.Item
 	ranks  []float64
 	queues [][]fill.Candidate // by shelf, the most preferred last
 }
@@ -39,13 +42,19 @@ func (s *sorted) start(anchor int32) {
 			s.batch = append(s.batch, next)
 		}
 	}
-	slices.SortFunc(s.batch, func(a, b ranked) int {
-		if order := slices.Compare(s.ranks[a.first:a.end], s.ranks[b.first:b.end]); order != 0 {
-			return order
+	s.order = s.order[:0]
+	for i, r := range s.batch {
+		s.order = append(s.order, radix.Item{Key: radix.FloatKey(s.ranks[r.first]), Index: int32(i), Age: r.Rank})
+	}
+	slices.SortFunc(s.order, func(a, b radix.Item) int {
+		if a.Key != b.Key {
+			return cmp.Compare(a.Key, b.Key)
 		}
-		return int(a.Rank - b.Rank)
+		x, y := &s.batch[a.Index], &s.batch[b.Index]
+		return cmp.Or(slices.Compare(s.ranks[x.first:x.end], s.ranks[y.first:y.end]), int(a.Age-b.Age))
 	})
-	for position, r := range slices.Backward(s.batch) {
+	for position, item := range slices.Backward(s.order) {
+		r := &s.batch[item.Index]
 		r.Distance, r.Rank = 0, int32(position-len(s.batch)) // before every candidate of the walk itself
 		s.queues[r.shelf] = append(s.queues[r.shelf], r.Candidate)
 	}

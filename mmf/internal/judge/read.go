@@ -75,12 +75,15 @@ func (t *Table) fillColumn(cells []float64, column int, ticket *mmf.Ticket) (fit
 			*cell = t.word(value.String)
 		case value.Kind == mmf.StringListAttribute:
 			*cell = t.addList(value.Strings)
+		case value.Kind == mmf.NumberMapAttribute:
+			*cell = t.addMap(value.Numbers)
 		default:
 			*cell = value.Number
 			numbers.add(value.Number)
 		}
 	}
-	if len(ticket.Players) == 1 || c.Aggregation == ruleset.Each {
+	// Maps are aggregated key by key, when a sort asks for one.
+	if len(ticket.Players) == 1 || c.Aggregation == ruleset.Each || t.Set.KindOf(column) == ruleset.NumberMap {
 		return fit
 	}
 	party := numbers.by(c.Aggregation)
@@ -109,6 +112,16 @@ func (t *Table) addList(texts []string) float64 {
 		t.items = append(t.items, t.word(text))
 	}
 	t.items = t.items[:first+len(distinct(t.items[first:]))]
+	t.lists = append(t.lists, span{int32(first), int32(len(t.items))})
+	return float64(len(t.lists) - 1)
+}
+
+// addMap stores a list of each key and then its number.
+func (t *Table) addMap(numbers map[string]float64) float64 {
+	first := len(t.items)
+	for key, number := range numbers {
+		t.items = append(t.items, t.word(key), number)
+	}
 	t.lists = append(t.lists, span{int32(first), int32(len(t.items))})
 	return float64(len(t.lists) - 1)
 }

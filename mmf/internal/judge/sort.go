@@ -4,15 +4,13 @@ import (
 	"math"
 
 	"github.com/lineup-mm/lineup/internal/ruleset"
-	"github.com/lineup-mm/lineup/mmf"
 )
 
 // Preference ranks an anchor's candidates by the rule set's sorts.
 type Preference struct {
 	table *Table
 	// keys and own are, for each sort, the anchor's key of a map and its own value.
-	keys []string
-	own  []float64
+	keys, own []float64
 }
 
 // Preference returns one that has no anchor yet, or nil if the rule set has no sorts.
@@ -20,7 +18,7 @@ func (t *Table) Preference() *Preference {
 	if t == nil || len(t.Set.Plan.Sorts) == 0 {
 		return nil
 	}
-	return &Preference{table: t, keys: make([]string, len(t.Set.Plan.Sorts)), own: make([]float64, len(t.Set.Plan.Sorts))}
+	return &Preference{table: t, keys: make([]float64, len(t.Set.Plan.Sorts)), own: make([]float64, len(t.Set.Plan.Sorts))}
 }
 
 // Anchor says whose candidates are ranked from now on.
@@ -29,7 +27,7 @@ func (p *Preference) Anchor(ticket int32) {
 	for i, at := range t.Set.Plan.Sorts {
 		sort := t.Set.Rules[at].Sort
 		if t.Set.KindOf(sort.Column) == ruleset.NumberMap {
-			p.keys[i] = t.favouriteKey(ticket, sort)
+			p.keys[i] = t.word(t.favouriteKey(ticket, sort))
 		}
 		p.own[i] = t.sortValue(ticket, sort.Column, p.keys[i])
 	}
@@ -57,19 +55,17 @@ func (p *Preference) AppendRanks(ranks []float64, ticket int32) []float64 {
 	return ranks
 }
 
-func (t *Table) mapOf(player *mmf.Player, column int) map[string]float64 {
-	value, _ := Value(t.playlist, &t.Set.Attributes[t.Set.Columns[column].Attribute], player)
-	return value.Numbers
-}
-
-func (t *Table) sortValue(ticket int32, column int, key string) float64 {
+func (t *Table) sortValue(ticket int32, column int, key float64) float64 {
 	if t.Set.KindOf(column) != ruleset.NumberMap {
 		return t.Mean(ticket, column)
 	}
-	party, players := newTally(), t.tickets[ticket].Players
-	for i := range players {
-		if number, ok := t.mapOf(&players[i], column)[key]; ok {
-			party.add(number)
+	party, r := newTally(), &t.rows[ticket]
+	for player := int(r.first); player < int(r.first+r.players); player++ {
+		pairs := t.lists[int(t.cells[player*len(t.Set.Columns)+column])]
+		for at := pairs.first; at < pairs.end; at += 2 {
+			if t.items[at] == key {
+				party.add(t.items[at+1])
+			}
 		}
 	}
 	return party.by(t.Set.Columns[column].Aggregation)
@@ -79,8 +75,9 @@ func (t *Table) sortValue(ticket int32, column int, key string) float64 {
 func (t *Table) favouriteKey(ticket int32, sort ruleset.Sort) (favourite string) {
 	best, players := math.Inf(1), t.tickets[ticket].Players
 	for i := range players {
-		for key := range t.mapOf(&players[i], sort.Column) {
-			rank := t.sortValue(ticket, sort.Column, key)
+		value, _ := Value(t.playlist, &t.Set.Attributes[t.Set.Columns[sort.Column].Attribute], &players[i])
+		for key := range value.Numbers {
+			rank := t.sortValue(ticket, sort.Column, t.word(key))
 			if sort.ByHighest {
 				rank = -rank
 			}

@@ -32,7 +32,7 @@ type Table struct {
 
 	tickets []*mmf.Ticket
 	rows    []row
-	// cells has each player's value in each column. A string is its number in words, a list its index in lists,
+	// cells has each player's value in each column. A string is its number in words, a list or map its index in lists,
 	// and NaN is no value.
 	cells  []float64
 	wishes []cast.Wish
