@@ -1,7 +1,6 @@
 package seat
 
 import (
-	"math"
 	"slices"
 
 	"github.com/lineup-mm/lineup/api/playlist"
@@ -211,121 +210,6 @@ func (s *Seater) followHint() bool {
 		}
 	}
 	return s.seatsOwed() == 0 && s.allLed()
-}
-
-// splitByRules finds the seating on two sides with the best roles, and of those the smallest gap.
-func (s *Seater) splitByRules() bool {
-	r := s.ruled
-	widest := math.Inf(1)
-	if gap := r.table.Set.Plan.TeamGap; gap != nil {
-		widest = gap.At(r.table.Waited()) + closeEnough
-	}
-	// Most rules on sides want them even, so the most even split is the one to ask about first.
-	if r.roles == 0 {
-		if !s.split(widest, nil) {
-			return false
-		}
-		if s.accepted() {
-			return true
-		}
-	}
-	r.firsts = zeroed(r.firsts, len(s.seating.Parties))
-	if r.roles > 0 && s.players <= cast.MostFirsts {
-		for i, party := range s.seating.Parties {
-			r.firsts[i] = cast.FirstsOf(r.table.WishesOf(party.Ticket))
-		}
-		// Hoping for roles as good as can be lets most splits be passed over at a glance.
-		if r.best.cost, r.best.gap = r.leastCost, math.Inf(1); s.split(widest, s.weighSplit) && s.accepted() {
-			return true
-		}
-	}
-	r.best.cost, r.best.gap = cast.Impossible, math.Inf(1)
-	return s.split(widest, s.weighSplit) && s.accepted() || s.followHint() && s.accepted()
-}
-
-// weighSplit says whether a split is the best so far, and whether only a smaller gap could now beat the best.
-func (s *Seater) weighSplit(gap float64) (better, onlyGap bool) {
-	r := s.ruled
-	if !s.mayJudge() || !math.IsInf(r.best.gap, 1) && !s.mayCast() {
-		return false, true
-	}
-	var firsts [2]cast.Firsts
-	for i, side := range s.seating.Sides {
-		firsts[side] += r.firsts[i]
-	}
-	if firsts[0].LeastCost(&r.seats)+firsts[1].LeastCost(&r.seats) > r.best.cost {
-		return false, false
-	}
-	r.castings++
-	cost := s.roleCost(0)
-	if cost <= r.best.cost {
-		cost += s.roleCost(1)
-	}
-	if cost >= cast.Impossible || cost > r.best.cost || cost == r.best.cost && gap >= r.best.gap || !s.accepted() {
-		return false, false
-	}
-	r.judgings-- // only those that fail are rationed
-	r.best.cost, r.best.gap = cost, gap
-	return true, cost <= r.leastCost
-}
-
-// improveRoles swaps parties of one size for as long as that gives better roles.
-func (s *Seater) improveRoles() {
-	r, sides, total := s.ruled, s.seating.Sides, cast.Cost(0)
-	for side := range s.frame {
-		total += s.roleCost(side)
-	}
-	for before := cast.Impossible; total > r.leastCost && total < before; {
-		before = total
-		for a := range sides {
-			for b := 0; b < len(sides) && total > r.leastCost && s.mayCast() && s.roleCost(sides[a]) > 0; b++ {
-				if gain := s.gainOfSwap(a, b); gain > 0 && s.maySwap(a, b) {
-					s.swap(a, b)
-					total -= gain
-				}
-			}
-		}
-	}
-}
-
-// gainOfSwap is by how much swapping two parties would lower the cost of the roles. It is negative for a swap that is no use.
-func (s *Seater) gainOfSwap(a, b int) cast.Cost {
-	own, other := s.seating.Sides[a], s.seating.Sides[b]
-	if own == other || s.seating.Parties[a].Size != s.seating.Parties[b].Size {
-		return -1
-	}
-	s.ruled.castings++
-	gain := s.roleCost(own) + s.roleCost(other)
-	s.swap(a, b)
-	gain -= s.roleCost(own) + s.roleCost(other)
-	s.swap(a, b)
-	return gain
-}
-
-// wander makes any swap that brings the rules on sides nearer to holding, for those that even sides do not satisfy.
-func (s *Seater) wander() bool {
-	r, parties := s.ruled, len(s.seating.Parties)
-	miss := s.lineUp().Miss(judge.Sided)
-	for before := math.Inf(1); miss > 0 && miss < before; {
-		before = miss
-		for pair := 0; pair < parties*parties && miss > 0 && s.mayJudge(); pair++ {
-			// Each round of pairs moves along by one more, so that a short ration still reaches every party.
-			a := pair % parties
-			b := (a + 1 + pair/parties) % parties
-			if s.seating.Sides[a] == s.seating.Sides[b] || s.seating.Parties[a].Size != s.seating.Parties[b].Size || !s.maySwap(a, b) {
-				continue
-			}
-			s.swap(a, b)
-			if after := s.lineUp().Miss(judge.Sided); after < miss {
-				miss = after
-			} else {
-				r.judgings++
-				s.swap(a, b)
-			}
-			s.Work += r.table.TakeWork()
-		}
-	}
-	return miss == 0 && s.accepted()
 }
 
 // namesSides reports whether the rules could tell two sides of one kind apart.
