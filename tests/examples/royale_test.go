@@ -1,0 +1,75 @@
+package examples
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/tests/internal/rig"
+)
+
+func (g game) squad(name string, size int) *rig.Ticket {
+	g.Helper()
+	var ids []string
+	for i := range size {
+		ids = append(ids, fmt.Sprint(name, "-", i))
+	}
+	return g.Queue("royale", ids...)
+}
+
+// dropIn expects the tickets to be sent to one match with no ready check.
+func dropIn(tickets ...*rig.Ticket) *lineupv1.Match {
+	for _, ticket := range tickets {
+		ticket.Expect(lineupv1.TicketEvent_ALLOCATING, lineupv1.Reason_EVERYBODY_READY)
+	}
+	return rig.Assigned(tickets...)
+}
+
+func playersAndBots(match *lineupv1.Match) (counts [2]int) {
+	for _, side := range match.Sides {
+		counts[0] += len(side.Players)
+		counts[1] += int(side.Bots)
+	}
+	return counts
+}
+
+func TestRoyale(t *testing.T) {
+	g := serve(t, "royale")
+	var crowd []*rig.Ticket
+	for i := range 24 {
+		crowd = append(crowd, g.squad(fmt.Sprint("full", i), 4))
+	}
+	crowd = append(crowd, g.squad("trio", 3), g.squad("solo", 1))
+	equal(t, "a full match", playersAndBots(dropIn(crowd...)), [2]int{100, 0})
+
+	few := []*rig.Ticket{g.squad("a", 4), g.squad("b", 4), g.squad("c", 4), g.squad("d", 4)}
+	equal(t, "the outlook of four squads", g.explain(few[0], 3).Outlook, lineupv1.PlaylistExplanation_NEVER_MATCHES)
+	few = append(few, g.squad("alone", 1))
+	equal(t, "the wait of five", matchesAfter(g.explain(few[0], 4)), 30*time.Second)
+	g.deployment.SetConfig(strings.Replace(g.config, "after: 30s", "after: 0s", 1))
+	match := dropIn(few...)
+	equal(t, "a match with bots", playersAndBots(match), [2]int{17, 83})
+
+	joined := dropIn(g.squad("late", 2))
+	equal(t, "the latecomers' match", joined.Id, match.Id)
+	equal(t, "its seats", playersAndBots(joined), [2]int{19, 81})
+
+	rig.Call(t, g.CancelBackfill, &lineupv1.CancelBackfillRequest{Id: match.Id})
+	next := dropIn(g.squad("v", 4), g.squad("w", 4), g.squad("x", 4), g.squad("y", 4), g.squad("z", 4))
+	equal(t, "the match of those who come too late", playersAndBots(next), [2]int{20, 80})
+
+	var sides [][]string
+	for _, side := range joined.Sides {
+		var ids []string
+		for _, seat := range side.Players {
+			ids = append(ids, seat.Id)
+		}
+		if ids != nil {
+			sides = append(sides, ids)
+		}
+	}
+	result := rig.Call(t, g.RateResult, rig.Result("royale", match.Id, sides...))
+	equal(t, "why it is not rated", result.Reason, "STARTED_WITH_BOTS")
+}
