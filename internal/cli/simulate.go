@@ -115,7 +115,8 @@ func (s *simulation) contenders(cmd *cobra.Command) (all []contender, err error)
 				if err != nil {
 					return nil, err
 				}
-				all = append(all, contender{report.Run{Config: path, Playlist: p.ID, Function: p.Function}, config, p})
+				run := report.Run{Config: path, Playlist: p.ID, Function: p.Function, Backfills: p.Backfill == playlist.AutoBackfill}
+				all = append(all, contender{run, config, p})
 			}
 		}
 	}

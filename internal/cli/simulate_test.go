@@ -109,6 +109,15 @@ func TestSimulateWritesTablesAndAPage(t *testing.T) {
 	}
 }
 
+func TestSimulateSaysWhenBackfillWouldMatter(t *testing.T) {
+	for example, want := range map[string]bool{"royale": true, "ranked": false} {
+		out, _, err := runSimulation(t, "simulate --rate 1 --duration 2m --config ../../install/examples/"+example+".yaml")
+		if err != nil || strings.Contains(out, "Backfill is not simulated") != want {
+			t.Errorf("%s: got %s and %v", example, out, err)
+		}
+	}
+}
+
 func TestTunePrintsAConfigThatSimulateTakes(t *testing.T) {
 	inSimulationFolder(t)
 	const traffic = " --rate 1 --duration 10m --interval 4s"

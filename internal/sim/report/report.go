@@ -20,6 +20,8 @@ type Run struct {
 	Config   string `json:"config"`
 	Playlist string `json:"playlist"`
 	Function string `json:"function"`
+	// Backfills is set for a playlist that refills its matches, which no simulation does.
+	Backfills bool `json:"-"`
 	*sim.Result
 }
 
@@ -130,7 +132,11 @@ func summary(runs []Run) []page.Table {
 func notes(runs []Run) (all []string) {
 	said := map[string][]string{}
 	for _, r := range runs {
-		for _, warning := range Warnings(r.Result) {
+		warnings := Warnings(r.Result)
+		if r.Backfills && r.ShortHanded > 0 {
+			warnings = append(warnings, "Backfill is not simulated. In play, latecomers would fill the short-handed matches, so there would be fewer and fuller ones.")
+		}
+		for _, warning := range warnings {
 			if said[warning] = append(said[warning], r.Name); len(said[warning]) == 1 {
 				all = append(all, warning)
 			}
