@@ -37,7 +37,7 @@ function explained(explanation) {
     columns(
       html('div', {}, html('h3', {}, 'What it accepts'), facts([
         ['Rating', window === undefined ? 'any' : `${rating(explanation.rating)} ± ${rating(window)}`],
-        ['Latency', [ceiling === undefined ? 'any' : `up to ${Math.round(ceiling)} ms`, regions.length > 0 && quiet(' · ', name(regions.join(', ')))]],
+        ['Latency', [ceiling === undefined ? 'any' : `up to ${Math.round(ceiling)} ms`, regions.some(Boolean) && quiet(' · ', name(regions.join(', ')))]],
         ['Quality', floor > 0 ? `at least ${quality(floor)}` : 'any'],
         ['Sits out until', held && clock(epochSeconds(held))],
       ])),
