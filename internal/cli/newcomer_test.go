@@ -23,22 +23,41 @@ func lineupSays(args ...string) (string, error) {
 	return out.String(), err
 }
 
+// wantRealFlags parses each call of lineup in a shell script.
+func wantRealFlags(t *testing.T, script string) {
+	t.Helper()
+	call := regexp.MustCompile(`(?m)(?:^ *|[|&$=]\S* +|\(| /)lineup ([a-z][^|&;<>)#\n]+)`)
+	for _, line := range call.FindAllStringSubmatch(strings.ReplaceAll(script, "\\\n", " "), -1) {
+		called, args, err := newRoot().Find(strings.Fields(line[1]))
+		if err == nil {
+			err = called.ParseFlags(args)
+		}
+		if err != nil {
+			t.Errorf("%s: %v", line[0], err)
+		}
+	}
+}
+
 func TestEveryCommandHasAnExampleWithRealFlags(t *testing.T) {
-	call := regexp.MustCompile(`\blineup ([^|&;>)#\n]+)`)
 	eachCommand(newRoot(), func(cmd *cobra.Command) {
 		if !strings.Contains(cmd.Example, cmd.CommandPath()) {
 			t.Errorf("the help of '%s' has no example of it", cmd.CommandPath())
 		}
-		for _, line := range call.FindAllStringSubmatch(strings.ReplaceAll(cmd.Example, "\\\n", " "), -1) {
-			called, args, err := newRoot().Find(strings.Fields(line[1]))
-			if err == nil {
-				err = called.ParseFlags(args)
-			}
-			if err != nil {
-				t.Errorf("%s: %v", line[0], err)
-			}
-		}
+		wantRealFlags(t, cmd.Example)
 	})
+}
+
+func TestTheManualUsesRealFlags(t *testing.T) {
+	pages, _ := filepath.Glob("../../docs/*.md")
+	for _, page := range append(pages, "../../README.md") {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, block := range regexp.MustCompile("(?s)```(?:sh|console)\\s(.*?)```").FindAllStringSubmatch(string(text), -1) {
+			wantRealFlags(t, block[1])
+		}
+	}
 }
 
 func TestInitWritesEachExampleWithItsSchema(t *testing.T) {
