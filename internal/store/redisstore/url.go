@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
@@ -13,6 +14,10 @@ import (
 
 // resp2 spares go-redis a look for push messages before each command. The store needs nothing of RESP3.
 const resp2 = 2
+
+// slotMapAge is how old a Cluster client's map of slots may get. go-redis reloads it on a redirection or a failed dial,
+// but not when a call runs out of time, so by default it would call a master that has gone silent for a minute.
+const slotMapAge = 2 * time.Second
 
 // server is a parsed URL.
 type server struct {
@@ -89,7 +94,7 @@ func parseSentinel(plain string) (server, error) {
 		return server{}, errReplicaReads
 	}
 	options.Protocol, options.ContextTimeoutEnabled = cmp.Or(options.Protocol, resp2), true
-	return server{db: options.DB, newClient: func() redis.UniversalClient { return redis.NewFailoverClient(options) }}, nil
+	return server{db: options.DB, newClient: func() redis.UniversalClient { return newSentinelClient(options) }}, nil
 }
 
 func parseCluster(plain string) (server, error) {
@@ -102,5 +107,6 @@ func parseCluster(plain string) (server, error) {
 	}
 	options.Protocol, options.ContextTimeoutEnabled = cmp.Or(options.Protocol, resp2), true
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	options.ClusterStateReloadInterval = slotMapAge
 	return server{newClient: func() redis.UniversalClient { return redis.NewClusterClient(options) }}, nil
 }

@@ -1,0 +1,47 @@
+package storetest_test
+
+import (
+	"context"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/lineup-mm/lineup/internal/store"
+	"github.com/lineup-mm/lineup/internal/store/redistest"
+)
+
+// A server whose machine is lost closes no connection and refuses none, so all that a client sees is timeouts.
+
+// silence has a server answer nobody for the rest of the test.
+func silence(t *testing.T, server *redistest.Server) {
+	t.Helper()
+	must(t, server.Client().ClientPause(t.Context(), 10*patience).Err())
+}
+
+// commitSoon gives up before go-redis's own timeout would, as a round of the ledger does.
+func commitSoon(t *testing.T, p store.Partition) error {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	return errorOf(p.Commit(ctx, appendTo("l", "")))
+}
+
+func TestSilentClusterMasterIsPassedOver(t *testing.T) {
+	t.Parallel()
+	cluster := redistest.StartCluster(t)
+	p := connect(t, cluster.URL+"&read_timeout=300ms")
+	commit(t, p, appendTo("l", ""))
+	const key = "lineup:{default:p}l:l"
+	owner := slices.IndexFunc(cluster.Nodes, func(s *redistest.Server) bool { return s.Client().Exists(t.Context(), key).Val() == 1 })
+	silence(t, cluster.Nodes[owner])
+
+	// Handing the slot over stands in for the promotion of a replica.
+	others := slices.Delete(slices.Clone(cluster.Nodes), owner, owner+1)
+	heir := others[0].Client()
+	slot, heirID := heir.ClusterKeySlot(t.Context(), key).Val(), heir.ClusterMyID(t.Context()).Val()
+	must(t, heir.Do(t.Context(), "CLUSTER", "BUMPEPOCH").Err())
+	for _, node := range others {
+		must(t, node.Client().Do(t.Context(), "CLUSTER", "SETSLOT", slot, "NODE", heirID).Err())
+	}
+	eventually(t, "a commit on the new master", func() error { return commitSoon(t, p) })
+}
