@@ -166,3 +166,26 @@ func BenchmarkRank(b *testing.B) {
 		}
 	}
 }
+
+// A reader can see a bbolt commit before it has been synced, so only the writer can vouch for what was read.
+func TestDurableCommitWaitsForTheWriteUnderWay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := open(t, filepath.Join(t.TempDir(), "lineup.db"))
+		synced, confirmed := make(chan struct{}), make(chan error, 2)
+		go func() {
+			confirmed <- s.update(t.Context(), func(*bolt.Tx) (bool, error) { <-synced; return true, nil })
+		}()
+		synctest.Wait()
+		go func() {
+			_, err := s.Partition("p").Commit(t.Context(), store.Txn{Durable: true})
+			confirmed <- err
+		}()
+		synctest.Wait()
+		if len(confirmed) > 0 {
+			t.Error("a durable commit returned before the write ahead of it")
+		}
+		close(synced)
+		must(t, <-confirmed)
+		must(t, <-confirmed)
+	})
+}

@@ -33,7 +33,8 @@ func (p *partition) Commit(ctx context.Context, txns ...store.Txn) ([]bool, erro
 		return changed, nil
 	}
 	var err error
-	if check.Writes(txns) {
+	// A reader can see a commit that is not yet synced, so a Durable one queues behind it even with nothing to write.
+	if check.Writes(txns) || check.Durable(txns) {
 		err = p.store.update(ctx, run)
 	} else {
 		err = p.store.view(ctx, func(tx *bolt.Tx) error {

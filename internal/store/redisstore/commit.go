@@ -7,7 +7,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
@@ -54,7 +53,7 @@ func (p *partition) Commit(ctx context.Context, txns ...store.Txn) ([]bool, erro
 		return nil, err
 	}
 	s, b := p.store, newBatch(p, txns)
-	durable := s.waitReplicas > 0 && slices.ContainsFunc(txns, func(txn store.Txn) bool { return txn.Durable })
+	durable := s.waitReplicas > 0 && check.Durable(txns)
 	if durable || check.Writes(txns) {
 		select {
 		case lane := <-s.lanes:
@@ -88,7 +87,7 @@ func (s *Store) runDurably(ctx context.Context, b *batch) (string, error) {
 	for attempt := 1; ; attempt++ {
 		answer, err := s.runAndWait(ctx, b)
 		_, cluster := s.client.(*redis.ClusterClient)
-		curable := redis.HasErrorPrefix(err, "NOSCRIPT") || cluster && err != nil && !isNotDurable(err)
+		curable := redis.HasErrorPrefix(err, "NOSCRIPT") || cluster && err != nil && !errors.Is(err, store.ErrNotDurable)
 		if !curable || attempt == durableAttempts {
 			return answer, err
 		}
@@ -103,8 +102,6 @@ func (s *Store) runDurably(ctx context.Context, b *batch) (string, error) {
 		}
 	}
 }
-
-func isNotDurable(err error) bool { return errors.Is(err, store.ErrNotDurable) }
 
 // runAndWait uses a pipeline to one server, because WAIT counts only the writes of its own connection.
 func (s *Store) runAndWait(ctx context.Context, b *batch) (string, error) {

@@ -93,3 +93,8 @@ func Writes(txns []store.Txn) bool {
 		return len(t.Put)+len(t.Delete)+len(t.DropIndex)+len(t.Index)+len(t.Unindex)+len(t.Append) > 0
 	})
 }
+
+// Durable reports whether any of the transactions is.
+func Durable(txns []store.Txn) bool {
+	return slices.ContainsFunc(txns, func(t store.Txn) bool { return t.Durable })
+}
