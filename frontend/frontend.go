@@ -92,6 +92,7 @@ func (f *Frontend) ServerOptions() []grpc.ServerOption {
 		grpc.MaxHeaderListSize(largestHeaders),
 		grpc.ReadBufferSize(connectionBuffer),
 		grpc.WriteBufferSize(connectionBuffer),
+		// This also lifts the limit on a connection's age, past which gRPC would send no more pings.
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: f.keepAlive}),
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/resolver"
 
 	"github.com/lineup-mm/lineup/internal/tlsfiles"
 )
@@ -24,7 +25,7 @@ func Dial(address string, tlsConfig *tls.Config, options ...grpc.DialOption) (*g
 	if tlsConfig != nil {
 		transport = credentials.NewTLS(tlsfiles.For(tlsConfig, address))
 	}
-	conn, err := grpc.NewClient(address, append([]grpc.DialOption{
+	all := append([]grpc.DialOption{
 		grpc.WithTransportCredentials(transport),
 		grpc.WithDisableServiceConfig(),
 		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig": [{"round_robin": {}}]}`),
@@ -36,7 +37,9 @@ func Dial(address string, tlsConfig *tls.Config, options ...grpc.DialOption) (*g
 			Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second},
 			MinConnectTimeout: 5 * time.Second,
 		}),
-	}, options...)...)
+	}, options...)
+	// Of two resolvers for a scheme gRPC takes the first, so this comes after the caller's.
+	conn, err := grpc.NewClient(address, append(all, grpc.WithResolvers(promptDNS{resolver.Get("dns")}))...)
 	if err != nil {
 		return nil, fmt.Errorf("dial %q: %w", address, err)
 	}
