@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/MicahParks/jwkset"
-	"github.com/MicahParks/keyfunc/v3"
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/jonboulle/clockwork"
 	"github.com/sirupsen/logrus"
@@ -26,12 +25,15 @@ const (
 	fetchTimeout  = 10 * time.Second
 )
 
-var errNoKeysYet = errors.New("the JWKS has not been fetched")
+var (
+	errNoKeysYet  = errors.New("the JWKS has not been fetched")
+	errUnknownKey = errors.New("no key has that id")
+)
 
 // jwks keeps a set of public keys fresh. The library's own HTTP client is not used, because it
 // makes a request sit out both its rate limit and the fetch, and waits a whole interval after a failure.
 type jwks struct {
-	current  atomic.Pointer[keyfunc.Keyfunc] // nil until a load has succeeded
+	current  atomic.Pointer[[]jwkset.JWK] // nil until a load has succeeded
 	load     func(context.Context) (string, error)
 	interval time.Duration // zero when the source cannot be read again
 	clock    clockwork.Clock
@@ -66,7 +68,7 @@ func openJWKS(ctx context.Context, location string, clock clockwork.Clock, log l
 	if err != nil {
 		return nil, fmt.Errorf("JWKS file: %w", err)
 	}
-	if err := j.take(ctx, text); err != nil {
+	if err := j.take(text); err != nil {
 		return nil, fmt.Errorf("JWKS file %s: %w", location, err)
 	}
 	if !isSpecial(location) {
@@ -101,7 +103,7 @@ func (j *jwks) refresh(ctx context.Context, timeout time.Duration) {
 	defer cancel()
 	text, err := j.load(limited)
 	if err == nil && (text != j.text || j.fault != "" || j.current.Load() == nil) {
-		err = j.take(ctx, text)
+		err = j.take(text)
 	}
 	if err == nil {
 		j.fault = ""
@@ -113,20 +115,12 @@ func (j *jwks) refresh(ctx context.Context, timeout time.Duration) {
 	j.fault = err.Error()
 }
 
-func (j *jwks) take(ctx context.Context, text string) error {
+func (j *jwks) take(text string) error {
 	keys, skipped, err := parseJWKS(text)
 	if err != nil {
 		return err
 	}
-	storage := jwkset.NewMemoryStorage()
-	if err := storage.KeyReplaceAll(ctx, keys); err != nil {
-		return err
-	}
-	finder, err := keyfunc.New(keyfunc.Options{Storage: storage})
-	if err != nil {
-		return err
-	}
-	j.current.Store(&finder)
+	j.current.Store(&keys)
 	j.text = text
 	log := j.log.WithField("keys", len(keys))
 	if len(skipped) > 0 {
@@ -136,22 +130,33 @@ func (j *jwks) take(ctx context.Context, text string) error {
 	return nil
 }
 
-// keyFor returns what a jwt.Keyfunc does. An unknown key id may be a new key, so it asks for a refresh.
-func (j *jwks) keyFor(ctx context.Context, token *jwt.Token) (any, error) {
-	key, err := j.find(ctx, token)
-	if errors.Is(err, jwkset.ErrKeyNotFound) || errors.Is(err, errNoKeysYet) {
+// keysFor returns the keys that may have signed a token. An unknown key id may be a new key, so it asks for a refresh.
+func (j *jwks) keysFor(ctx context.Context, token *jwt.Token) (jwt.VerificationKeySet, error) {
+	keys, err := j.find(token)
+	if err != nil {
 		j.awaitRefresh(ctx)
-		return j.find(ctx, token)
+		return j.find(token)
 	}
-	return key, err
+	return keys, nil
 }
 
-func (j *jwks) find(ctx context.Context, token *jwt.Token) (any, error) {
-	finder := j.current.Load()
-	if finder == nil {
-		return nil, errNoKeysYet
+// find offers every key with the token's id, since several may share one. A token with no id gets them all.
+func (j *jwks) find(token *jwt.Token) (fitting jwt.VerificationKeySet, err error) {
+	keys := j.current.Load()
+	if keys == nil {
+		return fitting, errNoKeysYet
 	}
-	return (*finder).KeyfuncCtx(ctx)(token)
+	id, named := token.Header[jwkset.HeaderKID].(string)
+	err = errUnknownKey
+	for _, key := range *keys {
+		if about := key.Marshal(); !named || about.KID == id {
+			err = nil
+			if about.ALG == "" || about.ALG.String() == token.Method.Alg() {
+				fitting.Keys = append(fitting.Keys, key.Key())
+			}
+		}
+	}
+	return fitting, err
 }
 
 // awaitRefresh shares one refresh, and one deadline, among all the requests of an askInterval.

@@ -246,3 +246,12 @@ func TestRedirectsNeverDropTLS(t *testing.T) {
 	}
 	must(t, checkRedirect(secure, []*http.Request{plain, secure}))
 }
+
+// RFC 7517 lets keys share an id where they are alternatives.
+func TestKeysThatShareAnID(t *testing.T) {
+	curve, larger := newSigner(t, "one"), curveSigner(t, "one", elliptic.P384())
+	h := start(t, Options{JWKS: newFile(t, keySet(t, curve.public(t), larger.public(t)))})
+	h.accepts(h.signedBy(curve, "ES256"), Player)
+	h.accepts(h.signedBy(larger, "ES384"), Player)
+	h.refuses(h.signedBy(newSigner(t, "one"), "ES256"), InvalidCredential, "not signed")
+}

@@ -2,6 +2,7 @@ package auth
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -55,12 +56,34 @@ func newTokenChecker(options Options, shared *keyStore, public *jwks) *tokenChec
 	return c
 }
 
+// exactClaims reads only the claims that are checked, by their exact names. The library's type leaves that to
+// encoding/json, which ignores case and would take a game's own "EXP" for the expiry.
+type exactClaims struct{ jwt.RegisteredClaims }
+
+func (c *exactClaims) UnmarshalJSON(data []byte) error {
+	var all map[string]json.RawMessage
+	if err := json.Unmarshal(data, &all); err != nil {
+		return err
+	}
+	return errors.Join(
+		readClaim(all["sub"], &c.Subject), readClaim(all["iss"], &c.Issuer), readClaim(all["aud"], &c.Audience),
+		readClaim(all["exp"], &c.ExpiresAt), readClaim(all["nbf"], &c.NotBefore),
+	)
+}
+
+func readClaim[T any](raw json.RawMessage, into *T) error {
+	if raw == nil {
+		return nil
+	}
+	return json.Unmarshal(raw, into)
+}
+
 // check returns the player whose token this is, or a refusal.
 func (c *tokenChecker) check(ctx context.Context, token string) (string, error) {
 	if len(c.algorithms) == 0 {
 		return "", InvalidCredential.Errorf("the credential is not a known key, and players' tokens are not set up")
 	}
-	var claims jwt.RegisteredClaims
+	var claims exactClaims
 	_, err := c.parser.ParseWithClaims(token, &claims, func(token *jwt.Token) (any, error) {
 		// The algorithm picks the family of keys, so no public key can ever serve as a shared secret.
 		algorithm := token.Method.Alg()
@@ -72,13 +95,13 @@ func (c *tokenChecker) check(ctx context.Context, token string) (string, error) 
 		case slices.Contains(secretAlgorithms, algorithm):
 			return jwt.VerificationKeySet{Keys: c.shared.ring().jwtSecrets}, nil
 		default:
-			return c.public.keyFor(ctx, token)
+			return c.public.keysFor(ctx, token)
 		}
 	})
 	if err != nil && !errors.Is(err, jwt.ErrTokenInvalidClaims) {
 		return "", c.refuseUnverified(err)
 	}
-	if err := c.refuseClaims(&claims, err); err != nil {
+	if err := c.refuseClaims(&claims.RegisteredClaims, err); err != nil {
 		return "", err
 	}
 	return claims.Subject, nil
