@@ -21,12 +21,7 @@ const cycleTime = 2 * time.Second
 func (e *examination) checkOpenMatch(ctx context.Context) Finding {
 	// No real ticket has this deployment's tag, so a pass for it sees none.
 	client := omclient.New(e.OpenMatch, "doctor-"+strings.ToLower(rand.Text()))
-	err := client.Ping(ctx)
-	if err == nil {
-		// Any gRPC server passes the ping as the query service.
-		_, err = client.CopyIDs(ctx)
-	}
-	if err != nil {
+	if err := client.Ping(ctx); err != nil {
 		return fault(joinLines(err), "start Open Match and its Redis, and give its addresses as --om-frontend, --om-backend and --om-query, "+
 			"or as --open-match if they are one. "+tlsHint)
 	}

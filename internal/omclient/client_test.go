@@ -209,12 +209,14 @@ func TestLargeAssignmentIsCutIntoCallsThatTheCoreTakes(t *testing.T) {
 func TestPingNamesTheServiceThatIsDown(t *testing.T) {
 	up, _ := start(t)
 	check(t, New(up, "game").Ping(t.Context()))
-	down := coretest.Dial(t, coretest.FreeAddress(t))
-	for service, conns := range map[string]Conns{
-		"frontend": {down, up.Backend, up.Query}, "backend": {up.Frontend, down, up.Query}, "query": {up.Frontend, up.Backend, down},
-	} {
-		if err := New(conns, "game").Ping(t.Context()); err == nil || !strings.Contains(err.Error(), service) {
-			t.Errorf("with %s down: %v", service, err)
+	for fault, address := range map[string]string{"down": coretest.FreeAddress(t), "another server": coretest.Serve(t, func(grpc.ServiceRegistrar) {})} {
+		down := coretest.Dial(t, address)
+		for service, conns := range map[string]Conns{
+			"frontend": {down, up.Backend, up.Query}, "backend": {up.Frontend, down, up.Query}, "query": {up.Frontend, up.Backend, down},
+		} {
+			if err := New(conns, "game").Ping(t.Context()); err == nil || !strings.Contains(err.Error(), service) {
+				t.Errorf("with %s %s: %v", service, fault, err)
+			}
 		}
 	}
 }

@@ -6,23 +6,29 @@ import (
 	"fmt"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
+	"github.com/lineup-mm/lineup/internal/omwire"
 )
+
+// nothing is an id that no ticket has, and a tag that no backfill has.
+const nothing = "lineup-ping"
 
 // Ping reports whether all three services answer, and whether the core reaches its storage.
 // The core has no gRPC health service, so it makes calls that change nothing and never scan the pool.
 func (c *Client) Ping(ctx context.Context) error {
-	_, frontend := c.frontend.GetTicket(ctx, &openmatch.GetTicketRequest{TicketId: "lineup-ping"})
+	_, frontend := c.frontend.GetTicket(ctx, &openmatch.GetTicketRequest{TicketId: nothing})
 	_, backend := c.backend.AssignTickets(ctx, &openmatch.AssignTicketsRequest{})
-	// Any query would scan the pool, or put an error in the core's log. That it knows no such call is answer enough.
-	_, query := grpc_health_v1.NewHealthClient(c.query).Check(ctx, &grpc_health_v1.HealthCheckRequest{})
+	// A query of tickets would scan the pool. Backfills are far fewer.
+	stream, query := openmatch.NewQueryServiceClient(c.query).QueryBackfills(ctx, &openmatch.QueryBackfillsRequest{Pool: omwire.TaggedPool(nothing, nothing)})
+	if query == nil {
+		query = omwire.Receive(stream, func(*openmatch.QueryBackfillsResponse) {})
+	}
 	return errors.Join(
 		unexpected("frontend", frontend, codes.NotFound),
 		unexpected("backend", backend, codes.OK),
-		unexpected("query", query, codes.Unimplemented),
+		unexpected("query", query, codes.OK),
 	)
 }
 
