@@ -114,6 +114,9 @@ func describeFunction(p *playlist.Playlist) string {
 	if _, _, outside := p.FunctionAddress(); outside {
 		return "the Open Match function at " + p.Function
 	}
+	if p.Function == "batch" && (p.RuleSet != nil || math.IsInf(p.Skill.Start, 1)) {
+		return "batch, which leaves a playlist with a rule set or no skill window to widening"
+	}
 	return p.Function + ", built in"
 }
 

@@ -130,3 +130,19 @@ func TestConfigFlags(t *testing.T) {
 		t.Errorf("an unknown function gave %v", err)
 	}
 }
+
+func TestCheckSaysWhenBatchStandsAside(t *testing.T) {
+	for keys, want := range map[string]bool{
+		"teams: {size: 2}":                       false,
+		"teams: {size: 2}, skill: {start: none}": true,
+		"skill: {start: 50}, ruleset: {teams: [{name: a, minPlayers: 2, maxPlayers: 2}]}": true,
+	} {
+		path := filepath.Join(t.TempDir(), "lineup.yaml")
+		if err := os.WriteFile(path, []byte("playlists: [{id: p, function: batch, "+keys+"}]"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if out, err := lineupSays("check", path); err != nil || strings.Contains(out, "to widening") != want {
+			t.Errorf("%s: got %s and %v", keys, out, err)
+		}
+	}
+}
