@@ -12,9 +12,9 @@ import (
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/director/allocator/agones"
 	"github.com/lineup-mm/lineup/director/allocator/none"
-	"github.com/lineup-mm/lineup/director/allocator/static"
 	"github.com/lineup-mm/lineup/director/allocator/webhook"
 	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/staticallocator"
 )
 
 func newAllocator(l *ledger.Ledger, spec *playlist.Allocator, log logrus.FieldLogger) (allocator.Allocator, error) {
@@ -22,7 +22,7 @@ func newAllocator(l *ledger.Ledger, spec *playlist.Allocator, log logrus.FieldLo
 	case playlist.NoAllocator, playlist.ListenAllocator: // the life cycle itself finds a hosting player
 		return none.Allocator{}, nil
 	case playlist.StaticAllocator:
-		return static.New(l, spec), nil
+		return staticallocator.New(l, spec), nil
 	case playlist.AgonesAllocator:
 		return agones.New(spec, log)
 	case playlist.WebhookAllocator:

@@ -1,4 +1,4 @@
-package static_test
+package staticallocator_test
 
 import (
 	"path/filepath"
@@ -10,8 +10,8 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/director/allocator/allocatortest"
-	"github.com/lineup-mm/lineup/director/allocator/static"
 	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/staticallocator"
 	"github.com/lineup-mm/lineup/internal/store/boltstore"
 )
 
@@ -27,7 +27,7 @@ func TestContract(t *testing.T) {
 		return allocatortest.Host{Servers: 2, MatchesPerServer: 2, New: func() allocator.Allocator {
 			l := ledger.Open(shared, clockwork.NewRealClock(), time.Hour)
 			t.Cleanup(l.Close)
-			return static.New(l, spec)
+			return staticallocator.New(l, spec)
 		}}
 	})
 }

@@ -1,5 +1,5 @@
-// Package static allocates from a fixed list of servers. Its bookings are in the store, so directors share them.
-package static
+// Package staticallocator allocates from a fixed list of servers. Its bookings are in the store, so directors share them.
+package staticallocator
 
 import (
 	"context"
