@@ -8,12 +8,14 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
 
-var modelSeeds = flag.Int("model-seeds", 12, "how many seeded runs TestModel makes")
+var modelSeeds = flag.Int("model-seeds", 16, "how many seeded runs TestModel makes")
 
 const modelConfig = `
 playlists:
@@ -34,8 +36,17 @@ allocator:
   servers: [{address: "eu:1", region: eu, capacity: 2}, {address: "us:1", region: us}]
 `
 
-// evenWithRoles is added in every third run. Its joiners can break a rule by leaving one another.
-const evenWithRoles = `playlists:
+// ruledConfig is for every fourth run. Its joiners can break a rule by leaving one another.
+// In level only the rule set notices that, since one side cannot be out of balance.
+const ruledConfig = `
+playlists:
+  - id: level
+    backfill: auto
+    ruleset:
+      version: v1.0
+      playerAttributes: [{name: level, type: number}]
+      teams: [{name: all, minPlayers: 1, maxPlayers: 9}]
+      rules: [{name: Mean, type: distanceRule, measurements: ["avg(teams[all].players.playerAttributes[level])"], referenceValue: 0, maxDistance: 1}]
   - id: even
     backfill: auto
     roles: {tank: 1, damage: 2}
@@ -53,8 +64,8 @@ func TestModel(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			m := &model{sim: newSim(t, uint64(seed))}
 			config := modelConfig
-			if seed%3 == 2 {
-				config = strings.Replace(config, "playlists:\n", evenWithRoles, 1)
+			if seed%4 == 3 {
+				config = ruledConfig
 			}
 			m.configure(config)
 			m.observer = newObserver(m.sim, seen)
@@ -70,7 +81,7 @@ func TestModel(t *testing.T) {
 	for _, reached := range []string{
 		"REQUEUED PLAYER_SILENT", "REQUEUED NO_SERVER", "REQUEUED SEAT_GONE", "MATCH_FOUND DEADLINE_EXTENDED", "CANCELLED PARTY_CHANGED",
 		"CANCELLED UNWATCHED", "SEARCHING START_ABORTED", "PLAYERS_ADDED BACKFILLED", "PLAYERS_LEFT NO_SHOW", "HOST_READY SERVER_READY",
-		"BACKFILL SERVER_SILENT", "ENDED RESULT_REPORTED", "joiners under a rule set",
+		"BACKFILL SERVER_SILENT", "ENDED RESULT_REPORTED", "joiners in even", "joiners in level",
 	} {
 		if !seen[reached] {
 			t.Errorf("no run reached %s", reached)
@@ -110,8 +121,12 @@ func (m *model) anyPlayer() string { return string(rune('A' + m.random.IntN(14))
 func (m *model) details(id string) *lineupv1.Player {
 	latency := pick(m, []map[string]float64{{"eu": 20}, {"eu": 30, "us": 90}, {"eu": 70, "us": 10}})
 	roles := [][]string{nil, {"tank"}, {"damage"}, {"tank", "damage"}}[id[0]%4]
-	return &lineupv1.Player{Id: id, Latency: latency, Roles: roles, CanHost: m.oneIn(2)}
+	attributes := map[string]*structpb.Value{"level": structpb.NewNumberValue(levelOf(id))}
+	return &lineupv1.Player{Id: id, Latency: latency, Roles: roles, Attributes: attributes, CanHost: m.oneIn(2)}
 }
+
+// levelOf is so far from the mean that players keep it only in pairs.
+func levelOf(id string) float64 { return float64(id[0]%2)*200 - 100 }
 
 // call runs a caller's step, whose culprits alone may be penalised. Now and then its reply is lost and it runs again.
 func (m *model) call(step func(*lifecycle.World) error, culprits ...string) {

@@ -130,28 +130,32 @@ func (o *observer) checkMatchChange(id string, before, after *record.Match) {
 			o.t.Fatalf("%s lost their place when the start was aborted", seat.PlayerId)
 		}
 	}
-	if after.Playlist == "even" {
+	if after.Playlist == "even" || after.Playlist == "level" {
 		o.checkRules(after)
 	}
 }
 
-// checkRules replays what the server was told. Each arrival must leave the sides even, with no role over its seats.
+// checkRules replays what the server was told. Each arrival must keep the rules of ruledConfig.
 func (o *observer) checkRules(m *record.Match) {
-	heads := map[string]int{}
+	heads, levels := map[string]int{}, 0.0
 	for _, event := range m.Events {
 		change := map[lineupv1.MatchEvent_Step]int{lineupv1.MatchEvent_RUNNING: 1, lineupv1.MatchEvent_PLAYERS_ADDED: 1, lineupv1.MatchEvent_PLAYERS_LEFT: -1}[event.Step]
 		for _, seat := range event.Players {
 			heads[seat.Side] += change
 			heads[seat.Side+seat.Role] += change
-			if change > 0 && (seat.Role == "" || heads[seat.Side+"tank"] > 1 || heads[seat.Side+"damage"] > 2) {
+			levels += float64(change) * levelOf(seat.Id)
+			if change > 0 && m.Playlist == "even" && (seat.Role == "" || heads[seat.Side+"tank"] > 1 || heads[seat.Side+"damage"] > 2) {
 				o.t.Fatalf("%s has no role of their own: %v", seat.Id, m)
 			}
 		}
 		if change > 0 && heads["red"] != heads["blue"] {
 			o.t.Fatalf("event %d left the sides uneven: %v", event.Number, m)
 		}
+		if change > 0 && m.Playlist == "level" && levels != 0 {
+			o.t.Fatalf("event %d moved the mean level: %v", event.Number, m)
+		}
 		if event.Step == lineupv1.MatchEvent_PLAYERS_ADDED {
-			o.seen["joiners under a rule set"] = true
+			o.seen["joiners in "+m.Playlist] = true
 		}
 	}
 }
