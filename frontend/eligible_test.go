@@ -184,3 +184,27 @@ func TestALongQueuesSampleIsScaledUp(t *testing.T) {
 	roles := supplyOf([]playlist.Role{{Name: "tank", Count: 1}, {Name: "damage", Count: 1}}, []roleSet{nil, {"damage"}, {"damage"}, {"damage"}}, 1000)
 	same(r, "the supply", fmt.Sprint(roles[0].PlayersWilling, roles[0].Scarce, roles[1].PlayersWilling, roles[1].Scarce), "250 true 1000 false")
 }
+
+func TestRolesCanBeScarceTogether(t *testing.T) {
+	r := &rig{TB: t}
+	roles := []playlist.Role{{Name: "tank", Count: 1}, {Name: "damage", Count: 2}, {Name: "support", Count: 1}}
+	for queue, want := range map[string]string{
+		"tank,support damage damage damage":       "tank support",
+		"tank,support tank,support damage damage": "",
+		"support damage damage damage":            "tank",
+		"tank tank tank damage,support":           "damage support",
+		"tank support damage damage gone":         "",
+	} {
+		var sample []roleSet
+		for accepted := range strings.FieldsSeq(queue) {
+			sample = append(sample, strings.Split(accepted, ","))
+		}
+		var scarce []string
+		for _, role := range supplyOf(roles, sample, len(sample)) {
+			if role.Scarce {
+				scarce = append(scarce, role.Name)
+			}
+		}
+		same(r, "the scarce roles of "+queue, strings.Join(scarce, " "), want)
+	}
+}
