@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"google.golang.org/grpc/codes"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/lineup-mm/lineup/internal/entrant"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/refusal"
-	"github.com/lineup-mm/lineup/internal/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
@@ -26,18 +24,10 @@ var (
 	notEligible   = refusal.Kind{Code: codes.InvalidArgument, Reason: "NOT_ELIGIBLE"}
 )
 
-func viewTicket(players []*lineupv1.Player) *mmf.Ticket {
-	ticket := &mmf.Ticket{}
-	for _, player := range players {
-		ticket.Players = append(ticket.Players, lifecycle.ViewPlayer(player))
-	}
-	return ticket
-}
-
 // checkCanPlay has the checks that need no rating. The members of a party are checked here, and not as they enter it,
 // since it has no playlists until it queues.
 func checkCanPlay(playlists []*playlist.Playlist, players []*lineupv1.Player, inParty bool) error {
-	ticket := viewTicket(players)
+	ticket := lifecycle.ViewPlayers(players)
 	for i := range ticket.Players {
 		switch part, err := checkWhatTheyBring(playlists, &ticket.Players[i]); {
 		case err != nil && inParty:
@@ -74,14 +64,11 @@ func checkReach(playlists []*playlist.Playlist, ticket *mmf.Ticket) error {
 	var limit float64
 	var nearest *rules.Breach
 	for _, p := range playlists {
-		limit = max(limit, p.Latency.Limit)
-		for _, ping := range rules.AppendRegions(nil, ticket, p.Latency.Limit) {
-			breach := lastingBreach(p, ticket, ping.Region)
-			if breach == nil {
-				return nil
-			}
-			nearest = cmp.Or(nearest, breach)
+		reaches, breach := lifecycle.Reaches(p, ticket)
+		if reaches {
+			return nil
 		}
+		limit, nearest = max(limit, p.Latency.Limit), cmp.Or(nearest, breach)
 	}
 	refused := noRegion.Errorf("players: there is no region to which every player's latency is within the limit of %v ms", limit)
 	switch {
@@ -93,24 +80,6 @@ func checkReach(playlists []*playlist.Playlist, ticket *mmf.Ticket) error {
 	return refused.With("field", "players")
 }
 
-// lastingBreach returns the latency rule that keeps a ticket from a region after any wait, or nil.
-// A compound gets the benefit of the doubt, since its other parts depend on who else comes.
-func lastingBreach(p *playlist.Playlist, ticket *mmf.Ticket, region string) (last *rules.Breach) {
-	set := ruleset.In(p.RuleSet)
-	if set == nil {
-		return nil
-	}
-	for _, waited := range slices.Backward(set.Stages) {
-		err := rules.CheckRegion(p, []mmf.Side{{Tickets: []*mmf.Ticket{ticket}}}, region, ticket.QueuedAt.Add(waited))
-		breach, broken := errors.AsType[*rules.Breach](err)
-		if !broken || entrant.RuleNamed(set, breach.Rule).Type != ruleset.Latency {
-			return nil
-		}
-		last = cmp.Or(last, breach)
-	}
-	return last
-}
-
 // checkRules holds a rated search to each playlist's rule set and roles.
 func checkRules(search lifecycle.Search, hidesRatings func(*playlist.Playlist) bool) error {
 	for _, queue := range search.Entries {
@@ -118,7 +87,7 @@ func checkRules(search lifecycle.Search, hidesRatings func(*playlist.Playlist) b
 		if p.RuleSet == nil && len(p.Roles) == 0 {
 			continue
 		}
-		ticket := viewTicket(search.Players)
+		ticket := lifecycle.ViewPlayers(search.Players)
 		for i, rating := range queue.Ratings {
 			ticket.Players[i].Rating, ticket.Players[i].Deviation = rating.Value, rating.Deviation
 		}

@@ -4,23 +4,17 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/types/known/durationpb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/auth"
-	"github.com/lineup-mm/lineup/internal/entrant"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/omclient"
 	"github.com/lineup-mm/lineup/internal/refusal"
-	"github.com/lineup-mm/lineup/internal/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/rules"
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
 
@@ -102,69 +96,4 @@ func sharePlayers(a, b *mmf.Ticket) bool {
 	return slices.ContainsFunc(a.Players, func(one mmf.Player) bool {
 		return slices.ContainsFunc(b.Players, func(other mmf.Player) bool { return one.ID == other.ID })
 	})
-}
-
-func showExplanation(p *playlist.Playlist, queue *record.Queue, found widening.Explanation, hideRating bool) *lineupv1.PlaylistExplanation {
-	if hideRating {
-		found.Rating = 0 // The summary may quote it.
-		found.Breach = withoutRatings(p, found.Breach)
-	}
-	shown := &lineupv1.PlaylistExplanation{
-		Playlist: p.ID, Summary: found.Summary(), Waited: durationpb.New(found.Waited.Round(time.Millisecond)),
-		Window: bound(found.Window), Ceiling: bound(found.Ceiling), Floor: found.Floor, Regions: found.Regions,
-		Candidates: uint32(found.Candidates), Blocker: string(found.Blocker), Breach: showBreach(found), LackingRoles: found.Lacking,
-		Outlook:         lineupv1.PlaylistExplanation_Outlook(lineupv1.PlaylistExplanation_Outlook_value[strings.ToUpper(string(found.Outlook))]),
-		Function:        p.Function,
-		RefusedProposal: queue.RefusedBecause,
-		HeldUntil:       lifecycle.Timestamp(queue.HeldUntil),
-	}
-	if hideRating {
-		shown.Summary = strings.Replace(shown.Summary, " 0 ± ", " ± ", 1)
-	} else {
-		shown.Rating = &found.Rating
-	}
-	if _, _, outside := p.FunctionAddress(); outside {
-		shown.Function = "outside" // Its address is the cluster's own business.
-	}
-	for _, removal := range found.Removed {
-		shown.Removed = append(shown.Removed, &lineupv1.PlaylistExplanation_Removal{Rule: string(removal.Rule), Tickets: uint32(removal.Tickets)})
-	}
-	if found.Outlook == widening.MatchesLater {
-		shown.MatchIn = durationpb.New(found.MatchIn)
-	}
-	if queue.PausedBecause != "" {
-		shown.Blocker, shown.Summary = "paused", fmt.Sprintf("The playlist is paused (%s). Otherwise: %s", queue.PausedBecause, shown.Summary)
-	}
-	if queue.RefusedBecause != "" {
-		shown.Summary += fmt.Sprintf(" The match function proposed an illegal match, which was refused: %s.", queue.RefusedBecause)
-	}
-	return shown
-}
-
-func showBreach(found widening.Explanation) *lineupv1.PlaylistExplanation_Breach {
-	b := found.Breach
-	if b == nil {
-		return nil
-	}
-	shown := &lineupv1.PlaylistExplanation_Breach{Rule: b.Rule, Measured: b.Measured, Allowed: b.Allowed}
-	if b.Expands {
-		shown.SetBy = lineupv1.PlaylistExplanation_Breach_Waiter(lineupv1.PlaylistExplanation_Breach_Waiter_value[strings.ToUpper(string(found.Whose))])
-		shown.Waited = durationpb.New(b.Waited.Round(time.Millisecond))
-	}
-	return shown
-}
-
-// withoutRatings takes the numbers out of a breach if they could give a hidden rating away.
-func withoutRatings(p *playlist.Playlist, breach *rules.Breach) *rules.Breach {
-	if breach == nil || p.RatingAttribute == "" {
-		return breach
-	}
-	set := ruleset.In(p.RuleSet)
-	rule := entrant.RuleNamed(set, breach.Rule)
-	if rule == nil || !entrant.Reads(set, rule, func(path *ruleset.Expr) bool { return path.Attribute == p.RatingAttribute }) {
-		return breach
-	}
-	veiled := *breach
-	veiled.Measured, veiled.Allowed = "ratings that do not fit", "only those that do"
-	return &veiled
 }

@@ -99,13 +99,14 @@ func (f *Frontend) ServerOptions() []grpc.ServerOption {
 
 // Register adds the API's services to a server.
 func (f *Frontend) Register(server grpc.ServiceRegistrar) {
-	lineupv1.RegisterMatchmakingServiceServer(server, &matchmaking{Frontend: f})
+	matchmaking, ratings := &matchmaking{Frontend: f}, &ratings{Frontend: f}
+	lineupv1.RegisterMatchmakingServiceServer(server, matchmaking)
 	lineupv1.RegisterPartyServiceServer(server, &parties{Frontend: f})
 	lineupv1.RegisterGameServerServiceServer(server, &servers{Frontend: f})
 	lineupv1.RegisterOperatorServiceServer(server, &operator{Frontend: f})
-	lineupv1.RegisterConsoleServiceServer(server, &inspector{Frontend: f})
+	lineupv1.RegisterConsoleServiceServer(server, &inspector{Frontend: f, matchmaking: matchmaking, ratings: ratings})
 	lineupv1.RegisterFeedServiceServer(server, &feed{Frontend: f})
-	lineupv1.RegisterRatingServiceServer(server, &ratings{Frontend: f})
+	lineupv1.RegisterRatingServiceServer(server, ratings)
 }
 
 // Handler serves the same calls as JSON over HTTP, the streams as server-sent events, and the console.

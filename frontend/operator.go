@@ -3,14 +3,12 @@ package frontend
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync/atomic"
 
 	"github.com/sirupsen/logrus"
 	"golang.org/x/sync/errgroup"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
@@ -37,10 +35,8 @@ func checkReason(reason string) error {
 }
 
 func (s *operator) checkPlaylist(field, id string) error {
-	if err := checkID(field, id); err != nil || s.options.Config().Playlist(id) != nil {
-		return err
-	}
-	return refusal.UnknownPlaylist.Errorf("%s: there is no playlist %q", field, id).With("field", field)
+	_, err := findPlaylist(s.options.Config(), field, id)
+	return err
 }
 
 // control runs a step on the controls unless the request has a fault, and logs it.
@@ -74,11 +70,7 @@ func (s *operator) ResumePlaylist(ctx context.Context, request *lineupv1.ResumeP
 }
 
 func (s *operator) DrainRegion(ctx context.Context, request *lineupv1.DrainRegionRequest) (*lineupv1.Controls, error) {
-	fault := cmp.Or(checkID("id", request.Id), checkReason(request.Reason))
-	regions := s.options.Config().Regions
-	if fault == nil && len(regions) > 0 && !slices.ContainsFunc(regions, func(r playlist.Region) bool { return r.ID == request.Id }) {
-		fault = refusal.Field("id", "%q is not a region; GET /v1/regions lists them", request.Id)
-	}
+	fault := cmp.Or(checkID("id", request.Id), checkReason(request.Reason), checkRegion(s.options.Config(), "id", request.Id))
 	return s.control(ctx, fault, "region drained", logrus.Fields{"region": request.Id, "reason": request.Reason},
 		func(w *lifecycle.World) (*record.Controls, error) { return w.Drain(request.Id, request.Reason) })
 }

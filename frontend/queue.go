@@ -88,11 +88,9 @@ func findPlaylists(config *playlist.Config, ids []string) ([]*playlist.Playlist,
 	playlists := make([]*playlist.Playlist, len(ids))
 	for i, id := range ids {
 		field := fmt.Sprintf("playlists[%d]", i)
-		if err := checkID(field, id); err != nil {
+		var err error
+		if playlists[i], err = findPlaylist(config, field, id); err != nil {
 			return nil, err
-		}
-		if playlists[i] = config.Playlist(id); playlists[i] == nil {
-			return nil, refusal.UnknownPlaylist.Errorf("%s: there is no playlist %q; GET /v1/playlists lists them", field, id).With("field", field)
 		}
 		if slices.Contains(ids[:i], id) {
 			return nil, refusal.Field(field, "%q is listed twice", id)

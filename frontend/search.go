@@ -66,7 +66,7 @@ func (s *inspector) findTicket(ctx context.Context, request *lineupv1.SearchRequ
 	}
 	reply.Ticket = s.showTicket(ctx, t)
 	if request.Explain {
-		reply.Explanation, err = (&matchmaking{Frontend: s.Frontend}).ExplainTicket(ctx, &lineupv1.ExplainTicketRequest{Id: t.Id})
+		reply.Explanation, err = s.matchmaking.ExplainTicket(ctx, &lineupv1.ExplainTicketRequest{Id: t.Id})
 	}
 	return err
 }
@@ -85,7 +85,7 @@ func (s *inspector) findMatch(ctx context.Context, request *lineupv1.SearchReque
 }
 
 func (s *inspector) findPlayer(ctx context.Context, request *lineupv1.SearchRequest, reply *lineupv1.SearchResponse) error {
-	player, err := (&matchmaking{Frontend: s.Frontend}).GetPlayerStatus(ctx, &lineupv1.GetPlayerStatusRequest{PlayerId: request.PlayerId})
+	player, err := s.matchmaking.GetPlayerStatus(ctx, &lineupv1.GetPlayerStatusRequest{PlayerId: request.PlayerId})
 	if err != nil {
 		return err
 	}
@@ -119,13 +119,12 @@ func (s *inspector) readCareers(ctx context.Context, playerID string) ([]*lineup
 
 // readCareer returns nil for a newcomer.
 func (s *inspector) readCareer(ctx context.Context, playlistID, playerID string) (*lineupv1.Career, error) {
-	service := &ratings{Frontend: s.Frontend}
-	rating, err := service.GetRating(ctx, &lineupv1.GetRatingRequest{Playlist: playlistID, PlayerId: playerID})
+	rating, err := s.ratings.GetRating(ctx, &lineupv1.GetRatingRequest{Playlist: playlistID, PlayerId: playerID})
 	if err != nil || isNewcomer(rating) {
 		return nil, err
 	}
-	history, historyErr := service.GetHistory(ctx, &lineupv1.GetHistoryRequest{Playlist: playlistID, PlayerId: playerID})
-	rank, rankErr := service.GetRank(ctx, &lineupv1.GetRankRequest{Playlist: playlistID, PlayerId: playerID, Around: new(int32(0))})
+	history, historyErr := s.ratings.GetHistory(ctx, &lineupv1.GetHistoryRequest{Playlist: playlistID, PlayerId: playerID})
+	rank, rankErr := s.ratings.GetRank(ctx, &lineupv1.GetRankRequest{Playlist: playlistID, PlayerId: playerID, Around: new(int32(0))})
 	return &lineupv1.Career{Playlist: playlistID, Rating: rating, Rank: rank, History: history.GetEntries()},
 		errors.Join(unlessAbsent(historyErr), unlessAbsent(rankErr))
 }

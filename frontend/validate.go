@@ -6,18 +6,12 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protopath"
-	"google.golang.org/protobuf/reflect/protorange"
-	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/frontend/internal/gateway"
 	"github.com/lineup-mm/lineup/internal/auth"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/refusal"
@@ -38,44 +32,6 @@ const (
 	longestLatency = 1_000_000
 )
 
-// checkKnown holds gRPC to the rule of JSON, so that a field such as a rating is refused and not silently dropped or stored.
-func checkKnown(request proto.Message) error {
-	if !hasUnknown(request.ProtoReflect()) {
-		return nil // Walking with paths is for naming the field, and costs several times as much.
-	}
-	return protorange.Options{Stable: true}.Range(request.ProtoReflect(), func(at protopath.Values) error {
-		last := at.Index(-1)
-		if last.Step.Kind() != protopath.UnknownAccessStep {
-			return nil
-		}
-		number, _, _ := protowire.ConsumeTag(last.Value.Bytes())
-		field := cmp.Or(strings.TrimPrefix(at.Path[1:at.Len()-1].String(), "."), "request")
-		return refusal.Field(gateway.Shorten(field), "has field number %d, which this version does not know", number)
-	}, nil)
-}
-
-func hasUnknown(message protoreflect.Message) bool {
-	found := len(message.GetUnknown()) > 0
-	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		switch {
-		case field.Message() == nil, field.IsMap() && field.MapValue().Message() == nil:
-		case field.IsMap():
-			value.Map().Range(func(_ protoreflect.MapKey, item protoreflect.Value) bool {
-				found = found || hasUnknown(item.Message())
-				return !found
-			})
-		case field.IsList():
-			for i := range value.List().Len() {
-				found = found || hasUnknown(value.List().Get(i).Message())
-			}
-		default:
-			found = found || hasUnknown(value.Message())
-		}
-		return !found
-	})
-	return found
-}
-
 func checkID(field, id string) error {
 	switch {
 	case id == "":
@@ -84,6 +40,28 @@ func checkID(field, id string) error {
 		return refusal.Field(field, "is %d bytes long; the most is %d", len(id), longestID)
 	}
 	return nil
+}
+
+func findPlaylist(config *playlist.Config, field, id string) (*playlist.Playlist, error) {
+	if err := checkID(field, id); err != nil {
+		return nil, err
+	}
+	if p := config.Playlist(id); p != nil {
+		return p, nil
+	}
+	return nil, noPlaylist(field, id)
+}
+
+func noPlaylist(field, id string) error {
+	return refusal.UnknownPlaylist.Errorf("%s: there is no playlist %q; GET /v1/playlists lists them", field, id).With("field", field)
+}
+
+// checkRegion takes any region if the config lists none.
+func checkRegion(config *playlist.Config, field, id string) error {
+	if len(config.Regions) == 0 || slices.ContainsFunc(config.Regions, func(r playlist.Region) bool { return r.ID == id }) {
+		return nil
+	}
+	return refusal.Field(field, "%q is not a region; GET /v1/regions lists them", id)
 }
 
 func checkAddress(field, address string) error {
@@ -159,12 +137,11 @@ func checkLatency(config *playlist.Config, field string, latency map[string]floa
 		return err
 	}
 	for _, region := range slices.Sorted(maps.Keys(latency)) {
-		known := func(r playlist.Region) bool { return r.ID == region }
-		switch millis := latency[region]; {
+		switch millis, unknown := latency[region], checkRegion(config, field, region); {
 		case region == "" || len(region) > longestID:
 			return refusal.Field(field, "a region's name must be 1 to %d bytes long", longestID)
-		case len(config.Regions) > 0 && !slices.ContainsFunc(config.Regions, known):
-			return refusal.Field(field, "%q is not a region; GET /v1/regions lists them", region)
+		case unknown != nil:
+			return unknown
 		case !(millis >= 0 && millis <= longestLatency):
 			return refusal.Field(field, "%q is %v; it must be from 0 to %d milliseconds", region, millis, longestLatency)
 		}

@@ -146,10 +146,13 @@ func TestARatingIsRefusedOverGRPC(t *testing.T) {
 	r := newRig(t)
 	rating := protowire.AppendFixed64(protowire.AppendTag(nil, 99, protowire.Fixed64Type), math.Float64bits(3000))
 	onPlayer, onRequest, onStream := ticketFor("duel", "ada"), ticketFor("duel", "ada"), &lineupv1.WatchFeedRequest{}
-	for _, message := range []proto.Message{onPlayer.Players[0], onRequest, onStream} {
+	onValue, value := ticketFor("duel", "ada"), structpb.NewNumberValue(1)
+	onValue.Players[0].Attributes = map[string]*structpb.Value{"a": structpb.NewListValue(&structpb.ListValue{Values: []*structpb.Value{value}})}
+	for _, message := range []proto.Message{onPlayer.Players[0], value, onRequest, onStream} {
 		message.ProtoReflect().SetUnknown(rating)
 	}
 	r.refusedFor(r.grpc, onPlayer, "INVALID_FIELD", "players[0]")
+	r.refusedFor(r.grpc, onValue, "INVALID_FIELD", `players[0].attributes["a"].list_value.values[0]`)
 	r.refusedFor(r.grpc, onRequest, "INVALID_FIELD", "request")
 	r.refusedFor(r.grpc, onStream, "INVALID_FIELD", "request")
 }

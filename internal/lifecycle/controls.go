@@ -104,32 +104,25 @@ func drainedFor(controls *record.Controls, players []*lineupv1.Player) []string 
 // checkOpen refuses a search that could only wait for an operator.
 func (w *World) checkOpen(search Search) error {
 	controls := w.Controls()
-	var pausedBecause string
-	limit, anyOpen := 0.0, false
+	drained := drainedFor(controls, search.Players)
+	var pausedBecause, drainedBecause string
 	for _, entry := range search.Entries {
 		if reason, paused := controls.Paused[entry.Playlist.ID]; paused {
 			pausedBecause = cmp.Or(pausedBecause, reason)
-		} else {
-			limit, anyOpen = max(limit, entry.Playlist.Latency.Limit), true
+			continue
 		}
-	}
-	if !anyOpen {
-		return PlaylistPaused.Errorf("%s", pausedBecause)
-	}
-	drained := drainedFor(controls, search.Players)
-	if len(drained) == 0 {
-		return nil
-	}
-	for region := range search.Players[0].Latency {
-		reaches := !slices.ContainsFunc(search.Players, func(p *lineupv1.Player) bool {
-			millis, reported := p.Latency[region]
-			return !reported || millis > limit
-		})
-		if reaches && !slices.Contains(drained, region) {
+		if len(drained) == 0 {
 			return nil
 		}
+		if reaches, _ := Reaches(entry.Playlist, ViewPlayers(search.Players), drained...); reaches {
+			return nil
+		}
+		drainedBecause = controls.Drained[drained[0]]
 	}
-	return RegionDrained.Errorf("%s", controls.Drained[drained[0]])
+	if drainedBecause != "" {
+		return RegionDrained.Errorf("%s", drainedBecause)
+	}
+	return PlaylistPaused.Errorf("%s", pausedBecause)
 }
 
 // Dismiss ends a live ticket on an operator's word, with no penalty. It reports whether there was one to end.

@@ -2,11 +2,8 @@ package lifecycle
 
 import (
 	"cmp"
-	"encoding/json"
 	"math/rand/v2"
 	"slices"
-
-	"google.golang.org/protobuf/types/known/structpb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
@@ -43,13 +40,16 @@ func (w *World) found(m *record.Match, proposal Proposal, seated mmf.Proposal, t
 	}
 }
 
+// Ranked reports whether a playlist's matches move ratings that its players see. One that borrows its ratings moves none.
+func Ranked(p *playlist.Playlist) bool { return p.Rating.Ranked && p.Rating.From == "" }
+
 func rulesOf(p *playlist.Playlist, allocator *playlist.Allocator) *record.Rules {
 	snapshot := &record.Rules{
 		AcceptTimeout:     p.Accept.Timeout.Microseconds(),
 		ForgiveAfter:      p.Accept.ForgiveAfter.Microseconds(),
 		NoRematch:         p.NoRematch.Microseconds(),
 		MaxDuration:       p.Server.MaxDuration.Microseconds(),
-		Ranked:            p.Rating.Ranked && p.Rating.From == "",
+		Ranked:            Ranked(p),
 		AllocatorType:     string(allocator.Type),
 		AllocationTimeout: allocator.Timeout.Microseconds(),
 		AnswerTimeout:     allocator.AnswerTimeout.Microseconds(),
@@ -114,29 +114,4 @@ func (w *World) drawMap(maps []string, tickets []*record.Ticket) string {
 		}
 	}
 	return left[rand.New(w.random()).IntN(len(left))]
-}
-
-// sharedAttributes leaves out a rating, since a match's players are shown the rest.
-func sharedAttributes(p *playlist.Playlist, t *mmf.Ticket) map[string]*structpb.Value {
-	shared := map[string]*structpb.Value{}
-	for name, attribute := range rules.SharedAttributes(p, t) {
-		if name != p.RatingAttribute {
-			shared[name] = ShowAttribute(attribute)
-		}
-	}
-	return shared
-}
-
-// MatchOn returns the values that everybody in a match shares: a string as it is, and anything else as JSON.
-func MatchOn(m *record.Match) map[string]string {
-	texts := make(map[string]string, len(m.MatchOn))
-	for name, value := range m.MatchOn {
-		if text, isString := value.GetKind().(*structpb.Value_StringValue); isString {
-			texts[name] = text.StringValue
-		} else {
-			encoded, _ := json.Marshal(value.AsInterface()) // A Value always has a JSON form.
-			texts[name] = string(encoded)
-		}
-	}
-	return texts
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/types/known/structpb"
-
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/mmf"
@@ -29,7 +27,7 @@ func View(t *record.Ticket, queue *record.Queue) *mmf.Ticket {
 }
 
 func viewStanding(player *lineupv1.Player, standing *record.Standing) mmf.Player {
-	view := ViewPlayer(player)
+	view := viewPlayer(player)
 	view.Rating, view.Deviation = standing.Rating, standing.Deviation
 	for _, opponent := range standing.Opponents {
 		view.Opponents = append(view.Opponents, mmf.Opponent{ID: opponent.Id, MetAt: time.UnixMicro(opponent.MetAt)})
@@ -37,69 +35,22 @@ func viewStanding(player *lineupv1.Player, standing *record.Standing) mmf.Player
 	return view
 }
 
-// ViewPlayer returns what a match function sees of a player, less their standing in its playlist.
-func ViewPlayer(player *lineupv1.Player) mmf.Player {
+// ViewPlayers returns what a match function would see of some players' ticket, less their standing in its playlist.
+func ViewPlayers(players []*lineupv1.Player) *mmf.Ticket {
+	view := &mmf.Ticket{Players: make([]mmf.Player, len(players))}
+	for i, player := range players {
+		view.Players[i] = viewPlayer(player)
+	}
+	return view
+}
+
+func viewPlayer(player *lineupv1.Player) mmf.Player {
 	view := mmf.Player{ID: player.Id, Roles: player.Roles, Avoid: player.Avoid, Attributes: viewAttributes(player.Attributes)}
 	for region, millis := range player.Latency {
 		view.Latency = append(view.Latency, mmf.Ping{Region: region, Millis: millis})
 	}
 	slices.SortFunc(view.Latency, func(a, b mmf.Ping) int { return cmp.Compare(a.Region, b.Region) })
 	return view
-}
-
-func viewAttributes(values map[string]*structpb.Value) map[string]mmf.Attribute {
-	if len(values) == 0 {
-		return nil
-	}
-	attributes := make(map[string]mmf.Attribute, len(values))
-	for name, value := range values {
-		attributes[name] = viewAttribute(value)
-	}
-	return attributes
-}
-
-func viewAttribute(value *structpb.Value) mmf.Attribute {
-	switch kind := value.GetKind().(type) {
-	case *structpb.Value_NumberValue:
-		return mmf.Attribute{Kind: mmf.NumberAttribute, Number: kind.NumberValue}
-	case *structpb.Value_StringValue:
-		return mmf.Attribute{Kind: mmf.StringAttribute, String: kind.StringValue}
-	case *structpb.Value_ListValue:
-		list := mmf.Attribute{Kind: mmf.StringListAttribute}
-		for _, item := range kind.ListValue.GetValues() {
-			list.Strings = append(list.Strings, item.GetStringValue())
-		}
-		return list
-	case *structpb.Value_StructValue:
-		numbers := mmf.Attribute{Kind: mmf.NumberMapAttribute, Numbers: map[string]float64{}}
-		for key, item := range kind.StructValue.GetFields() {
-			numbers.Numbers[key] = item.GetNumberValue()
-		}
-		return numbers
-	}
-	return mmf.Attribute{}
-}
-
-// ShowAttribute returns an attribute as a player would send it.
-func ShowAttribute(attribute mmf.Attribute) *structpb.Value {
-	switch attribute.Kind {
-	case mmf.NumberAttribute:
-		return structpb.NewNumberValue(attribute.Number)
-	case mmf.StringListAttribute:
-		list := &structpb.ListValue{}
-		for _, item := range attribute.Strings {
-			list.Values = append(list.Values, structpb.NewStringValue(item))
-		}
-		return structpb.NewListValue(list)
-	case mmf.NumberMapAttribute:
-		fields := make(map[string]*structpb.Value, len(attribute.Numbers))
-		for key, number := range attribute.Numbers {
-			fields[key] = structpb.NewNumberValue(number)
-		}
-		return structpb.NewStructValue(&structpb.Struct{Fields: fields})
-	default:
-		return structpb.NewStringValue(attribute.String)
-	}
 }
 
 // Likeness returns what makes tickets alike for the estimate of a wait: mean rating, party size and nearest region.

@@ -30,6 +30,9 @@ const (
 type inspector struct {
 	lineupv1.UnimplementedConsoleServiceServer
 	*Frontend
+	// The console shows what these would tell a viewer.
+	matchmaking *matchmaking
+	ratings     *ratings
 }
 
 // reports is what open consoles share.
@@ -109,7 +112,7 @@ func (s *inspector) GetQueue(ctx context.Context, request *lineupv1.GetQueueRequ
 	p := s.options.Config().Playlist(request.Playlist)
 	at := slices.IndexFunc(playlists, func(listed *lineupv1.Playlist) bool { return listed.Id == request.Playlist })
 	if p == nil || at < 0 {
-		return nil, refusal.UnknownPlaylist.Errorf("playlist: there is no playlist %q", request.Playlist).With("field", "playlist")
+		return nil, noPlaylist("playlist", request.Playlist)
 	}
 	queue, err := s.readQueue(ctx, playlists[at], span)
 	if err != nil {
@@ -128,7 +131,7 @@ func (s *inspector) GetQueue(ctx context.Context, request *lineupv1.GetQueueRequ
 
 func (s *inspector) readPlaylists(ctx context.Context) ([]*lineupv1.Playlist, error) {
 	return s.reports.playlists.get(ctx, s.options.Ledger, "", staleReport, func(ctx context.Context, _ []*lineupv1.Playlist) ([]*lineupv1.Playlist, error) {
-		listed, err := (&matchmaking{Frontend: s.Frontend}).ListPlaylists(asViewer(ctx), &lineupv1.ListPlaylistsRequest{})
+		listed, err := s.matchmaking.ListPlaylists(asViewer(ctx), &lineupv1.ListPlaylistsRequest{})
 		return listed.GetPlaylists(), err
 	})
 }
