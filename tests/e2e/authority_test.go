@@ -62,21 +62,21 @@ func TestOwnRatingAuthority(t *testing.T) {
 		}
 		s := newScene(t, d, "elo")
 
-		tickets := s.solos("ada", "bob", "cat")
+		tickets := s.Solos("ada", "bob", "cat")
 		match := rig.Play(tickets[0], tickets[2])
-		s.untouched(tickets[1])
-		equal(s, "a rating", s.rating("bob").Rating, 900)
+		s.Untouched(tickets[1])
+		rig.Equal(s, "a rating", s.rating("bob").Rating, 900)
 
 		result := s.result(match.Id, "cat", "ada")
 		reply := rig.Call(s, s.RateResult, result)
-		equal(s, "the reply", reply, &lineupv1.RateResultResponse{Playlist: "elo", MatchId: match.Id, Rated: true})
+		rig.Equal(s, "the reply", reply, &lineupv1.RateResultResponse{Playlist: "elo", MatchId: match.Id, Rated: true})
 		if len(own.results) != 1 {
 			t.Fatalf("the authority got %d results", len(own.results))
 		}
-		equal(s, "the sides that the authority got", (<-own.results).Sides, result.Sides)
-		equal(s, "the match's state", s.Match(match.Id).State, lineupv1.Match_ENDED)
+		rig.Equal(s, "the sides that the authority got", (<-own.results).Sides, result.Sides)
+		rig.Equal(s, "the match's state", s.Match(match.Id).State, lineupv1.Match_ENDED)
 
 		_, err := s.GetLeaderboard(t.Context(), &lineupv1.GetLeaderboardRequest{Playlist: "elo"})
-		equal(s, "a call that the authority lacks", status.Code(err), codes.Unimplemented)
+		rig.Equal(s, "a call that the authority lacks", status.Code(err), codes.Unimplemented)
 	})
 }

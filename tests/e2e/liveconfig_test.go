@@ -53,16 +53,16 @@ func widerWindowMatchesEverybody(s *scene) func() {
 	tickets := make([]*rig.Ticket, 100)
 	s.atOnce(len(tickets), func(i int) error {
 		// Each player is 10 points from one other, and far from the rest.
-		player, rating := s.player(fmt.Sprint(i)), float64(i/2*50+i%2*10)
-		if _, err := s.SetRating(s.Context(), &lineupv1.SetRatingRequest{Playlist: s.playlist, PlayerId: player.Id, Rating: &rating}); err != nil {
+		player, rating := s.Player(fmt.Sprint(i)), float64(i/2*50+i%2*10)
+		if _, err := s.SetRating(s.Context(), &lineupv1.SetRatingRequest{Playlist: s.Playlist, PlayerId: player.Id, Rating: &rating}); err != nil {
 			return err
 		}
-		made, err := s.CreateTicket(s.Context(), s.request(player))
+		made, err := s.CreateTicket(s.Context(), s.Request(player))
 		tickets[i] = s.Follow(made)
 		return err
 	})
-	s.passCycle()
-	equal(s, "players waiting", s.waiting(s.playlist), 100)
+	s.PassCycle()
+	rig.Equal(s, "players waiting", s.waiting(s.Playlist), 100)
 	return func() {
 		for pair := range slices.Chunk(tickets, 2) {
 			rig.Found(pair...)
@@ -74,20 +74,20 @@ func acceptedMatchIsNotJudgedAgain(s *scene) func() {
 	running, stalled := s.stall()
 	return func() {
 		s.End(running.Id)
-		equal(s, "the sides of a duel in what is now 2v2", s.sides(rig.Assigned(stalled...)), [][]string{{"ada"}, {"bob"}})
+		rig.Equal(s, "the sides of a duel in what is now 2v2", s.sides(rig.Assigned(stalled...)), [][]string{{"ada"}, {"bob"}})
 	}
 }
 
 func removedPlaylistEndsItsTickets(s *scene) func() {
 	s.setRating("bob", 5000)
-	only, both := s.queue("ada"), s.queueInBoth("bob")
-	s.passCycle()
+	only, both := s.Ticket("ada"), s.queueInBoth("bob")
+	s.PassCycle()
 	return func() {
 		only.Expect(lineupv1.TicketEvent_FAILED, lineupv1.Reason_PLAYLIST_REMOVED)
-		_, err := s.CreateTicket(s.Context(), s.request(s.player("ada")))
-		s.refused(err, codes.NotFound, "UNKNOWN_PLAYLIST")
-		rig.Play(both, s.Queue(secondOf(s.playlist), s.id("ada")))
-		s.unharmed(both)
+		_, err := s.CreateTicket(s.Context(), s.Request(s.Player("ada")))
+		s.Refused(err, codes.NotFound, "UNKNOWN_PLAYLIST")
+		rig.Play(both, s.Queue(secondOf(s.Playlist), s.ID("ada")))
+		s.Unharmed(both)
 	}
 }
 
@@ -95,17 +95,17 @@ func TestBrokenEditKeepsTheOldConfig(t *testing.T) {
 	rig.Each(t, func(t rig.T) {
 		d := t.Start(rig.Options{Config: config(playlist("duel", duel))})
 		s := newScene(t, d, "duel")
-		ada := s.queue("ada")
+		ada := s.Ticket("ada")
 
 		d.WriteConfig(config(playlist("other", twos+", timeout: 90")))
 		readers := d.ConfigReaders()
-		equal(s, "the frontend reads the config", slices.Contains(readers, d.Process("frontend")), true)
+		rig.Equal(s, "the frontend reads the config", slices.Contains(readers, d.Process("frontend")), true)
 		for _, p := range readers {
 			s.contains(p.AwaitLog("was refused"), `"level":"error"`, d.ConfigFile+":3: playlists[1].timeout", "needs a unit")
 		}
-		rig.Play(ada, s.queue("bob"))
+		rig.Play(ada, s.Ticket("bob"))
 
 		d.SetConfig(config(playlist("other", duel+", timeout: 90s")))
-		rig.Play(newScene(t, d, "other").solos("ada", "bob")...)
+		rig.Play(newScene(t, d, "other").Solos("ada", "bob")...)
 	})
 }

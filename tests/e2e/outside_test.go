@@ -57,30 +57,30 @@ func directorChoosesRegionAndSides(s *scene) {
 	// The built-in function would keep ratings so far apart waiting for minutes.
 	for name, rating := range map[string]float64{"ada": 3000, "bob": 2000, "cat": 1000, "dan": 0} {
 		s.setRating(name, rating)
-		player := s.player(name)
+		player := s.Player(name)
 		player.Latency = map[string]float64{"eu": 10, "us": 50}
 		if name == "dan" {
 			player.Latency["eu"] = 150
 		}
-		tickets = append(tickets, s.QueueWith(s.request(player)))
+		tickets = append(tickets, s.QueueWith(s.Request(player)))
 	}
 	match := rig.Play(tickets...)
-	equal(s, "the region with the lowest worst latency", match.Region, "us")
-	equal(s, "the most even sides", s.sides(match), [][]string{{"ada", "dan"}, {"bob", "cat"}})
+	rig.Equal(s, "the region with the lowest worst latency", match.Region, "us")
+	rig.Equal(s, "the most even sides", s.sides(match), [][]string{{"ada", "dan"}, {"bob", "cat"}})
 	rig.Await(s, "the claim to be counted", func() bool { return s.directorCount("lineup_proposals_total", `verdict="claimed"`) == 1 })
-	equal(s, "illegal proposals", s.directorCount("lineup_proposals_total", `verdict="illegal"`), 0)
+	rig.Equal(s, "illegal proposals", s.directorCount("lineup_proposals_total", `verdict="illegal"`), 0)
 }
 
 func illegalProposalIsRefused(s *scene) {
-	tickets := s.solos("ada", "bob", "cat", "dan")
+	tickets := s.Solos("ada", "bob", "cat", "dan")
 	// A second refusal shows that the first did not lose the tickets.
 	rig.Await(s, "two refusals", func() bool { return s.directorCount("lineup_proposals_total", `verdict="illegal"`) >= 2 })
-	equal(s, "claimed proposals", s.directorCount("lineup_proposals_total", `verdict="claimed"`), 0)
-	s.untouched(tickets...)
-	s.unharmed(tickets...)
+	rig.Equal(s, "claimed proposals", s.directorCount("lineup_proposals_total", `verdict="claimed"`), 0)
+	s.Untouched(tickets...)
+	s.Unharmed(tickets...)
 
 	explanation := s.explain(tickets[0])
-	equal(s, "the function", explanation.Function, "outside")
+	rig.Equal(s, "the function", explanation.Function, "outside")
 	s.contains(explanation.RefusedProposal, "2 seats", "4")
 	s.contains(explanation.Summary, explanation.RefusedProposal)
 }

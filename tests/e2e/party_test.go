@@ -17,55 +17,55 @@ var partyScenarios = []scenario{
 }
 
 func partyLivesItsWholeLife(s *scene) {
-	id := rig.Call(s, s.CreateParty, &lineupv1.CreatePartyRequest{Player: s.player("ada")}).Id
-	events, err := s.WatchParty(s.patient(), &lineupv1.WatchPartyRequest{Id: id})
-	s.must(err)
+	id := rig.Call(s, s.CreateParty, &lineupv1.CreatePartyRequest{Player: s.Player("ada")}).Id
+	events, err := s.WatchParty(s.Patient(), &lineupv1.WatchPartyRequest{Id: id})
+	s.Must(err)
 	join := func(name string) error {
-		_, err := s.JoinParty(s.Context(), &lineupv1.JoinPartyRequest{Id: id, Player: s.player(name)})
+		_, err := s.JoinParty(s.Context(), &lineupv1.JoinPartyRequest{Id: id, Player: s.Player(name)})
 		return err
 	}
 	leave := func(name string) *lineupv1.Party {
-		return rig.Call(s, s.LeaveParty, &lineupv1.LeavePartyRequest{Id: id, PlayerId: s.id(name)})
+		return rig.Call(s, s.LeaveParty, &lineupv1.LeavePartyRequest{Id: id, PlayerId: s.ID(name)})
 	}
-	together := &lineupv1.CreateTicketRequest{Playlists: []string{s.playlist}, PartyId: id}
+	together := &lineupv1.CreateTicketRequest{Playlists: []string{s.Playlist}, PartyId: id}
 
-	s.refused(join("bob"), codes.PermissionDenied, "NOT_INVITED")
-	for _, invitee := range s.ids("bob", "cat", "dan") {
-		rig.Call(s, s.InviteToParty, &lineupv1.InviteToPartyRequest{Id: id, PlayerId: s.id("ada"), InviteeId: invitee})
+	s.Refused(join("bob"), codes.PermissionDenied, "NOT_INVITED")
+	for _, invitee := range s.IDs("bob", "cat", "dan") {
+		rig.Call(s, s.InviteToParty, &lineupv1.InviteToPartyRequest{Id: id, PlayerId: s.ID("ada"), InviteeId: invitee})
 	}
-	s.must(join("bob"))
+	s.Must(join("bob"))
 
 	ticket := s.QueueWith(together)
-	equal(s, "a member's ticket", s.Status(s.id("bob")).Ticket.GetId(), ticket.Made.Id)
-	s.refused(join("cat"), codes.FailedPrecondition, "PARTY_LOCKED")
-	match := rig.Play(ticket, s.queue("yan"), s.queue("zoe"))
-	equal(s, "the sides", s.sides(match), [][]string{{"ada", "bob"}, {"yan", "zoe"}})
-	rig.Call(s, s.RateResult, rig.Result(s.playlist, match.Id, s.ids("ada", "bob"), s.ids("yan", "zoe")))
+	rig.Equal(s, "a member's ticket", s.Status(s.ID("bob")).Ticket.GetId(), ticket.Made.Id)
+	s.Refused(join("cat"), codes.FailedPrecondition, "PARTY_LOCKED")
+	match := rig.Play(ticket, s.Ticket("yan"), s.Ticket("zoe"))
+	rig.Equal(s, "the sides", s.sides(match), [][]string{{"ada", "bob"}, {"yan", "zoe"}})
+	rig.Call(s, s.RateResult, rig.Result(s.Playlist, match.Id, s.IDs("ada", "bob"), s.IDs("yan", "zoe")))
 
 	ticket = s.QueueWith(together)
-	equal(s, "the leader once the first has gone", leave("ada").LeaderId, s.id("bob"))
+	rig.Equal(s, "the leader once the first has gone", leave("ada").LeaderId, s.ID("bob"))
 	ticket.Expect(lineupv1.TicketEvent_CANCELLED, lineupv1.Reason_PARTY_CHANGED)
-	s.unharmed(ticket)
+	s.Unharmed(ticket)
 
-	s.must(errors.Join(join("cat"), join("dan")))
-	rig.Call(s, s.HandOverParty, &lineupv1.HandOverPartyRequest{Id: id, PlayerId: s.id("bob"), MemberId: s.id("dan")})
-	_, err = s.KickFromParty(s.Context(), &lineupv1.KickFromPartyRequest{Id: id, PlayerId: s.id("bob"), MemberId: s.id("cat")})
-	s.refused(err, codes.PermissionDenied, "NOT_LEADER")
-	rig.Call(s, s.KickFromParty, &lineupv1.KickFromPartyRequest{Id: id, PlayerId: s.id("dan"), MemberId: s.id("cat")})
+	s.Must(errors.Join(join("cat"), join("dan")))
+	rig.Call(s, s.HandOverParty, &lineupv1.HandOverPartyRequest{Id: id, PlayerId: s.ID("bob"), MemberId: s.ID("dan")})
+	_, err = s.KickFromParty(s.Context(), &lineupv1.KickFromPartyRequest{Id: id, PlayerId: s.ID("bob"), MemberId: s.ID("cat")})
+	s.Refused(err, codes.PermissionDenied, "NOT_LEADER")
+	rig.Call(s, s.KickFromParty, &lineupv1.KickFromPartyRequest{Id: id, PlayerId: s.ID("dan"), MemberId: s.ID("cat")})
 	leave("bob")
 	leave("dan")
 
 	var story []string
 	for event, err := events.Recv(); !errors.Is(err, io.EOF); event, err = events.Recv() {
-		s.must(err)
+		s.Must(err)
 		switch {
 		case event.Ticket == nil:
-			story = append(story, strings.TrimSpace(event.Step.String()+" "+strings.TrimPrefix(event.PlayerId, s.id(""))))
+			story = append(story, strings.TrimSpace(event.Step.String()+" "+strings.TrimPrefix(event.PlayerId, s.ID(""))))
 		case event.Ticket.Reason != lineupv1.Reason_PLAYER_ACCEPTED:
 			story = append(story, event.Ticket.Step.String())
 		}
 	}
-	equal(s, "the party's story", story, []string{
+	rig.Equal(s, "the party's story", story, []string{
 		"CREATED ada", "INVITED bob", "INVITED cat", "INVITED dan", "JOINED bob",
 		"SEARCHING", "MATCH_FOUND", "ALLOCATING", "ASSIGNED",
 		"SEARCHING", "CANCELLED", "LEFT ada", "LEADER_CHANGED bob",
@@ -74,12 +74,12 @@ func partyLivesItsWholeLife(s *scene) {
 }
 
 func teamMatesStayOnAsAParty(s *scene) {
-	match := s.End(rig.Play(s.solos("ada", "bob")...).Id)
+	match := s.End(rig.Play(s.Solos("ada", "bob")...).Id)
 	var party *lineupv1.Party
 	for _, name := range []string{"bob", "ada"} {
-		party = rig.Call(s, s.StayAsParty, &lineupv1.StayAsPartyRequest{MatchId: match.Id, Player: s.player(name)})
+		party = rig.Call(s, s.StayAsParty, &lineupv1.StayAsPartyRequest{MatchId: match.Id, Player: s.Player(name)})
 	}
-	equal(s, "the leader", party.LeaderId, s.id("bob"))
-	again := rig.Play(s.QueueWith(&lineupv1.CreateTicketRequest{Playlists: []string{s.playlist}, PartyId: party.Id}))
-	equal(s, "the side", s.sides(again), [][]string{{"ada", "bob"}})
+	rig.Equal(s, "the leader", party.LeaderId, s.ID("bob"))
+	again := rig.Play(s.QueueWith(&lineupv1.CreateTicketRequest{Playlists: []string{s.Playlist}, PartyId: party.Id}))
+	rig.Equal(s, "the side", s.sides(again), [][]string{{"ada", "bob"}})
 }

@@ -44,15 +44,15 @@ func TestPluginIsSwappedInWhileTicketsWait(t *testing.T) {
 		for name, rating := range map[string]float64{"first": 3000, "second": 2000, "third": 1000, "fourth": 0} {
 			s.setRating(name, rating)
 		}
-		tickets := s.solos("first", "third", "second", "fourth")
+		tickets := s.Solos("first", "third", "second", "fourth")
 		rig.Await(t, "the tickets to be in the pool", func() bool {
 			return !slices.ContainsFunc(tickets, func(ticket *rig.Ticket) bool {
 				removed := s.explain(ticket).Removed
 				return len(removed) != 1 || removed[0].Tickets != 3
 			})
 		})
-		s.passCycle()
-		s.untouched(tickets...)
+		s.PassCycle()
+		s.Untouched(tickets...)
 
 		address := rig.Address(t)
 		plugin := rig.Spawn(t, "ladder", rig.Command{
@@ -62,7 +62,7 @@ func TestPluginIsSwappedInWhileTicketsWait(t *testing.T) {
 		// The plugin pairs from the top rating down. Neither built-in function would make these matches.
 		rig.Play(tickets[0], tickets[2])
 		rig.Play(tickets[1], tickets[3])
-		s.unharmed(tickets...)
+		s.Unharmed(tickets...)
 		plugin.Stop()
 	})
 }

@@ -30,9 +30,9 @@ func TestProbesAndReflection(t *testing.T) {
 		s := newScene(t, d, "duel")
 		for _, path := range []string{"/healthz", "/readyz"} {
 			status, _ := s.HTTP(http.MethodGet, path, "")
-			equal(s, path+" beside the API", status, http.StatusOK)
+			rig.Equal(s, path+" beside the API", status, http.StatusOK)
 			for _, p := range d.Processes {
-				equal(s, path+" of "+p.Name, p.Probe(path), http.StatusOK)
+				rig.Equal(s, path+" of "+p.Name, p.Probe(path), http.StatusOK)
 			}
 		}
 		for _, p := range d.Processes {
@@ -50,14 +50,14 @@ func (s *scene) healthyAndOffers(p *rig.Process, services []string) {
 	s.Helper()
 	conn := rig.Dial(s, p.GRPC)
 	health := rig.Call(s, grpc_health_v1.NewHealthClient(conn).Check, &grpc_health_v1.HealthCheckRequest{})
-	equal(s, "the health of "+p.Name, health.Status, grpc_health_v1.HealthCheckResponse_SERVING)
+	rig.Equal(s, "the health of "+p.Name, health.Status, grpc_health_v1.HealthCheckResponse_SERVING)
 
-	reflection, err := grpc_reflection_v1.NewServerReflectionClient(conn).ServerReflectionInfo(s.patient())
-	s.must(err)
+	reflection, err := grpc_reflection_v1.NewServerReflectionClient(conn).ServerReflectionInfo(s.Patient())
+	s.Must(err)
 	ask := func(request *grpc_reflection_v1.ServerReflectionRequest) *grpc_reflection_v1.ServerReflectionResponse {
-		s.must(reflection.Send(request))
+		s.Must(reflection.Send(request))
 		reply, err := reflection.Recv()
-		s.must(err)
+		s.Must(err)
 		return reply
 	}
 	listed := ask(&grpc_reflection_v1.ServerReflectionRequest{MessageRequest: &grpc_reflection_v1.ServerReflectionRequest_ListServices{}})
@@ -66,7 +66,7 @@ func (s *scene) healthyAndOffers(p *rig.Process, services []string) {
 		described := ask(&grpc_reflection_v1.ServerReflectionRequest{
 			MessageRequest: &grpc_reflection_v1.ServerReflectionRequest_FileContainingSymbol{FileContainingSymbol: service},
 		})
-		equal(s, "the error in describing "+service, described.GetErrorResponse(), nil)
+		rig.Equal(s, "the error in describing "+service, described.GetErrorResponse(), nil)
 	}
 }
 
@@ -76,7 +76,7 @@ func (s *scene) notReadyWithoutRedis() {
 		for _, name := range []string{"frontend", "director", "ratingsvc"} {
 			p := s.deployment.Process(name)
 			rig.Await(s, "/readyz of "+name+" to be "+http.StatusText(status), func() bool { return p.Probe("/readyz") == status })
-			equal(s, "/healthz of "+name, p.Probe("/healthz"), http.StatusOK)
+			rig.Equal(s, "/healthz of "+name, p.Probe("/healthz"), http.StatusOK)
 		}
 	}
 	s.deployment.Redis.Kill()
@@ -89,16 +89,16 @@ func TestSIGTERMStopsCleanlyWithStreamsOpen(t *testing.T) {
 	rig.Each(t, func(t rig.T) {
 		d := t.Start(rig.Options{Config: config(playlist("duel", duel))})
 		s := newScene(t, d, "duel")
-		s.passCycle()
-		ada := s.queue("ada")
-		overGRPC, err := s.WatchTicket(s.patient(), &lineupv1.WatchTicketRequest{Id: ada.Made.Id})
-		s.must(err)
+		s.PassCycle()
+		ada := s.Ticket("ada")
+		overGRPC, err := s.WatchTicket(s.Patient(), &lineupv1.WatchTicketRequest{Id: ada.Made.Id})
+		s.Must(err)
 		_, err = overGRPC.Recv()
-		s.must(err)
-		request, err := http.NewRequestWithContext(s.patient(), http.MethodGet, s.URL+"/v1/events", nil)
-		s.must(err)
+		s.Must(err)
+		request, err := http.NewRequestWithContext(s.Patient(), http.MethodGet, s.URL+"/v1/events", nil)
+		s.Must(err)
 		overHTTP, err := http.DefaultClient.Do(request)
-		s.must(err)
+		s.Must(err)
 		defer overHTTP.Body.Close()
 
 		// The core goes first, so that each of the others has to stop without what it relies on.
@@ -106,15 +106,15 @@ func TestSIGTERMStopsCleanlyWithStreamsOpen(t *testing.T) {
 			p.Stop()
 		}
 		_, err = overGRPC.Recv()
-		s.refused(err, codes.Unavailable, "UNAVAILABLE")
+		s.Refused(err, codes.Unavailable, "UNAVAILABLE")
 		events, err := io.ReadAll(overHTTP.Body)
-		s.must(err)
+		s.Must(err)
 		s.contains(string(events), ada.Made.Id, "event: error", "UNAVAILABLE")
 
 		for _, p := range slices.Backward(d.Processes) {
 			p.Restart()
 		}
-		rig.Play(ada, s.queue("bob"))
+		rig.Play(ada, s.Ticket("bob"))
 	})
 }
 
@@ -135,18 +135,18 @@ func TestFlagsAsVariables(t *testing.T) {
 		"LINEUP_DATA=" + data, "LINEUP_HTTP=" + api, "LINEUP_GRPC=" + overridden, "LINEUP_CORE_LISTEN=" + rig.Address(t),
 	}})
 	p.HTTP, p.GRPC = api, fromFlag
-	s := &scene{TB: t, Client: p.Client(t), playlist: "from-variable"}
+	s := &scene{Scene: &rig.Scene{TB: t, Client: p.Client(t), Playlist: "from-variable"}}
 
-	s.queue("ada")
+	s.Ticket("ada")
 	_, playlists := s.HTTP(http.MethodGet, "/v1/playlists", "")
 	s.contains(playlists, "from-variable")
-	equal(s, "mentions of the address that a flag overrode", p.Logged(overridden), 0)
+	rig.Equal(s, "mentions of the address that a flag overrode", p.Logged(overridden), 0)
 	files, err := os.ReadDir(data)
-	s.must(err)
-	equal(s, "LINEUP_DATA has files", len(files) > 0, true)
+	s.Must(err)
+	rig.Equal(s, "LINEUP_DATA has files", len(files) > 0, true)
 
 	output, status := rig.Run(t, rig.Command{Args: loopbackOnly(t, "serve"), Env: []string{"LINEUP_CYCLE=soon"}})
-	equal(s, "the exit status on a bad variable", status, 1)
+	rig.Equal(s, "the exit status on a bad variable", status, 1)
 	s.contains(output, "LINEUP_CYCLE", `"soon"`)
 }
 
@@ -174,9 +174,9 @@ func TestBadConfigIsRefusedAtStart(t *testing.T) {
 `)
 	for _, command := range []string{"serve", "frontend", "director", "ratingsvc", "mmf"} {
 		t.Run(command, func(t *testing.T) {
-			s := &scene{TB: t}
+			s := &scene{Scene: &rig.Scene{TB: t}}
 			output, status := rig.Run(t, rig.Command{Args: append(loopbackOnly(t, command), "--config", file)})
-			equal(s, "the exit status", status, 1)
+			rig.Equal(s, "the exit status", status, 1)
 			s.contains(output,
 				file+":4: playlists[0].skill.polcy", "start, per_second, limit or policy",
 				file+":5: playlists[1].id", file+":6: playlists[1].teams.size")

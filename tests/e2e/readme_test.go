@@ -60,7 +60,7 @@ func TestREADMEWalkThrough(t *testing.T) {
 			Program: "bash", Args: []string{"-euc", strings.ReplaceAll(commands, defaultURL, s.URL)},
 			Env: []string{"no_proxy=*", "CURL_HOME=" + t.TempDir()},
 		})
-		equal(s, "the exit status", status, 0)
+		rig.Equal(s, "the exit status", status, 0)
 		s.contains(output, `"ASSIGNED"`, "127.0.0.1:7777")
 
 		var last struct {
@@ -69,7 +69,7 @@ func TestREADMEWalkThrough(t *testing.T) {
 			Games  int
 		}
 		// A rating has no object inside it, so the last brace opens the last reply.
-		s.must(json.NewDecoder(strings.NewReader(output[max(0, strings.LastIndex(output, "{")):])).Decode(&last))
+		s.Must(json.NewDecoder(strings.NewReader(output[max(0, strings.LastIndex(output, "{")):])).Decode(&last))
 		if last.Rating <= 1500 || last.Games != 1 {
 			t.Fatalf("the last reply is not a winner's rating: %+v", last)
 		}

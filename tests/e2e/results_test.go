@@ -18,7 +18,7 @@ var resultScenarios = []scenario{
 }
 
 func repeatedResultIsRatedOnce(s *scene) {
-	id := rig.Play(s.solos("ada", "bob")...).Id
+	id := rig.Play(s.Solos("ada", "bob")...).Id
 	replies := make([]*lineupv1.RateResultResponse, 4)
 	s.atOnce(len(replies), func(i int) (err error) {
 		replies[i], err = s.RateResult(s.Context(), s.result(id, "ada", "bob"))
@@ -28,23 +28,23 @@ func repeatedResultIsRatedOnce(s *scene) {
 	slices.Reverse(reordered.Sides)
 	later := rig.Call(s, s.RateResult, reordered)
 
-	equal(s, "rated", later.Rated, true)
+	rig.Equal(s, "rated", later.Rated, true)
 	for _, reply := range replies {
-		equal(s, "a repeat's answer", reply, later)
+		rig.Equal(s, "a repeat's answer", reply, later)
 	}
-	equal(s, "the games", []int32{s.rating("ada").Games, s.rating("bob").Games}, []int32{1, 1})
-	equal(s, "the results in the feed", s.resultsInFeed(id), 1)
+	rig.Equal(s, "the games", []int32{s.rating("ada").Games, s.rating("bob").Games}, []int32{1, 1})
+	rig.Equal(s, "the results in the feed", s.resultsInFeed(id), 1)
 }
 
 // resultsInFeed counts a match's results in the feed so far. A new ticket marks how far that is.
 func (s *scene) resultsInFeed(matchID string) (count int) {
 	s.Helper()
-	marker := s.queue("marker").Made.Id
-	feed, err := s.WatchFeed(s.patient(), &lineupv1.WatchFeedRequest{})
-	s.must(err)
+	marker := s.Ticket("marker").Made.Id
+	feed, err := s.WatchFeed(s.Patient(), &lineupv1.WatchFeedRequest{})
+	s.Must(err)
 	for {
 		event, err := feed.Recv()
-		s.must(err)
+		s.Must(err)
 		if event.GetTicket().GetTicketId() == marker {
 			return count
 		}
@@ -55,45 +55,45 @@ func (s *scene) resultsInFeed(matchID string) (count int) {
 }
 
 func conflictingResultIsRefused(s *scene) {
-	id := rig.Play(s.solos("ada", "bob")...).Id
+	id := rig.Play(s.Solos("ada", "bob")...).Id
 	rig.Call(s, s.RateResult, s.result(id, "ada", "bob"))
 	before := s.rating("bob")
 	_, err := s.RateResult(s.Context(), s.result(id, "bob", "ada"))
-	s.refused(err, codes.AlreadyExists, "RESULT_CONFLICT")
+	s.Refused(err, codes.AlreadyExists, "RESULT_CONFLICT")
 	after := s.rating("bob")
-	equal(s, "the loser's rating", after.Rating, before.Rating)
-	equal(s, "the loser's games", after.Games, 1)
+	rig.Equal(s, "the loser's rating", after.Rating, before.Rating)
+	rig.Equal(s, "the loser's games", after.Games, 1)
 }
 
 func resultMustHaveTheMatchsPlayers(s *scene) {
-	id := rig.Play(s.solos("ada", "bob", "cat")...).Id
+	id := rig.Play(s.Solos("ada", "bob", "cat")...).Id
 	for culprit, names := range map[string][]string{"outsider": {"outsider", "ada", "bob", "cat"}, "cat": {"ada", "bob"}} {
 		_, err := s.RateResult(s.Context(), s.result(id, names...))
-		s.contains(s.refused(err, codes.InvalidArgument, "WRONG_PLAYERS").Message, s.id(culprit))
+		s.contains(s.Refused(err, codes.InvalidArgument, "WRONG_PLAYERS").Message, s.ID(culprit))
 	}
-	equal(s, "the match after two refusals", s.Match(id).State, lineupv1.Match_RUNNING)
-	equal(s, "the games", []int32{s.rating("ada").Games, s.rating("outsider").Games}, []int32{0, 0})
-	equal(s, "the right result is rated", rig.Call(s, s.RateResult, s.result(id, "ada", "bob", "cat")).Rated, true)
+	rig.Equal(s, "the match after two refusals", s.Match(id).State, lineupv1.Match_RUNNING)
+	rig.Equal(s, "the games", []int32{s.rating("ada").Games, s.rating("outsider").Games}, []int32{0, 0})
+	rig.Equal(s, "the right result is rated", rig.Call(s, s.RateResult, s.result(id, "ada", "bob", "cat")).Rated, true)
 }
 
 func matchWithBotsIsNotRated(s *scene) {
-	match := rig.Play(s.solos("ada", "bob")...)
+	match := rig.Play(s.Solos("ada", "bob")...)
 	for _, side := range match.Sides {
-		equal(s, "the bots of "+side.Name, side.Bots, 1)
+		rig.Equal(s, "the bots of "+side.Name, side.Bots, 1)
 	}
 	s.unrated(s.result(match.Id, "ada", "bob"), "STARTED_WITH_BOTS")
 }
 
 func unevenMatchIsNotRated(s *scene) {
-	match := rig.Play(s.queue("ada", "bob"), s.queue("cat"))
-	s.unrated(rig.Result(s.playlist, match.Id, s.ids("ada", "bob"), s.ids("cat")), "STARTED_UNEVEN")
+	match := rig.Play(s.Ticket("ada", "bob"), s.Ticket("cat"))
+	s.unrated(rig.Result(s.Playlist, match.Id, s.IDs("ada", "bob"), s.IDs("cat")), "STARTED_UNEVEN")
 }
 
 func (s *scene) unrated(result *lineupv1.RateResultRequest, reason string) {
 	s.Helper()
 	reply := rig.Call(s, s.RateResult, result)
-	equal(s, "rated", reply.Rated, false)
-	equal(s, "the reason", reply.Reason, reason)
-	equal(s, "the winner's rating", s.rating("ada").Rating, 1500)
-	equal(s, "the match's state", s.Match(result.MatchId).State, lineupv1.Match_ENDED)
+	rig.Equal(s, "rated", reply.Rated, false)
+	rig.Equal(s, "the reason", reply.Reason, reason)
+	rig.Equal(s, "the winner's rating", s.rating("ada").Rating, 1500)
+	rig.Equal(s, "the match's state", s.Match(result.MatchId).State, lineupv1.Match_ENDED)
 }

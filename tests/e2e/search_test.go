@@ -23,70 +23,70 @@ var searchScenarios = []scenario{
 
 func (s *scene) queueInBoth(names ...string) *rig.Ticket {
 	s.Helper()
-	return s.QueueWith(&lineupv1.CreateTicketRequest{Playlists: []string{s.playlist, secondOf(s.playlist)}, Players: rig.Players(s.ids(names...)...)})
+	return s.QueueWith(&lineupv1.CreateTicketRequest{Playlists: []string{s.Playlist, secondOf(s.Playlist)}, Players: rig.Players(s.IDs(names...)...)})
 }
 
 func cancellingASearchIsFree(s *scene) {
-	ada := s.queue("ada")
-	s.passCycle()
-	equal(s, "the state", ada.Cancel().State, lineupv1.Ticket_CANCELLED)
+	ada := s.Ticket("ada")
+	s.PassCycle()
+	rig.Equal(s, "the state", ada.Cancel().State, lineupv1.Ticket_CANCELLED)
 	ada.Expect(lineupv1.TicketEvent_CANCELLED, lineupv1.Reason_PLAYER_CANCELLED)
-	bob := s.queue("bob")
-	s.passCycle()
-	s.untouched(bob)
+	bob := s.Ticket("bob")
+	s.PassCycle()
+	s.Untouched(bob)
 
-	again := s.queue("ada")
+	again := s.Ticket("ada")
 	rig.Play(bob, again)
 	_, err := s.CancelTicket(s.Context(), &lineupv1.CancelTicketRequest{Id: again.Made.Id})
-	s.refused(err, codes.FailedPrecondition, "ALREADY_ASSIGNED")
+	s.Refused(err, codes.FailedPrecondition, "ALREADY_ASSIGNED")
 }
 
 func ticketLeavesAndRejoinsAllItsPlaylists(s *scene) {
-	second := secondOf(s.playlist)
-	waiting := func() []uint32 { return []uint32{s.waiting(s.playlist), s.waiting(second)} }
+	second := secondOf(s.Playlist)
+	waiting := func() []uint32 { return []uint32{s.waiting(s.Playlist), s.waiting(second)} }
 	s.setRating("ada", 1550)
 	ada := s.queueInBoth("ada")
 	ratings := map[string]float64{}
 	for _, search := range ada.Made.LastEvent.Searches {
 		ratings[search.Playlist] = search.GetRating()
 	}
-	equal(s, "the ticket's ratings", ratings, map[string]float64{s.playlist: 1550, second: 1500})
+	rig.Equal(s, "the ticket's ratings", ratings, map[string]float64{s.Playlist: 1550, second: 1500})
 
-	id := rig.Found(ada, s.queue("bob"))
-	equal(s, "players waiting during the ready check", waiting(), []uint32{0, 0})
+	id := rig.Found(ada, s.Ticket("bob"))
+	rig.Equal(s, "players waiting during the ready check", waiting(), []uint32{0, 0})
 	s.decline(id, "bob")
-	s.requeued(lineupv1.Reason_PLAYER_DECLINED, ada)
-	equal(s, "players waiting after the requeue", waiting(), []uint32{1, 1})
-	equal(s, "the playlist of the match", rig.Play(ada, s.Queue(second, s.id("cat"))).Playlist, second)
+	s.Requeued(lineupv1.Reason_PLAYER_DECLINED, ada)
+	rig.Equal(s, "players waiting after the requeue", waiting(), []uint32{1, 1})
+	rig.Equal(s, "the playlist of the match", rig.Play(ada, s.Queue(second, s.ID("cat"))).Playlist, second)
 }
 
 func ticketGetsOneOfTwoMatches(s *scene) {
-	rivals := map[string]*rig.Ticket{s.playlist: s.queue("bob"), secondOf(s.playlist): s.Queue(secondOf(s.playlist), s.id("cat"))}
-	s.passCycle()
+	rivals := map[string]*rig.Ticket{s.Playlist: s.Ticket("bob"), secondOf(s.Playlist): s.Queue(secondOf(s.Playlist), s.ID("cat"))}
+	s.PassCycle()
 	ada := s.queueInBoth("ada")
 	match := s.Match(rig.Found(ada))
-	s.passCycle()
+	s.PassCycle()
 	for playlist, rival := range rivals {
 		if playlist == match.Playlist {
-			equal(s, "the chosen rival's match", rig.Found(rival), match.Id)
+			rig.Equal(s, "the chosen rival's match", rig.Found(rival), match.Id)
 		} else {
-			s.untouched(rival)
-			rig.Play(rival, s.Queue(playlist, s.id("dan")))
+			s.Untouched(rival)
+			rig.Play(rival, s.Queue(playlist, s.ID("dan")))
 		}
 	}
 }
 
 func explanationNamesTheBlocker(s *scene) {
-	ada := s.queue("ada")
+	ada := s.Ticket("ada")
 	alone := s.explain(ada)
-	equal(s, "the blocker of a lone ticket", alone.Blocker, "too_few_players")
-	equal(s, "its outlook", alone.Outlook, lineupv1.PlaylistExplanation_NEVER_MATCHES)
+	rig.Equal(s, "the blocker of a lone ticket", alone.Blocker, "too_few_players")
+	rig.Equal(s, "its outlook", alone.Outlook, lineupv1.PlaylistExplanation_NEVER_MATCHES)
 
 	s.setRating("bob", 2200)
-	s.queue("bob")
+	s.Ticket("bob")
 	apart := s.awaitBlocker(ada, "skill")
-	equal(s, "the outlook", apart.Outlook, lineupv1.PlaylistExplanation_MATCHES_LATER)
-	equal(s, "the removals", apart.Removed, []*lineupv1.PlaylistExplanation_Removal{{Rule: "skill", Tickets: 1}})
+	rig.Equal(s, "the outlook", apart.Outlook, lineupv1.PlaylistExplanation_MATCHES_LATER)
+	rig.Equal(s, "the removals", apart.Removed, []*lineupv1.PlaylistExplanation_Removal{{Rule: "skill", Tickets: 1}})
 	// The window starts at 100, and has 600 points to go at one a second.
 	if whole := apart.Waited.AsDuration() + apart.MatchIn.AsDuration(); (whole - 10*time.Minute).Abs() > time.Second {
 		s.Errorf("it would match after %v in all, not 10m: %v", whole, apart)
@@ -96,63 +96,63 @@ func explanationNamesTheBlocker(s *scene) {
 
 func windowWidensUntilItReachesSomebody(s *scene) {
 	s.setRating("bob", 1800)
-	ada := s.queue("ada")
-	match := rig.Play(ada, s.queue("bob"))
+	ada := s.Ticket("ada")
+	match := rig.Play(ada, s.Ticket("bob"))
 	if waited := match.CreatedAt.AsTime().Sub(ada.Made.QueuedAt.AsTime()); waited < 1500*time.Millisecond {
 		s.Errorf("a gap of 300 was bridged after %v, at 200 points a second", waited)
 	}
 }
 
 func searchTimesOut(s *scene) {
-	ada := s.queue("ada")
+	ada := s.Ticket("ada")
 	ended := ada.Expect(lineupv1.TicketEvent_TIMED_OUT, lineupv1.Reason_SEARCH_TIMEOUT)
 	if waited := ended.At.AsTime().Sub(ada.Made.QueuedAt.AsTime()); waited < 500*time.Millisecond {
 		s.Errorf("the search timed out after only %v", waited)
 	}
-	equal(s, "the state", ada.Get().State, lineupv1.Ticket_TIMED_OUT)
-	s.unharmed(ada)
+	rig.Equal(s, "the state", ada.Get().State, lineupv1.Ticket_TIMED_OUT)
+	s.Unharmed(ada)
 }
 
 func onlyTheUnwatchedTicketIsAbandoned(s *scene) {
-	watched := s.queue("ada")
+	watched := s.Ticket("ada")
 	_, err := s.WatchTicket(s.Context(), &lineupv1.WatchTicketRequest{Id: watched.Made.Id})
-	s.must(err)
-	polled := s.queue("bob")
+	s.Must(err)
+	polled := s.Ticket("bob")
 	go func() {
 		for tick := time.Tick(100 * time.Millisecond); s.Context().Err() == nil; <-tick {
 			_, _ = s.GetTicket(s.Context(), &lineupv1.GetTicketRequest{Id: polled.Made.Id}) // Failed polls would end the ticket.
 		}
 	}()
-	vanished := s.queue("cat")
-	rig.Await(s, "a ticket to end", func() bool { return s.waiting(s.playlist) < 3 })
-	s.untouched(watched, polled)
+	vanished := s.Ticket("cat")
+	rig.Await(s, "a ticket to end", func() bool { return s.waiting(s.Playlist) < 3 })
+	s.Untouched(watched, polled)
 	vanished.Expect(lineupv1.TicketEvent_CANCELLED, lineupv1.Reason_UNWATCHED)
-	s.unharmed(vanished)
-	match := rig.Play(watched, polled, s.queue("dan", "eve"))
-	equal(s, "the side", s.sides(match), [][]string{{"ada", "bob", "dan", "eve"}})
+	s.Unharmed(vanished)
+	match := rig.Play(watched, polled, s.Ticket("dan", "eve"))
+	rig.Equal(s, "the side", s.sides(match), [][]string{{"ada", "bob", "dan", "eve"}})
 }
 
 func opponentsDoNotMeetAgain(s *scene) {
-	s.End(rig.Play(s.solos("ada", "bob")...).Id)
-	ada, bob := s.queue("ada"), s.queue("bob")
+	s.End(rig.Play(s.Solos("ada", "bob")...).Id)
+	ada, bob := s.Ticket("ada"), s.Ticket("bob")
 	s.awaitBlocker(ada, "no_rematch")
 	s.awaitBlocker(bob, "no_rematch")
-	s.passCycle()
-	s.untouched(ada, bob)
-	rig.Play(ada, s.queue("cat"))
+	s.PassCycle()
+	s.Untouched(ada, bob)
+	rig.Play(ada, s.Ticket("cat"))
 }
 
 func mapsHonourVetoes(s *scene) {
 	play := func(adaVetoes, bobVetoes []string) string {
-		ada, bob := s.player("ada"), s.player("bob")
+		ada, bob := s.Player("ada"), s.Player("bob")
 		ada.MapVetoes, bob.MapVetoes = adaVetoes, bobVetoes
-		ticket := s.QueueWith(s.request(ada))
-		match := rig.Play(ticket, s.QueueWith(s.request(bob)))
-		equal(s, "the assignment's map", ticket.Get().LastEvent.Assignment.GetMap(), match.Map)
+		ticket := s.QueueWith(s.Request(ada))
+		match := rig.Play(ticket, s.QueueWith(s.Request(bob)))
+		rig.Equal(s, "the assignment's map", ticket.Get().LastEvent.Assignment.GetMap(), match.Map)
 		s.End(match.Id)
 		return match.Map
 	}
-	equal(s, "the one map left", play([]string{"harbour"}, []string{"foundry"}), "glacier")
-	equal(s, "the one map left", play([]string{"glacier", "foundry"}, nil), "harbour")
-	equal(s, "the least vetoed map", play([]string{"harbour", "foundry", "glacier"}, []string{"harbour", "glacier"}), "foundry")
+	rig.Equal(s, "the one map left", play([]string{"harbour"}, []string{"foundry"}), "glacier")
+	rig.Equal(s, "the one map left", play([]string{"glacier", "foundry"}, nil), "harbour")
+	rig.Equal(s, "the least vetoed map", play([]string{"harbour", "foundry", "glacier"}, []string{"harbour", "glacier"}), "foundry")
 }

@@ -21,7 +21,7 @@ func oneServer(name, timeout string) string {
 // stall returns a running match on the playlist's one server, and the tickets of a second match that has found it taken.
 func (s *scene) stall() (running *lineupv1.Match, stalled []*rig.Ticket) {
 	s.Helper()
-	running, stalled = rig.Play(s.solos("yan", "zoe")...), s.solos("ada", "bob")
+	running, stalled = rig.Play(s.Solos("yan", "zoe")...), s.Solos("ada", "bob")
 	rig.Ready(stalled...)
 	rig.Await(s, "an attempt that finds no server free", func() bool {
 		return s.directorCount("lineup_allocation_errors_total", `kind="none_free"`) > 0
@@ -32,37 +32,37 @@ func (s *scene) stall() (running *lineupv1.Match, stalled []*rig.Ticket) {
 // directorCount reads one of the director's counters for the scene's playlist.
 func (s *scene) directorCount(metric, label string) float64 {
 	s.Helper()
-	return s.deployment.Process("director").Metric(metric, fmt.Sprintf("playlist=%q", s.playlist), label)
+	return s.deployment.Process("director").Metric(metric, fmt.Sprintf("playlist=%q", s.Playlist), label)
 }
 
 func noFreeServerPunishesNobody(s *scene) {
 	running, stalled := s.stall()
-	s.requeued(lineupv1.Reason_NO_SERVER, stalled...)
+	s.Requeued(lineupv1.Reason_NO_SERVER, stalled...)
 	s.End(running.Id)
-	equal(s, "the server, once free again", rig.Play(stalled...).Connection, running.Connection)
+	rig.Equal(s, "the server, once free again", rig.Play(stalled...).Connection, running.Connection)
 }
 
 func matchStartsWhenAServerComesFree(s *scene) {
 	running, stalled := s.stall()
-	equal(s, "the state meanwhile", stalled[0].Get().State, lineupv1.Ticket_ALLOCATING)
+	rig.Equal(s, "the state meanwhile", stalled[0].Get().State, lineupv1.Ticket_ALLOCATING)
 	ended := s.End(running.Id)
-	equal(s, "the match that was ended", ended.State, lineupv1.Match_ENDED)
+	rig.Equal(s, "the match that was ended", ended.State, lineupv1.Match_ENDED)
 	second := rig.Assigned(stalled...)
-	equal(s, "the server after an end", second.Connection, running.Connection)
+	rig.Equal(s, "the server after an end", second.Connection, running.Connection)
 
 	rig.Call(s, s.RateResult, s.result(second.Id, "ada", "bob"))
-	equal(s, "the server after a result", rig.Play(s.solos("cat", "dan")...).Connection, running.Connection)
+	rig.Equal(s, "the server after a result", rig.Play(s.Solos("cat", "dan")...).Connection, running.Connection)
 }
 
 func cancellingAnAllocationUnwindsTheMatch(s *scene) {
 	running, stalled := s.stall()
 	ada, bob := stalled[0], stalled[1]
 	id := bob.Get().MatchId
-	equal(s, "the state", bob.Cancel().State, lineupv1.Ticket_CANCELLED)
-	s.penalised("bob")
-	s.requeued(lineupv1.Reason_PLAYER_CANCELLED, ada)
+	rig.Equal(s, "the state", bob.Cancel().State, lineupv1.Ticket_CANCELLED)
+	s.Penalised("bob")
+	s.Requeued(lineupv1.Reason_PLAYER_CANCELLED, ada)
 
 	s.End(running.Id)
-	equal(s, "the server of the next match", rig.Play(ada, s.queue("cat")).Connection, running.Connection)
-	equal(s, "the unwound match", s.Match(id).State, lineupv1.Match_ABANDONED)
+	rig.Equal(s, "the server of the next match", rig.Play(ada, s.Ticket("cat")).Connection, running.Connection)
+	rig.Equal(s, "the unwound match", s.Match(id).State, lineupv1.Match_ABANDONED)
 }

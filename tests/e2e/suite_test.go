@@ -26,7 +26,7 @@ const (
 
 // config returns a config file with the playlists, and with the one that scene.passCycle uses.
 func config(playlists ...string) string {
-	return "playlists:\n  - {id: metronome, teams: {size: 1}, accept: {timeout: 0s}}\n" + strings.Join(playlists, "")
+	return rig.Metronome + strings.Join(playlists, "")
 }
 
 // playlist returns one entry of a config file. Unless the keys say otherwise, no ready check runs out on a slow machine.

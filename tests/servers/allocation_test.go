@@ -27,15 +27,15 @@ var allocationScenarios = []scenario{
 
 func aLostReplyEndsWithOneServer(s *scene) {
 	s.fleet.loseReplies(func(request allocator.Request) bool { return request.Attempt == 1 })
-	match := sent(s.solos("ada", "bob")...)
+	match := sent(s.Solos("ada", "bob")...)
 	log := s.fleet.log()
-	equal(s, "the attempt that succeeded", log.requests[len(log.requests)-1].Attempt, 2)
-	equal(s, "the servers started", log.started, 1)
-	equal(s, "the connection", match.Connection, "vm-1.test:7777")
+	rig.Equal(s, "the attempt that succeeded", log.requests[len(log.requests)-1].Attempt, 2)
+	rig.Equal(s, "the servers started", log.started, 1)
+	rig.Equal(s, "the connection", match.Connection, "vm-1.test:7777")
 
 	s.End(match.Id)
 	s.awaitServerBack()
-	equal(s, "the release", s.fleet.log().releases[0], allocator.Release{
+	rig.Equal(s, "the release", s.fleet.log().releases[0], allocator.Release{
 		Key: log.requests[0].Key, MatchID: match.Id, Region: "eu", Server: log.held[log.requests[0].Key], Used: true,
 	})
 }
@@ -56,15 +56,15 @@ func contentionCostsNobody(s *scene) {
 	connections := map[string]bool{}
 	for _, pair := range pairs {
 		connections[sent(pair...).Connection] = true
-		s.unharmed(pair...)
+		s.Unharmed(pair...)
 	}
-	equal(s, "the servers in use", len(connections), matches)
-	equal(s, "the servers started", s.fleet.log().started, matches)
-	equal(s, "the calls", calls.Load(), matches*3/2)
+	rig.Equal(s, "the servers in use", len(connections), matches)
+	rig.Equal(s, "the servers started", s.fleet.log().started, matches)
+	rig.Equal(s, "the calls", calls.Load(), matches*3/2)
 }
 
 func aMatchWaitsForAServer(s *scene) {
-	tickets := s.solos("ada", "bob")
+	tickets := s.Solos("ada", "bob")
 	id := rig.Found(tickets...)
 	freeAt := time.Now().Add(2 * time.Second)
 	s.fleet.setBefore(func(allocator.Request) error {
@@ -73,21 +73,21 @@ func aMatchWaitsForAServer(s *scene) {
 		}
 		return nil
 	})
-	s.Accept(id, s.id("ada"), s.id("bob"))
+	s.Accept(id, s.ID("ada"), s.ID("bob"))
 	// A second prompt would come between the events that sent expects.
 	match := sent(tickets...)
-	equal(s, "the match", match.Id, id)
-	equal(s, "whether it started early", match.StartedAt.AsTime().Before(freeAt), false)
+	rig.Equal(s, "the match", match.Id, id)
+	rig.Equal(s, "whether it started early", match.StartedAt.AsTime().Before(freeAt), false)
 }
 
 func aSlowAllocationDelaysNoOther(s *scene) {
 	resume := s.stallFleet()
-	slow := s.solos("ada", "bob")
+	slow := s.Solos("ada", "bob")
 	s.awaitRequest(rig.Allocating(slow...))
 	s.fleet.setBefore(func(allocator.Request) error { return nil })
-	equal(s, "the later match's server", sent(s.solos("cat", "dan")...).Connection, "vm-1.test:7777")
+	rig.Equal(s, "the later match's server", sent(s.Solos("cat", "dan")...).Connection, "vm-1.test:7777")
 	resume()
-	equal(s, "the slow match's server", rig.Assigned(slow...).Connection, "vm-2.test:7777")
+	rig.Equal(s, "the slow match's server", rig.Assigned(slow...).Connection, "vm-2.test:7777")
 }
 
 func aMatchMovesToAnotherRegion(s *scene) {
@@ -97,23 +97,23 @@ func aMatchMovesToAnotherRegion(s *scene) {
 		}
 		return nil
 	})
-	ada, bob := s.player("ada"), s.player("bob")
+	ada, bob := s.Player("ada"), s.Player("bob")
 	ada.Latency = map[string]float64{"eu": 10, "uk": 20, "us": 90}
 	bob.Latency = map[string]float64{"eu": 10, "us": 100}
-	match := sent(s.QueueWith(s.request(ada)), s.QueueWith(s.request(bob)))
-	equal(s, "the only other region that both reach", match.Region, "us")
+	match := sent(s.QueueWith(s.Request(ada)), s.QueueWith(s.Request(bob)))
+	rig.Equal(s, "the only other region that both reach", match.Region, "us")
 }
 
 // unwindWhileAllocating has bob cancel while the fleet is slow, and waits until Lineup has given the key back.
 func (s *scene) unwindWhileAllocating() (ada *rig.Ticket, resume func()) {
 	s.Helper()
 	resume = s.stallFleet()
-	tickets := s.solos("ada", "bob")
+	tickets := s.Solos("ada", "bob")
 	id := rig.Allocating(tickets...)
 	s.awaitRequest(id)
-	equal(s, "the ticket that ended", tickets[1].Cancel().Connection, "")
-	s.requeued(lineupv1.Reason_PLAYER_CANCELLED, tickets[0])
-	equal(s, "the match", s.Match(id).State, lineupv1.Match_ABANDONED)
+	rig.Equal(s, "the ticket that ended", tickets[1].Cancel().Connection, "")
+	s.Requeued(lineupv1.Reason_PLAYER_CANCELLED, tickets[0])
+	rig.Equal(s, "the match", s.Match(id).State, lineupv1.Match_ABANDONED)
 	rig.Await(s, "a release", func() bool { return len(s.fleet.log().releases) > 0 })
 	return tickets[0], resume
 }
@@ -122,8 +122,8 @@ func aTicketEndsDuringAllocation(s *scene) {
 	ada, resume := s.unwindWhileAllocating()
 	resume()
 	s.awaitServerBack()
-	equal(s, "whether a release says used", slices.ContainsFunc(s.fleet.log().releases, func(r allocator.Release) bool { return r.Used }), false)
-	equal(s, "the next match's server", sent(ada, s.queue("cat")).Connection, "vm-2.test:7777")
+	rig.Equal(s, "whether a release says used", slices.ContainsFunc(s.fleet.log().releases, func(r allocator.Release) bool { return r.Used }), false)
+	rig.Equal(s, "the next match's server", sent(ada, s.Ticket("cat")).Connection, "vm-2.test:7777")
 }
 
 func aServerTakenAfterItsReleaseGoesBack(s *scene) {
@@ -138,7 +138,7 @@ func aServerTakenAfterItsReleaseGoesBack(s *scene) {
 
 func matchOnAndPayloadsArrive(s *scene) {
 	queue := func(name, build string) *rig.Ticket {
-		request := s.request(s.player(name))
+		request := s.Request(s.Player(name))
 		request.Players[0].Attributes = map[string]*structpb.Value{"build": structpb.NewStringValue(build)}
 		request.Payload = `{"skin": "` + name + `"}`
 		return s.QueueWith(request)
@@ -146,18 +146,18 @@ func matchOnAndPayloadsArrive(s *scene) {
 	ada, _, bob := queue("ada", "1.5"), queue("old", "1.4"), queue("bob", "1.5")
 	match := sent(ada, bob)
 	request := s.awaitRequest(match.Id)
-	equal(s, "the allocator's match_on", request.MatchOn, map[string]string{"build": "1.5"})
-	equal(s, "the server's match_on", match.MatchOn, request.MatchOn)
-	equal(s, "the allocator's sides", len(request.Sides), 2)
+	rig.Equal(s, "the allocator's match_on", request.MatchOn, map[string]string{"build": "1.5"})
+	rig.Equal(s, "the server's match_on", match.MatchOn, request.MatchOn)
+	rig.Equal(s, "the allocator's sides", len(request.Sides), 2)
 	for _, side := range request.Sides {
 		seat := s.seat(match, s.name(side.Players[0].ID))
-		equal(s, "the server's payload", seat.Payload, `{"skin": "`+s.name(seat.Id)+`"}`)
-		equal(s, "the allocator's player", side.Players, []allocator.Player{{ID: seat.Id, TicketID: seat.TicketId, Token: seat.JoinToken, Payload: seat.Payload}})
+		rig.Equal(s, "the server's payload", seat.Payload, `{"skin": "`+s.name(seat.Id)+`"}`)
+		rig.Equal(s, "the allocator's player", side.Players, []allocator.Player{{ID: seat.Id, TicketID: seat.TicketId, Token: seat.JoinToken, Payload: seat.Payload}})
 	}
 }
 
 func aMatchEndsAtItsLongestDuration(s *scene) {
-	match := sent(s.solos("ada", "bob")...)
+	match := sent(s.Solos("ada", "bob")...)
 	s.watch(match.Id).expect(lineupv1.MatchEvent_ENDED, lineupv1.Reason_MAX_DURATION)
 	s.awaitServerBack()
 }

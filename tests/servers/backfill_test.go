@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/grpc/codes"
+
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
@@ -48,7 +50,7 @@ func (s *scene) backfill(match *lineupv1.Match, seats map[string]uint32) *lineup
 // openDuel returns a 1v1 whose backfill the next pass will see.
 func (s *scene) openDuel(seats map[string]uint32) *lineupv1.Match {
 	s.Helper()
-	match := sent(s.solos("ada", "bob")...)
+	match := sent(s.Solos("ada", "bob")...)
 	s.backfill(match, seats)
 	s.awaitAdverts(1)
 	s.stands(match, searching, 1, 1)
@@ -64,17 +66,17 @@ func (s *scene) leaveSide(match *lineupv1.Match, side int) {
 func maxPossibleKeepsAMatchFull(s *scene) {
 	match := s.openDuel(nil)
 	_, err := s.StartBackfill(s.Context(), &lineupv1.StartBackfillRequest{Id: match.Id})
-	s.refused(err, "BACKFILL_EXISTS")
-	cat := s.queue("cat")
+	s.Refused(err, codes.AlreadyExists, "BACKFILL_EXISTS")
+	cat := s.Ticket("cat")
 	s.passedOver(cat)
-	s.sentTo(match, cat, s.queue("dan"))
+	s.sentTo(match, cat, s.Ticket("dan"))
 	s.stands(match, searching, 2, 2)
-	s.sentTo(match, s.solos("eve", "fox")...)
+	s.sentTo(match, s.Solos("eve", "fox")...)
 	s.stands(match, paused, 3, 3)
 
 	s.leaveSide(match, 0)
 	s.stands(match, searching, 2, 3)
-	s.sentTo(match, s.queue("gus"))
+	s.sentTo(match, s.Ticket("gus"))
 	s.stands(match, paused, 3, 3)
 
 	var states []lineupv1.Backfill_State
@@ -87,53 +89,53 @@ func maxPossibleKeepsAMatchFull(s *scene) {
 			added = append(added, s.names(event.Players))
 		}
 	}
-	equal(s, "the states in the stream", states, []lineupv1.Backfill_State{searching, paused, searching, paused, lineupv1.Backfill_CANCELLED})
-	equal(s, "the players in the stream", added, [][]string{{"cat", "dan"}, {"eve", "fox"}, {"gus"}})
+	rig.Equal(s, "the states in the stream", states, []lineupv1.Backfill_State{searching, paused, searching, paused, lineupv1.Backfill_CANCELLED})
+	rig.Equal(s, "the players in the stream", added, [][]string{{"cat", "dan"}, {"eve", "fox"}, {"gus"}})
 }
 
 func customCompletesAndNeverResumes(s *scene) {
 	match := s.openDuel(map[string]uint32{"red": 1, "blue": 1})
-	s.sentTo(match, s.solos("cat", "dan")...)
+	s.sentTo(match, s.Solos("cat", "dan")...)
 	s.stands(match, completed, 2, 2)
 	s.leaveSide(match, 0)
-	s.passedOver(s.queue("eve"))
+	s.passedOver(s.Ticket("eve"))
 	s.stands(match, completed, 1, 2)
 	s.awaitAdverts(0)
 }
 
 func customFillsInSteps(s *scene) {
 	match := s.openDuel(map[string]uint32{"red": 2, "blue": 2})
-	s.sentTo(match, s.solos("cat", "dan")...)
+	s.sentTo(match, s.Solos("cat", "dan")...)
 	s.stands(match, searching, 2, 2)
-	equal(s, "the seats still wanted", s.Match(match.Id).Backfill.Seats, map[string]uint32{"red": 1, "blue": 1})
-	s.sentTo(match, s.solos("eve", "fox")...)
+	rig.Equal(s, "the seats still wanted", s.Match(match.Id).Backfill.Seats, map[string]uint32{"red": 1, "blue": 1})
+	s.sentTo(match, s.Solos("eve", "fox")...)
 	s.stands(match, completed, 3, 3)
 }
 
 func customSaysWhyItAddsNobody(s *scene, reason lineupv1.Reason, cause string) {
-	match := sent(s.solos("ada", "bob")...)
+	match := sent(s.Solos("ada", "bob")...)
 	for _, seats := range []map[string]uint32{{"red": 3}, {"green": 1}} {
 		_, err := s.StartBackfill(s.Context(), &lineupv1.StartBackfillRequest{Id: match.Id, Seats: seats})
-		s.refused(err, "INVALID_FIELD")
+		s.Refused(err, codes.InvalidArgument, "INVALID_FIELD")
 	}
 	status := s.backfill(match, map[string]uint32{"red": 1})
 	if status.Reason != reason || !strings.Contains(status.Message, cause) {
 		s.Errorf("the status does not say why: %v", status)
 	}
-	cat := s.queue("cat")
+	cat := s.Ticket("cat")
 	s.passedOver(cat)
 	// It blocks no new match either.
-	sent(cat, s.queue("dan"))
+	sent(cat, s.Ticket("dan"))
 	s.stands(match, searching, 1, 1)
 }
 
 // joinWhileAllocating returns a 1v1 that is waiting for the fleet, and two more players who have been given its seats.
 func (s *scene) joinWhileAllocating() (founders, joiners []*rig.Ticket, resume func()) {
 	s.Helper()
-	resume, founders = s.stallFleet(), s.solos("ada", "bob")
+	resume, founders = s.stallFleet(), s.Solos("ada", "bob")
 	id := rig.Allocating(founders...)
-	joiners = s.solos("cat", "dan")
-	equal(s, "the late arrivals' match", rig.Allocating(joiners...), id)
+	joiners = s.Solos("cat", "dan")
+	rig.Equal(s, "the late arrivals' match", rig.Allocating(joiners...), id)
 	return founders, joiners, resume
 }
 
@@ -141,32 +143,32 @@ func lateArrivalsJoinAMatchThatIsStarting(s *scene) {
 	founders, joiners, resume := s.joinWhileAllocating()
 	resume()
 	s.stands(rig.Assigned(slices.Concat(founders, joiners)...), searching, 2, 2)
-	equal(s, "the servers started", s.fleet.log().started, 1)
+	rig.Equal(s, "the servers started", s.fleet.log().started, 1)
 }
 
 func joinersOfAnAbandonedMatchReturn(s *scene) {
 	founders, joiners, _ := s.joinWhileAllocating()
 	founders[0].Cancel()
-	s.requeued(lineupv1.Reason_PLAYER_CANCELLED, append(joiners, founders[1])...)
+	s.Requeued(lineupv1.Reason_PLAYER_CANCELLED, append(joiners, founders[1])...)
 }
 
 // Each player comes only once the last has been sent, which is all that a longer gap would add.
 func aTrickleMakesOneMatch(s *scene) {
-	match := sent(s.queue("0"))
+	match := sent(s.Ticket("0"))
 	for i := 1; i < 10; i++ {
-		s.sentTo(match, s.queue(fmt.Sprint(i)))
+		s.sentTo(match, s.Ticket(fmt.Sprint(i)))
 	}
 	s.stands(match, searching, 10)
-	equal(s, "the servers started", s.fleet.log().started, 1)
+	rig.Equal(s, "the servers started", s.fleet.log().started, 1)
 }
 
 // oneJoinerCancels has the match offered to eve and fox, and fox cancel.
 func (s *scene) oneJoinerCancels(match *lineupv1.Match, joiners []*rig.Ticket) (eve *rig.Ticket) {
 	s.Helper()
-	equal(s, "the match on offer", rig.Found(joiners...), match.Id)
-	equal(s, "a joiner whom the server sees early", s.seat(s.Match(match.Id), "eve"), nil)
+	rig.Equal(s, "the match on offer", rig.Found(joiners...), match.Id)
+	rig.Equal(s, "a joiner whom the server sees early", s.seat(s.Match(match.Id), "eve"), nil)
 	joiners[1].Cancel()
-	s.penalised("fox")
+	s.Penalised("fox")
 	return joiners[0]
 }
 
@@ -180,69 +182,69 @@ func (s *scene) neverHeardOf(match *lineupv1.Match, names ...string) {
 }
 
 func aLoneJoinerWhoWouldUnbalanceReturns(s *scene) {
-	match := rig.Play(s.solos("ada", "bob")...)
-	s.requeued(lineupv1.Reason_PLAYER_CANCELLED, s.oneJoinerCancels(match, s.solos("eve", "fox")))
+	match := rig.Play(s.Solos("ada", "bob")...)
+	s.Requeued(lineupv1.Reason_PLAYER_CANCELLED, s.oneJoinerCancels(match, s.Solos("eve", "fox")))
 	s.stands(match, searching, 1, 1)
 	s.neverHeardOf(match, "eve", "fox")
 }
 
 func aLoneJoinerWhoStillFitsIsSent(s *scene) {
-	match := rig.Play(s.solos("ada", "bob", "cat", "dan")...)
+	match := rig.Play(s.Solos("ada", "bob", "cat", "dan")...)
 	s.leaveSide(match, 0)
 	s.leaveSide(match, 0)
-	joiners := s.solos("eve", "fox")
+	joiners := s.Solos("eve", "fox")
 	s.awaitCopies(2)
 	s.backfill(match, nil)
 	eve := s.oneJoinerCancels(match, joiners)
-	s.Accept(match.Id, s.id("eve"))
+	s.Accept(match.Id, s.ID("eve"))
 	s.sentTo(match, eve)
 	s.stands(match, searching, 1, 2)
 	s.neverHeardOf(match, "fox")
 }
 
 func aCrashedServerGetsNoMorePlayers(s *scene) {
-	match := sent(s.queue("ada"))
+	match := sent(s.Ticket("ada"))
 	server := s.watch(match.Id)
-	s.sentTo(match, s.queue("bob"))
+	s.sentTo(match, s.Ticket("bob"))
 	server.close()
 	for i, latest := 0, match; latest.Id == match.Id; i++ {
-		latest = sent(s.queue(fmt.Sprint(i)))
+		latest = sent(s.Ticket(fmt.Sprint(i)))
 	}
 	now := s.Match(match.Id)
-	equal(s, "the backfill", now.Backfill.State, lineupv1.Backfill_FAILED)
-	equal(s, "the last thing that happened", now.LastEvent.Reason, lineupv1.Reason_SERVER_SILENT)
+	rig.Equal(s, "the backfill", now.Backfill.State, lineupv1.Backfill_FAILED)
+	rig.Equal(s, "the last thing that happened", now.LastEvent.Reason, lineupv1.Reason_SERVER_SILENT)
 }
 
 func aJoinersSideIsKnownToBoth(s *scene) {
-	match := sent(s.solos("ada", "bob")...)
+	match := sent(s.Solos("ada", "bob")...)
 	s.leaveSide(match, 1)
-	cat := s.queue("cat")
+	cat := s.Ticket("cat")
 	s.sentTo(match, cat)
 	ticket := cat.Get()
 	seat := s.watch(match.Id).expect(lineupv1.MatchEvent_PLAYERS_ADDED, lineupv1.Reason_BACKFILLED, "cat").Players[0]
-	equal(s, "the side that the server sees", seat.Side, "blue")
-	equal(s, "the player's assignment", ticket.LastEvent.Assignment, &lineupv1.Assignment{
-		MatchId: match.Id, Playlist: s.playlist, Connection: match.Connection, Region: "eu", Side: "blue", JoinTokens: map[string]string{seat.Id: seat.JoinToken},
+	rig.Equal(s, "the side that the server sees", seat.Side, "blue")
+	rig.Equal(s, "the player's assignment", ticket.LastEvent.Assignment, &lineupv1.Assignment{
+		MatchId: match.Id, Playlist: s.Playlist, Connection: match.Connection, Region: "eu", Side: "blue", JoinTokens: map[string]string{seat.Id: seat.JoinToken},
 	})
-	equal(s, "the operator's marks", []bool{ticket.Backfilled, seat.Backfilled}, []bool{true, true})
+	rig.Equal(s, "the operator's marks", []bool{ticket.Backfilled, seat.Backfilled}, []bool{true, true})
 }
 
 func aSeatGivenUpGoesToSomebodyElse(s *scene) {
-	match := sent(s.solos("ada", "bob")...)
+	match := sent(s.Solos("ada", "bob")...)
 	s.join(match, "bob")
 	s.awaitAdverts(0)
-	ada := s.queue("ada")
+	ada := s.Ticket("ada")
 	s.watch(match.Id).expect(lineupv1.MatchEvent_PLAYERS_LEFT, lineupv1.Reason_PLAYER_REQUEUED, "ada")
 	s.awaitAdverts(1)
 	s.passedOver(ada)
-	s.sentTo(match, s.queue("cat"))
+	s.sentTo(match, s.Ticket("cat"))
 	s.stands(match, paused, 1, 1)
 	s.passedOver(ada)
 }
 
 func aJoinerTakesABotsSeat(s *scene) {
-	match := sent(s.queue("ada"))
-	equal(s, "the bots at the start", match.Sides[0].Bots, 2)
-	s.sentTo(match, s.queue("bob"))
-	equal(s, "the bots after a join", s.Match(match.Id).Sides[0].Bots, 1)
+	match := sent(s.Ticket("ada"))
+	rig.Equal(s, "the bots at the start", match.Sides[0].Bots, 2)
+	s.sentTo(match, s.Ticket("bob"))
+	rig.Equal(s, "the bots after a join", s.Match(match.Id).Sides[0].Bots, 1)
 }

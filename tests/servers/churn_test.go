@@ -57,19 +57,19 @@ func TestChurnWithDyingDirectors(t *testing.T) {
 	// No server is lost if three matches can run at once, and none is counted free twice if a fourth cannot.
 	audit := newScene(t, st, "audit")
 	var servers []string
-	for _, ticket := range audit.solos("ada", "bob", "cat") {
+	for _, ticket := range audit.Solos("ada", "bob", "cat") {
 		servers = append(servers, sent(ticket).Connection)
 	}
-	equal(audit, "the servers in use at the end", slices.Sorted(slices.Values(servers)), []string{"a:1", "b:1", "c:1"})
-	fourth := audit.queue("dan")
+	rig.Equal(audit, "the servers in use at the end", slices.Sorted(slices.Values(servers)), []string{"a:1", "b:1", "c:1"})
+	fourth := audit.Ticket("dan")
 	rig.Allocating(fourth)
-	audit.passCycle()
-	equal(audit, "a fourth match", fourth.Get().State, lineupv1.Ticket_ALLOCATING)
+	audit.PassCycle()
+	rig.Equal(audit, "a fourth match", fourth.Get().State, lineupv1.Ticket_ALLOCATING)
 }
 
 func (c *churn) followFeed() {
 	stream, err := c.WatchFeed(c.Context(), &lineupv1.WatchFeedRequest{})
-	c.must(err)
+	c.Must(err)
 	feed := make(chan *lineupv1.FeedEvent, 1<<16)
 	c.feed = feed
 	go func() {
@@ -95,10 +95,10 @@ func (c *churn) act() {
 	var err error
 	switch roll := c.random.IntN(100); {
 	case roll < 55 && len(c.waiting) < mostWaiting:
-		request := c.request()
+		request := c.Request()
 		for range 1 + c.random.IntN(4)/3 {
 			c.players++
-			request.Players = append(request.Players, c.player(fmt.Sprint(c.players)))
+			request.Players = append(request.Players, c.Player(fmt.Sprint(c.players)))
 		}
 		c.waiting[c.QueueWith(request).Made.Id] = true
 	case roll < 60 && len(c.waiting) > 0:
@@ -118,7 +118,7 @@ func (c *churn) act() {
 func (c *churn) tolerate(err error) {
 	c.Helper()
 	if refused := refusal.From(err); refused == nil || !slices.Contains([]string{"ALREADY_ASSIGNED", "SEAT_GONE", "WRONG_MATCH_STATE"}, refused.Reason) {
-		c.must(err)
+		c.Must(err)
 	}
 }
 
@@ -136,7 +136,7 @@ func (c *churn) windDown() {
 		c.tolerate(err)
 	}
 	// The feed is in order, so this ticket's event comes after all that went before it.
-	marker, deadline := c.Queue("metronome", "marker").Made.Id, c.patient()
+	marker, deadline := c.Queue("metronome", "marker").Made.Id, c.Patient()
 	for reached := false; !reached; {
 		reached = c.read(deadline).GetTicket().GetTicketId() == marker
 	}

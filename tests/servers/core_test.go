@@ -54,15 +54,15 @@ func oneOfTwoAllocationsFails(s *scene) {
 	unlucky, lucky := s.onBuild("broken", "ada", "bob"), s.onBuild("sound", "cat", "dan")
 	s.awaitCopies(4)
 	resume()
-	equal(s, "the match that starts", sent(lucky...).State, lineupv1.Match_RUNNING)
+	rig.Equal(s, "the match that starts", sent(lucky...).State, lineupv1.Match_RUNNING)
 	rig.Allocating(unlucky...)
-	s.requeued(lineupv1.Reason_NO_SERVER, unlucky...)
+	s.Requeued(lineupv1.Reason_NO_SERVER, unlucky...)
 }
 
 func aMatchOutlastsThePendingTimeout(s *scene) {
 	s.needShortPendingTimeout()
 	resume, resumePasses := s.stallFleet(), s.pausePasses()
-	tickets := s.solos("ada", "bob")
+	tickets := s.Solos("ada", "bob")
 	s.awaitCopies(2)
 	// Open Match shows the copies again when their time is up. The proxy keeps them there until a pass has had them.
 	var allowDeletes []func()
@@ -71,22 +71,22 @@ func aMatchOutlastsThePendingTimeout(s *scene) {
 	}
 	resumePasses()
 	id := rig.Found(tickets...)
-	cat := s.queue("cat")
-	s.Accept(id, s.id("ada"), s.id("bob"))
+	cat := s.Ticket("cat")
+	s.Accept(id, s.ID("ada"), s.ID("bob"))
 	rig.Await(s, "a proposal of a copy that is pending no more", func() bool {
-		return s.stage.Process("director").Metric("lineup_proposals_total", `playlist="`+s.playlist+`"`, `verdict="stale"`) > 0
+		return s.stage.Process("director").Metric("lineup_proposals_total", `playlist="`+s.Playlist+`"`, `verdict="stale"`) > 0
 	})
 	for _, allow := range allowDeletes {
 		allow()
 	}
 	resume()
-	equal(s, "the match that starts", sent(tickets...).Id, id)
-	equal(s, "the next match's server", rig.Play(cat, s.queue("dan")).Connection, "vm-2.test:7777")
+	rig.Equal(s, "the match that starts", sent(tickets...).Id, id)
+	rig.Equal(s, "the next match's server", rig.Play(cat, s.Ticket("dan")).Connection, "vm-2.test:7777")
 }
 
 func aBackfillOutlastsItsExpiry(s *scene) {
 	s.needShortPendingTimeout()
-	match := sent(s.solos("ada", "bob")...)
+	match := sent(s.Solos("ada", "bob")...)
 	s.watch(match.Id) // An open stream is the server's only sign of life.
 	s.leave(match, "bob")
 	advert := s.awaitAdverts(1)[match.Id]
@@ -96,8 +96,8 @@ func aBackfillOutlastsItsExpiry(s *scene) {
 		_, err := s.core.GetBackfill(s.Context(), &openmatch.GetBackfillRequest{BackfillId: unkept.Id})
 		return status.Code(err) == codes.NotFound && time.Now().After(outlasted)
 	})
-	equal(s, "the object in Open Match", s.awaitAdverts(1)[match.Id], advert)
-	s.sentTo(match, s.queue("cat"))
+	rig.Equal(s, "the object in Open Match", s.awaitAdverts(1)[match.Id], advert)
+	s.sentTo(match, s.Ticket("cat"))
 }
 
 func aBackfillExpiresDuringAPass(s *scene) {
@@ -154,14 +154,14 @@ func aLostCreateLeavesOneCopy(s *scene) {
 		close(kept)
 		return nil, errLost
 	})
-	ada := s.queue("ada")
+	ada := s.Ticket("ada")
 	s.await("the first copy", kept)
 	s.awaitCopies(2)
-	s.passCycle()
+	s.PassCycle()
 	allowDelete()
 	s.passedOver(ada)
-	equal(s, "the copies that were made", creates.Load(), 2)
-	sent(ada, s.queue("bob"))
+	rig.Equal(s, "the copies that were made", creates.Load(), 2)
+	sent(ada, s.Ticket("bob"))
 }
 
 // plant puts a ticket straight into Open Match, as a deployment's director would.
@@ -169,21 +169,21 @@ func (s *scene) plant(deployment, playlistID, name string) (id string) {
 	s.Helper()
 	ticket := &mmf.Ticket{ID: name, QueuedAt: time.Now(), Players: []mmf.Player{{ID: name, Rating: 1500, Deviation: 350, Latency: []mmf.Ping{{Region: "eu", Millis: 20}}}}}
 	planted, err := omwire.EncodeCopy(deployment, 1, []omwire.View{{Playlist: playlist.New(playlistID), Ticket: ticket}})
-	s.must(err)
+	s.Must(err)
 	id = rig.Call(s, s.core.CreateTicket, &openmatch.CreateTicketRequest{Ticket: planted}).Id
 	s.Cleanup(func() {
 		_, err := s.core.DeleteTicket(context.WithoutCancel(s.Context()), &openmatch.DeleteTicketRequest{TicketId: id})
-		s.must(err)
+		s.Must(err)
 	})
 	return id
 }
 
 func anotherFrontendsObjectsAreLeftAlone(s *scene) {
 	other := s.stage.Name + "-other"
-	tickets := []string{s.plant(other, s.playlist, "yan"), s.plant(other, s.playlist, "zoe")}
+	tickets := []string{s.plant(other, s.Playlist, "yan"), s.plant(other, s.Playlist, "zoe")}
 	open := &mmf.OpenMatch{ID: "theirs", Region: "eu", OpenedAt: time.Now(), Sides: []mmf.OpenSide{{Name: "red", Size: 3, Wanted: 3}, {Name: "blue", Size: 3, Wanted: 3}}}
-	advert, err := omwire.EncodeAdvert(other, playlist.New(s.playlist), open, 1)
-	s.must(err)
+	advert, err := omwire.EncodeAdvert(other, playlist.New(s.Playlist), open, 1)
+	s.Must(err)
 	backfill := rig.Call(s, s.core.CreateBackfill, &openmatch.CreateBackfillRequest{Backfill: advert})
 
 	var touches atomic.Int32
@@ -196,13 +196,13 @@ func anotherFrontendsObjectsAreLeftAlone(s *scene) {
 		s.intercept("", id, count)
 	}
 
-	ada := s.queue("ada")
+	ada := s.Ticket("ada")
 	s.passedOver(ada)
-	s.stands(sent(ada, s.queue("bob")), searching, 1, 1)
+	s.stands(sent(ada, s.Ticket("bob")), searching, 1, 1)
 	// A stray copy of the deployment's own shows when the reconciler has been round.
 	s.plant(s.stage.Name, "unknown", "stray")
 	rig.Await(s, "the stray copy to go", func() bool { return len(s.copies(omwire.PlaylistTag(s.stage.Name, "unknown"))) == 0 })
 
-	equal(s, "the calls that named the other's objects", touches.Load(), 0)
-	equal(s, "the other's tickets in the pool", slices.Sorted(slices.Values(s.copies(omwire.DeploymentTag(other)))), slices.Sorted(slices.Values(tickets)))
+	rig.Equal(s, "the calls that named the other's objects", touches.Load(), 0)
+	rig.Equal(s, "the other's tickets in the pool", slices.Sorted(slices.Values(s.copies(omwire.DeploymentTag(other)))), slices.Sorted(slices.Values(tickets)))
 }

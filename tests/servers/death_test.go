@@ -11,9 +11,9 @@ import (
 func TestADirectorDiesBetweenFetchingAndAssigning(t *testing.T) {
 	rig.Each(t, func(t rig.T) {
 		s := newScene(t, newStage(t, stageOptions{proxied: true}, []scenario{{id: "death", keys: duel}}), "death")
-		running := sent(s.solos("ada", "bob")...)
+		running := sent(s.Solos("ada", "bob")...)
 
-		resume, allocating := s.stallFleet(), s.solos("cat", "dan")
+		resume, allocating := s.stallFleet(), s.Solos("cat", "dan")
 		allocatingID := rig.Allocating(allocating...)
 		s.awaitRequest(allocatingID)
 
@@ -28,19 +28,19 @@ func TestADirectorDiesBetweenFetchingAndAssigning(t *testing.T) {
 			<-t.Context().Done()
 			return nil, errLost
 		})
-		s.passCycle()
-		fetched := s.solos("eve", "fox")
+		s.PassCycle()
+		fetched := s.Solos("eve", "fox")
 		s.await("a proposal", caught)
 		s.stage.Process("director").Kill()
 		remove()
 		resume()
 		s.stage.Process("director").Restart()
 
-		equal(s, "the match that was being allocated", rig.Assigned(allocating...).Id, allocatingID)
+		rig.Equal(s, "the match that was being allocated", rig.Assigned(allocating...).Id, allocatingID)
 		sent(fetched...)
-		s.unharmed(append(allocating, fetched...)...)
-		equal(s, "the match that was running", s.Match(running.Id), running)
-		equal(s, "the servers started", s.fleet.log().started, 3)
-		equal(s, "the servers given back", s.fleet.log().releases, nil)
+		s.Unharmed(append(allocating, fetched...)...)
+		rig.Equal(s, "the match that was running", s.Match(running.Id), running)
+		rig.Equal(s, "the servers started", s.fleet.log().started, 3)
+		rig.Equal(s, "the servers given back", s.fleet.log().releases, nil)
 	})
 }

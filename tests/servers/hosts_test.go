@@ -3,6 +3,8 @@ package servers
 import (
 	"fmt"
 
+	"google.golang.org/grpc/codes"
+
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
@@ -36,9 +38,9 @@ type staticServer struct {
 
 func (s *scene) staticServer(name string) staticServer {
 	s.Helper()
-	address := s.id(name) + ":7777"
-	events, err := s.WatchServer(s.patient(), &lineupv1.WatchServerRequest{Address: address})
-	s.must(err)
+	address := s.ID(name) + ":7777"
+	events, err := s.WatchServer(s.Patient(), &lineupv1.WatchServerRequest{Address: address})
+	s.Must(err)
 	return staticServer{address, func(step lineupv1.ServerEvent_Step) *lineupv1.ServerEvent {
 		s.Helper()
 		event, err := events.Recv()
@@ -54,57 +56,57 @@ func (s *scene) confirms(server staticServer, tickets []*rig.Ticket) {
 	s.Helper()
 	id := server.expect(lineupv1.ServerEvent_OFFERED).MatchId
 	rig.Call(s, s.ConfirmMatch, &lineupv1.ConfirmMatchRequest{Id: id, Address: server.address})
-	equal(s, "the match that started", server.expect(lineupv1.ServerEvent_STARTED).MatchId, id)
-	equal(s, "the connection", sent(tickets...).Connection, server.address)
-	s.unharmed(tickets...)
+	rig.Equal(s, "the match that started", server.expect(lineupv1.ServerEvent_STARTED).MatchId, id)
+	rig.Equal(s, "the connection", sent(tickets...).Connection, server.address)
+	s.Unharmed(tickets...)
 }
 
 func aServerConfirms(s *scene) {
-	first, tickets := s.staticServer("first"), s.solos("ada", "bob")
+	first, tickets := s.staticServer("first"), s.Solos("ada", "bob")
 	offered := first.expect(lineupv1.ServerEvent_OFFERED)
-	s.passCycle()
-	equal(s, "the ticket before the answer", tickets[0].Get().State, lineupv1.Ticket_ALLOCATING)
-	_, err := s.ConfirmMatch(s.Context(), &lineupv1.ConfirmMatchRequest{Id: offered.MatchId, Address: s.id("second") + ":7777"})
-	s.refused(err, "NOT_OFFERED")
+	s.PassCycle()
+	rig.Equal(s, "the ticket before the answer", tickets[0].Get().State, lineupv1.Ticket_ALLOCATING)
+	_, err := s.ConfirmMatch(s.Context(), &lineupv1.ConfirmMatchRequest{Id: offered.MatchId, Address: s.ID("second") + ":7777"})
+	s.Refused(err, codes.FailedPrecondition, "NOT_OFFERED")
 
 	rig.Call(s, s.ConfirmMatch, &lineupv1.ConfirmMatchRequest{Id: offered.MatchId, Address: first.address})
-	equal(s, "the connection", sent(tickets...).Connection, first.address)
-	equal(s, "the token in the offer", s.seat(offered.Match, "ada").JoinToken, tickets[0].Get().LastEvent.Assignment.JoinTokens[s.id("ada")])
-	equal(s, "the match at its start", first.expect(lineupv1.ServerEvent_STARTED).Match.State, lineupv1.Match_RUNNING)
+	rig.Equal(s, "the connection", sent(tickets...).Connection, first.address)
+	rig.Equal(s, "the token in the offer", s.seat(offered.Match, "ada").JoinToken, tickets[0].Get().LastEvent.Assignment.JoinTokens[s.ID("ada")])
+	rig.Equal(s, "the match at its start", first.expect(lineupv1.ServerEvent_STARTED).Match.State, lineupv1.Match_RUNNING)
 	s.End(offered.MatchId)
-	equal(s, "the match that was released", first.expect(lineupv1.ServerEvent_RELEASED).MatchId, offered.MatchId)
+	rig.Equal(s, "the match that was released", first.expect(lineupv1.ServerEvent_RELEASED).MatchId, offered.MatchId)
 }
 
 func aServerThatRefusesIsSetAside(s *scene) {
-	first, second, tickets := s.staticServer("first"), s.staticServer("second"), s.solos("ada", "bob")
+	first, second, tickets := s.staticServer("first"), s.staticServer("second"), s.Solos("ada", "bob")
 	rig.Call(s, s.RefuseMatch, &lineupv1.RefuseMatchRequest{Id: first.expect(lineupv1.ServerEvent_OFFERED).MatchId, Address: first.address})
 	first.expect(lineupv1.ServerEvent_RELEASED)
 	s.confirms(second, tickets)
-	s.confirms(second, s.solos("cat", "dan"))
+	s.confirms(second, s.Solos("cat", "dan"))
 }
 
 func aSilentServerIsSetAside(s *scene) {
-	first, second, tickets := s.staticServer("first"), s.staticServer("second"), s.solos("ada", "bob")
+	first, second, tickets := s.staticServer("first"), s.staticServer("second"), s.Solos("ada", "bob")
 	id := first.expect(lineupv1.ServerEvent_OFFERED).MatchId
 	s.confirms(second, tickets)
 	first.expect(lineupv1.ServerEvent_RELEASED)
 	_, err := s.ConfirmMatch(s.Context(), &lineupv1.ConfirmMatchRequest{Id: id, Address: first.address})
-	s.refused(err, "NOT_OFFERED")
+	s.Refused(err, codes.FailedPrecondition, "NOT_OFFERED")
 
-	tickets = s.solos("cat", "dan")
+	tickets = s.Solos("cat", "dan")
 	s.confirms(second, tickets)
 	// The first server's next event would be an offer of that match, had it not been set aside.
 	_, err = s.RefuseMatch(s.Context(), &lineupv1.RefuseMatchRequest{Id: tickets[0].Get().MatchId, Address: first.address})
-	s.refused(err, "NOT_OFFERED")
+	s.Refused(err, codes.FailedPrecondition, "NOT_OFFERED")
 }
 
 // gatherHosts queues ada and bob, who will host, and cat, who is nearest and will not. Bob is nearer than ada.
 func (s *scene) gatherHosts() (matchID string, tickets []*rig.Ticket) {
 	s.Helper()
 	for i, name := range []string{"ada", "bob", "cat"} {
-		player := s.player(name)
+		player := s.Player(name)
 		player.Latency["eu"], player.CanHost = float64(30-10*i), name != "cat"
-		tickets = append(tickets, s.QueueWith(s.request(player)))
+		tickets = append(tickets, s.QueueWith(s.Request(player)))
 	}
 	matchID = rig.Allocating(tickets...)
 	s.askedToHost("bob", lineupv1.Reason_HOST_NEEDED, tickets)
@@ -114,57 +116,57 @@ func (s *scene) gatherHosts() (matchID string, tickets []*rig.Ticket) {
 func (s *scene) askedToHost(name string, reason lineupv1.Reason, tickets []*rig.Ticket) {
 	s.Helper()
 	for _, ticket := range tickets {
-		equal(s, "who is asked to host", ticket.Expect(lineupv1.TicketEvent_ALLOCATING, reason).HostId, s.id(name))
+		rig.Equal(s, "who is asked to host", ticket.Expect(lineupv1.TicketEvent_ALLOCATING, reason).HostId, s.ID(name))
 	}
 }
 
 func (s *scene) reportHost(matchID, name string) error {
-	_, err := s.ReportHost(s.Context(), &lineupv1.ReportHostRequest{Id: matchID, PlayerId: s.id(name), Connection: "session of " + name})
+	_, err := s.ReportHost(s.Context(), &lineupv1.ReportHostRequest{Id: matchID, PlayerId: s.ID(name), Connection: "session of " + name})
 	return err
 }
 
 func aSilentHostIsPassedOver(s *scene) {
 	id, tickets := s.gatherHosts()
 	s.askedToHost("ada", lineupv1.Reason_HOST_SILENT, tickets[:1])
-	s.must(s.reportHost(id, "ada"))
+	s.Must(s.reportHost(id, "ada"))
 	s.askedToHost("ada", lineupv1.Reason_HOST_SILENT, tickets[1:])
-	s.refused(s.reportHost(id, "bob"), "NOT_HOST")
-	equal(s, "the connection", rig.Assigned(tickets...).Connection, "session of ada")
-	s.unharmed(tickets...)
+	s.Refused(s.reportHost(id, "bob"), codes.PermissionDenied, "NOT_HOST")
+	rig.Equal(s, "the connection", rig.Assigned(tickets...).Connection, "session of ada")
+	s.Unharmed(tickets...)
 }
 
 func aHostWhoLeavesIsReplaced(s *scene) {
 	id, tickets := s.gatherHosts()
-	s.must(s.reportHost(id, "bob"))
+	s.Must(s.reportHost(id, "bob"))
 	match, events := rig.Assigned(tickets...), s.watch(id)
 	events.next(lineupv1.MatchEvent_RUNNING)
 
 	s.leave(match, "bob")
-	equal(s, "the next host", events.expect(lineupv1.MatchEvent_HOST_CHOSEN, lineupv1.Reason_HOST_LEFT).HostId, s.id("ada"))
-	s.must(s.reportHost(id, "ada"))
-	equal(s, "the connection in the stream", events.next(lineupv1.MatchEvent_HOST_READY).Connection, "session of ada")
-	equal(s, "the connection for a client that restarts", s.Status(s.id("cat")).Assignment.Connection, "session of ada")
+	rig.Equal(s, "the next host", events.expect(lineupv1.MatchEvent_HOST_CHOSEN, lineupv1.Reason_HOST_LEFT).HostId, s.ID("ada"))
+	s.Must(s.reportHost(id, "ada"))
+	rig.Equal(s, "the connection in the stream", events.next(lineupv1.MatchEvent_HOST_READY).Connection, "session of ada")
+	rig.Equal(s, "the connection for a client that restarts", s.Status(s.ID("cat")).Assignment.Connection, "session of ada")
 
 	s.leave(match, "ada")
-	equal(s, "the host when none is willing", events.next(lineupv1.MatchEvent_HOST_CHOSEN).HostId, s.id("cat"))
+	rig.Equal(s, "the host when none is willing", events.next(lineupv1.MatchEvent_HOST_CHOSEN).HostId, s.ID("cat"))
 	s.leave(match, "cat")
 	events.expect(lineupv1.MatchEvent_ENDED, lineupv1.Reason_NO_HOST)
 }
 
 func aHostCannotPenaliseGuests(s *scene) {
 	id, tickets := s.gatherHosts()
-	s.must(s.reportHost(id, "bob"))
+	s.Must(s.reportHost(id, "bob"))
 	events := s.watch(id)
 	for range 2 {
-		equal(s, "why a seat is free", events.next(lineupv1.MatchEvent_PLAYERS_LEFT).Reason, lineupv1.Reason_NO_SHOW)
+		rig.Equal(s, "why a seat is free", events.next(lineupv1.MatchEvent_PLAYERS_LEFT).Reason, lineupv1.Reason_NO_SHOW)
 	}
-	s.unharmed(tickets...)
+	s.Unharmed(tickets...)
 }
 
 func nobodyHosts(s *scene) {
-	tickets := s.solos("ada", "bob")
+	tickets := s.Solos("ada", "bob")
 	rig.Allocating(tickets...)
 	s.askedToHost("ada", lineupv1.Reason_HOST_NEEDED, tickets)
 	s.askedToHost("bob", lineupv1.Reason_HOST_SILENT, tickets)
-	s.requeued(lineupv1.Reason_NO_HOST, tickets...)
+	s.Requeued(lineupv1.Reason_NO_HOST, tickets...)
 }

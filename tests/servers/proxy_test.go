@@ -111,6 +111,6 @@ func (s *scene) intercept(method, text string, handle func(forward) ([]*frame, e
 func (s *scene) pausePasses() (resume func()) {
 	s.Helper()
 	resume = s.intercept("FetchMatches", s.tag(), func(forward) ([]*frame, error) { return nil, nil })
-	s.passCycle()
+	s.PassCycle()
 	return resume
 }

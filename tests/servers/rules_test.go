@@ -3,6 +3,8 @@ package servers
 import (
 	"google.golang.org/protobuf/types/known/structpb"
 
+	"google.golang.org/grpc/codes"
+
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
@@ -26,15 +28,15 @@ var ruleScenarios = []scenario{
 
 func (s *scene) playing(name string, roles ...string) *rig.Ticket {
 	s.Helper()
-	player := s.player(name)
+	player := s.Player(name)
 	player.Roles = roles
-	return s.QueueWith(s.request(player))
+	return s.QueueWith(s.Request(player))
 }
 
 func theRoleThatLeftIsRefilled(s *scene) {
 	ada := s.playing("ada", "tank", "support")
 	match := sent(ada, s.playing("bob", "tank"), s.playing("cat", "tank"), s.playing("dan", "support"))
-	equal(s, "the assignment's roles", ada.Get().LastEvent.Assignment.Roles, map[string]string{s.id("ada"): "support"})
+	rig.Equal(s, "the assignment's roles", ada.Get().LastEvent.Assignment.Roles, map[string]string{s.ID("ada"): "support"})
 	shown, asked := map[string]string{}, map[string]string{}
 	for _, side := range s.fleet.log().requests[0].Sides {
 		for _, player := range side.Players {
@@ -43,8 +45,8 @@ func theRoleThatLeftIsRefilled(s *scene) {
 		}
 	}
 	want := map[string]string{"ada": "support", "bob": "tank", "cat": "tank", "dan": "support"}
-	equal(s, "the match's roles", shown, want)
-	equal(s, "the allocator's roles", asked, want)
+	rig.Equal(s, "the match's roles", shown, want)
+	rig.Equal(s, "the allocator's roles", asked, want)
 
 	// What is wanted is the role that ada played, and not her first choice.
 	s.leave(match, "ada")
@@ -52,26 +54,26 @@ func theRoleThatLeftIsRefilled(s *scene) {
 	s.passedOver(s.playing("eve", "tank"))
 	s.sentTo(match, s.playing("fox", "tank", "support"))
 	added := s.watch(match.Id).expect(lineupv1.MatchEvent_PLAYERS_ADDED, lineupv1.Reason_BACKFILLED, "fox").Players[0]
-	equal(s, "the joiner's seat", []string{added.Side, added.Role}, []string{s.seat(match, "ada").Side, "support"})
-	equal(s, "the joiner's own view", s.Status(s.id("fox")).Assignment.Roles, map[string]string{s.id("fox"): "support"})
+	rig.Equal(s, "the joiner's seat", []string{added.Side, added.Role}, []string{s.seat(match, "ada").Side, "support"})
+	rig.Equal(s, "the joiner's own view", s.Status(s.ID("fox")).Assignment.Roles, map[string]string{s.ID("fox"): "support"})
 }
 
 func (s *scene) rated(name string, rating float64) *rig.Ticket {
 	s.Helper()
-	rig.Call(s, s.SetRating, &lineupv1.SetRatingRequest{Playlist: s.playlist, PlayerId: s.id(name), Rating: &rating})
-	return s.queue(name)
+	rig.Call(s, s.SetRating, &lineupv1.SetRatingRequest{Playlist: s.Playlist, PlayerId: s.ID(name), Rating: &rating})
+	return s.Ticket(name)
 }
 
 func aRuleReadsTheStoredRating(s *scene) {
-	cheat := s.player("owl")
+	cheat := s.Player("owl")
 	cheat.Attributes = map[string]*structpb.Value{"skill": structpb.NewNumberValue(2000)}
-	_, err := s.CreateTicket(s.Context(), s.request(cheat))
-	s.refused(err, "INVALID_FIELD")
+	_, err := s.CreateTicket(s.Context(), s.Request(cheat))
+	s.Refused(err, codes.InvalidArgument, "INVALID_FIELD")
 
 	ada, bob := s.rated("ada", 2000), s.rated("bob", 2051)
 	s.awaitCopies(2)
 	breach := rig.Call(s, s.ExplainTicket, &lineupv1.ExplainTicketRequest{Id: ada.Made.Id}).Playlists[0].Breach
-	equal(s, "the breach", breach, &lineupv1.PlaylistExplanation_Breach{Rule: "Close", Measured: "a distance of 51", Allowed: "at most 50"})
+	rig.Equal(s, "the breach", breach, &lineupv1.PlaylistExplanation_Breach{Rule: "Close", Measured: "a distance of 51", Allowed: "at most 50"})
 	match := sent(ada, s.rated("cat", 1950))
 
 	s.leave(match, "cat")
@@ -83,17 +85,17 @@ func aRuleReadsTheStoredRating(s *scene) {
 
 func (s *scene) inMode(name, mode string) *rig.Ticket {
 	s.Helper()
-	player := s.player(name)
+	player := s.Player(name)
 	player.Attributes = map[string]*structpb.Value{"mode": structpb.NewStringValue(mode)}
-	return s.QueueWith(s.request(player))
+	return s.QueueWith(s.Request(player))
 }
 
 func anEmptiedMatchKeepsItsMode(s *scene) {
 	match := sent(s.inMode("ada", "siege"), s.inMode("bob", "siege"))
-	equal(s, "what the match shares", match.MatchOn, map[string]string{"mode": "siege"})
+	rig.Equal(s, "what the match shares", match.MatchOn, map[string]string{"mode": "siege"})
 	s.leave(match, "ada")
 	s.leave(match, "bob")
 	s.awaitAdverts(1)
-	s.passedOver(s.queue("cat"))
+	s.passedOver(s.Ticket("cat"))
 	s.sentTo(match, s.inMode("dan", "siege"))
 }

@@ -57,7 +57,7 @@ func newStage(t rig.T, options stageOptions, scenarios []scenario) *stage {
 			t.Fatalf("LINEUP_TEST_PENDING_TIMEOUT: %v", err)
 		}
 	}
-	config := "playlists:\n  - {id: metronome, teams: {size: 1}, accept: {timeout: 0s}}\n"
+	config := rig.Metronome
 	for _, c := range scenarios {
 		st.fleets[c.id] = startFleet(t)
 		config += fmt.Sprintf("  - {<<: {accept: {timeout: 0s}, allocator: %s}, id: %s, %s}\n", st.fleets[c.id].config, c.id, c.keys)

@@ -15,18 +15,18 @@ func TestAThousandSeatWorldFills(t *testing.T) {
 	rig.Each(t, func(t rig.T) {
 		world := scenario{id: "world", keys: fmt.Sprintf("teams: {size: %d}, %s%s", seats, short, auto)}
 		s := newScene(t, newStage(t, stageOptions{}, []scenario{world}), world.id)
-		match := sent(s.queue("0"))
+		match := sent(s.Ticket("0"))
 		events := s.watch(match.Id)
 
 		var arrivals errgroup.Group
 		arrivals.SetLimit(100)
 		for i := 1; i < seats; i++ {
 			arrivals.Go(func() error {
-				_, err := s.CreateTicket(s.Context(), s.request(s.player(fmt.Sprint(i))))
+				_, err := s.CreateTicket(s.Context(), s.Request(s.Player(fmt.Sprint(i))))
 				return err
 			})
 		}
-		s.must(arrivals.Wait())
+		s.Must(arrivals.Wait())
 		tokens := map[string]bool{}
 		for len(tokens) < seats-1 {
 			for _, seat := range events.next(lineupv1.MatchEvent_PLAYERS_ADDED).Players {
@@ -37,8 +37,8 @@ func TestAThousandSeatWorldFills(t *testing.T) {
 
 		s.leave(match, "500")
 		s.awaitAdverts(1)
-		s.sentTo(match, s.queue("late"))
+		s.sentTo(match, s.Ticket("late"))
 		s.stands(match, paused, seats)
-		equal(s, "the servers started", s.fleet.log().started, 1)
+		rig.Equal(s, "the servers started", s.fleet.log().started, 1)
 	})
 }
