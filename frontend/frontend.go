@@ -2,6 +2,9 @@
 //
 // It keeps nothing of its own: each call is checked here, becomes a life-cycle step, and is shown to the caller
 // as their role allows. Any number of frontends may run.
+//
+// Its Options hold internal types, so only the lineup command can start it, and its Go API is no promise.
+// A program calls it through package client.
 package frontend
 
 import (
