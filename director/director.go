@@ -1,8 +1,11 @@
 // Package director turns proposals into running matches.
 //
-// Any number of directors may run. One at a time leads: it fetches proposals and claims them (cycle.go), and keeps
-// Open Match in line with the store (reconcile.go). All of them share the work that the records are waiting for
+// Any number of directors may run. One at a time leads: it fetches proposals (cycle.go), claims them (claim.go), and
+// keeps Open Match in line with the store (reconcile.go). All of them share the work that the records are waiting for
 // (chores.go): deadlines, copies, allocations and assignments. None keeps anything in memory that another would miss.
+//
+// Its Options hold internal types, so only the lineup command can start it, and its Go API is no promise.
+// A program of your own gives it servers through package allocator/webhook.
 package director
 
 import (

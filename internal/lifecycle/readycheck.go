@@ -6,8 +6,6 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
 const (
@@ -16,45 +14,6 @@ const (
 	// mostExtensions is how often outages restart a ready check before it is called off.
 	mostExtensions = 3
 )
-
-// offer seats the tickets of a legal proposal in a match, and asks their players to accept.
-func (w *World) offer(m *record.Match, p *playlist.Playlist, seated mmf.Proposal) {
-	roles, _ := rules.Roles(p, seated, w.inputs.Now) // The proposal is legal, so it has them.
-	offer := &record.Offer{FoundAt: w.now, Joining: seated.Joins != nil}
-	m.Offers = append(m.Offers, offer)
-	for _, side := range seated.Sides {
-		for _, view := range side.Tickets {
-			offer.TicketIds = append(offer.TicketIds, view.ID)
-			w.seatTicket(m, w.Ticket(view.ID), side.Name, roles, offer.Joining)
-		}
-	}
-	if m.Rules.AcceptTimeout == 0 {
-		w.everybodyReady(m, offer)
-	} else {
-		w.ask(m, offer, lineupv1.Reason_PROPOSED)
-	}
-	w.seatsChanged(m)
-}
-
-func (w *World) seatTicket(m *record.Match, t *record.Ticket, side string, roles map[string]string, joining bool) {
-	t.State, t.MatchId = lineupv1.Ticket_ACCEPTING, m.Id
-	answer := lineupv1.Seat_ASKED
-	if m.Rules.AcceptTimeout == 0 {
-		answer = lineupv1.Seat_ACCEPTED
-	}
-	for i, player := range t.Players {
-		m.Seats = append(m.Seats, &record.Seat{
-			PlayerId: player.Id, TicketId: t.Id, Side: side, State: answer, Backfilled: joining, JoinToken: w.newID(),
-			Player: player, Standing: QueueOf(t, m.Playlist).Standings[i], QueuedAt: t.QueuedAt, Role: roles[player.Id],
-		})
-	}
-	if t.Payload != "" {
-		if m.Payloads == nil {
-			m.Payloads = map[string]string{}
-		}
-		m.Payloads[t.Id] = t.Payload
-	}
-}
 
 // ask starts a ready check's time, or starts it again.
 func (w *World) ask(m *record.Match, offer *record.Offer, reason lineupv1.Reason) {
@@ -75,27 +34,6 @@ func (w *World) tellCheck(m *record.Match, offer *record.Offer, reason lineupv1.
 	if !offer.Joining {
 		w.tellMatch(m, &lineupv1.MatchEvent{Step: lineupv1.MatchEvent_ACCEPTING, Reason: reason, ReadyCheck: check, Players: showSeats(seats)})
 	}
-}
-
-// ticketsOf returns the tickets that are still in an offer.
-func (w *World) ticketsOf(m *record.Match, offer *record.Offer) []*record.Ticket {
-	tickets := make([]*record.Ticket, 0, len(offer.TicketIds))
-	for _, id := range offer.TicketIds {
-		if t := w.Ticket(id); t.MatchId == m.Id && Live(t) {
-			tickets = append(tickets, t)
-		}
-	}
-	return tickets
-}
-
-// OfferOf returns the offer that a ticket is in, or nil.
-func OfferOf(m *record.Match, ticketID string) *record.Offer {
-	for _, offer := range m.GetOffers() {
-		if slices.Contains(offer.TicketIds, ticketID) {
-			return offer
-		}
-	}
-	return nil
 }
 
 // ReadyCheck says how an offer's ready check stands.

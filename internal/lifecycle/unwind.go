@@ -79,12 +79,6 @@ func unseat(m *record.Match, offer *record.Offer, ticketIDs ...string) {
 	leaveOffer(m, offer, ticketIDs)
 }
 
-func leaveOffer(m *record.Match, offer *record.Offer, ticketIDs []string) {
-	if offer.TicketIds = without(offer.TicketIds, ticketIDs...); len(offer.TicketIds) == 0 {
-		m.Offers = slices.DeleteFunc(m.Offers, func(o *record.Offer) bool { return o == offer })
-	}
-}
-
 // expel ends a whole ticket, and penalises only the culprits.
 func (w *World) expel(m *record.Match, t *record.Ticket, culprits []string, state lineupv1.Ticket_State, reason lineupv1.Reason) {
 	for _, id := range culprits {

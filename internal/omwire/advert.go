@@ -1,7 +1,6 @@
 package omwire
 
 import (
-	"maps"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -60,12 +59,7 @@ func advertFields(deployment string, p *playlist.Playlist, open *mmf.OpenMatch) 
 		fields.DoubleArgs[ratingPrefix+p.ID] = skill
 	}
 	for name, attribute := range open.Attributes {
-		switch attribute.Kind {
-		case mmf.NumberAttribute:
-			fields.DoubleArgs[attributePrefix+name] = attribute.Number
-		case mmf.StringAttribute:
-			fields.StringArgs[attributePrefix+name] = attribute.String
-		}
+		offerAttribute(fields, name, attribute)
 	}
 	return fields
 }
@@ -114,13 +108,6 @@ func encodeSeated(player *mmf.Player, cannotJoin map[string]bool) *lineupv1.Back
 		if !cannotJoin[met.ID] {
 			encoded.Opponents = append(encoded.Opponents, &lineupv1.TicketExtension_Opponent{Id: met.ID, MetAt: timestamppb.New(met.MetAt)})
 		}
-	}
-	return encoded
-}
-
-func encodeAttributes(attributes map[string]mmf.Attribute) (encoded []*lineupv1.TicketExtension_Attribute) {
-	for _, name := range slices.Sorted(maps.Keys(attributes)) {
-		encoded = append(encoded, encodeAttribute(name, attributes[name]))
 	}
 	return encoded
 }

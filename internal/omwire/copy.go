@@ -60,12 +60,9 @@ func checkViews(views []View) error {
 }
 
 func encodePlayer(player *mmf.Player) *lineupv1.TicketExtension_Player {
-	encoded := &lineupv1.TicketExtension_Player{Id: player.ID, Roles: player.Roles, Avoid: player.Avoid}
+	encoded := &lineupv1.TicketExtension_Player{Id: player.ID, Attributes: encodeAttributes(player.Attributes), Roles: player.Roles, Avoid: player.Avoid}
 	for _, ping := range player.Latency {
 		encoded.Latency = append(encoded.Latency, &lineupv1.TicketExtension_Ping{Region: ping.Region, Millis: ping.Millis})
-	}
-	for _, name := range slices.Sorted(maps.Keys(player.Attributes)) {
-		encoded.Attributes = append(encoded.Attributes, encodeAttribute(name, player.Attributes[name]))
 	}
 	return encoded
 }
@@ -76,6 +73,13 @@ func encodeStanding(playlistID string, player *mmf.Player) *lineupv1.TicketExten
 		standing.Opponents = append(standing.Opponents, &lineupv1.TicketExtension_Opponent{Id: opponent.ID, MetAt: timestamppb.New(opponent.MetAt)})
 	}
 	return standing
+}
+
+func encodeAttributes(attributes map[string]mmf.Attribute) (encoded []*lineupv1.TicketExtension_Attribute) {
+	for _, name := range slices.Sorted(maps.Keys(attributes)) {
+		encoded = append(encoded, encodeAttribute(name, attributes[name]))
+	}
+	return encoded
 }
 
 func encodeAttribute(name string, attribute mmf.Attribute) *lineupv1.TicketExtension_Attribute {

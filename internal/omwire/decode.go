@@ -3,7 +3,6 @@ package omwire
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -237,51 +236,3 @@ func decodeAttribute(m message) (name string, attribute mmf.Attribute) {
 	}
 	return name, attribute
 }
-
-// checkTicket holds a ticket to what package mmf promises a function.
-func checkTicket(ticket *mmf.Ticket) error {
-	if ticket.ID == "" || len(ticket.Players) == 0 {
-		return errors.New("it needs an id and at least one player")
-	}
-	if ticket.QueuedAt.IsZero() || ticket.QueuedAt.Unix() > lastUnixSecond {
-		return errors.New("it has no valid queue time")
-	}
-	for i := range ticket.Players {
-		player := &ticket.Players[i]
-		if err := checkPlayer(player); err != nil {
-			return fmt.Errorf("player %q: %w", player.ID, err)
-		}
-	}
-	return nil
-}
-
-func checkPlayer(player *mmf.Player) error {
-	switch {
-	case player.ID == "":
-		return errors.New("the id is empty")
-	case !finite(player.Rating):
-		return fmt.Errorf("the rating is %v", player.Rating)
-	case !finite(player.Deviation) || player.Deviation < 0:
-		return fmt.Errorf("the deviation is %v", player.Deviation)
-	}
-	for i, ping := range player.Latency {
-		if !finite(ping.Millis) || ping.Millis < 0 {
-			return fmt.Errorf("the latency to %q is %v", ping.Region, ping.Millis)
-		}
-		if ping.Region == "" || i > 0 && ping.Region == player.Latency[i-1].Region {
-			return fmt.Errorf("region %q is empty or repeated", ping.Region)
-		}
-	}
-	for name, attribute := range player.Attributes {
-		allFinite := finite(attribute.Number)
-		for _, number := range attribute.Numbers {
-			allFinite = allFinite && finite(number)
-		}
-		if !allFinite {
-			return fmt.Errorf("attribute %q is not finite", name)
-		}
-	}
-	return nil
-}
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

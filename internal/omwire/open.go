@@ -14,7 +14,6 @@ import (
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
 // largestSide is far above any playlist's. It keeps a damaged advert from costing a pass its time or memory.
@@ -154,39 +153,4 @@ func decodeAttributes(sent []*lineupv1.TicketExtension_Attribute) map[string]mmf
 		attributes[attribute.GetName()] = decoded
 	}
 	return attributes
-}
-
-// checkOpenMatch holds an open match to what package mmf promises a function.
-func checkOpenMatch(open *mmf.OpenMatch) error {
-	if open.ID == "" || len(open.Sides) == 0 {
-		return errors.New("it needs a match id and at least one side")
-	}
-	names := make(map[string]bool, len(open.Sides))
-	for _, side := range open.Sides {
-		if names[side.Name] {
-			return fmt.Errorf("side %q is there twice", side.Name)
-		}
-		names[side.Name] = true
-		if err := checkOpenSide(side); err != nil {
-			return fmt.Errorf("side %q: %w", side.Name, err)
-		}
-	}
-	return nil
-}
-
-func checkOpenSide(side mmf.OpenSide) error {
-	if players := rules.Headcount(side); side.Size > largestSide || players+side.Wanted > side.Size {
-		return fmt.Errorf("it has %d seats, holds %d players and wants %d more", side.Size, players, side.Wanted)
-	}
-	for _, t := range side.Tickets {
-		if len(t.Players) == 0 {
-			return errors.New("a party has no players")
-		}
-		for i := range t.Players {
-			if err := checkPlayer(&t.Players[i]); err != nil {
-				return fmt.Errorf("player %q: %w", t.Players[i].ID, err)
-			}
-		}
-	}
-	return nil
 }

@@ -2,16 +2,10 @@ package omwire
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
@@ -26,12 +20,6 @@ const (
 	ratingPrefix    = "rating."
 	latencyPrefix   = "latency."
 	attributePrefix = "attribute."
-)
-
-// What a ticket with no rating is taken to have: that of a new player.
-const (
-	newRating    = 1500
-	newDeviation = 350
 )
 
 // lastUnixSecond is the end of the year 9999. A later queued_at is most likely in milliseconds.
@@ -58,15 +46,20 @@ func searchFields(deployment string, views []View) *openmatch.SearchFields {
 		fields.Tags = append(fields.Tags, PlaylistTag(deployment, view.Playlist.ID))
 		fields.DoubleArgs[ratingPrefix+view.Playlist.ID] = rules.Rating(view.Playlist, view.Ticket)
 		for _, name := range view.Playlist.MatchOn {
-			switch attribute := ticket.Players[0].Attributes[name]; attribute.Kind {
-			case mmf.NumberAttribute:
-				fields.DoubleArgs[attributePrefix+name] = attribute.Number
-			case mmf.StringAttribute:
-				fields.StringArgs[attributePrefix+name] = attribute.String
-			}
+			offerAttribute(fields, name, ticket.Players[0].Attributes[name])
 		}
 	}
 	return fields
+}
+
+// offerAttribute leaves out lists and maps, which search fields cannot hold.
+func offerAttribute(fields *openmatch.SearchFields, name string, attribute mmf.Attribute) {
+	switch attribute.Kind {
+	case mmf.NumberAttribute:
+		fields.DoubleArgs[attributePrefix+name] = attribute.Number
+	case mmf.StringAttribute:
+		fields.StringArgs[attributePrefix+name] = attribute.String
+	}
 }
 
 // worstLatency reports false if any player left the region out.
@@ -81,90 +74,4 @@ func worstLatency(players []mmf.Player, region string) (worst float64, ok bool) 
 	return worst, true
 }
 
-// decodeForeign reads another frontend's ticket from its search fields. Every member of a party gets the same values.
-func decodeForeign(ticket *openmatch.Ticket, p *playlist.Playlist) (mmf.Ticket, error) {
-	fields := ticket.GetSearchFields()
-	ids, err := foreignPartyIDs(ticket, p.Party.MaxSize)
-	if err != nil {
-		return mmf.Ticket{}, err
-	}
-	queuedAt := ticket.GetCreateTime().AsTime()
-	if seconds, ok := fields.GetDoubleArgs()[queuedAtField]; ok {
-		if !finite(seconds) || seconds < 0 || seconds > lastUnixSecond {
-			return mmf.Ticket{}, fmt.Errorf("%s is %v; it must be a Unix time in seconds", queuedAtField, seconds)
-		}
-		whole, fraction := math.Modf(seconds)
-		queuedAt = time.Unix(int64(whole), int64(fraction*1e9)).UTC()
-	}
-	member := foreignMember(fields, p.ID)
-	players := make([]mmf.Player, len(ids))
-	for i, id := range ids {
-		players[i] = member
-		players[i].ID = id
-	}
-	return mmf.Ticket{ID: ticket.GetId(), QueuedAt: queuedAt, Players: players}, nil
-}
-
-func foreignMember(fields *openmatch.SearchFields, playlistID string) mmf.Player {
-	member := mmf.Player{Rating: newRating, Deviation: newDeviation}
-	setAttribute := func(name string, attribute mmf.Attribute) {
-		if member.Attributes == nil {
-			member.Attributes = map[string]mmf.Attribute{}
-		}
-		member.Attributes[name] = attribute
-	}
-	for key, number := range fields.GetDoubleArgs() {
-		if region, ok := strings.CutPrefix(key, latencyPrefix); ok {
-			member.Latency = append(member.Latency, mmf.Ping{Region: region, Millis: number})
-		} else if name, ok := strings.CutPrefix(key, attributePrefix); ok {
-			setAttribute(name, mmf.Attribute{Kind: mmf.NumberAttribute, Number: number})
-		}
-	}
-	for key, text := range fields.GetStringArgs() {
-		if name, ok := strings.CutPrefix(key, attributePrefix); ok {
-			setAttribute(name, mmf.Attribute{Kind: mmf.StringAttribute, String: text})
-		}
-	}
-	slices.SortFunc(member.Latency, byRegion)
-	for _, key := range []string{ratingField, ratingPrefix + playlistID} {
-		if rating, ok := fields.GetDoubleArgs()[key]; ok {
-			member.Rating = rating
-		}
-	}
-	if deviation, ok := fields.GetDoubleArgs()[deviationField]; ok {
-		member.Deviation = deviation
-	}
-	return member
-}
-
 func byRegion(a, b mmf.Ping) int { return cmp.Compare(a.Region, b.Region) }
-
-// namedPlayers returns the ids in a ticket's players field.
-func namedPlayers(fields *openmatch.SearchFields) []string {
-	var ids []string
-	for id := range strings.SplitSeq(fields.GetStringArgs()[playersField], ",") {
-		if id = strings.TrimSpace(id); id != "" {
-			ids = append(ids, id)
-		}
-	}
-	return ids
-}
-
-// foreignPartyIDs returns an id for each member, and makes up those that the ticket does not give.
-func foreignPartyIDs(ticket *openmatch.Ticket, maxSize int) ([]string, error) {
-	ids := namedPlayers(ticket.GetSearchFields())
-	size, ok := ticket.GetSearchFields().GetDoubleArgs()[partySizeField]
-	if !ok {
-		size = float64(max(len(ids), 1))
-	}
-	if size != math.Trunc(size) || size < 1 || size > float64(maxSize) {
-		return nil, fmt.Errorf("%s is %v; it must be a whole number from 1 to %d", partySizeField, size, maxSize)
-	}
-	if len(ids) > int(size) {
-		return nil, errors.New(playersField + " names more players than " + partySizeField + " allows")
-	}
-	for len(ids) < int(size) {
-		ids = append(ids, ticket.GetId()+"/"+strconv.Itoa(len(ids)+1))
-	}
-	return ids, nil
-}

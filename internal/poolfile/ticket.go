@@ -13,10 +13,8 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/entrant"
 	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
-
-// A player with no rating is a new one.
-const defaultRating, defaultDeviation = 1500, 350
 
 // largestNumber keeps sums of ratings far from overflow, and a wait in seconds within a time.Duration.
 const largestNumber = 1e9
@@ -77,7 +75,7 @@ func checkRange(name string, value *float64, least float64) error {
 }
 
 func (r *reader) player(line *playerLine) (mmf.Player, error) {
-	player := mmf.Player{ID: line.ID, Rating: defaultRating, Deviation: defaultDeviation, Roles: line.Roles, Avoid: line.Avoid}
+	player := mmf.Player{ID: line.ID, Rating: glicko2.InitialRating, Deviation: glicko2.InitialDeviation, Roles: line.Roles, Avoid: line.Avoid}
 	if line.Rating != nil {
 		player.Rating = *line.Rating
 	}
