@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -100,39 +99,4 @@ func (c *Client) lookUpAdvert(ctx context.Context, advertID string) (*omwire.Ope
 		return nil, fmt.Errorf("look up backfill %q in Open Match: %w", advertID, err)
 	}
 	return omwire.OpeningOf(backfill), nil
-}
-
-// Pass returns what a pass over the playlist would see now, open matches included. The caller sets its time.
-func (c *Client) Pass(ctx context.Context, p *playlist.Playlist) (mmf.Pass, error) {
-	pool, err := omwire.ReadPass(ctx, c.query, omwire.PlaylistPools(c.deployment, p.ID), p, c.deployment)
-	if err != nil {
-		return mmf.Pass{}, err
-	}
-	return mmf.Pass{Playlist: p, Tickets: pool.Tickets, Open: pool.Open}, pool.OpenFault
-}
-
-// lookUpBareAdverts reads from the core each joined backfill that came without Lineup's extension.
-func (c *Client) lookUpBareAdverts(ctx context.Context, matches []omwire.Match, backfills []string) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lookupTimeout)
-	defer cancel()
-	var lookups errgroup.Group
-	lookups.SetLimit(lookupsAtOnce)
-	for i, id := range backfills {
-		if id != "" && matches[i].Joins == nil {
-			lookups.Go(func() (err error) {
-				matches[i].Joins, err = c.lookUpAdvert(ctx, id)
-				return err
-			})
-		}
-	}
-	return lookups.Wait()
-}
-
-func (p *Proposal) join(opening *omwire.Opening, backfillID, deployment string) {
-	switch {
-	case opening != nil && opening.Deployment == deployment && opening.MatchID != "":
-		p.Joins = &Opening{MatchID: opening.MatchID, AdvertID: opening.AdvertID, Revision: opening.Revision}
-	case opening != nil || backfillID != "":
-		p.Foreign++
-	}
 }

@@ -9,7 +9,9 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/mmf"
 )
 
 // The core takes 4 MiB a message, so long calls are cut into batches.
@@ -127,12 +129,18 @@ func assignRequests(assignments []Assignment) []*openmatch.AssignTicketsRequest 
 	return requests
 }
 
-// CopyIDs lists the deployment's copies that are neither pending nor assigned.
-func (c *Client) CopyIDs(ctx context.Context) ([]string, error) {
-	return c.idsWithTag(ctx, omwire.DeploymentTag(c.deployment))
+// Pass returns what a pass over the playlist would see now, open matches included. The caller sets its time.
+func (c *Client) Pass(ctx context.Context, p *playlist.Playlist) (mmf.Pass, error) {
+	pool, err := omwire.ReadPass(ctx, c.query, omwire.PlaylistPools(c.deployment, p.ID), p, c.deployment)
+	if err != nil {
+		return mmf.Pass{}, err
+	}
+	return mmf.Pass{Playlist: p, Tickets: pool.Tickets, Open: pool.Open}, pool.OpenFault
 }
 
-func (c *Client) idsWithTag(ctx context.Context, tag string) ([]string, error) {
+// CopyIDs lists the deployment's copies that are neither pending nor assigned.
+func (c *Client) CopyIDs(ctx context.Context) ([]string, error) {
+	tag := omwire.DeploymentTag(c.deployment)
 	var ids []string
 	stream, err := openmatch.NewQueryServiceClient(c.query).QueryTicketIds(ctx, &openmatch.QueryTicketIdsRequest{Pool: omwire.TaggedPool(tag, tag)})
 	if err == nil {

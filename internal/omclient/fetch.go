@@ -81,7 +81,7 @@ func (c *Client) Fetch(ctx context.Context, p *playlist.Playlist, function strin
 	if err != nil {
 		err = fmt.Errorf("fetch matches for playlist %q from %s: %w", p.ID, function, err)
 	}
-	err = errors.Join(err, c.lookUpBareTickets(ctx, matches), c.lookUpBareAdverts(ctx, matches, backfills))
+	err = errors.Join(err, c.lookUpBare(ctx, matches, backfills))
 	for i, match := range matches {
 		proposals[i].fill(match, c.deployment)
 		proposals[i].join(match.Joins, backfills[i], c.deployment)
@@ -102,14 +102,20 @@ func functionConfig(address string) (*openmatch.FunctionConfig, error) {
 	return &openmatch.FunctionConfig{Host: host, Port: int32(port)}, nil
 }
 
-// lookUpBareTickets reads from the core each ticket that came without Lineup's extension.
-func (c *Client) lookUpBareTickets(ctx context.Context, matches []omwire.Match) error {
+// lookUpBare reads from the core each ticket, and each joined backfill, that came without Lineup's extension.
+func (c *Client) lookUpBare(ctx context.Context, matches []omwire.Match, backfills []string) error {
 	// Copies that stay unread cannot be released, so this outlives a fetch that was cut off.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lookupTimeout)
 	defer cancel()
 	var lookups errgroup.Group
 	lookups.SetLimit(lookupsAtOnce)
-	for _, match := range matches {
+	for m, match := range matches {
+		if backfills[m] != "" && match.Joins == nil {
+			lookups.Go(func() (err error) {
+				matches[m].Joins, err = c.lookUpAdvert(ctx, backfills[m])
+				return err
+			})
+		}
 		for i, ticket := range match.Tickets {
 			if ticket.LineupID != "" || ticket.OpenMatchID == "" {
 				continue
@@ -145,5 +151,14 @@ func (p *Proposal) fill(match omwire.Match, deployment string) {
 			seated.TicketIDs = append(seated.TicketIDs, ticketIDs[copyID])
 		}
 		p.Sides = append(p.Sides, seated)
+	}
+}
+
+func (p *Proposal) join(opening *omwire.Opening, backfillID, deployment string) {
+	switch {
+	case opening != nil && opening.Deployment == deployment && opening.MatchID != "":
+		p.Joins = &Opening{MatchID: opening.MatchID, AdvertID: opening.AdvertID, Revision: opening.Revision}
+	case opening != nil || backfillID != "":
+		p.Foreign++
 	}
 }
