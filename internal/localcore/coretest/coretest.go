@@ -21,13 +21,13 @@ func Quiet() *logrus.Logger {
 }
 
 // Serve starts a server with the services that register adds, and returns its address.
-func Serve(tb testing.TB, register func(grpc.ServiceRegistrar)) string {
+func Serve(tb testing.TB, register func(grpc.ServiceRegistrar), options ...grpc.ServerOption) string {
 	tb.Helper()
 	listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		tb.Fatal(err)
 	}
-	server := rpc.NewServer(Quiet(), nil)
+	server := rpc.NewServer(Quiet(), nil, options...)
 	register(server)
 	go server.Serve(listener) //nolint:errcheck // A failure shows in the test's calls.
 	tb.Cleanup(server.Stop)
