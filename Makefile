@@ -4,9 +4,9 @@ GOLANGCI := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.
 
 GENERATED := '*.pb.go' '*.pb.gw.go' '*.swagger.json'
 
-.PHONY: verify lint test generate check-generated dist
+.PHONY: verify lint test generate check-generated breaking baseline dist
 
-verify: lint check-generated test
+verify: lint breaking check-generated test
 
 lint:
 	go build ./...
@@ -18,6 +18,15 @@ lint:
 
 test:
 	go test -race ./...
+
+# The API and the stored records may only grow from what api/baseline holds. Refresh it at each release.
+breaking:
+	$(BUF) breaking api --against api/baseline/api.binpb
+	$(BUF) breaking internal --against api/baseline/records.binpb --exclude-imports
+
+baseline:
+	$(BUF) build api --exclude-source-info -o api/baseline/api.binpb
+	$(BUF) build internal --exclude-source-info -o api/baseline/records.binpb
 
 generate:
 	$(BUF) format --write
