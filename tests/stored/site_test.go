@@ -15,7 +15,6 @@ import (
 	"github.com/lineup-mm/lineup/director"
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/director/allocator/none"
-	"github.com/lineup-mm/lineup/director/allocator/static"
 	"github.com/lineup-mm/lineup/evaluator"
 	"github.com/lineup-mm/lineup/frontend"
 	"github.com/lineup-mm/lineup/internal/ledger"
@@ -23,6 +22,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/localcore/coretest"
 	"github.com/lineup-mm/lineup/internal/metrics"
 	"github.com/lineup-mm/lineup/internal/omclient"
+	"github.com/lineup-mm/lineup/internal/staticallocator"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/server"
@@ -68,7 +68,7 @@ func newSite(t *testing.T, data store.Store, config []byte, now time.Time) *site
 		}),
 		NewAllocator: func(spec *playlist.Allocator) (allocator.Allocator, error) {
 			if spec.Type == playlist.StaticAllocator {
-				return keepsServers{static.New(l, spec)}, nil
+				return keepsServers{staticallocator.New(l, spec)}, nil
 			}
 			return none.Allocator{}, nil
 		},
