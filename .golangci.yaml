@@ -9,6 +9,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - gocognit
     - gocritic
     - misspell
@@ -32,22 +33,85 @@ linters:
       require-specific: true
     depguard:
       rules:
-        # Services meet through api/, the store and the pure packages. Only the CLI wires them together.
-        services:
+        # Services meet through api/, the store and the pure packages.
+        wiring:
           files: [$all, "!$test", "!**/internal/cli/**"]
           deny:
-            - pkg: github.com/lineup-mm/lineup/frontend$
-            - pkg: github.com/lineup-mm/lineup/director$
-            - pkg: github.com/lineup-mm/lineup/evaluator$
-            - pkg: github.com/lineup-mm/lineup/ratingsvc$
-            - pkg: github.com/lineup-mm/lineup/mmf/server$
+            - {pkg: github.com/lineup-mm/lineup/frontend$, desc: &wiring only internal/cli wires services and allocators together}
+            - {pkg: github.com/lineup-mm/lineup/director$, desc: *wiring}
+            - {pkg: github.com/lineup-mm/lineup/evaluator$, desc: *wiring}
+            - {pkg: github.com/lineup-mm/lineup/ratingsvc$, desc: *wiring}
+            - {pkg: github.com/lineup-mm/lineup/mmf/server$, desc: *wiring}
+            - {pkg: github.com/lineup-mm/lineup/director/allocator/agones$, desc: *wiring}
+            - {pkg: github.com/lineup-mm/lineup/director/allocator/none$, desc: *wiring}
+            - {pkg: github.com/lineup-mm/lineup/director/allocator/webhook$, desc: *wiring}
+            - {pkg: github.com/lineup-mm/lineup/internal/staticallocator$, desc: *wiring}
+        # What is not listed may do I/O. A name with no $ stands for the packages below it too.
+        pure:
+          list-mode: strict
+          files:
+            - "**/mmf/*.go"
+            - "**/mmf/**/*.go"
+            - "**/internal/{entrant,lifecycle,ruleset,spelling}/*.go"
+            - "**/ratingsvc/glicko2/*.go"
+            - "!**/mmf/{server,mmftest,internal/sketch}/**"
+            - "!$test"
+          allow:
+            - bytes$
+            - cmp$
+            - container
+            - context$
+            - crypto/subtle$
+            - encoding
+            - errors$
+            - fmt$
+            - iter$
+            - maps$
+            - math$
+            - math/bits$
+            - math/rand/v2$
+            - slices$
+            - sort$
+            - strconv$
+            - strings$
+            - time$
+            - unicode
+            - github.com/agnivade/levenshtein$
+            - github.com/lineup-mm/lineup/api/lineup/v1$
+            - github.com/lineup-mm/lineup/api/playlist$
+            - github.com/lineup-mm/lineup/internal/entrant$
+            - github.com/lineup-mm/lineup/internal/lifecycle/record$
+            - github.com/lineup-mm/lineup/internal/refusal$
+            - github.com/lineup-mm/lineup/internal/ruleset$
+            - github.com/lineup-mm/lineup/internal/spelling$
+            - github.com/lineup-mm/lineup/internal/store$
+            - github.com/lineup-mm/lineup/mmf
+            - github.com/lineup-mm/lineup/ratingsvc/glicko2$
+            - google.golang.org/grpc/codes$
+            - google.golang.org/protobuf
+        open-match:
+          files: ["**/{frontend,director,ratingsvc}/*.go", "**/internal/{ledger,sim,trend,tune}/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/lineup-mm/lineup/api/openmatch$, desc: speak to Open Match through internal/omclient}
         test-doubles:
           files: [$all, "!$test", "!**/redistest/**"]
           deny:
             - pkg: github.com/alicebob/miniredis
               desc: the product never links miniredis
+    # These are the ways out of a pure package that its imports leave open.
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - {pattern: '^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTicker|NewTimer)$', msg: a decision is given the time}
+        - {pattern: '^rand\.(N|(Int|Uint|Float|Norm|Exp)\w*|Perm|Shuffle)$', msg: a decision is given its seed}
+        - {pattern: '^(fmt\.(Print|Scan)\w*|playlist\.Load)$', msg: a decision does no I/O}
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {linters: [forbidigo], path-except: '^(mmf|internal/(entrant|lifecycle|ruleset|spelling)|ratingsvc/glicko2)/'}
+      - {linters: [forbidigo], path: '^mmf/(server|mmftest|internal/sketch)/|_test\.go$'}
+      # It shares out what is left of its context's deadline.
+      - {linters: [forbidigo], path: '^mmf/backfill/', text: time.Until}
 formatters:
   enable: [gofumpt, goimports]
   settings:
