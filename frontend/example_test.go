@@ -1,6 +1,7 @@
 package frontend_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -41,7 +42,7 @@ func Example() {
 		Ledger: records, Config: func() *playlist.Config { return config }, Metrics: metrics.New(), Log: logrus.New(),
 	})
 	reply := httptest.NewRecorder()
-	must(service.Handler()).ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "http://localhost/v1/playlists", nil))
+	must(service.Handler()).ServeHTTP(reply, httptest.NewRequestWithContext(context.Background(), http.MethodGet, "http://localhost/v1/playlists", nil))
 
 	var listed lineupv1.ListPlaylistsResponse
 	must(0, protojson.Unmarshal(reply.Body.Bytes(), &listed))
