@@ -9,6 +9,7 @@ plugins:
     opt:
       - module=github.com/lineup-mm/lineup
       - grpc_api_configuration=api/lineup/v1/routes.yaml
+      - omit_package_doc=true
   - local: [go, run, github.com/grpc-ecosystem/grpc-gateway/v2/protoc-gen-openapiv2@v2.34.0]
     out: api/lineup/v1
     strategy: all
