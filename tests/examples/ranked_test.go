@@ -46,7 +46,7 @@ func TestRanked(t *testing.T) {
 	tickets := append(solos("solo", "1.0", "damage", "damage", "support", "support"),
 		queue("trio", "1.0", "tank", "damage", "support"), queue("duo", "1.0", "damage", "support"))
 	spare := queue("spare", "1.0", "damage")
-	equal(t, "the wait for autofill", matchesAfter(g.explain(spare, 14)), 2*time.Minute)
+	equal(t, "the wait for autofill", matchesAfter(g.explain(tickets[0], 14)), 2*time.Minute)
 	spare.Cancel()
 
 	tickets = append(tickets, queue("tank", "1.0", "tank"))
