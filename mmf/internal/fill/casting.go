@@ -106,8 +106,13 @@ func (s *Searcher) fillRole(role int, g *group) (willing int) {
 				return willing
 			}
 		}
-		if reader.skipped {
-			willing = s.seats // there is no knowing
+		// Parties that there was no room for still count, until there are enough to prove nothing.
+		for ; reader.skipped && willing < seats*len(r.casting.sides); reader.nextParty++ {
+			c := s.peek(reader.parties, reader.nextParty, s.alone().window)
+			if c == nil {
+				break
+			}
+			willing += min(countWilling(r.table.WishesOf(c.Ticket), role), seats)
 		}
 	}
 	return willing

@@ -93,6 +93,9 @@ func (s *Searcher) find(request *Request, goal shape.Goal, source Source) *seat.
 		s.queues[shelf] = queue{candidates: s.queues[shelf].candidates[:0]}
 	}
 	s.drawnFrom = s.drawnFrom[:0]
+	if s.leavesOut(s.anchor) {
+		return nil
+	}
 	s.allow(request.Effort)
 	players := request.Most
 	if request.Fewest < request.Most {

@@ -43,7 +43,7 @@ func (s *Searcher) peek(size, position int, reach float64) *Candidate {
 		q.candidates = append(q.candidates, Candidate{})
 		drawn := &q.candidates[len(q.candidates)-1]
 		q.drained = !s.source.Next(size, drawn)
-		if q.drained || s.request.Mutual && drawn.Distance > drawn.Window || s.ruled.tooNew(drawn) {
+		if q.drained || s.request.Mutual && drawn.Distance > drawn.Window || s.leavesOut(drawn.Ticket) {
 			q.candidates = q.candidates[:len(q.candidates)-1]
 			if q.drained || !s.spend() {
 				return nil

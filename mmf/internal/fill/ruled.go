@@ -116,9 +116,13 @@ func (s *Searcher) attempts(yield func(narrow *shape.Shape) bool) {
 	}
 }
 
-// tooNew reports whether the search in hand leaves a candidate out for its wait.
-func (r *ruled) tooNew(c *Candidate) bool {
-	return r != nil && r.senior > 0 && r.table.WaitOf(c.Ticket) < r.senior
+// leavesOut reports whether a ticket is too new for the search in hand, or too far away. A later search may take it.
+func (s *Searcher) leavesOut(ticket int32) bool {
+	r := s.ruled
+	if r == nil || r.table.Set.Algorithm.ByOldest {
+		return false
+	}
+	return r.senior > 0 && r.table.WaitOf(ticket) < r.senior || r.table.TooFar(ticket, s.request.Region, r.senior)
 }
 
 // mayShare reports whether the party and those chosen break no rule on who is in a match that more players could not mend.
@@ -143,7 +147,7 @@ func (s *Searcher) mayBeSeated() bool {
 	case r == nil || !r.bySide:
 		return true
 	case r.table.Has(judge.Sided|judge.SoFar) && len(s.chosen) <= fewParties:
-		return s.seater.CompatibleIn(s.request.Region, s.chosen, s.players)
+		return s.seater.HasRolesFor(s.chosen) && s.seater.CompatibleIn(s.request.Region, s.chosen, s.players)
 	default:
 		return s.seater.HasRolesFor(s.chosen)
 	}

@@ -106,7 +106,7 @@ func (t *Table) gather(path *ruleset.Expr, into *nest) {
 	if !path.Shape.Owned {
 		into.endGroup()
 	}
-	t.Work += 1 + len(into.items)/16
+	t.Work += 2 + len(into.items)/4
 }
 
 func (t *Table) gatherTicket(path *ruleset.Expr, r *row, into *nest) {

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
@@ -67,17 +68,21 @@ func Reaches(p *playlist.Playlist, ticket *mmf.Ticket, region string, waited tim
 	if set.Algorithm.ByOldest {
 		waited = ruleset.Forever // an older ticket may bring it in
 	}
+	return !beyond(set, ticket, region, func(limit ruleset.Schedule) float64 { return limit.Highest(waited) })
+}
+
+// TooFar reports whether a latency rule keeps the ticket out of the region, in a match of the given wait.
+func (t *Table) TooFar(ticket int32, region string, waited time.Duration) bool {
+	return t.latencyExpands && beyond(t.Set, t.tickets[ticket], region, func(limit ruleset.Schedule) float64 { return limit.Ceiling(waited) })
+}
+
+func beyond(set *ruleset.Set, ticket *mmf.Ticket, region string, ceiling func(ruleset.Schedule) float64) bool {
 	var space [8]float64
 	for i := range set.Rules {
 		r := &set.Rules[i]
-		if r.MaxLatency == nil || !r.Enforced {
-			continue
-		}
-		for _, millis := range appendLatencies(space[:0], ticket, region, r.Aggregation) {
-			if millis > r.MaxLatency.Highest(waited)+rounding {
-				return false
-			}
+		if r.MaxLatency != nil && r.Enforced && slices.Max(appendLatencies(space[:0], ticket, region, r.Aggregation)) > ceiling(r.MaxLatency)+rounding {
+			return true
 		}
 	}
-	return true
+	return false
 }

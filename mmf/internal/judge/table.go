@@ -28,7 +28,9 @@ type Table struct {
 	onItsOwn []*ruleset.Rule
 	columns  []int      // those that it fills
 	seats    cast.Seats // of one side
-	solver   cast.Solver
+	// latencyExpands says that Reaches lets in tickets that a match with a newer one would not.
+	latencyExpands bool
+	solver         cast.Solver
 
 	tickets []*mmf.Ticket
 	rows    []row
@@ -67,6 +69,7 @@ func New(p *playlist.Playlist, now time.Time) *Table {
 	t := &Table{Set: set, playlist: p, now: now, words: map[string]float64{}, seats: cast.SeatsOf(p, 1)}
 	for i := range set.Rules {
 		r := &set.Rules[i]
+		t.latencyExpands = t.latencyExpands || changes(r.MaxLatency)
 		for scope := range t.rules {
 			if r.Enforced && Scope(scope).covers(r) {
 				t.rules[scope] = append(t.rules[scope], r)

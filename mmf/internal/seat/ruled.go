@@ -122,7 +122,7 @@ func (s *Seater) lineUp() *judge.Table {
 		}
 		table.Put(side, s.seating.Parties[i].Ticket)
 	}
-	s.Work += 1 + len(s.seating.Sides)/8
+	s.Work += 2 + len(s.seating.Sides)/4
 	return table
 }
 
