@@ -121,12 +121,10 @@ func (s *Set) ColumnFor(attribute int, asked Aggregation) int {
 	column := Column{attribute, Each}
 	if attribute != PlayerIDs && asked != Each {
 		switch a := s.Attributes[attribute]; a.Kind {
-		case Number:
+		case Number, NumberMap:
 			column.Aggregation = firstOf([]Aggregation{Each, Mean, Least, Greatest}, asked, a.Aggregation, Mean)
 		case StringList:
 			column.Aggregation = firstOf([]Aggregation{Each, Union, Intersection}, asked, a.Aggregation, Union)
-		case NumberMap:
-			column.Aggregation = firstOf([]Aggregation{Each, Mean, Least, Greatest}, asked, a.Aggregation, Mean)
 		case String:
 		}
 	}

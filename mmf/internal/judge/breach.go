@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,23 +22,19 @@ type Breach struct {
 }
 
 // Breach returns the first rule in the scope that the line-up breaks, or nil.
-func (t *Table) Breach(scope Scope) *Breach {
-	for _, r := range t.rules[scope] {
-		if v := t.judge(r, scope&SoFar != 0); v.miss > 0 {
-			b := t.breach(r.Name, t.expands(r))
-			b.Measured, b.Allowed = t.inWords(r, v, scope&SoFar != 0)
-			return b
-		}
-	}
-	return nil
-}
+func (t *Table) Breach(scope Scope) *Breach { return t.firstBreach(t.rules[scope], scope&SoFar != 0) }
 
 // RegionBreach is Breach for only the rules that depend on the region.
 func (t *Table) RegionBreach() *Breach {
-	for _, r := range t.rules[Whole|Sided] {
-		if v := t.judge(r, false); v.miss > 0 && t.readsLatency(r) {
+	regional := slices.DeleteFunc(slices.Clone(t.rules[Whole|Sided]), func(r *ruleset.Rule) bool { return !t.readsLatency(r) })
+	return t.firstBreach(regional, false)
+}
+
+func (t *Table) firstBreach(rules []*ruleset.Rule, soFar bool) *Breach {
+	for _, r := range rules {
+		if v := t.judge(r, soFar); v.miss > 0 {
 			b := t.breach(r.Name, t.expands(r))
-			b.Measured, b.Allowed = t.inWords(r, v, false)
+			b.Measured, b.Allowed = t.inWords(r, v, soFar)
 			return b
 		}
 	}
