@@ -81,6 +81,7 @@ linters:
             - github.com/lineup-mm/lineup/api/playlist$
             - github.com/lineup-mm/lineup/internal/entrant$
             - github.com/lineup-mm/lineup/internal/lifecycle/record$
+            - github.com/lineup-mm/lineup/internal/ratings/result$
             - github.com/lineup-mm/lineup/internal/refusal$
             - github.com/lineup-mm/lineup/internal/ruleset$
             - github.com/lineup-mm/lineup/internal/spelling$

@@ -58,7 +58,11 @@ func (w *World) tellTicket(t *record.Ticket, event *lineupv1.TicketEvent) {
 func (w *World) tellMatch(m *record.Match, event *lineupv1.MatchEvent) {
 	event.Number = Newest(m.Events).GetNumber() + 1
 	event.At, event.MatchId, event.State = Timestamp(w.now), m.Id, m.State
-	m.Events = appendKeeping(m.Events, event, keptEvents+keptSeatEvents*len(m.Seats))
+	kept := keptEvents
+	for _, side := range m.Sides {
+		kept += keptSeatEvents * int(side.Size)
+	}
+	m.Events = appendKeeping(m.Events, event, kept)
 	w.appendTo(FeedLog, &lineupv1.FeedEvent{At: event.At, Event: &lineupv1.FeedEvent_Match{Match: event}})
 }
 

@@ -88,6 +88,7 @@ func (w *World) walkOut(m *record.Match, playerID string, reason lineupv1.Reason
 func (w *World) vacate(m *record.Match, seat *record.Seat, state lineupv1.Seat_State, reason lineupv1.Reason) {
 	seat.State = state
 	w.standUp(m, seat)
+	noteDeparture(m, seat)
 	w.tellSeat(m, seat, lineupv1.MatchEvent_PLAYERS_LEFT, reason)
 	w.replaceLostHost(m, lineupv1.Reason_HOST_LEFT)
 	w.seatsChanged(m)
@@ -117,7 +118,7 @@ func (w *World) holdSeat(seat *record.Seat, duration int64) {
 
 // freeOverdueSeats waits to be sure that the server could have reported the player, since a no-show is penalised.
 func (w *World) freeOverdueSeats(m *record.Match) {
-	// Freeing one seat can remove joiners' from the list.
+	// Freeing one seat moves it in the list, and can remove others.
 	for _, seat := range slices.Clone(m.Seats) {
 		if !w.reached(seat.Deadline) {
 			continue

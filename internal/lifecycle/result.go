@@ -20,6 +20,8 @@ func CheckResult(m *record.Match, result *lineupv1.RateResultRequest) (*lineupv1
 		return nil, wrongState(m, "take a result")
 	case result.Playlist != m.Playlist:
 		return nil, refusal.Field("playlist", "match %q was played in %q, not %q", m.Id, m.Playlist, result.Playlist)
+	case outgrewResults(m):
+		return &lineupv1.MatchFacts{UnratedReason: tooManyPlayers}, nil
 	}
 	named := map[string]bool{}
 	for s, side := range result.Sides {

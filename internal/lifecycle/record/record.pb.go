@@ -465,7 +465,7 @@ type Match struct {
 	Quality float64 `protobuf:"fixed64,7,opt,name=quality,proto3" json:"quality,omitempty"`
 	// Every team of a full match, with or without players.
 	Sides []*Side `protobuf:"bytes,8,rep,name=sides,proto3" json:"sides,omitempty"`
-	// Everybody who holds a seat, and everybody who was once sent to the server. A player is here at most once.
+	// Everybody who holds a seat, and the latest to have given one up, in the order they did. A player is here at most once.
 	Seats []*Seat `protobuf:"bytes,9,rep,name=seats,proto3" json:"seats,omitempty"`
 	// The groups of tickets that are not yet assigned, oldest first.
 	Offers    []*Offer `protobuf:"bytes,10,rep,name=offers,proto3" json:"offers,omitempty"`
