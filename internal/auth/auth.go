@@ -17,12 +17,12 @@ import (
 
 // The ways in which Identify refuses. No refusal repeats any part of the credential.
 var (
-	MissingCredential = refusal.Kind{Code: codes.Unauthenticated, Reason: "MISSING_CREDENTIAL"}
+	missingCredential = refusal.Kind{Code: codes.Unauthenticated, Reason: "MISSING_CREDENTIAL"}
 	InvalidCredential = refusal.Kind{Code: codes.Unauthenticated, Reason: "INVALID_CREDENTIAL"}
-	// TokenExpired is for a token with no other fault, so that a fresh one will do.
-	TokenExpired = refusal.Kind{Code: codes.Unauthenticated, Reason: "TOKEN_EXPIRED"}
-	// KeysUnavailable means that the JWKS has never been fetched. The same token may pass later.
-	KeysUnavailable = refusal.Kind{Code: codes.Unauthenticated, Reason: "SIGNING_KEYS_UNAVAILABLE"}
+	// tokenExpired is for a token with no other fault, so that a fresh one will do.
+	tokenExpired = refusal.Kind{Code: codes.Unauthenticated, Reason: "TOKEN_EXPIRED"}
+	// keysUnavailable means that the JWKS has never been fetched. The same token may pass later.
+	keysUnavailable = refusal.Kind{Code: codes.Unauthenticated, Reason: "SIGNING_KEYS_UNAVAILABLE"}
 )
 
 // The issuer and the audience of players' tokens, unless Options says otherwise.
@@ -101,7 +101,7 @@ func (a *Authenticator) Identify(ctx context.Context, authorization string) (Cal
 	bearer := strings.EqualFold(scheme, "Bearer")
 	switch {
 	case scheme == "", bearer && credential == "":
-		return Caller{}, MissingCredential.Errorf("this call needs a key or a token: send the header 'Authorization: Bearer ...'")
+		return Caller{}, missingCredential.Errorf("this call needs a key or a token: send the header 'Authorization: Bearer ...'")
 	case !bearer:
 		return Caller{}, InvalidCredential.Errorf("the Authorization header must be the word Bearer, a space, and a key or a token")
 	case len(credential) > maxCredential:

@@ -206,7 +206,7 @@ func TestAProviderThatIsDownAtStartIsRetried(t *testing.T) {
 	p := newProvider(t, down)
 	h := start(t, Options{JWKS: p.url, BackendKeys: values(keyA)})
 	h.accepts(keyA, Backend)
-	h.refuses(h.signedBy(s, "ES256"), KeysUnavailable, "try again")
+	h.refuses(h.signedBy(s, "ES256"), keysUnavailable, "try again")
 	if logged := h.logged(logrus.ErrorLevel); strings.Count(logged, "status 503") != 1 {
 		t.Errorf("want the fault once, got:\n%s", logged)
 	}

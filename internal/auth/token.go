@@ -111,7 +111,7 @@ func (c *tokenChecker) check(ctx context.Context, token string) (string, error) 
 func (c *tokenChecker) refuseUnverified(err error) error {
 	switch {
 	case errors.Is(err, errNoKeysYet):
-		return KeysUnavailable.Errorf("the keys that check tokens could not be fetched yet; try again shortly")
+		return keysUnavailable.Errorf("the keys that check tokens could not be fetched yet; try again shortly")
 	case errors.Is(err, errAlgorithm):
 		return InvalidCredential.Errorf("the token's algorithm must be one of %s", strings.Join(c.algorithms, ", "))
 	case errors.Is(err, errCriticalHeader):
@@ -138,7 +138,7 @@ func (c *tokenChecker) refuseClaims(claims *jwt.RegisteredClaims, err error) err
 	case claims.ExpiresAt == nil:
 		return InvalidCredential.Errorf("the token has no expiry (exp)")
 	case errors.Is(err, jwt.ErrTokenExpired):
-		return TokenExpired.Errorf("the token has expired; get a new one")
+		return tokenExpired.Errorf("the token has expired; get a new one")
 	default:
 		return InvalidCredential.Errorf("the token is not valid yet (nbf)")
 	}

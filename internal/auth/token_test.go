@@ -48,8 +48,8 @@ func TestClaims(t *testing.T) {
 		"numbered token":        {change: jwt.MapClaims{"jti": 7}},
 		"player in capitals":    {jwt.MapClaims{"sub": nil, "SUB": "ada"}, InvalidCredential, "must not be empty"},
 		"expiry is a word":      {jwt.MapClaims{"exp": "hush"}, InvalidCredential, "well-formed"},
-		"expired":               {jwt.MapClaims{"exp": in(-30 * time.Second)}, TokenExpired, "expired"},
-		"expired at zero":       {jwt.MapClaims{"exp": 0}, TokenExpired, "expired"},
+		"expired":               {jwt.MapClaims{"exp": in(-30 * time.Second)}, tokenExpired, "expired"},
+		"expired at zero":       {jwt.MapClaims{"exp": 0}, tokenExpired, "expired"},
 		"expired and foreign":   {jwt.MapClaims{"exp": in(-time.Hour), "aud": "hush"}, InvalidCredential, "audience"},
 		"early":                 {jwt.MapClaims{"nbf": in(time.Minute)}, InvalidCredential, "not valid yet"},
 		"no expiry":             {jwt.MapClaims{"exp": nil}, InvalidCredential, "no expiry"},
@@ -97,7 +97,7 @@ func TestMint(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	h.clock.Advance(time.Second)
-	h.refuses(token, TokenExpired, "")
+	h.refuses(token, tokenExpired, "")
 	h.refuses(h.signedWith(secretB), InvalidCredential, `"studio"`)
 
 	if _, err := Mint(Options{}, "ada", time.Hour); !errors.Is(err, ErrNoSecret) {
