@@ -28,7 +28,7 @@ func (s *matchmaking) ListPlaylists(ctx context.Context, _ *lineupv1.ListPlaylis
 		}
 		shown := &lineupv1.Playlist{
 			Id: p.ID, Description: p.Description, MaxPartySize: uint32(p.Party.MaxSize), Maps: p.Maps,
-			Ranked: lifecycle.Ranked(p), PlayersWaiting: uint32(waiting), PausedBecause: controls.Paused[p.ID],
+			Ranked: p.Rating.HasLeaderboard(), PlayersWaiting: uint32(waiting), PausedBecause: controls.Paused[p.ID],
 		}
 		shown.TypicalWait, _ = s.waits.estimate(ctx, p.ID, func(*record.Waits_Wait) bool { return true })
 		for _, side := range p.Sides() {

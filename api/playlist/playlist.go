@@ -185,3 +185,6 @@ type Rating struct {
 	// From names the playlist whose ratings this one matches on and never moves. Empty means its own.
 	From string
 }
+
+// HasLeaderboard reports whether the playlist's matches move ratings that its players see. One that borrows its ratings moves none.
+func (r Rating) HasLeaderboard() bool { return r.Ranked && r.From == "" }

@@ -40,16 +40,13 @@ func (w *World) found(m *record.Match, proposal Proposal, seated mmf.Proposal, t
 	}
 }
 
-// Ranked reports whether a playlist's matches move ratings that its players see. One that borrows its ratings moves none.
-func Ranked(p *playlist.Playlist) bool { return p.Rating.Ranked && p.Rating.From == "" }
-
 func rulesOf(p *playlist.Playlist, allocator *playlist.Allocator) *record.Rules {
 	snapshot := &record.Rules{
 		AcceptTimeout:     p.Accept.Timeout.Microseconds(),
 		ForgiveAfter:      p.Accept.ForgiveAfter.Microseconds(),
 		NoRematch:         p.NoRematch.Microseconds(),
 		MaxDuration:       p.Server.MaxDuration.Microseconds(),
-		Ranked:            Ranked(p),
+		Ranked:            p.Rating.HasLeaderboard(),
 		AllocatorType:     string(allocator.Type),
 		AllocationTimeout: allocator.Timeout.Microseconds(),
 		AnswerTimeout:     allocator.AnswerTimeout.Microseconds(),

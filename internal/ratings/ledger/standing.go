@@ -53,7 +53,7 @@ func prefixed(prefix string, ids []string) []string {
 
 func (l *Ledger) standingAt(s *record.Standing, at int64) Standing {
 	standing := Standing{Skill: skillAt(s, at, l.settings.Period), Season: s.GetSeason(), Games: s.GetGames()}
-	if hasLeaderboard(l.settings) {
+	if l.settings.HasLeaderboard() {
 		standing.PlacementGamesLeft = max(int32(l.settings.PlacementGames)-s.GetGames(), 0)
 	}
 	if s.LastPlayedAt != nil {
@@ -89,14 +89,10 @@ func skillAt(s *record.Standing, at int64, period time.Duration) glicko2.Skill {
 	return s.GetSkill().Plain().AfterAbsence(float64(at-s.GetAsOf()) * float64(time.Millisecond) / float64(period))
 }
 
-func hasLeaderboard(settings playlist.Rating) bool {
-	return settings.Ranked && settings.From == ""
-}
-
 // boardEntry returns a standing's entry on its season's leaderboard at a time, and whether it belongs there.
 // Indexes ascend, so the score is the shown rating negated.
 func boardEntry(playerID string, s *record.Standing, settings playlist.Rating, at int64) (store.IndexChange, bool) {
 	entry := store.Entry{Member: playerID, Score: -skillAt(s, at, settings.Period).Shown()}
-	placed := hasLeaderboard(settings) && int(s.GetGames()) >= settings.PlacementGames
+	placed := settings.HasLeaderboard() && int(s.GetGames()) >= settings.PlacementGames
 	return store.IndexChange{Index: boardIndex(s.GetSeason()), Entry: entry}, placed
 }
