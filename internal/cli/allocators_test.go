@@ -34,16 +34,12 @@ playlists:
 
 func TestCheckDescribesAllocatorsAndWarnsOfMissingFiles(t *testing.T) {
 	path, fault := writeAllocatorConfig(t)
-	var out, warnings strings.Builder
-	root := newRoot()
-	root.SetArgs([]string{"check", path})
-	root.SetOut(&out)
-	root.SetErr(&warnings)
-	if err := root.Execute(); err != nil {
+	out, warnings, err := runLineup(t, "", "check", path)
+	if err != nil {
 		t.Fatal(err)
 	}
-	if got := warnings.String(); !strings.HasPrefix(got, "warning: on this machine, "+fault) || strings.Count(got, "\n") != 1 {
-		t.Errorf("got warnings %q, want only %q", got, fault)
+	if !strings.HasPrefix(warnings, "warning: on this machine, "+fault) || strings.Count(warnings, "\n") != 1 {
+		t.Errorf("got warnings %q, want only %q", warnings, fault)
 	}
 	for _, want := range []string{
 		"from Agones at eu.test for eu, rest.test for the rest\n",
@@ -51,8 +47,8 @@ func TestCheckDescribesAllocatorsAndWarnsOfMissingFiles(t *testing.T) {
 		"one of the players hosts, and has 15s to report an address\n",
 		"one that does not confirm within 5s is passed over for 30s\n",
 	} {
-		if !strings.Contains(out.String(), want) {
-			t.Errorf("no %q in:\n%s", want, &out)
+		if !strings.Contains(out, want) {
+			t.Errorf("no %q in:\n%s", want, out)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
@@ -12,7 +11,7 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 )
 
-func checkCommands(log logrus.FieldLogger) []*cobra.Command {
+func checkCommand(log logrus.FieldLogger) *cobra.Command {
 	var ruleSet string
 	check := &cobra.Command{
 		Use:   "check FILE",
@@ -30,9 +29,11 @@ func checkCommands(log logrus.FieldLogger) []*cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if ruleSet != "" {
-				return checkRuleSet(ruleSet, cmd.InOrStdin(), cmd.OutOrStdout())
+				return checkRuleSet(cmd, ruleSet)
 			}
-			config, err := loadForCheck(args[0], cmd.InOrStdin())
+			config, err := readDocument(cmd, args[0], func(name string, data []byte) (*playlist.Config, error) {
+				return playlist.Parse(name, data, withBuiltinFunctions())
+			})
 			if err != nil {
 				// Each fault starts its own line, where editors look for file:line.
 				return fmt.Errorf("the config cannot be used:\n%w", err)
@@ -45,39 +46,27 @@ func checkCommands(log logrus.FieldLogger) []*cobra.Command {
 		},
 	}
 	check.Flags().StringVar(&ruleSet, "ruleset", "", "check the rule set in this `FILE`, in place of a config")
-	return []*cobra.Command{check}
+	return check
 }
 
-func loadForCheck(path string, stdin io.Reader) (*playlist.Config, error) {
-	name, data, err := readForCheck(path, stdin)
-	if err != nil {
-		return nil, err
-	}
-	return playlist.Parse(name, data, withBuiltinFunctions())
-}
-
-func checkRuleSet(path string, stdin io.Reader, out io.Writer) error {
-	name, data, err := readForCheck(path, stdin)
-	var p *playlist.Playlist
-	if err == nil {
-		p, err = playlist.ParseRuleSet("ruleset", name, data)
-	}
+func checkRuleSet(cmd *cobra.Command, path string) error {
+	p, err := readDocument(cmd, path, func(name string, data []byte) (*playlist.Playlist, error) {
+		return playlist.ParseRuleSet("ruleset", name, data)
+	})
 	if err != nil {
 		return fmt.Errorf("the rule set cannot be used:\n%w", err)
 	}
-	_, err = io.WriteString(out, describeRuleSetAlone(p))
+	_, err = io.WriteString(cmd.OutOrStdout(), describeRuleSetAlone(p))
 	return err
 }
 
-func readForCheck(path string, in io.Reader) (name string, data []byte, err error) {
-	if name = "standard input"; path != "-" {
-		file, err := os.Open(path)
+// readDocument reads one byte more than a config may have, so that parse can refuse a larger one.
+func readDocument[T any](cmd *cobra.Command, path string, parse func(name string, data []byte) (*T, error)) (*T, error) {
+	return readInput(cmd, path, func(name string, file io.Reader) (*T, error) {
+		data, err := io.ReadAll(io.LimitReader(file, playlist.MaxFileSize+1))
 		if err != nil {
-			return "", nil, err
+			return nil, err
 		}
-		defer file.Close()
-		name, in = path, file
-	}
-	data, err = io.ReadAll(io.LimitReader(in, playlist.MaxFileSize+1))
-	return name, data, err
+		return parse(name, data)
+	})
 }

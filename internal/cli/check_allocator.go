@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/timetext"
 )
 
 func describeAllocator(spec *playlist.Allocator) string {
@@ -17,7 +18,7 @@ func describeAllocator(spec *playlist.Allocator) string {
 	case playlist.WebhookAllocator:
 		return "from the webhook at " + hostOfURL(spec.Webhook.URL)
 	case playlist.ListenAllocator:
-		return "one of the players hosts, and has " + durationInWords(spec.AnswerTimeout) + " to report an address"
+		return "one of the players hosts, and has " + timetext.Days(spec.AnswerTimeout) + " to report an address"
 	}
 	return "none: matches start with no connection"
 }
@@ -29,7 +30,7 @@ func describeStatic(spec *playlist.Allocator) string {
 	}
 	words := fmt.Sprintf("%s on a static list; matches at once: %d", countInWords(len(spec.Servers), "server"), capacity)
 	if spec.Confirm {
-		words += fmt.Sprintf("; one that does not confirm within %s is passed over for %s", durationInWords(spec.AnswerTimeout), durationInWords(spec.SetAside))
+		words += fmt.Sprintf("; one that does not confirm within %s is passed over for %s", timetext.Days(spec.AnswerTimeout), timetext.Days(spec.SetAside))
 	}
 	return words
 }

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/timetext"
 )
 
 // describeConfig says in plain words what a config does, defaults included.
@@ -67,7 +68,7 @@ func describePlaylist(p *playlist.Playlist, allocator *playlist.Allocator) []des
 		{"Ready check", describeAccept(p.Accept)},
 		{"Maps", strings.Join(p.Maps, ", ")},
 		{"Servers", describeAllocator(allocator)},
-		{"Match", "ends after " + durationInWords(p.Server.MaxDuration) + " at the latest" +
+		{"Match", "ends after " + timetext.Days(p.Server.MaxDuration) + " at the latest" +
 			describeLimit("; players have %s to join", p.Server.Reservation, "") +
 			describeLimit("; a dropped player's seat is held for %s", p.Server.Reconnect, "")},
 		{"Backfill", describeBackfill(p)},
@@ -95,7 +96,7 @@ func describeShortHanded(p *playlist.Playlist) string {
 	if p.ShortHanded.Mode == playlist.Wait || least == describeTeams(p.Teams) {
 		return "never: only full matches start"
 	}
-	words := fmt.Sprintf("after %s, as few as %s may start, ", durationInWords(p.ShortHanded.After), least)
+	words := fmt.Sprintf("after %s, as few as %s may start, ", timetext.Days(p.ShortHanded.After), least)
 	switch {
 	case p.RuleSet != nil && p.ShortHanded.MaxImbalance >= p.Party.MaxSize:
 		words = describeLimit("after %s, ", p.ShortHanded.After, "") + "a match may start with the rule set's minimums"
@@ -166,7 +167,7 @@ func describeRamp(r playlist.Ramp, unit string) string {
 	seconds := math.Abs(r.Limit-r.Start) / r.PerSecond
 	wait := "more than a year"
 	if seconds <= (365 * 24 * time.Hour).Seconds() {
-		wait = durationInWords(time.Duration(seconds * float64(time.Second)).Round(100 * time.Millisecond))
+		wait = timetext.Days(time.Duration(seconds * float64(time.Second)).Round(100 * time.Millisecond))
 	}
 	return fmt.Sprintf("%s at first, reaching %s%s after %s", start, numberInWords(r.Limit), unit, wait)
 }
@@ -187,15 +188,15 @@ func describeAccept(accept playlist.Accept) string {
 	if accept.Timeout == 0 {
 		return "none: matches start at once"
 	}
-	words := durationInWords(accept.Timeout) + " to accept; "
+	words := timetext.Days(accept.Timeout) + " to accept; "
 	if len(accept.Cooldowns) == 0 {
 		return words + "no cooldown for those who do not"
 	}
 	cooldowns := make([]string, len(accept.Cooldowns))
 	for i, cooldown := range accept.Cooldowns {
-		cooldowns[i] = durationInWords(cooldown)
+		cooldowns[i] = timetext.Days(cooldown)
 	}
-	return fmt.Sprintf("%swhoever does not sits out %s; forgiven after %s", words, strings.Join(cooldowns, ", then "), durationInWords(accept.ForgiveAfter))
+	return fmt.Sprintf("%swhoever does not sits out %s; forgiven after %s", words, strings.Join(cooldowns, ", then "), timetext.Days(accept.ForgiveAfter))
 }
 
 func describeBackfill(p *playlist.Playlist) string {
@@ -203,7 +204,7 @@ func describeBackfill(p *playlist.Playlist) string {
 	if p.Backfill == playlist.AutoBackfill {
 		when = "whenever a seat is empty"
 	}
-	return when + ", until the server is silent for " + durationInWords(p.Server.SilentAfter)
+	return when + ", until the server is silent for " + timetext.Days(p.Server.SilentAfter)
 }
 
 func describeRating(rating playlist.Rating) string {
@@ -214,7 +215,7 @@ func describeRating(rating playlist.Rating) string {
 	if rating.Ranked {
 		words = "ranked, with a place on the leaderboard after " + countInWords(rating.PlacementGames, "game")
 	}
-	return fmt.Sprintf("%s (tau %s, period %s)", words, numberInWords(rating.Tau), durationInWords(rating.Period))
+	return fmt.Sprintf("%s (tau %s, period %s)", words, numberInWords(rating.Tau), timetext.Days(rating.Period))
 }
 
 // describeLimit words a duration that zero turns off.
@@ -222,7 +223,7 @@ func describeLimit(format string, limit time.Duration, whenOff string) string {
 	if limit == 0 {
 		return whenOff
 	}
-	return fmt.Sprintf(format, durationInWords(limit))
+	return fmt.Sprintf(format, timetext.Days(limit))
 }
 
 func countInWords(n int, noun string) string {
@@ -234,22 +235,4 @@ func countInWords(n int, noun string) string {
 
 func numberInWords(n float64) string {
 	return strconv.FormatFloat(n, 'f', -1, 64)
-}
-
-// durationInWords spells a duration as the config file would: 14d or 2h, not 336h0m0s or 2h0m0s.
-func durationInWords(d time.Duration) string {
-	var words string
-	for _, unit := range []struct {
-		length time.Duration
-		letter string
-	}{{24 * time.Hour, "d"}, {time.Hour, "h"}, {time.Minute, "m"}} {
-		if d >= unit.length {
-			words += fmt.Sprintf("%d%s", d/unit.length, unit.letter)
-			d %= unit.length
-		}
-	}
-	if d > 0 || words == "" {
-		words += d.String()
-	}
-	return words
 }

@@ -44,12 +44,12 @@ func TestCheckSaysWhatEachRuleMeans(t *testing.T) {
   Rule          Playable: This must hold: Talk or Ping.
   Expansions    follow the wait of a match's oldest ticket
 `
-	got, err := runCheckCommand(raidRules, "--ruleset", "-")
+	got, _, err := runLineup(t, raidRules, "check", "--ruleset", "-")
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("%v (-want +got)\n%s", err, diff)
 	}
 
-	inConfig, err := runCheckCommand(`{"playlists": [{"id": "raid", "ruleset": `+raidRules+`}]}`, "-")
+	inConfig, _, err := runLineup(t, `{"playlists": [{"id": "raid", "ruleset": `+raidRules+`}]}`, "check", "-")
 	if _, topics, _ := strings.Cut(want, "\n\n"); err != nil || !strings.Contains(inConfig, topics) {
 		t.Errorf("a config's playlist is described otherwise (%v):\n%s", err, inConfig)
 	}
@@ -65,7 +65,7 @@ func TestCheckRefusesABadRuleSet(t *testing.T) {
 		path + ".missing":        {"--ruleset", path + ".missing"},
 		"or else --ruleset FILE": {"--ruleset", path, "lineup.yaml"},
 	} {
-		if out, err := runCheckCommand("", args...); err == nil || !strings.Contains(err.Error(), want) || out != "" {
+		if out, _, err := runLineup(t, "", append([]string{"check"}, args...)...); err == nil || !strings.Contains(err.Error(), want) || out != "" {
 			t.Errorf("check %v printed %q and gave %v; want an error with %q", args, out, err, want)
 		}
 	}

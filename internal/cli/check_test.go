@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,19 +11,8 @@ import (
 	"github.com/spf13/pflag"
 )
 
-func runCheckCommand(stdin string, args ...string) (string, error) {
-	var out strings.Builder
-	root := newRoot()
-	root.SetArgs(append([]string{"check"}, args...))
-	root.SetIn(strings.NewReader(stdin))
-	root.SetOut(&out)
-	root.SetErr(io.Discard)
-	err := root.Execute()
-	return out.String(), err
-}
-
 func TestCheckSaysWhatEachPlaylistDoes(t *testing.T) {
-	got, err := runCheckCommand(`
+	got, _, err := runLineup(t, `
 regions: [{id: eu}, {id: us}]
 playlists:
   - {id: duel, teams: {count: 2, size: 1}}
@@ -47,7 +35,7 @@ playlists:
     server: {reservation: 30s, reconnect: 1m}
     rating: {from: duel}
     allocator: {type: static, servers: [{address: "a:1"}, {address: "a:2", capacity: 4}]}
-`, "-")
+`, "check", "-")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,7 +90,7 @@ func writeFaultyConfig(t *testing.T) string {
 
 func TestCheckListsEachFaultOnItsOwnLine(t *testing.T) {
 	path := writeFaultyConfig(t)
-	out, err := runCheckCommand("", path)
+	out, _, err := runLineup(t, "", "check", path)
 	if err == nil || out != "" {
 		t.Fatalf("got %q, %v", out, err)
 	}
@@ -111,7 +99,7 @@ func TestCheckListsEachFaultOnItsOwnLine(t *testing.T) {
 			t.Errorf("no %q in:\n%v", want, err)
 		}
 	}
-	if _, err := runCheckCommand(""); err == nil || !strings.Contains(err.Error(), "one config file") {
+	if _, _, err := runLine(t, "check"); err == nil || !strings.Contains(err.Error(), "one config file") {
 		t.Errorf("no file gave %v", err)
 	}
 }
@@ -141,7 +129,7 @@ func TestCheckSaysWhenBatchStandsAside(t *testing.T) {
 		if err := os.WriteFile(path, []byte("playlists: [{id: p, function: batch, "+keys+"}]"), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if out, err := lineupSays("check", path); err != nil || strings.Contains(out, "to widening") != want {
+		if out, _, err := runLineup(t, "", "check", path); err != nil || strings.Contains(out, "to widening") != want {
 			t.Errorf("%s: got %s and %v", keys, out, err)
 		}
 	}

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"maps"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -26,7 +24,7 @@ func addCompletion(root *cobra.Command) {
 	}
 	completers := map[string]cobra.CompletionFunc{
 		"config":   cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt),
-		"function": cobra.FixedCompletions(slices.Sorted(maps.Keys(builtinFunctions())), cobra.ShellCompDirectiveNoFileComp),
+		"function": cobra.FixedCompletions(builtinFunctionNames(), cobra.ShellCompDirectiveNoFileComp),
 		"example":  cobra.FixedCompletions(examples.Names(), cobra.ShellCompDirectiveNoFileComp),
 		"playlist": completePlaylist,
 	}

@@ -1,10 +1,12 @@
 package cli
 
 import (
-	"maps"
-	"slices"
+	"cmp"
+	"fmt"
+	"strings"
 
 	"github.com/sirupsen/logrus"
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/lineup-mm/lineup/api/playlist"
@@ -32,6 +34,31 @@ func (f *configFlags) open(log logrus.FieldLogger) (*liveconfig.Source, error) {
 	return liveconfig.Fixed(config), nil
 }
 
-func withBuiltinFunctions() playlist.Option {
-	return playlist.WithFunctions(slices.Collect(maps.Keys(builtinFunctions()))...)
+// choosePlaylist loads a config for an offline command, and returns a copy of one playlist.
+// A config with one playlist needs no id. A function, unless empty, takes the place of the playlist's own.
+func choosePlaylist(cmd *cobra.Command, path, id, function string) (*playlist.Config, *playlist.Playlist, error) {
+	if path == "" {
+		return nil, nil, fmt.Errorf("--config is required; see '%s --help'", cmd.CommandPath())
+	}
+	config, err := playlist.Load(path, withBuiltinFunctions())
+	if err != nil {
+		return nil, nil, err
+	}
+	var ids []string
+	for _, p := range config.Playlists {
+		ids = append(ids, p.ID)
+	}
+	if id == "" && len(ids) > 1 {
+		return nil, nil, fmt.Errorf("--playlist is required; %s has %s", path, strings.Join(ids, ", "))
+	}
+	found := config.Playlist(cmp.Or(id, ids[0]))
+	if found == nil {
+		return nil, nil, fmt.Errorf("%s has no playlist %q; it has %s", path, id, strings.Join(ids, ", "))
+	}
+	p := *found
+	p.Function = cmp.Or(function, p.Function)
+	if _, _, outside := p.FunctionAddress(); !outside && builtinFunctions()[p.Function] == nil {
+		return nil, nil, fmt.Errorf("the function is %q; it must be %s", p.Function, matchFunctionChoices())
+	}
+	return config, &p, nil
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
 
-func (m *matchCommand) printExplanation(ctx context.Context, out io.Writer, pass mmf.Pass) error {
+func (m *offlinePass) printExplanation(ctx context.Context, out io.Writer, pass mmf.Pass) error {
 	e, err := widening.Explain(ctx, pass, m.explain)
 	if err != nil {
 		return err

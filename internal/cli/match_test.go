@@ -47,14 +47,7 @@ func runMatchCommand(t *testing.T, args ...string) (stdout, stderr string, err e
 	if err := os.WriteFile(config, []byte(matchTestConfig), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	var out, errOut strings.Builder
-	root := newRoot()
-	root.SetArgs(append([]string{"match", "--config", config}, args...))
-	root.SetIn(strings.NewReader(matchTestPool))
-	root.SetOut(&out)
-	root.SetErr(&errOut)
-	err = root.ExecuteContext(t.Context())
-	return out.String(), errOut.String(), err
+	return runLineup(t, matchTestPool, append([]string{"match", "--config", config}, args...)...)
 }
 
 func TestMatchPrints(t *testing.T) {

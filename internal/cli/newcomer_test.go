@@ -13,16 +13,6 @@ import (
 	"github.com/lineup-mm/lineup/install/examples"
 )
 
-func lineupSays(args ...string) (string, error) {
-	var out strings.Builder
-	root := newRoot()
-	root.SetArgs(args)
-	root.SetOut(&out)
-	root.SetErr(&out)
-	err := root.Execute()
-	return out.String(), err
-}
-
 // wantRealFlags parses each call of lineup in a shell script.
 func wantRealFlags(t *testing.T, script string) {
 	t.Helper()
@@ -63,16 +53,16 @@ func TestTheManualUsesRealFlags(t *testing.T) {
 func TestInitWritesEachExampleWithItsSchema(t *testing.T) {
 	for _, name := range examples.Names() {
 		path := filepath.Join(t.TempDir(), "new folder", "game.yaml")
-		if _, err := lineupSays("init", "--example", name, path); err != nil {
+		if _, _, err := runLineup(t, "", "init", "--example", name, path); err != nil {
 			t.Fatal(err)
 		}
-		if out, err := lineupSays("check", path); err != nil {
+		if out, _, err := runLineup(t, "", "check", path); err != nil {
 			t.Errorf("%s: %s%v", name, out, err)
 		}
 		config, _ := os.ReadFile(path)
 		named, _, _ := strings.Cut(strings.TrimPrefix(string(config), "# yaml-language-server: $schema="), "\n")
 		written, _ := os.ReadFile(filepath.Join(filepath.Dir(path), named))
-		if printed, err := lineupSays("schema"); err != nil || printed == "" || printed != string(written) {
+		if printed, _, err := runLineup(t, "", "schema"); err != nil || printed == "" || printed != string(written) {
 			t.Errorf("%s: the config points at %q, which is not the schema (%v)", name, named, err)
 		}
 	}
@@ -88,7 +78,7 @@ func TestInitLosesNothing(t *testing.T) {
 		`no example named "nope"; choose`: {"init", "--example", "nope", "other.yaml"},
 		"would hold YAML":                 {"init", "lineup.json"},
 	} {
-		if _, err := lineupSays(args...); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := runLineup(t, "", args...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: %v, want %q", args, err, want)
 		}
 	}
@@ -99,8 +89,8 @@ func TestInitLosesNothing(t *testing.T) {
 }
 
 func TestVersion(t *testing.T) {
-	command, err := lineupSays("version")
-	flag, _ := lineupSays("--version")
+	command, _, err := runLineup(t, "", "version")
+	flag, _, _ := runLineup(t, "", "--version")
 	if err != nil || command != flag || !strings.HasPrefix(command, "lineup version ") || !strings.Contains(command, runtime.Version()) {
 		t.Errorf("got %q and %q: %v", command, flag, err)
 	}
@@ -115,7 +105,7 @@ func TestCompletion(t *testing.T) {
 		"serve\t":                   {"__complete", "ser"},
 		"zsh\t":                     {"__complete", "completion", ""},
 	} {
-		if got, err := lineupSays(args...); err != nil || !strings.Contains(got, want) {
+		if got, _, err := runLineup(t, "", args...); err != nil || !strings.Contains(got, want) {
 			t.Errorf("%v: got %.200q (%v), want %q", args, got, err, want)
 		}
 	}

@@ -3,13 +3,9 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"strings"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -20,7 +16,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/store"
 )
 
-func ratingsCommands(log logrus.FieldLogger) []*cobra.Command {
+func ratingsCommand(log logrus.FieldLogger) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ratings",
 		Short: "Seed, test, move and manage ratings",
@@ -35,7 +31,7 @@ func ratingsCommands(log logrus.FieldLogger) []*cobra.Command {
 		ratingsBacktestCommand(), ratingsReplayCommand(log),
 		ratingsExportCommand(log), ratingsImportCommand(log),
 		ratingsSeasonCommand(log), ratingsSetCommand(log), ratingsEraseCommand(log))
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 // playlistRatingsFlags names one playlist's ratings.
@@ -51,7 +47,7 @@ func (f *playlistRatingsFlags) register(flags *pflag.FlagSet) {
 }
 
 // check finds what is wrong with the flags before any work is done, and returns the config's settings, if there is one.
-func (f *playlistRatingsFlags) check() (*playlist.Rating, error) {
+func (f *playlistRatingsFlags) check(cmd *cobra.Command) (*playlist.Rating, error) {
 	if f.playlist == "" {
 		return nil, errors.New("--playlist is required")
 	}
@@ -61,12 +57,12 @@ func (f *playlistRatingsFlags) check() (*playlist.Rating, error) {
 	if f.config == "" {
 		return nil, nil
 	}
-	return configuredRating(f.config, f.playlist)
+	return configuredRating(cmd, f.config, f.playlist)
 }
 
 // use runs work on the playlist's ledger.
 func (f *playlistRatingsFlags) use(cmd *cobra.Command, log logrus.FieldLogger, work func(*ledger.Ledger) error) error {
-	settings, err := f.check()
+	settings, err := f.check(cmd)
 	if err != nil {
 		return err
 	}
@@ -98,54 +94,10 @@ func requireRatingStore(flags *storeFlags) error {
 	return nil
 }
 
-// configuredRating returns a playlist's rating settings. A config with one playlist needs no id.
-func configuredRating(path, playlistID string) (*playlist.Rating, error) {
-	config, err := playlist.Load(path, withBuiltinFunctions())
+func configuredRating(cmd *cobra.Command, path, playlistID string) (*playlist.Rating, error) {
+	_, p, err := choosePlaylist(cmd, path, playlistID, "")
 	if err != nil {
 		return nil, err
 	}
-	var ids []string
-	for _, p := range config.Playlists {
-		if p.ID == playlistID || playlistID == "" && len(config.Playlists) == 1 {
-			return &p.Rating, nil
-		}
-		ids = append(ids, p.ID)
-	}
-	return nil, fmt.Errorf("--playlist is %q; it must be one of those in %s: %s", playlistID, path, strings.Join(ids, ", "))
-}
-
-// oneRatingsArgument names the argument that is missing, where cobra would only count.
-func oneRatingsArgument(what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return fmt.Errorf("give one %s; see '%s --help'", what, cmd.CommandPath())
-		}
-		return nil
-	}
-}
-
-// newRatingsBar draws on standard error. In a log it takes a line every few seconds. A total of -1 is unknown.
-func newRatingsBar(cmd *cobra.Command, description string, total int64) *progressbar.ProgressBar {
-	out, every := cmd.ErrOrStderr(), 100*time.Millisecond
-	if !isTerminal(out) {
-		out, every = barLines{out}, 5*time.Second
-	}
-	return progressbar.NewOptions64(total,
-		progressbar.OptionSetWriter(out),
-		progressbar.OptionSetDescription(description),
-		progressbar.OptionSetWidth(30),
-		progressbar.OptionSetSpinnerChangeInterval(0),
-		progressbar.OptionThrottle(every),
-		progressbar.OptionShowCount(),
-		progressbar.OptionOnCompletion(func() { fmt.Fprintln(out) }))
-}
-
-// barLines turns each redrawing of a progress bar into a line of its own.
-type barLines struct{ out io.Writer }
-
-func (b barLines) Write(drawn []byte) (n int, err error) {
-	if line := strings.TrimSpace(string(drawn)); line != "" {
-		_, err = fmt.Fprintln(b.out, line)
-	}
-	return len(drawn), err
+	return &p.Rating, nil
 }

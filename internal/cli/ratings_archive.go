@@ -59,7 +59,7 @@ func exportRatings(cmd *cobra.Command, s store.Store, only string, out io.Writer
 	}
 	progress, done := func() {}, func() error { return nil }
 	if isTerminal(cmd.ErrOrStderr()) && !isTerminal(out) {
-		bar := newRatingsBar(cmd, "Exporting", -1)
+		bar := newCountingBar(cmd, "Exporting", -1)
 		progress, done = func() { _ = bar.Add(1) }, bar.Clear
 	}
 	counts, err := archive.Export(cmd.Context(), s, playlists, out, progress)
@@ -100,7 +100,7 @@ func ratingsImportCommand(log logrus.FieldLogger) *cobra.Command {
 			"The whole file is checked before anything is written. Import never overwrites: it refuses a player,\n" +
 			"result or season that the store has with other values. It is safe to run again after an interruption.",
 		Example: "  lineup ratings import --redis redis://localhost:6379 ratings.jsonl",
-		Args:    oneRatingsArgument("export FILE, or - for standard input"),
+		Args:    oneArgument("export FILE, or - for standard input"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withRereadable(cmd, args[0], func(file *os.File, size int64) error {
 				return useRatingStore(cmd, log, &target, func(s store.Store) error { return importRatings(cmd, s, file, size) })
@@ -113,7 +113,7 @@ func ratingsImportCommand(log logrus.FieldLogger) *cobra.Command {
 
 func importRatings(cmd *cobra.Command, s store.Store, file *os.File, size int64) error {
 	pass := func(description string, read func(io.Reader) (archive.Counts, error)) (archive.Counts, error) {
-		bar := newRatingsBar(cmd, description, max(size, 1))
+		bar := newCountingBar(cmd, description, max(size, 1))
 		counts, err := read(io.TeeReader(io.NewSectionReader(file, 0, size), bar))
 		if !bar.IsFinished() {
 			_ = bar.Exit()

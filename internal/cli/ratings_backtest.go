@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io"
 	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/ratings/backtest"
+	"github.com/lineup-mm/lineup/internal/timetext"
 )
 
 // backtestReport has Glicko-2's score at its top level.
@@ -47,9 +47,9 @@ func ratingsBacktestCommand() *cobra.Command {
 			"Each match is predicted before it is rated, and the later half is scored. Every pair of sides is one\n" +
 			"prediction, and a draw counts as half a win.\n\n" + historyFileHelp,
 		Example: "  lineup ratings backtest history.csv\n  lineup ratings backtest --fit --json history.csv",
-		Args:    oneRatingsArgument("history FILE"),
+		Args:    oneArgument("history FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			settings, err := backtestSettings(config, playlistID)
+			settings, err := backtestSettings(cmd, config, playlistID)
 			if err != nil {
 				return err
 			}
@@ -80,9 +80,9 @@ func ratingsBacktestCommand() *cobra.Command {
 	return cmd
 }
 
-func backtestSettings(config, playlistID string) (*playlist.Rating, error) {
+func backtestSettings(cmd *cobra.Command, config, playlistID string) (*playlist.Rating, error) {
 	if config != "" {
-		return configuredRating(config, playlistID)
+		return configuredRating(cmd, config, playlistID)
 	}
 	if playlistID != "" {
 		return nil, errors.New("--playlist needs the --config that holds it")
@@ -93,28 +93,17 @@ func backtestSettings(config, playlistID string) (*playlist.Rating, error) {
 func runBacktest(cmd *cobra.Command, h *backtest.History, settings playlist.Rating, fit bool) (report *backtestReport, err error) {
 	report = &backtestReport{Score: h.Glicko2(settings), Players: h.Players()}
 	if fit {
-		bar := newRatingsBar(cmd, "Fitting", int64(backtest.FitSteps))
+		bar := newCountingBar(cmd, "Fitting", int64(backtest.FitSteps))
 		if settings, err = h.Fit(cmd.Context(), settings, func() { _ = bar.Add(1) }); err != nil {
 			return nil, err
 		}
 		report.Unfitted, report.Score = new(report.Score), h.Glicko2(settings)
 	}
 	report.Matches, report.ScoredMatches = h.Matches()
-	report.Settings.Tau, report.Settings.Period = settings.Tau, ratingPeriodText(settings.Period)
+	report.Settings.Tau, report.Settings.Period = settings.Tau, timetext.Days(settings.Period)
 	fitted, hindsight := h.FitElo(), h.EloInHindsight()
 	report.Elo, report.EloInHindsight = eloScore{fitted, h.Elo(fitted)}, eloScore{hindsight, h.Elo(hindsight)}
 	return report, nil
-}
-
-// ratingPeriodText writes a period as the config file takes it.
-func ratingPeriodText(period time.Duration) string {
-	switch {
-	case period%(24*time.Hour) == 0:
-		return fmt.Sprintf("%dd", period/(24*time.Hour))
-	case period%time.Hour == 0:
-		return fmt.Sprintf("%dh", period/time.Hour)
-	}
-	return period.String()
 }
 
 func (r *backtestReport) print(out io.Writer) error {

@@ -84,7 +84,7 @@ func ratingsSetCommand(log logrus.FieldLogger) *cobra.Command {
 		Short:   "Set one player's rating",
 		Long:    "Set one player's rating. A value that is left out stays as it is.",
 		Example: "  lineup ratings set --playlist ranked --rating 1800 --deviation 120 ada",
-		Args:    oneRatingsArgument("PLAYER id"),
+		Args:    oneArgument("PLAYER id"),
 	}
 	flags := cmd.Flags()
 	target.register(flags)
@@ -130,7 +130,7 @@ func ratingsEraseCommand(log logrus.FieldLogger) *cobra.Command {
 		Long: "Erase a player's ratings, history and leaderboard places, in every playlist and season. It cannot be undone.\n" +
 			"Their results still cannot be rated twice, and nobody else's rating changes.",
 		Example: "  lineup ratings erase --redis redis://localhost:6379 ada",
-		Args:    oneRatingsArgument("PLAYER id"),
+		Args:    oneArgument("PLAYER id"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := result.CheckID(args[0]); err != nil {
 				return fmt.Errorf("the player's id %w", err)

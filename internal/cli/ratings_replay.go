@@ -2,7 +2,7 @@ package cli
 
 import (
 	"fmt"
-	"os"
+	"io"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -29,23 +29,16 @@ func (f *historyFlags) register(flags *pflag.FlagSet) {
 }
 
 func (f *historyFlags) read(cmd *cobra.Command, path string) (*matchfile.File, error) {
-	source, name := cmd.InOrStdin(), "standard input"
-	if path != "-" {
-		file, err := os.Open(path)
+	return readInput(cmd, path, func(name string, file io.Reader) (*matchfile.File, error) {
+		history, err := matchfile.Read(file, f.options)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: %w", name, err)
 		}
-		defer file.Close()
-		source, name = file, path
-	}
-	history, err := matchfile.Read(source, f.options)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	for _, warning := range history.Warnings {
-		cmd.PrintErrf("warning: %s: %s\n", name, warning)
-	}
-	return history, nil
+		for _, warning := range history.Warnings {
+			cmd.PrintErrf("warning: %s: %s\n", name, warning)
+		}
+		return history, nil
+	})
 }
 
 func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
@@ -60,9 +53,9 @@ func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
 		Example: "  lineup ratings replay --playlist ranked --data lineup-data history.csv\n" +
 			"  lineup ratings replay --playlist ranked --redis redis://localhost:6379 --config lineup.yaml \\\n" +
 			"    --column player_id=player --column 'played_at=end time' history.csv",
-		Args: oneRatingsArgument("history FILE"),
+		Args: oneArgument("history FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if _, err := target.check(); err != nil {
+			if _, err := target.check(cmd); err != nil {
 				return err
 			}
 			file, err := history.read(cmd, args[0])
@@ -87,7 +80,7 @@ func replayHistory(cmd *cobra.Command, l *ledger.Ledger, results []result.Result
 		return fmt.Errorf("nothing was written: %w", err)
 	}
 	if len(unrated) > 0 {
-		bar := newRatingsBar(cmd, "Rating matches", int64(len(unrated)))
+		bar := newCountingBar(cmd, "Rating matches", int64(len(unrated)))
 		if err = l.Replay(ctx, time.Now(), unrated, func(matches int) { _ = bar.Add(matches) }); err != nil {
 			_ = bar.Exit()
 		}

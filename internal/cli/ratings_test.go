@@ -20,17 +20,13 @@ const ratingsHistory = `match_id,played_at,side,place,player_id
 `
 
 // runRatingsCommand returns standard output, and standard error with the command's error after it.
-func runRatingsCommand(stdin, args string) (stdout, stderr string) {
-	var out, errs strings.Builder
-	root := newRoot()
-	root.SetArgs(strings.Fields("ratings " + args))
-	root.SetIn(strings.NewReader(stdin))
-	root.SetOut(&out)
-	root.SetErr(&errs)
-	if err := root.Execute(); err != nil {
-		errs.WriteString("error: " + err.Error())
+func runRatingsCommand(t *testing.T, stdin, args string) (stdout, stderr string) {
+	t.Helper()
+	stdout, stderr, err := runLineup(t, stdin, strings.Fields("ratings "+args)...)
+	if err != nil {
+		stderr += "error: " + err.Error()
 	}
-	return out.String(), errs.String()
+	return stdout, stderr
 }
 
 func TestRatingsCommandsFromReplayToErasure(t *testing.T) {
@@ -44,7 +40,7 @@ func TestRatingsCommandsFromReplayToErasure(t *testing.T) {
 		{more + "5,soon,a,W,ed\n", "replay --playlist duel -", `error: standard input: line 10: played_at is "soon"`},
 		{"", "export", `error: there is no store in the folder "lineup-data"`},
 		{ratingsHistory, "replay -", "error: --playlist is required"},
-		{ratingsHistory, "replay --playlist dual --config lineup.yaml -", "one of those in lineup.yaml: duel, fun"},
+		{ratingsHistory, "replay --playlist dual --config lineup.yaml -", `lineup.yaml has no playlist "dual"; it has duel, fun`},
 		{ratingsHistory, "replay --playlist fun --config lineup.yaml -", "no ratings of its own"},
 		{ratingsHistory, "replay --playlist duel --config lineup.yaml -", "Rating matches 100%"},
 		{ratingsHistory, "replay --playlist duel -", `match "3" is left out: both sides lost`},
@@ -66,7 +62,7 @@ func TestRatingsCommandsFromReplayToErasure(t *testing.T) {
 		{"{}", "import --data copy -", "error: nothing was imported: line 1"},
 		{"", "sett", "error: unknown command"},
 	} {
-		out, errs := runRatingsCommand(step.stdin, step.args)
+		out, errs := runRatingsCommand(t, step.stdin, step.args)
 		if !strings.Contains(out+errs, step.want) {
 			t.Fatalf("%s gave:\n%s%s\nwant: %s", step.args, out, errs, step.want)
 		}
@@ -74,7 +70,7 @@ func TestRatingsCommandsFromReplayToErasure(t *testing.T) {
 }
 
 func TestRatingsBacktestOutput(t *testing.T) {
-	out, errs := runRatingsCommand(ratingsHistory, "backtest --json -")
+	out, errs := runRatingsCommand(t, ratingsHistory, "backtest --json -")
 	var report struct {
 		LogLoss  float64 `json:"log_loss"`
 		Matches  int
@@ -88,18 +84,10 @@ func TestRatingsBacktestOutput(t *testing.T) {
 		t.Errorf("got %s", out)
 	}
 
-	out, _ = runRatingsCommand(ratingsHistory, "backtest --fit -")
+	out, _ = runRatingsCommand(t, ratingsHistory, "backtest --fit -")
 	_, block, _ := strings.Cut(out, "\nrating:")
 	pasted := "playlists:\n- id: duel\n  teams: {count: 2, size: 1}\n  rating:" + strings.ReplaceAll(block, "\n", "\n  ")
 	if _, err := playlist.Parse("pasted", []byte(pasted)); err != nil || !strings.Contains(block, "period: 14d") {
 		t.Errorf("the fitted settings do not paste into a config: %v\n%s", err, out)
-	}
-}
-
-func TestEveryRatingsCommandHasAnExample(t *testing.T) {
-	for _, cmd := range ratingsCommands(nil)[0].Commands() {
-		if !strings.Contains(cmd.Example, cmd.Parent().Name()+" "+cmd.Name()) {
-			t.Errorf("%s has no example", cmd.Name())
-		}
 	}
 }

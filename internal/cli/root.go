@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -53,9 +52,9 @@ func newRoot() *cobra.Command {
 	})
 	logging.register(root.PersistentFlags())
 	addGroup(root, "Start", demoCommand(log), initCommand(), serveCommand(log))
-	addGroup(root, "Try a config", slices.Concat(checkCommands(log), matchCommands(log), []*cobra.Command{simulateCommand(log), tuneCommand(log)})...)
+	addGroup(root, "Try a config", checkCommand(log), matchCommand(log), simulateCommand(log), tuneCommand(log))
 	addGroup(root, "Run beside Open Match", serviceCommands(log)...)
-	addGroup(root, "Operate", append(ratingsCommands(log), doctorCommand(log), loadCommand(), tokenCommand())...)
+	addGroup(root, "Operate", ratingsCommand(log), doctorCommand(log), loadCommand(), tokenCommand())
 	root.AddCommand(schemaCommand(), versionCommand())
 	addCompletion(root)
 	return root

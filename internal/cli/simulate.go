@@ -111,7 +111,7 @@ func (s *simulation) contenders(cmd *cobra.Command) (all []contender, err error)
 	for _, path := range orDefault(s.configs) {
 		for _, id := range orDefault(s.playlists) {
 			for _, function := range orDefault(s.functions) {
-				config, p, err := chooseSimulated(cmd, path, id, function)
+				config, p, err := choosePlaylist(cmd, path, id, function)
 				if err != nil {
 					return nil, err
 				}

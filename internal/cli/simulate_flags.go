@@ -68,9 +68,8 @@ func (f *simulationFlags) checkReport(inputs []string) error {
 	if _, err := os.Stat(filepath.Dir(f.report)); err != nil {
 		return fmt.Errorf("--report: %w", err)
 	}
-	existing, _ := os.Stat(f.report) // usually there is none
 	for _, path := range inputs {
-		if input, err := os.Stat(path); err == nil && os.SameFile(existing, input) {
+		if sameFile(f.report, path) {
 			return fmt.Errorf("--report would overwrite %s", path)
 		}
 	}
@@ -80,15 +79,18 @@ func (f *simulationFlags) checkReport(inputs []string) error {
 // traffic reads the files that the flags name. Unless --duration or a recording decides its length, usual does.
 func (f *simulationFlags) traffic(cmd *cobra.Command, config *playlist.Config, p *playlist.Playlist, usual func(traffic.Traffic) traffic.Traffic) (traffic.Traffic, error) {
 	t := traffic.Traffic{Population: traffic.Default(config.Regions), Rate: f.rate, Duration: f.duration, Seed: f.seed}
-	err := errors.Join(
-		readIfNamed(cmd, f.population, func(name string, file io.Reader) (err error) {
-			t.Population, err = traffic.ReadPopulation(name, file, config.Regions)
-			return err
-		}),
-		readIfNamed(cmd, f.tickets, func(name string, file io.Reader) (err error) {
-			t.Recording, err = traffic.ReadRecording(name, file, p, config.Regions)
-			return err
-		}))
+	var populationErr, recordingErr error
+	if f.population != "" {
+		t.Population, populationErr = readInput(cmd, f.population, func(name string, file io.Reader) (*traffic.Population, error) {
+			return traffic.ReadPopulation(name, file, config.Regions)
+		})
+	}
+	if f.tickets != "" {
+		t.Recording, recordingErr = readInput(cmd, f.tickets, func(name string, file io.Reader) ([]traffic.Arrival, error) {
+			return traffic.ReadRecording(name, file, p, config.Regions)
+		})
+	}
+	err := errors.Join(populationErr, recordingErr)
 	switch {
 	case err != nil, t.Duration > 0:
 	case t.Recording != nil:
@@ -100,36 +102,6 @@ func (f *simulationFlags) traffic(cmd *cobra.Command, config *playlist.Config, p
 		err = fmt.Errorf("that is more than %s tickets, the most for one run; shorten --duration", page.Count(mostSimulatedTickets))
 	}
 	return t, err
-}
-
-func readIfNamed(cmd *cobra.Command, path string, read func(name string, file io.Reader) error) error {
-	switch path {
-	case "":
-		return nil
-	case "-":
-		return read("standard input", cmd.InOrStdin())
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return read(path, file)
-}
-
-// chooseSimulated loads a playlist, with the function that the flags ask for.
-func chooseSimulated(cmd *cobra.Command, config, id, function string) (*playlist.Config, *playlist.Playlist, error) {
-	if config == "" {
-		return nil, nil, fmt.Errorf("--config is required; see '%s --help'", cmd.CommandPath())
-	}
-	loaded, p, err := (&matchCommand{config: config, playlist: id, function: function}).choosePlaylist()
-	if err != nil {
-		return nil, nil, err
-	}
-	if _, _, outside := p.FunctionAddress(); !outside && builtinFunctions()[p.Function] == nil {
-		return nil, nil, fmt.Errorf("the function is %q; it must be %s", p.Function, matchFunctionChoices())
-	}
-	return loaded, p, nil
 }
 
 // scenario connects to the playlist's function if it is an outside one, which holds --query-listen until stop.

@@ -32,20 +32,9 @@ func inSimulationFolder(t *testing.T) {
 	}
 }
 
-func runSimulation(t *testing.T, args string) (stdout, stderr string, err error) {
-	t.Helper()
-	var out, errOut strings.Builder
-	root := newRoot()
-	root.SetArgs(strings.Fields(args))
-	root.SetOut(&out)
-	root.SetErr(&errOut)
-	err = root.ExecuteContext(t.Context())
-	return out.String(), errOut.String(), err
-}
-
 func simulatedRuns(t *testing.T, args string) (runs []report.Run) {
 	t.Helper()
-	out, _, err := runSimulation(t, "simulate --json "+args)
+	out, _, err := runLine(t, "simulate --json "+args)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,7 +49,7 @@ func simulatedRuns(t *testing.T, args string) (runs []report.Run) {
 
 func TestSimulateReplaysAPoolFile(t *testing.T) {
 	inSimulationFolder(t)
-	out, _, err := runSimulation(t, "simulate --config a.yaml --tickets tickets.jsonl --json")
+	out, _, err := runLine(t, "simulate --config a.yaml --tickets tickets.jsonl --json")
 	// t1 comes at 0 and meets t3 at 11.5. At 13, t2 and t4 have waited 2.5 and 0.5.
 	for _, want := range []string{`"still_waiting":2,"mean_wait":3.625,`, `"p99_wait":11.5,`, `"mean_spread":0,`} {
 		if err != nil || !strings.Contains(out, want) {
@@ -97,21 +86,21 @@ func TestSimulateRunsOutsideFunctionsBesideABuiltInOne(t *testing.T) {
 
 func TestSimulateWritesTablesAndAPage(t *testing.T) {
 	inSimulationFolder(t)
-	out, _, err := runSimulation(t, "simulate --config a.yaml --population players.yaml --rate 2 --duration 5m --report r.html")
+	out, _, err := runLine(t, "simulate --config a.yaml --population players.yaml --rate 2 --duration 5m --report r.html")
 	if err != nil || !strings.Contains(out, "\n  <b>eu</b>  ") || !strings.Contains(out, "Tickets refused as larger than party.max_size") {
 		t.Errorf("got %s and %v", out, err)
 	}
 	if html, err := os.ReadFile("r.html"); err != nil || !strings.Contains(string(html), "<dt>&lt;b&gt;eu&lt;/b&gt;</dt>") || !strings.Contains(string(html), "<polyline") {
 		t.Errorf("got %s and %v", html, err)
 	}
-	if out, _, err := runSimulation(t, "simulate --config a.yaml --rate 0.0001 --duration 1s --report r.html"); err != nil || !strings.Contains(out, "No ticket entered the queue.") {
+	if out, _, err := runLine(t, "simulate --config a.yaml --rate 0.0001 --duration 1s --report r.html"); err != nil || !strings.Contains(out, "No ticket entered the queue.") {
 		t.Errorf("got %s and %v", out, err)
 	}
 }
 
 func TestSimulateSaysWhenBackfillWouldMatter(t *testing.T) {
 	for example, want := range map[string]bool{"royale": true, "ranked": false} {
-		out, _, err := runSimulation(t, "simulate --rate 1 --duration 2m --config ../../install/examples/"+example+".yaml")
+		out, _, err := runLine(t, "simulate --rate 1 --duration 2m --config ../../install/examples/"+example+".yaml")
 		if err != nil || strings.Contains(out, "Backfill is not simulated") != want {
 			t.Errorf("%s: got %s and %v", example, out, err)
 		}
@@ -121,7 +110,7 @@ func TestSimulateSaysWhenBackfillWouldMatter(t *testing.T) {
 func TestTunePrintsAConfigThatSimulateTakes(t *testing.T) {
 	inSimulationFolder(t)
 	const traffic = " --rate 1 --duration 10m --interval 4s"
-	config, said, err := runSimulation(t, "tune --config a.yaml --target-p95 40s --report r.html"+traffic)
+	config, said, err := runLine(t, "tune --config a.yaml --target-p95 40s --report r.html"+traffic)
 	if err != nil || !strings.Contains(said, "T tuned") || !strings.Contains(said, "The target is met.") {
 		t.Fatalf("got %s and %v", said, err)
 	}
@@ -131,7 +120,7 @@ func TestTunePrintsAConfigThatSimulateTakes(t *testing.T) {
 	if runs := simulatedRuns(t, "--config a.yaml --config tuned.yaml --seed 50"+traffic); runs[1].MeanSpread > 0.7*runs[0].MeanSpread {
 		t.Errorf("the spread went from %v to %v", runs[0].MeanSpread, runs[1].MeanSpread)
 	}
-	config, said, err = runSimulation(t, "tune --config a.yaml --target-p95 1s"+traffic)
+	config, said, err = runLine(t, "tune --config a.yaml --target-p95 1s"+traffic)
 	if err == nil || config != "" || !strings.Contains(said, "The target cannot be met at this traffic.") {
 		t.Errorf("got %q, %s and %v", config, said, err)
 	}
@@ -157,7 +146,7 @@ func TestSimulateAndTuneRefuse(t *testing.T) {
 		"tune --config a.yaml --rate 1 --target-p95 45s --target-lost 5":   "--target-lost is 5",
 		"tune --config a.yaml --tickets tickets.jsonl --target-p95 1000ms": "half of the recording has only 2 tickets",
 	} {
-		if out, _, err := runSimulation(t, args); out != "" || err == nil || !strings.Contains(err.Error(), want) {
+		if out, _, err := runLine(t, args); out != "" || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %q and %v, want an error with %q", args, out, err, want)
 		}
 	}

@@ -22,13 +22,8 @@ func tokenCommand() *cobra.Command {
 			"issuer and audience accepts it. In production, your own login service makes the tokens.",
 		Example: "  export LINEUP_JWT_SECRET=$(openssl rand -hex 32)\n" +
 			"  lineup serve &\n" +
-			"  curl -H \"Authorization: Bearer $(lineup token ada --ttl 10m)\" http://127.0.0.1:8080/v1/playlists",
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return errors.New("give one player's id, as in 'lineup token ada'")
-			}
-			return nil
-		},
+			"  curl --retry 5 --retry-connrefused -H \"Authorization: Bearer $(lineup token ada --ttl 10m)\" http://127.0.0.1:8080/v1/playlists",
+		Args: oneArgument("player's id"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			token, err := auth.Mint(flags.options, args[0], ttl)
 			if errors.Is(err, auth.ErrNoSecret) {

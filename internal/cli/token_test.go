@@ -8,21 +8,9 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 )
 
-func runTokenCommand(t *testing.T, args ...string) (string, error) {
-	t.Helper()
-	var out strings.Builder
-	cmd := tokenCommand()
-	cmd.SilenceUsage, cmd.SilenceErrors = true, true
-	cmd.SetOut(&out)
-	cmd.SetErr(&out)
-	cmd.SetArgs(args)
-	err := cmd.ExecuteContext(t.Context())
-	return out.String(), err
-}
-
 func TestTokenPrintsWhatTheSameFlagsAccept(t *testing.T) {
 	flags := []string{"--jwt-secret", strings.Repeat("hush", 8), "--jwt-issuer", "studio", "--jwt-audience", "queue"}
-	out, err := runTokenCommand(t, append([]string{"ada", "--ttl", "10m"}, flags...)...)
+	out, _, err := runLineup(t, "", append([]string{"token", "ada", "--ttl", "10m"}, flags...)...)
 	token, rest, _ := strings.Cut(out, "\n")
 	if err != nil || rest != "" {
 		t.Fatalf("got %q, %v", out, err)
@@ -52,7 +40,7 @@ func TestTokenSaysWhatIsWrong(t *testing.T) {
 		"must not be empty":     {"", secret},
 		"must be above zero":    {"ada", "--ttl=0s", secret},
 	} {
-		out, err := runTokenCommand(t, args...)
+		out, _, err := runLineup(t, "", append([]string{"token"}, args...)...)
 		if out != "" || err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
 			t.Errorf("got %q, %v; want %q", out, err, want)
 		}

@@ -64,7 +64,7 @@ func (t *tuning) target(cmd *cobra.Command) (tune.Target, error) {
 }
 
 func (t *tuning) run(cmd *cobra.Command) error {
-	config, p, err := chooseSimulated(cmd, t.config, t.playlist, t.function)
+	config, p, err := choosePlaylist(cmd, t.config, t.playlist, t.function)
 	if err != nil {
 		return err
 	}

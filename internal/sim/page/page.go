@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lineup-mm/lineup/internal/sim/traffic"
+	"github.com/lineup-mm/lineup/internal/timetext"
 )
 
 // Page is a whole report. All its strings are plain text.
@@ -103,7 +103,7 @@ func Span(d time.Duration) string {
 	if d > time.Minute {
 		d = d.Round(time.Second)
 	}
-	return traffic.Spell(d)
+	return timetext.Short(d)
 }
 
 // printable keeps a name from a user's file from moving the terminal's cursor.

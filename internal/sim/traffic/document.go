@@ -11,6 +11,7 @@ import (
 
 	"github.com/lineup-mm/lineup/internal/document"
 	"github.com/lineup-mm/lineup/internal/spelling"
+	"github.com/lineup-mm/lineup/internal/timetext"
 )
 
 // reading is a file being read, and the faults found in it so far.
@@ -143,7 +144,7 @@ func duration(target *time.Duration, least time.Duration) func(value) {
 	return func(v value) {
 		var err error
 		if *target, err = time.ParseDuration(v.node.Text); err != nil || *target < least || *target > day {
-			v.refuse(fmt.Sprintf("a duration such as 90s, 5m or 1h30m, from %s to 24h", Spell(least)))
+			v.refuse(fmt.Sprintf("a duration such as 90s, 5m or 1h30m, from %s to 24h", timetext.Short(least)))
 		}
 	}
 }
@@ -155,13 +156,4 @@ func boolean(target *bool) func(value) {
 			v.refuse("true or false")
 		}
 	}
-}
-
-// Spell writes a duration as one would type it: 1h, not 1h0m0s.
-func Spell(d time.Duration) string {
-	text := d.String()
-	if strings.HasSuffix(text, "m0s") {
-		text = strings.TrimSuffix(text, "0s")
-	}
-	return strings.Replace(text, "h0m", "h", 1)
 }

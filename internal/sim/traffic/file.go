@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/timetext"
 )
 
 const (
@@ -135,7 +136,7 @@ func (p *Patience) read(v value) {
 		case p.P90 == 0:
 			p.P90 = 3 * p.Median
 		case p.P90 < p.Median:
-			v.faultf("has a p90 of %s; it must be at least the median (%s)", Spell(p.P90), Spell(p.Median))
+			v.faultf("has a p90 of %s; it must be at least the median (%s)", timetext.Short(p.P90), timetext.Short(p.Median))
 		}
 	})
 }
