@@ -44,6 +44,7 @@ func TestOtherRequests(t *testing.T) {
 		"POST /console/":             http.StatusMethodNotAllowed,
 		"GET /console/pages":         http.StatusNotFound,
 		"GET /console/../console.go": http.StatusNotFound,
+		"GET /console/tsconfig.json": http.StatusNotFound,
 		"GET /consoles":              http.StatusTeapot,
 		"POST /v1/tickets":           http.StatusTeapot,
 	} {
