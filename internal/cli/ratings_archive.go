@@ -32,6 +32,9 @@ func ratingsExportCommand(log logrus.FieldLogger) *cobra.Command {
 			if err := requireRatingStore(&source); err != nil {
 				return err
 			}
+			if len(args) > 0 && sameFile(args[0], filepath.Join(source.data, storeFile)) {
+				return fmt.Errorf("the export would overwrite the store %s; FILE is the file to write", args[0])
+			}
 			return useRatingStore(cmd, log, &source, func(s store.Store) error {
 				export := func(out io.Writer) error { return exportRatings(cmd, s, only, out) }
 				if len(args) == 0 || args[0] == "-" {
@@ -72,8 +75,11 @@ func exportRatings(cmd *cobra.Command, s store.Store, only string, out io.Writer
 
 // writeExportFile replaces a file only with a whole export, so that a failed one never costs the last good one.
 func writeExportFile(path string, export func(io.Writer) error) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		// A link, pipe or device must be written through, not replaced.
+		// A pipe or device must be written through, not replaced.
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_TRUNC, 0)
 		if err != nil {
 			return err

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
+	"io"
 	"math"
 	"os"
 	"strings"
@@ -56,6 +58,7 @@ func TestRatingsCommandsFromReplayToErasure(t *testing.T) {
 		{"", "erase bo", `Erased "bo" from: duel.`},
 		{"", "export all.jsonl", "Exported playlists: 1, players: 3, results: 3."},
 		{"", "export --playlist dual all.jsonl", `error: the store has no ratings for playlist "dual"`},
+		{"", "export lineup-data/lineup.db", "error: the export would overwrite the store"},
 		{"", "import --data copy all.jsonl", "Imported playlists: 1, players: 3, results: 3."},
 		{"", "set --data copy --playlist duel --games 0 ada", "rating 1600.0"},
 		{"", "import --data copy all.jsonl", `error: nothing was imported: player "ada" is already in playlist "duel"`},
@@ -65,6 +68,25 @@ func TestRatingsCommandsFromReplayToErasure(t *testing.T) {
 		out, errs := runRatingsCommand(t, step.stdin, step.args)
 		if !strings.Contains(out+errs, step.want) {
 			t.Fatalf("%s gave:\n%s%s\nwant: %s", step.args, out, errs, step.want)
+		}
+	}
+}
+
+func TestAFailedExportKeepsTheLastGoodOneBehindALink(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.WriteFile("monday.jsonl", []byte("good"), 0o600), os.Symlink("monday.jsonl", "latest.jsonl")); err != nil {
+		t.Skip("needs links: ", err)
+	}
+	for _, step := range []struct {
+		fault error
+		want  string
+	}{{errors.New("a result arrived"), "good"}, {nil, "new"}} {
+		err := writeExportFile("latest.jsonl", func(out io.Writer) error {
+			_, err := io.WriteString(out, "new")
+			return errors.Join(err, step.fault)
+		})
+		if kept, _ := os.ReadFile("monday.jsonl"); string(kept) != step.want || !errors.Is(err, step.fault) {
+			t.Errorf("the file has %q after %v, want %q", kept, err, step.want)
 		}
 	}
 }
