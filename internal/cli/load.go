@@ -32,7 +32,7 @@ func loadCommand() *cobra.Command {
 		Short: "Drive a deployment at a set rate, and report its time to assignment",
 		Long: "Queue made-up players through the public API at a set rate, for a set time. Each watches their ticket and\n" +
 			"accepts their match, which is then ended with no result. They meet whoever else is in the playlist,\n" +
-			"and take real servers, so use a playlist of their own.",
+			"and take real servers, so use a playlist of their own. The command fails if a ticket does, or if none is assigned.",
 		Example: "  lineup load --playlist duel --rate 200 --duration 30s\n  LINEUP_KEY=... lineup load --target lineup.example.com:9090 --tls --playlist load-test --rate 1000",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
@@ -80,10 +80,7 @@ func (f *loadFlags) run(cmd *cobra.Command) (err error) {
 	} else {
 		printLoadReport(cmd.OutOrStdout(), report)
 	}
-	if report.Failed > 0 {
-		return fmt.Errorf("%d tickets failed, the first with: %s", report.Failed, report.FirstFailure)
-	}
-	return err
+	return errors.Join(err, report.Err())
 }
 
 func printLoadReport(out io.Writer, r load.Report) {

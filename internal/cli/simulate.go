@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -43,7 +44,7 @@ func simulateCommand(log logrus.FieldLogger) *cobra.Command {
 		Short: "Run a playlist on a virtual clock, and report its waits and fairness",
 		Long: "Run a playlist's real function, evaluator and rating code on a virtual clock, and report its waits and fairness.\n\n" +
 			"Repeat --config, --playlist or --function to compare every combination on the same arrivals.\n" +
-			"--json then prints a line for each.",
+			"--json then prints a line for each. The command fails if a run refuses every ticket.",
 		Example: "  lineup simulate --config lineup.yaml --playlist duel --rate 2 --duration 1h\n" +
 			"  lineup simulate --config lineup.yaml --playlist duel --rate 2 --function widening,fifo --report report.html\n" +
 			"  lineup simulate --config lineup.yaml --config next.yaml --playlist duel --tickets friday.jsonl",
@@ -80,18 +81,30 @@ func (s *simulation) run(cmd *cobra.Command) error {
 		return err
 	}
 	whole := report.Page(t, s.interval, runs)
+	faults := []error{s.print(cmd.OutOrStdout(), whole, runs), s.writeReport(whole)}
+	for _, run := range runs {
+		if err := report.AllRefused(run.Result); err != nil && len(runs) > 1 {
+			faults = append(faults, fmt.Errorf("%s: %w", run.Name, err))
+		} else {
+			faults = append(faults, err)
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func (s *simulation) print(out io.Writer, whole *page.Page, runs []report.Run) error {
 	if !s.json {
-		return errors.Join(whole.WriteText(cmd.OutOrStdout()), s.writeReport(whole))
+		return whole.WriteText(out)
 	}
 	for _, note := range whole.Notes {
 		s.log.Warn(note)
 	}
 	for _, run := range runs {
-		if err := json.NewEncoder(cmd.OutOrStdout()).Encode(run); err != nil {
+		if err := json.NewEncoder(out).Encode(run); err != nil {
 			return err
 		}
 	}
-	return s.writeReport(whole)
+	return nil
 }
 
 func hourOrDay(t traffic.Traffic) traffic.Traffic {

@@ -68,6 +68,9 @@ func (f *simulationFlags) checkReport(inputs []string) error {
 	if _, err := os.Stat(filepath.Dir(f.report)); err != nil {
 		return fmt.Errorf("--report: %w", err)
 	}
+	if existing, err := os.Stat(f.report); err == nil && existing.IsDir() {
+		return fmt.Errorf("--report is the folder %s; it must name a file", f.report)
+	}
 	for _, path := range inputs {
 		if sameFile(f.report, path) {
 			return fmt.Errorf("--report would overwrite %s", path)

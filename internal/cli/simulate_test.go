@@ -16,7 +16,7 @@ import (
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
 
-// inSimulationFolder moves to a folder with two configs, a population and a recording.
+// inSimulationFolder moves to a folder with some configs, populations and a recording.
 func inSimulationFolder(t *testing.T) {
 	t.Helper()
 	t.Chdir(t.TempDir())
@@ -24,6 +24,8 @@ func inSimulationFolder(t *testing.T) {
 		"a.yaml":        "playlists: [{id: duel, teams: {count: 2, size: 1}}]",
 		"b.yaml":        "playlists: [{id: duel, teams: {count: 2, size: 1}, skill: {start: 10, per_second: 1}}]",
 		"players.yaml":  "parties: {1: 9, 2: 1}\nregions: [{id: <b>eu</b>}, {id: us}]",
+		"pairs.yaml":    "parties: {2: 1}",
+		"c.yaml":        "playlists: [{id: pairs, teams: {count: 2, size: 2}}, {id: ruled, ruleset: {playerAttributes: [{name: mode, type: string}], teams: [{name: all, minPlayers: 2, maxPlayers: 2}]}}]",
 		"tickets.jsonl": matchTestPool,
 	} {
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
@@ -98,6 +100,21 @@ func TestSimulateWritesTablesAndAPage(t *testing.T) {
 	}
 }
 
+func TestSimulateFailsWhenARunRefusesEveryTicket(t *testing.T) {
+	inSimulationFolder(t)
+	const refused = "every ticket was refused, so nothing was measured: "
+	for args, want := range map[string]string{
+		"--config a.yaml":                        refused + "a party is larger than party.max_size",
+		"--config a.yaml --json":                 refused + "a party is larger than party.max_size",
+		"--config c.yaml --playlist pairs,ruled": "ruled: " + refused + `a player lacks the attribute "mode"`,
+	} {
+		out, _, err := runLine(t, "simulate --rate 1 --duration 1m --population pairs.yaml "+args)
+		if out == "" || err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%s: got %q and %v, want the figures and then %q", args, out, err, want)
+		}
+	}
+}
+
 func TestSimulateSaysWhenBackfillWouldMatter(t *testing.T) {
 	for example, want := range map[string]bool{"royale": true, "ranked": false} {
 		out, _, err := runLine(t, "simulate --rate 1 --duration 2m --config ../../install/examples/"+example+".yaml")
@@ -129,22 +146,24 @@ func TestTunePrintsAConfigThatSimulateTakes(t *testing.T) {
 func TestSimulateAndTuneRefuse(t *testing.T) {
 	inSimulationFolder(t)
 	for args, want := range map[string]string{
-		"simulate --rate 1":                                                "--config is required; see 'lineup simulate --help'",
-		"simulate --config a.yaml":                                         "--rate or --tickets is required",
-		"simulate --config a.yaml --rate NaN":                              "--rate is NaN",
-		"simulate --config a.yaml --rate Inf":                              "the most for one run",
-		"simulate --config a.yaml --rate 1 --tickets tickets.jsonl":        "not both",
-		"simulate --config a.yaml --rate 1 --duration 0s":                  "--duration is 0s",
-		"simulate --config a.yaml --rate 1 --interval 1ns":                 "--interval is 1ns",
-		"simulate --config a.yaml --rate 1 --function best":                `the function is "best"`,
-		"simulate --config a.yaml --rate 1 --function fifo,fifo":           "fifo is given twice",
-		"simulate --config a.yaml --rate 1 --population b.yaml":            "b.yaml:1: playlists: unknown key",
-		"simulate --config a.yaml --rate 1 --report nowhere/r.html":        "--report: ",
-		"simulate --config a.yaml --rate 1 --report ./a.yaml":              "would overwrite a.yaml",
-		"tune --config a.yaml --rate 1":                                    "--target-p95, --target-mean or --target-p99 is required",
-		"tune --config a.yaml --rate 1 --target-mean -1s":                  "--target-mean is -1s",
-		"tune --config a.yaml --rate 1 --target-p95 45s --target-lost 5":   "--target-lost is 5",
-		"tune --config a.yaml --tickets tickets.jsonl --target-p95 1000ms": "half of the recording has only 2 tickets",
+		"simulate --rate 1":                                                     "--config is required; see 'lineup simulate --help'",
+		"simulate --config a.yaml":                                              "--rate or --tickets is required",
+		"simulate --config a.yaml --rate NaN":                                   "--rate is NaN",
+		"simulate --config a.yaml --rate Inf":                                   "the most for one run",
+		"simulate --config a.yaml --rate 1 --tickets tickets.jsonl":             "not both",
+		"simulate --config a.yaml --rate 1 --duration 0s":                       "--duration is 0s",
+		"simulate --config a.yaml --rate 1 --interval 1ns":                      "--interval is 1ns",
+		"simulate --config a.yaml --rate 1 --function best":                     `the function is "best"`,
+		"simulate --config a.yaml --rate 1 --function fifo,fifo":                "fifo is given twice",
+		"simulate --config a.yaml --rate 1 --population b.yaml":                 "b.yaml:1: playlists: unknown key",
+		"simulate --config a.yaml --rate 1 --report nowhere/r.html":             "--report: ",
+		"simulate --config a.yaml --rate 1 --report ./a.yaml":                   "would overwrite a.yaml",
+		"simulate --config a.yaml --rate 1 --report .":                          "--report is the folder .",
+		"tune --config a.yaml --rate 1 --target-p95 9s --population pairs.yaml": "every ticket was refused",
+		"tune --config a.yaml --rate 1":                                         "--target-p95, --target-mean or --target-p99 is required",
+		"tune --config a.yaml --rate 1 --target-mean -1s":                       "--target-mean is -1s",
+		"tune --config a.yaml --rate 1 --target-p95 45s --target-lost 5":        "--target-lost is 5",
+		"tune --config a.yaml --tickets tickets.jsonl --target-p95 1000ms":      "half of the recording has only 2 tickets",
 	} {
 		if out, _, err := runLine(t, args); out != "" || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %q and %v, want an error with %q", args, out, err, want)

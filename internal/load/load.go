@@ -4,6 +4,7 @@ package load
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -42,6 +43,17 @@ type Report struct {
 	Max float64 `json:"max"`
 	// FirstFailure is the error of the first ticket that failed.
 	FirstFailure string `json:"first_failure"`
+}
+
+// Err is nil unless a ticket failed or none was assigned. The times of such a run are zero, which would pass for fast.
+func (r Report) Err() error {
+	switch {
+	case r.Failed > 0:
+		return fmt.Errorf("%d tickets failed, the first with: %s", r.Failed, r.FirstFailure)
+	case r.Assigned == 0:
+		return fmt.Errorf("no ticket was assigned: of %d made, %d were refused and %d were still waiting", r.Made, r.Refused, r.Unfinished)
+	}
+	return nil
 }
 
 // tally collects the outcomes of a run.

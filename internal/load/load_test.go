@@ -3,6 +3,7 @@ package load
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"testing"
 	"testing/synctest"
@@ -52,4 +53,16 @@ func TestASlowMatchmakerDoesNotSlowTheLoad(t *testing.T) {
 			t.Errorf("got %+v, want 5 a second and a longest wait of 10.1 s", got)
 		}
 	})
+}
+
+func TestARunFailsIfATicketDoesOrNoneIsAssigned(t *testing.T) {
+	for report, want := range map[Report]string{
+		{Made: 3, Assigned: 1, Refused: 1, Unfinished: 1}:         "<nil>",
+		{Made: 3, Assigned: 1, Failed: 2, FirstFailure: "broken"}: "2 tickets failed, the first with: broken",
+		{Made: 3, Refused: 1, Unfinished: 2}:                      "no ticket was assigned: of 3 made, 1 were refused and 2 were still waiting",
+	} {
+		if got := fmt.Sprint(report.Err()); got != want {
+			t.Errorf("%+v: got %s, want %s", report, got, want)
+		}
+	}
 }

@@ -126,7 +126,7 @@ func (l *log) byRating(edges []float64) []Group {
 }
 
 func (l *log) timeline(duration time.Duration) []Period {
-	count := min(max((len(l.tickets)+l.refused.AlreadyQueued+l.refused.PartyTooLarge+l.refused.AgainstRules)/periodTickets, 1), mostPeriods)
+	count := min(max((len(l.tickets)+l.refused.Total())/periodTickets, 1), mostPeriods)
 	length := max(duration/time.Duration(count), 1)
 	index := func(at time.Duration) int { return min(int(max(at, 0)/length), count-1) }
 	periods, waits := make([]Period, count), make([]sample, count)

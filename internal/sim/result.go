@@ -70,6 +70,9 @@ type Refused struct {
 	FirstReason  string `json:"first_reason,omitempty"`
 }
 
+// Total is their number.
+func (r Refused) Total() int { return r.PartyTooLarge + r.AlreadyQueued + r.AgainstRules }
+
 // Group is the tickets of one rating band, party size, region or role.
 type Group struct {
 	Name string `json:"name"`

@@ -11,7 +11,6 @@ import (
 	"maps"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -145,7 +144,7 @@ func (t *tuner) tryLoosest(ctx context.Context) (*sim.Result, error) {
 	}
 	result, err := sim.Run(ctx, s)
 	if err == nil && result.Tickets == 0 {
-		return nil, errors.New(strings.Join(report.Warnings(result), " "))
+		return nil, cmp.Or(report.AllRefused(result), errors.New("no ticket arrived; give a higher --rate or a longer --duration"))
 	}
 	if errors.Is(err, sim.ErrSwamped) || err == nil && result.Matches == 0 {
 		return nil, errors.New("the target cannot be met: even with the loosest ramps, many of these players are never matched; 'lineup simulate' shows who")

@@ -150,6 +150,21 @@ func notes(runs []Run) (all []string) {
 	return all
 }
 
+// AllRefused returns an error that says why, if tickets came and none was let in. Such a run's figures are all zero, which would pass for perfect.
+func AllRefused(r *sim.Result) error {
+	var causes []string
+	if r.Refused.PartyTooLarge > 0 {
+		causes = append(causes, "a party is larger than party.max_size")
+	}
+	if r.Refused.AgainstRules > 0 {
+		causes = append(causes, r.Refused.FirstReason)
+	}
+	if r.Tickets > 0 || len(causes) == 0 {
+		return nil
+	}
+	return fmt.Errorf("every ticket was refused, so nothing was measured: %s; describe players that fit in --population or --tickets", strings.Join(causes, ", or "))
+}
+
 // Warnings says what would make a result's figures mislead.
 func Warnings(r *sim.Result) (warnings []string) {
 	warn := func(count int, format string, args ...any) {
