@@ -111,6 +111,9 @@ linters:
     rules:
       - {linters: [forbidigo], path-except: '^(mmf|internal/(entrant|lifecycle|ruleset|spelling)|ratingsvc/glicko2)/'}
       - {linters: [forbidigo], path: '^mmf/(server|mmftest|internal/sketch)/|_test\.go$'}
+      # A test's strings are short, and the functions in its tables share one signature.
+      - {linters: [modernize], path: '_test\.go$', text: '^stringsbuilder'}
+      - {linters: [unparam], path: '_test\.go$', text: '\$\d+ - result 0 \(error\) is always nil'}
       # It shares out what is left of its context's deadline.
       - {linters: [forbidigo], path: '^mmf/backfill/', text: time.Until}
 formatters:

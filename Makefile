@@ -1,6 +1,9 @@
 # Tools run at pinned versions, and stay out of the go.mod that plugin authors inherit.
-BUF      := go run github.com/bufbuild/buf/cmd/buf@v1.75.0
-GOLANGCI := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+# Pin versions that conda-forge has too: .ci/run takes its builds, which saves compiling them.
+BUF_VERSION      := 1.66.0
+GOLANGCI_VERSION := 2.12.2
+BUF      ?= go run github.com/bufbuild/buf/cmd/buf@v$(BUF_VERSION)
+GOLANGCI ?= go run -race=false github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
 
 GENERATED := '*.pb.go' '*.pb.gw.go' '*.swagger.json'
 
@@ -8,11 +11,12 @@ GENERATED := '*.pb.go' '*.pb.gw.go' '*.swagger.json'
 
 verify: lint breaking check-generated test
 
+# The checks use the tests' build, with the race detector, so that everything is compiled once.
 lint:
-	go build ./...
-	go vet ./...
+	go build -race ./...
+	go vet -race ./...
 	go mod tidy -diff
-	$(GOLANGCI) run
+	GOFLAGS="$$(go env GOFLAGS) -race" $(GOLANGCI) run
 	$(BUF) lint
 	$(BUF) format --diff --exit-code
 

@@ -98,7 +98,7 @@ type Step struct {
 
 // StepAt returns the step that a wait has reached, or nil.
 func (s Schedule) StepAt(waited time.Duration) *Step {
-	for i := len(s) - 1; i >= 0; i-- {
+	for i := range slices.Backward(s) {
 		if s[i].After <= max(waited, 0) {
 			return &s[i]
 		}
