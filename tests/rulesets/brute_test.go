@@ -94,7 +94,7 @@ func (n *tries) search(t *testing.T, c *crowd) {
 
 func (n *tries) wantFound(t *testing.T, c *crowd, pass mmf.Pass, legal mmf.Proposal) {
 	t.Helper()
-	for function := range functions {
+	for _, function := range ruleSetFunctions {
 		passes := 1
 		for pass.Now = noon; len(run(t, function, pass)) == 0; pass.Now = pass.Now.Add(time.Millisecond) {
 			if passes++; passes > passesAllowed {
@@ -115,6 +115,7 @@ func (n *tries) wantSome(t *testing.T) {
 }
 
 func TestAPassFindsAMatchWhereBruteForceDoes(t *testing.T) {
+	t.Parallel()
 	var n tries
 	forEachFile(t, func(t *testing.T, s subject) {
 		for seed := range seeds(25) {
@@ -125,6 +126,7 @@ func TestAPassFindsAMatchWhereBruteForceDoes(t *testing.T) {
 }
 
 func TestAPassFindsAMatchWhereBruteForceDoesUnderRandomRules(t *testing.T) {
+	t.Parallel()
 	var n tries
 	for seed := range seeds(200) {
 		rng := seeded(seed)
@@ -134,6 +136,7 @@ func TestAPassFindsAMatchWhereBruteForceDoesUnderRandomRules(t *testing.T) {
 }
 
 func TestANewcomerMayJoinAMatchWhoseOwnLimitsHaveTightened(t *testing.T) {
+	t.Parallel()
 	s := readSubject(t, "tightening.json", []byte(`{
 		"playerAttributes": [{"name": "level", "type": "number"}],
 		"teams": [{"name": "all", "minPlayers": 3, "maxPlayers": 3}],
@@ -146,7 +149,7 @@ func TestANewcomerMayJoinAMatchWhoseOwnLimitsHaveTightened(t *testing.T) {
 	open := &mmf.OpenMatch{ID: "open", OpenedAt: noon.Add(-time.Minute), Sides: []mmf.OpenSide{
 		{Name: "all", Size: 3, MinSize: 3, Wanted: 1, Tickets: []*mmf.Ticket{at("low", 1), at("high", 9)}},
 	}}
-	for function := range functions {
+	for _, function := range ruleSetFunctions {
 		if got := run(t, function, mmf.Pass{Playlist: s.playlist, Tickets: []*mmf.Ticket{at("new", 5)}, Open: []*mmf.OpenMatch{open}, Now: noon}); len(got) != 1 {
 			t.Errorf("%s leaves the seat empty", function)
 		}

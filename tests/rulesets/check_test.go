@@ -43,6 +43,7 @@ func wantAdmitted(t *testing.T, c *crowd, legal mmf.Proposal) {
 }
 
 func TestCheckAgreesWithTheNaiveEvaluator(t *testing.T) {
+	t.Parallel()
 	forEachFile(t, func(t *testing.T, s subject) {
 		v := verdicts{}
 		for seed := range seeds(200) {
@@ -55,6 +56,7 @@ func TestCheckAgreesWithTheNaiveEvaluator(t *testing.T) {
 }
 
 func TestCheckAgreesWithTheNaiveEvaluatorUnderRandomRules(t *testing.T) {
+	t.Parallel()
 	v := verdicts{}
 	for seed := range seeds(300) {
 		rng := seeded(seed)

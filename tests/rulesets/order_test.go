@@ -31,6 +31,7 @@ func queueOfLoners(seed, tickets int) (queue []*mmf.Ticket) {
 }
 
 func TestTheLongestWaiterPicksInTheOrderOfASort(t *testing.T) {
+	t.Parallel()
 	level := func(t *mmf.Ticket) float64 { return t.Players[0].Attributes["level"].Number }
 	rates := func(t, anchor *mmf.Ticket, favourite bool) float64 {
 		own, anchors := t.Players[0].Attributes["maps"].Numbers, anchor.Players[0].Attributes["maps"].Numbers
@@ -64,6 +65,7 @@ func TestTheLongestWaiterPicksInTheOrderOfASort(t *testing.T) {
 }
 
 func TestALowBackfillPriorityLeavesOpenMatchesWhatIsLeft(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		priority string
 		waiting  int

@@ -1,8 +1,10 @@
 package rulesets
 
 import (
+	"reflect"
 	"testing"
 
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
 )
 
@@ -15,7 +17,9 @@ func (f *formed) play(t *testing.T, function string, c *crowd, tickets int) {
 	for _, proposal := range f.confirm(t, function, c.subject, c.pool(tickets)) {
 		second.Open = append(second.Open, c.reopen(proposal).Joins)
 	}
-	f.confirm(t, function, c.subject, second)
+	if len(second.Open) > 0 { // otherwise it would only spend its whole ration on the same hopeless crowd
+		f.confirm(t, function, c.subject, second)
+	}
 }
 
 func (f *formed) confirm(t *testing.T, function string, s subject, pass mmf.Pass) []mmf.Proposal {
@@ -38,12 +42,13 @@ func (f *formed) confirm(t *testing.T, function string, s subject, pass mmf.Pass
 }
 
 func TestEachRuleSetFormsMatchesThatObeyIt(t *testing.T) {
+	t.Parallel()
 	forEachFile(t, func(t *testing.T, s subject) {
 		seats := 0
 		for _, side := range s.sides() {
 			seats += side.seats
 		}
-		for function := range functions {
+		for _, function := range ruleSetFunctions {
 			var f formed
 			for seed := range seeds(20) {
 				f.play(t, function, newCrowd(s, seeded(seed)), 10+3*seats)
@@ -57,8 +62,10 @@ func TestEachRuleSetFormsMatchesThatObeyIt(t *testing.T) {
 }
 
 func TestMatchesObeyRandomRules(t *testing.T) {
-	for function := range functions {
+	t.Parallel()
+	for _, function := range ruleSetFunctions {
 		t.Run(function, func(t *testing.T) {
+			t.Parallel()
 			var f formed
 			for seed := range seeds(100) {
 				rng := seeded(seed)
@@ -68,5 +75,24 @@ func TestMatchesObeyRandomRules(t *testing.T) {
 				t.Error("it did not make matches, joins and parties' matches")
 			}
 		})
+	}
+}
+
+func TestBatchIsWideningUnderARuleSet(t *testing.T) {
+	t.Parallel()
+	matches := 0
+	forEachFile(t, func(t *testing.T, s subject) {
+		// With no skill window, batch would hand over for that reason too.
+		s.playlist.Skill.Ramp = playlist.Ramp{Start: 150, Limit: 150}
+		for seed := range seeds(3) {
+			pass := newCrowd(s, seeded(seed)).pool(16)
+			want := run(t, "widening", pass)
+			if matches += len(want); !reflect.DeepEqual(run(t, "batch", pass), want) {
+				t.Errorf("batch makes other matches\n%s%s", s.text, showTickets(pass.Tickets))
+			}
+		}
+	})
+	if matches == 0 {
+		t.Error("no pool had a match")
 	}
 }

@@ -192,6 +192,7 @@ func (c *troupe) cast(t *testing.T, proposal mmf.Proposal) (roles map[string]str
 }
 
 func TestRolesAreTheBestThatAMatchsPlayersAllow(t *testing.T) {
+	t.Parallel()
 	for function := range functions {
 		t.Run(function, func(t *testing.T) {
 			var seen regret
@@ -213,6 +214,7 @@ func TestRolesAreTheBestThatAMatchsPlayersAllow(t *testing.T) {
 }
 
 func TestAPassFillsTheRolesWhereBruteForceDoes(t *testing.T) {
+	t.Parallel()
 	possible := 0
 	for seed := range seeds(150) {
 		c := newTroupe(t, seed)
@@ -253,6 +255,7 @@ func (c *troupe) vacate(t *testing.T, match mmf.Proposal, leavers []*mmf.Ticket)
 }
 
 func TestAJoinRefillsTheRolesThatLeft(t *testing.T) {
+	t.Parallel()
 	refilled, unfillable := 0, 0
 	for seed := range seeds(150) {
 		c := newTroupe(t, seed)

@@ -22,6 +22,9 @@ var noon = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 
 var functions = map[string]mmf.Function{"widening": widening.New(), "fifo": fifo.New(), "batch": batch.New()}
 
+// ruleSetFunctions leaves out batch, which hands a rule set to widening. TestBatchIsWideningUnderARuleSet holds it to that.
+var ruleSetFunctions = []string{"widening", "fifo"}
+
 // subject is one rule set, read both by the naive evaluator and by Lineup.
 type subject struct {
 	*spec
