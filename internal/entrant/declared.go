@@ -8,6 +8,19 @@ import (
 	"github.com/lineup-mm/lineup/mmf"
 )
 
+var kinds = [...]ruleset.Kind{
+	mmf.NumberAttribute: ruleset.Number, mmf.StringAttribute: ruleset.String,
+	mmf.StringListAttribute: ruleset.StringList, mmf.NumberMapAttribute: ruleset.NumberMap,
+}
+
+// KindOf spells an attribute's kind as a rule set does. It is empty for a missing attribute.
+func KindOf(kind mmf.AttributeKind) ruleset.Kind {
+	if int(kind) >= len(kinds) {
+		return ""
+	}
+	return kinds[kind]
+}
+
 func attributesOf(p *playlist.Playlist) []ruleset.Attribute {
 	if p.RuleSet == nil {
 		return nil
@@ -25,11 +38,7 @@ func Sample(declared ruleset.Attribute) (value mmf.Attribute) {
 	if d := declared.Default; d != nil {
 		value = mmf.Attribute{Number: d.Number, String: d.String, Strings: d.Strings, Numbers: d.Numbers}
 	}
-	for kind, spelt := range kinds {
-		if spelt == declared.Kind {
-			value.Kind = kind
-		}
-	}
+	value.Kind = mmf.AttributeKind(slices.Index(kinds[:], declared.Kind))
 	return value
 }
 
@@ -44,18 +53,11 @@ func RuleNamed(set *ruleset.Set, name string) *ruleset.Rule {
 // Reads reports whether a rule, or any part of a compound, has such a path in its expressions.
 // A rule that has none, such as one on latency, reads each player.
 func Reads(set *ruleset.Set, rule *ruleset.Rule, such func(path *ruleset.Expr) bool) bool {
-	switch {
-	case rule.Statement != nil:
-		for at := range rule.Statement.Rules {
-			if Reads(set, &set.Rules[at], such) {
-				return true
-			}
+	return set.AnyWithin(rule, func(r *ruleset.Rule) bool {
+		if len(r.Measurements) == 0 {
+			return such(&ruleset.Expr{Leaf: ruleset.IDLeaf})
 		}
-		return false
-	case len(rule.Measurements) == 0:
-		return such(&ruleset.Expr{Leaf: ruleset.IDLeaf})
-	default:
-		return rule.Reference != nil && such(rule.Reference.Path()) ||
-			slices.ContainsFunc(rule.Measurements, func(e *ruleset.Expr) bool { return such(e.Path()) })
-	}
+		return r.Reference != nil && such(r.Reference.Path()) ||
+			slices.ContainsFunc(r.Measurements, func(e *ruleset.Expr) bool { return such(e.Path()) })
+	})
 }

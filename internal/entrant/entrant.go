@@ -10,15 +10,9 @@ import (
 	"strings"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ruleset"
 	"github.com/lineup-mm/lineup/internal/spelling"
 	"github.com/lineup-mm/lineup/mmf"
 )
-
-var kinds = map[mmf.AttributeKind]ruleset.Kind{
-	mmf.NumberAttribute: ruleset.Number, mmf.StringAttribute: ruleset.String,
-	mmf.StringListAttribute: ruleset.StringList, mmf.NumberMapAttribute: ruleset.NumberMap,
-}
 
 // CheckAttributes refuses a player who lacks an attribute of the playlist's rule set, has one of the wrong type,
 // or sets the one that is their rating.
@@ -36,8 +30,8 @@ func CheckAttributes(p *playlist.Playlist, player *mmf.Player) error {
 			if sent {
 				return fmt.Errorf("%q cannot be given: in playlist %q it is the player's rating", name, p.ID)
 			}
-		case sent && kinds[value.Kind] != declared.Kind:
-			return fmt.Errorf("%q is a %s, and playlist %q needs a %s", name, kinds[value.Kind], p.ID, declared.Kind)
+		case sent && KindOf(value.Kind) != declared.Kind:
+			return fmt.Errorf("%q is a %s, and playlist %q needs a %s", name, KindOf(value.Kind), p.ID, declared.Kind)
 		case !sent && declared.Default == nil:
 			unread := slices.DeleteFunc(slices.Sorted(maps.Keys(player.Attributes)), func(name string) bool { return Declares(p, name) })
 			return fmt.Errorf("%q is missing%s; playlist %q needs a %s, and has no default", name, hint(" (is %q a slip for it?)", name, unread), p.ID, declared.Kind)

@@ -1,6 +1,7 @@
 package ruleset
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -81,6 +82,55 @@ func (st *Statement) each(yield func(int) bool) bool {
 		return yield(st.Rule)
 	}
 	return !slices.ContainsFunc(st.Operands, func(operand *Statement) bool { return !operand.each(yield) })
+}
+
+// AnyWithin asks of a rule, or of each one that a compound is made of.
+func (s *Set) AnyWithin(r *Rule, is func(*Rule) bool) bool {
+	if r.Statement == nil {
+		return is(r)
+	}
+	for at := range r.Statement.Rules {
+		if s.AnyWithin(&s.Rules[at], is) {
+			return true
+		}
+	}
+	return false
+}
+
+// Fatal returns the first of the failing rules that no match can do without, or nil. That is one which is enforced,
+// or one of those that bring down an enforced compound whatever its other parts say. It never asks of a compound.
+func (s *Set) Fatal(fails func(*Rule) bool) *Rule {
+	for i := range s.Rules {
+		if !s.Rules[i].Enforced {
+			continue
+		}
+		if fatal := s.fatalTo(&Statement{Rule: i}, fails); fatal != nil {
+			return fatal
+		}
+	}
+	return nil
+}
+
+func (s *Set) fatalTo(statement *Statement, fails func(*Rule) bool) (fatal *Rule) {
+	switch statement.Operator {
+	case "":
+		if r := &s.Rules[statement.Rule]; r.Statement != nil {
+			return s.fatalTo(r.Statement, fails)
+		} else if fails(r) {
+			return r
+		}
+	case And:
+		for _, operand := range statement.Operands {
+			fatal = cmp.Or(fatal, s.fatalTo(operand, fails))
+		}
+	case Or, Xor:
+		for _, operand := range slices.Backward(statement.Operands) {
+			if fatal = s.fatalTo(operand, fails); fatal == nil {
+				break
+			}
+		}
+	}
+	return fatal
 }
 
 func (s *Set) weigh(statement *Statement) (rules int) {

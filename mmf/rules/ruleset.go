@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/internal/judge"
 )
@@ -79,30 +78,19 @@ func CheckTicket(p *playlist.Playlist, t *mmf.Ticket) error {
 	if err := checkPartyRoles(p, t); err != nil || p.RuleSet == nil {
 		return err
 	}
-	// Latency depends on the region, so here it has none.
-	alone := &mmf.Ticket{Players: slices.Clone(t.Players)}
-	for i := range alone.Players {
-		alone.Players[i].Latency = nil
+	if breach := judge.Of(p, []*mmf.Ticket{t}, t.QueuedAt).LoneBreach(0); breach != nil {
+		return fmt.Errorf("the ticket could be in no match: on its own, %w", asError(breach))
 	}
-	var first error
-	for _, waited := range slices.Backward(ruleset.In(p.RuleSet).Stages) {
-		table := judge.Of(p, []*mmf.Ticket{alone}, alone.QueuedAt.Add(waited))
-		for side := range table.Set.Sides() {
-			table.Begin("", 0)
-			table.Put(side, 0)
-			breach := table.Breach(judge.Whole | judge.Sided | judge.SoFar)
-			if breach == nil {
-				return nil
-			}
-			if first == nil {
-				breach.SetBy, first = t, asError(breach)
-			}
-			if !table.Has(judge.Sided | judge.SoFar) {
-				break
-			}
-		}
+	return nil
+}
+
+// OutOfReach returns the latency rule that keeps the ticket out of a region however long it waits and whoever else
+// comes, or nil. A rule inside a compound counts if the compound must fail with it, whatever the ticket's attributes.
+func OutOfReach(p *playlist.Playlist, t *mmf.Ticket, region string) *Breach {
+	if p.RuleSet == nil {
+		return nil
 	}
-	return fmt.Errorf("the ticket could be in no match: on its own, %w", first)
+	return (*Breach)(judge.Of(p, []*mmf.Ticket{t}, t.QueuedAt).ReachBreach(0, region))
 }
 
 // CheckRegion returns nil if the sides may play in the region, by the playlist's latency limit and its rule set's.

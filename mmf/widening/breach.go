@@ -10,6 +10,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/internal/cast"
+	"github.com/lineup-mm/lineup/mmf/internal/judge"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -19,7 +20,12 @@ func (e *Explanation) findBreach(ctx context.Context, pass mmf.Pass, own *mmf.Ti
 	strict, trial := pass.Playlist, *pass.Playlist
 	set := ruleset.In(strict.RuleSet)
 	trial.RuleSet, trial.ShortHanded.MaxImbalance, pass.Playlist = ruleset.Seal(set.Lifted()), laxImbalance(strict), &trial
-	pass.Tickets = slices.DeleteFunc(slices.Clone(pass.Tickets), func(t *mmf.Ticket) bool { return t != own && rules.CheckTicket(strict, t) != nil })
+	table := judge.New(strict, pass.Now)
+	pass.Tickets = slices.DeleteFunc(slices.Clone(pass.Tickets), func(t *mmf.Ticket) bool {
+		table.Reset()
+		index, fit := table.Add(t)
+		return t != own && (!fit || table.LoneBreach(index) != nil)
+	})
 	nearest, ok := firstPick(ctx, pass, own.ID)
 	for enforced := 0; ok && enforced <= len(set.Rules); enforced++ {
 		if enforced > 0 && !set.Rules[enforced-1].Enforced {

@@ -39,6 +39,9 @@ func wantAdmitted(t *testing.T, c *crowd, legal mmf.Proposal) {
 		if err := rules.CheckTicket(c.playlist, ticket); err != nil {
 			t.Fatalf("%s is refused: %v\n%s%s", ticket.ID, err, c.text, show(legal))
 		}
+		if breach := rules.OutOfReach(c.playlist, ticket, legal.Region); breach != nil {
+			t.Fatalf("%s is out of reach: %v\n%s%s", ticket.ID, breach, c.text, show(legal))
+		}
 	}
 }
 

@@ -5,13 +5,10 @@ import (
 	"math"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/entrant"
 	"github.com/lineup-mm/lineup/internal/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
 )
-
-func kindOf(kind mmf.AttributeKind) ruleset.Kind {
-	return [...]ruleset.Kind{"", ruleset.Number, ruleset.String, ruleset.StringList, ruleset.NumberMap}[min(kind, mmf.NumberMapAttribute)]
-}
 
 // Value returns a player's value of a declared attribute: their rating, what they sent, or the default.
 // It is not ok if they sent the wrong kind, or nothing where there is no default.
@@ -23,13 +20,9 @@ func Value(p *playlist.Playlist, a *ruleset.Attribute, player *mmf.Player) (valu
 		value = player.Attributes[a.Key]
 	}
 	if value.Kind != 0 || a.Default == nil {
-		return value, kindOf(value.Kind) == a.Kind
+		return value, entrant.KindOf(value.Kind) == a.Kind
 	}
-	value = mmf.Attribute{Kind: mmf.NumberAttribute, Number: a.Default.Number, String: a.Default.String, Strings: a.Default.Strings, Numbers: a.Default.Numbers}
-	for kindOf(value.Kind) != a.Kind {
-		value.Kind++
-	}
-	return value, true
+	return entrant.Sample(*a), true
 }
 
 // CheckAttributes returns nil if each player has every attribute that the playlist's rule set declares.
@@ -43,7 +36,7 @@ func CheckAttributes(p *playlist.Playlist, t *mmf.Ticket) error {
 			case value.Kind == 0:
 				return fmt.Errorf("a player lacks the attribute %q, a %s with no default", a.Name, a.Kind)
 			default:
-				return fmt.Errorf("a player's attribute %q is a %s, and the rule set declares it a %s", a.Name, kindOf(value.Kind), a.Kind)
+				return fmt.Errorf("a player's attribute %q is a %s, and the rule set declares it a %s", a.Name, entrant.KindOf(value.Kind), a.Kind)
 			}
 		}
 	}

@@ -33,35 +33,26 @@ func (t *Table) RegionBreach() *Breach {
 func (t *Table) firstBreach(rules []*ruleset.Rule, soFar bool) *Breach {
 	for _, r := range rules {
 		if v := t.judge(r, soFar); v.miss > 0 {
-			b := t.breach(r.Name, t.expands(r))
-			b.Measured, b.Allowed = t.inWords(r, v, soFar)
-			return b
+			return t.breachOf(r, v, soFar)
 		}
 	}
 	return nil
 }
 
+func (t *Table) breachOf(r *ruleset.Rule, v verdict, soFar bool) *Breach {
+	b := t.breach(r.Name, t.expands(r))
+	b.Measured, b.Allowed = t.inWords(r, v, soFar)
+	return b
+}
+
 func (t *Table) readsLatency(r *ruleset.Rule) bool {
-	return t.anyWithin(r, func(r *ruleset.Rule) bool { return r.Type == ruleset.Latency })
+	return t.Set.AnyWithin(r, func(r *ruleset.Rule) bool { return r.Type == ruleset.Latency })
 }
 
 func (t *Table) expands(r *ruleset.Rule) bool {
-	return t.anyWithin(r, func(r *ruleset.Rule) bool {
+	return t.Set.AnyWithin(r, func(r *ruleset.Rule) bool {
 		return changes(r.Min) || changes(r.Max) || changes(r.MaxLatency) || changes(r.Constant)
 	})
-}
-
-// anyWithin asks of a rule, or of each one that a compound is made of.
-func (t *Table) anyWithin(r *ruleset.Rule, is func(*ruleset.Rule) bool) bool {
-	if r.Statement == nil {
-		return is(r)
-	}
-	for at := range r.Statement.Rules {
-		if t.anyWithin(&t.Set.Rules[at], is) {
-			return true
-		}
-	}
-	return false
 }
 
 func changes(s ruleset.Schedule) bool { return len(s) > 0 && s[len(s)-1].After > 0 }

@@ -77,12 +77,8 @@ func (t *Table) TooFar(ticket int32, region string, waited time.Duration) bool {
 }
 
 func beyond(set *ruleset.Set, ticket *mmf.Ticket, region string, ceiling func(ruleset.Schedule) float64) bool {
-	var space [8]float64
-	for i := range set.Rules {
-		r := &set.Rules[i]
-		if r.MaxLatency != nil && r.Enforced && slices.Max(appendLatencies(space[:0], ticket, region, r.Aggregation)) > ceiling(r.MaxLatency)+rounding {
-			return true
-		}
-	}
-	return false
+	return set.Fatal(func(r *ruleset.Rule) bool {
+		var space [8]float64
+		return r.MaxLatency != nil && slices.Max(appendLatencies(space[:0], ticket, region, r.Aggregation)) > ceiling(r.MaxLatency)+rounding
+	}) != nil
 }
