@@ -182,6 +182,10 @@ func leaderboardsAndDeadEnds(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Cli
 	b.press("Next")
 	b.sees(".pager", "26 to 30 of 30 players")
 	rig.Call(t, c.StartSeason, &lineupv1.StartSeasonRequest{Playlist: "duel", Season: 2})
+	// The page would show that only at its next read, 10 s later.
+	rig.Await(t, "the old board to be final", func() bool {
+		return rig.Call(t, c.GetLeaderboard, &lineupv1.GetLeaderboardRequest{Playlist: "duel", Season: 1}).Final
+	})
 	b.press("duel")
 	b.press("Season 1")
 	b.sees("h2", "Season 1Final")
