@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/pprof"
-	"runtime"
 	"slices"
 	"time"
 
@@ -24,7 +23,6 @@ const (
 	// stopGrace is how long HTTP requests in flight may run on after the signal to stop.
 	stopGrace    = 5 * time.Second
 	readyTimeout = 2 * time.Second
-	heapFloor    = 32 << 20
 )
 
 // process is the parts that one command runs. They stop in the reverse of the order in which they started,
@@ -50,9 +48,6 @@ func newProcess(log *logrus.Logger) *process {
 
 // runProcess starts a process's parts, and stops them when ctx ends or one of them fails.
 func runProcess(ctx context.Context, log *logrus.Logger, start func(*process) error) error {
-	// A service's live heap is small, and the collector would run many times a second. This is never touched, so it
-	// takes no memory itself; it only lets as much garbage gather between collections.
-	defer runtime.KeepAlive(make([]byte, heapFloor))
 	p := newProcess(log)
 	defer p.stop()
 	if err := start(p); err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -15,8 +16,13 @@ import (
 	"github.com/spf13/pflag"
 )
 
+const heapFloor = 32 << 20
+
 // Main runs the command line and returns its exit status.
 func Main() int {
+	// The live heap of a service or a simulation is small, and the collector would run many times a second. This is
+	// never touched, so it takes no memory itself; it only lets as much garbage gather between collections.
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first signal stops cleanly. A second one gets the default treatment, and kills.

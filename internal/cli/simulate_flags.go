@@ -111,6 +111,7 @@ func (f *simulationFlags) traffic(cmd *cobra.Command, config *playlist.Config, p
 func (f *simulationFlags) scenario(ctx context.Context, p *playlist.Playlist, t traffic.Traffic) (s sim.Scenario, stop func(), err error) {
 	s = sim.Scenario{Playlist: p, Function: builtinFunctions()[p.Function], Evaluate: evaluate, Traffic: t, Interval: f.interval}
 	if s.Function != nil {
+		s.KeepsWindow = p.Function == "widening" && p.RuleSet == nil
 		return s, func() {}, nil
 	}
 	outside, stop, err := remotefn.Start(ctx, f.log, p.Function, f.queryListen)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"time"
 
@@ -19,6 +20,9 @@ import (
 type Scenario struct {
 	Playlist *playlist.Playlist
 	Function mmf.Function
+	// KeepsWindow promises that each of the function's matches lies within its anchor's skill window, and that it keeps
+	// nothing between passes. Those with no such match are then skipped, which in a quiet queue is nearly all.
+	KeepsWindow bool
 	// Evaluate returns the indexes of the proposals that go ahead.
 	Evaluate func([]mmf.Proposal) []int
 	Traffic  traffic.Traffic
@@ -114,6 +118,8 @@ func (r *run) pass(ctx context.Context) error {
 		return ErrSwamped
 	case players == 0, players < r.seats && !rules.MayStartShort(r.Playlist, longestWait):
 		return nil // No proposal could be legal.
+	case r.KeepsWindow && !r.someWindowIsFull():
+		return nil
 	}
 	now := traffic.Epoch.Add(r.now)
 	proposals, err := r.Function.Match(ctx, mmf.Pass{Playlist: r.Playlist, Tickets: r.pool, Now: now})
@@ -128,6 +134,30 @@ func (r *run) pass(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// someWindowIsFull is false only if no ticket has a match's worth of players within its skill window.
+func (r *run) someWindowIsFull() bool {
+	const (
+		// Past mostTickets, looking would cost more than the pass.
+		mostTickets = 32
+		rounding    = 1e-6
+	)
+	if len(r.queue) > mostTickets {
+		return true
+	}
+	for _, anchor := range r.queue {
+		window, players := r.Playlist.Skill.At(r.now-anchor.At), 0
+		for _, other := range r.queue {
+			if math.Abs(other.rating-anchor.rating) <= window+rounding {
+				players += len(other.Ticket.Players)
+			}
+		}
+		if players >= r.seats || rules.MayStartShort(r.Playlist, r.now-anchor.At) {
+			return true
+		}
+	}
+	return false
 }
 
 // claim judges a proposal as the director does, and returns its tickets by side.

@@ -172,6 +172,27 @@ type functionFunc func(mmf.Pass) ([]mmf.Proposal, error)
 
 func (f functionFunc) Match(_ context.Context, pass mmf.Pass) ([]mmf.Proposal, error) { return f(pass) }
 
+func TestSkippingPassesWithNoFullWindowChangesNoResult(t *testing.T) {
+	for keys, population := range map[string]string{
+		duel: "{}",
+		duel + ", skill: {start: 0, per_second: 2, limit: 150, policy: mutual}":                                 "patience: {median: 2m}",
+		"teams: {count: 2, size: 2}, skill: {per_second: 1}, match_on: [platform], roles: {tank: 1, healer: 1}": everything,
+		"teams: {count: 2, size: 3, min_size: 1}, short_handed: {mode: bots, after: 90s}":                       "parties: {1: 3, 2: 1}",
+	} {
+		s, passes := scenario(t, keys, population, 0.1, 30*time.Minute), 0
+		s.Function = functionFunc(func(pass mmf.Pass) ([]mmf.Proposal, error) {
+			passes++
+			return widening.New().Match(t.Context(), pass)
+		})
+		want := run(t, s)
+		all := passes
+		s.KeepsWindow, passes = true, 0
+		if diff := cmp.Diff(want, run(t, s)); diff != "" || want.Matches == 0 || passes >= all {
+			t.Errorf("%s: %d matches, in %d passes of %d: %s", keys, want.Matches, passes, all, diff)
+		}
+	}
+}
+
 func TestTicketsThatAreNeverMatchedWaitAsLongAsTheirPatience(t *testing.T) {
 	s := scenario(t, duel, "patience: {median: 10s, p90: 20s}", 5, 30*time.Minute)
 	s.Function = functionFunc(func(mmf.Pass) ([]mmf.Proposal, error) { return nil, nil })
