@@ -83,7 +83,8 @@ func TestScenarios(t *testing.T) {
 	}
 }
 
-func TestAShortStartTakesTheLargestMatch(t *testing.T) {
+func TestAShortStartTakesTheLargestMatchOnTheFewestTeams(t *testing.T) {
+	const squads = "teams: {count: 25, size: 4, min_count: 5, min_size: 1}, short_handed: {mode: bots, after: 0s, max_imbalance: "
 	for _, c := range []struct {
 		playlist, tickets string
 		want              []int
@@ -92,6 +93,13 @@ func TestAShortStartTakesTheLargestMatch(t *testing.T) {
 		{"teams: {size: 25, min_size: 6}" + partial, sketch.Many(19, "s", ""), []int{19}},
 		{"teams: {count: 2, size: 5, min_size: 2}" + partial, "D x2" + sketch.Many(8, "s", ""), []int{5, 5}},
 		{"teams: {count: 25, size: 4, min_count: 10}" + partial, sketch.Many(11, "t", "x3") + sketch.Many(13, "s", ""), slices.Repeat([]int{4}, 11)},
+		{squads + "3}", sketch.Many(23, "s", ""), []int{3, 4, 4, 4, 4, 4}},
+		{squads + "3}", sketch.Many(21, "s", ""), []int{3, 3, 3, 4, 4, 4}},
+		{squads + "3}", sketch.Many(10, "s", ""), []int{2, 2, 2, 2, 2}},
+		{squads + "3}", sketch.Many(11, "d", "x2"), []int{2, 4, 4, 4, 4, 4}},
+		{squads + "3}", sketch.Many(8, "t", "x3"), slices.Repeat([]int{3}, 8)},
+		{squads + "1}", sketch.Many(11, "d", "x2"), slices.Repeat([]int{2}, 11)},
+		{squads + "0}", sketch.Many(23, "s", ""), slices.Repeat([]int{1}, 23)},
 	} {
 		proposals := run(t, sketch.Pass(t, c.playlist, c.tickets))
 		if len(proposals) != 1 || !slices.Equal(headCounts(proposals[0].Sides), c.want) {

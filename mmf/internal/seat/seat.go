@@ -84,7 +84,7 @@ func New(p *playlist.Playlist, clashes *clash.Graph, table *judge.Table) *Seater
 }
 
 // Seat returns a legal seating of all the parties that meets the terms, or nil. It is valid until the next call.
-// In a short-handed match, even head counts come before even strength.
+// In a short-handed match, full teams come before even head counts, and those before even strength.
 func (s *Seater) Seat(parties []Party, terms Terms) *Seating {
 	if s.ruled != nil {
 		return s.seatByRules(parties, terms)
@@ -99,16 +99,12 @@ func (s *Seater) seatInAnyFrame(parties []Party, terms Terms) *Seating {
 		s.players += int(party.Size)
 		s.lead = max(s.lead, int(party.Size)-terms.Mismatch)
 	}
-	for imbalance := 0; ; imbalance = min(max(2*imbalance, 1), s.shape.Imbalance) {
-		for s.frame = range s.shape.Frames(s.players, imbalance) {
-			if s.seatInFrame() {
-				return &s.seating
-			}
-		}
-		if imbalance >= s.shape.Imbalance || s.players >= s.shape.Seats {
-			return nil
+	for s.frame = range s.shape.BestFirst(s.players) {
+		if s.seatInFrame() {
+			return &s.seating
 		}
 	}
+	return nil
 }
 
 // Compatible reports whether the parties could sit in a match of so many players without a clash,
@@ -123,7 +119,7 @@ func (s *Seater) CompatibleIn(region string, parties []Party, players int) bool 
 	if s.players, s.lead = players, 0; s.ruled != nil {
 		s.ruled.terms = Terms{Region: region}
 	}
-	for s.frame = range s.loosest.Frames(players, s.loosest.Imbalance) {
+	for s.frame = range s.loosest.Frames(players) {
 		if s.search(0) {
 			return true
 		}

@@ -68,7 +68,7 @@ func (p *Packer) Largest(must, spare Mix, goal Goal) int {
 
 func (p *Packer) packs(must, spare Mix, players, mismatch int) bool {
 	largest := max(must.Largest(), spare.Largest())
-	for frame := range p.shape.Frames(players, p.shape.Imbalance) {
+	for frame := range p.shape.Frames(players) {
 		// Each choice of the match's largest party sets what the other sides must answer it with.
 		for top := min(max(must.Largest(), 1+mismatch), largest); top <= largest; top++ {
 			if p.packing.solve(frame, must, spare, players, top-mismatch, top) {
