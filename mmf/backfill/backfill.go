@@ -10,6 +10,7 @@ import (
 
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/internal/join"
+	"github.com/lineup-mm/lineup/mmf/internal/room"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -23,6 +24,7 @@ type Window func(waited time.Duration) float64
 //
 // Each match gets the largest legal join, and of those the one with the tickets that have waited longest. A joiner
 // reaches the match's region within its own latency ramp, and has the match's rules.MatchRating within its own window.
+// The playlist's MaxMismatch, at the time that the match has been open, bounds a party's size.
 // The joiners go to the sides that leave the match most even.
 func Fill(ctx context.Context, pass mmf.Pass, window Window) (joins []mmf.Proposal, rest []*mmf.Ticket) {
 	if len(pass.Open) == 0 {
@@ -49,6 +51,9 @@ func Fill(ctx context.Context, pass mmf.Pass, window Window) (joins []mmf.Propos
 			break
 		}
 		largestParty := min(joiner.Open(open), len(lanes[i].bySize)-1)
+		if ramp := pass.Playlist.Party.MaxMismatch; ramp != nil {
+			largestParty = min(largestParty, room.PartyLimit(open, ramp.At(pass.Now.Sub(open.OpenedAt))))
+		}
 		source.start(lanes[i], skillOf(rules.MatchRating(pass.Playlist, open)))
 		if joiner.Fill(source, largestParty) {
 			joins = append(joins, joiner.Propose())

@@ -114,6 +114,7 @@ func TestAMatchThatStartedOneAgainstOneGrowsOnlyEvenly(t *testing.T) {
 
 func TestWhoJoinsAndWhere(t *testing.T) {
 	const duel, twos, fives = "teams: {count: 2, size: 1}", "teams: {count: 2, size: 2}", "teams: {count: 2, size: 5}"
+	const likeParties = "teams: {count: 2, size: 3}, party: {max_mismatch: {start: 0, per_second: 0.1}}"
 	for _, c := range []struct{ name, keys, open, tickets, want string }{
 		{"open matches come first", duel, "m: R", "A 9s; B 5s; C", "m: - v A; B v C"},
 		{"a match that cannot be filled blocks no new one", duel, "m: R 2500", "A 9s; B", "A v B"},
@@ -132,6 +133,11 @@ func TestWhoJoinsAndWhere(t *testing.T) {
 		{"a duo and two solos keep it", fives, "m: R x3 1560 v S x3 1500", "A x2 1500; B 1590; C 1590", "m: A v B C"},
 		{"more players come before an older one", fives, "m: R x3 v S x3 1520", "A 9s; B x2; C x2 1540", "m: C v B"},
 		{"levelling up, one at a time", fives, "m: R x5 v S x2", "A 1550", "m: - v A"},
+		{"a trio does not drop in on solos", likeParties, "m 9s: R; S; T v ", "A x3 1h", ""},
+		{"until the match has been open long enough", likeParties, "m 20s: R; S; T v ", "A x3", "m: - v A"},
+		{"a trio may answer a trio", likeParties, "m: R x3 v ", "A x3", "m: - v A"},
+		{"solos may face a trio sooner than nobody", likeParties, "m: R x3 v ", "A", "m: - v A"},
+		{"no quality floor keeps a seat empty", twos, "m: R x2 1900 v S 1000", "A 1600", "m: - v A"},
 		{"an outcast holds nobody up", "teams: {count: 1, size: 3}", "m: R", "A 9s avoid=B avoid=C; B; C", "m: B C"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -157,6 +163,15 @@ func TestSeatingSaysWhyASetCannotJoin(t *testing.T) {
 		pass := sketchPass(t, "teams: {count: 2, size: 2}", c.open, c.tickets)
 		if _, err := seating.Join(pass.Playlist, pass.Open[0], pass.Tickets, pass.Now); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q into %q: got %v, want an error with %q", c.tickets, c.open, err, c.want)
+		}
+	}
+}
+
+func TestAPartyThatOutmatchesTheMatchIsIllegal(t *testing.T) {
+	for limit, legal := range map[string]bool{"1": false, "2": true} {
+		pass := sketchPass(t, "teams: {count: 2, size: 3}, party: {max_mismatch: {start: 0, per_second: 0.1, limit: "+limit+"}}", "m: R; S; T v ", "A x3")
+		if _, err := seating.Join(pass.Playlist, pass.Open[0], pass.Tickets, pass.Now); (err == nil) != legal || !legal && !strings.Contains(err.Error(), "none above 2") {
+			t.Errorf("with a limit of %s: %v", limit, err)
 		}
 	}
 }

@@ -78,8 +78,24 @@ func suits(pass mmf.Pass, window backfill.Window, open *mmf.OpenMatch, t *mmf.Ti
 	waited := pass.Now.Sub(t.QueuedAt)
 	millis, reported := rules.Latency(t, open.Region)
 	skill, rated := rules.MatchRating(pass.Playlist, open)
-	return reported && millis <= pass.Playlist.Latency.At(waited) &&
+	return reported && !outmatches(pass, open, t) && millis <= pass.Playlist.Latency.At(waited) &&
 		(window == nil || !rated || math.Abs(rules.Rating(pass.Playlist, t)-skill) <= window(waited))
+}
+
+// outmatches reports whether a party is larger than all in the match, and too much larger than all on some side.
+func outmatches(pass mmf.Pass, open *mmf.OpenMatch, t *mmf.Ticket) (tooMuch bool) {
+	ramp := pass.Playlist.Party.MaxMismatch
+	for _, side := range open.Sides {
+		lead := len(t.Players) - 1
+		for _, held := range side.Tickets {
+			lead = min(lead, len(t.Players)-len(held.Players))
+		}
+		if ramp == nil || lead <= 0 {
+			return false
+		}
+		tooMuch = tooMuch || float64(lead) > ramp.At(pass.Now.Sub(open.OpenedAt))
+	}
+	return tooMuch
 }
 
 func longestOpenFirst(a, b *mmf.OpenMatch) int {

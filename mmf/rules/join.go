@@ -8,6 +8,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/internal/room"
 )
 
 // checkJoin holds joiners to the rules of a new match. Those who are there already are not judged again,
@@ -33,6 +34,9 @@ func checkJoin(p *playlist.Playlist, proposal mmf.Proposal, joiners []*mmf.Ticke
 	if err := CheckBalance(open, joining); err != nil {
 		return err
 	}
+	if err := checkJoiningParties(p, open, joiners); err != nil {
+		return err
+	}
 	if err := checkRegion(p, joiners, open.Region); err != nil {
 		return err
 	}
@@ -47,6 +51,16 @@ func checkJoin(p *playlist.Playlist, proposal mmf.Proposal, joiners []*mmf.Ticke
 		joins[t] = true
 	}
 	return checkCompany(p, Together(open, proposal.Sides), now, func(t *mmf.Ticket) bool { return joins[t] })
+}
+
+func checkJoiningParties(p *playlist.Playlist, open *mmf.OpenMatch, joiners []*mmf.Ticket) error {
+	if p.Party.MaxMismatch == nil {
+		return nil
+	}
+	if size, most := room.LargestParty(joiners), room.PartyLimit(open, loosest(*p.Party.MaxMismatch)); size > most {
+		return fmt.Errorf("a party of %d would outmatch the parties in the match, which takes none above %d", size, most)
+	}
+	return nil
 }
 
 // Together returns each side of an open match, in order, with its own tickets and then those that join it.
