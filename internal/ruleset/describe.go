@@ -41,14 +41,14 @@ func (s *Set) meaning(r *Rule) string {
 func (r *Rule) Subject() string {
 	phrases := make([]string, len(r.Measurements))
 	for i, e := range r.Measurements {
-		phrases[i] = e.Phrase()
+		phrases[i] = e.phrase()
 	}
 	return strings.Join(phrases, " and ")
 }
 
 func (r *Rule) against() string {
 	if r.Reference != nil {
-		return r.Reference.Phrase()
+		return r.Reference.phrase()
 	}
 	return r.Constant.Describe("")
 }
@@ -170,17 +170,17 @@ func (s *Set) partyNote(r *Rule) string {
 	}[aggregation]
 }
 
-// Phrase names what the expression measures.
-func (e *Expr) Phrase() string {
+// phrase names what the expression measures.
+func (e *Expr) phrase() string {
 	path, inner := e.Path(), e.Arg
 	for inner.of(Flatten) != nil {
 		inner = inner.Arg
 	}
 	switch {
 	case e.Func == Flatten:
-		return e.Arg.Phrase()
+		return e.Arg.phrase()
 	case e.Func == SetIntersection:
-		return "the values common to " + e.Arg.Phrase() + either(e.Shape.Depth > 1, " within each team", "")
+		return "the values common to " + e.Arg.phrase() + either(e.Shape.Depth > 1, " within each team", "")
 	case e.Arg == nil && e.Leaf < IDLeaf:
 		return "the " + e.noun() + e.whose(" of ", "")
 	case e.Arg == nil:
@@ -190,7 +190,7 @@ func (e *Expr) Phrase() string {
 	noun := path.noun() + either(e.Func == Count && path.Leaf >= IDLeaf, " values", "")
 	switch {
 	case inner != path:
-		return "the " + strings.TrimSuffix(function, " of") + " of " + e.Arg.Phrase()
+		return "the " + strings.TrimSuffix(function, " of") + " of " + e.Arg.phrase()
 	case e.Arg.Shape.Owned:
 		return "each player's " + function + " " + noun + path.whose(" on ", "")
 	case e.Shape.Depth > 0:

@@ -22,8 +22,8 @@ const (
 	Not = "not"
 )
 
-// MaxStatementRules bounds the rules that one compound evaluates, with those of the compounds that it names.
-const MaxStatementRules = 256
+// maxStatementRules bounds the rules that one compound evaluates, with those of the compounds that it names.
+const maxStatementRules = 256
 
 // ParseStatement reads a statement over the rules that the set has so far.
 func (s *Set) ParseStatement(text string) (*Statement, error) {
@@ -32,8 +32,8 @@ func (s *Set) ParseStatement(text string) (*Statement, error) {
 	if err := scan.end(); err != nil {
 		return nil, err
 	}
-	if s.weigh(statement) > MaxStatementRules {
-		return nil, fmt.Errorf("it uses more than %d rules, with those inside the compounds that it names", MaxStatementRules)
+	if s.weigh(statement) > maxStatementRules {
+		return nil, fmt.Errorf("it uses more than %d rules, with those inside the compounds that it names", maxStatementRules)
 	}
 	return statement, nil
 }

@@ -21,7 +21,7 @@ func NewAges(tickets int) Ages { return Ages{make([]Item, 0, tickets), make([]ui
 func (a *Ages) Add(waited time.Duration, id string) {
 	var prefix [8]byte
 	copy(prefix[:], id)
-	a.items = append(a.items, Item{Key: ^IntKey(int64(waited)), Index: int32(len(a.items))})
+	a.items = append(a.items, Item{Key: ^intKey(int64(waited)), Index: int32(len(a.items))})
 	a.idPrefixes = append(a.idPrefixes, binary.BigEndian.Uint64(prefix[:]))
 }
 

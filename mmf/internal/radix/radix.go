@@ -17,8 +17,8 @@ type Item struct {
 
 const signBit = 1 << 63
 
-// IntKey turns integers into keys that are in the same order.
-func IntKey(n int64) uint64 { return uint64(n) ^ signBit }
+// intKey turns integers into keys that are in the same order.
+func intKey(n int64) uint64 { return uint64(n) ^ signBit }
 
 // FloatKey does the same for numbers that are not NaN.
 func FloatKey(f float64) uint64 {
