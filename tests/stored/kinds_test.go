@@ -37,23 +37,24 @@ var kinds = map[string]proto.Message{
 	"ratings/ i board/": nil, "ratings i playlists": nil,
 }
 
-// exportOnly are the messages of an export file, which no store holds.
-var exportOnly = regexp.MustCompile(`^ratings\.record\.(Line|Header|Trailer|Exported\w+)$`)
+// unsaved matches the messages of an export file, which no store holds, and the marks of a leaderboard's sweep that is under way.
+var unsaved = regexp.MustCompile(`^ratings\.record\.((Line|Header|Trailer|Exported\w+)\.|Upkeep\.(leased_until|rebuilding)$)`)
 
-// everyKind adds to the kinds each message that the stored protos declare, so a new one is missed at once.
+// everyKind adds to the kinds each field of the stored protos and of what a player brings, so a new one is missed at once.
 func everyKind() (all []string) {
 	for kind := range kinds {
 		all = append(all, kind)
 	}
 	protoregistry.GlobalTypes.RangeMessages(func(message protoreflect.MessageType) bool {
-		d := message.Descriptor()
-		if name := string(d.FullName()); d.ParentFile().Package().Name() == "record" && !exportOnly.MatchString(name) {
-			all = append(all, name)
+		if d := message.Descriptor(); d.ParentFile().Package().Name() == "record" || d.FullName() == "lineup.v1.Player" {
+			for i := range d.Fields().Len() {
+				all = append(all, string(d.Fields().Get(i).FullName()))
+			}
 		}
 		return true
 	})
 	slices.Sort(all)
-	return all
+	return slices.DeleteFunc(all, unsaved.MatchString)
 }
 
 // item is what one key holds, as the store's own readers give it.
@@ -69,7 +70,7 @@ var (
 	ownKey = regexp.MustCompile(`^lineup:\{default(\}format|:.+?\}(receipts|t:.+))$`)
 )
 
-// readWhole reads from a store all that a dump names, and notes each kind and each message that it meets.
+// readWhole reads from a store all that a dump names, and notes each kind and each field that it meets.
 func readWhole(t *testing.T, data store.Store, d dump, met map[string]bool) map[string]item {
 	t.Helper()
 	items := map[string]item{}
@@ -114,10 +115,11 @@ func decode(t *testing.T, key string, value []byte, like proto.Message, met map[
 		t.Fatalf("%q: %v", key, err)
 	}
 	check(t, protorange.Range(message, func(path protopath.Values) error {
-		if inner, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
-			if met[string(inner.Descriptor().FullName())] = true; len(inner.GetUnknown()) > 0 {
-				t.Errorf("%q has a field that is no longer read, at %v", key, path.Path)
-			}
+		switch step := path.Index(-1).Step; step.Kind() {
+		case protopath.FieldAccessStep:
+			met[string(step.FieldDescriptor().FullName())] = true
+		case protopath.UnknownAccessStep:
+			t.Errorf("%q has a field that is no longer read, at %v", key, path.Path)
 		}
 		return nil
 	}))

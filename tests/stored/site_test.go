@@ -56,7 +56,7 @@ func newSite(t *testing.T, data store.Store, config []byte, now time.Time) *site
 	t.Cleanup(l.Close)
 
 	core := coretest.Start(t, localcore.Options{
-		RegistrationInterval: 20 * time.Millisecond, Log: log,
+		RegistrationInterval: 50 * time.Millisecond, Log: log,
 		Evaluator: coretest.Serve(t, func(r grpc.ServiceRegistrar) { evaluator.Register(r, log) }),
 	})
 	openMatch := omclient.New(omclient.Conns{Frontend: core, Backend: core, Query: core}, "default")
@@ -109,6 +109,13 @@ func (s *site) run() (stop func()) {
 
 func player(id string, roles ...string) *lineupv1.Player {
 	return &lineupv1.Player{Id: id, Roles: roles, Latency: map[string]float64{"eu": 20}, CanHost: true}
+}
+
+// traveller can play in both regions.
+func traveller(id string) *lineupv1.Player {
+	p := player(id)
+	p.Latency["us"] = 30
+	return p
 }
 
 func (s *site) queue(playlistID string, p *lineupv1.Player) string {

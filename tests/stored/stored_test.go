@@ -111,6 +111,9 @@ func TestEachFixtureReadsAsItDidAndCarriesOn(t *testing.T) {
 func (s *site) carryOn() {
 	t := s.t
 	eve, gus, squad := s.status("eve").Ticket, s.status("gus").Ticket, s.status("hal").Assignment.GetMatchId()
+	uma, flo := s.status("uma").Ticket, s.status("flo").Ticket
+	// Ada's search would compete with Eve's.
+	rig.Call(t, s.CancelTicket, &lineupv1.CancelTicketRequest{Id: s.status("ada").Ticket.GetId()})
 	s.clock.Advance(lifecycle.LeaseTime)
 	s.run()
 
@@ -118,6 +121,17 @@ func (s *site) carryOn() {
 	same(t, "Eve's match", s.await(eve.GetId(), lineupv1.Ticket_ACCEPTING).MatchId, s.await(zoe, lineupv1.Ticket_ACCEPTING).MatchId)
 	same(t, "the match that Pat fills", s.await(pat, lineupv1.Ticket_ASSIGNED).MatchId, squad)
 	same(t, "Pat's role", s.status("pat").Assignment.GetRoles()["pat"], "healer")
+
+	// The rule set finds Uma's mode and level in her stored ticket, so only the last of these suits her.
+	s.queue("arena", fighter("too-high", "siege", 13))
+	s.queue("arena", fighter("elsewhere", "koth", 10))
+	rival := s.queue("arena", fighter("rival", "siege", 8))
+	same(t, "Uma's match", s.await(uma.GetId(), lineupv1.Ticket_ASSIGNED).MatchId, s.await(rival, lineupv1.Ticket_ASSIGNED).MatchId)
+	same(t, "Uma's role", s.status("uma").Assignment.GetRoles()["uma"], "healer")
+
+	// The director that died had this allocation in hand.
+	rig.Call(t, s.ConfirmMatch, &lineupv1.ConfirmMatchRequest{Id: flo.GetMatchId(), Address: "127.0.0.1:7002"})
+	same(t, "Flo's server", s.await(flo.GetId(), lineupv1.Ticket_ASSIGNED).Connection, "127.0.0.1:7002")
 
 	s.accept(gus.GetMatchId(), "gus")
 	same(t, "Gus's server", s.await(gus.GetId(), lineupv1.Ticket_ASSIGNED).Connection, "127.0.0.1:7777")
@@ -141,7 +155,7 @@ func (s *site) carryOn() {
 
 func same[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.Comparer(bytes.Equal)); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }

@@ -1,13 +1,15 @@
 package stored
 
 import (
+	"slices"
 	"time"
+
+	"google.golang.org/protobuf/types/known/structpb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	ratings "github.com/lineup-mm/lineup/internal/ratings/ledger"
 	"github.com/lineup-mm/lineup/internal/store"
-	"github.com/lineup-mm/lineup/internal/trend"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -16,97 +18,195 @@ import (
 const storyConfig = `playlists:
   - {id: duel, teams: {count: 2, size: 1}, skill: {start: 1000}, no_rematch: 1h, maps: [harbour], rating: {placement_games: 1}}
   - {id: squad, teams: {count: 2, size: 2}, roles: {tank: 1, healer: 1}, accept: {timeout: 0s}, backfill: auto}
+  - id: arena
+    accept: {timeout: 0s}
+    roles: {tank: 1, healer: 1}
+    rating: {from: duel}
+    rating_attribute: skill
+    ruleset:
+      playerAttributes:
+        - {name: skill, type: number}
+        - {name: level, type: number}
+        - {name: mode, type: string}
+        - {name: gear, type: string_list}
+        - {name: form, type: string_number_map}
+      teams: [{name: side, quantity: 2, minPlayers: 1, maxPlayers: 2}]
+      rules:
+        - {name: SameMode, type: batchDistance, batchAttribute: mode}
+        - {name: CloseLevel, type: batchDistance, batchAttribute: level, maxDistance: 2}
+        - {name: EqualSides, type: comparison, operation: "=", measurements: "count(teams[*].players)"}
+  - id: coop
+    teams: {count: 2, size: 4, min_count: 1, min_size: 1}
+    short_handed: {mode: bots, after: 0s, max_imbalance: 4}
+    server: {reservation: 1h, reconnect: 1h}
+    backfill: auto
   - {id: hosted, teams: {count: 2, size: 1}, accept: {timeout: 0s}, allocator: {type: listen}}
+  - id: confirmed
+    teams: {size: 1}
+    accept: {timeout: 0s}
+    allocator: {type: static, confirm: true, timeout: 1h, answer_timeout: 1h, servers: [{address: "127.0.0.1:7001"}, {address: "127.0.0.1:7002"}]}
+  - {id: brief, teams: {count: 2, size: 1}, timeout: 4s, accept: {timeout: 4s}, server: {reservation: 4s, silent_after: 4s}, backfill: auto}
   - {id: closed, teams: {count: 2, size: 1}}
 regions: [{id: eu}, {id: us}]
-allocator: {type: static, servers: [{address: "127.0.0.1:7777", region: eu, capacity: 10}]}
+allocator: {type: static, servers: [{address: "127.0.0.1:7777", region: eu, capacity: 20}]}
 `
 
 var storyBegins = time.Date(2030, time.January, 1, 12, 0, 0, 0, time.UTC)
 
-// tell plays the story, and returns the reads that show how it ended.
-func (s *site) tell(data store.Store) []call {
-	t, ctx, l := s.t, s.t.Context(), s.director.Ledger
-	stop := s.run()
-	var tickets, matches []string
-	pair := func(playlistID, first, second string, state lineupv1.Ticket_State) (matchID string) {
-		tickets = append(tickets, s.queue(playlistID, player(first)), s.queue(playlistID, player(second)))
-		matches = append(matches, s.await(tickets[len(tickets)-1], state).MatchId)
-		return matches[len(matches)-1]
-	}
-	duel := func(winner, loser string) {
-		id := pair("duel", winner, loser, lineupv1.Ticket_ACCEPTING)
-		s.accept(id, winner)
-		s.accept(id, loser)
-		s.await(tickets[len(tickets)-1], lineupv1.Ticket_ASSIGNED)
-		s.clock.Advance(time.Minute)
-		rig.Call(t, s.RateResult, duelResult(id, winner, loser))
-	}
-
-	// Ada wins a duel in each of two seasons.
-	duel("ada", "bob")
-	rig.Call(t, s.StartSeason, &lineupv1.StartSeasonRequest{Playlist: "duel", Season: 2})
-	duel("ada", "cy")
-	check(t, ratings.Open(data, "duel", s.config.Playlist("duel").Rating).Upkeep(ctx, s.clock))
-
-	// Fay has accepted, and Gus has yet to. Dee declines, which leaves Eve searching. Max or Ned is asked to host.
-	s.accept(pair("duel", "fay", "gus", lineupv1.Ticket_ACCEPTING), "fay")
-	rig.Call(t, s.DeclineMatch, &lineupv1.DeclineMatchRequest{Id: pair("duel", "dee", "eve", lineupv1.Ticket_ACCEPTING), PlayerId: "dee"})
-	pair("hosted", "max", "ned", lineupv1.Ticket_ALLOCATING)
-
-	// Hal's party plays Kim and Lee. Lee walks out, so that match looks for a healer.
-	party := rig.Call(t, s.CreateParty, &lineupv1.CreatePartyRequest{Player: player("hal", "tank")}).Id
-	for _, invitee := range []string{"ivy", "jo"} {
-		rig.Call(t, s.InviteToParty, &lineupv1.InviteToPartyRequest{Id: party, PlayerId: "hal", InviteeId: invitee})
-	}
-	rig.Call(t, s.JoinParty, &lineupv1.JoinPartyRequest{Id: party, Player: player("ivy", "healer")})
-	together := rig.Call(t, s.CreateTicket, &lineupv1.CreateTicketRequest{Playlists: []string{"squad"}, PartyId: party, Payload: "blue skins"}).Id
-	tickets = append(tickets, together, s.queue("squad", player("kim", "tank")), s.queue("squad", player("lee", "healer")))
-	squad := s.await(together, lineupv1.Ticket_ASSIGNED).MatchId
-	matches = append(matches, squad)
-	for _, id := range []string{"hal", "ivy", "kim", "lee"} {
-		rig.Call(t, s.JoinMatch, &lineupv1.JoinMatchRequest{Id: squad, PlayerId: id})
-	}
-	rig.Call(t, s.LeaveMatch, &lineupv1.LeaveMatchRequest{Id: squad, PlayerId: "lee", Final: true})
-
-	rig.Call(t, s.PausePlaylist, &lineupv1.PausePlaylistRequest{Id: "closed", Reason: "out of season"})
-	rig.Call(t, s.DrainRegion, &lineupv1.DrainRegionRequest{Id: "us", Reason: "moving house"})
-	rig.Await(t, "Eve and the open seat to be in Open Match", func() bool {
-		return must(l.Size(ctx, lifecycle.CopyIndex)) == 1 && must(l.Size(ctx, lifecycle.AdvertIndex)) == 1
-	})
-
-	// The last thing that a director does before it dies is to sample the queues.
-	stop()
-	s.clock.Advance(trend.Interval)
-	for _, p := range s.config.Playlists {
-		check(t, trend.Record(ctx, l, p.ID))
-	}
-	check(t, l.Apply(ctx, func(w *lifecycle.World) {
-		w.Beat(false)
-		w.RemovedPlaylists(s.config)
-		w.Lead("a director that died")
-	}))
-	return readsOf(tickets, matches, party)
+// story notes what it has made, so that all of it can be read back.
+type story struct {
+	*site
+	data                      store.Store
+	tickets, matches, parties []string
 }
 
-func readsOf(tickets, matches []string, party string) []call {
+// tell plays the story, and returns the reads that show how it ended.
+func (s *site) tell(data store.Store) []call {
+	st := &story{site: s, data: data}
+	stop := s.run()
+	st.seasons()
+	st.readyChecks()
+	st.squads()
+	st.ruleSet()
+	st.bots()
+	st.dieWithWorkInHand(stop)
+	return st.reads()
+}
+
+func (s *story) enter(playlistID string, players ...*lineupv1.Player) (ticketID string) {
+	s.t.Helper()
+	for _, p := range players {
+		ticketID = s.queue(playlistID, p)
+		s.tickets = append(s.tickets, ticketID)
+	}
+	return ticketID
+}
+
+// gather queues each player alone, and returns their match once the last has reached a state.
+func (s *story) gather(playlistID string, state lineupv1.Ticket_State, players ...*lineupv1.Player) (matchID string) {
+	s.t.Helper()
+	matchID = s.await(s.enter(playlistID, players...), state).MatchId
+	s.matches = append(s.matches, matchID)
+	return matchID
+}
+
+// start has the players accept, and waits until the latest ticket is sent to its server.
+func (s *story) start(matchID string, playerIDs ...string) {
+	s.t.Helper()
+	for _, id := range playerIDs {
+		s.accept(matchID, id)
+	}
+	s.await(s.tickets[len(s.tickets)-1], lineupv1.Ticket_ASSIGNED)
+}
+
+func (s *story) play(playlistID string, players ...*lineupv1.Player) (matchID string) {
+	s.t.Helper()
+	matchID = s.gather(playlistID, lineupv1.Ticket_ACCEPTING, players...)
+	s.start(matchID, lifecycle.PlayerIDs(players)...)
+	return matchID
+}
+
+func (s *story) join(matchID string, playerIDs ...string) {
+	s.t.Helper()
+	for _, id := range playerIDs {
+		rig.Call(s.t, s.JoinMatch, &lineupv1.JoinMatchRequest{Id: matchID, PlayerId: id})
+	}
+}
+
+// seasons has Ada win a duel in each of two. Bob stays on as a party, and Cy walks out halfway.
+func (s *story) seasons() {
+	s.enter("duel", player("ada"))
+	s.clock.Advance(time.Second)
+	first := s.gather("duel", lineupv1.Ticket_ACCEPTING, player("bob"))
+	s.start(first, "ada", "bob")
+	s.clock.Advance(time.Minute)
+	rig.Call(s.t, s.RateResult, duelResult(first, "ada", "bob"))
+	s.parties = append(s.parties, rig.Call(s.t, s.StayAsParty, &lineupv1.StayAsPartyRequest{MatchId: first, Player: traveller("bob")}).Id)
+
+	rig.Call(s.t, s.StartSeason, &lineupv1.StartSeasonRequest{Playlist: "duel", Season: 2})
+	second := s.play("duel", player("ada"), player("cy"))
+	s.clock.Advance(time.Minute)
+	rig.Call(s.t, s.CancelTicket, &lineupv1.CancelTicketRequest{Id: s.enter("closed", player("cy"))})
+	rig.Call(s.t, s.RateResult, duelResult(second, "ada", "cy"))
+
+	elsewhere := duelResult("a-match-made-elsewhere", "bob", "cy")
+	elsewhere.Sides[0].Players[0].Participation = new(0.5)
+	rig.Call(s.t, s.RateResult, elsewhere)
+	for _, id := range []string{"duel", "arena"} {
+		check(s.t, ratings.Open(s.data, id, s.config.Playlist(id).Rating).Upkeep(s.t.Context(), s.clock))
+	}
+}
+
+// readyChecks leaves Fay waiting for Gus to accept. Dee declines, which leaves Eve searching.
+func (s *story) readyChecks() {
+	s.accept(s.gather("duel", lineupv1.Ticket_ACCEPTING, traveller("fay"), traveller("gus")), "fay")
+	eve := player("eve")
+	eve.Avoid, eve.MapVetoes = []string{"bob"}, []string{"harbour"}
+	declined := s.gather("duel", lineupv1.Ticket_ACCEPTING, player("dee"), eve)
+	rig.Call(s.t, s.DeclineMatch, &lineupv1.DeclineMatchRequest{Id: declined, PlayerId: "dee"})
+}
+
+// squads has Hal's party play Kim and Lee. Lee leaves, so that match looks for a healer.
+func (s *story) squads() {
+	party := rig.Call(s.t, s.CreateParty, &lineupv1.CreatePartyRequest{Player: player("hal", "tank")}).Id
+	for _, invitee := range []string{"ivy", "jo"} {
+		rig.Call(s.t, s.InviteToParty, &lineupv1.InviteToPartyRequest{Id: party, PlayerId: "hal", InviteeId: invitee})
+	}
+	rig.Call(s.t, s.JoinParty, &lineupv1.JoinPartyRequest{Id: party, Player: player("ivy", "healer")})
+	together := rig.Call(s.t, s.CreateTicket, &lineupv1.CreateTicketRequest{Playlists: []string{"squad"}, PartyId: party, Payload: "blue skins"}).Id
+	s.parties, s.tickets = append(s.parties, party), append(s.tickets, together)
+	match := s.gather("squad", lineupv1.Ticket_ASSIGNED, player("kim", "tank"), player("lee", "healer"))
+	s.join(match, "hal", "ivy", "kim", "lee")
+	rig.Call(s.t, s.LeaveMatch, &lineupv1.LeaveMatchRequest{Id: match, PlayerId: "lee", Final: true})
+}
+
+// fighter has an attribute of each type, for the playlist arena.
+func fighter(id, mode string, level float64, roles ...string) *lineupv1.Player {
+	p := player(id, roles...)
+	p.Attributes = must(structpb.NewStruct(map[string]any{
+		"mode": mode, "level": level, "gear": []any{"axe", "rope"}, "form": map[string]any{"harbour": 0.75},
+	})).Fields
+	return p
+}
+
+// ruleSet has Quin play Rex, on a server that asks for a seat which a rule forbids. Uma waits in another mode.
+func (s *story) ruleSet() {
+	match := s.gather("arena", lineupv1.Ticket_ASSIGNED, fighter("quin", "ctf", 3, "tank"), fighter("rex", "ctf", 4, "healer", "tank"))
+	rig.Call(s.t, s.StartBackfill, &lineupv1.StartBackfillRequest{Id: match, Seats: map[string]uint32{"side_1": 1}})
+	s.enter("arena", fighter("uma", "siege", 10, "healer"))
+}
+
+// bots has Sam finish a match with bots. In Tom's, Una has taken a bot's seat, Tom has dropped and Vic is asked to join.
+func (s *story) bots() {
+	rig.Call(s.t, s.RateResult, rig.Result("coop", s.play("coop", player("sam")), []string{"sam"}))
+	match := s.play("coop", player("tom"))
+	s.play("coop", player("una"))
+	s.join(match, "tom")
+	rig.Call(s.t, s.LeaveMatch, &lineupv1.LeaveMatchRequest{Id: match, PlayerId: "tom"})
+	s.gather("coop", lineupv1.Ticket_ACCEPTING, player("vic"))
+}
+
+func (s *story) reads() []call {
 	reads := []call{
 		read("MatchmakingService.ListPlaylists", &lineupv1.ListPlaylistsRequest{}),
 		read("MatchmakingService.ListRegions", &lineupv1.ListRegionsRequest{}),
-		read("PartyService.GetParty", &lineupv1.GetPartyRequest{Id: party}),
 		read("ConsoleService.GetQueue", &lineupv1.GetQueueRequest{Playlist: "duel"}),
 		read("RatingService.GetRatings", &lineupv1.GetRatingsRequest{Playlist: "duel", PlayerIds: []string{"ada", "bob", "cy"}}),
 		read("RatingService.GetHistory", &lineupv1.GetHistoryRequest{Playlist: "duel", PlayerId: "ada"}),
+		read("RatingService.GetHistory", &lineupv1.GetHistoryRequest{Playlist: "duel", PlayerId: "cy"}),
 		read("RatingService.GetLeaderboard", &lineupv1.GetLeaderboardRequest{Playlist: "duel", Season: 1}),
 		read("RatingService.GetLeaderboard", &lineupv1.GetLeaderboardRequest{Playlist: "duel", Season: 2}),
 	}
-	for _, id := range []string{"dee", "hal", "jo"} {
+	for _, id := range []string{"dee", "hal", "jo", "rex"} {
 		reads = append(reads, read("MatchmakingService.GetPlayerStatus", &lineupv1.GetPlayerStatusRequest{PlayerId: id}))
 	}
-	for _, id := range tickets {
+	for _, id := range s.parties {
+		reads = append(reads, read("PartyService.GetParty", &lineupv1.GetPartyRequest{Id: id}))
+	}
+	for _, id := range s.tickets {
 		reads = append(reads, read("MatchmakingService.GetTicket", &lineupv1.GetTicketRequest{Id: id}))
 	}
-	for _, id := range matches {
+	for _, id := range slices.Compact(s.matches) {
 		reads = append(reads, read("MatchmakingService.GetMatch", &lineupv1.GetMatchRequest{Id: id}))
 	}
 	return reads

@@ -1,0 +1,102 @@
+package stored
+
+import (
+	"time"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/trend"
+	"github.com/lineup-mm/lineup/tests/internal/rig"
+)
+
+// dieWithWorkInHand ends the story with what a store holds only for a moment. Once the director and the frontend's
+// signs of life have stopped, it takes their last steps for them, so that nothing is tidied away.
+func (s *story) dieWithWorkInHand(stop func()) {
+	s.gather("hosted", lineupv1.Ticket_ALLOCATING, player("max"), player("ned"))
+	starting := s.gather("hosted", lineupv1.Ticket_ALLOCATING, player("oda"), player("pia"))
+	aborted := s.gather("arena", lineupv1.Ticket_ASSIGNED, fighter("abe", "race", 1), fighter("bea", "race", 1))
+	allocating := s.offerToASecondServer()
+	// In brief, every deadline is about to pass.
+	s.play("brief", player("wes"), player("xan"))
+	s.gather("brief", lineupv1.Ticket_ACCEPTING, player("yan"), player("yul"))
+	s.enter("brief", player("zak"))
+	s.switchOff()
+	stop()
+
+	rig.Call(s.t, s.ReportHost, &lineupv1.ReportHostRequest{Id: starting, PlayerId: "oda", Connection: "lobby 42"})
+	rig.Call(s.t, s.AbortMatch, &lineupv1.AbortMatchRequest{Id: aborted, AtFault: []string{"abe"}})
+	rig.Call(s.t, s.LeaveMatch, &lineupv1.LeaveMatchRequest{Id: s.status("una").Assignment.GetMatchId(), PlayerId: "una", Final: true})
+	s.clock.Advance(trend.Interval)
+	s.proposeAlone(s.enter("duel", player("ada")))
+	s.sufferAnOutage(allocating)
+
+	for _, p := range s.config.Playlists {
+		check(s.t, trend.Record(s.t.Context(), s.director.Ledger, p.ID))
+	}
+	s.step(func(w *lifecycle.World) {
+		w.RemovedPlaylists(&playlist.Config{Playlists: []*playlist.Playlist{playlist.New("removed")}})
+		w.RemovedPlaylists(s.config)
+		w.HeardHost(w.Host("127.0.0.1:7777"), time.Minute)
+		w.Unbook("a-key-that-took-nothing")
+		w.Lead("a director that died")
+	})
+}
+
+func (s *story) step(step func(*lifecycle.World)) {
+	s.t.Helper()
+	check(s.t, s.director.Ledger.Apply(s.t.Context(), step))
+}
+
+// offerToASecondServer has the first refuse Flo's match.
+func (s *story) offerToASecondServer() (matchID string) {
+	matchID = s.gather("confirmed", lineupv1.Ticket_ALLOCATING, player("flo"))
+	awaitOffer := func(address string) {
+		rig.Await(s.t, "an offer to "+address, func() (offered bool) {
+			s.step(func(w *lifecycle.World) { offered = w.Host(address).Booked > 0 })
+			return offered
+		})
+	}
+	awaitOffer("127.0.0.1:7001")
+	rig.Call(s.t, s.RefuseMatch, &lineupv1.RefuseMatchRequest{Id: matchID, Address: "127.0.0.1:7001"})
+	awaitOffer("127.0.0.1:7002")
+	return matchID
+}
+
+// switchOff pauses the playlist and drains a region of Bob's party.
+func (s *story) switchOff() {
+	bob := rig.Call(s.t, s.CreateTicket, &lineupv1.CreateTicketRequest{Playlists: []string{"closed"}, PartyId: s.parties[0]}).Id
+	s.tickets = append(s.tickets, bob)
+	rig.Call(s.t, s.PausePlaylist, &lineupv1.PausePlaylistRequest{Id: "closed", Reason: "out of season"})
+	rig.Call(s.t, s.DrainRegion, &lineupv1.DrainRegionRequest{Id: "us", Reason: "moving house"})
+	rig.Await(s.t, "the controls to reach every ticket, and Open Match to hold the rest", func() (applied bool) {
+		s.step(func(w *lifecycle.World) { applied = w.Controls().Applied == w.Controls().Revision })
+		l := s.director.Ledger
+		return applied && must(l.Size(s.t.Context(), lifecycle.CopyIndex)) > 0 && must(l.Size(s.t.Context(), lifecycle.AdvertIndex)) > 0
+	})
+}
+
+// proposeAlone is a broken function's proposal, which holds the ticket out of its playlist.
+func (s *story) proposeAlone(ticketID string) {
+	s.step(func(w *lifecycle.World) {
+		alone := lifecycle.Copy{ID: "a-copy", TicketID: ticketID, Epoch: w.Ticket(ticketID).Epoch}
+		w.Claim(lifecycle.Proposal{Playlist: s.config.Playlist("duel"), Allocator: &s.config.Allocator, Copies: []lifecycle.Copy{alone}})
+	})
+}
+
+// sufferAnOutage leases all the work that is due and does none of it, before and after a frontend is heard again.
+func (s *story) sufferAnOutage(allocating string) {
+	tendAll := func() {
+		for _, entry := range must(s.director.Ledger.Entries(s.t.Context(), lifecycle.DueIndex)) {
+			s.step(func(w *lifecycle.World) { w.Tend(entry.Member) })
+		}
+	}
+	tendAll()
+	s.step(func(w *lifecycle.World) {
+		m := w.Match(allocating)
+		w.Allocated(lifecycle.Attempt{Match: m, Key: m.Allocation.GetKey(), Lease: "one that ran out"}, &record.Server{Id: "127.0.0.1:7002", Connection: "127.0.0.1:7002"})
+	})
+	s.step(func(w *lifecycle.World) { w.Beat(true) })
+	tendAll()
+}
