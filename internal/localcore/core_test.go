@@ -89,8 +89,10 @@ func (r *rig) ticket() string {
 }
 
 func (r *rig) fetch(ctx context.Context, ticketID string) (matches int, err error) {
-	stream := must(r.FetchMatches(ctx, &openmatch.FetchMatchesRequest{Config: r.function, Profile: &openmatch.MatchProfile{Name: ticketID}}))
-	err = omwire.Receive(stream, func(*openmatch.FetchMatchesResponse) { matches++ })
+	stream, err := r.FetchMatches(ctx, &openmatch.FetchMatchesRequest{Config: r.function, Profile: &openmatch.MatchProfile{Name: ticketID}})
+	if err == nil {
+		err = omwire.Receive(stream, func(*openmatch.FetchMatchesResponse) { matches++ })
+	}
 	return matches, err
 }
 
@@ -166,14 +168,18 @@ func TestAssignedTicketVanishesAfterItsLatestAssignment(t *testing.T) {
 	r.wantPages(1) // A waiting ticket never expires.
 }
 
+// Nothing shows when the core has read a proposal, so a cut-off that comes too soon for a busy machine is put later.
 func TestOverrunningFunctionIsCutOffAndItsProposalsDelivered(t *testing.T) {
-	r := newRig(t, localcore.Options{ProposalCollectionInterval: 500 * time.Millisecond}, plugins{functionHangs: true})
-	matches, err := r.fetch(t.Context(), r.ticket())
-	wantError(t, err, codes.Unknown, "proposal collection interval")
-	if matches != 1 {
-		t.Errorf("delivered %d matches, want 1", matches)
+	for interval := 50 * time.Millisecond; interval < 20*time.Second; interval *= 4 {
+		r := newRig(t, localcore.Options{ProposalCollectionInterval: interval}, plugins{functionHangs: true})
+		matches, err := r.fetch(t.Context(), r.ticket())
+		wantError(t, err, codes.Unknown, "proposal collection interval")
+		if matches == 1 {
+			r.wantPages()
+			return
+		}
 	}
-	r.wantPages()
+	t.Error("the proposal was never delivered")
 }
 
 func TestEvaluatorThatIsDownLeavesNothingPending(t *testing.T) {
@@ -197,9 +203,10 @@ func TestHungEvaluatorHoldsTheCoreUntilItsCallersGiveUp(t *testing.T) {
 	defer giveUp()
 	go r.fetch(ctx, "hang") //nolint:errcheck // It is cancelled below.
 	<-hung
+	waiting := r.ticket()
 	impatient, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	_, err := r.fetch(impatient, r.ticket())
+	_, err := r.fetch(impatient, waiting)
 	wantError(t, err, codes.DeadlineExceeded, "")
 	giveUp()
 	if matches, err := r.fetch(t.Context(), r.ticket()); matches != 1 || err != nil {

@@ -150,38 +150,40 @@ func TestCallerHangingUpInASharedCycleStrandsItsTickets(t *testing.T) {
 		wantCode(t, "the call that hung up", <-gone, codes.Canceled)
 		return ids, nil
 	})
-	lost := matchOf(f.ticket())
+	both := inOneCycle(proposing(matchOf(f.ticket())), proposing())
 	go func() {
-		_, err := fetch(ctx, proposing(lost))
+		_, err := fetch(ctx, both[0])
 		gone <- err
 	}()
-	deliver(t)
+	matches, err := fetch(t.Context(), both[1])
+	check(t, err)
+	wantSame(t, "delivered to the other caller", matchIDs(matches...))
 	eventually(t, "the ticket is pending", func() bool { return len(f.visible()) == 0 })
 }
 
 func TestHangingUpOnAStuckFunctionFreesTheCycle(t *testing.T) {
 	ctx, hangUp := context.WithCancel(t.Context())
-	otherHasRun := make(chan struct{})
+	healthy, otherHasRun := matchOf(), make(chan struct{})
+	both := inOneCycle(func(ctx context.Context, _ func(*openmatch.Match)) error {
+		<-otherHasRun
+		hangUp()
+		<-ctx.Done()
+		return nil
+	}, func(_ context.Context, propose func(*openmatch.Match)) error {
+		propose(healthy)
+		close(otherHasRun)
+		return nil
+	})
 	var calls sync.WaitGroup
 	defer calls.Wait()
 	calls.Go(func() {
-		_, err := fetch(ctx, func(ctx context.Context, _ func(*openmatch.Match)) error {
-			<-otherHasRun
-			hangUp()
-			<-ctx.Done()
-			return nil
-		})
+		_, err := fetch(ctx, both[0])
 		wantCode(t, "the call that hung up", err, codes.Canceled)
 	})
 	// The core itself would wait for the proposal collection interval, which is longer than this.
 	patience, cancel := context.WithTimeout(t.Context(), longestWait/2)
 	defer cancel()
-	healthy := matchOf()
-	matches, err := fetch(patience, func(_ context.Context, propose func(*openmatch.Match)) error {
-		propose(healthy)
-		close(otherHasRun)
-		return nil
-	})
+	matches, err := fetch(patience, both[1])
 	check(t, err)
 	wantSame(t, "delivered", matchIDs(matches...), healthy.GetMatchId())
 }

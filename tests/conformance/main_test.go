@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -32,16 +31,8 @@ var core struct {
 	function       *openmatch.FunctionConfig
 	pendingTimeout time.Duration
 	// clock is nil for a real core.
-	clock *jumpingClock
+	clock *steeredClock
 }
-
-// jumpingClock runs like the real one, and can also jump ahead.
-type jumpingClock struct {
-	clockwork.Clock
-	ahead atomic.Int64
-}
-
-func (c *jumpingClock) Now() time.Time { return c.Clock.Now().Add(time.Duration(c.ahead.Load())) }
 
 func TestMain(m *testing.M) {
 	if err := connect(); err != nil {
@@ -68,9 +59,9 @@ func connect() (err error) {
 	}
 	core.function = &openmatch.FunctionConfig{Host: plugins.IP.String(), Port: int32(plugins.Port)}
 	if address == "" {
-		core.clock = &jumpingClock{Clock: clockwork.NewRealClock()}
+		core.clock = &steeredClock{Clock: clockwork.NewRealClock()}
 		local := localcore.New(localcore.Options{
-			Evaluator: plugins.String(), RegistrationInterval: 100 * time.Millisecond, PendingReleaseTimeout: core.pendingTimeout, Clock: core.clock,
+			Evaluator: plugins.String(), RegistrationInterval: 10 * time.Millisecond, PendingReleaseTimeout: core.pendingTimeout, Clock: core.clock,
 		})
 		listening, err := serve("0", local.Register)
 		if err != nil {
@@ -109,22 +100,4 @@ func awaitFirstCycle() error {
 		}
 	}
 	return fmt.Errorf("no cycle succeeded; is the core's evaluator %s:%d? %w", core.function.GetHost(), core.function.GetPort(), last)
-}
-
-// needsTime skips a case that would have to wait too long for a real core.
-func needsTime(t *testing.T) {
-	t.Helper()
-	if core.clock == nil && core.pendingTimeout > longestWait {
-		t.Skipf("needs a pendingReleaseTimeout of at most %v, given in LINEUP_TEST_PENDING_TIMEOUT", longestWait)
-	}
-}
-
-// elapse lets a share of the pending timeout go by.
-func elapse(share float64) {
-	span := time.Duration(share * float64(core.pendingTimeout))
-	if core.clock == nil {
-		time.Sleep(span)
-		return
-	}
-	core.clock.ahead.Add(int64(span))
 }

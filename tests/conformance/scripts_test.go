@@ -101,7 +101,7 @@ type fetched struct {
 func fetchTogether(ctx context.Context, functions ...function) []fetched {
 	results := make([]fetched, len(functions))
 	var calls sync.WaitGroup
-	for i, script := range functions {
+	for i, script := range inOneCycle(functions...) {
 		calls.Go(func() { results[i].matches, results[i].err = fetch(ctx, script) })
 	}
 	calls.Wait()

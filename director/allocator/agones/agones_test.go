@@ -102,17 +102,26 @@ func TestARetryAfterALostReplyFindsTheSameServer(t *testing.T) {
 	}
 }
 
-func TestACallThatHangsIsCutOffAndItsServerFound(t *testing.T) {
+func TestACallThatHangsIsCutOff(t *testing.T) {
+	f := newFake(t, "duel")
+	f.upsetNext(func(http.ResponseWriter, func()) { <-t.Context().Done() })
+	wantFailure(t, open(t, f.keys(), "answer_timeout: 100ms"), request("k", 1), "try again", "deadline")
+}
+
+func TestTheServerOfACallThatWasCutOffIsFound(t *testing.T) {
 	f := newFake(t, "duel", "duel")
-	worked := make(chan struct{})
+	ctx, cutOff := context.WithCancel(t.Context())
+	defer cutOff()
 	f.upsetNext(func(_ http.ResponseWriter, work func()) {
 		work()
-		close(worked)
+		cutOff()
 		<-t.Context().Done()
 	})
-	wantFailure(t, open(t, f.keys(), "answer_timeout: 500ms"), request("k", 1), "try again", "deadline")
-	<-worked
-	allocate(t, open(t, f.keys()), request("k", 2))
+	a := open(t, f.keys())
+	if _, err := a.Allocate(ctx, request("k", 1)); !errors.Is(err, allocator.ErrTryAgain) {
+		t.Errorf("got %v", err)
+	}
+	allocate(t, a, request("k", 2))
 	wantStates(t, f, "allocated", "ready")
 }
 
