@@ -2,16 +2,14 @@ package e2e
 
 import (
 	"context"
-	"net"
 	"testing"
 
-	"github.com/sirupsen/logrus"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/rpc"
+	"github.com/lineup-mm/lineup/internal/localcore/coretest"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -35,27 +33,13 @@ func (a *authority) RateResult(_ context.Context, result *lineupv1.RateResultReq
 	return &lineupv1.RateResultResponse{Rated: true}, nil
 }
 
-// serveGRPC serves a stand-in for a studio's own service, until the test ends.
-func serveGRPC(t *testing.T, address string, register func(grpc.ServiceRegistrar)) {
-	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", address)
-	if err != nil {
-		t.Fatal(err)
-	}
-	server := rpc.NewServer(logrus.StandardLogger(), nil)
-	register(server)
-	go server.Serve(listener) //nolint:errcheck // It serves until it is stopped.
-	t.Cleanup(server.Stop)
-}
-
 func TestOwnRatingAuthority(t *testing.T) {
 	rig.Each(t, func(t rig.T) {
 		own := &authority{
 			ratings: map[string]float64{"elo.ada": 2400, "elo.bob": 900, "elo.cat": 2410},
 			results: make(chan *lineupv1.RateResultRequest, 2),
 		}
-		address := rig.Address(t)
-		serveGRPC(t.T, address, func(s grpc.ServiceRegistrar) { lineupv1.RegisterRatingServiceServer(s, own) })
+		address := coretest.Serve(t, func(s grpc.ServiceRegistrar) { lineupv1.RegisterRatingServiceServer(s, own) })
 		d := t.Start(rig.Options{Config: config(playlist("elo", duel)), Flags: map[string]string{"ratings": address}})
 		if t.Setup == rig.Services {
 			d.Process("ratingsvc").Stop()

@@ -27,7 +27,7 @@ var edits = []edit{
 }
 
 func TestConfigChangesWhileTicketsWait(t *testing.T) {
-	var before, after []string
+	before, after := []string{playlist("kept", duel)}, []string{playlist("added", duel+", timeout: 90s")}
 	for _, e := range edits {
 		before = append(before, playlist(e.id, e.before))
 		if e.after != "" {
@@ -36,6 +36,7 @@ func TestConfigChangesWhileTicketsWait(t *testing.T) {
 	}
 	rig.Each(t, func(t rig.T) {
 		d := t.Start(rig.Options{Config: config(before...)})
+		brokenEditKeepsTheOldConfig(newScene(t, d, "kept"))
 		var checks []func()
 		for _, e := range edits {
 			if e.prepare != nil {
@@ -46,6 +47,7 @@ func TestConfigChangesWhileTicketsWait(t *testing.T) {
 		for _, check := range checks {
 			check()
 		}
+		rig.Play(newScene(t, d, "added").Solos("ada", "bob")...)
 	})
 }
 
@@ -91,21 +93,13 @@ func removedPlaylistEndsItsTickets(s *scene) func() {
 	}
 }
 
-func TestBrokenEditKeepsTheOldConfig(t *testing.T) {
-	rig.Each(t, func(t rig.T) {
-		d := t.Start(rig.Options{Config: config(playlist("duel", duel))})
-		s := newScene(t, d, "duel")
-		ada := s.Ticket("ada")
-
-		d.WriteConfig(config(playlist("other", twos+", timeout: 90")))
-		readers := d.ConfigReaders()
-		rig.Equal(s, "the frontend reads the config", slices.Contains(readers, d.Process("frontend")), true)
-		for _, p := range readers {
-			s.contains(p.AwaitLog("was refused"), `"level":"error"`, d.ConfigFile+":3: playlists[1].timeout", "needs a unit")
-		}
-		rig.Play(ada, s.Ticket("bob"))
-
-		d.SetConfig(config(playlist("other", duel+", timeout: 90s")))
-		rig.Play(newScene(t, d, "other").Solos("ada", "bob")...)
-	})
+func brokenEditKeepsTheOldConfig(s *scene) {
+	d, ada := s.deployment, s.Ticket("ada")
+	d.WriteConfig(config(playlist("added", twos+", timeout: 90")))
+	readers := d.ConfigReaders()
+	rig.Equal(s, "the frontend reads the config", slices.Contains(readers, d.Process("frontend")), true)
+	for _, p := range readers {
+		s.contains(p.AwaitLog("was refused"), `"level":"error"`, d.ConfigFile+":3: playlists[1].timeout", "needs a unit")
+	}
+	rig.Play(ada, s.Ticket("bob"))
 }

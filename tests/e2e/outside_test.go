@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
+	"github.com/lineup-mm/lineup/internal/localcore/coretest"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -41,12 +42,11 @@ func (f firstFour) Run(request *openmatch.RunRequest, proposals grpc.ServerStrea
 
 func TestOutsideFunction(t *testing.T) {
 	rig.Each(t, func(t rig.T) {
-		address := rig.Address(t)
-		function := fmt.Sprintf(", function: %q", address)
-		d := t.Start(rig.Options{Config: config(playlist("legal", twos+function), playlist("illegal", duel+function))})
-		serveGRPC(t.T, address, func(s grpc.ServiceRegistrar) {
+		d := t.Start(rig.Options{Config: config()})
+		function := fmt.Sprintf(", function: %q", coretest.Serve(t, func(s grpc.ServiceRegistrar) {
 			openmatch.RegisterMatchFunctionServer(s, firstFour{query: openmatch.NewQueryServiceClient(rig.Dial(t, d.OpenMatch))})
-		})
+		}))
+		d.SetConfig(config(playlist("legal", twos+function), playlist("illegal", duel+function)))
 		t.Run("only-tickets", func(t *testing.T) { directorChoosesRegionAndSides(newScene(t, d, "legal")) })
 		t.Run("illegal", func(t *testing.T) { illegalProposalIsRefused(newScene(t, d, "illegal")) })
 	})

@@ -18,7 +18,7 @@ var partyScenarios = []scenario{
 
 func partyLivesItsWholeLife(s *scene) {
 	id := rig.Call(s, s.CreateParty, &lineupv1.CreatePartyRequest{Player: s.Player("ada")}).Id
-	events, err := s.WatchParty(s.Patient(), &lineupv1.WatchPartyRequest{Id: id})
+	events, err := s.WatchParty(s.Context(), &lineupv1.WatchPartyRequest{Id: id})
 	s.Must(err)
 	join := func(name string) error {
 		_, err := s.JoinParty(s.Context(), &lineupv1.JoinPartyRequest{Id: id, Player: s.Player(name)})

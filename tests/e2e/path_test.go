@@ -52,7 +52,7 @@ func fromQueueToRating(s *scene) {
 // matchStory reads a match's events to the end of their stream.
 func (s *scene) matchStory(id string) (story []string) {
 	s.Helper()
-	stream, err := s.WatchMatch(s.Patient(), &lineupv1.WatchMatchRequest{Id: id})
+	stream, err := s.WatchMatch(s.Context(), &lineupv1.WatchMatchRequest{Id: id})
 	s.Must(err)
 	for {
 		event, err := stream.Recv()
@@ -69,8 +69,7 @@ func withoutReadyCheck(s *scene) {
 		s.setRating(name, rating)
 	}
 	tickets := s.Solos("ada", "bob", "cat", "dan")
-	rig.Allocating(tickets...)
-	rig.Equal(s, "the most even sides", s.sides(rig.Assigned(tickets...)), [][]string{{"ada", "dan"}, {"bob", "cat"}})
+	rig.Equal(s, "the most even sides", s.sides(rig.Sent(tickets...)), [][]string{{"ada", "dan"}, {"bob", "cat"}})
 	rig.Equal(s, "ada's team-mates", tickets[0].Get().LastEvent.Assignment.GetTeammates(), s.IDs("dan"))
 }
 

@@ -52,7 +52,7 @@ func (s *scene) healthyAndOffers(p *rig.Process, services []string) {
 	health := rig.Call(s, grpc_health_v1.NewHealthClient(conn).Check, &grpc_health_v1.HealthCheckRequest{})
 	rig.Equal(s, "the health of "+p.Name, health.Status, grpc_health_v1.HealthCheckResponse_SERVING)
 
-	reflection, err := grpc_reflection_v1.NewServerReflectionClient(conn).ServerReflectionInfo(s.Patient())
+	reflection, err := grpc_reflection_v1.NewServerReflectionClient(conn).ServerReflectionInfo(s.Context())
 	s.Must(err)
 	ask := func(request *grpc_reflection_v1.ServerReflectionRequest) *grpc_reflection_v1.ServerReflectionResponse {
 		s.Must(reflection.Send(request))
@@ -91,7 +91,7 @@ func TestSIGTERMStopsCleanlyWithStreamsOpen(t *testing.T) {
 		s := newScene(t, d, "duel")
 		s.PassCycle()
 		ada := s.Ticket("ada")
-		overGRPC, err := s.WatchTicket(s.Patient(), &lineupv1.WatchTicketRequest{Id: ada.Made.Id})
+		overGRPC, err := s.WatchTicket(s.Context(), &lineupv1.WatchTicketRequest{Id: ada.Made.Id})
 		s.Must(err)
 		_, err = overGRPC.Recv()
 		s.Must(err)

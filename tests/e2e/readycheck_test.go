@@ -16,7 +16,6 @@ var readyCheckScenarios = []scenario{
 	{id: "accept", keys: duel, run: matchWaitsForEverybody},
 	{id: "decline", keys: twos, run: onlyTheDeclinerPays},
 	{id: "decline-again", keys: duel + ", accept: {timeout: 10m, cooldowns: [10ms, 20ms, 30m]}", run: cooldownsGrow},
-	{id: "silence", keys: twos + ", " + shortCheck, second: "teams: {size: 3}", run: silentPlayerTakesTheirPartyOut},
 	{id: "cancel-accepting", keys: duel, run: cancellingAReadyCheckDeclines},
 }
 

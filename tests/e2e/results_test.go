@@ -40,7 +40,7 @@ func repeatedResultIsRatedOnce(s *scene) {
 func (s *scene) resultsInFeed(matchID string) (count int) {
 	s.Helper()
 	marker := s.Ticket("marker").Made.Id
-	feed, err := s.WatchFeed(s.Patient(), &lineupv1.WatchFeedRequest{})
+	feed, err := s.WatchFeed(s.Context(), &lineupv1.WatchFeedRequest{})
 	s.Must(err)
 	for {
 		event, err := feed.Recv()

@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"golang.org/x/sync/errgroup"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
@@ -46,18 +44,11 @@ func (s *scene) result(matchID string, names ...string) *lineupv1.RateResultRequ
 
 func (s *scene) explain(ticket *rig.Ticket) *lineupv1.PlaylistExplanation {
 	s.Helper()
-	var explanation *lineupv1.Explanation
-	var err error
-	// A busy frontend gives up on an explanation, and leaves it to the caller to ask again.
-	rig.Await(s, "an explanation", func() bool {
-		explanation, err = s.ExplainTicket(s.Context(), &lineupv1.ExplainTicketRequest{Id: ticket.Made.Id})
-		return status.Code(err) != codes.Unavailable
-	})
-	s.Must(err)
-	if len(explanation.Playlists) != 1 {
-		s.Fatalf("the explanation should be of one playlist: %v", explanation)
+	playlists := ticket.Explain()
+	if len(playlists) != 1 {
+		s.Fatalf("the explanation should be of one playlist: %v", playlists)
 	}
-	return explanation.Playlists[0]
+	return playlists[0]
 }
 
 // awaitBlocker waits until a rule is what keeps a ticket waiting, which takes the other tickets to be in the pool.

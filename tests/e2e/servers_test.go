@@ -8,7 +8,6 @@ import (
 )
 
 var serverScenarios = []scenario{
-	{id: "no-free-server", keys: duel + ", " + oneServer("busy", "300ms"), run: noFreeServerPunishesNobody},
 	{id: "server-comes-free", keys: duel + ", " + oneServer("soon", "10m"), run: matchStartsWhenAServerComesFree},
 	{id: "cancel-allocating", keys: duel + ", " + oneServer("unwound", "10m"), run: cancellingAnAllocationUnwindsTheMatch},
 }

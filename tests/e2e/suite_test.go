@@ -24,7 +24,7 @@ const (
 	twos = "teams: {count: 2, size: 2}"
 )
 
-// config returns a config file with the playlists, and with the one that scene.passCycle uses.
+// config returns a config file with the playlists, and with the one that PassCycle uses.
 func config(playlists ...string) string {
 	return rig.Metronome + strings.Join(playlists, "")
 }
@@ -34,8 +34,26 @@ func playlist(id, keys string) string {
 	return fmt.Sprintf("  - {<<: {accept: {timeout: 10m}}, id: %s, %s}\n", id, keys)
 }
 
+// timedScenarios sit out some seconds of real time, and have calls to make before those are up.
+var timedScenarios = []scenario{
+	{id: "silence", keys: twos + ", " + shortCheck, second: "teams: {size: 3}", run: silentPlayerTakesTheirPartyOut},
+	{id: "abandon-after", keys: "teams: {size: 4}, abandon_after: 5s", run: onlyTheUnwatchedTicketIsAbandoned},
+	{id: "no-free-server", keys: duel + ", " + oneServer("busy", "300ms"), run: noFreeServerPunishesNobody},
+}
+
 func TestSuite(t *testing.T) {
-	scenarios := slices.Concat(pathScenarios, readyCheckScenarios, searchScenarios, serverScenarios, resultScenarios, partyScenarios)
+	// The group ends before the package's other tests go on. Those that wait for room would otherwise use up -parallel.
+	t.Run("on", func(t *testing.T) {
+		sideBySide(t, slices.Concat(pathScenarios, readyCheckScenarios, searchScenarios, serverScenarios, resultScenarios, partyScenarios))
+	})
+}
+
+// In the suite's crowd their calls would queue behind the others', and every playlist would be passed over while they wait.
+func TestDeadlines(t *testing.T) { sideBySide(t, timedScenarios) }
+
+// sideBySide runs the scenarios at once, on both set-ups.
+func sideBySide(t *testing.T, scenarios []scenario) {
+	t.Helper()
 	var playlists []string
 	for _, c := range scenarios {
 		playlists = append(playlists, playlist(c.id, c.keys))
@@ -43,17 +61,14 @@ func TestSuite(t *testing.T) {
 			playlists = append(playlists, playlist(secondOf(c.id), c.second))
 		}
 	}
-	// The group ends before the package's other tests go on. Those that wait for room would otherwise use up -parallel.
-	t.Run("on", func(t *testing.T) {
-		rig.Each(t, func(t rig.T) {
-			d := t.Start(rig.Options{Config: config(playlists...)})
-			for _, c := range scenarios {
-				t.Run(c.id, func(t *testing.T) {
-					t.Parallel()
-					c.run(newScene(t, d, c.id))
-				})
-			}
-		})
+	rig.Each(t, func(t rig.T) {
+		d := t.Start(rig.Options{Config: config(playlists...)})
+		for _, c := range scenarios {
+			t.Run(c.id, func(t *testing.T) {
+				t.Parallel()
+				c.run(newScene(t, d, c.id))
+			})
+		}
 	})
 }
 

@@ -19,18 +19,18 @@ func TestCommunity(t *testing.T) {
 		return g.QueueWith(request(all, &lineupv1.Player{Id: id, MapVetoes: vetoes}))
 	}
 	champion, ada := queue("champion", 1901), queue("ada", 1500, "harbour")
-	equal(t, "the outlook of players 401 points apart", g.explain(champion, 1).Outlook, lineupv1.PlaylistExplanation_NEVER_MATCHES)
+	rig.Equal(t, "the outlook of players 401 points apart", g.explain(champion, 1).Outlook, lineupv1.PlaylistExplanation_NEVER_MATCHES)
 
 	bo := queue("bo", 1500)
 	found := bo.Expect(lineupv1.TicketEvent_MATCH_FOUND, lineupv1.Reason_PROPOSED)
-	equal(t, "the time to accept", found.ReadyCheck.Deadline.AsTime().Sub(found.At.AsTime()).Round(time.Second), 30*time.Second)
+	rig.Equal(t, "the time to accept", found.ReadyCheck.Deadline.AsTime().Sub(found.At.AsTime()).Round(time.Second), 30*time.Second)
 	rig.Call(t, g.DeclineMatch, &lineupv1.DeclineMatchRequest{Id: rig.Found(ada), PlayerId: "bo"})
 	declined := bo.Expect(lineupv1.TicketEvent_DECLINED, lineupv1.Reason_PLAYER_DECLINED)
 	ada.Expect(lineupv1.TicketEvent_REQUEUED, lineupv1.Reason_PLAYER_DECLINED)
 	reason, metadata := g.refusal(request([]string{"3v3"}, &lineupv1.Player{Id: "bo"}))
-	equal(t, "a decliner in another playlist", reason, "COOLDOWN")
+	rig.Equal(t, "a decliner in another playlist", reason, "COOLDOWN")
 	until, _ := time.Parse(time.RFC3339, metadata["until"])
-	equal(t, "the cooldown", until.Sub(declined.At.AsTime()).Round(time.Second), 5*time.Minute)
+	rig.Equal(t, "the cooldown", until.Sub(declined.At.AsTime()).Round(time.Second), 5*time.Minute)
 
 	cy := queue("cy", 1500, "canyon")
 	id := rig.Ready(ada, cy)
@@ -39,9 +39,9 @@ func TestCommunity(t *testing.T) {
 		host = ada.Next().HostId
 	}
 	match := rig.Call(t, g.ReportHost, &lineupv1.ReportHostRequest{Id: id, PlayerId: host, Connection: "lobby-42"})
-	equal(t, "the playlist, map and connection", []string{match.Playlist, match.Map, match.Connection}, []string{"1v1", "foundry", "lobby-42"})
+	rig.Equal(t, "the playlist, map and connection", []string{match.Playlist, match.Map, match.Connection}, []string{"1v1", "foundry", "lobby-42"})
 	for _, p := range rig.Call(t, g.ListPlaylists, &lineupv1.ListPlaylistsRequest{}).Playlists {
-		equal(t, "players left in "+p.Id, p.PlayersWaiting, 1)
+		rig.Equal(t, "players left in "+p.Id, p.PlayersWaiting, 1)
 	}
 }
 

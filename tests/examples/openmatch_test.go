@@ -80,7 +80,7 @@ func TestOpenMatch(t *testing.T) {
 	s.ticket("duel", "", numbers{"rating": 2601, "queued_at": anHourAgo - 1})
 	veteran, rival := s.ticket("duel", "", numbers{"rating": 2000, "queued_at": anHourAgo}), s.ticket("duel", "", numbers{"rating": 1450})
 	_, sides := s.onlyMatch("duel")
-	equal(t, "the duel", sorted(slices.Concat(sides["team_1"], sides["team_2"])...), sorted(veteran, rival))
+	rig.Equal(t, "the duel", sorted(slices.Concat(sides["team_1"], sides["team_2"])...), sorted(veteran, rival))
 
 	s.ticket("squads", "koth", numbers{"party_size": 4, "latency.eu": 20})
 	s.ticket("squads", "ctf", numbers{"party_size": 4, "latency.eu": 151})
@@ -88,9 +88,9 @@ func TestOpenMatch(t *testing.T) {
 	trio := s.ticket("squads", "ctf", numbers{"party_size": 3, "latency.eu": 30})
 	solo := s.ticket("squads", "ctf", numbers{"latency.eu": 30})
 	region, sides := s.onlyMatch("squads")
-	equal(t, "the region", region, "eu")
+	rig.Equal(t, "the region", region, "eu")
 	if len(sides["red"]) > 1 {
 		sides["red"], sides["blue"] = sides["blue"], sides["red"]
 	}
-	equal(t, "the sides", sides, map[string][]string{"red": {four}, "blue": sorted(trio, solo)})
+	rig.Equal(t, "the sides", sides, map[string][]string{"red": {four}, "blue": sorted(trio, solo)})
 }

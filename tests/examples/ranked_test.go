@@ -27,7 +27,7 @@ func rankedParty(name, build string, roles ...string) *lineupv1.CreateTicketRequ
 func TestRanked(t *testing.T) {
 	g := serve(t, "ranked")
 	reason, _ := g.refusal(rankedParty("four", "1.0", "tank", "damage", "damage", "support"))
-	equal(t, "a party of four", reason, "PARTY_TOO_LARGE")
+	rig.Equal(t, "a party of four", reason, "PARTY_TOO_LARGE")
 
 	queue := func(name, build string, roles ...string) *rig.Ticket {
 		return g.QueueWith(rankedParty(name, build, roles...))
@@ -40,18 +40,18 @@ func TestRanked(t *testing.T) {
 	}
 	lone := queue("lone", "0.9", "tank", "damage", "support")
 	solos("old", "0.9", "tank", "damage", "damage", "damage", "support", "support", "support")
-	equal(t, "a trio's wait for solo players", matchesAfter(g.explain(lone, 7)), 100*time.Second)
+	rig.Equal(t, "a trio's wait for solo players", matchesAfter(g.explain(lone, 7)), 100*time.Second)
 
 	// This build lacks a tank, and may not borrow one from the other.
 	tickets := append(solos("solo", "1.0", "damage", "damage", "support", "support"),
 		queue("trio", "1.0", "tank", "damage", "support"), queue("duo", "1.0", "damage", "support"))
 	spare := queue("spare", "1.0", "damage")
-	equal(t, "the wait for autofill", matchesAfter(g.explain(tickets[0], 14)), 2*time.Minute)
+	rig.Equal(t, "the wait for autofill", matchesAfter(g.explain(tickets[0], 14)), 2*time.Minute)
 	spare.Cancel()
 
 	tickets = append(tickets, queue("tank", "1.0", "tank"))
 	match := rig.Play(tickets...)
-	equal(t, "the server", match.Connection, "eu1.example.com:7777")
+	rig.Equal(t, "the server", match.Connection, "eu1.example.com:7777")
 	asked := map[string]string{}
 	for _, ticket := range tickets {
 		for _, player := range ticket.Made.Players {
@@ -62,14 +62,14 @@ func TestRanked(t *testing.T) {
 	for _, side := range match.Sides {
 		var ids, roles []string
 		for _, seat := range side.Players {
-			equal(t, seat.Id+"'s role", seat.Role, asked[seat.Id])
+			rig.Equal(t, seat.Id+"'s role", seat.Role, asked[seat.Id])
 			ids, roles = append(ids, seat.Id), append(roles, seat.Role)
 		}
 		slices.Sort(roles)
-		equal(t, "a side's roles", roles, []string{"damage", "damage", "support", "support", "tank"})
-		equal(t, "whether the trio's side has the duo", slices.Contains(ids, "trio0"), !slices.Contains(ids, "duo0"))
+		rig.Equal(t, "a side's roles", roles, []string{"damage", "damage", "support", "support", "tank"})
+		rig.Equal(t, "whether the trio's side has the duo", slices.Contains(ids, "trio0"), !slices.Contains(ids, "duo0"))
 		sides = append(sides, ids)
 	}
 	rig.Call(t, g.RateResult, rig.Result("ranked", match.Id, sides...))
-	equal(t, "placement games left", g.Rating("ranked", "tank0").PlacementGamesLeft, 4)
+	rig.Equal(t, "placement games left", g.Rating("ranked", "tank0").PlacementGamesLeft, 4)
 }

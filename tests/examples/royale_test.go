@@ -19,14 +19,6 @@ func (g game) squad(name string, size int) *rig.Ticket {
 	return g.Queue("royale", ids...)
 }
 
-// dropIn expects the tickets to be sent to one match with no ready check.
-func dropIn(tickets ...*rig.Ticket) *lineupv1.Match {
-	for _, ticket := range tickets {
-		ticket.Expect(lineupv1.TicketEvent_ALLOCATING, lineupv1.Reason_EVERYBODY_READY)
-	}
-	return rig.Assigned(tickets...)
-}
-
 func playersAndBots(match *lineupv1.Match) (counts [2]int) {
 	for _, side := range match.Sides {
 		counts[0] += len(side.Players)
@@ -42,23 +34,23 @@ func TestRoyale(t *testing.T) {
 		crowd = append(crowd, g.squad(fmt.Sprint("full", i), 4))
 	}
 	crowd = append(crowd, g.squad("trio", 3), g.squad("solo", 1))
-	equal(t, "a full match", playersAndBots(dropIn(crowd...)), [2]int{100, 0})
+	rig.Equal(t, "a full match", playersAndBots(rig.Sent(crowd...)), [2]int{100, 0})
 
 	few := []*rig.Ticket{g.squad("a", 4), g.squad("b", 4), g.squad("c", 4), g.squad("d", 4)}
-	equal(t, "the outlook of four squads", g.explain(few[0], 3).Outlook, lineupv1.PlaylistExplanation_NEVER_MATCHES)
+	rig.Equal(t, "the outlook of four squads", g.explain(few[0], 3).Outlook, lineupv1.PlaylistExplanation_NEVER_MATCHES)
 	few = append(few, g.squad("alone", 1))
-	equal(t, "the wait of five", matchesAfter(g.explain(few[0], 4)), 30*time.Second)
+	rig.Equal(t, "the wait of five", matchesAfter(g.explain(few[0], 4)), 30*time.Second)
 	g.deployment.SetConfig(strings.Replace(g.config, "after: 30s", "after: 0s", 1))
-	match := dropIn(few...)
-	equal(t, "a match with bots", playersAndBots(match), [2]int{17, 83})
+	match := rig.Sent(few...)
+	rig.Equal(t, "a match with bots", playersAndBots(match), [2]int{17, 83})
 
-	joined := dropIn(g.squad("late", 2))
-	equal(t, "the latecomers' match", joined.Id, match.Id)
-	equal(t, "its seats", playersAndBots(joined), [2]int{19, 81})
+	joined := rig.Sent(g.squad("late", 2))
+	rig.Equal(t, "the latecomers' match", joined.Id, match.Id)
+	rig.Equal(t, "its seats", playersAndBots(joined), [2]int{19, 81})
 
 	rig.Call(t, g.CancelBackfill, &lineupv1.CancelBackfillRequest{Id: match.Id})
-	next := dropIn(g.squad("v", 4), g.squad("w", 4), g.squad("x", 4), g.squad("y", 4), g.squad("z", 4))
-	equal(t, "the match of those who come too late", playersAndBots(next), [2]int{20, 80})
+	next := rig.Sent(g.squad("v", 4), g.squad("w", 4), g.squad("x", 4), g.squad("y", 4), g.squad("z", 4))
+	rig.Equal(t, "the match of those who come too late", playersAndBots(next), [2]int{20, 80})
 
 	var sides [][]string
 	for _, side := range joined.Sides {
@@ -71,5 +63,5 @@ func TestRoyale(t *testing.T) {
 		}
 	}
 	result := rig.Call(t, g.RateResult, rig.Result("royale", match.Id, sides...))
-	equal(t, "why it is not rated", result.Reason, "STARTED_WITH_BOTS")
+	rig.Equal(t, "why it is not rated", result.Reason, "STARTED_WITH_BOTS")
 }

@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"google.golang.org/grpc"
 
 	"github.com/lineup-mm/lineup/api/client"
@@ -60,7 +59,7 @@ func (g game) refusal(ticket *lineupv1.CreateTicketRequest) (reason string, meta
 func (g game) explain(ticket *rig.Ticket, others uint32) (e *lineupv1.PlaylistExplanation) {
 	g.Helper()
 	rig.Await(g, fmt.Sprint(others, " other tickets in the pool"), func() bool {
-		e = rig.Call(g, g.ExplainTicket, &lineupv1.ExplainTicketRequest{Id: ticket.Made.Id}).Playlists[0]
+		e = ticket.Explain()[0]
 		seen := e.Candidates
 		for _, removal := range e.Removed {
 			seen += removal.Tickets
@@ -73,11 +72,4 @@ func (g game) explain(ticket *rig.Ticket, others uint32) (e *lineupv1.PlaylistEx
 // matchesAfter is the whole wait that an explanation foresees, to the nearest five seconds.
 func matchesAfter(e *lineupv1.PlaylistExplanation) time.Duration {
 	return (e.Waited.AsDuration() + e.MatchIn.AsDuration()).Round(5 * time.Second)
-}
-
-func equal[T any](tb testing.TB, what string, got, want T) {
-	tb.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		tb.Fatalf("%s (-want +got):\n%s", what, diff)
-	}
 }

@@ -3,7 +3,6 @@ package load
 import (
 	"context"
 	"encoding/json"
-	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -14,6 +13,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/load"
+	"github.com/lineup-mm/lineup/internal/localcore/coretest"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -36,18 +36,11 @@ func (s *spans) Export(_ context.Context, request *collector.ExportTraceServiceR
 
 func TestLoadShowsInMetricsAndTraces(t *testing.T) {
 	rig.Parallel(t)
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	traces, server := &spans{}, grpc.NewServer()
-	collector.RegisterTraceServiceServer(server, traces)
-	go server.Serve(listener) //nolint:errcheck // it ends with Stop
-	t.Cleanup(server.Stop)
-
+	traces := &spans{}
+	address := coretest.Serve(t, func(s grpc.ServiceRegistrar) { collector.RegisterTraceServiceServer(s, traces) })
 	d := rig.Start(t, rig.Options{
 		Config: `playlists: [{id: twos, teams: {count: 2, size: 2}}]`,
-		Flags:  map[string]string{"otlp": "http://" + listener.Addr().String(), "trace-ratio": "1"},
+		Flags:  map[string]string{"otlp": "http://" + address, "trace-ratio": "1"},
 	})
 	serve := d.Process("frontend")
 	args := []string{"load", "--target", serve.GRPC, "--rate", "40", "--duration", "500ms", "--patience", "40s", "--region", "eu", "--json", "--playlist"}

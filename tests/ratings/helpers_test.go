@@ -2,7 +2,6 @@ package ratings
 
 import (
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -10,24 +9,18 @@ import (
 
 	"github.com/jonboulle/clockwork"
 	"github.com/redis/go-redis/v9"
-	"github.com/sirupsen/logrus"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/localcore/coretest"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/ratingsvc"
 )
 
 var config = &playlist.Config{Playlists: []*playlist.Playlist{playlist.New("ranked"), playlist.New("other")}}
 
-func quietLog() logrus.FieldLogger {
-	log := logrus.New()
-	log.SetOutput(io.Discard)
-	return log
-}
-
 func newService(s store.Store, clock clockwork.Clock) *ratingsvc.Service {
-	return ratingsvc.New(ratingsvc.Options{Store: s, Config: func() *playlist.Config { return config }, Clock: clock, Log: quietLog()})
+	return ratingsvc.New(ratingsvc.Options{Store: s, Config: func() *playlist.Config { return config }, Clock: clock, Log: coretest.Quiet()})
 }
 
 // playerID is as long as a Steam id, and matchID as a UUID.

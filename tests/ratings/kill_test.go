@@ -19,6 +19,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/localcore/coretest"
 	"github.com/lineup-mm/lineup/internal/rpc"
 	"github.com/lineup-mm/lineup/internal/store/redisstore"
 	"github.com/lineup-mm/lineup/internal/store/redistest"
@@ -38,8 +39,8 @@ func TestMain(m *testing.M) {
 		os.Exit(0)
 	}()
 	ctx := context.Background()
-	s := must(redisstore.Open(ctx, redisstore.Options{URL: url, Log: quietLog()}))
-	server := rpc.NewServer(quietLog(), nil)
+	s := must(redisstore.Open(ctx, redisstore.Options{URL: url, Log: coretest.Quiet()}))
+	server := rpc.NewServer(coretest.Quiet(), nil)
 	lineupv1.RegisterRatingServiceServer(server, newService(s, nil))
 	fmt.Fprintln(os.Stderr, server.Run(ctx, must(net.FileListener(os.NewFile(3, "listener")))))
 	os.Exit(1)

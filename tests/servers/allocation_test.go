@@ -16,7 +16,6 @@ import (
 var allocationScenarios = []scenario{
 	{"lost-reply", duel, aLostReplyEndsWithOneServer},
 	{"contention", duel + ", match_on: [build]", contentionCostsNobody},
-	{"none-free", duel + asking, aMatchWaitsForAServer},
 	{"slow", duel, aSlowAllocationDelaysNoOther},
 	{"other-region", duel, aMatchMovesToAnotherRegion},
 	{"ticket-ends", duel, aTicketEndsDuringAllocation},
@@ -27,7 +26,7 @@ var allocationScenarios = []scenario{
 
 func aLostReplyEndsWithOneServer(s *scene) {
 	s.fleet.loseReplies(func(request allocator.Request) bool { return request.Attempt == 1 })
-	match := sent(s.Solos("ada", "bob")...)
+	match := rig.Sent(s.Solos("ada", "bob")...)
 	log := s.fleet.log()
 	rig.Equal(s, "the attempt that succeeded", log.requests[len(log.requests)-1].Attempt, 2)
 	rig.Equal(s, "the servers started", log.started, 1)
@@ -51,11 +50,11 @@ func contentionCostsNobody(s *scene) {
 	})
 	var pairs [][]*rig.Ticket
 	for i := range matches {
-		pairs = append(pairs, s.onBuild(fmt.Sprint(i), fmt.Sprint("ada", i), fmt.Sprint("bob", i)))
+		pairs = append(pairs, s.sharing("build", fmt.Sprint(i), fmt.Sprint("ada", i), fmt.Sprint("bob", i)))
 	}
 	connections := map[string]bool{}
 	for _, pair := range pairs {
-		connections[sent(pair...).Connection] = true
+		connections[rig.Sent(pair...).Connection] = true
 		s.Unharmed(pair...)
 	}
 	rig.Equal(s, "the servers in use", len(connections), matches)
@@ -74,8 +73,8 @@ func aMatchWaitsForAServer(s *scene) {
 		return nil
 	})
 	s.Accept(id, s.ID("ada"), s.ID("bob"))
-	// A second prompt would come between the events that sent expects.
-	match := sent(tickets...)
+	// A second prompt would come between the events that Sent expects.
+	match := rig.Sent(tickets...)
 	rig.Equal(s, "the match", match.Id, id)
 	rig.Equal(s, "whether it started early", match.StartedAt.AsTime().Before(freeAt), false)
 }
@@ -85,7 +84,7 @@ func aSlowAllocationDelaysNoOther(s *scene) {
 	slow := s.Solos("ada", "bob")
 	s.awaitRequest(rig.Allocating(slow...))
 	s.fleet.setBefore(func(allocator.Request) error { return nil })
-	rig.Equal(s, "the later match's server", sent(s.Solos("cat", "dan")...).Connection, "vm-1.test:7777")
+	rig.Equal(s, "the later match's server", rig.Sent(s.Solos("cat", "dan")...).Connection, "vm-1.test:7777")
 	resume()
 	rig.Equal(s, "the slow match's server", rig.Assigned(slow...).Connection, "vm-2.test:7777")
 }
@@ -100,7 +99,7 @@ func aMatchMovesToAnotherRegion(s *scene) {
 	ada, bob := s.Player("ada"), s.Player("bob")
 	ada.Latency = map[string]float64{"eu": 10, "uk": 20, "us": 90}
 	bob.Latency = map[string]float64{"eu": 10, "us": 100}
-	match := sent(s.QueueWith(s.Request(ada)), s.QueueWith(s.Request(bob)))
+	match := rig.Sent(s.QueueWith(s.Request(ada)), s.QueueWith(s.Request(bob)))
 	rig.Equal(s, "the only other region that both reach", match.Region, "us")
 }
 
@@ -123,7 +122,7 @@ func aTicketEndsDuringAllocation(s *scene) {
 	resume()
 	s.awaitServerBack()
 	rig.Equal(s, "whether a release says used", slices.ContainsFunc(s.fleet.log().releases, func(r allocator.Release) bool { return r.Used }), false)
-	rig.Equal(s, "the next match's server", sent(ada, s.Ticket("cat")).Connection, "vm-2.test:7777")
+	rig.Equal(s, "the next match's server", rig.Sent(ada, s.Ticket("cat")).Connection, "vm-2.test:7777")
 }
 
 func aServerTakenAfterItsReleaseGoesBack(s *scene) {
@@ -144,7 +143,7 @@ func matchOnAndPayloadsArrive(s *scene) {
 		return s.QueueWith(request)
 	}
 	ada, _, bob := queue("ada", "1.5"), queue("old", "1.4"), queue("bob", "1.5")
-	match := sent(ada, bob)
+	match := rig.Sent(ada, bob)
 	request := s.awaitRequest(match.Id)
 	rig.Equal(s, "the allocator's match_on", request.MatchOn, map[string]string{"build": "1.5"})
 	rig.Equal(s, "the server's match_on", match.MatchOn, request.MatchOn)
@@ -157,7 +156,7 @@ func matchOnAndPayloadsArrive(s *scene) {
 }
 
 func aMatchEndsAtItsLongestDuration(s *scene) {
-	match := sent(s.Solos("ada", "bob")...)
+	match := rig.Sent(s.Solos("ada", "bob")...)
 	s.watch(match.Id).expect(lineupv1.MatchEvent_ENDED, lineupv1.Reason_MAX_DURATION)
 	s.awaitServerBack()
 }

@@ -32,10 +32,8 @@ var tableScenarios = []scenario{
 var backfillScenarios = []scenario{
 	{"while-allocating", upToThrees + auto, lateArrivalsJoinAMatchThatIsStarting},
 	{"abandoned", upToThrees + auto, joinersOfAnAbandonedMatchReturn},
-	{"trickle", hundred + auto, aTrickleMakesOneMatch},
 	{"cancel-uneven", upToThrees + auto + asking, aLoneJoinerWhoWouldUnbalanceReturns},
 	{"cancel-even", twos + asking, aLoneJoinerWhoStillFitsIsSent},
-	{"crash", hundred + auto + ", server: {silent_after: 3s}", aCrashedServerGetsNoMorePlayers},
 	{"blue", upToThrees + auto, aJoinersSideIsKnownToBoth},
 	{"never-connects", duel + auto, aSeatGivenUpGoesToSomebodyElse},
 	{"bots", "teams: {size: 3}, short_handed: {mode: bots, after: 0s}" + auto, aJoinerTakesABotsSeat},
@@ -50,7 +48,7 @@ func (s *scene) backfill(match *lineupv1.Match, seats map[string]uint32) *lineup
 // openDuel returns a 1v1 whose backfill the next pass will see.
 func (s *scene) openDuel(seats map[string]uint32) *lineupv1.Match {
 	s.Helper()
-	match := sent(s.Solos("ada", "bob")...)
+	match := rig.Sent(s.Solos("ada", "bob")...)
 	s.backfill(match, seats)
 	s.awaitAdverts(1)
 	s.stands(match, searching, 1, 1)
@@ -113,7 +111,7 @@ func customFillsInSteps(s *scene) {
 }
 
 func customSaysWhyItAddsNobody(s *scene, reason lineupv1.Reason, cause string) {
-	match := sent(s.Solos("ada", "bob")...)
+	match := rig.Sent(s.Solos("ada", "bob")...)
 	for _, seats := range []map[string]uint32{{"red": 3}, {"green": 1}} {
 		_, err := s.StartBackfill(s.Context(), &lineupv1.StartBackfillRequest{Id: match.Id, Seats: seats})
 		s.Refused(err, codes.InvalidArgument, "INVALID_FIELD")
@@ -125,7 +123,7 @@ func customSaysWhyItAddsNobody(s *scene, reason lineupv1.Reason, cause string) {
 	cat := s.Ticket("cat")
 	s.passedOver(cat)
 	// It blocks no new match either.
-	sent(cat, s.Ticket("dan"))
+	rig.Sent(cat, s.Ticket("dan"))
 	s.stands(match, searching, 1, 1)
 }
 
@@ -154,7 +152,7 @@ func joinersOfAnAbandonedMatchReturn(s *scene) {
 
 // Each player comes only once the last has been sent, which is all that a longer gap would add.
 func aTrickleMakesOneMatch(s *scene) {
-	match := sent(s.Ticket("0"))
+	match := rig.Sent(s.Ticket("0"))
 	for i := 1; i < 10; i++ {
 		s.sentTo(match, s.Ticket(fmt.Sprint(i)))
 	}
@@ -203,12 +201,11 @@ func aLoneJoinerWhoStillFitsIsSent(s *scene) {
 }
 
 func aCrashedServerGetsNoMorePlayers(s *scene) {
-	match := sent(s.Ticket("ada"))
-	server := s.watch(match.Id)
+	match, _, server := s.startWatched("ada")
 	s.sentTo(match, s.Ticket("bob"))
 	server.close()
 	for i, latest := 0, match; latest.Id == match.Id; i++ {
-		latest = sent(s.Ticket(fmt.Sprint(i)))
+		latest = rig.Sent(s.Ticket(fmt.Sprint(i)))
 	}
 	now := s.Match(match.Id)
 	rig.Equal(s, "the backfill", now.Backfill.State, lineupv1.Backfill_FAILED)
@@ -216,7 +213,7 @@ func aCrashedServerGetsNoMorePlayers(s *scene) {
 }
 
 func aJoinersSideIsKnownToBoth(s *scene) {
-	match := sent(s.Solos("ada", "bob")...)
+	match := rig.Sent(s.Solos("ada", "bob")...)
 	s.leaveSide(match, 1)
 	cat := s.Ticket("cat")
 	s.sentTo(match, cat)
@@ -230,7 +227,7 @@ func aJoinersSideIsKnownToBoth(s *scene) {
 }
 
 func aSeatGivenUpGoesToSomebodyElse(s *scene) {
-	match := sent(s.Solos("ada", "bob")...)
+	match := rig.Sent(s.Solos("ada", "bob")...)
 	s.join(match, "bob")
 	s.awaitAdverts(0)
 	ada := s.Ticket("ada")
@@ -243,7 +240,7 @@ func aSeatGivenUpGoesToSomebodyElse(s *scene) {
 }
 
 func aJoinerTakesABotsSeat(s *scene) {
-	match := sent(s.Ticket("ada"))
+	match := rig.Sent(s.Ticket("ada"))
 	rig.Equal(s, "the bots at the start", match.Sides[0].Bots, 2)
 	s.sentTo(match, s.Ticket("bob"))
 	rig.Equal(s, "the bots after a join", s.Match(match.Id).Sides[0].Bots, 1)

@@ -58,7 +58,7 @@ func TestChurnWithDyingDirectors(t *testing.T) {
 	audit := newScene(t, st, "audit")
 	var servers []string
 	for _, ticket := range audit.Solos("ada", "bob", "cat") {
-		servers = append(servers, sent(ticket).Connection)
+		servers = append(servers, rig.Sent(ticket).Connection)
 	}
 	rig.Equal(audit, "the servers in use at the end", slices.Sorted(slices.Values(servers)), []string{"a:1", "b:1", "c:1"})
 	fourth := audit.Ticket("dan")

@@ -51,10 +51,10 @@ func oneOfTwoAllocationsFails(s *scene) {
 		return nil
 	})
 	resume := s.pausePasses()
-	unlucky, lucky := s.onBuild("broken", "ada", "bob"), s.onBuild("sound", "cat", "dan")
+	unlucky, lucky := s.sharing("build", "broken", "ada", "bob"), s.sharing("build", "sound", "cat", "dan")
 	s.awaitCopies(4)
 	resume()
-	rig.Equal(s, "the match that starts", sent(lucky...).State, lineupv1.Match_RUNNING)
+	rig.Equal(s, "the match that starts", rig.Sent(lucky...).State, lineupv1.Match_RUNNING)
 	rig.Allocating(unlucky...)
 	s.Requeued(lineupv1.Reason_NO_SERVER, unlucky...)
 }
@@ -80,14 +80,13 @@ func aMatchOutlastsThePendingTimeout(s *scene) {
 		allow()
 	}
 	resume()
-	rig.Equal(s, "the match that starts", sent(tickets...).Id, id)
+	rig.Equal(s, "the match that starts", rig.Sent(tickets...).Id, id)
 	rig.Equal(s, "the next match's server", rig.Play(cat, s.Ticket("dan")).Connection, "vm-2.test:7777")
 }
 
 func aBackfillOutlastsItsExpiry(s *scene) {
 	s.needShortPendingTimeout()
-	match := sent(s.Solos("ada", "bob")...)
-	s.watch(match.Id) // An open stream is the server's only sign of life.
+	match, _, _ := s.startWatched("ada", "bob") // The stream is the server's only sign of life.
 	s.leave(match, "bob")
 	advert := s.awaitAdverts(1)[match.Id]
 	unkept := rig.Call(s, s.core.CreateBackfill, &openmatch.CreateBackfillRequest{Backfill: &openmatch.Backfill{}})
@@ -104,13 +103,13 @@ func aBackfillExpiresDuringAPass(s *scene) {
 	var matches []*lineupv1.Match
 	builds := []string{"a", "b", "c"}
 	for _, build := range builds {
-		matches = append(matches, sent(s.onBuild(build, build+"1", build+"2")...))
+		matches = append(matches, rig.Sent(s.sharing("build", build, build+"1", build+"2")...))
 	}
 	resume := s.pausePasses()
 	doomed := s.awaitAdverts(3)[matches[0].Id]
 	var pairs [][]*rig.Ticket
 	for _, build := range append(builds, "new") {
-		pairs = append(pairs, s.onBuild(build, build+"3", build+"4"))
+		pairs = append(pairs, s.sharing("build", build, build+"3", build+"4"))
 	}
 	s.awaitCopies(8)
 	// Deleting is what the core does to one that has expired.
@@ -130,7 +129,7 @@ func aBackfillExpiresDuringAPass(s *scene) {
 	for i, match := range matches {
 		s.sentTo(match, pairs[i]...)
 	}
-	s.stands(sent(pairs[3]...), searching, 1, 1)
+	s.stands(rig.Sent(pairs[3]...), searching, 1, 1)
 	if s.awaitAdverts(4)[matches[0].Id] == doomed {
 		s.Error("the expired backfill was not made again")
 	}
@@ -161,7 +160,7 @@ func aLostCreateLeavesOneCopy(s *scene) {
 	allowDelete()
 	s.passedOver(ada)
 	rig.Equal(s, "the copies that were made", creates.Load(), 2)
-	sent(ada, s.Ticket("bob"))
+	rig.Sent(ada, s.Ticket("bob"))
 }
 
 // plant puts a ticket straight into Open Match, as a deployment's director would.
@@ -198,7 +197,7 @@ func anotherFrontendsObjectsAreLeftAlone(s *scene) {
 
 	ada := s.Ticket("ada")
 	s.passedOver(ada)
-	s.stands(sent(ada, s.Ticket("bob")), searching, 1, 1)
+	s.stands(rig.Sent(ada, s.Ticket("bob")), searching, 1, 1)
 	// A stray copy of the deployment's own shows when the reconciler has been round.
 	s.plant(s.stage.Name, "unknown", "stray")
 	rig.Await(s, "the stray copy to go", func() bool { return len(s.copies(omwire.PlaylistTag(s.stage.Name, "unknown"))) == 0 })

@@ -11,7 +11,7 @@ import (
 func TestADirectorDiesBetweenFetchingAndAssigning(t *testing.T) {
 	rig.Each(t, func(t rig.T) {
 		s := newScene(t, newStage(t, stageOptions{proxied: true}, []scenario{{id: "death", keys: duel}}), "death")
-		running := sent(s.Solos("ada", "bob")...)
+		running := rig.Sent(s.Solos("ada", "bob")...)
 
 		resume, allocating := s.stallFleet(), s.Solos("cat", "dan")
 		allocatingID := rig.Allocating(allocating...)
@@ -37,7 +37,7 @@ func TestADirectorDiesBetweenFetchingAndAssigning(t *testing.T) {
 		s.stage.Process("director").Restart()
 
 		rig.Equal(s, "the match that was being allocated", rig.Assigned(allocating...).Id, allocatingID)
-		sent(fetched...)
+		rig.Sent(fetched...)
 		s.Unharmed(append(allocating, fetched...)...)
 		rig.Equal(s, "the match that was running", s.Match(running.Id), running)
 		rig.Equal(s, "the servers started", s.fleet.log().started, 3)

@@ -12,8 +12,6 @@ import (
 var hostScenarios = []scenario{
 	{"confirm", duel + confirming("confirm", "10m"), aServerConfirms},
 	{"refuse", duel + confirming("refuse", "10m"), aServerThatRefusesIsSetAside},
-	{"no-answer", duel + confirming("no-answer", "3s"), aSilentServerIsSetAside},
-	{"host-silent", "teams: {size: 3}" + listening("3s"), aSilentHostIsPassedOver},
 	{"host-leaves", "teams: {size: 3}" + listening("10m"), aHostWhoLeavesIsReplaced},
 	{"host-shuts-out", "teams: {size: 3}, server: {reservation: 500ms}" + listening("10m"), aHostCannotPenaliseGuests},
 	{"no-host", duel + listening("100ms"), nobodyHosts},
@@ -39,7 +37,7 @@ type staticServer struct {
 func (s *scene) staticServer(name string) staticServer {
 	s.Helper()
 	address := s.ID(name) + ":7777"
-	events, err := s.WatchServer(s.Patient(), &lineupv1.WatchServerRequest{Address: address})
+	events, err := s.WatchServer(s.Context(), &lineupv1.WatchServerRequest{Address: address})
 	s.Must(err)
 	return staticServer{address, func(step lineupv1.ServerEvent_Step) *lineupv1.ServerEvent {
 		s.Helper()
@@ -57,7 +55,7 @@ func (s *scene) confirms(server staticServer, tickets []*rig.Ticket) {
 	id := server.expect(lineupv1.ServerEvent_OFFERED).MatchId
 	rig.Call(s, s.ConfirmMatch, &lineupv1.ConfirmMatchRequest{Id: id, Address: server.address})
 	rig.Equal(s, "the match that started", server.expect(lineupv1.ServerEvent_STARTED).MatchId, id)
-	rig.Equal(s, "the connection", sent(tickets...).Connection, server.address)
+	rig.Equal(s, "the connection", rig.Sent(tickets...).Connection, server.address)
 	s.Unharmed(tickets...)
 }
 
@@ -70,7 +68,7 @@ func aServerConfirms(s *scene) {
 	s.Refused(err, codes.FailedPrecondition, "NOT_OFFERED")
 
 	rig.Call(s, s.ConfirmMatch, &lineupv1.ConfirmMatchRequest{Id: offered.MatchId, Address: first.address})
-	rig.Equal(s, "the connection", sent(tickets...).Connection, first.address)
+	rig.Equal(s, "the connection", rig.Sent(tickets...).Connection, first.address)
 	rig.Equal(s, "the token in the offer", s.seat(offered.Match, "ada").JoinToken, tickets[0].Get().LastEvent.Assignment.JoinTokens[s.ID("ada")])
 	rig.Equal(s, "the match at its start", first.expect(lineupv1.ServerEvent_STARTED).Match.State, lineupv1.Match_RUNNING)
 	s.End(offered.MatchId)

@@ -4,16 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"net"
 	"path"
 	"slices"
 	"sync"
 
-	"github.com/sirupsen/logrus"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"github.com/lineup-mm/lineup/internal/rpc"
+	"github.com/lineup-mm/lineup/internal/localcore/coretest"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -40,14 +38,8 @@ type rule struct {
 
 func startProxy(t rig.T, core string) *proxy {
 	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	p := &proxy{address: listener.Addr().String(), core: rig.Dial(t, core)}
-	server := rpc.NewServer(logrus.StandardLogger(), nil, grpc.UnknownServiceHandler(func(_ any, stream grpc.ServerStream) error { return p.relay(stream) }))
-	go server.Serve(listener) //nolint:errcheck // It serves until it is stopped.
-	t.Cleanup(server.Stop)
+	p := &proxy{core: rig.Dial(t, core)}
+	p.address = coretest.Serve(t, func(grpc.ServiceRegistrar) {}, grpc.UnknownServiceHandler(func(_ any, stream grpc.ServerStream) error { return p.relay(stream) }))
 	return p
 }
 

@@ -1,9 +1,8 @@
 package servers
 
 import (
-	"google.golang.org/protobuf/types/known/structpb"
-
 	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
@@ -35,7 +34,7 @@ func (s *scene) playing(name string, roles ...string) *rig.Ticket {
 
 func theRoleThatLeftIsRefilled(s *scene) {
 	ada := s.playing("ada", "tank", "support")
-	match := sent(ada, s.playing("bob", "tank"), s.playing("cat", "tank"), s.playing("dan", "support"))
+	match := rig.Sent(ada, s.playing("bob", "tank"), s.playing("cat", "tank"), s.playing("dan", "support"))
 	rig.Equal(s, "the assignment's roles", ada.Get().LastEvent.Assignment.Roles, map[string]string{s.ID("ada"): "support"})
 	shown, asked := map[string]string{}, map[string]string{}
 	for _, side := range s.fleet.log().requests[0].Sides {
@@ -72,9 +71,9 @@ func aRuleReadsTheStoredRating(s *scene) {
 
 	ada, bob := s.rated("ada", 2000), s.rated("bob", 2051)
 	s.awaitCopies(2)
-	breach := rig.Call(s, s.ExplainTicket, &lineupv1.ExplainTicketRequest{Id: ada.Made.Id}).Playlists[0].Breach
+	breach := ada.Explain()[0].Breach
 	rig.Equal(s, "the breach", breach, &lineupv1.PlaylistExplanation_Breach{Rule: "Close", Measured: "a distance of 51", Allowed: "at most 50"})
-	match := sent(ada, s.rated("cat", 1950))
+	match := rig.Sent(ada, s.rated("cat", 1950))
 
 	s.leave(match, "cat")
 	s.awaitAdverts(1)
@@ -83,19 +82,12 @@ func aRuleReadsTheStoredRating(s *scene) {
 	s.sentTo(match, s.rated("dan", 2050))
 }
 
-func (s *scene) inMode(name, mode string) *rig.Ticket {
-	s.Helper()
-	player := s.Player(name)
-	player.Attributes = map[string]*structpb.Value{"mode": structpb.NewStringValue(mode)}
-	return s.QueueWith(s.Request(player))
-}
-
 func anEmptiedMatchKeepsItsMode(s *scene) {
-	match := sent(s.inMode("ada", "siege"), s.inMode("bob", "siege"))
+	match := rig.Sent(s.sharing("mode", "siege", "ada", "bob")...)
 	rig.Equal(s, "what the match shares", match.MatchOn, map[string]string{"mode": "siege"})
 	s.leave(match, "ada")
 	s.leave(match, "bob")
 	s.awaitAdverts(1)
 	s.passedOver(s.Ticket("cat"))
-	s.sentTo(match, s.inMode("dan", "siege"))
+	s.sentTo(match, s.sharing("mode", "siege", "dan")...)
 }

@@ -38,27 +38,21 @@ func newScene(tb testing.TB, st *stage, playlist string) *scene {
 
 func (s *scene) name(id string) string { return strings.TrimPrefix(id, s.ID("")) }
 
-// onBuild is Solos with a value for the attribute build.
-func (s *scene) onBuild(build string, names ...string) (tickets []*rig.Ticket) {
+// sharing is Solos with one value of an attribute.
+func (s *scene) sharing(attribute, value string, names ...string) (tickets []*rig.Ticket) {
 	s.Helper()
 	for _, name := range names {
 		player := s.Player(name)
-		player.Attributes = map[string]*structpb.Value{"build": structpb.NewStringValue(build)}
+		player.Attributes = map[string]*structpb.Value{attribute: structpb.NewStringValue(value)}
 		tickets = append(tickets, s.QueueWith(s.Request(player)))
 	}
 	return tickets
 }
 
-// sent expects the tickets to go to one match with no ready check, and returns it.
-func sent(tickets ...*rig.Ticket) *lineupv1.Match {
-	rig.Allocating(tickets...)
-	return rig.Assigned(tickets...)
-}
-
-// sentTo is sent for a match that is known.
+// sentTo is rig.Sent for a match that is known.
 func (s *scene) sentTo(match *lineupv1.Match, tickets ...*rig.Ticket) {
 	s.Helper()
-	if got := sent(tickets...); got.Id != match.Id {
+	if got := rig.Sent(tickets...); got.Id != match.Id {
 		s.Fatalf("%q should have joined match %s, and went to {%v}", tickets[0].Players(), match.Id, got)
 	}
 }
@@ -115,10 +109,23 @@ type matchStream struct {
 
 func (s *scene) watch(matchID string) matchStream {
 	s.Helper()
-	ctx, hangUp := context.WithCancel(s.Patient())
+	ctx, hangUp := context.WithCancel(s.Context())
 	events, err := s.WatchMatch(ctx, &lineupv1.WatchMatchRequest{Id: matchID})
 	s.Must(err)
 	return matchStream{s, events, hangUp}
+}
+
+// startWatched queues some solos, and returns at the start of their match. Its stream is open by then,
+// so no time passes in which the server gives no sign of life.
+func (s *scene) startWatched(names ...string) (*lineupv1.Match, []*rig.Ticket, matchStream) {
+	s.Helper()
+	resume, tickets := s.stallFleet(), s.Solos(names...)
+	match := s.Match(rig.Allocating(tickets...))
+	events := s.watch(match.Id)
+	events.next(lineupv1.MatchEvent_ALLOCATING)
+	resume()
+	events.next(lineupv1.MatchEvent_RUNNING)
+	return match, tickets, events
 }
 
 // next passes over the events of other steps.
@@ -170,7 +177,7 @@ func (s *scene) tag() string { return omwire.PlaylistTag(s.stage.Name, s.Playlis
 // copies returns the ids of the Open Match tickets with a tag that a pass would see.
 func (s *scene) copies(tag string) (ids []string) {
 	s.Helper()
-	stream, err := s.query.QueryTicketIds(s.Patient(), &openmatch.QueryTicketIdsRequest{Pool: omwire.TaggedPool("test", tag)})
+	stream, err := s.query.QueryTicketIds(s.Context(), &openmatch.QueryTicketIdsRequest{Pool: omwire.TaggedPool("test", tag)})
 	for _, page := range drain(s, stream, err) {
 		ids = append(ids, page.Ids...)
 	}
@@ -187,7 +194,7 @@ func (s *scene) awaitAdverts(count int) (ids map[string]string) {
 	s.Helper()
 	rig.Await(s, "the pool to hold the playlist's backfills", func() bool {
 		ids = map[string]string{}
-		stream, err := s.query.QueryBackfills(s.Patient(), &openmatch.QueryBackfillsRequest{Pool: omwire.TaggedPool("test", s.tag())})
+		stream, err := s.query.QueryBackfills(s.Context(), &openmatch.QueryBackfillsRequest{Pool: omwire.TaggedPool("test", s.tag())})
 		for _, page := range drain(s, stream, err) {
 			for _, backfill := range page.Backfills {
 				ids[omwire.OpeningOf(backfill).MatchID] = backfill.Id

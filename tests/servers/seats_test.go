@@ -9,7 +9,6 @@ import (
 
 var seatScenarios = []scenario{
 	{"tokens", duel, aJoinTokenOpensOneSeat},
-	{"reservation", duel + auto + ", server: {reservation: 4s}", aNoShowLosesTheirSeat},
 	{"reconnect", duel + auto + ", server: {reconnect: 10m}", aDroppedPlayersSeatIsHeld},
 	{"gone-for-good", duel + ", server: {reconnect: 300ms}", aHeldSeatIsFreedInTheEnd},
 	{"abort", twos, anAbortRequeuesTheBlameless},
@@ -17,7 +16,7 @@ var seatScenarios = []scenario{
 
 func aJoinTokenOpensOneSeat(s *scene) {
 	tickets := s.Solos("ada", "bob")
-	match := sent(tickets...)
+	match := rig.Sent(tickets...)
 	token := tickets[0].Get().LastEvent.Assignment.JoinTokens[s.ID("ada")]
 	_, err := s.JoinMatch(s.Context(), &lineupv1.JoinMatchRequest{Id: match.Id, PlayerId: s.ID("bob"), JoinToken: &token})
 	s.Refused(err, codes.PermissionDenied, "WRONG_JOIN_TOKEN")
@@ -27,11 +26,10 @@ func aJoinTokenOpensOneSeat(s *scene) {
 }
 
 func aNoShowLosesTheirSeat(s *scene) {
-	tickets := s.Solos("ada", "bob")
-	match := sent(tickets...)
+	match, tickets, events := s.startWatched("ada", "bob")
 	s.join(match, "ada")
 	cat := s.Ticket("cat")
-	s.watch(match.Id).expect(lineupv1.MatchEvent_PLAYERS_LEFT, lineupv1.Reason_NO_SHOW, "bob")
+	events.expect(lineupv1.MatchEvent_PLAYERS_LEFT, lineupv1.Reason_NO_SHOW, "bob")
 	s.sentTo(match, cat)
 	s.Penalised("bob")
 	s.Unharmed(tickets[0])
@@ -40,7 +38,7 @@ func aNoShowLosesTheirSeat(s *scene) {
 }
 
 func aDroppedPlayersSeatIsHeld(s *scene) {
-	match := sent(s.Solos("ada", "bob")...)
+	match := rig.Sent(s.Solos("ada", "bob")...)
 	events := s.watch(match.Id)
 	s.leave(match, "bob")
 	events.expect(lineupv1.MatchEvent_PLAYER_DROPPED, lineupv1.Reason_PLAYER_LEFT, "bob")
@@ -56,7 +54,7 @@ func aDroppedPlayersSeatIsHeld(s *scene) {
 
 func aHeldSeatIsFreedInTheEnd(s *scene) {
 	tickets := s.Solos("ada", "bob")
-	match := sent(tickets...)
+	match := rig.Sent(tickets...)
 	s.join(match, "bob")
 	s.leave(match, "bob")
 	s.watch(match.Id).expect(lineupv1.MatchEvent_PLAYERS_LEFT, lineupv1.Reason_NOT_RECONNECTED, "bob")
@@ -65,7 +63,7 @@ func aHeldSeatIsFreedInTheEnd(s *scene) {
 
 func anAbortRequeuesTheBlameless(s *scene) {
 	tickets := s.Solos("ada", "bob", "cat", "dan")
-	match := sent(tickets...)
+	match := rig.Sent(tickets...)
 	aborted := rig.Call(s, s.AbortMatch, &lineupv1.AbortMatchRequest{Id: match.Id, AtFault: []string{s.ID("dan")}})
 	rig.Equal(s, "the reason", aborted.LastEvent.Reason, lineupv1.Reason_START_ABORTED)
 	s.Penalised("dan")
@@ -79,7 +77,7 @@ func anAbortRequeuesTheBlameless(s *scene) {
 		rig.Equal(s, "the cooldown", status.CooldownUntil, nil)
 		again = append(again, s.Follow(status.Ticket))
 	}
-	rig.Equal(s, "the next match's server", sent(append(again, s.Ticket("eve"))...).Connection, "vm-2.test:7777")
+	rig.Equal(s, "the next match's server", rig.Sent(append(again, s.Ticket("eve"))...).Connection, "vm-2.test:7777")
 	_, err := s.RateResult(s.Context(), rig.Result(s.Playlist, match.Id, []string{s.ID("ada"), s.ID("bob")}, []string{s.ID("cat"), s.ID("dan")}))
 	s.Refused(err, codes.FailedPrecondition, "WRONG_MATCH_STATE")
 }

@@ -90,11 +90,27 @@ func sideBySide(t *testing.T, options stageOptions, scenarios ...[]scenario) {
 	})
 }
 
-// These cases have deadlines to meet, so they end before the heavy ones begin.
-func TestScenarios(t *testing.T) {
-	t.Run("plain", func(t *testing.T) {
+// slowScenarios take many cycles or seconds, and most have a call to make before a real deadline.
+// In the crowd that call would queue behind the others', and every playlist would be passed over while they wait.
+var slowScenarios = []scenario{
+	{"reservation", duel + auto + ", server: {reservation: 4s}", aNoShowLosesTheirSeat},
+	{"no-answer", duel + confirming("no-answer", "3s"), aSilentServerIsSetAside},
+	{"host-silent", "teams: {size: 3}" + listening("3s"), aSilentHostIsPassedOver},
+	{"crash", hundred + auto + ", server: {silent_after: 3s}", aCrashedServerGetsNoMorePlayers},
+	{"none-free", duel + asking, aMatchWaitsForAServer},
+	{"trickle", hundred + auto, aTrickleMakesOneMatch},
+}
+
+func TestCrowdOfScenarios(t *testing.T) {
+	// The group ends before the package's other tests go on. Those that wait for room would otherwise use up -parallel.
+	t.Run("on", func(t *testing.T) {
 		sideBySide(t, stageOptions{}, allocationScenarios, hostScenarios, seatScenarios, tableScenarios, backfillScenarios, ruleScenarios)
 	})
+}
+
+// These cases have deadlines to meet, so they share the machine with none of the heavy ones.
+func TestTimedScenarios(t *testing.T) {
+	t.Run("plain", func(t *testing.T) { sideBySide(t, stageOptions{}, slowScenarios) })
 	t.Run("proxied", func(t *testing.T) {
 		sideBySide(t, stageOptions{proxied: true, pendingTimeout: 3 * time.Second}, coreScenarios)
 	})

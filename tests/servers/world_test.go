@@ -15,7 +15,7 @@ func TestAThousandSeatWorldFills(t *testing.T) {
 	rig.Each(t, func(t rig.T) {
 		world := scenario{id: "world", keys: fmt.Sprintf("teams: {size: %d}, %s%s", seats, short, auto)}
 		s := newScene(t, newStage(t, stageOptions{}, []scenario{world}), world.id)
-		match := sent(s.Ticket("0"))
+		match := rig.Sent(s.Ticket("0"))
 		events := s.watch(match.Id)
 
 		var arrivals errgroup.Group
@@ -35,6 +35,8 @@ func TestAThousandSeatWorldFills(t *testing.T) {
 		}
 		s.stands(match, paused, seats)
 
+		// The object that showed the last seats must go first, or it could be taken for that of the next.
+		s.awaitAdverts(0)
 		s.leave(match, "500")
 		s.awaitAdverts(1)
 		s.sentTo(match, s.Ticket("late"))

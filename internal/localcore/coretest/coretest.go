@@ -24,9 +24,7 @@ func Quiet() *logrus.Logger {
 func Serve(tb testing.TB, register func(grpc.ServiceRegistrar), options ...grpc.ServerOption) string {
 	tb.Helper()
 	listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		tb.Fatal(err)
-	}
+	check(tb, err)
 	server := rpc.NewServer(Quiet(), nil, options...)
 	register(server)
 	go server.Serve(listener) //nolint:errcheck // A failure shows in the test's calls.
@@ -38,9 +36,7 @@ func Serve(tb testing.TB, register func(grpc.ServiceRegistrar), options ...grpc.
 func Dial(tb testing.TB, address string) *grpc.ClientConn {
 	tb.Helper()
 	conn, err := rpc.Dial(address, nil)
-	if err != nil {
-		tb.Fatal(err)
-	}
+	check(tb, err)
 	tb.Cleanup(func() { conn.Close() })
 	return conn
 }
@@ -53,13 +49,9 @@ func Start(tb testing.TB, options localcore.Options) *grpc.ClientConn {
 	return Dial(tb, Serve(tb, core.Register))
 }
 
-// FreeAddress returns a loopback address that nothing listens on.
-func FreeAddress(tb testing.TB) string {
+func check(tb testing.TB, err error) {
 	tb.Helper()
-	listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
 	if err != nil {
 		tb.Fatal(err)
 	}
-	defer listener.Close()
-	return listener.Addr().String()
 }

@@ -7,7 +7,6 @@ import (
 	"google.golang.org/grpc"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/rpc"
 )
 
 // Client calls one frontend. It has every gRPC call as it is, and short forms that fail the test on an error.
@@ -41,20 +40,6 @@ func (c *Client) As(credential string) *Client {
 		lineupv1.NewRatingServiceClient(conn), lineupv1.NewFeedServiceClient(conn), lineupv1.NewGameServerServiceClient(conn),
 		"http://" + c.frontend.HTTP, c.t, c.frontend, credential,
 	}
-}
-
-// Dial returns a connection that closes with the test. Its calls wait for a server that is down, for up to Patience.
-func Dial(tb testing.TB, address string, options ...grpc.DialOption) *grpc.ClientConn {
-	tb.Helper()
-	bounded := func(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
-		ctx, cancel := context.WithTimeout(ctx, Patience)
-		defer cancel()
-		return invoke(ctx, method, request, reply, conn, options...)
-	}
-	conn, err := rpc.Dial(address, nil, append(options, grpc.WithUnaryInterceptor(bounded), grpc.WithDefaultCallOptions(grpc.WaitForReady(true)))...)
-	check(tb, err)
-	tb.Cleanup(func() { _ = conn.Close() })
-	return conn
 }
 
 type bearer string

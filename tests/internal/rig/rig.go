@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/internal/cli"
+	"github.com/lineup-mm/lineup/internal/localcore/coretest"
 )
 
 const (
@@ -115,6 +116,12 @@ func OutsideEvaluator() bool {
 
 func calledEvaluator() string {
 	return "127.0.0.1:" + cmp.Or(os.Getenv("LINEUP_TEST_EVALUATOR_PORT"), "50508")
+}
+
+// Address returns a loopback address for a process of the test's, which stays its own across restarts.
+func Address(tb testing.TB) string {
+	tb.Helper()
+	return coretest.FreeAddress(tb)
 }
 
 // Await polls a condition that no stream reports.

@@ -69,7 +69,7 @@ func (s *Scene) PassCycle() {
 	}
 }
 
-// Patient is for streams, which would otherwise wait for as long as the test may run.
+// Patient bounds a wait that [Dial] does not.
 func (s *Scene) Patient() context.Context {
 	ctx, cancel := context.WithTimeout(s.Context(), Patience)
 	s.Cleanup(cancel)

@@ -39,6 +39,23 @@ func (t *Ticket) Cancel() *lineupv1.Ticket {
 	return Call(t.client.t, t.client.CancelTicket, &lineupv1.CancelTicketRequest{Id: t.Made.Id})
 }
 
+// Explain says why it is waiting, in each of its playlists. A busy frontend gives up on that, and is asked again.
+func (t *Ticket) Explain() []*lineupv1.PlaylistExplanation {
+	tb := t.client.t
+	tb.Helper()
+	var explanation *lineupv1.Explanation
+	var err error
+	Await(tb, "an explanation", func() bool {
+		explanation, err = t.client.ExplainTicket(tb.Context(), &lineupv1.ExplainTicketRequest{Id: t.Made.Id})
+		return status.Code(err) != codes.Unavailable
+	})
+	check(tb, err)
+	if len(explanation.Playlists) == 0 {
+		tb.Fatalf("the ticket of %q is not waiting: %v", t.Players(), explanation)
+	}
+	return explanation.Playlists
+}
+
 // Next waits for the event after the last that it returned, and fails the test on a gap or a repeat.
 func (t *Ticket) Next() *lineupv1.TicketEvent {
 	tb := t.client.t
@@ -106,6 +123,13 @@ func Ready(tickets ...*Ticket) (matchID string) {
 		t.client.Accept(matchID, t.Players()...)
 	}
 	return Allocating(tickets...)
+}
+
+// Sent expects the tickets to go to one match with no ready check, and returns it.
+func Sent(tickets ...*Ticket) *lineupv1.Match {
+	tickets[0].client.t.Helper()
+	Allocating(tickets...)
+	return Assigned(tickets...)
 }
 
 // Play takes searching tickets through the ready check of one match, and returns that match once it runs.
