@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lineup-mm/lineup/internal/poolfile"
-	"github.com/lineup-mm/lineup/internal/remotefn"
 	"github.com/lineup-mm/lineup/mmf"
 )
 
@@ -19,13 +18,13 @@ import (
 var offlineNow = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 type offlinePass struct {
-	log                                              logrus.FieldLogger
-	config, playlist, function, explain, queryListen string
-	stats, json                                      bool
+	outside                             outsideFunctionFlags
+	config, playlist, function, explain string
+	stats, json                         bool
 }
 
 func matchCommand(log logrus.FieldLogger) *cobra.Command {
-	m := &offlinePass{log: log}
+	m := &offlinePass{outside: outsideFunctionFlags{log: log}}
 	cmd := &cobra.Command{
 		Use:   "match --config FILE --playlist ID POOL",
 		Short: "Run one pass of a match function over a file of tickets",
@@ -41,7 +40,7 @@ func matchCommand(log logrus.FieldLogger) *cobra.Command {
 	flags.StringVar(&m.config, "config", "", "the config `FILE`")
 	flags.StringVar(&m.playlist, "playlist", "", "the playlist's `ID`; optional if the config has only one")
 	flags.StringVar(&m.function, "function", "", "in place of the playlist's own function: "+matchFunctionChoices())
-	flags.StringVar(&m.queryListen, "query-listen", "127.0.0.1:50503", "the `ADDRESS` at which an outside function finds the tickets")
+	m.outside.register(flags)
 	flags.BoolVar(&m.stats, "stats", false, "end standard error with a JSON line of counts and the pass's time")
 	flags.StringVar(&m.explain, "explain", "", "say why the `TICKET` is waiting, in place of the matches")
 	flags.BoolVar(&m.json, "json", false, "print the explanation as JSON")
@@ -87,8 +86,7 @@ type passStats struct {
 func (m *offlinePass) printMatches(ctx context.Context, out io.Writer, pass mmf.Pass) (passStats, error) {
 	function := builtinFunctions()[pass.Playlist.Function]
 	if function == nil {
-		// It passes on only the proposals that rules.Check accepts, and logs the others.
-		outside, stop, err := remotefn.Start(ctx, m.log, pass.Playlist.Function, m.queryListen)
+		outside, stop, err := m.outside.connect(ctx, pass.Playlist.Function)
 		if err != nil {
 			return passStats{}, err
 		}

@@ -38,7 +38,8 @@ type contender struct {
 }
 
 func simulateCommand(log logrus.FieldLogger) *cobra.Command {
-	s := &simulation{simulationFlags: simulationFlags{log: log}}
+	s := &simulation{}
+	s.log = log
 	cmd := &cobra.Command{
 		Use:   "simulate --config FILE --playlist ID --rate PER_SECOND --duration D",
 		Short: "Run a playlist on a virtual clock, and report its waits and fairness",

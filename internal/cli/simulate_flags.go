@@ -9,13 +9,11 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/evaluator"
-	"github.com/lineup-mm/lineup/internal/remotefn"
 	"github.com/lineup-mm/lineup/internal/sim"
 	"github.com/lineup-mm/lineup/internal/sim/page"
 	"github.com/lineup-mm/lineup/internal/sim/traffic"
@@ -27,12 +25,12 @@ const mostSimulatedTickets = 20_000_000
 
 // simulationFlags are what simulate and tune share.
 type simulationFlags struct {
-	log                                      logrus.FieldLogger
-	population, tickets, report, queryListen string
-	rate                                     float64
-	duration, interval                       time.Duration
-	seed                                     uint64
-	json                                     bool
+	outsideFunctionFlags
+	population, tickets, report string
+	rate                        float64
+	duration, interval          time.Duration
+	seed                        uint64
+	json                        bool
 }
 
 func (f *simulationFlags) register(flags *pflag.FlagSet, durationDefault string) {
@@ -44,7 +42,7 @@ func (f *simulationFlags) register(flags *pflag.FlagSet, durationDefault string)
 	flags.Uint64Var(&f.seed, "seed", 1, "the same seed gives the same result")
 	flags.StringVar(&f.report, "report", "", "also write a page with charts to this HTML `FILE`")
 	flags.BoolVar(&f.json, "json", false, "print JSON")
-	flags.StringVar(&f.queryListen, "query-listen", "127.0.0.1:50503", "the `ADDRESS` at which an outside function finds the tickets")
+	f.outsideFunctionFlags.register(flags)
 }
 
 func (f *simulationFlags) check(cmd *cobra.Command, configs ...string) error {
@@ -114,7 +112,7 @@ func (f *simulationFlags) scenario(ctx context.Context, p *playlist.Playlist, t 
 		s.KeepsWindow = p.Function == "widening" && p.RuleSet == nil
 		return s, func() {}, nil
 	}
-	outside, stop, err := remotefn.Start(ctx, f.log, p.Function, f.queryListen)
+	outside, stop, err := f.connect(ctx, p.Function)
 	s.Function = sim.OnOwnClock(outside, time.Now)
 	return s, stop, err
 }

@@ -86,6 +86,17 @@ func TestSimulateRunsOutsideFunctionsBesideABuiltInOne(t *testing.T) {
 	}
 }
 
+func TestATakenQueryAddressIsReportedWithItsRemedy(t *testing.T) {
+	inSimulationFolder(t)
+	taken := coretest.Serve(t, func(grpc.ServiceRegistrar) {})
+	for _, command := range []string{"simulate --rate 1", "match tickets.jsonl"} {
+		_, _, err := runLine(t, command+" --config a.yaml --function "+taken+" --query-listen "+taken)
+		if err == nil || !strings.Contains(err.Error(), "give --query-listen and the function another address") {
+			t.Errorf("%s: got %v", command, err)
+		}
+	}
+}
+
 func TestSimulateWritesTablesAndAPage(t *testing.T) {
 	inSimulationFolder(t)
 	out, _, err := runLine(t, "simulate --config a.yaml --population players.yaml --rate 2 --duration 5m --report r.html")

@@ -23,7 +23,8 @@ type tuning struct {
 }
 
 func tuneCommand(log logrus.FieldLogger) *cobra.Command {
-	t := &tuning{simulationFlags: simulationFlags{log: log}}
+	t := &tuning{}
+	t.log = log
 	cmd := &cobra.Command{
 		Use:   "tune --config FILE --playlist ID --rate PER_SECOND --target-p95 D",
 		Short: "Find the fairest ramps that meet a target for waits",
