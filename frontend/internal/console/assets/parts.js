@@ -44,7 +44,7 @@ const tones = [
 ];
 
 /** @type {(state: string) => Tone} */
-export const toneOf = (state) => tones.find(([, states]) => states.split(' ').includes(state))?.[0] ?? 'plain';
+const toneOf = (state) => tones.find(([, states]) => states.split(' ').includes(state))?.[0] ?? 'plain';
 
 /** @type {(state: string) => Element} */
 export const stateBadge = (state) => badge(words(state), toneOf(state));
