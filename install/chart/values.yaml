@@ -65,6 +65,7 @@ tls:
 
 redis:
   # A Secret whose entry `url` is the URL of your own Redis. The chart then brings none.
+  # Its other entries are files in /etc/lineup/redis, for the URL's tls_ca, tls_cert and tls_key.
   urlSecret: ""
   # With your own: acknowledge a result only once this many replicas have it.
   wait: 0

@@ -142,6 +142,7 @@ func (l *loopback) command(c container) (command rig.Command) {
 		value := translate(v.Value)
 		if secret := v.From.Secret; secret.Name != "" {
 			value = lookUp(l.t, l.secrets[secret.Name], secret.Key)
+			value = strings.ReplaceAll(value, "=/", "="+filepath.Join(l.root, c.Name)+"/") // paths among a URL's options
 		}
 		command.Env, references = append(command.Env, v.Name+"="+value), append(references, "$("+v.Name+")", value)
 	}

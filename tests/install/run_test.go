@@ -151,11 +151,16 @@ func TestTheRenderedChartMakesMatchesOverTLSOnAnOutsideRedis(t *testing.T) {
 		"auth.entries.serverKeys=servers,auth.entries.viewerKeys=viewers,auth.entries.jwtSecrets=tokens")...)
 	publicCA, internalCA := tlstest.NewCA(t), tlstest.NewCA(t)
 	public, internal := publicCA.Issue("127.0.0.1"), internalCA.Issue("127.0.0.1")
+	redisCA := tlstest.NewCA(t)
+	redis, redisClient := redistest.Start(t, redistest.TLS(t, redisCA, "127.0.0.1")), redisCA.Issue()
 	const serverKey, viewerKey = "a-server-key-for-tests", "a-viewer-key-for-tests"
 	tokenSecret := strings.Repeat("0123456789abcdef", 2)
 	l := newLoopback(t, objects, map[string]labels{
-		"keys":     {"backend-keys": backendKey, "servers": serverKey, "viewers": viewerKey, "tokens": tokenSecret},
-		"store":    {"url": redistest.Start(t).URL},
+		"keys": {"backend-keys": backendKey, "servers": serverKey, "viewers": viewerKey, "tokens": tokenSecret},
+		"store": {
+			"url":    redis.URL + "?tls_ca=/etc/lineup/redis/ca.crt&tls_cert=/etc/lineup/redis/tls.crt&tls_key=/etc/lineup/redis/tls.key",
+			"ca.crt": read(t, redisCA.File), "tls.crt": read(t, redisClient.CertFile), "tls.key": read(t, redisClient.KeyFile),
+		},
 		"public":   {"tls.crt": read(t, public.CertFile), "tls.key": read(t, public.KeyFile)},
 		"internal": {"tls.crt": read(t, internal.CertFile), "tls.key": read(t, internal.KeyFile), "ca.crt": read(t, internalCA.File)},
 	})

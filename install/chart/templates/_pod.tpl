@@ -60,6 +60,9 @@ config:
 {{- if eq $part.name "frontend" }}
 {{- $secrets = merge $secrets (dict "auth" $values.auth.secret "public-tls" $values.tls.publicSecret) }}
 {{- end }}
+{{- if has $part.name (list "frontend" "director" "ratingsvc") }}
+{{- $_ := set $secrets "redis" $values.redis.urlSecret }}
+{{- end }}
 {{- range $name, $secret := $secrets }}
 {{- if $secret }}
 {{ $name }}:

@@ -77,7 +77,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		s.log = logrus.StandardLogger()
 	}
 	routeClientLog(s.log)
-	server, err := parseURL(options.URL)
+	server, err := parseURL(options.URL, s.log)
 	if err != nil {
 		return nil, fmt.Errorf("the Redis URL %w", err)
 	}
@@ -86,6 +86,9 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	s.channel = fmt.Sprintf("lineup:%s:wake:%d", s.deployment, server.db)
 	if err := s.start(ctx); err != nil {
 		_ = s.client.Close()
+		if server.lacksCertificate() && !isRefusal(err) {
+			err = fmt.Errorf("%w (it asks for a client certificate; add tls_cert=FILE&tls_key=FILE to the URL)", err)
+		}
 		return nil, fmt.Errorf("cannot open the store in Redis at %s: %w", server.address, err)
 	}
 	return s, nil

@@ -2,6 +2,7 @@ package redisstore
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/url"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
+	"github.com/sirupsen/logrus"
 )
 
 // resp2 spares go-redis a look for push messages before each command. The store needs nothing of RESP3.
@@ -25,6 +27,8 @@ type server struct {
 	address   string
 	db        int
 	newClient func() redis.UniversalClient
+	// lacksCertificate reports whether it has asked for one that the URL does not give.
+	lacksCertificate func() bool
 }
 
 var (
@@ -33,19 +37,18 @@ var (
 		"and percent-encode any of @ / ? # & ; % or space in a password")
 	errReplicaReads = errors.New("asks to read from replicas, which can be out of date; remove that option")
 
-	parsers = map[string]func(string) (server, error){"": parseSingle, "sentinel": parseSentinel, "cluster": parseCluster}
+	parsers = map[string]func(string, *tls.Config) (server, error){"": parseSingle, "sentinel": parseSentinel, "cluster": parseCluster}
 )
 
 // parseURL returns errors that go on from "the Redis URL", and that quote nothing which could be part of a password.
-func parseURL(raw string) (server, error) {
+func parseURL(raw string, log logrus.FieldLogger) (server, error) {
 	scheme, rest, _ := strings.Cut(strings.TrimSpace(raw), "://")
 	transport, kind, _ := strings.Cut(strings.ToLower(scheme), "+")
 	parse := parsers[kind]
 	if parse == nil || transport != "redis" && transport != "rediss" {
 		return server{}, errScheme
 	}
-	plain := transport + "://" + rest
-	parsed, err := url.Parse(plain)
+	parsed, err := url.Parse(transport + "://" + rest)
 	// An @ after the host, or any #, shows a password that was cut in two.
 	if err != nil || parsed.Hostname() == "" || strings.Contains(rest, "#") || strings.Contains(parsed.Path+parsed.RawQuery, "@") {
 		return server{}, errSyntax
@@ -60,10 +63,14 @@ func parseURL(raw string) (server, error) {
 	if query.Has("master_name") != (kind == "sentinel") {
 		return server{}, errors.New("for Sentinel must look like redis+sentinel://HOST:PORT?master_name=NAME")
 	}
-	found, err := parse(plain)
+	files, err := takeTLSOptions(parsed, log)
+	if err != nil {
+		return server{}, fmt.Errorf("has TLS files that cannot be used: %w", err)
+	}
+	found, err := parse(parsed.String(), files)
 	switch {
 	case err == nil:
-		found.address = parsed.Host
+		found.address, found.lacksCertificate = parsed.Host, noticeRequests(files)
 		return found, nil
 	case errors.Is(err, errReplicaReads):
 		return server{}, err
@@ -75,17 +82,18 @@ func parseURL(raw string) (server, error) {
 	}
 }
 
-func parseSingle(plain string) (server, error) {
+func parseSingle(plain string, files *tls.Config) (server, error) {
 	options, err := redis.ParseURL(plain)
 	if err != nil {
 		return server{}, err
 	}
 	options.Protocol, options.ContextTimeoutEnabled = cmp.Or(options.Protocol, resp2), true
+	options.Dialer = tlsDialer(files, options.TLSConfig, options.DialTimeout)
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	return server{db: options.DB, newClient: func() redis.UniversalClient { return redis.NewClient(options) }}, nil
 }
 
-func parseSentinel(plain string) (server, error) {
+func parseSentinel(plain string, files *tls.Config) (server, error) {
 	options, err := redis.ParseFailoverURL(plain)
 	if err != nil {
 		return server{}, err
@@ -94,10 +102,11 @@ func parseSentinel(plain string) (server, error) {
 		return server{}, errReplicaReads
 	}
 	options.Protocol, options.ContextTimeoutEnabled = cmp.Or(options.Protocol, resp2), true
+	options.Dialer = tlsDialer(files, options.TLSConfig, options.DialTimeout)
 	return server{db: options.DB, newClient: func() redis.UniversalClient { return newSentinelClient(options) }}, nil
 }
 
-func parseCluster(plain string) (server, error) {
+func parseCluster(plain string, files *tls.Config) (server, error) {
 	options, err := redis.ParseClusterURL(plain)
 	if err != nil {
 		return server{}, err
@@ -106,6 +115,7 @@ func parseCluster(plain string) (server, error) {
 		return server{}, errReplicaReads
 	}
 	options.Protocol, options.ContextTimeoutEnabled = cmp.Or(options.Protocol, resp2), true
+	options.Dialer = tlsDialer(files, options.TLSConfig, options.DialTimeout)
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	options.ClusterStateReloadInterval = slotMapAge
 	return server{newClient: func() redis.UniversalClient { return redis.NewClusterClient(options) }}, nil

@@ -24,7 +24,7 @@ type SentinelGroup struct {
 	Sentinels       []*Server
 }
 
-// StartSentinel returns a group that is ready to fail over. The options are for the master and the replica.
+// StartSentinel returns a group that is ready to fail over. The options are for the sentinels too.
 // It skips the test without a real redis-server.
 func StartSentinel(tb testing.TB, options ...Option) *SentinelGroup {
 	tb.Helper()
@@ -36,7 +36,7 @@ func StartSentinel(tb testing.TB, options ...Option) *SentinelGroup {
 		fmt.Sprintf("sentinel failover-timeout %s 2000", masterName),
 	)
 	for range 3 {
-		group.Sentinels = append(group.Sentinels, Start(tb, watch, func(s *settings) { s.sentinel = true }))
+		group.Sentinels = append(group.Sentinels, Start(tb, append([]Option{watch, func(s *settings) { s.sentinel = true }}, options...)...))
 	}
 	for _, sentinel := range group.Sentinels {
 		client := sentinel.Client()
@@ -44,7 +44,7 @@ func StartSentinel(tb testing.TB, options ...Option) *SentinelGroup {
 			return strings.Contains(client.Info(tb.Context(), "sentinel").Val(), "slaves=1,sentinels=3")
 		})
 	}
-	group.URL = fmt.Sprintf("redis+sentinel://%s?master_name=%s&addr=%s&addr=%s",
+	group.URL = fmt.Sprintf("%s+sentinel://%s?master_name=%s&addr=%s&addr=%s", group.Master.settings.scheme(),
 		group.Sentinels[0].Addr, masterName, group.Sentinels[1].Addr, group.Sentinels[2].Addr)
 	return group
 }
@@ -65,16 +65,21 @@ func StartReplica(tb testing.TB, master *Server, options ...Option) *Server {
 	tb.Helper()
 	RequireReal(tb)
 	replica := Start(tb, append([]Option{Config("replicaof " + hostAndPort(master))}, options...)...)
-	client := replica.Client()
-	await(tb, "the replica to catch up", func() bool {
-		return strings.Contains(client.Info(tb.Context(), "replication").Val(), "master_link_status:up")
-	})
+	awaitCatchingUp(replica)
 	return replica
+}
+
+func awaitCatchingUp(replica *Server) {
+	replica.t.Helper()
+	client := replica.Client()
+	await(replica.t, "the replica to catch up", func() bool {
+		return strings.Contains(client.Info(replica.t.Context(), "replication").Val(), "master_link_status:up")
+	})
 }
 
 func hostAndPort(s *Server) string { return strings.Replace(s.Addr, ":", " ", 1) }
 
-// Cluster is three masters that share the slots, with no replicas.
+// Cluster is three masters that share the slots.
 type Cluster struct {
 	// URL starts with redis+cluster://.
 	URL   string
@@ -104,8 +109,38 @@ func StartCluster(tb testing.TB, options ...Option) *Cluster {
 			return strings.Contains(client.ClusterInfo(tb.Context()).Val(), "cluster_state:ok")
 		})
 	}
-	cluster.URL = fmt.Sprintf("redis+cluster://%s?addr=%s&addr=%s", cluster.Nodes[0].Addr, cluster.Nodes[1].Addr, cluster.Nodes[2].Addr)
+	cluster.URL = fmt.Sprintf("%s+cluster://%s?addr=%s&addr=%s", cluster.Nodes[0].settings.scheme(),
+		cluster.Nodes[0].Addr, cluster.Nodes[1].Addr, cluster.Nodes[2].Addr)
 	return cluster
+}
+
+// AddReplica returns a new replica of one of the masters, once it has caught up and every master knows it.
+func (c *Cluster) AddReplica(master *Server) *Server {
+	t := master.t
+	t.Helper()
+	replica := Start(t, func(s *settings) { *s = master.settings })
+	client, masterID := replica.Client(), master.Client().ClusterMyID(t.Context()).Val()
+	for _, node := range c.Nodes {
+		host, port, _ := net.SplitHostPort(node.Addr)
+		must(t, client.ClusterMeet(t.Context(), host, port).Err())
+	}
+	await(t, "the replica to meet its master", func() bool { return client.ClusterReplicate(t.Context(), masterID).Err() == nil })
+	awaitCatchingUp(replica)
+	for _, node := range c.Nodes {
+		client := node.Client()
+		await(t, "the masters to hear of the replica", func() bool { return len(client.ClusterSlaves(t.Context(), masterID).Val()) == 1 })
+	}
+	return replica
+}
+
+// KillMaster kills a master, and has the other masters and its replica notice within a second.
+func (c *Cluster) KillMaster(master, replica *Server) {
+	t := master.t
+	t.Helper()
+	for _, node := range append([]*Server{replica}, c.Nodes...) {
+		must(t, node.Client().ConfigSet(t.Context(), "cluster-node-timeout", "1000").Err())
+	}
+	master.Kill()
 }
 
 func must(tb testing.TB, err error) {

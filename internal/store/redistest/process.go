@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -46,7 +47,7 @@ func startProcess(tb testing.TB, chosen settings) *process {
 			continue
 		}
 		p.addr = loopback(port)
-		config := append([]string{"bind 127.0.0.1", "port " + strconv.Itoa(port), "logfile " + logFile}, chosen.config...)
+		config := slices.Concat([]string{"bind 127.0.0.1", "logfile " + logFile}, chosen.listen(port), chosen.config)
 		if !p.sentinel {
 			config = append([]string{`save ""`, "repl-diskless-sync-delay 0"}, config...)
 		}

@@ -2,6 +2,7 @@
 package redistest
 
 import (
+	"crypto/tls"
 	"os"
 	"os/exec"
 	"testing"
@@ -20,12 +21,13 @@ const (
 
 // Server is one Redis. Its methods are not for concurrent use.
 type Server struct {
-	// URL is redis:// and Addr. Both stay the same after a Restart.
+	// URL is redis:// or rediss://, and Addr. Both stay the same after a Restart.
 	URL, Addr string
 
-	t       testing.TB
-	fake    *miniredis.Miniredis
-	process *process
+	t        testing.TB
+	settings settings
+	fake     *miniredis.Miniredis
+	process  *process
 }
 
 // Option changes how a server is started.
@@ -36,6 +38,8 @@ type settings struct {
 	// config holds lines of redis.conf.
 	config   []string
 	sentinel bool
+	// clientTLS is nil for a server without TLS.
+	clientTLS *tls.Config
 }
 
 // AppendOnly makes a server sync every write to its append-only file, so that Kill loses nothing.
@@ -56,7 +60,7 @@ func Start(tb testing.TB, options ...Option) *Server {
 	for _, option := range options {
 		option(&chosen)
 	}
-	s := &Server{t: tb}
+	s := &Server{t: tb, settings: chosen}
 	if chosen.fake || !installed(tb) {
 		s.fake = miniredis.RunT(tb)
 		s.Addr = s.fake.Addr()
@@ -64,7 +68,7 @@ func Start(tb testing.TB, options ...Option) *Server {
 		s.process = startProcess(tb, chosen)
 		s.Addr = s.process.addr
 	}
-	s.URL = "redis://" + s.Addr
+	s.URL = chosen.scheme() + "://" + s.Addr
 	return s
 }
 
@@ -111,7 +115,7 @@ func (s *Server) Restart() {
 
 // Client returns a new plain client of the server, which is closed after the test.
 func (s *Server) Client() *redis.Client {
-	client := redis.NewClient(&redis.Options{Addr: s.Addr, Protocol: 2})
+	client := redis.NewClient(&redis.Options{Addr: s.Addr, Protocol: 2, TLSConfig: s.settings.clientTLS})
 	s.t.Cleanup(func() { _ = client.Close() })
 	return client
 }

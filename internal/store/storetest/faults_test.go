@@ -149,6 +149,31 @@ func TestPlannedSentinelFailover(t *testing.T) {
 	equal(t, "subscribers on the new master", subscribers["lineup:default:wake:0"], 1)
 }
 
+func TestClusterFailover(t *testing.T) {
+	t.Parallel()
+	cluster := redistest.StartCluster(t)
+	commit(t, connect(t, cluster.URL), appendTo("l", "plain"))
+	master := cluster.Nodes[ownerOfTheLog(t, cluster)]
+	replica := cluster.AddReplica(master)
+	p := storetest.Connect(t, redisstore.Options{URL: cluster.URL, WaitReplicas: 1}).Partition("p")
+	watcher := connect(t, cluster.URL)
+	before := durable(write("k", store.Absent, "before"))
+	before.Append = appendTo("l", "before").Append
+	commit(t, p, before)
+
+	cluster.KillMaster(master, replica)
+	wake := watch(t, watcher, "next")
+	after := write("k", before.Version, "after")
+	after.Append, after.Wake = appendTo("l", "after").Append, []string{"next"}
+	eventually(t, "a commit on the new master", func() error { return errorOf(p.Commit(t.Context(), after)) })
+	await(t, "a commit after the failover", wake)
+	equal(t, "record", get(t, p, "k"), []store.Record{{Value: []byte("after"), Version: after.Version}})
+	equal(t, "log", logged(t, p, "l"), []string{"plain", "before", "after"})
+	if _, err := p.Commit(t.Context(), store.Txn{Durable: true}); !errors.Is(err, store.ErrNotDurable) {
+		t.Errorf("a durable commit on the new master, which has no replica: %v", err)
+	}
+}
+
 func TestDurable(t *testing.T) {
 	t.Parallel()
 	master := redistest.Start(t)

@@ -26,19 +26,26 @@ func commitSoon(t *testing.T, p store.Partition) error {
 	return errorOf(p.Commit(ctx, appendTo("l", "")))
 }
 
+const logKey = "lineup:{default:p}l:l"
+
+// ownerOfTheLog returns the index of the node that holds the log l of the partition p.
+func ownerOfTheLog(t *testing.T, cluster *redistest.Cluster) int {
+	t.Helper()
+	return slices.IndexFunc(cluster.Nodes, func(s *redistest.Server) bool { return s.Client().Exists(t.Context(), logKey).Val() == 1 })
+}
+
 func TestSilentClusterMasterIsPassedOver(t *testing.T) {
 	t.Parallel()
 	cluster := redistest.StartCluster(t)
 	p := connect(t, cluster.URL+"&read_timeout=300ms")
 	commit(t, p, appendTo("l", ""))
-	const key = "lineup:{default:p}l:l"
-	owner := slices.IndexFunc(cluster.Nodes, func(s *redistest.Server) bool { return s.Client().Exists(t.Context(), key).Val() == 1 })
+	owner := ownerOfTheLog(t, cluster)
 	silence(t, cluster.Nodes[owner])
 
 	// Handing the slot over stands in for the promotion of a replica.
 	others := slices.Delete(slices.Clone(cluster.Nodes), owner, owner+1)
 	heir := others[0].Client()
-	slot, heirID := heir.ClusterKeySlot(t.Context(), key).Val(), heir.ClusterMyID(t.Context()).Val()
+	slot, heirID := heir.ClusterKeySlot(t.Context(), logKey).Val(), heir.ClusterMyID(t.Context()).Val()
 	must(t, heir.Do(t.Context(), "CLUSTER", "BUMPEPOCH").Err())
 	for _, node := range others {
 		must(t, node.Client().Do(t.Context(), "CLUSTER", "SETSLOT", slot, "NODE", heirID).Err())
