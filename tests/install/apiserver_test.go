@@ -22,7 +22,7 @@ func startAPIServer(t *testing.T) tools {
 			t.Skip(program + " is not installed")
 		}
 	}
-	k := newTools(t)
+	k := newTools(t, "helm")
 	etcd, peer := "http://"+rig.Address(t), "http://"+rig.Address(t)
 	rig.Spawn(t, "etcd", rig.Command{Program: "etcd", Ready: "ready to serve client requests", Args: []string{
 		"--name=only", "--data-dir=" + filepath.Join(k.home, "etcd"), "--listen-client-urls=" + etcd, "--advertise-client-urls=" + etcd,

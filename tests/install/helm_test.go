@@ -56,19 +56,19 @@ func write(t *testing.T, path, text string) string {
 	return path
 }
 
-// tools runs helm and kubectl in a home folder of their own, so that they know no cluster but the test's.
+// tools runs programs such as helm in a home folder of their own, so that they know no cluster but the test's.
 type tools struct {
 	t    *testing.T
 	home string
 }
 
-func newTools(t *testing.T) tools {
+func newTools(t *testing.T, needed string) tools {
 	t.Helper()
-	if _, err := exec.LookPath("helm"); err != nil {
-		if os.Getenv("LINEUP_TEST_HELM") == "1" {
-			t.Fatalf("LINEUP_TEST_HELM=1, but %v", err)
+	if _, err := exec.LookPath(needed); err != nil {
+		if variable := "LINEUP_TEST_" + strings.ToUpper(needed); os.Getenv(variable) == "1" {
+			t.Fatalf("%s=1, but %v", variable, err)
 		}
-		t.Skip("helm is not installed")
+		t.Skip(needed + " is not installed")
 	}
 	return tools{t, t.TempDir()}
 }
@@ -113,7 +113,7 @@ func (k tools) template(flags ...string) (string, error) {
 // render renders the release lineup in the namespace lineup.
 func render(t *testing.T, flags ...string) manifest {
 	t.Helper()
-	text, err := newTools(t).template(flags...)
+	text, err := newTools(t, "helm").template(flags...)
 	check(t, err)
 	return parse(t, text)
 }

@@ -59,7 +59,7 @@ func TestBadValuesAreRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			settings := slices.Sorted(maps.Keys(faults))
-			_, err := newTools(t).template(values("", settings...)...)
+			_, err := newTools(t, "helm").template(values("", settings...)...)
 			if err == nil {
 				t.Fatalf("%q were accepted", settings)
 			}
@@ -175,7 +175,7 @@ func TestLongReleaseNamesStayValidAndApart(t *testing.T) {
 	var names []string
 	for _, last := range []string{"a", "b"} {
 		flags := values(example, "functions."+strings.Repeat("f", 20)+".image=f")
-		text := newTools(t).run("helm", append([]string{"template", strings.Repeat("r", 52) + last, chart}, flags...)...)
+		text := newTools(t, "helm").run("helm", append([]string{"template", strings.Repeat("r", 52) + last, chart}, flags...)...)
 		names = append(names, parse(t, text).all("Service").names()...)
 	}
 	for i, name := range names {
