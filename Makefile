@@ -4,12 +4,13 @@ BUF_VERSION      := 1.66.0
 GOLANGCI_VERSION := 2.12.2
 BUF      ?= go run github.com/bufbuild/buf/cmd/buf@v$(BUF_VERSION)
 GOLANGCI ?= go run -race=false github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
+TSC      ?= npx --yes --package typescript@5.9.3 tsc
 
 GENERATED := '*.pb.go' '*.pb.gw.go' '*.swagger.json'
 
-.PHONY: verify lint test generate check-generated breaking baseline dist
+.PHONY: verify lint lint-console test generate check-generated breaking baseline dist
 
-verify: lint breaking check-generated test
+verify: lint lint-console breaking check-generated test
 
 # The checks use the tests' build, with the race detector, so that everything is compiled once.
 lint:
@@ -19,6 +20,9 @@ lint:
 	GOFLAGS="$$(go env GOFLAGS) -race" $(GOLANGCI) run
 	$(BUF) lint
 	$(BUF) format --diff --exit-code
+
+lint-console:
+	$(TSC) -p frontend/internal/console
 
 test:
 	go test -race ./...
