@@ -128,7 +128,9 @@ func (c *Cluster) AddReplica(master *Server) *Server {
 	awaitCatchingUp(replica)
 	for _, node := range c.Nodes {
 		client := node.Client()
-		await(t, "the masters to hear of the replica", func() bool { return len(client.ClusterSlaves(t.Context(), masterID).Val()) == 1 })
+		await(t, "the masters to hear of the replica", func() bool {
+			return strings.Contains(client.ClusterNodes(t.Context()).Val(), "slave "+masterID)
+		})
 	}
 	return replica
 }
