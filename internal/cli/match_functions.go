@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/pflag"
@@ -46,7 +46,7 @@ func (f *outsideFunctionFlags) register(flags *pflag.FlagSet) {
 // connect holds --query-listen until stop. The function passes on only the proposals that rules.Check accepts, and logs the others.
 func (f *outsideFunctionFlags) connect(ctx context.Context, address string) (function mmf.Function, stop func(), err error) {
 	function, stop, err = remotefn.Start(ctx, f.log, address, f.queryListen)
-	if errors.Is(err, syscall.EADDRINUSE) {
+	if failed, ok := errors.AsType[*os.SyscallError](err); ok && failed.Syscall == "bind" {
 		err = fmt.Errorf("%w; stop what is there, such as 'lineup serve', or give --query-listen and the function another address", err)
 	}
 	return function, stop, err
