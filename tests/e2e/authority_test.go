@@ -34,7 +34,7 @@ func (a *authority) RateResult(_ context.Context, result *lineupv1.RateResultReq
 }
 
 func TestOwnRatingAuthority(t *testing.T) {
-	rig.Each(t, func(t rig.T) {
+	rig.EachLight(t, func(t rig.T) {
 		own := &authority{
 			ratings: map[string]float64{"elo.ada": 2400, "elo.bob": 900, "elo.cat": 2410},
 			results: make(chan *lineupv1.RateResultRequest, 2),

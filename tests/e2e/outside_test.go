@@ -41,7 +41,7 @@ func (f firstFour) Run(request *openmatch.RunRequest, proposals grpc.ServerStrea
 }
 
 func TestOutsideFunction(t *testing.T) {
-	rig.Each(t, func(t rig.T) {
+	rig.EachLight(t, func(t rig.T) {
 		d := t.Start(rig.Options{Config: config()})
 		function := fmt.Sprintf(", function: %q", coretest.Serve(t, func(s grpc.ServiceRegistrar) {
 			openmatch.RegisterMatchFunctionServer(s, firstFour{query: openmatch.NewQueryServiceClient(rig.Dial(t, d.OpenMatch))})

@@ -37,7 +37,7 @@ func buildPlugin(t *testing.T) (program string) {
 
 func TestPluginIsSwappedInWhileTicketsWait(t *testing.T) {
 	program := buildPlugin(t)
-	rig.Each(t, func(t rig.T) {
+	rig.EachLight(t, func(t rig.T) {
 		const narrow = duel + ", skill: {limit: 100}"
 		d := t.Start(rig.Options{Config: config(playlist("ladder", narrow))})
 		s := newScene(t, d, "ladder")

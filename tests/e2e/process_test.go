@@ -25,7 +25,7 @@ func TestProbesAndReflection(t *testing.T) {
 		"ratingsvc": {"lineup.v1.RatingService"}, "mmf": {"openmatch.MatchFunction"}, "evaluator": {"openmatch.Evaluator"},
 		"core": {"openmatch.FrontendService", "openmatch.BackendService", "openmatch.QueryService"},
 	}
-	rig.Each(t, func(t rig.T) {
+	rig.EachLight(t, func(t rig.T) {
 		d := t.Start(rig.Options{})
 		s := newScene(t, d, "duel")
 		for _, path := range []string{"/healthz", "/readyz"} {
@@ -86,7 +86,7 @@ func (s *scene) notReadyWithoutRedis() {
 }
 
 func TestSIGTERMStopsCleanlyWithStreamsOpen(t *testing.T) {
-	rig.Each(t, func(t rig.T) {
+	rig.EachLight(t, func(t rig.T) {
 		d := t.Start(rig.Options{Config: config(playlist("duel", duel))})
 		s := newScene(t, d, "duel")
 		s.PassCycle()

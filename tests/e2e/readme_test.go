@@ -54,7 +54,7 @@ func TestREADMEWalkThrough(t *testing.T) {
 		t.Fatalf("the walk-through must call %s and nothing else, for this test to point it at its own deployment", defaultURL)
 	}
 
-	rig.Each(t, func(t rig.T) {
+	rig.EachLight(t, func(t rig.T) {
 		s := newScene(t, t.Start(rig.Options{}), "duel")
 		output, status := rig.Run(t, rig.Command{
 			Program: "bash", Args: []string{"-euc", strings.ReplaceAll(commands, defaultURL, s.URL)},

@@ -11,7 +11,7 @@ import (
 
 // The local core's pool goes with its process, so this also loses every copy of a ticket.
 func TestKillLosesNothing(t *testing.T) {
-	rig.Each(t, func(t rig.T) {
+	rig.EachLight(t, func(t rig.T) {
 		d := t.Start(rig.Options{Config: config(
 			playlist("rated", duel), playlist("waiting", duel), playlist("open", duel), playlist("overdue", duel+", "+shortCheck),
 			playlist("stalled", duel+", "+oneServer("only", "10m")),

@@ -42,18 +42,16 @@ var timedScenarios = []scenario{
 }
 
 func TestSuite(t *testing.T) {
+	crowd := slices.Concat(pathScenarios, readyCheckScenarios, searchScenarios, serverScenarios, resultScenarios, partyScenarios)
 	// The group ends before the package's other tests go on. Those that wait for room would otherwise use up -parallel.
-	t.Run("on", func(t *testing.T) {
-		sideBySide(t, slices.Concat(pathScenarios, readyCheckScenarios, searchScenarios, serverScenarios, resultScenarios, partyScenarios))
-	})
+	t.Run("on", func(t *testing.T) { rig.Each(t, sideBySide(crowd)) })
 }
 
 // In the suite's crowd their calls would queue behind the others', and every playlist would be passed over while they wait.
-func TestDeadlines(t *testing.T) { sideBySide(t, timedScenarios) }
+func TestDeadlines(t *testing.T) { rig.EachLight(t, sideBySide(timedScenarios)) }
 
-// sideBySide runs the scenarios at once, on both set-ups.
-func sideBySide(t *testing.T, scenarios []scenario) {
-	t.Helper()
+// sideBySide runs the scenarios at once, on one deployment.
+func sideBySide(scenarios []scenario) func(rig.T) {
 	var playlists []string
 	for _, c := range scenarios {
 		playlists = append(playlists, playlist(c.id, c.keys))
@@ -61,7 +59,7 @@ func sideBySide(t *testing.T, scenarios []scenario) {
 			playlists = append(playlists, playlist(secondOf(c.id), c.second))
 		}
 	}
-	rig.Each(t, func(t rig.T) {
+	return func(t rig.T) {
 		d := t.Start(rig.Options{Config: config(playlists...)})
 		for _, c := range scenarios {
 			t.Run(c.id, func(t *testing.T) {
@@ -69,7 +67,7 @@ func sideBySide(t *testing.T, scenarios []scenario) {
 				c.run(newScene(t, d, c.id))
 			})
 		}
-	})
+	}
 }
 
 func secondOf(playlist string) string { return playlist + ".second" }

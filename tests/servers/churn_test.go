@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/refusal"
@@ -79,14 +80,16 @@ func (c *churn) followFeed() {
 	}()
 }
 
-// play acts at every poll, until enough players have been sent to servers.
+// play acts at a steady pace, until enough players have been sent to servers.
 func (c *churn) play() {
 	goal := c.arrivals + arrivalsBetweenKills
-	rig.Await(c, "players to be sent to servers", func() bool {
+	for patience, pace := c.Patient(), time.Tick(50*time.Millisecond); c.arrivals < goal; <-pace {
+		if patience.Err() != nil {
+			c.Fatalf("waited %v for players to be sent to servers", rig.Patience)
+		}
 		c.catchUp()
 		c.act()
-		return c.arrivals >= goal
-	})
+	}
 }
 
 func (c *churn) act() {

@@ -9,7 +9,7 @@ import (
 
 // One match is running, one is being allocated and one has only been fetched when the director is killed.
 func TestADirectorDiesBetweenFetchingAndAssigning(t *testing.T) {
-	rig.Each(t, func(t rig.T) {
+	rig.EachLight(t, func(t rig.T) {
 		s := newScene(t, newStage(t, stageOptions{proxied: true}, []scenario{{id: "death", keys: duel}}), "death")
 		running := rig.Sent(s.Solos("ada", "bob")...)
 

@@ -75,19 +75,17 @@ func newStage(t rig.T, options stageOptions, scenarios []scenario) *stage {
 	return st
 }
 
-// sideBySide runs the scenarios at once, on both set-ups.
-func sideBySide(t *testing.T, options stageOptions, scenarios ...[]scenario) {
-	t.Helper()
-	all := slices.Concat(scenarios...)
-	rig.Each(t, func(t rig.T) {
-		st := newStage(t, options, all)
-		for _, c := range all {
+// sideBySide runs the scenarios at once, on one stage.
+func sideBySide(options stageOptions, scenarios ...scenario) func(rig.T) {
+	return func(t rig.T) {
+		st := newStage(t, options, scenarios)
+		for _, c := range scenarios {
 			t.Run(c.id, func(t *testing.T) {
 				t.Parallel()
 				c.run(newScene(t, st, c.id))
 			})
 		}
-	})
+	}
 }
 
 // slowScenarios take many cycles or seconds, and most have a call to make before a real deadline.
@@ -102,16 +100,15 @@ var slowScenarios = []scenario{
 }
 
 func TestCrowdOfScenarios(t *testing.T) {
+	crowd := slices.Concat(allocationScenarios, hostScenarios, seatScenarios, tableScenarios, backfillScenarios, ruleScenarios)
 	// The group ends before the package's other tests go on. Those that wait for room would otherwise use up -parallel.
-	t.Run("on", func(t *testing.T) {
-		sideBySide(t, stageOptions{}, allocationScenarios, hostScenarios, seatScenarios, tableScenarios, backfillScenarios, ruleScenarios)
-	})
+	t.Run("on", func(t *testing.T) { rig.Each(t, sideBySide(stageOptions{}, crowd...)) })
 }
 
 // These cases have deadlines to meet, so they share the machine with none of the heavy ones.
 func TestTimedScenarios(t *testing.T) {
-	t.Run("plain", func(t *testing.T) { sideBySide(t, stageOptions{}, slowScenarios) })
+	t.Run("plain", func(t *testing.T) { rig.EachLight(t, sideBySide(stageOptions{}, slowScenarios...)) })
 	t.Run("proxied", func(t *testing.T) {
-		sideBySide(t, stageOptions{proxied: true, pendingTimeout: 3 * time.Second}, coreScenarios)
+		rig.EachLight(t, sideBySide(stageOptions{proxied: true, pendingTimeout: 3 * time.Second}, coreScenarios...))
 	})
 }

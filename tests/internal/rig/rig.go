@@ -21,6 +21,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/lineup-mm/lineup/internal/cli"
 	"github.com/lineup-mm/lineup/internal/localcore/coretest"
 )
@@ -69,12 +71,23 @@ func (t T) Start(options Options) *Deployment {
 // Each runs a test on both set-ups, in parallel as far as [Parallel] allows.
 func Each(t *testing.T, test func(T)) {
 	t.Helper()
+	each(t, wholePlace, test)
+}
+
+// EachLight is Each for a test with a few playlists and tickets, which mostly waits. Twice as many run at once.
+func EachLight(t *testing.T, test func(T)) {
+	t.Helper()
+	each(t, wholePlace/2, test)
+}
+
+func each(t *testing.T, weight int64, test func(T)) {
+	t.Helper()
 	if OutsideCore() == "" {
 		t.Parallel()
 	}
 	for _, setup := range []Setup{OneProcess, Services} {
 		t.Run(string(setup), func(t *testing.T) {
-			Parallel(t)
+			takeRoom(t, weight)
 			test(T{t, setup})
 		})
 	}
@@ -86,23 +99,31 @@ func Race() bool {
 	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
-// places has one for each deployment that the machine can carry. Even an idle one runs cycles, and with too many
+const wholePlace = 2
+
+// room has a place for each deployment that the machine can carry. Even an idle one runs cycles, and with too many
 // of them Lineup's own deadlines pass for want of CPU.
-var places = sync.OnceValue(func() chan struct{} {
-	if Race() {
-		return make(chan struct{}, runtime.GOMAXPROCS(0))
+var room = sync.OnceValue(func() *semaphore.Weighted {
+	places := int64(runtime.GOMAXPROCS(0))
+	if !Race() {
+		places *= 2
 	}
-	return make(chan struct{}, 2*runtime.GOMAXPROCS(0))
+	return semaphore.NewWeighted(places * wholePlace)
 })
 
 // Parallel is t.Parallel for a test that starts a deployment: it also waits until the machine has room for one.
 // On an outside core it does nothing.
 func Parallel(t *testing.T) {
 	t.Helper()
+	takeRoom(t, wholePlace)
+}
+
+func takeRoom(t *testing.T, weight int64) {
+	t.Helper()
 	if OutsideCore() == "" {
 		t.Parallel()
-		places() <- struct{}{}
-		t.Cleanup(func() { <-places() })
+		check(t, room().Acquire(t.Context(), weight))
+		t.Cleanup(func() { room().Release(weight) })
 	}
 }
 
@@ -124,14 +145,15 @@ func Address(tb testing.TB) string {
 	return coretest.FreeAddress(tb)
 }
 
-// Await polls a condition that no stream reports.
+// Await polls a condition that no stream reports. It asks less often as the wait goes on, since asking takes CPU from what it awaits.
 func Await(tb testing.TB, what string, done func() bool) {
 	tb.Helper()
-	deadline := time.Now().Add(Patience)
-	for tick := time.Tick(50 * time.Millisecond); !done(); <-tick {
-		if time.Now().After(deadline) {
+	for began := time.Now(); !done(); {
+		waited := time.Since(began)
+		if waited > Patience {
 			tb.Fatalf("waited %v for %s", Patience, what)
 		}
+		time.Sleep(min(20*time.Millisecond+waited/8, 250*time.Millisecond))
 	}
 }
 
