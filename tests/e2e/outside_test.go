@@ -2,15 +2,14 @@ package e2e
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io"
 	"testing"
 
 	"google.golang.org/grpc"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/internal/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/omwire"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -26,11 +25,8 @@ func (f firstFour) Run(request *openmatch.RunRequest, proposals grpc.ServerStrea
 		return err
 	}
 	var tickets []*openmatch.Ticket
-	for page, err := pages.Recv(); !errors.Is(err, io.EOF); page, err = pages.Recv() {
-		if err != nil {
-			return err
-		}
-		tickets = append(tickets, page.Tickets...)
+	if err := omwire.Receive(pages, func(page *openmatch.QueryTicketsResponse) { tickets = append(tickets, page.Tickets...) }); err != nil {
+		return err
 	}
 	if len(tickets) < 4 {
 		return nil

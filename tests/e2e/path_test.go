@@ -1,9 +1,7 @@
 package e2e
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"math"
 	"net/http"
 	"regexp"
@@ -11,6 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/omwire"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -54,14 +53,8 @@ func (s *scene) matchStory(id string) (story []string) {
 	s.Helper()
 	stream, err := s.WatchMatch(s.Context(), &lineupv1.WatchMatchRequest{Id: id})
 	s.Must(err)
-	for {
-		event, err := stream.Recv()
-		if errors.Is(err, io.EOF) {
-			return story
-		}
-		s.Must(err)
-		story = append(story, fmt.Sprint(event.Step, " ", event.Reason))
-	}
+	s.Must(omwire.Receive(stream, func(event *lineupv1.MatchEvent) { story = append(story, fmt.Sprint(event.Step, " ", event.Reason)) }))
+	return story
 }
 
 func withoutReadyCheck(s *scene) {

@@ -2,8 +2,6 @@ package servers
 
 import (
 	"context"
-	"errors"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -161,14 +159,8 @@ func (s *scene) story(match *lineupv1.Match) []*lineupv1.MatchEvent {
 func drain[T any](s *scene, stream grpc.ServerStreamingClient[T], err error) (all []*T) {
 	s.Helper()
 	s.Must(err)
-	for {
-		message, err := stream.Recv()
-		if errors.Is(err, io.EOF) {
-			return all
-		}
-		s.Must(err)
-		all = append(all, message)
-	}
+	s.Must(omwire.Receive(stream, func(message *T) { all = append(all, message) }))
+	return all
 }
 
 // tag is on the playlist's copies and backfill objects, and in its profile.

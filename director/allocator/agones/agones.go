@@ -130,11 +130,9 @@ func (s *service) Release(ctx context.Context, release allocator.Release) error 
 	if named {
 		_, labels[claimLabel], _ = strings.Cut(release.Server.ID, idSeparator)
 	}
-	// A server that was taken a moment ago would look as if it were gone.
-	if !release.Used {
-		if err := pause(ctx, s.cacheLag); err != nil {
-			return err
-		}
+	// A server that was taken a moment ago would look as if it were gone. Even a match that started may end that soon.
+	if err := pause(ctx, s.cacheLag); err != nil {
+		return err
 	}
 	for range mostCancels {
 		_, err := c.call(ctx, allocatedWith(labels), cancellation(release.Used))

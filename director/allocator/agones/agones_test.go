@@ -202,6 +202,13 @@ func TestReleasingASpareLeavesTheServerInUse(t *testing.T) {
 	}
 }
 
+func TestAMatchThatEndsAtOnceCancelsItsServer(t *testing.T) {
+	f := newFake(t, "duel")
+	a := open(t, f.keys())
+	must(t, a.Release(t.Context(), allocator.Release{Key: "k", Server: allocate(t, a, request("k", 1)), Used: true}))
+	wantStates(t, f, "ended")
+}
+
 func TestReleasingAKeyCancelsAllThatItTookAndNothingElse(t *testing.T) {
 	f := newFake(t, "duel", "duel", "duel", "duel")
 	a := open(t, f.keys())
