@@ -27,8 +27,6 @@ type Options struct {
 	ProposalCollectionInterval time.Duration
 	// PendingReleaseTimeout is how long a match's tickets stay hidden. A backfill lives for 0.8 of it.
 	PendingReleaseTimeout time.Duration
-	// AssignedDeleteTimeout is how long a ticket outlives its latest assignment.
-	AssignedDeleteTimeout time.Duration
 	// QueryPageSize is held to between 10 and 10,000.
 	QueryPageSize int
 	Clock         clockwork.Clock
@@ -41,7 +39,6 @@ func (o Options) withDefaults() Options {
 	o.RegistrationInterval = cmp.Or(o.RegistrationInterval, 250*time.Millisecond)
 	o.ProposalCollectionInterval = cmp.Or(o.ProposalCollectionInterval, 20*time.Second)
 	o.PendingReleaseTimeout = cmp.Or(o.PendingReleaseTimeout, time.Minute)
-	o.AssignedDeleteTimeout = cmp.Or(o.AssignedDeleteTimeout, 10*time.Minute)
 	o.QueryPageSize = min(max(cmp.Or(o.QueryPageSize, 10_000), 10), 10_000)
 	if o.Clock == nil {
 		o.Clock = clockwork.NewRealClock()

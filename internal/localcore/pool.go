@@ -17,10 +17,13 @@ import (
 // indexKey is where the real core keeps its list of tickets, among the tickets themselves.
 const indexKey = "allTickets"
 
+// assignedLife is how long a ticket outlives its latest assignment, as in Open Match's Helm chart.
+const assignedLife = 10 * time.Minute
+
 // pool is the core's storage: tickets here, and backfills in backfills.go.
 type pool struct {
-	clock                                      clockwork.Clock
-	pendingTimeout, assignedLife, backfillLife time.Duration
+	clock                        clockwork.Clock
+	pendingTimeout, backfillLife time.Duration
 
 	mu      sync.RWMutex
 	tickets map[string]*ticket
@@ -57,7 +60,6 @@ func newPool(options Options) *pool {
 	return &pool{
 		clock:          options.Clock,
 		pendingTimeout: options.PendingReleaseTimeout,
-		assignedLife:   options.AssignedDeleteTimeout,
 		backfillLife:   options.PendingReleaseTimeout * 8 / 10,
 		tickets:        map[string]*ticket{},
 		backfills:      map[string]*backfill{},
@@ -210,7 +212,7 @@ func (p *pool) assignOne(id string, assignment *openmatch.Assignment) *ticket {
 	}
 	p.unindex(t)
 	t.fields = nil // No query will read them again.
-	t.assignment, t.expiresAt = assignment, p.clock.Now().Add(p.assignedLife)
+	t.assignment, t.expiresAt = assignment, p.clock.Now().Add(assignedLife)
 	p.expiries = append(p.expiries, expiry{t.id, t.expiresAt})
 	t.wakeWatchers()
 	p.sweepTickets()

@@ -131,9 +131,6 @@ func (p *Process) Running() bool {
 	}
 }
 
-// PID returns the id of the latest run.
-func (p *Process) PID() int { return p.run.cmd.Process.Pid }
-
 // Kill ends the process as kill -9 does, if it is running, and waits until it is gone.
 func (p *Process) Kill() {
 	if p.Running() {
