@@ -203,12 +203,18 @@ func TestOnlyAcknowledgingKeepsABackfillAlive(t *testing.T) {
 func TestBackfillThatExpiresMidCycleStrandsTheMatchesAfterIt(t *testing.T) {
 	needsTime(t)
 	f := newFixture(t)
-	backfill, before := f.backfill(), matchOf(f.ticket())
-	proposals := proposing(before, joining(backfill, f.ticket()), matchOf(f.ticket()))
+	backfill, before, joiner, after := f.backfill(), matchOf(f.ticket()), f.ticket(), matchOf(f.ticket())
+	proposals := proposing(before, joining(backfill, joiner), after)
 	matches, err := fetch(t.Context(), func(ctx context.Context, propose func(*openmatch.Match)) error {
 		elapse(0.9)
 		return proposals(ctx, propose)
 	})
+	// A real core's clean-up races with its delivery. If it wins, the backfill is gone and only its own match is dropped.
+	if err == nil && core.clock == nil {
+		wantSame(t, "delivered after the clean-up", matchIDs(matches...), before.GetMatchId(), after.GetMatchId())
+		f.wantVisible(joiner)
+		return
+	}
 	wantCode(t, "the call", err, codes.Unknown)
 	wantSame(t, "delivered", matchIDs(matches...), before.GetMatchId())
 	eventually(t, "every ticket is pending", func() bool { return len(f.visible()) == 0 })
