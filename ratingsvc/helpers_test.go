@@ -17,7 +17,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/refusal"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
@@ -71,7 +71,7 @@ func (r *rig) configure(changeRanked func(*playlist.Rating)) {
 
 // upkeep does what one turn of Run does for ranked.
 func (r *rig) upkeep(s store.Store) error {
-	return ledger.Open(s, "ranked", r.config.Load().Playlist("ranked").Rating).Upkeep(r.t.Context(), r.clock)
+	return book.Open(s, "ranked", r.config.Load().Playlist("ranked").Rating).Upkeep(r.t.Context(), r.clock)
 }
 
 func (r *rig) sweep() {

@@ -7,7 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/refusal"
 )
 
@@ -22,11 +22,11 @@ func (s *Service) GetLeaderboard(ctx context.Context, req *lineupv1.GetLeaderboa
 	if size < 1 || size > maxPageSize {
 		return nil, refusal.Field("page_size", "is %d; it must be from 1 to %d", size, maxPageSize)
 	}
-	l, err := s.own(req.GetPlaylist())
+	b, err := s.own(req.GetPlaylist())
 	if err != nil {
 		return nil, err
 	}
-	page, err := l.Page(ctx, req.GetSeason(), req.GetPageToken(), int(size))
+	page, err := b.Page(ctx, req.GetSeason(), req.GetPageToken(), int(size))
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
@@ -53,11 +53,11 @@ func (s *Service) GetRank(ctx context.Context, req *lineupv1.GetRankRequest) (*l
 	if around < 0 || around > maxAround {
 		return nil, refusal.Field("around", "is %d; it must be from 0 to %d", around, maxAround)
 	}
-	l, err := s.own(req.GetPlaylist())
+	b, err := s.own(req.GetPlaylist())
 	if err != nil {
 		return nil, err
 	}
-	rank, page, err := l.Around(ctx, req.GetSeason(), req.GetPlayerId(), int(around))
+	rank, page, err := b.Around(ctx, req.GetSeason(), req.GetPlayerId(), int(around))
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
@@ -70,7 +70,7 @@ func (s *Service) GetRank(ctx context.Context, req *lineupv1.GetRankRequest) (*l
 	}, nil
 }
 
-func newEntries(entries []ledger.Entry) []*lineupv1.LeaderboardEntry {
+func newEntries(entries []book.Entry) []*lineupv1.LeaderboardEntry {
 	converted := make([]*lineupv1.LeaderboardEntry, len(entries))
 	for i, e := range entries {
 		converted[i] = &lineupv1.LeaderboardEntry{

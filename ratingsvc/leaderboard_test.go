@@ -9,7 +9,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 )
 
@@ -82,7 +82,7 @@ func TestPlacementGamesFollowTheConfig(t *testing.T) {
 		same(r.t, "with two games needed", names(r.board(0).GetEntries()), "1:ada")
 		same(r.t, "bo's games left", r.rating("ranked", "bo").GetPlacementGamesLeft(), 1)
 		_, err := r.GetRank(r.t.Context(), &lineupv1.GetRankRequest{Playlist: "ranked", PlayerId: "bo"})
-		refused(r.t, err, ledger.NotPlaced)
+		refused(r.t, err, book.NotPlaced)
 		r.sweep()
 		for _, c := range [][2]int{{1, 3}, {3, 0}, {2, 1}} {
 			need(c[0])
@@ -96,9 +96,9 @@ func TestOnlyRankedPlaylistsHaveALeaderboard(t *testing.T) {
 	r := newRig(t, storetest.Bolt(t))
 	for _, id := range []string{"casual", "event"} {
 		_, err := r.GetLeaderboard(t.Context(), &lineupv1.GetLeaderboardRequest{Playlist: id})
-		refused(t, err, ledger.NoLeaderboard)
+		refused(t, err, book.NoLeaderboard)
 		_, err = r.GetRank(t.Context(), &lineupv1.GetRankRequest{Playlist: id, PlayerId: "ada"})
-		refused(t, err, ledger.NoLeaderboard)
+		refused(t, err, book.NoLeaderboard)
 	}
 	r.configure(func(s *playlist.Rating) { s.Ranked = false })
 	r.play("ada", "bo")

@@ -4,16 +4,16 @@ import (
 	"context"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/book"
 )
 
 // StartSeason softly resets every rating of a playlist at one instant.
 func (s *Service) StartSeason(ctx context.Context, req *lineupv1.StartSeasonRequest) (*lineupv1.Season, error) {
-	l, err := s.own(req.GetPlaylist())
+	b, err := s.own(req.GetPlaylist())
 	if err != nil {
 		return nil, err
 	}
-	reset, err := l.StartSeason(ctx, s.clock.Now(), req.GetSeason(), valueOr(req.Keep, ledger.DefaultKeep), valueOr(req.MinDeviation, ledger.DefaultMinDeviation))
+	reset, err := b.StartSeason(ctx, s.clock.Now(), req.GetSeason(), valueOr(req.Keep, book.DefaultKeep), valueOr(req.MinDeviation, book.DefaultMinDeviation))
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
@@ -30,12 +30,12 @@ func (s *Service) SetRating(ctx context.Context, req *lineupv1.SetRatingRequest)
 	if err := checkID("player_id", req.GetPlayerId()); err != nil {
 		return nil, err
 	}
-	l, err := s.own(req.GetPlaylist())
+	b, err := s.own(req.GetPlaylist())
 	if err != nil {
 		return nil, err
 	}
-	override := ledger.Override{Rating: req.Rating, Deviation: req.Deviation, Volatility: req.Volatility, Games: req.Games}
-	standing, err := l.Set(ctx, s.clock.Now(), req.GetPlayerId(), override)
+	override := book.Override{Rating: req.Rating, Deviation: req.Deviation, Volatility: req.Volatility, Games: req.Games}
+	standing, err := b.Set(ctx, s.clock.Now(), req.GetPlayerId(), override)
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
@@ -47,7 +47,7 @@ func (s *Service) ErasePlayer(ctx context.Context, req *lineupv1.ErasePlayerRequ
 	if err := checkID("player_id", req.GetPlayerId()); err != nil {
 		return nil, err
 	}
-	playlists, err := ledger.Erase(ctx, s.store, req.GetPlayerId())
+	playlists, err := book.Erase(ctx, s.store, req.GetPlayerId())
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}

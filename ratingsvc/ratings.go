@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/ratings/record"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
 	"github.com/lineup-mm/lineup/internal/refusal"
@@ -49,12 +49,12 @@ func (s *Service) GetRating(ctx context.Context, req *lineupv1.GetRatingRequest)
 	return newRating(req.GetPlayerId(), standings[0]), nil
 }
 
-func (s *Service) standings(ctx context.Context, playlistID string, playerIDs []string) ([]ledger.Standing, error) {
-	l, err := s.source(playlistID)
+func (s *Service) standings(ctx context.Context, playlistID string, playerIDs []string) ([]book.Standing, error) {
+	b, err := s.source(playlistID)
 	if err != nil {
 		return nil, err
 	}
-	standings, err := l.Standings(ctx, s.clock.Now(), playerIDs)
+	standings, err := b.Standings(ctx, s.clock.Now(), playerIDs)
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
@@ -69,11 +69,11 @@ func (s *Service) GetHistory(ctx context.Context, req *lineupv1.GetHistoryReques
 	if req.GetLimit() < 0 {
 		return nil, refusal.Field("limit", "is %d; it must not be negative", req.GetLimit())
 	}
-	l, err := s.source(req.GetPlaylist())
+	b, err := s.source(req.GetPlaylist())
 	if err != nil {
 		return nil, err
 	}
-	games, err := l.History(ctx, req.GetPlayerId(), cmp.Or(int(req.GetLimit()), ledger.HistoryLength))
+	games, err := b.History(ctx, req.GetPlayerId(), cmp.Or(int(req.GetLimit()), book.HistoryLength))
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
@@ -95,7 +95,7 @@ func (s *Service) GetHistory(ctx context.Context, req *lineupv1.GetHistoryReques
 	return history, nil
 }
 
-func newRating(playerID string, standing ledger.Standing) *lineupv1.Rating {
+func newRating(playerID string, standing book.Standing) *lineupv1.Rating {
 	rating := &lineupv1.Rating{
 		PlayerId:           playerID,
 		Rating:             standing.Rating,

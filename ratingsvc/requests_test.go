@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/refusal"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 )
@@ -92,7 +92,7 @@ func TestABadRequestNamesItsFieldAndChangesNothing(t *testing.T) {
 		}
 	}
 	refused(t, rate(func(q *result) { q.Playlist = "other" }), refusal.UnknownPlaylist)
-	same(t, "playlists written to", len(must(ledger.Playlists(ctx, r.store))), 0)
+	same(t, "playlists written to", len(must(book.Playlists(ctx, r.store))), 0)
 }
 
 func errOf[T any](_ T, err error) error { return err }

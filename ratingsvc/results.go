@@ -6,14 +6,14 @@ import (
 	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
 	"github.com/lineup-mm/lineup/internal/refusal"
 )
 
 // RateResult rates a match exactly once.
 func (s *Service) RateResult(ctx context.Context, req *lineupv1.RateResultRequest) (*lineupv1.RateResultResponse, error) {
-	l, err := s.own(req.GetPlaylist())
+	b, err := s.own(req.GetPlaylist())
 	if err != nil {
 		return nil, err
 	}
@@ -23,7 +23,7 @@ func (s *Service) RateResult(ctx context.Context, req *lineupv1.RateResultReques
 		return nil, err
 	}
 	facts := req.GetFacts()
-	receipt, err := l.Rate(ctx, now, r, ledger.Facts{
+	receipt, err := b.Rate(ctx, now, r, book.Facts{
 		UnratedReason: facts.GetUnratedReason(),
 		Leavers:       facts.GetLeavers(),
 		RepeatOnly:    facts.GetRepeatOnly(),

@@ -15,7 +15,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/refusal"
 	"github.com/lineup-mm/lineup/internal/store"
 )
@@ -61,7 +61,7 @@ func (s *Service) Run(ctx context.Context) error {
 	failing := map[string]bool{}
 	for {
 		for _, p := range s.config().Playlists {
-			err := ledger.Open(s.store, p.ID, p.Rating).Upkeep(ctx, s.clock)
+			err := book.Open(s.store, p.ID, p.Rating).Upkeep(ctx, s.clock)
 			if err != nil && ctx.Err() == nil && !failing[p.ID] {
 				s.log.WithError(err).WithField("playlist", p.ID).Warn("cannot refresh the leaderboard; will keep trying")
 			}
@@ -75,17 +75,17 @@ func (s *Service) Run(ctx context.Context) error {
 	}
 }
 
-// own returns the ledger that a playlist writes to.
-func (s *Service) own(playlistID string) (*ledger.Ledger, error) {
+// own returns the book that a playlist writes to.
+func (s *Service) own(playlistID string) (*book.Book, error) {
 	p, err := find(s.config(), playlistID)
 	if err != nil {
 		return nil, err
 	}
-	return ledger.Open(s.store, p.ID, p.Rating), nil
+	return book.Open(s.store, p.ID, p.Rating), nil
 }
 
-// source returns the ledger whose ratings a playlist matches on.
-func (s *Service) source(playlistID string) (*ledger.Ledger, error) {
+// source returns the book whose ratings a playlist matches on.
+func (s *Service) source(playlistID string) (*book.Book, error) {
 	config := s.config()
 	p, err := find(config, playlistID)
 	if err == nil && p.Rating.From != "" {
@@ -94,7 +94,7 @@ func (s *Service) source(playlistID string) (*ledger.Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ledger.Open(s.store, p.ID, p.Rating), nil
+	return book.Open(s.store, p.ID, p.Rating), nil
 }
 
 func find(config *playlist.Config, playlistID string) (*playlist.Playlist, error) {
@@ -108,7 +108,7 @@ func find(config *playlist.Config, playlistID string) (*playlist.Playlist, error
 	return p, nil
 }
 
-// failed turns a ledger's error into the caller's. The store's own words go to the log, not to the public.
+// failed turns a book's error into the caller's. The store's own words go to the log, not to the public.
 func (s *Service) failed(ctx context.Context, err error) error {
 	if refusal.From(err) != nil {
 		return err

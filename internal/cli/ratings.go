@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
 	"github.com/lineup-mm/lineup/internal/store"
 )
@@ -60,21 +60,21 @@ func (f *playlistRatingsFlags) check(cmd *cobra.Command) (*playlist.Rating, erro
 	return configuredRating(cmd, f.config, f.playlist)
 }
 
-// use runs work on the playlist's ledger.
-func (f *playlistRatingsFlags) use(cmd *cobra.Command, log logrus.FieldLogger, work func(*ledger.Ledger) error) error {
+// use runs work on the playlist's book.
+func (f *playlistRatingsFlags) use(cmd *cobra.Command, log logrus.FieldLogger, work func(*book.Book) error) error {
 	settings, err := f.check(cmd)
 	if err != nil {
 		return err
 	}
 	return useRatingStore(cmd, log, &f.store, func(s store.Store) error {
 		if settings != nil {
-			return work(ledger.Open(s, f.playlist, *settings))
+			return work(book.Open(s, f.playlist, *settings))
 		}
-		l, err := ledger.OpenAsLastKept(cmd.Context(), s, f.playlist)
+		b, err := book.OpenAsLastKept(cmd.Context(), s, f.playlist)
 		if err != nil {
 			return err
 		}
-		return work(l)
+		return work(b)
 	})
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lineup-mm/lineup/internal/ratings/archive"
-	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/store"
 )
 
@@ -50,7 +50,7 @@ func ratingsExportCommand(log logrus.FieldLogger) *cobra.Command {
 }
 
 func exportRatings(cmd *cobra.Command, s store.Store, only string, out io.Writer) error {
-	playlists, err := ledger.Playlists(cmd.Context(), s)
+	playlists, err := book.Playlists(cmd.Context(), s)
 	if err != nil {
 		return err
 	}

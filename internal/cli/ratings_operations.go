@@ -11,7 +11,7 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 
-	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/ratings/record"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
 	"github.com/lineup-mm/lineup/internal/store"
@@ -37,9 +37,9 @@ func ratingsSeasonCommand(log logrus.FieldLogger) *cobra.Command {
 			if err := requireRatingStore(&target.store); err != nil {
 				return err
 			}
-			return target.use(cmd, log, func(l *ledger.Ledger) error {
+			return target.use(cmd, log, func(b *book.Book) error {
 				ctx := cmd.Context()
-				seasons, err := l.Seasons(ctx)
+				seasons, err := b.Seasons(ctx)
 				if err != nil {
 					return err
 				}
@@ -47,13 +47,13 @@ func ratingsSeasonCommand(log logrus.FieldLogger) *cobra.Command {
 					return fmt.Errorf("the store has no ratings for playlist %q; if that is the right id, give its --config", target.playlist)
 				}
 				if starting {
-					if _, err := l.StartSeason(ctx, time.Now(), start, keep, minDeviation); err != nil {
+					if _, err := b.StartSeason(ctx, time.Now(), start, keep, minDeviation); err != nil {
 						return err
 					}
-					if err := l.Upkeep(ctx, clockwork.NewRealClock()); err != nil {
+					if err := b.Upkeep(ctx, clockwork.NewRealClock()); err != nil {
 						log.WithError(err).Warn("the season has started; the rating service will make the old leaderboard final")
 					}
-					seasons, err = l.Seasons(ctx)
+					seasons, err = b.Seasons(ctx)
 				}
 				if err == nil {
 					printSeasons(cmd.OutOrStdout(), target.playlist, seasons)
@@ -64,8 +64,8 @@ func ratingsSeasonCommand(log logrus.FieldLogger) *cobra.Command {
 	}
 	target.register(cmd.Flags())
 	cmd.Flags().Int32Var(&start, "start", 0, "start season `N`, which must be the next")
-	cmd.Flags().Float64Var(&keep, "keep", ledger.DefaultKeep, "the `SHARE` of their distance from 1500 that ratings keep, from 0 to 1")
-	cmd.Flags().Float64Var(&minDeviation, "min-deviation", ledger.DefaultMinDeviation, "raise smaller deviations to this many `POINTS`")
+	cmd.Flags().Float64Var(&keep, "keep", book.DefaultKeep, "the `SHARE` of their distance from 1500 that ratings keep, from 0 to 1")
+	cmd.Flags().Float64Var(&minDeviation, "min-deviation", book.DefaultMinDeviation, "raise smaller deviations to this many `POINTS`")
 	return cmd
 }
 
@@ -96,14 +96,14 @@ func ratingsSetCommand(log logrus.FieldLogger) *cobra.Command {
 		if err := result.CheckID(args[0]); err != nil {
 			return fmt.Errorf("the player's id %w", err)
 		}
-		override := ledger.Override{
+		override := book.Override{
 			Rating:     ifRatingFlag(cmd, "rating", rating),
 			Deviation:  ifRatingFlag(cmd, "deviation", deviation),
 			Volatility: ifRatingFlag(cmd, "volatility", volatility),
 			Games:      ifRatingFlag(cmd, "games", games),
 		}
-		return target.use(cmd, log, func(l *ledger.Ledger) error {
-			s, err := l.Set(cmd.Context(), time.Now(), args[0], override)
+		return target.use(cmd, log, func(b *book.Book) error {
+			s, err := b.Set(cmd.Context(), time.Now(), args[0], override)
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "%q now has rating %.1f, deviation %.1f, volatility %.4f, shown %.1f, games %d.\n",
 					args[0], s.Rating, s.Deviation, s.Volatility, s.Shown(), s.Games)
@@ -139,7 +139,7 @@ func ratingsEraseCommand(log logrus.FieldLogger) *cobra.Command {
 				return err
 			}
 			return useRatingStore(cmd, log, &target, func(s store.Store) error {
-				switch playlists, err := ledger.Erase(cmd.Context(), s, args[0]); {
+				switch playlists, err := book.Erase(cmd.Context(), s, args[0]); {
 				case err != nil:
 					return err
 				case len(playlists) == 0:

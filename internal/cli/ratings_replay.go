@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/ratings/matchfile"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
 )
@@ -62,7 +62,7 @@ func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return target.use(cmd, log, func(l *ledger.Ledger) error { return replayHistory(cmd, l, file.Results) })
+			return target.use(cmd, log, func(b *book.Book) error { return replayHistory(cmd, b, file.Results) })
 		},
 	}
 	target.register(cmd.Flags())
@@ -70,23 +70,23 @@ func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
 	return cmd
 }
 
-func replayHistory(cmd *cobra.Command, l *ledger.Ledger, results []result.Result) error {
-	if err := l.OwnRatings(); err != nil {
+func replayHistory(cmd *cobra.Command, b *book.Book, results []result.Result) error {
+	if err := b.OwnRatings(); err != nil {
 		return err
 	}
 	ctx := cmd.Context()
-	unrated, err := l.Unrated(ctx, results)
+	unrated, err := b.Unrated(ctx, results)
 	if err != nil {
 		return fmt.Errorf("nothing was written: %w", err)
 	}
 	if len(unrated) > 0 {
 		bar := newCountingBar(cmd, "Rating matches", int64(len(unrated)))
-		if err = l.Replay(ctx, time.Now(), unrated, func(matches int) { _ = bar.Add(matches) }); err != nil {
+		if err = b.Replay(ctx, time.Now(), unrated, func(matches int) { _ = bar.Add(matches) }); err != nil {
 			_ = bar.Exit()
 		}
 	}
 	if err == nil {
-		err = l.Rebuild(ctx, clockwork.NewRealClock())
+		err = b.Rebuild(ctx, clockwork.NewRealClock())
 	}
 	if err != nil {
 		return fmt.Errorf("the replay stopped part of the way; run it again to finish: %w", err)

@@ -17,7 +17,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/ratings/archive"
-	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
@@ -26,7 +26,7 @@ import (
 func export(t *testing.T, s store.Store) string {
 	t.Helper()
 	var out strings.Builder
-	must(archive.Export(t.Context(), s, must(ledger.Playlists(t.Context(), s)), &out, func() {}))
+	must(archive.Export(t.Context(), s, must(book.Playlists(t.Context(), s)), &out, func() {}))
 	return out.String()
 }
 
@@ -48,7 +48,7 @@ func played(t *testing.T, clock *clockwork.FakeClock) store.Store {
 	unrated.Playlist, unrated.Facts = "other", &lineupv1.MatchFacts{UnratedReason: "BOTS"}
 	must(service.RateResult(ctx, unrated))
 	must(service.SetRating(ctx, &lineupv1.SetRatingRequest{Playlist: "ranked", PlayerId: "\"Zoë\"\n", Games: new(int32(10))}))
-	if err := ledger.Open(s, "ranked", config.Playlists[0].Rating).Upkeep(ctx, clock); err != nil {
+	if err := book.Open(s, "ranked", config.Playlists[0].Rating).Upkeep(ctx, clock); err != nil {
 		t.Fatal(err)
 	}
 	return s
@@ -119,7 +119,7 @@ func TestABadExportIsRefusedBeforeAnyWrite(t *testing.T) {
 		}
 	}
 	must(archive.Check(t.Context(), target, strings.NewReader("\uFEFF"+strings.ReplaceAll(file, "\n", "\r\n\r\n"))))
-	if written := must(ledger.Playlists(t.Context(), target)); len(written) > 0 {
+	if written := must(book.Playlists(t.Context(), target)); len(written) > 0 {
 		t.Errorf("checking wrote to %v", written)
 	}
 
@@ -160,16 +160,16 @@ func TestAnInterruptedReplayEndsLikeResultsSentOneByOne(t *testing.T) {
 			}}))
 		}
 
-		l := ledger.Open(s, "ranked", config.Playlists[0].Rating)
+		ranked := book.Open(s, "ranked", config.Playlists[0].Rating)
 		ctx, interrupt := context.WithCancel(t.Context())
 		defer interrupt()
-		if err := l.Replay(ctx, clock.Now(), results, func(int) { interrupt() }); !errors.Is(err, context.Canceled) {
+		if err := ranked.Replay(ctx, clock.Now(), results, func(int) { interrupt() }); !errors.Is(err, context.Canceled) {
 			t.Fatalf("an interrupted replay gives %v", err)
 		}
-		if left := len(must(l.Unrated(t.Context(), results))); left == 0 || left == len(results) {
+		if left := len(must(ranked.Unrated(t.Context(), results))); left == 0 || left == len(results) {
 			t.Fatalf("%d of %d matches are left", left, len(results))
 		}
-		if err := l.Replay(t.Context(), clock.Now(), results, func(int) {}); err != nil {
+		if err := ranked.Replay(t.Context(), clock.Now(), results, func(int) {}); err != nil {
 			t.Fatal(err)
 		}
 		if diff := cmp.Diff(export(t, live), export(t, s)); diff != "" {

@@ -14,7 +14,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/lineup-mm/lineup/internal/ratings/ledger"
+	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/ratings/record"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/textfile"
@@ -68,9 +68,9 @@ func Export(ctx context.Context, s store.Store, playlistIDs []string, to io.Writ
 		return counts, err
 	}
 	for _, id := range playlistIDs {
-		l, err := ledger.OpenAsLastKept(ctx, s, id)
+		b, err := book.OpenAsLastKept(ctx, s, id)
 		if err == nil {
-			err = l.Export(ctx, emit)
+			err = b.Export(ctx, emit)
 		}
 		if err != nil {
 			return counts, err
@@ -95,7 +95,7 @@ func Import(ctx context.Context, s store.Store, clock clockwork.Clock, from io.R
 }
 
 func load(ctx context.Context, s store.Store, clock clockwork.Clock, from io.Reader, dryRun bool) (Counts, error) {
-	var importer *ledger.Importer
+	var importer *book.Importer
 	return scan(from, func(line *record.Line) error {
 		if line.GetPlayer() != nil || line.GetReceipt() != nil {
 			return importer.Add(ctx, line)
@@ -106,7 +106,7 @@ func load(ctx context.Context, s store.Store, clock clockwork.Clock, from io.Rea
 			}
 		}
 		if head := line.GetPlaylist(); head != nil {
-			importer = ledger.NewImporter(s, head, dryRun)
+			importer = book.NewImporter(s, head, dryRun)
 		}
 		return nil
 	})

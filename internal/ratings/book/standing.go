@@ -1,4 +1,4 @@
-package ledger
+package book
 
 import (
 	"context"
@@ -22,23 +22,23 @@ type Standing struct {
 }
 
 // Standings returns each player's standing at a time, in one read.
-func (l *Ledger) Standings(ctx context.Context, now time.Time, playerIDs []string) ([]Standing, error) {
+func (b *Book) Standings(ctx context.Context, now time.Time, playerIDs []string) ([]Standing, error) {
 	keys := append(prefixed(playerPrefix, playerIDs), seasonsKey)
-	stored, err := l.part.Get(ctx, keys...)
+	stored, err := b.part.Get(ctx, keys...)
 	if err != nil {
 		return nil, err
 	}
 	seasons := &record.Seasons{}
-	if err := l.decode(seasonsKey, stored[len(playerIDs)], seasons); err != nil {
+	if err := b.decode(seasonsKey, stored[len(playerIDs)], seasons); err != nil {
 		return nil, err
 	}
 	standings := make([]Standing, len(playerIDs))
 	player := &record.Player{}
 	for i := range playerIDs {
-		if err := l.decode(keys[i], stored[i], player); err != nil {
+		if err := b.decode(keys[i], stored[i], player); err != nil {
 			return nil, err
 		}
-		standings[i] = l.standingAt(caughtUp(player, seasons, now.UnixMilli()), now.UnixMilli())
+		standings[i] = b.standingAt(caughtUp(player, seasons, now.UnixMilli()), now.UnixMilli())
 	}
 	return standings, nil
 }
@@ -51,10 +51,10 @@ func prefixed(prefix string, ids []string) []string {
 	return keys
 }
 
-func (l *Ledger) standingAt(s *record.Standing, at int64) Standing {
-	standing := Standing{Skill: skillAt(s, at, l.settings.Period), Season: s.GetSeason(), Games: s.GetGames()}
-	if l.settings.HasLeaderboard() {
-		standing.PlacementGamesLeft = max(int32(l.settings.PlacementGames)-s.GetGames(), 0)
+func (b *Book) standingAt(s *record.Standing, at int64) Standing {
+	standing := Standing{Skill: skillAt(s, at, b.settings.Period), Season: s.GetSeason(), Games: s.GetGames()}
+	if b.settings.HasLeaderboard() {
+		standing.PlacementGamesLeft = max(int32(b.settings.PlacementGames)-s.GetGames(), 0)
 	}
 	if s.LastPlayedAt != nil {
 		standing.LastPlayedAt = time.UnixMilli(s.GetLastPlayedAt())

@@ -1,4 +1,4 @@
-package ledger
+package book
 
 import (
 	"context"
@@ -31,19 +31,19 @@ type boardState struct {
 	empty bool
 }
 
-func (l *Ledger) readBoardState(ctx context.Context) (*boardState, error) {
-	stored, err := l.part.Get(ctx, seasonsKey, upkeepKey)
+func (b *Book) readBoardState(ctx context.Context) (*boardState, error) {
+	stored, err := b.part.Get(ctx, seasonsKey, upkeepKey)
 	if err != nil {
 		return nil, err
 	}
 	state := &boardState{upkeepVersion: stored[1].Version, empty: stored[0].Version == store.Absent}
-	return state, errors.Join(l.decode(seasonsKey, stored[0], &state.seasons), l.decode(upkeepKey, stored[1], &state.upkeep))
+	return state, errors.Join(b.decode(seasonsKey, stored[0], &state.seasons), b.decode(upkeepKey, stored[1], &state.upkeep))
 }
 
 // Upkeep sweeps the leaderboards if that is due and nobody else is at it. A sweep scores every entry again,
 // which is how an absent player sinks while ranks stay a plain index lookup.
-func (l *Ledger) Upkeep(ctx context.Context, clock clockwork.Clock) error {
-	s, err := l.newSweep(ctx, clock)
+func (b *Book) Upkeep(ctx context.Context, clock clockwork.Clock) error {
+	s, err := b.newSweep(ctx, clock)
 	if err != nil {
 		return err
 	}
@@ -53,8 +53,8 @@ func (l *Ledger) Upkeep(ctx context.Context, clock clockwork.Clock) error {
 		return nil
 	}
 	age := max(s.began-s.upkeep.GetAsOf(), s.upkeep.GetAsOf()-s.began-sweepLease.Milliseconds())
-	stale := age >= max(l.settings.Period/sweepsPerPeriod, time.Second).Milliseconds()
-	rebuild := s.upkeep.GetRebuilding() || s.upkeep.GetSettings().Plain() != l.settings || s.upkeep.GetFinalThrough() < s.seasons.Current()-1
+	stale := age >= max(b.settings.Period/sweepsPerPeriod, time.Second).Milliseconds()
+	rebuild := s.upkeep.GetRebuilding() || s.upkeep.GetSettings().Plain() != b.settings || s.upkeep.GetFinalThrough() < s.seasons.Current()-1
 	if !stale && !rebuild {
 		return nil
 	}
@@ -65,8 +65,8 @@ func (l *Ledger) Upkeep(ctx context.Context, clock clockwork.Clock) error {
 }
 
 // Rebuild makes every season's leaderboard again from the players' records, taking over from any sweep under way.
-func (l *Ledger) Rebuild(ctx context.Context, clock clockwork.Clock) error {
-	s, err := l.newSweep(ctx, clock)
+func (b *Book) Rebuild(ctx context.Context, clock clockwork.Clock) error {
+	s, err := b.newSweep(ctx, clock)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (l *Ledger) Rebuild(ctx context.Context, clock clockwork.Clock) error {
 
 // sweep is one pass over a playlist's leaderboards, under a lease that each of its commits renews and expects.
 type sweep struct {
-	*Ledger
+	*Book
 	*boardState
 	clock clockwork.Clock
 	began int64
@@ -84,10 +84,10 @@ type sweep struct {
 	takeOver bool
 }
 
-func (l *Ledger) newSweep(ctx context.Context, clock clockwork.Clock) (*sweep, error) {
+func (b *Book) newSweep(ctx context.Context, clock clockwork.Clock) (*sweep, error) {
 	began := clock.Now().UnixMilli()
-	state, err := l.readBoardState(ctx)
-	return &sweep{Ledger: l, boardState: state, clock: clock, began: began}, err
+	state, err := b.readBoardState(ctx)
+	return &sweep{Book: b, boardState: state, clock: clock, began: began}, err
 }
 
 // run visits those on the current leaderboard. A rebuild visits every player, because who is on it may have changed.

@@ -1,4 +1,4 @@
-package ledger
+package book
 
 import (
 	"cmp"
@@ -41,7 +41,7 @@ type Entry struct {
 // Page returns up to size entries of a season's leaderboard, from the top or from a token. Season 0 is the current one.
 //
 // A token holds a shown rating and an id, not an offset, so what happens above or below it never shifts a page.
-func (l *Ledger) Page(ctx context.Context, season int32, token string, size int) (*Page, error) {
+func (b *Book) Page(ctx context.Context, season int32, token string, size int) (*Page, error) {
 	var after *store.Entry
 	if token != "" {
 		tokenSeason, last, ok := parseToken(token)
@@ -50,7 +50,7 @@ func (l *Ledger) Page(ctx context.Context, season int32, token string, size int)
 		}
 		season, after = tokenSeason, &last
 	}
-	page, _, err := l.emptyPage(ctx, season)
+	page, _, err := b.emptyPage(ctx, season)
 	if err != nil {
 		return nil, err
 	}
@@ -60,15 +60,15 @@ func (l *Ledger) Page(ctx context.Context, season int32, token string, size int)
 	var entries []store.Entry
 	var first store.Rank
 	err = retry(ctx, func() (err error) {
-		if entries, err = l.part.Range(ctx, query); err != nil {
+		if entries, err = b.part.Range(ctx, query); err != nil {
 			return err
 		}
 		if len(entries) == 0 || after == nil {
-			page.Total, err = l.part.Count(ctx, query.Index, query.Lowest, query.Highest)
+			page.Total, err = b.part.Count(ctx, query.Index, query.Lowest, query.Highest)
 			return err
 		}
 		var found bool
-		if first, found, err = l.part.Rank(ctx, query.Index, entries[0].Member); err == nil && (!found || first.Score != entries[0].Score) {
+		if first, found, err = b.part.Rank(ctx, query.Index, entries[0].Member); err == nil && (!found || first.Score != entries[0].Score) {
 			return errStale
 		}
 		page.Total = first.Below + 1 + first.Above
@@ -81,16 +81,16 @@ func (l *Ledger) Page(ctx context.Context, season int32, token string, size int)
 		entries = entries[:size]
 		page.NextToken = newToken(page.Season, entries[size-1])
 	}
-	return page, l.describe(ctx, page, entries, first.Below+1)
+	return page, b.describe(ctx, page, entries, first.Below+1)
 }
 
 // Around returns a player's rank, and a page of them and up to reach players on each side.
-func (l *Ledger) Around(ctx context.Context, season int32, playerID string, reach int) (int, *Page, error) {
-	page, settings, err := l.emptyPage(ctx, season)
+func (b *Book) Around(ctx context.Context, season int32, playerID string, reach int) (int, *Page, error) {
+	page, settings, err := b.emptyPage(ctx, season)
 	if err != nil {
 		return 0, nil, err
 	}
-	rank, found, err := l.part.Rank(ctx, boardIndex(page.Season), playerID)
+	rank, found, err := b.part.Rank(ctx, boardIndex(page.Season), playerID)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -105,7 +105,7 @@ func (l *Ledger) Around(ctx context.Context, season int32, playerID string, reac
 	for i := 0; i < len(sides) && reach > 0; i++ {
 		query := wholeBoard(page.Season)
 		query.After, query.Limit, query.Descending = &own, reach, i == 0
-		if sides[i], err = l.part.Range(ctx, query); err != nil {
+		if sides[i], err = b.part.Range(ctx, query); err != nil {
 			return 0, nil, err
 		}
 		sides[i] = slices.DeleteFunc(sides[i], func(e store.Entry) bool { return e.Member == playerID })
@@ -113,7 +113,7 @@ func (l *Ledger) Around(ctx context.Context, season int32, playerID string, reac
 	better := sides[0][:min(len(sides[0]), rank.Below)]
 	slices.Reverse(better)
 	entries := slices.Concat(better, []store.Entry{own}, sides[1])
-	return rank.Below + 1, page, l.describe(ctx, page, entries, rank.Below+1-len(better))
+	return rank.Below + 1, page, b.describe(ctx, page, entries, rank.Below+1-len(better))
 }
 
 func wholeBoard(season int32) store.Range {
@@ -121,12 +121,12 @@ func wholeBoard(season int32) store.Range {
 }
 
 // emptyPage returns what is true of a season's whole leaderboard, and the settings that it follows.
-func (l *Ledger) emptyPage(ctx context.Context, season int32) (*Page, playlist.Rating, error) {
-	settings := l.settings
+func (b *Book) emptyPage(ctx context.Context, season int32) (*Page, playlist.Rating, error) {
+	settings := b.settings
 	if season < 0 {
 		return nil, settings, refusal.Field("season", "is %d; seasons count from 1", season)
 	}
-	state, err := l.readBoardState(ctx)
+	state, err := b.readBoardState(ctx)
 	if err != nil {
 		return nil, settings, err
 	}
@@ -142,18 +142,18 @@ func (l *Ledger) emptyPage(ctx context.Context, season int32) (*Page, playlist.R
 	}
 	switch {
 	case page.Season > page.CurrentSeason:
-		err = UnknownSeason.Errorf("playlist %q has no season %d: it is in season %d", l.playlist, season, page.CurrentSeason)
+		err = UnknownSeason.Errorf("playlist %q has no season %d: it is in season %d", b.playlist, season, page.CurrentSeason)
 	case settings.From != "":
-		err = NoLeaderboard.Errorf("playlist %q has no leaderboard: it uses the ratings of %q", l.playlist, settings.From)
+		err = NoLeaderboard.Errorf("playlist %q has no leaderboard: it uses the ratings of %q", b.playlist, settings.From)
 	case !settings.Ranked:
-		err = NoLeaderboard.Errorf("playlist %q has no leaderboard: it is not ranked", l.playlist)
+		err = NoLeaderboard.Errorf("playlist %q has no leaderboard: it is not ranked", b.playlist)
 	}
 	return page, settings, err
 }
 
 // describe fills a page from index entries.
-func (l *Ledger) describe(ctx context.Context, page *Page, entries []store.Entry, firstRank int) error {
-	players, _, err := l.readPlayers(ctx, members(entries))
+func (b *Book) describe(ctx context.Context, page *Page, entries []store.Entry, firstRank int) error {
+	players, _, err := b.readPlayers(ctx, members(entries))
 	if err != nil {
 		return err
 	}
@@ -184,15 +184,15 @@ func members(entries []store.Entry) []string {
 	return ids
 }
 
-func (l *Ledger) readPlayers(ctx context.Context, ids []string) ([]record.Player, []store.Record, error) {
+func (b *Book) readPlayers(ctx context.Context, ids []string) ([]record.Player, []store.Record, error) {
 	if len(ids) == 0 {
 		return nil, nil, nil
 	}
 	keys := prefixed(playerPrefix, ids)
-	stored, err := l.part.Get(ctx, keys...)
+	stored, err := b.part.Get(ctx, keys...)
 	players := make([]record.Player, len(ids))
 	for i := 0; i < len(ids) && err == nil; i++ {
-		err = l.decode(keys[i], stored[i], &players[i])
+		err = b.decode(keys[i], stored[i], &players[i])
 	}
 	return players, stored, err
 }

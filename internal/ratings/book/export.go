@@ -1,4 +1,4 @@
-package ledger
+package book
 
 import (
 	"context"
@@ -13,45 +13,45 @@ import (
 //
 // It takes many reads, so it fails if a result was rated or a season started meanwhile: the copy could then
 // hold a receipt without the ratings that it vouches for.
-func (l *Ledger) Export(ctx context.Context, emit func(*record.Line) error) error {
-	seasons, err := l.Seasons(ctx)
+func (b *Book) Export(ctx context.Context, emit func(*record.Line) error) error {
+	seasons, err := b.Seasons(ctx)
 	if err != nil {
 		return err
 	}
-	seasons.Playlist = l.playlist
-	matches, err := l.ids(ctx, receiptPrefix)
+	seasons.Playlist = b.playlist
+	matches, err := b.ids(ctx, receiptPrefix)
 	if err != nil {
 		return err
 	}
-	head := &record.ExportedPlaylist{Seasons: seasons, Settings: record.NewSettings(l.settings)}
+	head := &record.ExportedPlaylist{Seasons: seasons, Settings: record.NewSettings(b.settings)}
 	if err := emit(&record.Line{Kind: &record.Line_Playlist{Playlist: head}}); err != nil {
 		return err
 	}
-	if err := l.exportPlayers(ctx, emit); err != nil {
+	if err := b.exportPlayers(ctx, emit); err != nil {
 		return err
 	}
 
-	seasonsNow, err := l.Seasons(ctx)
+	seasonsNow, err := b.Seasons(ctx)
 	if err != nil {
 		return err
 	}
-	matchesNow, err := l.ids(ctx, receiptPrefix)
+	matchesNow, err := b.ids(ctx, receiptPrefix)
 	if err != nil {
 		return err
 	}
 	if len(matchesNow) != len(matches) || seasonsNow.Current() != seasons.Current() {
-		return fmt.Errorf("playlist %q changed during the export; stop sending results, or export from a copy of the store", l.playlist)
+		return fmt.Errorf("playlist %q changed during the export; stop sending results, or export from a copy of the store", b.playlist)
 	}
-	return l.exportReceipts(ctx, matches, emit)
+	return b.exportReceipts(ctx, matches, emit)
 }
 
-func (l *Ledger) exportPlayers(ctx context.Context, emit func(*record.Line) error) error {
-	ids, err := l.ids(ctx, playerPrefix)
+func (b *Book) exportPlayers(ctx context.Context, emit func(*record.Line) error) error {
+	ids, err := b.ids(ctx, playerPrefix)
 	if err != nil {
 		return err
 	}
 	for batch := range slices.Chunk(ids, batchSize) {
-		d, err := l.begin(ctx, 0, batch, nil)
+		d, err := b.begin(ctx, 0, batch, nil)
 		if err != nil {
 			return err
 		}
@@ -69,9 +69,9 @@ func (l *Ledger) exportPlayers(ctx context.Context, emit func(*record.Line) erro
 	return nil
 }
 
-func (l *Ledger) exportReceipts(ctx context.Context, matchIDs []string, emit func(*record.Line) error) error {
+func (b *Book) exportReceipts(ctx context.Context, matchIDs []string, emit func(*record.Line) error) error {
 	for batch := range slices.Chunk(matchIDs, batchSize) {
-		d, err := l.begin(ctx, 0, nil, batch)
+		d, err := b.begin(ctx, 0, nil, batch)
 		if err != nil {
 			return err
 		}

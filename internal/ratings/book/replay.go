@@ -1,4 +1,4 @@
-package ledger
+package book
 
 import (
 	"bytes"
@@ -10,11 +10,11 @@ import (
 )
 
 // Unrated returns those of the sorted results that have no receipt yet. It refuses one that contradicts its receipt.
-func (l *Ledger) Unrated(ctx context.Context, results []result.Result) ([]result.Result, error) {
+func (b *Book) Unrated(ctx context.Context, results []result.Result) ([]result.Result, error) {
 	var unrated []result.Result
 	var conflicts []string
 	for batch := range slices.Chunk(results, batchSize) {
-		d, err := l.begin(ctx, 0, nil, matchIDs(batch))
+		d, err := b.begin(ctx, 0, nil, matchIDs(batch))
 		if err != nil {
 			return nil, err
 		}
@@ -27,20 +27,20 @@ func (l *Ledger) Unrated(ctx context.Context, results []result.Result) ([]result
 		}
 	}
 	if len(conflicts) > 1 {
-		return nil, ResultConflict.Errorf("%v, and so do %d more matches", l.conflict(conflicts[0]), len(conflicts)-1)
+		return nil, ResultConflict.Errorf("%v, and so do %d more matches", b.conflict(conflicts[0]), len(conflicts)-1)
 	} else if len(conflicts) == 1 {
-		return nil, l.conflict(conflicts[0])
+		return nil, b.conflict(conflicts[0])
 	}
 	return unrated, nil
 }
 
 // Replay rates sorted results in the order given, each exactly once and as of its own time, many to a commit.
 // It calls progress with the size of each batch that is done.
-func (l *Ledger) Replay(ctx context.Context, now time.Time, results []result.Result, progress func(matches int)) error {
+func (b *Book) Replay(ctx context.Context, now time.Time, results []result.Result, progress func(matches int)) error {
 	for len(results) > 0 {
 		batch, playerIDs := nextBatch(results)
 		err := retry(ctx, func() error {
-			d, err := l.begin(ctx, now.UnixMilli(), playerIDs, matchIDs(batch))
+			d, err := b.begin(ctx, now.UnixMilli(), playerIDs, matchIDs(batch))
 			if err != nil {
 				return err
 			}
@@ -48,7 +48,7 @@ func (l *Ledger) Replay(ctx context.Context, now time.Time, results []result.Res
 				if receipt := d.receipts[r.MatchID]; receipt == nil {
 					d.saveReceipt(r.MatchID, d.rate(r, r.Digest(), Facts{}))
 				} else if !bytes.Equal(receipt.GetDigest(), r.Digest()) {
-					return l.conflict(r.MatchID)
+					return b.conflict(r.MatchID)
 				}
 			}
 			return d.commit(ctx)

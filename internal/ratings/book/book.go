@@ -1,8 +1,8 @@
-// Package ledger keeps one playlist's ratings in the store. The rating service and the `lineup ratings`
+// Package book keeps one playlist's ratings in the store. The rating service and the `lineup ratings`
 // commands both work through it.
 //
 // Players, histories, receipts and the list of seasons are the truth. Leaderboards are indexes derived from them.
-package ledger
+package book
 
 import (
 	"context"
@@ -23,7 +23,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/store"
 )
 
-// The ways in which a ledger refuses a call.
+// The ways in which a book refuses a call.
 var (
 	ResultConflict = refusal.Kind{Code: codes.AlreadyExists, Reason: "RESULT_CONFLICT"}
 	UnknownResult  = refusal.Kind{Code: codes.NotFound, Reason: "UNKNOWN_RESULT"}
@@ -35,7 +35,7 @@ var (
 )
 
 const (
-	// registry is the partition that lists every playlist that ever had a ledger, in the config or not.
+	// registry is the partition that lists every playlist that ever had a book, in the config or not.
 	registry    = "ratings"
 	registryKey = "playlists"
 
@@ -53,34 +53,34 @@ func boardIndex(season int32) string {
 	return "board/" + strconv.Itoa(int(season))
 }
 
-// Ledger is one playlist's ratings under one version of its settings. It is cheap to make.
-type Ledger struct {
+// Book is one playlist's ratings under one version of its settings. It is cheap to make.
+type Book struct {
 	store    store.Store
 	part     store.Partition
 	playlist string
 	settings playlist.Rating
 }
 
-// Open returns a playlist's ledger.
-func Open(s store.Store, playlistID string, settings playlist.Rating) *Ledger {
-	return &Ledger{store: s, part: s.Partition("ratings/" + playlistID), playlist: playlistID, settings: settings}
+// Open returns a playlist's book.
+func Open(s store.Store, playlistID string, settings playlist.Rating) *Book {
+	return &Book{store: s, part: s.Partition("ratings/" + playlistID), playlist: playlistID, settings: settings}
 }
 
-// OpenAsLastKept returns a playlist's ledger under the settings with which its leaderboard was last kept up,
+// OpenAsLastKept returns a playlist's book under the settings with which its leaderboard was last kept up,
 // or the default ones if it never was.
-func OpenAsLastKept(ctx context.Context, s store.Store, playlistID string) (*Ledger, error) {
-	l := Open(s, playlistID, playlist.New(playlistID).Rating)
+func OpenAsLastKept(ctx context.Context, s store.Store, playlistID string) (*Book, error) {
+	b := Open(s, playlistID, playlist.New(playlistID).Rating)
 	state := &record.Upkeep{}
-	if err := l.get(ctx, upkeepKey, state); err != nil {
+	if err := b.get(ctx, upkeepKey, state); err != nil {
 		return nil, err
 	}
 	if state.GetSettings() != nil {
-		l.settings = state.GetSettings().Plain()
+		b.settings = state.GetSettings().Plain()
 	}
-	return l, nil
+	return b, nil
 }
 
-// Playlists returns the id of every playlist that has a ledger in the store, in order.
+// Playlists returns the id of every playlist that has a book in the store, in order.
 func Playlists(ctx context.Context, s store.Store) ([]string, error) {
 	var ids []string
 	entries, err := s.Partition(registry).Range(ctx, store.Range{Index: registryKey})
@@ -91,24 +91,24 @@ func Playlists(ctx context.Context, s store.Store) ([]string, error) {
 }
 
 // OwnRatings refuses a playlist that only borrows another's ratings.
-func (l *Ledger) OwnRatings() error {
-	if l.settings.From != "" {
-		return Borrowed.Errorf("playlist %q has no ratings of its own: it uses those of %q", l.playlist, l.settings.From)
+func (b *Book) OwnRatings() error {
+	if b.settings.From != "" {
+		return Borrowed.Errorf("playlist %q has no ratings of its own: it uses those of %q", b.playlist, b.settings.From)
 	}
 	return nil
 }
 
-func (l *Ledger) get(ctx context.Context, key string, into proto.Message) error {
-	records, err := l.part.Get(ctx, key)
+func (b *Book) get(ctx context.Context, key string, into proto.Message) error {
+	records, err := b.part.Get(ctx, key)
 	if err != nil {
 		return err
 	}
-	return l.decode(key, records[0], into)
+	return b.decode(key, records[0], into)
 }
 
-func (l *Ledger) decode(key string, stored store.Record, into proto.Message) error {
+func (b *Book) decode(key string, stored store.Record, into proto.Message) error {
 	if err := proto.Unmarshal(stored.Value, into); err != nil {
-		return fmt.Errorf("record %q of playlist %q is damaged: %w", key, l.playlist, err)
+		return fmt.Errorf("record %q of playlist %q is damaged: %w", key, b.playlist, err)
 	}
 	return nil
 }
@@ -123,9 +123,9 @@ func put(key string, message proto.Message) store.Put {
 }
 
 // ids returns what follows the prefix in every key that has it, in order.
-func (l *Ledger) ids(ctx context.Context, prefix string) ([]string, error) {
+func (b *Book) ids(ctx context.Context, prefix string) ([]string, error) {
 	var ids []string
-	err := l.part.Keys(ctx, prefix, func(keys []string) error {
+	err := b.part.Keys(ctx, prefix, func(keys []string) error {
 		for _, key := range keys {
 			ids = append(ids, strings.TrimPrefix(key, prefix))
 		}
@@ -138,8 +138,8 @@ func (l *Ledger) ids(ctx context.Context, prefix string) ([]string, error) {
 // errStale means that something changed between a read and the commit that depended on it.
 var errStale = errors.New("other writers kept changing the same ratings")
 
-func (l *Ledger) commit(ctx context.Context, txn store.Txn) error {
-	applied, err := l.part.Commit(ctx, txn)
+func (b *Book) commit(ctx context.Context, txn store.Txn) error {
+	applied, err := b.part.Commit(ctx, txn)
 	if err == nil && !applied[0] {
 		return errStale
 	}
@@ -148,8 +148,8 @@ func (l *Ledger) commit(ctx context.Context, txn store.Txn) error {
 
 // confirm waits until what has been read is durable. A repeat needs it, because the first attempt may have
 // failed between its commit and the replicas' word that they have it.
-func (l *Ledger) confirm(ctx context.Context) error {
-	return l.commit(ctx, store.Txn{Version: store.NewVersion(), Durable: true})
+func (b *Book) confirm(ctx context.Context) error {
+	return b.commit(ctx, store.Txn{Version: store.NewVersion(), Durable: true})
 }
 
 // retry repeats an attempt until it is not stale. Random, growing pauses let one of the rivals through each time.

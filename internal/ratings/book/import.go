@@ -1,4 +1,4 @@
-package ledger
+package book
 
 import (
 	"bytes"
@@ -15,7 +15,7 @@ import (
 // Importer copies one exported playlist into a store. It adds the records that are missing, passes over those
 // that are there already, and refuses to replace one that differs, so it loses nothing and is safe to run again.
 type Importer struct {
-	ledger  *Ledger
+	book    *Book
 	dryRun  bool
 	pending []pendingRecord
 }
@@ -28,8 +28,8 @@ type pendingRecord struct {
 
 // NewImporter starts an import. A dry run finds the same conflicts and writes nothing.
 func NewImporter(s store.Store, head *record.ExportedPlaylist, dryRun bool) *Importer {
-	i := &Importer{ledger: Open(s, head.GetSeasons().GetPlaylist(), head.GetSettings().Plain()), dryRun: dryRun}
-	i.queue("the list of seasons of %q", i.ledger.playlist, seasonsKey, head.GetSeasons())
+	i := &Importer{book: Open(s, head.GetSeasons().GetPlaylist(), head.GetSettings().Plain()), dryRun: dryRun}
+	i.queue("the list of seasons of %q", i.book.playlist, seasonsKey, head.GetSeasons())
 	return i
 }
 
@@ -59,7 +59,7 @@ func (i *Importer) Finish(ctx context.Context, clock clockwork.Clock) error {
 	if err := i.flush(ctx); err != nil || i.dryRun {
 		return err
 	}
-	return i.ledger.Rebuild(ctx, clock)
+	return i.book.Rebuild(ctx, clock)
 }
 
 func (i *Importer) flush(ctx context.Context) error {
@@ -70,7 +70,7 @@ func (i *Importer) flush(ctx context.Context) error {
 		keys[n] = r.Key
 	}
 	return retry(ctx, func() error {
-		stored, err := i.ledger.part.Get(ctx, keys...)
+		stored, err := i.book.part.Get(ctx, keys...)
 		if err != nil {
 			return err
 		}
@@ -80,17 +80,17 @@ func (i *Importer) flush(ctx context.Context) error {
 				txn.Expect, txn.Put = append(txn.Expect, store.Expect{Key: r.Key}), append(txn.Put, r.Put)
 			} else if !bytes.Equal(stored[n].Value, r.Value) {
 				return fmt.Errorf("%s is already in playlist %q of the store, and differs; import never overwrites, so use an empty store or another --deployment",
-					fmt.Sprintf(r.what, r.id), i.ledger.playlist)
+					fmt.Sprintf(r.what, r.id), i.book.playlist)
 			}
 		}
 		if i.dryRun || len(txn.Put) == 0 {
 			return nil
 		}
 		if txn.Put[0].Key == seasonsKey {
-			if err := i.ledger.register(ctx); err != nil {
+			if err := i.book.register(ctx); err != nil {
 				return err
 			}
 		}
-		return i.ledger.commit(ctx, txn)
+		return i.book.commit(ctx, txn)
 	})
 }

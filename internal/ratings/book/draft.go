@@ -1,4 +1,4 @@
-package ledger
+package book
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 
 // draft is some records as they were at one instant, and the changes to commit if they have not moved since.
 type draft struct {
-	ledger   *Ledger
+	book     *Book
 	now      int64
 	seasons  *record.Seasons
 	accounts map[string]*account
@@ -30,14 +30,14 @@ type account struct {
 }
 
 // begin reads the seasons, some players and some receipts in one round trip.
-func (l *Ledger) begin(ctx context.Context, now int64, playerIDs, matchIDs []string) (*draft, error) {
+func (b *Book) begin(ctx context.Context, now int64, playerIDs, matchIDs []string) (*draft, error) {
 	keys := slices.Concat([]string{seasonsKey}, prefixed(playerPrefix, playerIDs), prefixed(historyPrefix, playerIDs), prefixed(receiptPrefix, matchIDs))
-	stored, err := l.part.Get(ctx, keys...)
+	stored, err := b.part.Get(ctx, keys...)
 	if err != nil {
 		return nil, err
 	}
 	d := &draft{
-		ledger:   l,
+		book:     b,
 		now:      now,
 		seasons:  &record.Seasons{},
 		accounts: make(map[string]*account, len(playerIDs)),
@@ -45,17 +45,17 @@ func (l *Ledger) begin(ctx context.Context, now int64, playerIDs, matchIDs []str
 		versions: map[string]store.Version{seasonsKey: stored[0].Version},
 		txn:      store.Txn{Version: store.NewVersion(), Durable: true},
 	}
-	if err := l.decode(seasonsKey, stored[0], d.seasons); err != nil {
+	if err := b.decode(seasonsKey, stored[0], d.seasons); err != nil {
 		return nil, err
 	}
-	d.seasons.Playlist = l.playlist
+	d.seasons.Playlist = b.playlist
 	for i, id := range playerIDs {
 		player, history := 1+i, 1+len(playerIDs)+i
 		a := &account{version: stored[player].Version}
-		if err := l.decode(keys[player], stored[player], &a.player); err != nil {
+		if err := b.decode(keys[player], stored[player], &a.player); err != nil {
 			return nil, err
 		}
-		if err := l.decode(keys[history], stored[history], &a.history); err != nil {
+		if err := b.decode(keys[history], stored[history], &a.history); err != nil {
 			return nil, err
 		}
 		d.accounts[id] = a
@@ -65,7 +65,7 @@ func (l *Ledger) begin(ctx context.Context, now int64, playerIDs, matchIDs []str
 		d.versions[keys[at]] = stored[at].Version
 		if stored[at].Version != store.Absent {
 			d.receipts[id] = &record.Receipt{}
-			if err := l.decode(keys[at], stored[at], d.receipts[id]); err != nil {
+			if err := b.decode(keys[at], stored[at], d.receipts[id]); err != nil {
 				return nil, err
 			}
 		}
@@ -99,7 +99,7 @@ func (d *draft) saveSeasons() {
 func (d *draft) commit(ctx context.Context) error {
 	if d.versions[seasonsKey] == store.Absent {
 		// Registering comes first, so that no crash leaves ratings that export and erasure cannot find.
-		if err := d.ledger.register(ctx); err != nil {
+		if err := d.book.register(ctx); err != nil {
 			return err
 		}
 		d.saveSeasons()
@@ -116,19 +116,19 @@ func (d *draft) commit(ctx context.Context) error {
 		if len(a.history.GetAppearances()) > 0 {
 			d.txn.Put = append(d.txn.Put, put(historyPrefix+id, &a.history))
 		}
-		if entry, placed := boardEntry(id, a.player.In(d.seasons.Current()), d.ledger.settings, d.now); placed {
+		if entry, placed := boardEntry(id, a.player.In(d.seasons.Current()), d.book.settings, d.now); placed {
 			d.txn.Index = append(d.txn.Index, entry)
 		} else {
 			d.txn.Unindex = append(d.txn.Unindex, entry)
 		}
 	}
-	return d.ledger.commit(ctx, d.txn)
+	return d.book.commit(ctx, d.txn)
 }
 
-func (l *Ledger) register(ctx context.Context) error {
-	_, err := l.store.Partition(registry).Commit(ctx, store.Txn{
+func (b *Book) register(ctx context.Context) error {
+	_, err := b.store.Partition(registry).Commit(ctx, store.Txn{
 		Version: store.NewVersion(),
-		Index:   []store.IndexChange{{Index: registryKey, Entry: store.Entry{Member: l.playlist}}},
+		Index:   []store.IndexChange{{Index: registryKey, Entry: store.Entry{Member: b.playlist}}},
 		Durable: true,
 	})
 	return err

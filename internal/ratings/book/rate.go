@@ -1,4 +1,4 @@
-package ledger
+package book
 
 import (
 	"bytes"
@@ -25,36 +25,36 @@ type Facts struct {
 }
 
 // Rate rates a sorted result exactly once, and returns its receipt. It takes two round trips when nobody contends.
-func (l *Ledger) Rate(ctx context.Context, now time.Time, r result.Result, facts Facts) (*record.Receipt, error) {
+func (b *Book) Rate(ctx context.Context, now time.Time, r result.Result, facts Facts) (*record.Receipt, error) {
 	digest := r.Digest()
 	var receipt *record.Receipt
 	err := retry(ctx, func() error {
-		d, err := l.begin(ctx, now.UnixMilli(), r.PlayerIDs(), []string{r.MatchID})
+		d, err := b.begin(ctx, now.UnixMilli(), r.PlayerIDs(), []string{r.MatchID})
 		if err != nil {
 			return err
 		}
 		switch receipt = d.receipts[r.MatchID]; {
 		case receipt == nil && facts.RepeatOnly:
-			return UnknownResult.Errorf("match %q has no result in playlist %q", r.MatchID, l.playlist)
+			return UnknownResult.Errorf("match %q has no result in playlist %q", r.MatchID, b.playlist)
 		case receipt == nil:
 			receipt = d.rate(r, digest, facts)
 			d.saveReceipt(r.MatchID, receipt)
 			return d.commit(ctx)
 		case !bytes.Equal(receipt.GetDigest(), digest):
-			return l.conflict(r.MatchID)
+			return b.conflict(r.MatchID)
 		}
-		return l.confirm(ctx)
+		return b.confirm(ctx)
 	})
 	return receipt, err
 }
 
-func (l *Ledger) conflict(matchID string) error {
-	return ResultConflict.Errorf("match %q already has a different result in playlist %q", matchID, l.playlist).With("match_id", matchID)
+func (b *Book) conflict(matchID string) error {
+	return ResultConflict.Errorf("match %q already has a different result in playlist %q", matchID, b.playlist).With("match_id", matchID)
 }
 
 // rate applies a result to the draft's players.
 func (d *draft) rate(r result.Result, digest []byte, facts Facts) *record.Receipt {
-	settings, at := d.ledger.settings, r.PlayedAt.UnixMilli()
+	settings, at := d.book.settings, r.PlayedAt.UnixMilli()
 	receipt := &record.Receipt{Digest: digest, PlayedAt: at, Season: d.seasons.Current(), Sides: int32(len(r.Sides))}
 	switch {
 	case settings.From != "":

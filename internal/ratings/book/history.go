@@ -1,4 +1,4 @@
-package ledger
+package book
 
 import (
 	"context"
@@ -19,9 +19,9 @@ type Game struct {
 }
 
 // History returns up to limit of a player's latest games, newest first.
-func (l *Ledger) History(ctx context.Context, playerID string, limit int) ([]Game, error) {
+func (b *Book) History(ctx context.Context, playerID string, limit int) ([]Game, error) {
 	history := &record.History{}
-	if err := l.get(ctx, historyPrefix+playerID, history); err != nil || len(history.GetAppearances()) == 0 {
+	if err := b.get(ctx, historyPrefix+playerID, history); err != nil || len(history.GetAppearances()) == 0 {
 		return nil, err
 	}
 	appearances := history.GetAppearances()
@@ -32,7 +32,7 @@ func (l *Ledger) History(ctx context.Context, playerID string, limit int) ([]Gam
 	for i, appearance := range appearances {
 		matchIDs[i] = appearance.GetMatchId()
 	}
-	d, err := l.begin(ctx, 0, nil, matchIDs)
+	d, err := b.begin(ctx, 0, nil, matchIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func (l *Ledger) History(ctx context.Context, playerID string, limit int) ([]Gam
 	for i, id := range matchIDs {
 		changes, position := d.receipts[id].GetChanges(), int(appearances[i].GetPosition())
 		if position >= len(changes) {
-			return nil, fmt.Errorf("the receipt of match %q in playlist %q is missing or damaged", id, l.playlist)
+			return nil, fmt.Errorf("the receipt of match %q in playlist %q is missing or damaged", id, b.playlist)
 		}
 		games[i] = Game{MatchID: id, Receipt: d.receipts[id], Change: changes[position]}
 	}

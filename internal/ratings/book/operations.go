@@ -1,4 +1,4 @@
-package ledger
+package book
 
 import (
 	"context"
@@ -22,16 +22,16 @@ const (
 const maxSetRating = 100_000
 
 // Seasons returns the playlist's seasons.
-func (l *Ledger) Seasons(ctx context.Context) (*record.Seasons, error) {
+func (b *Book) Seasons(ctx context.Context) (*record.Seasons, error) {
 	seasons := &record.Seasons{}
-	return seasons, l.get(ctx, seasonsKey, seasons)
+	return seasons, b.get(ctx, seasonsKey, seasons)
 }
 
 // StartSeason starts the given season, which must be the next, or returns its reset if it has started with the same one.
 //
 // It writes one record however many players there are. Readers apply the reset to a player's old standing, and
 // the new season's leaderboard is a new, empty index, so the change is atomic and no crash can leave it half done.
-func (l *Ledger) StartSeason(ctx context.Context, now time.Time, season int32, keep, minDeviation float64) (*record.SoftReset, error) {
+func (b *Book) StartSeason(ctx context.Context, now time.Time, season int32, keep, minDeviation float64) (*record.SoftReset, error) {
 	switch {
 	case season < 2:
 		return nil, refusal.Field("season", "is %d; it must be the number of the season to start, and the first that can be started is 2", season)
@@ -40,27 +40,27 @@ func (l *Ledger) StartSeason(ctx context.Context, now time.Time, season int32, k
 	case !within(minDeviation, 0, glicko2.InitialDeviation):
 		return nil, refusal.Field("min_deviation", "is %v; it must be from 0 to %v", minDeviation, glicko2.InitialDeviation)
 	}
-	if err := l.OwnRatings(); err != nil {
+	if err := b.OwnRatings(); err != nil {
 		return nil, err
 	}
 	var reset *record.SoftReset
 	err := retry(ctx, func() error {
-		d, err := l.begin(ctx, now.UnixMilli(), nil, nil)
+		d, err := b.begin(ctx, now.UnixMilli(), nil, nil)
 		if err != nil {
 			return err
 		}
 		switch reset = d.seasons.Ending(season - 1); {
 		case season > d.seasons.Current()+1:
-			return SeasonConflict.Errorf("playlist %q is in season %d, so the next is %d and not %d", l.playlist, d.seasons.Current(), d.seasons.Current()+1, season)
+			return SeasonConflict.Errorf("playlist %q is in season %d, so the next is %d and not %d", b.playlist, d.seasons.Current(), d.seasons.Current()+1, season)
 		case reset == nil:
-			reset = &record.SoftReset{At: d.now, Keep: keep, MinDeviation: minDeviation, EndedWith: record.NewSettings(l.settings)}
+			reset = &record.SoftReset{At: d.now, Keep: keep, MinDeviation: minDeviation, EndedWith: record.NewSettings(b.settings)}
 			d.seasons.Resets = append(d.seasons.Resets, reset)
 			d.saveSeasons()
 			return d.commit(ctx)
 		case reset.GetKeep() != keep || reset.GetMinDeviation() != minDeviation:
-			return SeasonConflict.Errorf("season %d of playlist %q has already started, with keep %v and min_deviation %v", season, l.playlist, reset.GetKeep(), reset.GetMinDeviation())
+			return SeasonConflict.Errorf("season %d of playlist %q has already started, with keep %v and min_deviation %v", season, b.playlist, reset.GetKeep(), reset.GetMinDeviation())
 		}
-		return l.confirm(ctx)
+		return b.confirm(ctx)
 	})
 	return reset, err
 }
@@ -93,21 +93,21 @@ func within(x, lowest, highest float64) bool {
 }
 
 // Set overwrites some of a player's values, and returns their new standing.
-func (l *Ledger) Set(ctx context.Context, now time.Time, playerID string, o Override) (Standing, error) {
+func (b *Book) Set(ctx context.Context, now time.Time, playerID string, o Override) (Standing, error) {
 	if err := o.check(); err != nil {
 		return Standing{}, err
 	}
-	if err := l.OwnRatings(); err != nil {
+	if err := b.OwnRatings(); err != nil {
 		return Standing{}, err
 	}
 	var standing *record.Standing
 	err := retry(ctx, func() error {
-		d, err := l.begin(ctx, now.UnixMilli(), []string{playerID}, nil)
+		d, err := b.begin(ctx, now.UnixMilli(), []string{playerID}, nil)
 		if err != nil {
 			return err
 		}
 		standing = d.standing(playerID, d.now)
-		skill := skillAt(standing, d.now, l.settings.Period)
+		skill := skillAt(standing, d.now, b.settings.Period)
 		standing.Skill = &record.Skill{
 			Rating:     valueOr(o.Rating, skill.Rating),
 			Deviation:  valueOr(o.Deviation, skill.Deviation),
@@ -121,7 +121,7 @@ func (l *Ledger) Set(ctx context.Context, now time.Time, playerID string, o Over
 	if err != nil {
 		return Standing{}, err
 	}
-	return l.standingAt(standing, now.UnixMilli()), nil
+	return b.standingAt(standing, now.UnixMilli()), nil
 }
 
 func valueOr[T float64 | int32](given *T, otherwise T) T {
@@ -152,15 +152,15 @@ func Erase(ctx context.Context, s store.Store, playerID string) ([]string, error
 	return knew, nil
 }
 
-func (l *Ledger) erase(ctx context.Context, playerID string) (found bool, err error) {
+func (b *Book) erase(ctx context.Context, playerID string) (found bool, err error) {
 	err = retry(ctx, func() error {
-		d, err := l.begin(ctx, 0, []string{playerID}, nil)
+		d, err := b.begin(ctx, 0, []string{playerID}, nil)
 		if err != nil {
 			return err
 		}
 		standings := d.accounts[playerID].player.GetStandings()
 		if len(standings) == 0 {
-			return l.confirm(ctx)
+			return b.confirm(ctx)
 		}
 		found = true
 		d.txn.Delete = []string{playerPrefix + playerID, historyPrefix + playerID}
