@@ -5,8 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/lineup-mm/lineup/tests/internal/rig"
@@ -20,15 +20,17 @@ func buildPlugin(t *testing.T) (program string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	version := regexp.MustCompile(`(?m)^go .*\n`).FindString(readFile(t, repository+"/go.mod"))
 	dir := t.TempDir()
 	writeFile(t, dir, "main.go", codeBlocks(t, readFile(t, repository+"/docs/functions.md"), "go")[0])
-	writeFile(t, dir, "go.mod", "module example.com/ladder\n\n"+version)
-	workspace := writeFile(t, dir, "go.work", fmt.Sprintf("%s\nuse .\nuse %q\n", version, lineup))
+	// Given Lineup's own requirements, Go needs only the modules that built this test. A workspace would load the whole graph.
+	const module = "github.com/lineup-mm/lineup"
+	requirements := strings.Replace(readFile(t, repository+"/go.mod"), "module "+module, "module example.com/ladder", 1)
+	writeFile(t, dir, "go.mod", fmt.Sprintf("%s\nrequire %s v0.0.0\nreplace %[2]s => %q\n", requirements, module, lineup))
+	writeFile(t, dir, "go.sum", readFile(t, repository+"/go.sum"))
 
 	// With the flags of this test's own build, its packages are in the build cache already.
 	build := exec.CommandContext(t.Context(), "go", "build", fmt.Sprint("-race=", rig.Race()), "-mod=readonly", "-ldflags=-s -w", "-o", "ladder", ".")
-	build.Dir, build.Env = dir, append(os.Environ(), "GOWORK="+workspace, "GOPROXY=off")
+	build.Dir, build.Env = dir, append(os.Environ(), "GOWORK=off", "GOPROXY=off")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("building the plugin: %v\n%s", err, output)
 	}
