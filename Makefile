@@ -2,9 +2,12 @@
 # Pin versions that conda-forge has too: .ci/run takes its builds, which saves compiling them.
 BUF_VERSION      := 1.66.0
 GOLANGCI_VERSION := 2.12.2
-BUF      ?= go run github.com/bufbuild/buf/cmd/buf@v$(BUF_VERSION)
+BUF      ?= go run -race=false github.com/bufbuild/buf/cmd/buf@v$(BUF_VERSION)
 GOLANGCI ?= go run -race=false github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_VERSION)
 TSC      ?= npx --yes --package typescript@5.9.3 tsc
+
+# The checks use the tests' build, with the race detector, so that everything is compiled once.
+RACE := GOFLAGS="$$(go env GOFLAGS) -race"
 
 GENERATED := '*.pb.go' '*.pb.gw.go' '*.swagger.json'
 
@@ -12,12 +15,14 @@ GENERATED := '*.pb.go' '*.pb.gw.go' '*.swagger.json'
 
 verify: lint lint-console breaking check-generated test
 
-# The checks use the tests' build, with the race detector, so that everything is compiled once.
+# Collecting garbage less often trades memory for time.
+lint: export GOGC := 400
+lint: export GOMEMLIMIT := 2GiB
 lint:
 	go build -race ./...
 	go vet -race ./...
 	go mod tidy -diff
-	GOFLAGS="$$(go env GOFLAGS) -race" $(GOLANGCI) run
+	$(RACE) $(GOLANGCI) run
 	$(BUF) lint
 	$(BUF) format --diff --exit-code
 
@@ -44,7 +49,7 @@ generate:
 
 check-generated:
 	@before=$$(git ls-files -co --exclude-standard -z $(GENERATED) | xargs -0 cksum | sort); \
-	$(MAKE) --no-print-directory generate || exit; \
+	$(RACE) $(MAKE) --no-print-directory generate || exit; \
 	after=$$(git ls-files -co --exclude-standard -z $(GENERATED) | xargs -0 cksum | sort); \
 	[ "$$before" = "$$after" ] || { echo "generated code was stale: commit what 'make generate' wrote" >&2; exit 1; }
 
