@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
@@ -58,8 +57,7 @@ func proposedPlayers(sides []*lineupv1.ProposedSide) ([]string, error) {
 
 func predict(strengths []glicko2.Strength) *lineupv1.Prediction {
 	byRating := func(a, b glicko2.Strength) int { return cmp.Compare(a.Rating, b.Rating) }
-	widest := glicko2.WinChance(slices.MaxFunc(strengths, byRating), slices.MinFunc(strengths, byRating))
-	prediction := &lineupv1.Prediction{Quality: 1 - 2*math.Abs(widest-0.5)}
+	prediction := &lineupv1.Prediction{Quality: glicko2.Quality(slices.MinFunc(strengths, byRating), slices.MaxFunc(strengths, byRating))}
 
 	var total float64
 	for _, own := range strengths {

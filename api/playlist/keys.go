@@ -85,6 +85,7 @@ func (p *Playlist) codec(extra ...field) codec {
 			{"tau", number(&p.Rating.Tau, 0.01, 5)},
 			{"period", positiveDuration(&p.Rating.Period)},
 			{"placement_games", integer(&p.Rating.PlacementGames, 0, 10_000)},
+			{"scores", boolean(&p.Rating.Scores)},
 			{"from", reference(&p.Rating.From)},
 		})},
 	}, extra...)).then(p.check)

@@ -182,6 +182,8 @@ type Rating struct {
 	Period time.Duration
 	// PlacementGames is how many games put a player on the leaderboard.
 	PlacementGames int
+	// Scores makes ratings learn from the players' scores as well as from results.
+	Scores bool
 	// From names the playlist whose ratings this one matches on and never moves. Empty means its own.
 	From string
 }

@@ -217,7 +217,7 @@ func (n naive) measure(sides []mmf.Side) (gap, quality float64) {
 			}
 		}
 		if heads := float64(playersIn(side.Tickets)); heads > 0 {
-			ranked = append(ranked, []float64{rating / heads / scale, variance / heads / scale / scale})
+			ranked = append(ranked, []float64{rating / heads / scale, variance / heads / heads / scale / scale})
 		}
 	}
 	slices.SortFunc(ranked, slices.Compare)

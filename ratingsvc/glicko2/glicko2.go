@@ -1,5 +1,6 @@
 // Package glicko2 is the arithmetic of Lineup's ratings: Glickman's Glicko-2, extended to teams, to matches
-// of many sides, to partial participation and to leavers. It reads no clock and keeps no state.
+// of many sides, to partial participation, to leavers and to players' scores.
+// It reads no clock and keeps no state.
 //
 // All values are on the familiar scale, where a newcomer has 1500. Finite inputs give finite outputs.
 package glicko2
@@ -31,16 +32,34 @@ type Skill struct {
 	Deviation float64
 	// Volatility is how fast the player's strength is thought to change.
 	Volatility float64
+	// ShownOffset is what keeps Shown from falling on the player's last win, or rising on their last loss.
+	// It is usually 0.
+	ShownOffset float64
+	// Habit is zero until the player is rated with scores.
+	Habit Habit
 }
 
 // Newcomer returns the skill of a player who has never played.
 func Newcomer() Skill {
-	return Skill{InitialRating, InitialDeviation, InitialVolatility}
+	return Skill{Rating: InitialRating, Deviation: InitialDeviation, Volatility: InitialVolatility}
 }
 
-// Shown is the cautious figure to show players and to rank them by.
+// Shown is the cautious figure to show players and to rank them by: the rating less two deviations, except that a
+// win never lowers it and a loss never raises it.
 func (s Skill) Shown() float64 {
-	return s.Rating - 2*s.Deviation
+	return s.Rating - 2*s.Deviation + s.ShownOffset
+}
+
+// showing returns the skill with the offset that makes Shown give a figure. Where rounding leaves no such offset,
+// Shown errs on the far side of the figure, so a floor or a ceiling holds to the last bit.
+func (s Skill) showing(figure float64) Skill {
+	s.ShownOffset = 0
+	plain := s.Shown()
+	s.ShownOffset = clamp(figure-plain, -math.MaxFloat64, math.MaxFloat64)
+	if got := s.Shown(); got != figure && (got < figure) == (plain < figure) {
+		s.ShownOffset = math.Nextafter(s.ShownOffset, math.Copysign(math.MaxFloat64, s.ShownOffset))
+	}
+	return s
 }
 
 // AfterAbsence returns the skill after so many rating periods without a game. A negative absence counts as none.
@@ -52,14 +71,34 @@ func (s Skill) AfterAbsence(periods float64) Skill {
 	return s
 }
 
-// Strength is the rating and deviation of a whole side, which may be one player.
+// Strength is the rating of a whole side, which may be one player, and the uncertainty of that rating.
 type Strength struct {
 	Rating, Deviation float64
+}
+
+// MeanStrength returns the strength of so many players who all play the whole match, from the sum of their ratings
+// and the sum of their squared deviations. Their errors partly cancel, so a side is better known than its members.
+func MeanStrength(players int, ratings, variances float64) Strength {
+	return Strength{ratings / float64(players), math.Sqrt(variances) / float64(players)}
 }
 
 // WinChance returns the chance that side a beats side b, with a draw as half a win.
 func WinChance(a, b Strength) float64 {
 	return expectation(a.Rating-b.Rating, damping(a.Deviation*a.Deviation+b.Deviation*b.Deviation))
+}
+
+// Lead is WinChance turned round: the lead in rating that gives a side a chance against another, when the two have
+// these deviations.
+func Lead(chance, deviationA, deviationB float64) float64 {
+	return scale * math.Log(chance/(1-chance)) / damping(deviationA*deviationA+deviationB*deviationB)
+}
+
+// Quality is 1 for an even pair of sides, and falls towards 0 as either becomes sure to win: 1 − 2·|WinChance − ½|.
+func Quality(a, b Strength) float64 {
+	if a.Rating > b.Rating {
+		a, b = b, a
+	}
+	return 2 * WinChance(a, b)
 }
 
 // damping is the paper's g, of a squared deviation: how much less a gap means when it is that uncertain.

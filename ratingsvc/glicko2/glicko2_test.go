@@ -8,8 +8,12 @@ import (
 
 const tau = 0.5
 
+func skill(rating, deviation, volatility float64) Skill {
+	return Skill{Rating: rating, Deviation: deviation, Volatility: volatility}
+}
+
 func full(rating, deviation float64) Player {
-	return Player{Skill: Skill{rating, deviation, InitialVolatility}, Participation: 1}
+	return Player{Skill: skill(rating, deviation, InitialVolatility), Participation: 1}
 }
 
 func side(place int, players ...Player) Side { return Side{place, players} }
@@ -24,15 +28,17 @@ type game struct{ rating, deviation, score, weight float64 }
 
 // byThePaper follows Glickman's steps in his own variables, with bisection for the volatility.
 // It shares no code with the package.
-func byThePaper(s Skill, share float64, games ...game) Skill {
+//
+// The player was there for a share of the period, and is a part of their side.
+func byThePaper(s Skill, share, part float64, games ...game) Skill {
 	mu, phi := (s.Rating-1500)/173.7178, s.Deviation/173.7178
 	var inverseV, sum float64
 	for _, j := range games {
 		phiJ := j.deviation / 173.7178
 		g := 1 / math.Sqrt(1+3*phiJ*phiJ/(math.Pi*math.Pi))
 		e := 1 / (1 + math.Exp(-g*(mu-(j.rating-1500)/173.7178)))
-		inverseV += j.weight * g * g * e * (1 - e)
-		sum += j.weight * g * (j.score - e)
+		inverseV += j.weight * part * part * g * g * e * (1 - e)
+		sum += j.weight * part * g * (j.score - e)
 	}
 	v, a := 1/inverseV, math.Log(s.Volatility*s.Volatility)
 	delta, low, high := v*sum, a-2, a+2
@@ -46,13 +52,14 @@ func byThePaper(s Skill, share float64, games ...game) Skill {
 	}
 	sigma := min(math.Exp(low/2), 0.1)
 	phi = 1 / math.Sqrt(1/(phi*phi+share*sigma*sigma)+1/v)
-	return Skill{1500 + 173.7178*(mu+phi*phi*sum), 173.7178 * phi, sigma}
+	return skill(1500+173.7178*(mu+phi*phi*sum), 173.7178*phi, sigma)
 }
 
 func inOnePeriod(s Skill, games ...game) Skill {
 	var e evidence
 	for _, j := range games {
-		e.add(s.Rating-j.rating, damping(j.deviation*j.deviation), j.score)
+		g := damping(j.deviation * j.deviation)
+		e.add(1, g, expectation(s.Rating-j.rating, g), j.score)
 	}
 	return s.update(e, 1, tau)
 }
@@ -66,18 +73,18 @@ func check(t *testing.T, got, want Skill, points, volatility float64) {
 }
 
 func TestThePapersExample(t *testing.T) {
-	got := inOnePeriod(Skill{1500, 200, 0.06}, game{1400, 30, 1, 1}, game{1550, 100, 0, 1}, game{1700, 300, 0, 1})
+	got := inOnePeriod(skill(1500, 200, 0.06), game{1400, 30, 1, 1}, game{1550, 100, 0, 1}, game{1700, 300, 0, 1})
 	// The paper rounds as it goes.
-	check(t, got, Skill{1464.06, 151.52, 0.05999}, 0.011, 1e-5)
+	check(t, got, skill(1464.06, 151.52, 0.05999), 0.011, 1e-5)
 }
 
 func TestManyUpsetsInOnePeriodRaiseVolatility(t *testing.T) {
-	weak, upsets := Skill{1450, 40, 0.06}, make([]game, 29)
+	weak, upsets := skill(1450, 40, 0.06), make([]game, 29)
 	for i := range upsets {
 		upsets[i] = game{1600, 40, 1, 1}
 	}
 	got := inOnePeriod(weak, upsets...)
-	check(t, got, byThePaper(weak, 1, upsets...), 1e-4, 1e-7)
+	check(t, got, byThePaper(weak, 1, 1, upsets...), 1e-4, 1e-7)
 	if got.Volatility < 0.062 || got.Volatility >= MaxVolatility {
 		t.Errorf("volatility is %v; want it clearly up from 0.06, and under the cap", got.Volatility)
 	}
@@ -88,40 +95,48 @@ func TestTheRulesForMatches(t *testing.T) {
 	half, absent, leaver, volatile := full(1600, 90), full(300, 200), full(1600, 90), full(900, 50)
 	half.Participation, absent.Participation, volatile.Volatility = 0.5, 0, 0.1
 	leaver.Participation, leaver.Leaver = 0, true
+	spared := full(1600, 90)
+	spared.Spared = 0.6
 	for name, c := range map[string]struct {
-		sides []Side
-		share float64
-		games []game
+		sides       []Side
+		share, part float64
+		games       []game
 	}{
-		"a win":  {[]Side{side(1, full(1600, 90)), side(2, full(1450, 200))}, 1, []game{{1450, 200, 1, 1}}},
-		"a draw": {[]Side{side(3, full(1600, 90)), side(3, full(1450, 200))}, 1, []game{{1450, 200, 0.5, 1}}},
-		"teams share an expectation": {
-			[]Side{side(2, full(1900, 90), full(1100, 300)), side(1, full(1400, 10), full(1700, 70))},
-			1,
-			[]game{{1550 + 400, 50, 0, 1}},
+		"a win":  {[]Side{side(1, full(1600, 90)), side(2, full(1450, 200))}, 1, 1, []game{{1450, 200, 1, 1}}},
+		"a draw": {[]Side{side(3, full(1600, 90)), side(3, full(1450, 200))}, 1, 1, []game{{1450, 200, 0.5, 1}}},
+		"a team-mate's uncertainty blurs the result as an opponent's does": {
+			[]Side{side(2, full(1900, 90), full(1100, 240)), side(1, full(1400, 60), full(1700, 80))},
+			1, 0.5,
+			[]game{{1550 + 400, 130, 0, 1}}, // 130² = 120² + 30² + 40²
 		},
 		"five sides weigh a half each": {
 			[]Side{side(2, full(1600, 90)), side(1, full(1500, 50)), side(2, full(1400, 60)), side(4, full(1800, 70)), side(5, full(1000, 80))},
-			1,
+			1, 1,
 			[]game{{1500, 50, 0, 0.5}, {1400, 60, 0.5, 0.5}, {1800, 70, 1, 0.5}, {1000, 80, 1, 0.5}},
 		},
-		"participation weighs means and results": {
+		"participation sets the shares": {
 			[]Side{side(1, half, full(1300, 90)), side(2, full(1450, 80), absent)},
-			0.5,
-			[]game{{1450 + 200, 80, 1, 0.5}},
+			0.5, 1.0 / 3,
+			[]game{{1450 + 200, 100, 1, 1}},
 		},
+		"half of a duel is half a result": {[]Side{side(1, half), side(2, full(1450, 80))}, 0.5, 1, []game{{1450, 80, 1, 0.5}}},
 		"a side where nobody took part has a plain mean": {
-			[]Side{side(1, full(600, 90)), side(2, absent, absent)}, 1, []game{{300, 200, 1, 1}},
+			[]Side{side(1, full(600, 90)), side(2, absent, absent)}, 1, 1, []game{{300, 100 * math.Sqrt2, 1, 1}},
 		},
-		"a leaver loses in full to every side": {
-			[]Side{side(1, leaver, full(1500, 90)), side(1, full(1450, 80)), side(3, full(1400, 70))},
-			1,
-			[]game{{1550, 80, 0, 0.75}, {1500, 70, 0, 0.75}},
+		"a leaver played it all and loses to every side": {
+			[]Side{side(1, leaver, full(1500, 120)), side(1, full(1450, 80)), side(3, full(1400, 45))},
+			1, 0.5,
+			[]game{{1500, 100, 0, 0.75}, {1450, 75, 0, 0.75}},
 		},
-		"volatility is capped": {[]Side{side(1, volatile), side(2, full(2000, 50))}, 1, []game{{2000, 50, 1, 1}}},
+		"only a loss is spared": {
+			[]Side{side(2, spared), side(1, full(1450, 80)), side(3, full(1400, 70))},
+			1, 1,
+			[]game{{1450, 80, 0, 0.75 * 0.4}, {1400, 70, 1, 0.75}},
+		},
+		"volatility is capped": {[]Side{side(1, volatile), side(2, full(2000, 50))}, 1, 1, []game{{2000, 50, 1, 1}}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			check(t, Rate(c.sides, tau)[0][0], byThePaper(c.sides[0].Players[0].Skill, c.share, c.games...), 1e-4, 1e-7)
+			check(t, Rate(c.sides, tau)[0][0], byThePaper(c.sides[0].Players[0].Skill, c.share, c.part, c.games...), 1e-4, 1e-7)
 		})
 	}
 	check(t, Rate([]Side{side(1, absent, half), side(2, half)}, tau)[0][0], absent.Skill, 0, 0)
@@ -129,9 +144,9 @@ func TestTheRulesForMatches(t *testing.T) {
 }
 
 func TestAbsence(t *testing.T) {
-	settled := Skill{1800, 60, 0.06}
+	settled := skill(1800, 60, 0.06)
 	for periods, deviation := range map[float64]float64{0: 60, -5: 60, 0.5: 60.451, 100: 120.267, 1e6: 350, math.MaxFloat64: 350} {
-		check(t, settled.AfterAbsence(periods), Skill{1800, deviation, 0.06}, 0.001, 0)
+		check(t, settled.AfterAbsence(periods), skill(1800, deviation, 0.06), 0.001, 0)
 	}
 }
 
@@ -141,6 +156,29 @@ func TestWinChance(t *testing.T) {
 		if got := WinChance(sides[0], sides[1]); math.Abs(got-want) > 0.0005 {
 			t.Errorf("WinChance%v = %v, want %v", sides, got, want)
 		}
+	}
+}
+
+func TestLeadUndoesWinChance(t *testing.T) {
+	a, b := MeanStrength(4, 4*1720, 4*200*200), Strength{1500, 60}
+	if got := Lead(WinChance(a, b), 100, 60); math.Abs(got-220) > 1e-9 {
+		t.Errorf("the lead is %v, want 220", got)
+	}
+}
+
+func TestTheShownRatingIsHeldOnlyWhileItMustBe(t *testing.T) {
+	settled := skill(1900, 50, 0.06)
+	winner, _ := duel(settled, skill(1400, 50, 0.06))
+	_, loser := duel(skill(2000, 50, 0.06), Newcomer())
+	if winner.Shown() != 1800 || loser.Shown() != 800 {
+		t.Errorf("the settled winner is shown %v, want 1800, and the new loser %v, want 800", winner.Shown(), loser.Shown())
+	}
+	if away := winner.AfterAbsence(10); math.Abs(winner.Shown()-away.Shown()-2*(away.Deviation-winner.Deviation)) > 1e-9 {
+		t.Errorf("absence took %+v to %+v; want the shown rating down by twice the deviation's rise", winner, away)
+	}
+	loser, winner = duel(loser, winner)
+	if winner.ShownOffset != 0 || loser.ShownOffset != 0 {
+		t.Errorf("after an upset the offsets are %v and %v, want 0", winner.ShownOffset, loser.ShownOffset)
 	}
 }
 
@@ -179,7 +217,9 @@ func TestAnyFiniteInputGivesAFiniteOutput(t *testing.T) {
 		for i := range sides {
 			sides[i].Place = random.IntN(3)
 			for range 1 + random.IntN(3) {
-				sides[i].Players = append(sides[i].Players, Player{Skill{pick(), pick(), pick()}, clamp(math.Abs(pick()), math.SmallestNonzeroFloat64, 1), random.IntN(9) == 0})
+				sides[i].Players = append(sides[i].Players, Player{
+					Skill: skill(pick(), pick(), pick()), Participation: clamp(math.Abs(pick()), math.SmallestNonzeroFloat64, 1), Leaver: random.IntN(9) == 0,
+				})
 			}
 		}
 		anyTau := pick()
@@ -197,21 +237,21 @@ func TestAnyFiniteInputGivesAFiniteOutput(t *testing.T) {
 func TestAWinNeverLowersAndALossNeverRaises(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	draw := func() Skill {
-		return Skill{1500 + 4000*random.NormFloat64(), 1 + 349*random.Float64(), 0.001 + 0.099*random.Float64()}
+		return skill(1500+4000*random.NormFloat64(), 1+349*random.Float64(), 0.001+0.099*random.Float64())
 	}
 	for range 50_000 {
 		a, b := draw(), draw()
 		winner, loser := duel(a, b)
-		if rightWay := winner.Rating >= a.Rating && loser.Rating <= b.Rating; !rightWay {
+		if rightWay := winner.Rating >= a.Rating && loser.Rating <= b.Rating && winner.Shown() >= a.Shown() && loser.Shown() <= b.Shown(); !rightWay {
 			t.Fatalf("%+v beat %+v, giving %+v and %+v", a, b, winner, loser)
 		}
 	}
 }
 
 func TestAnUpsetAcrossAnyGapMovesAsMuchAsAWideOne(t *testing.T) {
-	wide, _ := duel(Skill{0, 50, 0.06}, Skill{4000, 50, 0.06})
+	wide, _ := duel(skill(0, 50, 0.06), skill(4000, 50, 0.06))
 	for _, gap := range []float64{6500, 7000, 1e6, 1e300} {
-		got, _ := duel(Skill{0, 50, 0.06}, Skill{gap, 50, 0.06})
+		got, _ := duel(skill(0, 50, 0.06), skill(gap, 50, 0.06))
 		check(t, got, wide, 0.001, 1e-6)
 	}
 }

@@ -17,26 +17,26 @@ type evidence struct {
 	surprise    float64
 }
 
-// add counts one result. Lead is the player's rating minus the opponent's, and g is the opponent's damping.
-func (e *evidence) add(lead, g, score float64) {
-	expected := expectation(lead, g)
-	e.information += g * g * expected * (1 - expected)
-	e.surprise += g * (score - expected)
-}
-
-func (e evidence) times(weight float64) evidence {
-	return evidence{e.information * weight, e.surprise * weight}
+// add counts one result, at a weight. Slope is how far the log odds of that result follow the player's own skill:
+// the paper's g, times their share of their side.
+func (e *evidence) add(weight, slope, expected, outcome float64) {
+	e.information += weight * slope * slope * expected * (1 - expected)
+	e.surprise += weight * slope * (outcome - expected)
 }
 
 // update is steps 5 to 8 of the paper, for a player who was there for a share of the period.
 func (s Skill) update(e evidence, share, tau float64) Skill {
 	phi := clamp(s.Deviation, 0, InitialDeviation) / scale
 	sigma := nextVolatility(phi, s.Volatility, tau, e)
-	variance := 1 / (1/(phi*phi+share*sigma*sigma) + e.information)
+	drifted := phi*phi + share*sigma*sigma
+	variance := 1 / (1/drifted + e.information)
+	moved := scale * variance * e.surprise
+	deviation := min(scale*math.Sqrt(variance), InitialDeviation)
 	return Skill{
-		Rating:     s.Rating + scale*variance*e.surprise,
-		Deviation:  min(scale*math.Sqrt(variance), InitialDeviation),
+		Rating:     s.Rating + moved,
+		Deviation:  deviation,
 		Volatility: sigma,
+		Habit:      s.Habit.afterResult(moved, scale*scale*drifted, deviation*deviation),
 	}
 }
 

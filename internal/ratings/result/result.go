@@ -26,7 +26,9 @@ const DigestSize = 16
 type Result struct {
 	MatchID  string
 	PlayedAt time.Time
-	Sides    []Side
+	// Mode is any text that keeps apart the scores of ways to play that score differently. It may be empty.
+	Mode  string
+	Sides []Side
 }
 
 // Side is one team. A lower place is better.
@@ -40,6 +42,8 @@ type Player struct {
 	ID            string
 	Participation float64
 	Leaver        bool
+	// Score is nil unless the game gave one. Its size is at most glicko2.MaxScore.
+	Score *float64
 }
 
 // CheckID returns what is wrong with a player or match id, as words that follow the field's name.

@@ -45,27 +45,24 @@ func (t *Team) strength() float64 { return t.rating / float64(t.Players) }
 
 // Quality is 1 − 2·|p − ½|, where p is the chance that the strongest team beats the weakest. Empty teams do not count.
 func Quality(teams []Team) float64 {
-	weakest, strongest := math.Inf(1), math.Inf(-1)
-	var weakVariance, strongVariance float64
-	for i := range teams {
-		if teams[i].Players == 0 {
+	weakest, strongest := glicko2.Strength{Rating: math.Inf(1)}, glicko2.Strength{Rating: math.Inf(-1)}
+	for _, team := range teams {
+		if team.Players == 0 {
 			continue
 		}
-		strength, variance := teams[i].strength(), teams[i].variance/float64(teams[i].Players)
-		// Ties go by variance, so that the order of the teams does not matter.
-		if strength < weakest || strength == weakest && variance < weakVariance {
-			weakest, weakVariance = strength, variance
+		// Ties go by deviation, so that the order of the teams does not matter.
+		own := glicko2.MeanStrength(team.Players, team.rating, team.variance)
+		if own.Rating < weakest.Rating || own.Rating == weakest.Rating && own.Deviation < weakest.Deviation {
+			weakest = own
 		}
-		if strength > strongest || strength == strongest && variance > strongVariance {
-			strongest, strongVariance = strength, variance
+		if own.Rating > strongest.Rating || own.Rating == strongest.Rating && own.Deviation > strongest.Deviation {
+			strongest = own
 		}
 	}
-	if strongest <= weakest {
+	if strongest.Rating <= weakest.Rating {
 		return 1
 	}
-	return 2 * glicko2.WinChance(
-		glicko2.Strength{Rating: weakest, Deviation: math.Sqrt(weakVariance)},
-		glicko2.Strength{Rating: strongest, Deviation: math.Sqrt(strongVariance)})
+	return glicko2.Quality(weakest, strongest)
 }
 
 // widestGap is the greatest gap in strength at which any sides made of the parties could reach the floor.
@@ -78,6 +75,6 @@ func widestGap(parties []Party, floor float64) float64 {
 		variance = max(variance, party.Variance/float64(party.Size))
 	}
 	// This is Quality solved for the gap, with both sides as unsure as the least sure party.
-	const scale, rounding = 173.7178, 1e-7
-	return math.Log(2/floor-1)*math.Sqrt(scale*scale+6*variance/(math.Pi*math.Pi)) + rounding
+	const rounding = 1e-7
+	return glicko2.Lead(1-floor/2, math.Sqrt(variance), math.Sqrt(variance)) + rounding
 }
