@@ -65,7 +65,7 @@ func (d *director) makeCopy(ctx context.Context, t *record.Ticket) {
 // deleteCopies returns those that are now gone.
 func (d *director) deleteCopies(ctx context.Context, copyIDs []string) (deleted []string) {
 	var mu sync.Mutex
-	d.trouble.Failed("take a ticket out of Open Match", each(copyIDs, func(id string) error {
+	d.trouble.Failed("take a ticket out of Open Match", batch.Each(copyIDs, func(id string) error {
 		err := d.callPool(ctx, func(ctx context.Context) error { return d.OpenMatch.DeleteCopy(ctx, id) })
 		if err == nil {
 			mu.Lock()

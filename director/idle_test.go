@@ -11,6 +11,7 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/evaluator"
+	"github.com/lineup-mm/lineup/internal/batch"
 	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/localcore"
@@ -81,7 +82,7 @@ func queueAndCopy(t *testing.T, d *director, tickets int) {
 			Entries: []lifecycle.Entry{{Playlist: d.Config().Playlists[0], Ratings: []lifecycle.Rating{{Value: 1500, Deviation: 350}}}},
 		}
 	}
-	err := each(searches, func(search lifecycle.Search) error {
+	err := batch.Each(searches, func(search lifecycle.Search) error {
 		err := d.Ledger.Do(t.Context(), func(w *lifecycle.World) error {
 			_, err := w.Queue(search)
 			return err

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/batch"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/trend"
 )
@@ -60,6 +61,6 @@ func (d *director) recordTrends() func(context.Context) {
 		recorded = interval
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
-		d.trouble.Failed("sample the queues", each(d.Config().Playlists, func(p *playlist.Playlist) error { return trend.Record(ctx, d.Ledger, p.ID) }))
+		d.trouble.Failed("sample the queues", batch.Each(d.Config().Playlists, func(p *playlist.Playlist) error { return trend.Record(ctx, d.Ledger, p.ID) }))
 	}
 }

@@ -124,13 +124,14 @@ func (f *Frontend) Handler() (http.Handler, error) {
 	return console.Beside(api), err
 }
 
-// Run gives the sign of life that lets directors judge deadlines, and ends the streams whose credentials have lapsed.
-// When ctx ends, it ends them all.
+// Run gives the sign of life that lets directors judge deadlines, brings new ratings to waiting tickets, and ends the
+// streams whose credentials have lapsed. When ctx ends, it ends them all.
 func (f *Frontend) Run(ctx context.Context) {
 	var reviews sync.WaitGroup
 	defer reviews.Wait()
 	defer close(f.stopping)
 	reviews.Go(func() { f.sessions.run(ctx) })
+	reviews.Go(func() { f.keepRatingsFresh(ctx) })
 	ticker := time.NewTicker(lifecycle.BeatInterval)
 	defer ticker.Stop()
 	// The first beat, and the first after a failure, say that players may not have been heard until now.

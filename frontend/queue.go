@@ -15,6 +15,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
 
 func (s *matchmaking) CreateTicket(ctx context.Context, request *lineupv1.CreateTicketRequest) (*lineupv1.Ticket, error) {
@@ -45,6 +46,9 @@ func (s *matchmaking) CreateTicket(ctx context.Context, request *lineupv1.Create
 	if err != nil {
 		return nil, err
 	}
+	if fault == nil && !search.Provisional && lifecycle.NeedsRatings(t) {
+		s.refreshRatings(ctx, t.Id)
+	}
 	return s.showTicket(ctx, t), nil
 }
 
@@ -66,16 +70,39 @@ func (s *matchmaking) prepare(ctx context.Context, id string, request *lineupv1.
 		TicketID: id, Players: players, PartyID: request.PartyId, By: caller.PlayerID, Payload: request.Payload,
 		Unwatched: s.options.Auth.Enabled() && caller.Role == auth.Backend,
 	}
-	ctx, cancel := context.WithTimeout(ctx, ratingsTimeout)
+	if err := s.rateSearch(ctx, &search, playlists); err != nil {
+		return lifecycle.Search{}, err
+	}
+	fault := checkRules(search, func(p *playlist.Playlist) bool { return hidden(caller, config, p.ID) })
+	readsRatings := func(p *playlist.Playlist) bool { return p.RatingAttribute != "" }
+	if fault != nil && search.Provisional && slices.ContainsFunc(playlists, readsRatings) {
+		return lifecycle.Search{}, refusal.Unavailable.Errorf("the playlist's rules need ratings, which cannot be reached just now")
+	}
+	return search, fault
+}
+
+// rateSearch gives a search its ratings. If they cannot be read, players in unranked playlists start as newcomers:
+// an uneven casual match is better than none, and a ranked one is not.
+func (s *matchmaking) rateSearch(ctx context.Context, search *lifecycle.Search, playlists []*playlist.Playlist) error {
+	ranked := slices.ContainsFunc(playlists, func(p *playlist.Playlist) bool { return p.Rating.HasLeaderboard() })
+	patience := unrankedPatience
+	if ranked {
+		patience = ratingsTimeout
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for _, p := range playlists {
-		ratings, err := s.rater.rate(ctx, p.ID, players)
-		if err != nil {
-			return lifecycle.Search{}, err
+		ratings, err := s.rater.rate(ctx, p.ID, search.Players)
+		if err != nil && ranked {
+			return err
+		}
+		if s.trouble.Failed("read a new ticket's ratings", err) {
+			newcomer := lifecycle.Rating{Value: glicko2.InitialRating, Deviation: glicko2.InitialDeviation}
+			ratings, search.Provisional = slices.Repeat([]lifecycle.Rating{newcomer}, len(search.Players)), true
 		}
 		search.Entries = append(search.Entries, lifecycle.Entry{Playlist: p, Ratings: ratings})
 	}
-	return search, checkRules(search, func(p *playlist.Playlist) bool { return hidden(caller, config, p.ID) })
+	return nil
 }
 
 func findPlaylists(config *playlist.Config, ids []string) ([]*playlist.Playlist, error) {

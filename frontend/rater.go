@@ -15,6 +15,8 @@ import (
 const (
 	// ratingsTimeout leaves a retried request the time to find its ticket while the rating service hangs.
 	ratingsTimeout = 5 * time.Second
+	// unrankedPatience is how long a ticket that can do without ratings waits for them.
+	unrankedPatience = 2 * time.Second
 	// mostRatings is the most that the rating service's contract allows in one call.
 	mostRatings = 1000
 )

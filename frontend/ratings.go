@@ -9,7 +9,6 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/auth"
-	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/refusal"
 )
@@ -46,10 +45,7 @@ func (s *ratings) RateResult(ctx context.Context, result *lineupv1.RateResultReq
 	}
 	reply.Playlist, reply.MatchId = result.Playlist, result.MatchId
 	// If this fails the caller sends the result again, which changes no rating and comes back here.
-	return ledger.Get(context.WithoutCancel(ctx), s.options.Ledger, func(w *lifecycle.World) (*lineupv1.RateResultResponse, error) {
-		w.Rated(reply)
-		return reply, nil
-	})
+	return reply, s.afterRatingsChange(ctx, func(w *lifecycle.World) []string { return w.Rated(result, reply) })
 }
 
 // hidden reports whether a playlist's ratings are kept from the caller.
@@ -62,7 +58,14 @@ func hidden(caller auth.Caller, config *playlist.Config, playlistID string) bool
 }
 
 func (s *ratings) checkShown(ctx context.Context, playlistID string) error {
-	if hidden(callerOf(ctx), s.options.Config(), playlistID) {
+	caller, config := callerOf(ctx), s.options.Config()
+	if caller.Role == auth.Player {
+		// The rating service still answers for a playlist that has left the config, and its ratings may have been hidden.
+		if _, err := findPlaylist(config, "playlist", playlistID); err != nil {
+			return err
+		}
+	}
+	if hidden(caller, config, playlistID) {
 		return forbidden.Errorf("the ratings of playlist %q are hidden from players", playlistID)
 	}
 	return nil
@@ -112,25 +115,28 @@ func (s *ratings) PredictMatch(ctx context.Context, request *lineupv1.PredictMat
 
 func (s *ratings) StartSeason(ctx context.Context, request *lineupv1.StartSeasonRequest) (*lineupv1.Season, error) {
 	season, err := s.options.Ratings.StartSeason(ctx, request)
-	if err == nil {
-		s.audit(ctx).WithFields(logrus.Fields{"playlist": request.Playlist, "season": season.Season}).Info("season started")
+	if err != nil {
+		return nil, err
 	}
-	return season, err
+	s.audit(ctx).WithFields(logrus.Fields{"playlist": request.Playlist, "season": season.Season}).Info("season started")
+	return season, s.outdateQueues(ctx, request.Playlist)
 }
 
 func (s *ratings) SetRating(ctx context.Context, request *lineupv1.SetRatingRequest) (*lineupv1.Rating, error) {
 	rating, err := s.options.Ratings.SetRating(ctx, request)
-	if err == nil {
-		s.audit(ctx).WithFields(logrus.Fields{"playlist": request.Playlist, "player": request.PlayerId}).Info("rating set")
+	if err != nil {
+		return nil, err
 	}
-	return rating, err
+	s.audit(ctx).WithFields(logrus.Fields{"playlist": request.Playlist, "player": request.PlayerId}).Info("rating set")
+	return rating, s.afterRatingsChange(ctx, func(w *lifecycle.World) []string { return w.RatingsChanged(request.PlayerId) })
 }
 
 func (s *ratings) ErasePlayer(ctx context.Context, request *lineupv1.ErasePlayerRequest) (*lineupv1.ErasePlayerResponse, error) {
 	erased, err := s.options.Ratings.ErasePlayer(ctx, request)
-	if err == nil {
-		// The log does not name somebody who asked to be forgotten.
-		s.audit(ctx).Info("a player's ratings were erased")
+	if err != nil {
+		return nil, err
 	}
-	return erased, err
+	// The log does not name somebody who asked to be forgotten.
+	s.audit(ctx).Info("a player's ratings were erased")
+	return erased, s.afterRatingsChange(ctx, func(w *lifecycle.World) []string { return w.RatingsChanged(request.PlayerId) })
 }

@@ -46,4 +46,5 @@ var inWords = map[lineupv1.Reason]string{
 	lineupv1.Reason_REGION_DRAINED:     "the region takes no more matches",
 	lineupv1.Reason_REOPENED:           "it is open again",
 	lineupv1.Reason_OPERATOR_CANCELLED: "an operator cancelled a ticket",
+	lineupv1.Reason_LEFT_MATCH:         "a player left a ranked match, and has a cooldown",
 }

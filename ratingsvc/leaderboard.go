@@ -22,7 +22,7 @@ func (s *Service) GetLeaderboard(ctx context.Context, req *lineupv1.GetLeaderboa
 	if size < 1 || size > maxPageSize {
 		return nil, refusal.Field("page_size", "is %d; it must be from 1 to %d", size, maxPageSize)
 	}
-	b, err := s.own(req.GetPlaylist())
+	b, err := s.own(ctx, req.GetPlaylist())
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (s *Service) GetRank(ctx context.Context, req *lineupv1.GetRankRequest) (*l
 	if around < 0 || around > maxAround {
 		return nil, refusal.Field("around", "is %d; it must be from 0 to %d", around, maxAround)
 	}
-	b, err := s.own(req.GetPlaylist())
+	b, err := s.own(ctx, req.GetPlaylist())
 	if err != nil {
 		return nil, err
 	}

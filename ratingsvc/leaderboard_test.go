@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -142,7 +143,7 @@ func TestRunSinksAnAbsentPlayer(t *testing.T) {
 
 func TestAnotherReplicaFinishesASweepThatDied(t *testing.T) {
 	eachStore(t, func(r *rig) {
-		r.play(crowd("w", 300), crowd("l", 300))
+		r.play(strings.Fields(crowd("p", 600))...)
 		r.sweep()
 		r.clock.Advance(10 * period)
 		if err := r.upkeep(r.beforeCommit(3, func() error { return errors.New("killed") })); err == nil {

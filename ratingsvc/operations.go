@@ -9,7 +9,7 @@ import (
 
 // StartSeason softly resets every rating of a playlist at one instant.
 func (s *Service) StartSeason(ctx context.Context, req *lineupv1.StartSeasonRequest) (*lineupv1.Season, error) {
-	b, err := s.own(req.GetPlaylist())
+	b, err := s.configured(req.GetPlaylist())
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func (s *Service) SetRating(ctx context.Context, req *lineupv1.SetRatingRequest)
 	if err := checkID("player_id", req.GetPlayerId()); err != nil {
 		return nil, err
 	}
-	b, err := s.own(req.GetPlaylist())
+	b, err := s.configured(req.GetPlaylist())
 	if err != nil {
 		return nil, err
 	}

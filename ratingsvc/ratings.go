@@ -50,7 +50,7 @@ func (s *Service) GetRating(ctx context.Context, req *lineupv1.GetRatingRequest)
 }
 
 func (s *Service) standings(ctx context.Context, playlistID string, playerIDs []string) ([]book.Standing, error) {
-	b, err := s.source(playlistID)
+	b, err := s.source(ctx, playlistID)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (s *Service) GetHistory(ctx context.Context, req *lineupv1.GetHistoryReques
 	if req.GetLimit() < 0 {
 		return nil, refusal.Field("limit", "is %d; it must not be negative", req.GetLimit())
 	}
-	b, err := s.source(req.GetPlaylist())
+	b, err := s.source(ctx, req.GetPlaylist())
 	if err != nil {
 		return nil, err
 	}

@@ -21,8 +21,9 @@ func proposal(sides ...string) *lineupv1.PredictMatchRequest {
 
 func TestPredictions(t *testing.T) {
 	r := newRig(t, storetest.Bolt(t))
-	r.set("ada", 1200, 80)
-	r.set("bo", 1600, 80)
+	// The pair's mean is 1400 ± 80.
+	r.set("ada", 1200, 96)
+	r.set("bo", 1600, 128)
 	r.set("cy", 1500, 150)
 	r.set("di", 1500, 150)
 	two := must(r.PredictMatch(t.Context(), proposal("ada bo", "cy")))
@@ -66,6 +67,11 @@ func TestABadRequestNamesItsFieldAndChangesNothing(t *testing.T) {
 		{"sides[0].players[0].participation", rate(func(q *result) { q.Sides[0].Players[0].Participation = new(1.5) })},
 		{"sides[0].players[0].participation", rate(func(q *result) { q.Sides[0].Players[0].Participation = new(math.NaN()) })},
 		{"sides[1].players[0].id", errOf(r.RateResult(ctx, r.result("ranked", crowd("p", 1000), "ada")))},
+		{"sides[0].players[0].score", rate(func(q *result) { q.Sides[0].Players[0].Score = new(math.NaN()) })},
+		{"sides[0].players[0].score", rate(func(q *result) { q.Sides[0].Players[0].Score = new(-1e16) })},
+		{"mode", rate(func(q *result) { q.Mode = strings.Repeat("x", 129) })},
+		{"facts.spared", rate(func(q *result) { q.Facts = &lineupv1.MatchFacts{Spared: map[string]float64{"bo": 2}} })},
+		{"facts.absentees[0].player_id", rate(func(q *result) { q.Facts = &lineupv1.MatchFacts{Absentees: []*lineupv1.Absentee{{PlayerId: "bo"}}} })},
 		{"player_ids[1]", errOf(r.GetRatings(ctx, &lineupv1.GetRatingsRequest{Playlist: "ranked", PlayerIds: []string{"ada", ""}}))},
 		{"player_ids", errOf(r.GetRatings(ctx, &lineupv1.GetRatingsRequest{Playlist: "ranked", PlayerIds: strings.Fields(crowd("p", 1001))}))},
 		{"player_id", errOf(r.GetRating(ctx, &lineupv1.GetRatingRequest{Playlist: "ranked"}))},

@@ -3,31 +3,35 @@ package ratingsvc
 import (
 	"context"
 	"fmt"
+	"math"
+	"slices"
+	"strings"
 	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
 	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
 
 // RateResult rates a match exactly once.
 func (s *Service) RateResult(ctx context.Context, req *lineupv1.RateResultRequest) (*lineupv1.RateResultResponse, error) {
-	b, err := s.own(req.GetPlaylist())
+	b, err := s.bookOfResult(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	now := s.clock.Now()
-	r, err := parseResult(req, now)
+	now, everybody := s.clock.Now(), roster{}
+	r, err := parseResult(req, now, everybody)
 	if err != nil {
 		return nil, err
 	}
-	facts := req.GetFacts()
-	receipt, err := b.Rate(ctx, now, r, book.Facts{
-		UnratedReason: facts.GetUnratedReason(),
-		Leavers:       facts.GetLeavers(),
-		RepeatOnly:    facts.GetRepeatOnly(),
-	})
+	facts, err := parseFacts(req.GetFacts(), everybody)
+	if err != nil {
+		return nil, err
+	}
+	receipt, err := b.Rate(ctx, now, r, facts)
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
@@ -41,28 +45,65 @@ func (s *Service) RateResult(ctx context.Context, req *lineupv1.RateResultReques
 		RatedAt:  timestamp(receipt.GetPlayedAt()),
 		Season:   receipt.GetSeason(),
 	}
-	for i, id := range r.PlayerIDs() {
-		if changes := receipt.GetChanges(); i < len(changes) {
-			answer.Players = append(answer.Players, &lineupv1.RatingChange{
-				PlayerId: id,
-				Before:   newValues(changes[i].GetBefore()),
-				After:    newValues(changes[i].GetAfter()),
-				Leaver:   changes[i].GetLeaver(),
-			})
-		}
+	ids, changes := facts.PlayerIDs(r), receipt.GetChanges()
+	if len(ids) != len(changes) {
+		// A receipt holds no ids, so only the same facts can say who its absentees were.
+		ids = r.PlayerIDs()
 	}
+	for i, change := range changes[:min(len(ids), len(changes))] {
+		answer.Players = append(answer.Players, &lineupv1.RatingChange{
+			PlayerId: ids[i],
+			Before:   newValues(change.GetBefore()),
+			After:    newValues(change.GetAfter()),
+			Leaver:   change.GetLeaver(),
+		})
+	}
+	slices.SortFunc(answer.Players, func(a, b *lineupv1.RatingChange) int { return strings.Compare(a.GetPlayerId(), b.GetPlayerId()) })
 	return answer, nil
 }
 
-func parseResult(req *lineupv1.RateResultRequest, now time.Time) (result.Result, error) {
-	r := result.Result{MatchID: req.GetMatchId(), PlayedAt: now}
+// bookOfResult takes the frontend's word for a playlist that came and went before this service saw it.
+func (s *Service) bookOfResult(ctx context.Context, req *lineupv1.RateResultRequest) (*book.Book, error) {
+	b, err := s.own(ctx, req.GetPlaylist())
+	if facts := req.GetFacts(); refusal.UnknownPlaylist.Matches(err) && facts != nil && facts.Ranked != nil {
+		settings := playlist.New(req.GetPlaylist()).Rating
+		settings.Ranked = facts.GetRanked()
+		b = book.Open(s.store, req.GetPlaylist(), settings)
+		// That keeps the settings, for later calls.
+		if err = b.Upkeep(ctx, s.clock); err != nil {
+			err = s.failed(ctx, err)
+		}
+	}
+	return b, err
+}
+
+func parseFacts(given *lineupv1.MatchFacts, everybody roster) (book.Facts, error) {
+	facts := book.Facts{UnratedReason: given.GetUnratedReason(), Leavers: given.GetLeavers(), Spared: given.GetSpared(), RepeatOnly: given.GetRepeatOnly()}
+	for i, absentee := range given.GetAbsentees() {
+		if err := everybody.add(absentee.GetPlayerId()); err != nil {
+			return facts, refusal.Field(fmt.Sprintf("facts.absentees[%d].player_id", i), "%v", err)
+		}
+		facts.Absentees = append(facts.Absentees, book.Absentee{ID: absentee.GetPlayerId(), Teammate: absentee.GetTeammateId()})
+	}
+	for _, share := range facts.Spared {
+		if inRange := share >= 0 && share <= 1; !inRange {
+			return facts, refusal.Field("facts.spared", "has %v; each must be from 0 to 1", share)
+		}
+	}
+	return facts, nil
+}
+
+func parseResult(req *lineupv1.RateResultRequest, now time.Time, everybody roster) (result.Result, error) {
+	r := result.Result{MatchID: req.GetMatchId(), PlayedAt: now, Mode: req.GetMode()}
+	if err := checkID("mode", r.Mode); err != nil && r.Mode != "" {
+		return r, err
+	}
 	if err := checkID("match_id", r.MatchID); err != nil {
 		return r, err
 	}
 	if len(req.GetSides()) == 0 {
 		return r, refusal.Field("sides", "is empty")
 	}
-	everybody := roster{}
 	for i, given := range req.GetSides() {
 		side := result.Side{Place: int(given.GetPlace())}
 		// A lone side has nobody to be placed against, so it may leave its place out.
@@ -73,19 +114,31 @@ func parseResult(req *lineupv1.RateResultRequest, now time.Time) (result.Result,
 			return r, refusal.Field(fmt.Sprintf("sides[%d].players", i), "is empty")
 		}
 		for k, p := range given.GetPlayers() {
-			if err := everybody.add(p.GetId()); err != nil {
-				return r, refusal.Field(fmt.Sprintf("sides[%d].players[%d].id", i, k), "%v", err)
+			player, field, err := parsePlayer(p, everybody)
+			if err != nil {
+				return r, refusal.Field(fmt.Sprintf("sides[%d].players[%d].%s", i, k, field), "%v", err)
 			}
-			share := valueOr(p.Participation, 1)
-			if inRange := share >= 0 && share <= 1; !inRange {
-				return r, refusal.Field(fmt.Sprintf("sides[%d].players[%d].participation", i, k), "is %v; it must be from 0 to 1", share)
-			}
-			side.Players = append(side.Players, result.Player{ID: p.GetId(), Participation: share, Leaver: p.GetLeaver()})
+			side.Players = append(side.Players, player)
 		}
 		r.Sides = append(r.Sides, side)
 	}
 	r.Sort()
 	return r, nil
+}
+
+// parsePlayer returns the field that an error is about.
+func parsePlayer(given *lineupv1.ResultPlayer, everybody roster) (p result.Player, field string, err error) {
+	if err := everybody.add(given.GetId()); err != nil {
+		return p, "id", err
+	}
+	p = result.Player{ID: given.GetId(), Participation: valueOr(given.Participation, 1), Leaver: given.GetLeaver(), Score: given.Score}
+	if inRange := p.Participation >= 0 && p.Participation <= 1; !inRange {
+		return p, "participation", fmt.Errorf("is %v; it must be from 0 to 1", p.Participation)
+	}
+	if inRange := math.Abs(given.GetScore()) <= glicko2.MaxScore; !inRange {
+		return p, "score", fmt.Errorf("is %v; it must be from %v to %v", given.GetScore(), -glicko2.MaxScore, glicko2.MaxScore)
+	}
+	return p, "", nil
 }
 
 // roster is the players that a request has named so far.

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/refusal"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
@@ -177,7 +178,8 @@ func TestAResultWhoseReplyIsLostIsRatedOnce(t *testing.T) {
 func TestStoredGamesEqualARunInMemory(t *testing.T) {
 	eachStore(t, func(r *rig) {
 		t := r.t
-		random := rand.New(rand.NewPCG(1, 2))
+		r.configure(func(rating *playlist.Rating) { rating.Scores = true })
+		random, spreads := rand.New(rand.NewPCG(1, 2)), map[string]*glicko2.Spreads{"": {}, "siege": {}}
 		ids := strings.Fields("a b c d e f g h i j")
 		skills := map[string]glicko2.Skill{}
 		for _, id := range ids {
@@ -186,19 +188,26 @@ func TestStoredGamesEqualARunInMemory(t *testing.T) {
 		for range 1000 {
 			r.clock.Advance(period / 8)
 			random.Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
-			// The service sums a side in order of id, and the last bits depend on the order.
+			// The service sums players and sides in order of id, and the last bits depend on the order.
 			slices.Sort(ids[:5])
 			slices.Sort(ids[5:])
-			r.play(strings.Join(ids[:5], " "), strings.Join(ids[5:], " "))
-
+			req := r.result("ranked", strings.Join(ids[:5], " "), strings.Join(ids[5:], " "))
+			req.Mode = []string{"", "siege"}[random.IntN(2)]
 			sides := []glicko2.Side{{Place: 1}, {Place: 2}}
 			for i, id := range ids {
-				sides[i/5].Players = append(sides[i/5].Players, glicko2.Player{Skill: skills[id].AfterAbsence(1.0 / 8), Participation: 1})
+				score := float64(random.IntN(20 + 100*len(req.GetMode())))
+				req.Sides[i/5].Players[i%5].Score = &score
+				sides[i/5].Players = append(sides[i/5].Players, glicko2.Player{Skill: skills[id].AfterAbsence(1.0 / 8), Participation: 1, Score: &score})
 			}
-			after := slices.Concat(glicko2.Rate(sides, 0.5)...)
+			if ids[0] > ids[5] {
+				slices.Reverse(sides)
+				ids = slices.Concat(ids[5:], ids[:5])
+			}
+			r.rate(req)
+			after := slices.Concat(glicko2.RateWithScores(sides, 0.5, spreads[req.GetMode()])...)
 			for i, got := range must(r.GetRatings(t.Context(), &lineupv1.GetRatingsRequest{Playlist: "ranked", PlayerIds: ids})).GetRatings() {
 				skills[ids[i]] = after[i]
-				if skillOf(got) != after[i] {
+				if got.GetRating() != after[i].Rating || got.GetDeviation() != after[i].Deviation || got.GetVolatility() != after[i].Volatility || got.GetShown() != after[i].Shown() {
 					t.Fatalf("stored %v, in memory %v", got, after[i])
 				}
 			}

@@ -75,37 +75,42 @@ func (s *Service) Run(ctx context.Context) error {
 	}
 }
 
-// own returns the book that a playlist writes to.
-func (s *Service) own(playlistID string) (*book.Book, error) {
-	p, err := find(s.config(), playlistID)
-	if err != nil {
-		return nil, err
-	}
-	return book.Open(s.store, p.ID, p.Rating), nil
-}
-
-// source returns the book whose ratings a playlist matches on.
-func (s *Service) source(playlistID string) (*book.Book, error) {
-	config := s.config()
-	p, err := find(config, playlistID)
-	if err == nil && p.Rating.From != "" {
-		p, err = find(config, p.Rating.From)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return book.Open(s.store, p.ID, p.Rating), nil
-}
-
-func find(config *playlist.Config, playlistID string) (*playlist.Playlist, error) {
+// configured returns the book of a playlist that is in the config.
+func (s *Service) configured(playlistID string) (*book.Book, error) {
 	if err := checkID("playlist", playlistID); err != nil {
 		return nil, err
 	}
-	p := config.Playlist(playlistID)
+	p := s.config().Playlist(playlistID)
 	if p == nil {
 		return nil, refusal.UnknownPlaylist.Errorf("there is no playlist %q", playlistID).With("playlist", playlistID)
 	}
-	return p, nil
+	return book.Open(s.store, p.ID, p.Rating), nil
+}
+
+// own returns the book that a playlist writes to. One that has left the config keeps the settings that it last had,
+// so that its running matches can be rated and its leaderboard read.
+func (s *Service) own(ctx context.Context, playlistID string) (*book.Book, error) {
+	b, unknown := s.configured(playlistID)
+	if !refusal.UnknownPlaylist.Matches(unknown) {
+		return b, unknown
+	}
+	b, known, err := book.OpenAsLastKept(ctx, s.store, playlistID)
+	switch {
+	case err != nil:
+		return nil, s.failed(ctx, err)
+	case !known:
+		return nil, unknown
+	}
+	return b, nil
+}
+
+// source returns the book whose ratings a playlist matches on.
+func (s *Service) source(ctx context.Context, playlistID string) (*book.Book, error) {
+	b, err := s.own(ctx, playlistID)
+	if err != nil || b.From() == "" {
+		return b, err
+	}
+	return s.own(ctx, b.From())
 }
 
 // failed turns a book's error into the caller's. The store's own words go to the log, not to the public.

@@ -80,7 +80,7 @@ func (p *process) doctorOptions(flags *doctorFlags, tls *tlsFlags) (doctor.Optio
 			if store.redis == "" {
 				return nil, errors.New("neither --redis nor LINEUP_REDIS is given")
 			}
-			return redisstore.Open(ctx, redisstore.Options{URL: store.redis, Deployment: store.deployment, WaitReplicas: store.redisWait, Log: p.log})
+			return redisstore.Open(ctx, redisstore.Options{URL: store.redis, Deployment: store.deployment, WaitReplicas: store.redisWait, KeepFormat: true, Log: p.log})
 		},
 		OpenMatch: conns, Function: flags.director.function, Budget: flags.director.budget,
 		Ratings: lineupv1.NewRatingServiceClient(ratings), Timeout: flags.timeout,

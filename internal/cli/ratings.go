@@ -70,7 +70,7 @@ func (f *playlistRatingsFlags) use(cmd *cobra.Command, log logrus.FieldLogger, w
 		if settings != nil {
 			return work(book.Open(s, f.playlist, *settings))
 		}
-		b, err := book.OpenAsLastKept(cmd.Context(), s, f.playlist)
+		b, _, err := book.OpenAsLastKept(cmd.Context(), s, f.playlist)
 		if err != nil {
 			return err
 		}

@@ -64,7 +64,7 @@ func (w *World) mayReturn(m *record.Match, old *record.Ticket) bool {
 func (w *World) reissue(old *record.Ticket, id string) {
 	t := w.Ticket(id)
 	t.Id, t.QueuedAt, t.Players, t.PartyId, t.Payload = id, old.QueuedAt, old.Players, old.PartyId, old.Payload
-	t.AbandonAfter = old.AbandonAfter
+	t.AbandonAfter, t.RatingsChanged, t.RatingsRead = old.AbandonAfter, old.RatingsChanged, old.RatingsRead
 	if old.TimeoutAt != 0 {
 		t.TimeoutAt = w.now + old.TimeoutAt - old.QueuedAt
 	}

@@ -112,10 +112,17 @@ func listings(value proto.Message) []store.IndexChange {
 		return []store.IndexChange{{Index: AdvertIndex, Entry: store.Entry{Member: m.Id + "/" + m.Advert.Id}}}
 	}
 	t, ok := value.(*record.Ticket)
-	if !ok || t.State != lineupv1.Ticket_SEARCHING {
+	if !ok || !Live(t) {
 		return nil
 	}
 	entries := make([]store.IndexChange, 0, len(t.Queues)*len(t.Players)+1)
+	if NeedsRatings(t) {
+		// The count is a time long past, so each change makes the entry due at once, whoever has leased it.
+		entries = append(entries, store.IndexChange{Index: StaleIndex, Entry: store.Entry{Member: t.Id, Score: float64(t.RatingsChanged)}})
+	}
+	if t.State != lineupv1.Ticket_SEARCHING {
+		return entries
+	}
 	list := func(index, suffix string) {
 		entries = append(entries, store.IndexChange{Index: index, Entry: store.Entry{Member: t.Id + "/" + suffix, Score: float64(t.QueuedAt)}})
 	}

@@ -127,7 +127,8 @@ func (w *World) admitJoiners(m *record.Match, offer *record.Offer, ticketIDs []s
 		}
 	}
 	for i, heads := range headcounts(m, m.Seats, Occupied) {
-		m.Sides[i].Bots = min(m.Sides[i].Bots, m.Sides[i].Size-uint32(heads))
+		side := m.Sides[i]
+		side.Bots, side.Peak = min(side.Bots, side.Size-uint32(heads)), max(side.Peak, uint32(heads))
 	}
 	w.tellMatch(m, &lineupv1.MatchEvent{Step: lineupv1.MatchEvent_PLAYERS_ADDED, Reason: lineupv1.Reason_BACKFILLED, Players: showSeats(seats)})
 }

@@ -34,6 +34,8 @@ const (
 	CopyIndex = "copies"
 	// AdvertIndex has an entry for each backfill object that must be kept alive. See ParseEntry.
 	AdvertIndex = "adverts"
+	// StaleIndex has the id of each live ticket that needs new ratings. Frontends lease its entries.
+	StaleIndex = "stale"
 	// FeedLog has every ticket, match and rating event, each a lineup.v1.FeedEvent. It is also their topic.
 	FeedLog = "feed"
 )

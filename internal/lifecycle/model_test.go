@@ -250,11 +250,37 @@ func (m *model) serve() {
 		func(w *lifecycle.World) (*record.Match, error) {
 			return w.StartBackfill(id, lineupv1.Backfill_CUSTOM, map[string]uint32{side: 1})
 		},
-		func(w *lifecycle.World) (*record.Match, error) {
-			w.Rated(&lineupv1.RateResultResponse{Playlist: match.Playlist, MatchId: id})
-			return nil, nil
-		},
 	})))
+	if m.oneIn(12) {
+		m.fileResult(m.match(id), who)
+	}
+}
+
+// fileResult names everybody who was sent, and marks one as a leaver. Only they, and any who said so, may pay for it.
+func (m *model) fileResult(match *record.Match, leaver string) {
+	result, culprits := &lineupv1.RateResultRequest{Playlist: match.Playlist, MatchId: match.Id}, []string{leaver}
+	for _, side := range match.Sides {
+		own := &lineupv1.ResultSide{Place: 1 + m.random.Int32N(2)}
+		for _, seat := range match.Seats {
+			if seat.Side == side.Name && (lifecycle.Occupied(seat) || lifecycle.Vacated(seat)) {
+				own.Players = append(own.Players, &lineupv1.ResultPlayer{Id: seat.PlayerId, Leaver: seat.PlayerId == leaver})
+			}
+			if seat.Leaver {
+				culprits = append(culprits, seat.PlayerId)
+			}
+		}
+		if len(own.Players) > 0 {
+			result.Sides = append(result.Sides, own)
+		}
+	}
+	var err error
+	if result.Facts, err = lifecycle.CheckResult(match, result); lifecycle.WrongPlayers.Matches(err) {
+		m.t.Fatalf("the match's own sides were refused: %v", err)
+	}
+	m.call(func(w *lifecycle.World) error {
+		w.Rated(result, &lineupv1.RateResultResponse{Playlist: match.Playlist, MatchId: match.Id, Rated: true})
+		return err
+	}, culprits...)
 }
 
 // direct moves some of the directors' work one stage on, in any order.

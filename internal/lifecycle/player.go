@@ -33,6 +33,9 @@ func (w *World) forget(player *record.Player) {
 	if w.reached(player.ForgivenAt) {
 		forgive(player)
 	}
+	if w.reached(player.RatingSettlesAt) {
+		player.RatingSettlesAt = 0
+	}
 	player.Opponents = slices.DeleteFunc(player.Opponents, func(o *record.Opponent) bool { return w.reached(o.ForgetAt) })
 }
 

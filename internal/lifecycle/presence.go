@@ -68,20 +68,22 @@ func (w *World) drop(m *record.Match, seat *record.Seat, reason lineupv1.Reason)
 	w.tellSeat(m, seat, lineupv1.MatchEvent_PLAYER_DROPPED, reason)
 }
 
-// Quit is a player's own word that they are leaving.
+// Quit is a player's own word that they are leaving. Once every opponent has gone, there is no match left to desert.
 func (w *World) Quit(matchID, playerID string) (*record.Match, error) {
 	m, seat, err := w.sentSeat(matchID, playerID, "leave")
 	if err == nil && Occupied(seat) {
-		w.walkOut(m, playerID, lineupv1.Reason_PLAYER_LEFT)
+		opposes := func(other *record.Seat) bool { return other.Side != seat.Side && Occupied(other) }
+		seat.Leaver = m.Rules.Ranked && slices.ContainsFunc(m.Seats, opposes)
+		w.vacate(m, seat, lineupv1.Seat_LEFT, lineupv1.Reason_PLAYER_LEFT)
 	}
 	return m, err
 }
 
-// walkOut gives up the seat of a player who chose to go. In a ranked match that makes them a leaver.
-func (w *World) walkOut(m *record.Match, playerID string, reason lineupv1.Reason) {
+// moveOn frees the seat of a player who is queued again. That makes nobody a leaver: the result may be on its way.
+func (w *World) moveOn(m *record.Match, playerID string, displaced bool) {
 	if seat := SeatOf(m, playerID); seat != nil {
-		seat.Leaver = m.Rules.Ranked
-		w.vacate(m, seat, lineupv1.Seat_LEFT, reason)
+		seat.Displaced = displaced
+		w.vacate(m, seat, lineupv1.Seat_LEFT, lineupv1.Reason_PLAYER_REQUEUED)
 	}
 }
 
@@ -133,6 +135,7 @@ func (w *World) freeOverdueSeats(m *record.Match) {
 			if m.Hosting == nil && seat.ServerWasUp {
 				w.measure(Measure{Kind: Declined, Playlist: m.Playlist, Detail: lineupv1.Reason_NO_SHOW.String()})
 				w.penalise(w.Player(seat.PlayerId), m.Rules)
+				seat.AtFault = true
 			}
 			w.vacate(m, seat, lineupv1.Seat_NO_SHOW, lineupv1.Reason_NO_SHOW)
 		}

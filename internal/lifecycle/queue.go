@@ -23,6 +23,8 @@ type Search struct {
 	// Unwatched tickets are never abandoned.
 	Unwatched bool
 	Payload   string
+	// Provisional ratings stand in for those that could not be read.
+	Provisional bool
 }
 
 // Entry is one playlist of a search.
@@ -54,8 +56,11 @@ func (w *World) Queue(search Search) (*record.Ticket, error) {
 	}
 
 	for i, player := range players {
-		if player.MatchId != "" {
-			w.walkOut(w.Match(player.MatchId), search.Players[i].Id, lineupv1.Reason_PLAYER_REQUEUED)
+		if id := search.Players[i].Id; player.MatchId != "" {
+			w.moveOn(w.Match(player.MatchId), id, len(players) > 1 && id != search.By)
+		}
+		if search.Provisional || player.RatingSettlesAt > w.now {
+			t.RatingsChanged = 1
 		}
 	}
 	t.Id, t.QueuedAt = search.TicketID, w.now

@@ -1,7 +1,7 @@
 package lifecycle
 
 import (
-	"fmt"
+	"slices"
 
 	"google.golang.org/grpc/codes"
 
@@ -21,35 +21,33 @@ func CheckResult(m *record.Match, result *lineupv1.RateResultRequest) (*lineupv1
 	case result.Playlist != m.Playlist:
 		return nil, refusal.Field("playlist", "match %q was played in %q, not %q", m.Id, m.Playlist, result.Playlist)
 	case outgrewResults(m):
-		return &lineupv1.MatchFacts{UnratedReason: tooManyPlayers}, nil
+		return &lineupv1.MatchFacts{UnratedReason: tooManyPlayers, Ranked: &m.Rules.Ranked}, nil
 	}
-	named := map[string]bool{}
-	for s, side := range result.Sides {
-		for p, player := range side.GetPlayers() {
-			if seat := SeatOf(m, player.GetId()); seat == nil || !wasSent(seat) {
-				field := fmt.Sprintf("sides[%d].players[%d].id", s, p)
-				return nil, WrongPlayers.Errorf("%s: %q did not play in match %q", field, player.GetId(), m.Id).With("field", field)
-			}
-			named[player.GetId()] = true
-		}
+	r, err := newRoster(m, result)
+	if err != nil {
+		return nil, err
 	}
-	facts := &lineupv1.MatchFacts{UnratedReason: m.UnratedBecause}
-	for _, seat := range m.Seats {
-		if played(m, seat) && !named[seat.PlayerId] {
-			return nil, WrongPlayers.Errorf("sides: %q played in match %q and is left out", seat.PlayerId, m.Id).With("field", "sides")
-		}
-		if seat.Leaver {
-			facts.Leavers = append(facts.Leavers, seat.PlayerId)
-		}
+	facts := &lineupv1.MatchFacts{Ranked: &m.Rules.Ranked}
+	if m.Rules.Ranked {
+		r.findLeavers(facts)
+		facts.Spared = r.spared()
 	}
+	facts.UnratedReason = r.unratedReason()
 	return facts, nil
 }
 
-// Rated ends a result's match if it is still running, and puts the result in the feed once, however often it is sent.
-func (w *World) Rated(result *lineupv1.RateResultResponse) {
+// Rated follows a result that the rating service has taken. It ends the match if that is still running, gives leavers
+// their cooldowns, and puts the result in the feed, each once, however often it is sent.
+// It returns the tickets that now need new ratings.
+func (w *World) Rated(request *lineupv1.RateResultRequest, result *lineupv1.RateResultResponse) (staleTickets []string) {
 	announcement := load[record.Announcement](w, resultPrefix+result.Playlist+"/"+result.MatchId, write)
-	if m := w.Match(result.MatchId); m.State == lineupv1.Match_RUNNING {
+	m := w.Match(result.MatchId)
+	if m.State == lineupv1.Match_RUNNING {
 		w.end(m, lineupv1.Reason_RESULT_REPORTED)
+	}
+	everybody, leavers := playersOf(request)
+	if m.Rules.GetRanked() {
+		w.penaliseLeavers(m, leavers)
 	}
 	forgetAt := w.after(w.inputs.Retention)
 	if result.RatedAt != nil {
@@ -58,7 +56,27 @@ func (w *World) Rated(result *lineupv1.RateResultResponse) {
 	if announcement.ExpiresAt == 0 && !w.reached(forgetAt) {
 		announcement.ExpiresAt = forgetAt
 		w.appendTo(FeedLog, &lineupv1.FeedEvent{At: Timestamp(w.now), Event: &lineupv1.FeedEvent_Result{Result: result}})
+		if result.Rated {
+			staleTickets = w.RatingsChanged(everybody...)
+		}
 	}
+	return staleTickets
+}
+
+func playersOf(result *lineupv1.RateResultRequest) (everybody, leavers []string) {
+	for _, absentee := range result.Facts.GetAbsentees() {
+		everybody = append(everybody, absentee.PlayerId)
+	}
+	leavers = slices.Concat(everybody, result.Facts.GetLeavers())
+	for _, side := range result.Sides {
+		for _, player := range side.GetPlayers() {
+			everybody = append(everybody, player.GetId())
+			if player.GetLeaver() {
+				leavers = append(leavers, player.GetId())
+			}
+		}
+	}
+	return everybody, leavers
 }
 
 func (w *World) tendAnnouncement(key string) {

@@ -19,7 +19,6 @@ func (w *World) start(m *record.Match) {
 		Players: showSeats(seats), Connection: m.Allocation.Server.Connection,
 	})
 	w.settle(m)
-	m.UnratedBecause = unratedBecause(m)
 	if m.Rules.AllocatorType == string(playlist.StaticAllocator) {
 		w.tellHost(w.Host(m.Allocation.Server.Id), &lineupv1.ServerEvent{Step: lineupv1.ServerEvent_STARTED, MatchId: m.Id})
 	}
@@ -50,24 +49,6 @@ func (w *World) admit(m *record.Match, offer *record.Offer, ticketIDs []string) 
 	w.appendTo(WaitsLog(m.Playlist), waits)
 	leaveOffer(m, offer, slices.Clone(ticketIDs))
 	return seats
-}
-
-// unratedBecause says why a match that has just started is no fair test of skill, if it is not.
-// Teams that are unequal by design are even when they lack the same number of players.
-func unratedBecause(m *record.Match) string {
-	var emptySeats []int
-	for i, heads := range headcounts(m, m.Seats, Occupied) {
-		if m.Sides[i].Bots > 0 {
-			return "STARTED_WITH_BOTS"
-		}
-		if heads > 0 {
-			emptySeats = append(emptySeats, int(m.Sides[i].Size)-heads)
-		}
-	}
-	if len(slices.Compact(emptySeats)) > 1 {
-		return "STARTED_UNEVEN"
-	}
-	return ""
 }
 
 // CopiesAssigned records that Open Match has been told of some assignments.

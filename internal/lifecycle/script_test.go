@@ -299,20 +299,45 @@ func (s *script) propose(c command) {
 	s.claimAll()
 }
 
+// result takes sides such as A+B, best first. A! is marked as a leaver, and A@0.5 played half. It takes moved=yes.
 func (s *script) result(c command) {
 	m := s.match(s.matchID(c))
-	result := &lineupv1.RateResultRequest{Playlist: m.Playlist, MatchId: m.Id}
-	for _, id := range c.words {
-		result.Sides = append(result.Sides, &lineupv1.ResultSide{Players: []*lineupv1.ResultPlayer{{Id: id}}})
+	result := &lineupv1.RateResultRequest{Playlist: m.Playlist, MatchId: m.Id, PlayersMoved: c.options["moved"] != ""}
+	for i, word := range c.words {
+		side := &lineupv1.ResultSide{Place: int32(i + 1)}
+		for text := range strings.SplitSeq(word, "+") {
+			player := &lineupv1.ResultPlayer{Id: text[:1], Leaver: strings.Contains(text, "!")}
+			if _, share, given := strings.Cut(text, "@"); given {
+				parsed, _ := strconv.ParseFloat(share, 64)
+				player.Participation = &parsed
+			}
+			side.Players = append(side.Players, player)
+		}
+		result.Sides = append(result.Sides, side)
 	}
-	s.try(func(w *lifecycle.World) error {
-		_, err := lifecycle.CheckResult(m, result)
-		w.Rated(&lineupv1.RateResultResponse{Playlist: m.Playlist, MatchId: m.Id})
-		return err
+	var err error
+	if result.Facts, err = lifecycle.CheckResult(m, result); err != nil {
+		s.say("refused: %s: %s", refusal.From(err).Reason, strings.ReplaceAll(refusal.From(err).Message, m.Id, "m"))
+		return
+	}
+	s.apply(func(w *lifecycle.World) {
+		w.Rated(result, &lineupv1.RateResultResponse{Playlist: m.Playlist, MatchId: m.Id, Rated: result.Facts.UnratedReason == ""})
 	})
-	if facts, err := lifecycle.CheckResult(m, result); err == nil && (facts.UnratedReason != "" || len(facts.Leavers) > 0) {
-		s.say("facts: unrated=%q leavers=%v", facts.UnratedReason, facts.Leavers)
+	s.say("%s", describeFacts(result.Facts))
+}
+
+func describeFacts(facts *lineupv1.MatchFacts) string {
+	words := []string{cmp.Or(facts.UnratedReason, "rated")}
+	for _, id := range facts.Leavers {
+		words = append(words, id+" left")
 	}
+	for _, absentee := range facts.Absentees {
+		words = append(words, fmt.Sprintf("%s is absent from %s side", absentee.PlayerId, cmp.Or(absentee.TeammateId, "nobody")+"'s"))
+	}
+	for _, id := range sortedKeys(facts.Spared) {
+		words = append(words, fmt.Sprintf("%s is spared %.0f%%", id, 100*facts.Spared[id]))
+	}
+	return strings.Join(words, ", ")
 }
 
 // show prints who searches since when, and who has a cooldown.

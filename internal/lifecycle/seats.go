@@ -59,6 +59,9 @@ func Vacated(seat *record.Seat) bool {
 	return seat.State == lineupv1.Seat_LEFT || seat.State == lineupv1.Seat_NO_SHOW
 }
 
+// gone reports whether a seat's player is known not to be at the server, for now or for good.
+func gone(seat *record.Seat) bool { return Vacated(seat) || seat.State == lineupv1.Seat_DROPPED }
+
 // Joining reports whether a seat is held for a joiner who has not been sent yet. The server is not told of those.
 func Joining(seat *record.Seat) bool { return seat.Backfilled && !Occupied(seat) && !Vacated(seat) }
 

@@ -96,7 +96,7 @@ func dueAt(value proto.Message) int64 {
 	case *record.Match:
 		return matchDueAt(r)
 	case *record.Player:
-		due := r.ForgivenAt
+		due := earliest(r.ForgivenAt, r.RatingSettlesAt)
 		for _, opponent := range r.Opponents {
 			due = earliest(due, opponent.ForgetAt)
 		}

@@ -8,8 +8,9 @@ import (
 	"math/rand/v2"
 )
 
-// Format is the version of what Lineup keeps in a store. A store of a newer format is refused.
-const Format = 1
+// Format is the version of what Lineup keeps in a store. A store of a newer format is refused. One of an older format
+// is marked with this one as it is opened, which keeps older releases out, and its records are migrated as they are read.
+const Format = 2
 
 // MaxName is the most bytes in the name of a partition, key, index, member, log or topic.
 const MaxName = 8192

@@ -17,7 +17,11 @@ import (
 	"github.com/lineup-mm/lineup/ratingsvc"
 )
 
-var config = &playlist.Config{Playlists: []*playlist.Playlist{playlist.New("ranked"), playlist.New("other")}}
+var config = func() *playlist.Config {
+	ranked := playlist.New("ranked")
+	ranked.Rating.Scores = true
+	return &playlist.Config{Playlists: []*playlist.Playlist{ranked, playlist.New("other")}}
+}()
 
 func newService(s store.Store, clock clockwork.Clock) *ratingsvc.Service {
 	return ratingsvc.New(ratingsvc.Options{Store: s, Config: func() *playlist.Config { return config }, Clock: clock, Log: coretest.Quiet()})

@@ -39,6 +39,9 @@ func played(t *testing.T, clock *clockwork.FakeClock) store.Store {
 		clock.Advance(time.Hour)
 		req := fiveASide(n, 14)
 		req.Sides[0].Players[0].Participation, req.Sides[1].Players[0].Leaver = new(float64(n%3)/2), n%5 == 0
+		for i := range 10 {
+			req.Sides[i%2].Players[i/2].Score = new(float64((n + i*i) % 7))
+		}
 		must(service.RateResult(ctx, req))
 		if n == 20 {
 			must(service.StartSeason(ctx, &lineupv1.StartSeasonRequest{Playlist: "ranked", Season: 2}))
@@ -109,7 +112,8 @@ func TestABadExportIsRefusedBeforeAnyWrite(t *testing.T) {
 		{once(lines[4], ""), "the trailer counts"},
 		{once(lines[4], lines[4]+lines[4]), "comes twice"},
 		{file + file, "more after the trailer"},
-		{once(`format":1`, `format":2`), "format 2"},
+		{once(`format":2`, `format":3`), "format 3"},
+		{once(`"covariance":-`, `"covariance":-99`), "do not fit its deviation"},
 		{once(`"rating":1500`, `"rating":"NaN"`), "rating is NaN"},
 		{once(`"season":2,"skill"`, `"season":3,"skill"`), "season is 3"},
 		{once(`"match_id":"`+matchID(39), `"match_id":"lost`), `names match "lost"`},

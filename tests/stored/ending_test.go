@@ -39,6 +39,12 @@ func (s *story) dieWithWorkInHand(stop func()) {
 		w.RemovedPlaylists(&playlist.Config{Playlists: []*playlist.Playlist{playlist.New("removed")}})
 		w.RemovedPlaylists(s.config)
 		w.HeardHost(w.Host("127.0.0.1:7777"), time.Minute)
+		// Eve's ticket has taken one change of rating in, and waits for another.
+		eve := w.Player("eve").TicketId
+		w.RatingsChanged("eve")
+		w.TakeRatings(eve, 1, nil)
+		w.RatingsChanged("eve")
+		w.Match(aborted).UnratedBecause = "TOO_MANY_PLAYERS"
 		w.Unbook("a-key-that-took-nothing")
 		w.Lead("a director that died")
 	})

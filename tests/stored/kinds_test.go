@@ -29,16 +29,18 @@ var kinds = map[string]proto.Message{
 	"matchmaking r catalog": &record.Catalog{},
 
 	"matchmaking i due": nil, "matchmaking i copies": nil, "matchmaking i adverts": nil, "matchmaking i waiting/": nil,
+	"matchmaking i stale": nil,
 
 	"matchmaking l feed": &lineupv1.FeedEvent{}, "matchmaking l waits/": &record.Waits{}, "matchmaking l trend/": &record.Sample{},
 
 	"ratings/ r seasons": &rating.Seasons{}, "ratings/ r upkeep": &rating.Upkeep{},
 	"ratings/ r p/": &rating.Player{}, "ratings/ r h/": &rating.History{}, "ratings/ r r/": &rating.Receipt{},
-	"ratings/ i board/": nil, "ratings i playlists": nil,
+	"ratings/ r s/": &rating.Spreads{}, "ratings/ i board/": nil, "ratings i playlists": nil,
 }
 
-// unsaved matches the messages of an export file, which no store holds, and the marks of a leaderboard's sweep that is under way.
-var unsaved = regexp.MustCompile(`^ratings\.record\.((Line|Header|Trailer|Exported\w+)\.|Upkeep\.(leased_until|rebuilding)$)`)
+// unsaved matches the messages of an export file, which no store holds, the marks of a leaderboard's sweep that is under
+// way, and what only the migration of format 1 writes.
+var unsaved = regexp.MustCompile(`^ratings\.record\.((Line|Header|Trailer|Exported\w+)\.|Upkeep\.(leased_until|rebuilding)$|Standing\.widen_to$)`)
 
 // everyKind adds to the kinds each field of the stored protos and of what a player brings, so a new one is missed at once.
 func everyKind() (all []string) {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -35,9 +36,10 @@ const (
 // fixture is the name of a folder in testdata.
 type fixture string
 
+// fixtures returns those that hold the story.
 func fixtures() (all []fixture) {
 	for _, entry := range must(os.ReadDir("testdata")) {
-		if entry.IsDir() {
+		if strings.HasPrefix(entry.Name(), "format-") {
 			all = append(all, fixture(entry.Name()))
 		}
 	}
@@ -140,7 +142,7 @@ func (s *site) carryOn() {
 	history := &lineupv1.GetHistoryRequest{Playlist: "duel", PlayerId: "ada"}
 	rating := &lineupv1.GetRatingRequest{Playlist: "duel", PlayerId: "ada"}
 	before := rig.Call(t, s.GetRating, rating)
-	rig.Call(t, s.RateResult, duelResult(rig.Call(t, s.GetHistory, history).Entries[0].MatchId, "ada", "cy"))
+	rig.Call(t, s.RateResult, duelResult(rig.Call(t, s.GetHistory, history).Entries[1].MatchId, "ada", "bob"))
 	rig.Call(t, s.RateResult, duelResult("a-new-match", "ada", "bob"))
 	after := rig.Call(t, s.GetRating, rating)
 	same(t, "Ada's games, after a repeated result and a new one", after.Games, before.Games+1)

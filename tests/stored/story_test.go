@@ -16,7 +16,7 @@ import (
 // The story is how a new fixture is made. Add to it freely, but keep the cast that carryOn relies on.
 
 const storyConfig = `playlists:
-  - {id: duel, teams: {count: 2, size: 1}, skill: {start: 1000}, no_rematch: 1h, maps: [harbour], rating: {placement_games: 1}}
+  - {id: duel, teams: {count: 2, size: 1}, skill: {start: 1000}, no_rematch: 1h, maps: [harbour], rating: {placement_games: 1, scores: true}}
   - {id: squad, teams: {count: 2, size: 2}, roles: {tank: 1, healer: 1}, accept: {timeout: 0s}, backfill: auto}
   - id: arena
     accept: {timeout: 0s}
@@ -68,6 +68,7 @@ func (s *site) tell(data store.Store) []call {
 	st.readyChecks()
 	st.squads()
 	st.ruleSet()
+	st.displace()
 	st.bots()
 	st.dieWithWorkInHand(stop)
 	return st.reads()
@@ -127,11 +128,20 @@ func (s *story) seasons() {
 	second := s.play("duel", player("ada"), player("cy"))
 	s.clock.Advance(time.Minute)
 	rig.Call(s.t, s.CancelTicket, &lineupv1.CancelTicketRequest{Id: s.enter("closed", player("cy"))})
-	rig.Call(s.t, s.RateResult, duelResult(second, "ada", "cy"))
+	walkover := duelResult(second, "ada", "cy")
+	walkover.Sides[1].Players[0].Leaver = true
+	rig.Call(s.t, s.RateResult, walkover)
 
 	elsewhere := duelResult("a-match-made-elsewhere", "bob", "cy")
 	elsewhere.Sides[0].Players[0].Participation = new(0.5)
 	rig.Call(s.t, s.RateResult, elsewhere)
+	// Ina is expected to lose, so her shown rating is held.
+	rig.Call(s.t, s.SetRating, &lineupv1.SetRatingRequest{Playlist: "duel", PlayerId: "gil", Rating: new(2400.0), Deviation: new(50.0)})
+	scored := rig.Result("duel", "a-match-with-scores", []string{"gil", "hob"}, []string{"ina", "jed"})
+	for i, score := range []float64{9, 7, 4, 1} {
+		scored.Sides[i/2].Players[i%2].Score = &score
+	}
+	rig.Call(s.t, s.RateResult, scored)
 	for _, id := range []string{"duel", "arena"} {
 		check(s.t, ratings.Open(s.data, id, s.config.Playlist(id).Rating).Upkeep(s.t.Context(), s.clock))
 	}
@@ -157,7 +167,7 @@ func (s *story) squads() {
 	s.parties, s.tickets = append(s.parties, party), append(s.tickets, together)
 	match := s.gather("squad", lineupv1.Ticket_ASSIGNED, player("kim", "tank"), player("lee", "healer"))
 	s.join(match, "hal", "ivy", "kim", "lee")
-	rig.Call(s.t, s.LeaveMatch, &lineupv1.LeaveMatchRequest{Id: match, PlayerId: "lee", Final: true})
+	s.step(func(w *lifecycle.World) { _, _ = w.Quit(match, "lee") })
 }
 
 // fighter has an attribute of each type, for the playlist arena.
@@ -174,6 +184,13 @@ func (s *story) ruleSet() {
 	match := s.gather("arena", lineupv1.Ticket_ASSIGNED, fighter("quin", "ctf", 3, "tank"), fighter("rex", "ctf", 4, "healer", "tank"))
 	rig.Call(s.t, s.StartBackfill, &lineupv1.StartBackfillRequest{Id: match, Seats: map[string]uint32{"side_1": 1}})
 	s.enter("arena", fighter("uma", "siege", 10, "healer"))
+}
+
+// displace has a friend queue Kit while she plays.
+func (s *story) displace() {
+	s.gather("arena", lineupv1.Ticket_ASSIGNED, fighter("kit", "tag", 1), fighter("lou", "tag", 1))
+	together := &lineupv1.CreateTicketRequest{Playlists: []string{"squad"}, Players: []*lineupv1.Player{player("kit"), player("mo")}}
+	rig.Call(s.t, s.CancelTicket, &lineupv1.CancelTicketRequest{Id: rig.Call(s.t, s.CreateTicket, together).Id})
 }
 
 // bots has Sam finish a match with bots. In Tom's, Una has taken a bot's seat, Tom has dropped and Vic is asked to join.

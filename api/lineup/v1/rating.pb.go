@@ -29,7 +29,7 @@ type Rating struct {
 	Rating     float64                `protobuf:"fixed64,2,opt,name=rating,proto3" json:"rating,omitempty"`
 	Deviation  float64                `protobuf:"fixed64,3,opt,name=deviation,proto3" json:"deviation,omitempty"`
 	Volatility float64                `protobuf:"fixed64,4,opt,name=volatility,proto3" json:"volatility,omitempty"`
-	// The rating less two deviations: the figure to show players.
+	// The figure to show players: the rating less two deviations, except that no win lowers it and no loss raises it.
 	Shown float64 `protobuf:"fixed64,5,opt,name=shown,proto3" json:"shown,omitempty"`
 	// Rated games in this season.
 	Games int32 `protobuf:"varint,6,opt,name=games,proto3" json:"games,omitempty"`
@@ -288,7 +288,8 @@ func (x *GetRatingRequest) GetPlayerId() string {
 }
 
 // Two results are the same when they put the same players together, in the same places, with the same
-// participation and leaver marks. The order of sides and players does not matter, and neither do the facts.
+// participation and leaver marks, and with the same scores if those were learned from. The order of sides and players
+// does not matter, and neither do the facts.
 type RateResultRequest struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
@@ -296,7 +297,11 @@ type RateResultRequest struct {
 	// At most 1,000 players in all. A result with one side is accepted, and not rated.
 	Sides []*ResultSide `protobuf:"bytes,3,rep,name=sides,proto3" json:"sides,omitempty"`
 	// Set by the frontend alone. It never passes on a caller's.
-	Facts         *MatchFacts `protobuf:"bytes,4,opt,name=facts,proto3" json:"facts,omitempty"`
+	Facts *MatchFacts `protobuf:"bytes,4,opt,name=facts,proto3" json:"facts,omitempty"`
+	// The game put players on other sides than Lineup did. Without this, such a result is refused with WRONG_PLAYERS.
+	PlayersMoved bool `protobuf:"varint,5,opt,name=players_moved,json=playersMoved,proto3" json:"players_moved,omitempty"`
+	// Any text up to 128 bytes. Give each way to play that scores differently its own, so that their scores are kept apart.
+	Mode          string `protobuf:"bytes,6,opt,name=mode,proto3" json:"mode,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -359,6 +364,20 @@ func (x *RateResultRequest) GetFacts() *MatchFacts {
 	return nil
 }
 
+func (x *RateResultRequest) GetPlayersMoved() bool {
+	if x != nil {
+		return x.PlayersMoved
+	}
+	return false
+}
+
+func (x *RateResultRequest) GetMode() string {
+	if x != nil {
+		return x.Mode
+	}
+	return ""
+}
+
 type ResultSide struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// 1 is best. Equal places are a draw.
@@ -418,7 +437,10 @@ type ResultPlayer struct {
 	// The share of the match that they played, from 0 to 1. Unset means 1.
 	Participation *float64 `protobuf:"fixed64,2,opt,name=participation,proto3,oneof" json:"participation,omitempty"`
 	// In a ranked playlist a leaver loses to every other side, at full weight.
-	Leaver        bool `protobuf:"varint,3,opt,name=leaver,proto3" json:"leaver,omitempty"`
+	Leaver bool `protobuf:"varint,3,opt,name=leaver,proto3" json:"leaver,omitempty"`
+	// The game's own measure of how they played, in any unit, where higher is better. Its size is at most 1e15.
+	// It is read only in a playlist with `rating.scores`.
+	Score         *float64 `protobuf:"fixed64,4,opt,name=score,proto3,oneof" json:"score,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -474,6 +496,13 @@ func (x *ResultPlayer) GetLeaver() bool {
 	return false
 }
 
+func (x *ResultPlayer) GetScore() float64 {
+	if x != nil && x.Score != nil {
+		return *x.Score
+	}
+	return 0
+}
+
 // MatchFacts is what the frontend knows of a match beyond its reported result.
 type MatchFacts struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -482,7 +511,13 @@ type MatchFacts struct {
 	// Players to treat as leavers, as well as those whom the result marks. Ids that it does not name are ignored.
 	Leavers []string `protobuf:"bytes,2,rep,name=leavers,proto3" json:"leavers,omitempty"`
 	// Answer only if the match already has a result. Otherwise it is NOT_FOUND, with the reason UNKNOWN_RESULT.
-	RepeatOnly    bool `protobuf:"varint,3,opt,name=repeat_only,json=repeatOnly,proto3" json:"repeat_only,omitempty"`
+	RepeatOnly bool `protobuf:"varint,3,opt,name=repeat_only,json=repeatOnly,proto3" json:"repeat_only,omitempty"`
+	// Players whom the result leaves out because they never came or had gone. They are leavers who took no part.
+	Absentees []*Absentee `protobuf:"bytes,4,rep,name=absentees,proto3" json:"absentees,omitempty"`
+	// For each player whom a leaver left short-handed, the share of a loss that does not count, from 0 to 1.
+	Spared map[string]float64 `protobuf:"bytes,5,rep,name=spared,proto3" json:"spared,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	// Whether the playlist was ranked when Lineup made the match. Unset for any other match.
+	Ranked        *bool `protobuf:"varint,6,opt,name=ranked,proto3,oneof" json:"ranked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -538,6 +573,80 @@ func (x *MatchFacts) GetRepeatOnly() bool {
 	return false
 }
 
+func (x *MatchFacts) GetAbsentees() []*Absentee {
+	if x != nil {
+		return x.Absentees
+	}
+	return nil
+}
+
+func (x *MatchFacts) GetSpared() map[string]float64 {
+	if x != nil {
+		return x.Spared
+	}
+	return nil
+}
+
+func (x *MatchFacts) GetRanked() bool {
+	if x != nil && x.Ranked != nil {
+		return *x.Ranked
+	}
+	return false
+}
+
+type Absentee struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// Somebody on their side: a player of the result, or an earlier absentee. With none, their side came last.
+	TeammateId    string `protobuf:"bytes,2,opt,name=teammate_id,json=teammateId,proto3" json:"teammate_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Absentee) Reset() {
+	*x = Absentee{}
+	mi := &file_lineup_v1_rating_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Absentee) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Absentee) ProtoMessage() {}
+
+func (x *Absentee) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_rating_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Absentee.ProtoReflect.Descriptor instead.
+func (*Absentee) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Absentee) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *Absentee) GetTeammateId() string {
+	if x != nil {
+		return x.TeammateId
+	}
+	return ""
+}
+
 type RateResultResponse struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
@@ -545,7 +654,7 @@ type RateResultResponse struct {
 	Rated    bool                   `protobuf:"varint,3,opt,name=rated,proto3" json:"rated,omitempty"`
 	// Why the result was not rated: ONE_SIDE, RATINGS_FROM_ANOTHER_PLAYLIST, or the facts' unrated_reason.
 	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
-	// Everybody in a rated result, ordered by id.
+	// Everybody in a rated result, ordered by id. So are its absentees, until Lineup forgets the match.
 	Players []*RatingChange `protobuf:"bytes,5,rep,name=players,proto3" json:"players,omitempty"`
 	// When the result was first recorded.
 	RatedAt       *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=rated_at,json=ratedAt,proto3" json:"rated_at,omitempty"`
@@ -556,7 +665,7 @@ type RateResultResponse struct {
 
 func (x *RateResultResponse) Reset() {
 	*x = RateResultResponse{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[8]
+	mi := &file_lineup_v1_rating_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -568,7 +677,7 @@ func (x *RateResultResponse) String() string {
 func (*RateResultResponse) ProtoMessage() {}
 
 func (x *RateResultResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[8]
+	mi := &file_lineup_v1_rating_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -581,7 +690,7 @@ func (x *RateResultResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RateResultResponse.ProtoReflect.Descriptor instead.
 func (*RateResultResponse) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{8}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RateResultResponse) GetPlaylist() string {
@@ -647,7 +756,7 @@ type RatingChange struct {
 
 func (x *RatingChange) Reset() {
 	*x = RatingChange{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[9]
+	mi := &file_lineup_v1_rating_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -659,7 +768,7 @@ func (x *RatingChange) String() string {
 func (*RatingChange) ProtoMessage() {}
 
 func (x *RatingChange) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[9]
+	mi := &file_lineup_v1_rating_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -672,7 +781,7 @@ func (x *RatingChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RatingChange.ProtoReflect.Descriptor instead.
 func (*RatingChange) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{9}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *RatingChange) GetPlayerId() string {
@@ -716,7 +825,7 @@ type RatingValues struct {
 
 func (x *RatingValues) Reset() {
 	*x = RatingValues{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[10]
+	mi := &file_lineup_v1_rating_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -728,7 +837,7 @@ func (x *RatingValues) String() string {
 func (*RatingValues) ProtoMessage() {}
 
 func (x *RatingValues) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[10]
+	mi := &file_lineup_v1_rating_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -741,7 +850,7 @@ func (x *RatingValues) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RatingValues.ProtoReflect.Descriptor instead.
 func (*RatingValues) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{10}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *RatingValues) GetRating() float64 {
@@ -787,7 +896,7 @@ type GetLeaderboardRequest struct {
 
 func (x *GetLeaderboardRequest) Reset() {
 	*x = GetLeaderboardRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[11]
+	mi := &file_lineup_v1_rating_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -799,7 +908,7 @@ func (x *GetLeaderboardRequest) String() string {
 func (*GetLeaderboardRequest) ProtoMessage() {}
 
 func (x *GetLeaderboardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[11]
+	mi := &file_lineup_v1_rating_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -812,7 +921,7 @@ func (x *GetLeaderboardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetLeaderboardRequest.ProtoReflect.Descriptor instead.
 func (*GetLeaderboardRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{11}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetLeaderboardRequest) GetPlaylist() string {
@@ -862,7 +971,7 @@ type Leaderboard struct {
 
 func (x *Leaderboard) Reset() {
 	*x = Leaderboard{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[12]
+	mi := &file_lineup_v1_rating_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -874,7 +983,7 @@ func (x *Leaderboard) String() string {
 func (*Leaderboard) ProtoMessage() {}
 
 func (x *Leaderboard) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[12]
+	mi := &file_lineup_v1_rating_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -887,7 +996,7 @@ func (x *Leaderboard) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Leaderboard.ProtoReflect.Descriptor instead.
 func (*Leaderboard) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{12}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Leaderboard) GetEntries() []*LeaderboardEntry {
@@ -954,7 +1063,7 @@ type LeaderboardEntry struct {
 
 func (x *LeaderboardEntry) Reset() {
 	*x = LeaderboardEntry{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[13]
+	mi := &file_lineup_v1_rating_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -966,7 +1075,7 @@ func (x *LeaderboardEntry) String() string {
 func (*LeaderboardEntry) ProtoMessage() {}
 
 func (x *LeaderboardEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[13]
+	mi := &file_lineup_v1_rating_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -979,7 +1088,7 @@ func (x *LeaderboardEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaderboardEntry.ProtoReflect.Descriptor instead.
 func (*LeaderboardEntry) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{13}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *LeaderboardEntry) GetRank() int32 {
@@ -1038,7 +1147,7 @@ type GetRankRequest struct {
 
 func (x *GetRankRequest) Reset() {
 	*x = GetRankRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[14]
+	mi := &file_lineup_v1_rating_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1050,7 +1159,7 @@ func (x *GetRankRequest) String() string {
 func (*GetRankRequest) ProtoMessage() {}
 
 func (x *GetRankRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[14]
+	mi := &file_lineup_v1_rating_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1063,7 +1172,7 @@ func (x *GetRankRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRankRequest.ProtoReflect.Descriptor instead.
 func (*GetRankRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{14}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *GetRankRequest) GetPlaylist() string {
@@ -1109,7 +1218,7 @@ type Rank struct {
 
 func (x *Rank) Reset() {
 	*x = Rank{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[15]
+	mi := &file_lineup_v1_rating_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1121,7 +1230,7 @@ func (x *Rank) String() string {
 func (*Rank) ProtoMessage() {}
 
 func (x *Rank) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[15]
+	mi := &file_lineup_v1_rating_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1134,7 +1243,7 @@ func (x *Rank) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rank.ProtoReflect.Descriptor instead.
 func (*Rank) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{15}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Rank) GetPlayerId() string {
@@ -1184,7 +1293,7 @@ type GetHistoryRequest struct {
 
 func (x *GetHistoryRequest) Reset() {
 	*x = GetHistoryRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[16]
+	mi := &file_lineup_v1_rating_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1196,7 +1305,7 @@ func (x *GetHistoryRequest) String() string {
 func (*GetHistoryRequest) ProtoMessage() {}
 
 func (x *GetHistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[16]
+	mi := &file_lineup_v1_rating_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1209,7 +1318,7 @@ func (x *GetHistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetHistoryRequest.ProtoReflect.Descriptor instead.
 func (*GetHistoryRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{16}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GetHistoryRequest) GetPlaylist() string {
@@ -1243,7 +1352,7 @@ type History struct {
 
 func (x *History) Reset() {
 	*x = History{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[17]
+	mi := &file_lineup_v1_rating_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1255,7 +1364,7 @@ func (x *History) String() string {
 func (*History) ProtoMessage() {}
 
 func (x *History) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[17]
+	mi := &file_lineup_v1_rating_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1268,7 +1377,7 @@ func (x *History) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use History.ProtoReflect.Descriptor instead.
 func (*History) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{17}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *History) GetEntries() []*HistoryEntry {
@@ -1298,7 +1407,7 @@ type HistoryEntry struct {
 
 func (x *HistoryEntry) Reset() {
 	*x = HistoryEntry{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[18]
+	mi := &file_lineup_v1_rating_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1310,7 +1419,7 @@ func (x *HistoryEntry) String() string {
 func (*HistoryEntry) ProtoMessage() {}
 
 func (x *HistoryEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[18]
+	mi := &file_lineup_v1_rating_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1323,7 +1432,7 @@ func (x *HistoryEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HistoryEntry.ProtoReflect.Descriptor instead.
 func (*HistoryEntry) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{18}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *HistoryEntry) GetMatchId() string {
@@ -1407,7 +1516,7 @@ type PredictMatchRequest struct {
 
 func (x *PredictMatchRequest) Reset() {
 	*x = PredictMatchRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[19]
+	mi := &file_lineup_v1_rating_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1419,7 +1528,7 @@ func (x *PredictMatchRequest) String() string {
 func (*PredictMatchRequest) ProtoMessage() {}
 
 func (x *PredictMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[19]
+	mi := &file_lineup_v1_rating_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1432,7 +1541,7 @@ func (x *PredictMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictMatchRequest.ProtoReflect.Descriptor instead.
 func (*PredictMatchRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{19}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *PredictMatchRequest) GetPlaylist() string {
@@ -1458,7 +1567,7 @@ type ProposedSide struct {
 
 func (x *ProposedSide) Reset() {
 	*x = ProposedSide{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[20]
+	mi := &file_lineup_v1_rating_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1470,7 +1579,7 @@ func (x *ProposedSide) String() string {
 func (*ProposedSide) ProtoMessage() {}
 
 func (x *ProposedSide) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[20]
+	mi := &file_lineup_v1_rating_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1483,7 +1592,7 @@ func (x *ProposedSide) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ProposedSide.ProtoReflect.Descriptor instead.
 func (*ProposedSide) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{20}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ProposedSide) GetPlayerIds() []string {
@@ -1505,7 +1614,7 @@ type Prediction struct {
 
 func (x *Prediction) Reset() {
 	*x = Prediction{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[21]
+	mi := &file_lineup_v1_rating_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1517,7 +1626,7 @@ func (x *Prediction) String() string {
 func (*Prediction) ProtoMessage() {}
 
 func (x *Prediction) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[21]
+	mi := &file_lineup_v1_rating_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1530,7 +1639,7 @@ func (x *Prediction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Prediction.ProtoReflect.Descriptor instead.
 func (*Prediction) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{21}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Prediction) GetSides() []*PredictedSide {
@@ -1561,7 +1670,7 @@ type PredictedSide struct {
 
 func (x *PredictedSide) Reset() {
 	*x = PredictedSide{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[22]
+	mi := &file_lineup_v1_rating_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1573,7 +1682,7 @@ func (x *PredictedSide) String() string {
 func (*PredictedSide) ProtoMessage() {}
 
 func (x *PredictedSide) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[22]
+	mi := &file_lineup_v1_rating_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1586,7 +1695,7 @@ func (x *PredictedSide) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictedSide.ProtoReflect.Descriptor instead.
 func (*PredictedSide) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{22}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *PredictedSide) GetRating() float64 {
@@ -1633,7 +1742,7 @@ type StartSeasonRequest struct {
 
 func (x *StartSeasonRequest) Reset() {
 	*x = StartSeasonRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[23]
+	mi := &file_lineup_v1_rating_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1645,7 +1754,7 @@ func (x *StartSeasonRequest) String() string {
 func (*StartSeasonRequest) ProtoMessage() {}
 
 func (x *StartSeasonRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[23]
+	mi := &file_lineup_v1_rating_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1658,7 +1767,7 @@ func (x *StartSeasonRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartSeasonRequest.ProtoReflect.Descriptor instead.
 func (*StartSeasonRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{23}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *StartSeasonRequest) GetPlaylist() string {
@@ -1701,7 +1810,7 @@ type Season struct {
 
 func (x *Season) Reset() {
 	*x = Season{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[24]
+	mi := &file_lineup_v1_rating_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1713,7 +1822,7 @@ func (x *Season) String() string {
 func (*Season) ProtoMessage() {}
 
 func (x *Season) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[24]
+	mi := &file_lineup_v1_rating_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1726,7 +1835,7 @@ func (x *Season) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Season.ProtoReflect.Descriptor instead.
 func (*Season) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{24}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Season) GetSeason() int32 {
@@ -1776,7 +1885,7 @@ type SetRatingRequest struct {
 
 func (x *SetRatingRequest) Reset() {
 	*x = SetRatingRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[25]
+	mi := &file_lineup_v1_rating_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1788,7 +1897,7 @@ func (x *SetRatingRequest) String() string {
 func (*SetRatingRequest) ProtoMessage() {}
 
 func (x *SetRatingRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[25]
+	mi := &file_lineup_v1_rating_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1801,7 +1910,7 @@ func (x *SetRatingRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetRatingRequest.ProtoReflect.Descriptor instead.
 func (*SetRatingRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{25}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *SetRatingRequest) GetPlaylist() string {
@@ -1855,7 +1964,7 @@ type ErasePlayerRequest struct {
 
 func (x *ErasePlayerRequest) Reset() {
 	*x = ErasePlayerRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[26]
+	mi := &file_lineup_v1_rating_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1867,7 +1976,7 @@ func (x *ErasePlayerRequest) String() string {
 func (*ErasePlayerRequest) ProtoMessage() {}
 
 func (x *ErasePlayerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[26]
+	mi := &file_lineup_v1_rating_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1880,7 +1989,7 @@ func (x *ErasePlayerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePlayerRequest.ProtoReflect.Descriptor instead.
 func (*ErasePlayerRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{26}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ErasePlayerRequest) GetPlayerId() string {
@@ -1900,7 +2009,7 @@ type ErasePlayerResponse struct {
 
 func (x *ErasePlayerResponse) Reset() {
 	*x = ErasePlayerResponse{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[27]
+	mi := &file_lineup_v1_rating_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1912,7 +2021,7 @@ func (x *ErasePlayerResponse) String() string {
 func (*ErasePlayerResponse) ProtoMessage() {}
 
 func (x *ErasePlayerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[27]
+	mi := &file_lineup_v1_rating_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1925,7 +2034,7 @@ func (x *ErasePlayerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePlayerResponse.ProtoReflect.Descriptor instead.
 func (*ErasePlayerResponse) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{27}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ErasePlayerResponse) GetPlaylists() []string {
@@ -1960,27 +2069,42 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\aratings\x18\x01 \x03(\v2\x11.lineup.v1.RatingR\aratings\"K\n" +
 	"\x10GetRatingRequest\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x1b\n" +
-	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\"\xa4\x01\n" +
+	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\"\xdd\x01\n" +
 	"\x11RateResultRequest\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12+\n" +
 	"\x05sides\x18\x03 \x03(\v2\x15.lineup.v1.ResultSideR\x05sides\x12+\n" +
-	"\x05facts\x18\x04 \x01(\v2\x15.lineup.v1.MatchFactsR\x05facts\"U\n" +
+	"\x05facts\x18\x04 \x01(\v2\x15.lineup.v1.MatchFactsR\x05facts\x12#\n" +
+	"\rplayers_moved\x18\x05 \x01(\bR\fplayersMoved\x12\x12\n" +
+	"\x04mode\x18\x06 \x01(\tR\x04mode\"U\n" +
 	"\n" +
 	"ResultSide\x12\x14\n" +
 	"\x05place\x18\x01 \x01(\x05R\x05place\x121\n" +
-	"\aplayers\x18\x02 \x03(\v2\x17.lineup.v1.ResultPlayerR\aplayers\"s\n" +
+	"\aplayers\x18\x02 \x03(\v2\x17.lineup.v1.ResultPlayerR\aplayers\"\x98\x01\n" +
 	"\fResultPlayer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12)\n" +
 	"\rparticipation\x18\x02 \x01(\x01H\x00R\rparticipation\x88\x01\x01\x12\x16\n" +
-	"\x06leaver\x18\x03 \x01(\bR\x06leaverB\x10\n" +
-	"\x0e_participation\"n\n" +
+	"\x06leaver\x18\x03 \x01(\bR\x06leaver\x12\x19\n" +
+	"\x05score\x18\x04 \x01(\x01H\x01R\x05score\x88\x01\x01B\x10\n" +
+	"\x0e_participationB\b\n" +
+	"\x06_score\"\xbf\x02\n" +
 	"\n" +
 	"MatchFacts\x12%\n" +
 	"\x0eunrated_reason\x18\x01 \x01(\tR\runratedReason\x12\x18\n" +
 	"\aleavers\x18\x02 \x03(\tR\aleavers\x12\x1f\n" +
 	"\vrepeat_only\x18\x03 \x01(\bR\n" +
-	"repeatOnly\"\xfb\x01\n" +
+	"repeatOnly\x121\n" +
+	"\tabsentees\x18\x04 \x03(\v2\x13.lineup.v1.AbsenteeR\tabsentees\x129\n" +
+	"\x06spared\x18\x05 \x03(\v2!.lineup.v1.MatchFacts.SparedEntryR\x06spared\x12\x1b\n" +
+	"\x06ranked\x18\x06 \x01(\bH\x00R\x06ranked\x88\x01\x01\x1a9\n" +
+	"\vSparedEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\t\n" +
+	"\a_ranked\"H\n" +
+	"\bAbsentee\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1f\n" +
+	"\vteammate_id\x18\x02 \x01(\tR\n" +
+	"teammateId\"\xfb\x01\n" +
 	"\x12RateResultResponse\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x14\n" +
@@ -2126,7 +2250,7 @@ func file_lineup_v1_rating_proto_rawDescGZIP() []byte {
 	return file_lineup_v1_rating_proto_rawDescData
 }
 
-var file_lineup_v1_rating_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_lineup_v1_rating_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_lineup_v1_rating_proto_goTypes = []any{
 	(*Rating)(nil),                // 0: lineup.v1.Rating
 	(*GetRatingsRequest)(nil),     // 1: lineup.v1.GetRatingsRequest
@@ -2136,73 +2260,77 @@ var file_lineup_v1_rating_proto_goTypes = []any{
 	(*ResultSide)(nil),            // 5: lineup.v1.ResultSide
 	(*ResultPlayer)(nil),          // 6: lineup.v1.ResultPlayer
 	(*MatchFacts)(nil),            // 7: lineup.v1.MatchFacts
-	(*RateResultResponse)(nil),    // 8: lineup.v1.RateResultResponse
-	(*RatingChange)(nil),          // 9: lineup.v1.RatingChange
-	(*RatingValues)(nil),          // 10: lineup.v1.RatingValues
-	(*GetLeaderboardRequest)(nil), // 11: lineup.v1.GetLeaderboardRequest
-	(*Leaderboard)(nil),           // 12: lineup.v1.Leaderboard
-	(*LeaderboardEntry)(nil),      // 13: lineup.v1.LeaderboardEntry
-	(*GetRankRequest)(nil),        // 14: lineup.v1.GetRankRequest
-	(*Rank)(nil),                  // 15: lineup.v1.Rank
-	(*GetHistoryRequest)(nil),     // 16: lineup.v1.GetHistoryRequest
-	(*History)(nil),               // 17: lineup.v1.History
-	(*HistoryEntry)(nil),          // 18: lineup.v1.HistoryEntry
-	(*PredictMatchRequest)(nil),   // 19: lineup.v1.PredictMatchRequest
-	(*ProposedSide)(nil),          // 20: lineup.v1.ProposedSide
-	(*Prediction)(nil),            // 21: lineup.v1.Prediction
-	(*PredictedSide)(nil),         // 22: lineup.v1.PredictedSide
-	(*StartSeasonRequest)(nil),    // 23: lineup.v1.StartSeasonRequest
-	(*Season)(nil),                // 24: lineup.v1.Season
-	(*SetRatingRequest)(nil),      // 25: lineup.v1.SetRatingRequest
-	(*ErasePlayerRequest)(nil),    // 26: lineup.v1.ErasePlayerRequest
-	(*ErasePlayerResponse)(nil),   // 27: lineup.v1.ErasePlayerResponse
-	(*timestamppb.Timestamp)(nil), // 28: google.protobuf.Timestamp
+	(*Absentee)(nil),              // 8: lineup.v1.Absentee
+	(*RateResultResponse)(nil),    // 9: lineup.v1.RateResultResponse
+	(*RatingChange)(nil),          // 10: lineup.v1.RatingChange
+	(*RatingValues)(nil),          // 11: lineup.v1.RatingValues
+	(*GetLeaderboardRequest)(nil), // 12: lineup.v1.GetLeaderboardRequest
+	(*Leaderboard)(nil),           // 13: lineup.v1.Leaderboard
+	(*LeaderboardEntry)(nil),      // 14: lineup.v1.LeaderboardEntry
+	(*GetRankRequest)(nil),        // 15: lineup.v1.GetRankRequest
+	(*Rank)(nil),                  // 16: lineup.v1.Rank
+	(*GetHistoryRequest)(nil),     // 17: lineup.v1.GetHistoryRequest
+	(*History)(nil),               // 18: lineup.v1.History
+	(*HistoryEntry)(nil),          // 19: lineup.v1.HistoryEntry
+	(*PredictMatchRequest)(nil),   // 20: lineup.v1.PredictMatchRequest
+	(*ProposedSide)(nil),          // 21: lineup.v1.ProposedSide
+	(*Prediction)(nil),            // 22: lineup.v1.Prediction
+	(*PredictedSide)(nil),         // 23: lineup.v1.PredictedSide
+	(*StartSeasonRequest)(nil),    // 24: lineup.v1.StartSeasonRequest
+	(*Season)(nil),                // 25: lineup.v1.Season
+	(*SetRatingRequest)(nil),      // 26: lineup.v1.SetRatingRequest
+	(*ErasePlayerRequest)(nil),    // 27: lineup.v1.ErasePlayerRequest
+	(*ErasePlayerResponse)(nil),   // 28: lineup.v1.ErasePlayerResponse
+	nil,                           // 29: lineup.v1.MatchFacts.SparedEntry
+	(*timestamppb.Timestamp)(nil), // 30: google.protobuf.Timestamp
 }
 var file_lineup_v1_rating_proto_depIdxs = []int32{
-	28, // 0: lineup.v1.Rating.last_played_at:type_name -> google.protobuf.Timestamp
+	30, // 0: lineup.v1.Rating.last_played_at:type_name -> google.protobuf.Timestamp
 	0,  // 1: lineup.v1.GetRatingsResponse.ratings:type_name -> lineup.v1.Rating
 	5,  // 2: lineup.v1.RateResultRequest.sides:type_name -> lineup.v1.ResultSide
 	7,  // 3: lineup.v1.RateResultRequest.facts:type_name -> lineup.v1.MatchFacts
 	6,  // 4: lineup.v1.ResultSide.players:type_name -> lineup.v1.ResultPlayer
-	9,  // 5: lineup.v1.RateResultResponse.players:type_name -> lineup.v1.RatingChange
-	28, // 6: lineup.v1.RateResultResponse.rated_at:type_name -> google.protobuf.Timestamp
-	10, // 7: lineup.v1.RatingChange.before:type_name -> lineup.v1.RatingValues
-	10, // 8: lineup.v1.RatingChange.after:type_name -> lineup.v1.RatingValues
-	13, // 9: lineup.v1.Leaderboard.entries:type_name -> lineup.v1.LeaderboardEntry
-	28, // 10: lineup.v1.Leaderboard.as_of:type_name -> google.protobuf.Timestamp
-	13, // 11: lineup.v1.Rank.entries:type_name -> lineup.v1.LeaderboardEntry
-	18, // 12: lineup.v1.History.entries:type_name -> lineup.v1.HistoryEntry
-	28, // 13: lineup.v1.HistoryEntry.played_at:type_name -> google.protobuf.Timestamp
-	10, // 14: lineup.v1.HistoryEntry.before:type_name -> lineup.v1.RatingValues
-	10, // 15: lineup.v1.HistoryEntry.after:type_name -> lineup.v1.RatingValues
-	20, // 16: lineup.v1.PredictMatchRequest.sides:type_name -> lineup.v1.ProposedSide
-	22, // 17: lineup.v1.Prediction.sides:type_name -> lineup.v1.PredictedSide
-	28, // 18: lineup.v1.Season.started_at:type_name -> google.protobuf.Timestamp
-	1,  // 19: lineup.v1.RatingService.GetRatings:input_type -> lineup.v1.GetRatingsRequest
-	3,  // 20: lineup.v1.RatingService.GetRating:input_type -> lineup.v1.GetRatingRequest
-	4,  // 21: lineup.v1.RatingService.RateResult:input_type -> lineup.v1.RateResultRequest
-	11, // 22: lineup.v1.RatingService.GetLeaderboard:input_type -> lineup.v1.GetLeaderboardRequest
-	14, // 23: lineup.v1.RatingService.GetRank:input_type -> lineup.v1.GetRankRequest
-	16, // 24: lineup.v1.RatingService.GetHistory:input_type -> lineup.v1.GetHistoryRequest
-	19, // 25: lineup.v1.RatingService.PredictMatch:input_type -> lineup.v1.PredictMatchRequest
-	23, // 26: lineup.v1.RatingService.StartSeason:input_type -> lineup.v1.StartSeasonRequest
-	25, // 27: lineup.v1.RatingService.SetRating:input_type -> lineup.v1.SetRatingRequest
-	26, // 28: lineup.v1.RatingService.ErasePlayer:input_type -> lineup.v1.ErasePlayerRequest
-	2,  // 29: lineup.v1.RatingService.GetRatings:output_type -> lineup.v1.GetRatingsResponse
-	0,  // 30: lineup.v1.RatingService.GetRating:output_type -> lineup.v1.Rating
-	8,  // 31: lineup.v1.RatingService.RateResult:output_type -> lineup.v1.RateResultResponse
-	12, // 32: lineup.v1.RatingService.GetLeaderboard:output_type -> lineup.v1.Leaderboard
-	15, // 33: lineup.v1.RatingService.GetRank:output_type -> lineup.v1.Rank
-	17, // 34: lineup.v1.RatingService.GetHistory:output_type -> lineup.v1.History
-	21, // 35: lineup.v1.RatingService.PredictMatch:output_type -> lineup.v1.Prediction
-	24, // 36: lineup.v1.RatingService.StartSeason:output_type -> lineup.v1.Season
-	0,  // 37: lineup.v1.RatingService.SetRating:output_type -> lineup.v1.Rating
-	27, // 38: lineup.v1.RatingService.ErasePlayer:output_type -> lineup.v1.ErasePlayerResponse
-	29, // [29:39] is the sub-list for method output_type
-	19, // [19:29] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	8,  // 5: lineup.v1.MatchFacts.absentees:type_name -> lineup.v1.Absentee
+	29, // 6: lineup.v1.MatchFacts.spared:type_name -> lineup.v1.MatchFacts.SparedEntry
+	10, // 7: lineup.v1.RateResultResponse.players:type_name -> lineup.v1.RatingChange
+	30, // 8: lineup.v1.RateResultResponse.rated_at:type_name -> google.protobuf.Timestamp
+	11, // 9: lineup.v1.RatingChange.before:type_name -> lineup.v1.RatingValues
+	11, // 10: lineup.v1.RatingChange.after:type_name -> lineup.v1.RatingValues
+	14, // 11: lineup.v1.Leaderboard.entries:type_name -> lineup.v1.LeaderboardEntry
+	30, // 12: lineup.v1.Leaderboard.as_of:type_name -> google.protobuf.Timestamp
+	14, // 13: lineup.v1.Rank.entries:type_name -> lineup.v1.LeaderboardEntry
+	19, // 14: lineup.v1.History.entries:type_name -> lineup.v1.HistoryEntry
+	30, // 15: lineup.v1.HistoryEntry.played_at:type_name -> google.protobuf.Timestamp
+	11, // 16: lineup.v1.HistoryEntry.before:type_name -> lineup.v1.RatingValues
+	11, // 17: lineup.v1.HistoryEntry.after:type_name -> lineup.v1.RatingValues
+	21, // 18: lineup.v1.PredictMatchRequest.sides:type_name -> lineup.v1.ProposedSide
+	23, // 19: lineup.v1.Prediction.sides:type_name -> lineup.v1.PredictedSide
+	30, // 20: lineup.v1.Season.started_at:type_name -> google.protobuf.Timestamp
+	1,  // 21: lineup.v1.RatingService.GetRatings:input_type -> lineup.v1.GetRatingsRequest
+	3,  // 22: lineup.v1.RatingService.GetRating:input_type -> lineup.v1.GetRatingRequest
+	4,  // 23: lineup.v1.RatingService.RateResult:input_type -> lineup.v1.RateResultRequest
+	12, // 24: lineup.v1.RatingService.GetLeaderboard:input_type -> lineup.v1.GetLeaderboardRequest
+	15, // 25: lineup.v1.RatingService.GetRank:input_type -> lineup.v1.GetRankRequest
+	17, // 26: lineup.v1.RatingService.GetHistory:input_type -> lineup.v1.GetHistoryRequest
+	20, // 27: lineup.v1.RatingService.PredictMatch:input_type -> lineup.v1.PredictMatchRequest
+	24, // 28: lineup.v1.RatingService.StartSeason:input_type -> lineup.v1.StartSeasonRequest
+	26, // 29: lineup.v1.RatingService.SetRating:input_type -> lineup.v1.SetRatingRequest
+	27, // 30: lineup.v1.RatingService.ErasePlayer:input_type -> lineup.v1.ErasePlayerRequest
+	2,  // 31: lineup.v1.RatingService.GetRatings:output_type -> lineup.v1.GetRatingsResponse
+	0,  // 32: lineup.v1.RatingService.GetRating:output_type -> lineup.v1.Rating
+	9,  // 33: lineup.v1.RatingService.RateResult:output_type -> lineup.v1.RateResultResponse
+	13, // 34: lineup.v1.RatingService.GetLeaderboard:output_type -> lineup.v1.Leaderboard
+	16, // 35: lineup.v1.RatingService.GetRank:output_type -> lineup.v1.Rank
+	18, // 36: lineup.v1.RatingService.GetHistory:output_type -> lineup.v1.History
+	22, // 37: lineup.v1.RatingService.PredictMatch:output_type -> lineup.v1.Prediction
+	25, // 38: lineup.v1.RatingService.StartSeason:output_type -> lineup.v1.Season
+	0,  // 39: lineup.v1.RatingService.SetRating:output_type -> lineup.v1.Rating
+	28, // 40: lineup.v1.RatingService.ErasePlayer:output_type -> lineup.v1.ErasePlayerResponse
+	31, // [31:41] is the sub-list for method output_type
+	21, // [21:31] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_rating_proto_init() }
@@ -2211,16 +2339,17 @@ func file_lineup_v1_rating_proto_init() {
 		return
 	}
 	file_lineup_v1_rating_proto_msgTypes[6].OneofWrappers = []any{}
-	file_lineup_v1_rating_proto_msgTypes[14].OneofWrappers = []any{}
-	file_lineup_v1_rating_proto_msgTypes[23].OneofWrappers = []any{}
-	file_lineup_v1_rating_proto_msgTypes[25].OneofWrappers = []any{}
+	file_lineup_v1_rating_proto_msgTypes[7].OneofWrappers = []any{}
+	file_lineup_v1_rating_proto_msgTypes[15].OneofWrappers = []any{}
+	file_lineup_v1_rating_proto_msgTypes[24].OneofWrappers = []any{}
+	file_lineup_v1_rating_proto_msgTypes[26].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_rating_proto_rawDesc), len(file_lineup_v1_rating_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   28,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

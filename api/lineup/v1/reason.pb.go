@@ -66,6 +66,8 @@ const (
 	Reason_REOPENED Reason = 22
 	// An operator cancelled a ticket. On that ticket, the event's message is theirs.
 	Reason_OPERATOR_CANCELLED Reason = 23
+	// A result showed that one of the ticket's players left a ranked match, and they have a cooldown.
+	Reason_LEFT_MATCH Reason = 24
 	// The game server or the backend ended the match.
 	Reason_END_REPORTED Reason = 30
 	// The match's result came in.
@@ -135,6 +137,7 @@ var (
 		21: "REGION_DRAINED",
 		22: "REOPENED",
 		23: "OPERATOR_CANCELLED",
+		24: "LEFT_MATCH",
 		30: "END_REPORTED",
 		31: "RESULT_REPORTED",
 		32: "MAX_DURATION",
@@ -180,6 +183,7 @@ var (
 		"REGION_DRAINED":     21,
 		"REOPENED":           22,
 		"OPERATOR_CANCELLED": 23,
+		"LEFT_MATCH":         24,
 		"END_REPORTED":       30,
 		"RESULT_REPORTED":    31,
 		"MAX_DURATION":       32,
@@ -236,7 +240,7 @@ var File_lineup_v1_reason_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_reason_proto_rawDesc = "" +
 	"\n" +
-	"\x16lineup/v1/reason.proto\x12\tlineup.v1*\xa6\x06\n" +
+	"\x16lineup/v1/reason.proto\x12\tlineup.v1*\xb6\x06\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\n" +
 	"\n" +
@@ -261,7 +265,9 @@ const file_lineup_v1_reason_proto_rawDesc = "" +
 	"\x0fPLAYLIST_PAUSED\x10\x14\x12\x12\n" +
 	"\x0eREGION_DRAINED\x10\x15\x12\f\n" +
 	"\bREOPENED\x10\x16\x12\x16\n" +
-	"\x12OPERATOR_CANCELLED\x10\x17\x12\x10\n" +
+	"\x12OPERATOR_CANCELLED\x10\x17\x12\x0e\n" +
+	"\n" +
+	"LEFT_MATCH\x10\x18\x12\x10\n" +
 	"\fEND_REPORTED\x10\x1e\x12\x13\n" +
 	"\x0fRESULT_REPORTED\x10\x1f\x12\x10\n" +
 	"\fMAX_DURATION\x10 \x12\x13\n" +

@@ -60,6 +60,9 @@ type Ticket struct {
 	Backfilled bool              `protobuf:"varint,19,opt,name=backfilled,proto3" json:"backfilled,omitempty"`
 	// Those of its regions that were drained when it last searched, in order.
 	DrainedRegions []string `protobuf:"bytes,20,rep,name=drained_regions,json=drainedRegions,proto3" json:"drained_regions,omitempty"`
+	// Counts the times that its players' ratings may have changed. Its standings take in those up to ratings_read.
+	RatingsChanged uint32 `protobuf:"varint,21,opt,name=ratings_changed,json=ratingsChanged,proto3" json:"ratings_changed,omitempty"`
+	RatingsRead    uint32 `protobuf:"varint,22,opt,name=ratings_read,json=ratingsRead,proto3" json:"ratings_read,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -232,6 +235,20 @@ func (x *Ticket) GetDrainedRegions() []string {
 		return x.DrainedRegions
 	}
 	return nil
+}
+
+func (x *Ticket) GetRatingsChanged() uint32 {
+	if x != nil {
+		return x.RatingsChanged
+	}
+	return 0
+}
+
+func (x *Ticket) GetRatingsRead() uint32 {
+	if x != nil {
+		return x.RatingsRead
+	}
+	return 0
 }
 
 // A ticket's place in one playlist.
@@ -482,7 +499,7 @@ type Match struct {
 	// Copies that Open Match is still to be told are assigned, and when a director may next do so.
 	UnassignedCopies []string `protobuf:"bytes,18,rep,name=unassigned_copies,json=unassignedCopies,proto3" json:"unassigned_copies,omitempty"`
 	AssignAt         int64    `protobuf:"varint,19,opt,name=assign_at,json=assignAt,proto3" json:"assign_at,omitempty"`
-	// Why a result will move no rating. Empty when it will.
+	// TOO_MANY_PLAYERS once it has forgotten a player, and so can judge no result. Any other value means nothing.
 	UnratedBecause string `protobuf:"bytes,20,opt,name=unrated_because,json=unratedBecause,proto3" json:"unrated_because,omitempty"`
 	// The attributes that everybody in it shares, by the playlist's match_on or by its rule set.
 	MatchOn map[string]*structpb.Value `protobuf:"bytes,21,rep,name=match_on,json=matchOn,proto3" json:"match_on,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
@@ -1141,7 +1158,9 @@ type Side struct {
 	PartyId string `protobuf:"bytes,4,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
 	MinSize uint32 `protobuf:"varint,5,opt,name=min_size,json=minSize,proto3" json:"min_size,omitempty"`
 	// It counts for nothing while it has no players.
-	Optional      bool `protobuf:"varint,6,opt,name=optional,proto3" json:"optional,omitempty"`
+	Optional bool `protobuf:"varint,6,opt,name=optional,proto3" json:"optional,omitempty"`
+	// The most players that backfill has brought it to.
+	Peak          uint32 `protobuf:"varint,7,opt,name=peak,proto3" json:"peak,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1218,17 +1237,24 @@ func (x *Side) GetOptional() bool {
 	return false
 }
 
+func (x *Side) GetPeak() uint32 {
+	if x != nil {
+		return x.Peak
+	}
+	return 0
+}
+
 type Seat struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	TicketId string                 `protobuf:"bytes,2,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
 	Side     string                 `protobuf:"bytes,3,opt,name=side,proto3" json:"side,omitempty"`
 	State    v1.Seat_State          `protobuf:"varint,4,opt,name=state,proto3,enum=lineup.v1.Seat_State" json:"state,omitempty"`
-	// The player walked out of a ranked match, and is rated as a leaver whatever the result says.
+	// The player said that they were leaving a ranked match, while an opponent was still in it.
 	Leaver bool `protobuf:"varint,5,opt,name=leaver,proto3" json:"leaver,omitempty"`
 	// The player has used their one entry to the side's party.
 	Stayed bool `protobuf:"varint,6,opt,name=stayed,proto3" json:"stayed,omitempty"`
-	// The player declined, cancelled or stayed silent.
+	// The player declined, cancelled, stayed silent or left, and has had their cooldown.
 	AtFault    bool   `protobuf:"varint,7,opt,name=at_fault,json=atFault,proto3" json:"at_fault,omitempty"`
 	JoinToken  string `protobuf:"bytes,8,opt,name=join_token,json=joinToken,proto3" json:"join_token,omitempty"`
 	Backfilled bool   `protobuf:"varint,9,opt,name=backfilled,proto3" json:"backfilled,omitempty"`
@@ -1246,7 +1272,9 @@ type Seat struct {
 	ServerWasUp bool   `protobuf:"varint,17,opt,name=server_was_up,json=serverWasUp,proto3" json:"server_was_up,omitempty"`
 	Role        string `protobuf:"bytes,18,opt,name=role,proto3" json:"role,omitempty"`
 	// That of its ticket, by which a rule set judges a joiner.
-	QueuedAt      int64 `protobuf:"varint,19,opt,name=queued_at,json=queuedAt,proto3" json:"queued_at,omitempty"`
+	QueuedAt int64 `protobuf:"varint,19,opt,name=queued_at,json=queuedAt,proto3" json:"queued_at,omitempty"`
+	// Somebody else freed the seat, by queueing a party that its player is in.
+	Displaced     bool `protobuf:"varint,20,opt,name=displaced,proto3" json:"displaced,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1412,6 +1440,13 @@ func (x *Seat) GetQueuedAt() int64 {
 		return x.QueuedAt
 	}
 	return 0
+}
+
+func (x *Seat) GetDisplaced() bool {
+	if x != nil {
+		return x.Displaced
+	}
+	return false
 }
 
 // Tickets that were proposed together, and are assigned together.
@@ -1761,8 +1796,10 @@ type Player struct {
 	CooldownUntil int64       `protobuf:"varint,6,opt,name=cooldown_until,json=cooldownUntil,proto3" json:"cooldown_until,omitempty"`
 	ForgivenAt    int64       `protobuf:"varint,7,opt,name=forgiven_at,json=forgivenAt,proto3" json:"forgiven_at,omitempty"`
 	Opponents     []*Opponent `protobuf:"bytes,8,rep,name=opponents,proto3" json:"opponents,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// Their rating has just changed. A ticket that is made before then may have read the old one.
+	RatingSettlesAt int64 `protobuf:"varint,9,opt,name=rating_settles_at,json=ratingSettlesAt,proto3" json:"rating_settles_at,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Player) Reset() {
@@ -1849,6 +1886,13 @@ func (x *Player) GetOpponents() []*Opponent {
 		return x.Opponents
 	}
 	return nil
+}
+
+func (x *Player) GetRatingSettlesAt() int64 {
+	if x != nil {
+		return x.RatingSettlesAt
+	}
+	return 0
 }
 
 type Party struct {
@@ -2639,7 +2683,7 @@ var File_lifecycle_record_record_proto protoreflect.FileDescriptor
 
 const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xb1\x05\n" +
+	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xfd\x05\n" +
 	"\x06Ticket\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12-\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x17.lineup.v1.Ticket.StateR\x05state\x12\x1b\n" +
@@ -2665,7 +2709,9 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\n" +
 	"backfilled\x18\x13 \x01(\bR\n" +
 	"backfilled\x12'\n" +
-	"\x0fdrained_regions\x18\x14 \x03(\tR\x0edrainedRegions\"\xe2\x01\n" +
+	"\x0fdrained_regions\x18\x14 \x03(\tR\x0edrainedRegions\x12'\n" +
+	"\x0fratings_changed\x18\x15 \x01(\rR\x0eratingsChanged\x12!\n" +
+	"\fratings_read\x18\x16 \x01(\rR\vratingsRead\"\xe2\x01\n" +
 	"\x05Queue\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x128\n" +
 	"\tstandings\x18\x02 \x03(\v2\x1a.lifecycle.record.StandingR\tstandings\x12\x1d\n" +
@@ -2766,14 +2812,15 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	" \x01(\x03R\vreservation\x12\x1c\n" +
 	"\treconnect\x18\v \x01(\x03R\treconnect\x12!\n" +
 	"\fsilent_after\x18\f \x01(\x03R\vsilentAfter\x12#\n" +
-	"\rmax_imbalance\x18\r \x01(\rR\fmaxImbalance\"\x94\x01\n" +
+	"\rmax_imbalance\x18\r \x01(\rR\fmaxImbalance\"\xa8\x01\n" +
 	"\x04Side\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\rR\x04size\x12\x12\n" +
 	"\x04bots\x18\x03 \x01(\rR\x04bots\x12\x19\n" +
 	"\bparty_id\x18\x04 \x01(\tR\apartyId\x12\x19\n" +
 	"\bmin_size\x18\x05 \x01(\rR\aminSize\x12\x1a\n" +
-	"\boptional\x18\x06 \x01(\bR\boptional\"\xdc\x04\n" +
+	"\boptional\x18\x06 \x01(\bR\boptional\x12\x12\n" +
+	"\x04peak\x18\a \x01(\rR\x04peak\"\xfa\x04\n" +
 	"\x04Seat\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x12\n" +
@@ -2798,7 +2845,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x0enext_ticket_id\x18\x10 \x01(\tR\fnextTicketId\x12\"\n" +
 	"\rserver_was_up\x18\x11 \x01(\bR\vserverWasUp\x12\x12\n" +
 	"\x04role\x18\x12 \x01(\tR\x04role\x12\x1b\n" +
-	"\tqueued_at\x18\x13 \x01(\x03R\bqueuedAt\"\xd6\x01\n" +
+	"\tqueued_at\x18\x13 \x01(\x03R\bqueuedAt\x12\x1c\n" +
+	"\tdisplaced\x18\x14 \x01(\bR\tdisplaced\"\xd6\x01\n" +
 	"\x05Offer\x12\x1d\n" +
 	"\n" +
 	"ticket_ids\x18\x01 \x03(\tR\tticketIds\x12\x19\n" +
@@ -2830,7 +2878,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x06server\x18\x03 \x01(\v2\x18.lifecycle.record.ServerR\x06server\x12\x12\n" +
 	"\x04used\x18\x04 \x01(\bR\x04used\x12\x1a\n" +
 	"\bfailures\x18\x05 \x01(\rR\bfailures\x12\x15\n" +
-	"\x06due_at\x18\x06 \x01(\x03R\x05dueAt\"\x9b\x02\n" +
+	"\x06due_at\x18\x06 \x01(\x03R\x05dueAt\"\xc7\x02\n" +
 	"\x06Player\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x19\n" +
@@ -2840,7 +2888,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x0ecooldown_until\x18\x06 \x01(\x03R\rcooldownUntil\x12\x1f\n" +
 	"\vforgiven_at\x18\a \x01(\x03R\n" +
 	"forgivenAt\x128\n" +
-	"\topponents\x18\b \x03(\v2\x1a.lifecycle.record.OpponentR\topponents\"\xe6\x01\n" +
+	"\topponents\x18\b \x03(\v2\x1a.lifecycle.record.OpponentR\topponents\x12*\n" +
+	"\x11rating_settles_at\x18\t \x01(\x03R\x0fratingSettlesAt\"\xe6\x01\n" +
 	"\x05Party\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
 	"\tleader_id\x18\x02 \x01(\tR\bleaderId\x12+\n" +

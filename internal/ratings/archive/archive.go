@@ -5,6 +5,7 @@ package archive
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,7 +22,7 @@ import (
 )
 
 // format is the version of the file. A newer one is refused.
-const format = 1
+const format = 2
 
 // Counts is how much a file holds.
 type Counts struct {
@@ -68,7 +69,7 @@ func Export(ctx context.Context, s store.Store, playlistIDs []string, to io.Writ
 		return counts, err
 	}
 	for _, id := range playlistIDs {
-		b, err := book.OpenAsLastKept(ctx, s, id)
+		b, _, err := book.OpenAsLastKept(ctx, s, id)
 		if err == nil {
 			err = b.Export(ctx, emit)
 		}
@@ -96,7 +97,9 @@ func Import(ctx context.Context, s store.Store, clock clockwork.Clock, from io.R
 
 func load(ctx context.Context, s store.Store, clock clockwork.Clock, from io.Reader, dryRun bool) (Counts, error) {
 	var importer *book.Importer
+	var header *record.Header
 	return scan(from, func(line *record.Line) error {
+		header = cmp.Or(header, line.GetHeader())
 		if line.GetPlayer() != nil || line.GetReceipt() != nil {
 			return importer.Add(ctx, line)
 		}
@@ -106,7 +109,7 @@ func load(ctx context.Context, s store.Store, clock clockwork.Clock, from io.Rea
 			}
 		}
 		if head := line.GetPlaylist(); head != nil {
-			importer = book.NewImporter(s, head, dryRun)
+			importer = book.NewImporter(s, header.GetLineupRatingsFormat(), head, dryRun)
 		}
 		return nil
 	})

@@ -30,8 +30,8 @@ func (c *checker) check(line *record.Line) error {
 		return errors.New("there is more after the trailer; import each export on its own")
 	case c.begun == (header != nil):
 		return errors.New("an export has one header, which is its first line")
-	case header != nil && header.GetLineupRatingsFormat() != format:
-		return fmt.Errorf("the file has format %d, and this Lineup reads format %d", header.GetLineupRatingsFormat(), format)
+	case header != nil && (header.GetLineupRatingsFormat() < 1 || header.GetLineupRatingsFormat() > format):
+		return fmt.Errorf("the file has format %d, and this Lineup reads formats 1 to %d", header.GetLineupRatingsFormat(), format)
 	case header != nil:
 		c.begun, c.playlists = true, map[string]bool{}
 		return nil
@@ -92,7 +92,19 @@ func (c *checker) checkPlaylist(head *record.ExportedPlaylist) error {
 			checkRange("keep", reset.GetKeep(), 0, 1),
 			checkRange("min_deviation", reset.GetMinDeviation(), 0, glicko2.InitialDeviation))
 	}
+	for mode, spreads := range head.GetSpreads() {
+		faults = append(faults, checkSpreads(mode, spreads))
+	}
 	return named("playlist", id, errors.Join(faults...))
+}
+
+func checkSpreads(mode string, s *record.Spreads) error {
+	if len(mode) > result.MaxIDBytes {
+		return fmt.Errorf("a mode %w", result.CheckID(mode))
+	}
+	return errors.Join(
+		checkRange("player_squares", s.GetPlayerSquares(), 0, 1e100), checkRange("player_samples", s.GetPlayerSamples(), 0, 1e9),
+		checkRange("side_squares", s.GetSideSquares(), 0, 1e100), checkRange("side_samples", s.GetSideSamples(), 0, 1e9))
 }
 
 func checkSettings(s *record.Settings) error {
@@ -117,9 +129,14 @@ func (c *checker) checkPlayer(p *record.ExportedPlayer) error {
 			checkRange("games", float64(s.GetGames()), 0, math.MaxInt32),
 			checkTime("as_of", s.GetAsOf()),
 			checkTime("last_played_at", s.GetLastPlayedAt()),
+			checkRange("widen_to", s.GetWidenTo(), 0, glicko2.InitialDeviation),
+			checkRange("the habit's mean", s.GetHabit().GetMean(), -1e9, 1e9),
 			checkSkill(s.GetSkill()))
 		if err != nil {
 			return err
+		}
+		if skill := s.Plain(); !skill.Habit.Sound(skill.Deviation) {
+			return errors.New("its habit's learned and covariance do not fit its deviation")
 		}
 		previous = s.GetSeason()
 	}
@@ -155,6 +172,7 @@ func checkSkill(s *record.Skill) error {
 	}
 	return errors.Join(
 		checkRange("rating", s.GetRating(), -1e9, 1e9),
+		checkRange("shown_offset", s.GetShownOffset(), -1e9, 1e9),
 		checkRange("deviation", s.GetDeviation(), 0, glicko2.InitialDeviation),
 		checkRange("volatility", s.GetVolatility(), 0, glicko2.MaxVolatility))
 }

@@ -169,7 +169,7 @@ func (b *Book) describe(ctx context.Context, page *Page, entries []store.Entry, 
 			Shown:    shown,
 			Rating:   skill.GetRating(),
 			// This is the deviation that the entry was ranked with, absence included.
-			Deviation: min(max((skill.GetRating()-shown)/2, skill.GetDeviation()), glicko2.InitialDeviation),
+			Deviation: min(max((skill.GetRating()+skill.GetShownOffset()-shown)/2, skill.GetDeviation()), glicko2.InitialDeviation),
 			Games:     standing.GetGames(),
 		})
 	}

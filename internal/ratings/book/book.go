@@ -18,7 +18,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ratings/record"
 	"github.com/lineup-mm/lineup/internal/refusal"
 	"github.com/lineup-mm/lineup/internal/store"
 )
@@ -44,6 +43,7 @@ const (
 	playerPrefix  = "p/"
 	historyPrefix = "h/"
 	receiptPrefix = "r/"
+	spreadsPrefix = "s/"
 
 	// batchSize is how many players or receipts bulk work takes at once, small enough not to hold Redis up.
 	batchSize = 250
@@ -66,19 +66,23 @@ func Open(s store.Store, playlistID string, settings playlist.Rating) *Book {
 	return &Book{store: s, part: s.Partition("ratings/" + playlistID), playlist: playlistID, settings: settings}
 }
 
-// OpenAsLastKept returns a playlist's book under the settings with which its leaderboard was last kept up,
-// or the default ones if it never was.
-func OpenAsLastKept(ctx context.Context, s store.Store, playlistID string) (*Book, error) {
-	b := Open(s, playlistID, playlist.New(playlistID).Rating)
-	state := &record.Upkeep{}
-	if err := b.get(ctx, upkeepKey, state); err != nil {
-		return nil, err
+// OpenAsLastKept returns a playlist's book under the settings with which its leaderboard was last kept up, or the
+// default ones if it never was, in which case known is false.
+func OpenAsLastKept(ctx context.Context, s store.Store, playlistID string) (b *Book, known bool, err error) {
+	b = Open(s, playlistID, playlist.New(playlistID).Rating)
+	state, err := b.readBoardState(ctx)
+	if err != nil {
+		return nil, false, err
 	}
-	if state.GetSettings() != nil {
-		b.settings = state.GetSettings().Plain()
+	kept := state.upkeep.GetSettings()
+	if kept != nil {
+		b.settings = kept.Plain()
 	}
-	return b, nil
+	return b, kept != nil, nil
 }
+
+// From names the playlist whose ratings this one borrows, if it does.
+func (b *Book) From() string { return b.settings.From }
 
 // Playlists returns the id of every playlist that has a book in the store, in order.
 func Playlists(ctx context.Context, s store.Store) ([]string, error) {

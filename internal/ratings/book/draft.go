@@ -1,8 +1,11 @@
 package book
 
 import (
+	"cmp"
 	"context"
 	"slices"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/lineup-mm/lineup/internal/ratings/record"
 	"github.com/lineup-mm/lineup/internal/store"
@@ -16,6 +19,8 @@ type draft struct {
 	accounts map[string]*account
 	// receipts has an entry only for a match that has one.
 	receipts map[string]*record.Receipt
+	// spreads are by mode.
+	spreads map[string]*record.Spreads
 	// versions are those of the seasons and the receipts.
 	versions map[string]store.Version
 	txn      store.Txn
@@ -29,12 +34,21 @@ type account struct {
 	changed bool
 }
 
-// begin reads the seasons, some players and some receipts in one round trip.
-func (b *Book) begin(ctx context.Context, now int64, playerIDs, matchIDs []string) (*draft, error) {
-	keys := slices.Concat([]string{seasonsKey}, prefixed(playerPrefix, playerIDs), prefixed(historyPrefix, playerIDs), prefixed(receiptPrefix, matchIDs))
+// begin reads the seasons, some players, some receipts and the spreads of some modes. That takes one round trip,
+// unless a player has yet to be migrated.
+func (b *Book) begin(ctx context.Context, now int64, playerIDs, matchIDs []string, modes ...string) (*draft, error) {
+	keys := slices.Concat(
+		[]string{seasonsKey}, prefixed(playerPrefix, playerIDs), prefixed(historyPrefix, playerIDs),
+		prefixed(receiptPrefix, matchIDs), prefixed(spreadsPrefix, modes))
 	stored, err := b.part.Get(ctx, keys...)
 	if err != nil {
 		return nil, err
+	}
+	next := func(into proto.Message) store.Version {
+		version := stored[0].Version
+		err = cmp.Or(err, b.decode(keys[0], stored[0], into))
+		keys, stored = keys[1:], stored[1:]
+		return version
 	}
 	d := &draft{
 		book:     b,
@@ -42,35 +56,34 @@ func (b *Book) begin(ctx context.Context, now int64, playerIDs, matchIDs []strin
 		seasons:  &record.Seasons{},
 		accounts: make(map[string]*account, len(playerIDs)),
 		receipts: map[string]*record.Receipt{},
-		versions: map[string]store.Version{seasonsKey: stored[0].Version},
+		spreads:  map[string]*record.Spreads{},
+		versions: map[string]store.Version{},
 		txn:      store.Txn{Version: store.NewVersion(), Durable: true},
 	}
-	if err := b.decode(seasonsKey, stored[0], d.seasons); err != nil {
-		return nil, err
-	}
+	d.versions[seasonsKey] = next(d.seasons)
 	d.seasons.Playlist = b.playlist
-	for i, id := range playerIDs {
-		player, history := 1+i, 1+len(playerIDs)+i
-		a := &account{version: stored[player].Version}
-		if err := b.decode(keys[player], stored[player], &a.player); err != nil {
-			return nil, err
-		}
-		if err := b.decode(keys[history], stored[history], &a.history); err != nil {
-			return nil, err
-		}
+	for _, id := range playerIDs {
+		a := &account{}
+		a.version = next(&a.player)
 		d.accounts[id] = a
 	}
-	for i, id := range matchIDs {
-		at := 1 + 2*len(playerIDs) + i
-		d.versions[keys[at]] = stored[at].Version
-		if stored[at].Version != store.Absent {
-			d.receipts[id] = &record.Receipt{}
-			if err := b.decode(keys[at], stored[at], d.receipts[id]); err != nil {
-				return nil, err
-			}
+	for _, id := range playerIDs {
+		next(&d.accounts[id].history)
+	}
+	for _, id := range matchIDs {
+		receipt := &record.Receipt{}
+		if d.versions[receiptPrefix+id] = next(receipt); d.versions[receiptPrefix+id] != store.Absent {
+			d.receipts[id] = receipt
 		}
 	}
-	return d, nil
+	for _, mode := range modes {
+		d.spreads[mode] = &record.Spreads{}
+		next(d.spreads[mode])
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d, d.migrate(ctx)
 }
 
 // standing returns the player's standing in the current season. Call save after changing it.
@@ -83,7 +96,7 @@ func (d *draft) save(playerID string, standing *record.Standing) {
 	if a.player.In(standing.GetSeason()) == nil {
 		a.player.Standings = append(a.player.Standings, standing)
 	}
-	a.changed = true
+	a.player.Migrated, a.changed = true, true
 }
 
 func (d *draft) saveReceipt(matchID string, receipt *record.Receipt) {
@@ -107,6 +120,11 @@ func (d *draft) commit(ctx context.Context) error {
 	for key, version := range d.versions {
 		d.txn.Expect = append(d.txn.Expect, store.Expect{Key: key, Version: version})
 	}
+	// Spreads are written unguarded. Every result changes them, so guarding them would rate one match at a time,
+	// and a running spread loses nothing by missing a match now and then.
+	for mode, spreads := range d.spreads {
+		d.txn.Put = append(d.txn.Put, put(spreadsPrefix+mode, spreads))
+	}
 	for id, a := range d.accounts {
 		d.txn.Expect = append(d.txn.Expect, store.Expect{Key: playerPrefix + id, Version: a.version})
 		if !a.changed {
@@ -116,7 +134,11 @@ func (d *draft) commit(ctx context.Context) error {
 		if len(a.history.GetAppearances()) > 0 {
 			d.txn.Put = append(d.txn.Put, put(historyPrefix+id, &a.history))
 		}
-		if entry, placed := boardEntry(id, a.player.In(d.seasons.Current()), d.book.settings, d.now); placed {
+		standing := a.player.In(d.seasons.Current())
+		if standing == nil {
+			continue
+		}
+		if entry, placed := boardEntry(id, standing, d.book.settings, d.now); placed {
 			d.txn.Index = append(d.txn.Index, entry)
 		} else {
 			d.txn.Unindex = append(d.txn.Unindex, entry)

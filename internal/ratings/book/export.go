@@ -24,6 +24,9 @@ func (b *Book) Export(ctx context.Context, emit func(*record.Line) error) error 
 		return err
 	}
 	head := &record.ExportedPlaylist{Seasons: seasons, Settings: record.NewSettings(b.settings)}
+	if head.Spreads, err = b.allSpreads(ctx); err != nil {
+		return err
+	}
 	if err := emit(&record.Line{Kind: &record.Line_Playlist{Playlist: head}}); err != nil {
 		return err
 	}
@@ -43,6 +46,18 @@ func (b *Book) Export(ctx context.Context, emit func(*record.Line) error) error 
 		return fmt.Errorf("playlist %q changed during the export; stop sending results, or export from a copy of the store", b.playlist)
 	}
 	return b.exportReceipts(ctx, matches, emit)
+}
+
+func (b *Book) allSpreads(ctx context.Context) (map[string]*record.Spreads, error) {
+	modes, err := b.ids(ctx, spreadsPrefix)
+	if err != nil {
+		return nil, err
+	}
+	d, err := b.begin(ctx, 0, nil, nil, modes...)
+	if err != nil {
+		return nil, err
+	}
+	return d.spreads, nil
 }
 
 func (b *Book) exportPlayers(ctx context.Context, emit func(*record.Line) error) error {

@@ -15,9 +15,11 @@ import (
 // Importer copies one exported playlist into a store. It adds the records that are missing, passes over those
 // that are there already, and refuses to replace one that differs, so it loses nothing and is safe to run again.
 type Importer struct {
-	book    *Book
-	dryRun  bool
-	pending []pendingRecord
+	book   *Book
+	dryRun bool
+	// migrated is false for a file of format 1.
+	migrated bool
+	pending  []pendingRecord
 }
 
 type pendingRecord struct {
@@ -26,10 +28,13 @@ type pendingRecord struct {
 	what, id string
 }
 
-// NewImporter starts an import. A dry run finds the same conflicts and writes nothing.
-func NewImporter(s store.Store, head *record.ExportedPlaylist, dryRun bool) *Importer {
-	i := &Importer{book: Open(s, head.GetSeasons().GetPlaylist(), head.GetSettings().Plain()), dryRun: dryRun}
+// NewImporter starts an import from a file of some format. A dry run finds the same conflicts and writes nothing.
+func NewImporter(s store.Store, format int32, head *record.ExportedPlaylist, dryRun bool) *Importer {
+	i := &Importer{book: Open(s, head.GetSeasons().GetPlaylist(), head.GetSettings().Plain()), dryRun: dryRun, migrated: format > 1}
 	i.queue("the list of seasons of %q", i.book.playlist, seasonsKey, head.GetSeasons())
+	for mode, spreads := range head.GetSpreads() {
+		i.queue("the spread of scores in mode %q", mode, spreadsPrefix+mode, spreads)
+	}
 	return i
 }
 
@@ -40,7 +45,7 @@ func (i *Importer) queue(what, id, key string, message proto.Message) {
 // Add takes a player or a receipt.
 func (i *Importer) Add(ctx context.Context, line *record.Line) error {
 	if p := line.GetPlayer(); p != nil {
-		i.queue("player %q", p.GetId(), playerPrefix+p.GetId(), &record.Player{Standings: p.GetStandings()})
+		i.queue("player %q", p.GetId(), playerPrefix+p.GetId(), &record.Player{Standings: p.GetStandings(), Migrated: i.migrated})
 		if len(p.GetHistory()) > 0 {
 			i.queue("the history of player %q", p.GetId(), historyPrefix+p.GetId(), &record.History{Appearances: p.GetHistory()})
 		}
@@ -78,7 +83,7 @@ func (i *Importer) flush(ctx context.Context) error {
 		for n, r := range batch {
 			if stored[n].Version == store.Absent {
 				txn.Expect, txn.Put = append(txn.Expect, store.Expect{Key: r.Key}), append(txn.Put, r.Put)
-			} else if !bytes.Equal(stored[n].Value, r.Value) {
+			} else if !bytes.Equal(stored[n].Value, r.Value) && !sameButForMigration(r.Put, stored[n].Value) {
 				return fmt.Errorf("%s is already in playlist %q of the store, and differs; import never overwrites, so use an empty store or another --deployment",
 					fmt.Sprintf(r.what, r.id), i.book.playlist)
 			}

@@ -108,11 +108,14 @@ func (b *Book) Set(ctx context.Context, now time.Time, playerID string, o Overri
 		}
 		standing = d.standing(playerID, d.now)
 		skill := skillAt(standing, d.now, b.settings.Period)
-		standing.Skill = &record.Skill{
-			Rating:     valueOr(o.Rating, skill.Rating),
-			Deviation:  valueOr(o.Deviation, skill.Deviation),
-			Volatility: valueOr(o.Volatility, skill.Volatility),
+		if o.Rating != nil || o.Deviation != nil {
+			// What was known of the old rating says nothing of this one.
+			skill.ShownOffset, skill.Habit = 0, glicko2.Habit{}
 		}
+		skill.Rating = valueOr(o.Rating, skill.Rating)
+		skill.Deviation = valueOr(o.Deviation, skill.Deviation)
+		skill.Volatility = valueOr(o.Volatility, skill.Volatility)
+		standing.Keep(skill)
 		standing.Games = valueOr(o.Games, standing.GetGames())
 		standing.AsOf = d.now
 		d.save(playerID, standing)

@@ -2,7 +2,9 @@ package book
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -20,16 +22,39 @@ type Facts struct {
 	UnratedReason string
 	// Leavers are treated as leavers as well as those whom the result marks.
 	Leavers []string
+	// Absentees are leavers whom the result leaves out.
+	Absentees []Absentee
+	// Spared is the share of a loss that does not count, by player.
+	Spared map[string]float64
 	// RepeatOnly refuses a match that has no receipt yet.
 	RepeatOnly bool
 }
 
+// Absentee is a player who never came to a match, or had gone from it.
+type Absentee struct {
+	ID string
+	// Teammate is a player of the result, or an earlier absentee. With none, the absentee's side came last.
+	Teammate string
+}
+
+// PlayerIDs returns whom a receipt's changes are for, in their order.
+func (f Facts) PlayerIDs(r result.Result) []string {
+	absent := make([]string, len(f.Absentees))
+	for i, absentee := range f.Absentees {
+		absent[i] = absentee.ID
+	}
+	slices.Sort(absent)
+	return append(r.PlayerIDs(), absent...)
+}
+
 // Rate rates a sorted result exactly once, and returns its receipt. It takes two round trips when nobody contends.
 func (b *Book) Rate(ctx context.Context, now time.Time, r result.Result, facts Facts) (*record.Receipt, error) {
-	digest := r.Digest()
+	if !b.settings.Ranked {
+		facts.Absentees, facts.Spared = nil, nil
+	}
 	var receipt *record.Receipt
 	err := retry(ctx, func() error {
-		d, err := b.begin(ctx, now.UnixMilli(), r.PlayerIDs(), []string{r.MatchID})
+		d, err := b.begin(ctx, now.UnixMilli(), facts.PlayerIDs(r), []string{r.MatchID}, b.scoredModes(r)...)
 		if err != nil {
 			return err
 		}
@@ -37,10 +62,10 @@ func (b *Book) Rate(ctx context.Context, now time.Time, r result.Result, facts F
 		case receipt == nil && facts.RepeatOnly:
 			return UnknownResult.Errorf("match %q has no result in playlist %q", r.MatchID, b.playlist)
 		case receipt == nil:
-			receipt = d.rate(r, digest, facts)
+			receipt = d.rate(r, facts)
 			d.saveReceipt(r.MatchID, receipt)
 			return d.commit(ctx)
-		case !bytes.Equal(receipt.GetDigest(), digest):
+		case !repeats(r, receipt):
 			return b.conflict(r.MatchID)
 		}
 		return b.confirm(ctx)
@@ -48,18 +73,34 @@ func (b *Book) Rate(ctx context.Context, now time.Time, r result.Result, facts F
 	return receipt, err
 }
 
+// repeats reports whether a result is the one that a receipt is for. Scores count only where both have them.
+func repeats(r result.Result, receipt *record.Receipt) bool {
+	rated, given := receipt.GetScoresDigest(), r.ScoresDigest()
+	return bytes.Equal(receipt.GetDigest(), r.Digest()) && (rated == nil || given == nil || bytes.Equal(rated, given))
+}
+
+// scoredModes returns the modes whose spreads some results need.
+func (b *Book) scoredModes(results ...result.Result) (modes []string) {
+	for _, r := range results {
+		if b.settings.Scores && !slices.Contains(modes, r.Mode) && r.ScoresDigest() != nil {
+			modes = append(modes, r.Mode)
+		}
+	}
+	return modes
+}
+
 func (b *Book) conflict(matchID string) error {
 	return ResultConflict.Errorf("match %q already has a different result in playlist %q", matchID, b.playlist).With("match_id", matchID)
 }
 
 // rate applies a result to the draft's players.
-func (d *draft) rate(r result.Result, digest []byte, facts Facts) *record.Receipt {
-	settings, at := d.book.settings, r.PlayedAt.UnixMilli()
-	receipt := &record.Receipt{Digest: digest, PlayedAt: at, Season: d.seasons.Current(), Sides: int32(len(r.Sides))}
+func (d *draft) rate(r result.Result, facts Facts) *record.Receipt {
+	settings, at, whole := d.book.settings, r.PlayedAt.UnixMilli(), withAbsentees(r.Sides, facts.Absentees)
+	receipt := &record.Receipt{Digest: r.Digest(), PlayedAt: at, Season: d.seasons.Current(), Sides: int32(len(whole))}
 	switch {
 	case settings.From != "":
 		receipt.UnratedReason = Borrowed.Reason
-	case len(r.Sides) < 2:
+	case len(whole) < 2:
 		receipt.UnratedReason = reasonOneSide
 	default:
 		receipt.UnratedReason = facts.UnratedReason
@@ -68,32 +109,60 @@ func (d *draft) rate(r result.Result, digest []byte, facts Facts) *record.Receip
 		return receipt
 	}
 
-	sides := make([]glicko2.Side, len(r.Sides))
-	for i, side := range r.Sides {
+	sides := make([]glicko2.Side, len(whole))
+	for i, side := range whole {
 		sides[i].Place = side.Place
 		for _, p := range side.Players {
 			sides[i].Players = append(sides[i].Players, glicko2.Player{
 				Skill:         skillAt(d.standing(p.ID, at), at, settings.Period),
 				Participation: p.Participation,
 				Leaver:        settings.Ranked && (p.Leaver || slices.Contains(facts.Leavers, p.ID)),
+				Spared:        facts.Spared[p.ID],
+				Score:         p.Score,
 			})
 		}
 	}
+	var after [][]glicko2.Skill
+	if scores := r.ScoresDigest(); settings.Scores && scores != nil {
+		spreads := d.spreads[r.Mode].Plain()
+		after = glicko2.RateWithScores(sides, settings.Tau, &spreads)
+		d.spreads[r.Mode], receipt.ScoresDigest = record.NewSpreads(spreads), scores
+	} else {
+		after = glicko2.Rate(sides, settings.Tau)
+	}
 
-	ids := r.PlayerIDs()
-	receipt.Changes = make([]*record.Change, len(ids))
-	for i, after := range glicko2.Rate(sides, settings.Tau) {
-		score := shareBeaten(sides, i)
-		for k, p := range sides[i].Players {
-			id := r.Sides[i].Players[k].ID
-			position, _ := slices.BinarySearch(ids, id)
-			receipt.Changes[position] = newChange(p, after[k], sides[i].Place, score)
-			if p.Participation > 0 || p.Leaver {
-				d.played(id, at, after[k], &record.Appearance{MatchId: r.MatchID, Position: int32(position)})
+	positions := map[string]int{}
+	for position, id := range facts.PlayerIDs(r) {
+		positions[id] = position
+	}
+	receipt.Changes = make([]*record.Change, len(positions))
+	for i, side := range sides {
+		beaten := shareBeaten(sides, i)
+		for k, p := range side.Players {
+			id := whole[i].Players[k].ID
+			receipt.Changes[positions[id]] = newChange(p, after[i][k], side.Place, beaten)
+			if p.Counts() {
+				d.played(id, at, after[i][k], &record.Appearance{MatchId: r.MatchID, Position: int32(positions[id])})
 			}
 		}
 	}
 	return receipt
+}
+
+// withAbsentees returns the sides with their absentees, as leavers who took no part.
+func withAbsentees(sides []result.Side, absentees []Absentee) []result.Side {
+	sides = slices.Clone(sides)
+	worst := slices.MaxFunc(sides, func(a, b result.Side) int { return cmp.Compare(a.Place, b.Place) }).Place
+	for _, absentee := range absentees {
+		i := slices.IndexFunc(sides, func(side result.Side) bool {
+			return slices.ContainsFunc(side.Players, func(p result.Player) bool { return p.ID == absentee.Teammate })
+		})
+		if i < 0 {
+			i, sides = len(sides), append(sides, result.Side{Place: min(worst+1, math.MaxInt32)})
+		}
+		sides[i].Players = append(slices.Clip(sides[i].Players), result.Player{ID: absentee.ID, Leaver: true})
+	}
+	return sides
 }
 
 func newChange(p glicko2.Player, after glicko2.Skill, place int, score float64) *record.Change {
@@ -119,7 +188,7 @@ func shareBeaten(sides []glicko2.Side, own int) float64 {
 
 func (d *draft) played(playerID string, at int64, after glicko2.Skill, appearance *record.Appearance) {
 	standing := d.standing(playerID, at)
-	standing.Skill = record.NewSkill(after)
+	standing.Keep(after)
 	standing.Games++
 	standing.AsOf = d.latest(standing.GetAsOf(), at)
 	if standing.LastPlayedAt != nil {

@@ -1,7 +1,6 @@
 package book
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"time"
@@ -21,7 +20,7 @@ func (b *Book) Unrated(ctx context.Context, results []result.Result) ([]result.R
 		for _, r := range batch {
 			if receipt := d.receipts[r.MatchID]; receipt == nil {
 				unrated = append(unrated, r)
-			} else if !bytes.Equal(receipt.GetDigest(), r.Digest()) {
+			} else if !repeats(r, receipt) {
 				conflicts = append(conflicts, r.MatchID)
 			}
 		}
@@ -40,14 +39,14 @@ func (b *Book) Replay(ctx context.Context, now time.Time, results []result.Resul
 	for len(results) > 0 {
 		batch, playerIDs := nextBatch(results)
 		err := retry(ctx, func() error {
-			d, err := b.begin(ctx, now.UnixMilli(), playerIDs, matchIDs(batch))
+			d, err := b.begin(ctx, now.UnixMilli(), playerIDs, matchIDs(batch), b.scoredModes(batch...)...)
 			if err != nil {
 				return err
 			}
 			for _, r := range batch {
 				if receipt := d.receipts[r.MatchID]; receipt == nil {
-					d.saveReceipt(r.MatchID, d.rate(r, r.Digest(), Facts{}))
-				} else if !bytes.Equal(receipt.GetDigest(), r.Digest()) {
+					d.saveReceipt(r.MatchID, d.rate(r, Facts{}))
+				} else if !repeats(r, receipt) {
 					return b.conflict(r.MatchID)
 				}
 			}

@@ -33,10 +33,13 @@ func (b *Book) Standings(ctx context.Context, now time.Time, playerIDs []string)
 		return nil, err
 	}
 	standings := make([]Standing, len(playerIDs))
-	player := &record.Player{}
 	for i := range playerIDs {
+		player := &record.Player{}
 		if err := b.decode(keys[i], stored[i], player); err != nil {
 			return nil, err
+		}
+		if needsMigration(player) {
+			return b.migratedStandings(ctx, now, playerIDs)
 		}
 		standings[i] = b.standingAt(caughtUp(player, seasons, now.UnixMilli()), now.UnixMilli())
 	}
@@ -74,19 +77,16 @@ func caughtUp(player *record.Player, seasons *record.Seasons, now int64) *record
 		reset := seasons.Ending(standing.GetSeason())
 		skill := skillAt(standing, reset.GetAt(), reset.GetEndedWith().Plain().Period)
 		skill.Rating = glicko2.InitialRating + reset.GetKeep()*(skill.Rating-glicko2.InitialRating)
-		skill.Deviation = max(skill.Deviation, reset.GetMinDeviation())
-		standing = &record.Standing{
-			Season:       standing.GetSeason() + 1,
-			Skill:        record.NewSkill(skill),
-			AsOf:         reset.GetAt(),
-			LastPlayedAt: standing.LastPlayedAt,
-		}
+		skill.Deviation = max(skill.Deviation, reset.GetMinDeviation(), standing.GetWidenTo())
+		skill.ShownOffset = 0
+		standing = &record.Standing{Season: standing.GetSeason() + 1, AsOf: reset.GetAt(), LastPlayedAt: standing.LastPlayedAt}
+		standing.Keep(skill)
 	}
 	return standing
 }
 
 func skillAt(s *record.Standing, at int64, period time.Duration) glicko2.Skill {
-	return s.GetSkill().Plain().AfterAbsence(float64(at-s.GetAsOf()) * float64(time.Millisecond) / float64(period))
+	return s.Plain().AfterAbsence(float64(at-s.GetAsOf()) * float64(time.Millisecond) / float64(period))
 }
 
 // boardEntry returns a standing's entry on its season's leaderboard at a time, and whether it belongs there.

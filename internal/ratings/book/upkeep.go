@@ -54,7 +54,8 @@ func (b *Book) Upkeep(ctx context.Context, clock clockwork.Clock) error {
 	}
 	age := max(s.began-s.upkeep.GetAsOf(), s.upkeep.GetAsOf()-s.began-sweepLease.Milliseconds())
 	stale := age >= max(b.settings.Period/sweepsPerPeriod, time.Second).Milliseconds()
-	rebuild := s.upkeep.GetRebuilding() || s.upkeep.GetSettings().Plain() != b.settings || s.upkeep.GetFinalThrough() < s.seasons.Current()-1
+	rebuild := s.upkeep.GetRebuilding() || !s.upkeep.GetMigrated() ||
+		s.upkeep.GetSettings().Plain() != b.settings || s.upkeep.GetFinalThrough() < s.seasons.Current()-1
 	if !stale && !rebuild {
 		return nil
 	}
@@ -104,7 +105,7 @@ func (s *sweep) run(ctx context.Context, rebuild bool) error {
 	if err != nil {
 		return err
 	}
-	s.upkeep = record.Upkeep{Settings: record.NewSettings(s.settings), AsOf: s.began, FinalThrough: s.seasons.Current() - 1}
+	s.upkeep = record.Upkeep{Settings: record.NewSettings(s.settings), AsOf: s.began, FinalThrough: s.seasons.Current() - 1, Migrated: true}
 	_, err = s.saveUpkeep(ctx, nil)
 	return err
 }
@@ -146,6 +147,14 @@ func (s *sweep) rescore(ctx context.Context, ids []string) error {
 		players, stored, err := s.readPlayers(ctx, ids)
 		if err != nil {
 			return err
+		}
+		if outdated := unmigrated(ids, players); len(outdated) > 0 {
+			if err := s.saveMigrated(ctx, s.began, outdated); err != nil {
+				return err
+			}
+			if players, stored, err = s.readPlayers(ctx, ids); err != nil {
+				return err
+			}
 		}
 		txns := make([]store.Txn, len(ids))
 		for i, id := range ids {

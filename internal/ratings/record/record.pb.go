@@ -156,6 +156,7 @@ type Settings struct {
 	PeriodNanos    int64                  `protobuf:"varint,3,opt,name=period_nanos,json=periodNanos,proto3" json:"period_nanos,omitempty"`
 	PlacementGames int32                  `protobuf:"varint,4,opt,name=placement_games,json=placementGames,proto3" json:"placement_games,omitempty"`
 	From           string                 `protobuf:"bytes,5,opt,name=from,proto3" json:"from,omitempty"`
+	Scores         bool                   `protobuf:"varint,6,opt,name=scores,proto3" json:"scores,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -225,10 +226,19 @@ func (x *Settings) GetFrom() string {
 	return ""
 }
 
+func (x *Settings) GetScores() bool {
+	if x != nil {
+		return x.Scores
+	}
+	return false
+}
+
 type Player struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One for each season in which the player played or was set, oldest first.
-	Standings     []*Standing `protobuf:"bytes,1,rep,name=standings,proto3" json:"standings,omitempty"`
+	Standings []*Standing `protobuf:"bytes,1,rep,name=standings,proto3" json:"standings,omitempty"`
+	// Unset in a record of store format 1, whose deviation is too small if the player plays in teams.
+	Migrated      bool `protobuf:"varint,2,opt,name=migrated,proto3" json:"migrated,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -270,6 +280,13 @@ func (x *Player) GetStandings() []*Standing {
 	return nil
 }
 
+func (x *Player) GetMigrated() bool {
+	if x != nil {
+		return x.Migrated
+	}
+	return false
+}
+
 // Standing is a player's rating after their latest change in one season.
 type Standing struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -277,8 +294,11 @@ type Standing struct {
 	Skill  *Skill                 `protobuf:"bytes,2,opt,name=skill,proto3" json:"skill,omitempty"`
 	Games  int32                  `protobuf:"varint,3,opt,name=games,proto3" json:"games,omitempty"`
 	// Absence counts from here.
-	AsOf          int64  `protobuf:"zigzag64,4,opt,name=as_of,json=asOf,proto3" json:"as_of,omitempty"`
-	LastPlayedAt  *int64 `protobuf:"zigzag64,5,opt,name=last_played_at,json=lastPlayedAt,proto3,oneof" json:"last_played_at,omitempty"`
+	AsOf         int64  `protobuf:"zigzag64,4,opt,name=as_of,json=asOf,proto3" json:"as_of,omitempty"`
+	LastPlayedAt *int64 `protobuf:"zigzag64,5,opt,name=last_played_at,json=lastPlayedAt,proto3,oneof" json:"last_played_at,omitempty"`
+	Habit        *Habit `protobuf:"bytes,6,opt,name=habit,proto3" json:"habit,omitempty"`
+	// The least deviation that later seasons start from. The migration sets it, so as to leave an ended season as it was.
+	WidenTo       float64 `protobuf:"fixed64,7,opt,name=widen_to,json=widenTo,proto3" json:"widen_to,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -348,11 +368,26 @@ func (x *Standing) GetLastPlayedAt() int64 {
 	return 0
 }
 
+func (x *Standing) GetHabit() *Habit {
+	if x != nil {
+		return x.Habit
+	}
+	return nil
+}
+
+func (x *Standing) GetWidenTo() float64 {
+	if x != nil {
+		return x.WidenTo
+	}
+	return 0
+}
+
 type Skill struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Rating        float64                `protobuf:"fixed64,1,opt,name=rating,proto3" json:"rating,omitempty"`
 	Deviation     float64                `protobuf:"fixed64,2,opt,name=deviation,proto3" json:"deviation,omitempty"`
 	Volatility    float64                `protobuf:"fixed64,3,opt,name=volatility,proto3" json:"volatility,omitempty"`
+	ShownOffset   float64                `protobuf:"fixed64,4,opt,name=shown_offset,json=shownOffset,proto3" json:"shown_offset,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -408,6 +443,143 @@ func (x *Skill) GetVolatility() float64 {
 	return 0
 }
 
+func (x *Skill) GetShownOffset() float64 {
+	if x != nil {
+		return x.ShownOffset
+	}
+	return 0
+}
+
+// Habit is unset until the player has been rated with scores.
+type Habit struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Mean          float64                `protobuf:"fixed64,1,opt,name=mean,proto3" json:"mean,omitempty"`
+	Learned       float64                `protobuf:"fixed64,2,opt,name=learned,proto3" json:"learned,omitempty"`
+	Covariance    float64                `protobuf:"fixed64,3,opt,name=covariance,proto3" json:"covariance,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Habit) Reset() {
+	*x = Habit{}
+	mi := &file_ratings_record_record_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Habit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Habit) ProtoMessage() {}
+
+func (x *Habit) ProtoReflect() protoreflect.Message {
+	mi := &file_ratings_record_record_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Habit.ProtoReflect.Descriptor instead.
+func (*Habit) Descriptor() ([]byte, []int) {
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Habit) GetMean() float64 {
+	if x != nil {
+		return x.Mean
+	}
+	return 0
+}
+
+func (x *Habit) GetLearned() float64 {
+	if x != nil {
+		return x.Learned
+	}
+	return 0
+}
+
+func (x *Habit) GetCovariance() float64 {
+	if x != nil {
+		return x.Covariance
+	}
+	return 0
+}
+
+// Spreads is how widely the scores of one mode vary.
+type Spreads struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	PlayerSquares float64                `protobuf:"fixed64,1,opt,name=player_squares,json=playerSquares,proto3" json:"player_squares,omitempty"`
+	PlayerSamples float64                `protobuf:"fixed64,2,opt,name=player_samples,json=playerSamples,proto3" json:"player_samples,omitempty"`
+	SideSquares   float64                `protobuf:"fixed64,3,opt,name=side_squares,json=sideSquares,proto3" json:"side_squares,omitempty"`
+	SideSamples   float64                `protobuf:"fixed64,4,opt,name=side_samples,json=sideSamples,proto3" json:"side_samples,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Spreads) Reset() {
+	*x = Spreads{}
+	mi := &file_ratings_record_record_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Spreads) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Spreads) ProtoMessage() {}
+
+func (x *Spreads) ProtoReflect() protoreflect.Message {
+	mi := &file_ratings_record_record_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Spreads.ProtoReflect.Descriptor instead.
+func (*Spreads) Descriptor() ([]byte, []int) {
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Spreads) GetPlayerSquares() float64 {
+	if x != nil {
+		return x.PlayerSquares
+	}
+	return 0
+}
+
+func (x *Spreads) GetPlayerSamples() float64 {
+	if x != nil {
+		return x.PlayerSamples
+	}
+	return 0
+}
+
+func (x *Spreads) GetSideSquares() float64 {
+	if x != nil {
+		return x.SideSquares
+	}
+	return 0
+}
+
+func (x *Spreads) GetSideSamples() float64 {
+	if x != nil {
+		return x.SideSamples
+	}
+	return 0
+}
+
 // History points at a player's latest receipts, oldest first. It is only ever written together with the Player.
 type History struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -418,7 +590,7 @@ type History struct {
 
 func (x *History) Reset() {
 	*x = History{}
-	mi := &file_ratings_record_record_proto_msgTypes[6]
+	mi := &file_ratings_record_record_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -430,7 +602,7 @@ func (x *History) String() string {
 func (*History) ProtoMessage() {}
 
 func (x *History) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[6]
+	mi := &file_ratings_record_record_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -443,7 +615,7 @@ func (x *History) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use History.ProtoReflect.Descriptor instead.
 func (*History) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{6}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *History) GetAppearances() []*Appearance {
@@ -464,7 +636,7 @@ type Appearance struct {
 
 func (x *Appearance) Reset() {
 	*x = Appearance{}
-	mi := &file_ratings_record_record_proto_msgTypes[7]
+	mi := &file_ratings_record_record_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -476,7 +648,7 @@ func (x *Appearance) String() string {
 func (*Appearance) ProtoMessage() {}
 
 func (x *Appearance) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[7]
+	mi := &file_ratings_record_record_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -489,7 +661,7 @@ func (x *Appearance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Appearance.ProtoReflect.Descriptor instead.
 func (*Appearance) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{7}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Appearance) GetMatchId() string {
@@ -516,15 +688,17 @@ type Receipt struct {
 	// Empty when the result was rated.
 	UnratedReason string `protobuf:"bytes,4,opt,name=unrated_reason,json=unratedReason,proto3" json:"unrated_reason,omitempty"`
 	Sides         int32  `protobuf:"varint,5,opt,name=sides,proto3" json:"sides,omitempty"`
-	// In the order of the players' ids.
-	Changes       []*Change `protobuf:"bytes,6,rep,name=changes,proto3" json:"changes,omitempty"`
+	// Those of the result's players in the order of their ids, and then those of its absentees in the same way.
+	Changes []*Change `protobuf:"bytes,6,rep,name=changes,proto3" json:"changes,omitempty"`
+	// Set if scores were learned from.
+	ScoresDigest  []byte `protobuf:"bytes,7,opt,name=scores_digest,json=scoresDigest,proto3" json:"scores_digest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_ratings_record_record_proto_msgTypes[8]
+	mi := &file_ratings_record_record_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -536,7 +710,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[8]
+	mi := &file_ratings_record_record_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -549,7 +723,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{8}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Receipt) GetDigest() []byte {
@@ -594,6 +768,13 @@ func (x *Receipt) GetChanges() []*Change {
 	return nil
 }
 
+func (x *Receipt) GetScoresDigest() []byte {
+	if x != nil {
+		return x.ScoresDigest
+	}
+	return nil
+}
+
 type Change struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Before *Skill                 `protobuf:"bytes,1,opt,name=before,proto3" json:"before,omitempty"`
@@ -609,7 +790,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_ratings_record_record_proto_msgTypes[9]
+	mi := &file_ratings_record_record_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -621,7 +802,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[9]
+	mi := &file_ratings_record_record_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -634,7 +815,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{9}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Change) GetBefore() *Skill {
@@ -691,14 +872,16 @@ type Upkeep struct {
 	// A sweep is running, or died, if this is set.
 	LeasedUntil int64 `protobuf:"zigzag64,4,opt,name=leased_until,json=leasedUntil,proto3" json:"leased_until,omitempty"`
 	// A sweep over every player began and has not finished.
-	Rebuilding    bool `protobuf:"varint,5,opt,name=rebuilding,proto3" json:"rebuilding,omitempty"`
+	Rebuilding bool `protobuf:"varint,5,opt,name=rebuilding,proto3" json:"rebuilding,omitempty"`
+	// A sweep has migrated every player.
+	Migrated      bool `protobuf:"varint,6,opt,name=migrated,proto3" json:"migrated,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Upkeep) Reset() {
 	*x = Upkeep{}
-	mi := &file_ratings_record_record_proto_msgTypes[10]
+	mi := &file_ratings_record_record_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -710,7 +893,7 @@ func (x *Upkeep) String() string {
 func (*Upkeep) ProtoMessage() {}
 
 func (x *Upkeep) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[10]
+	mi := &file_ratings_record_record_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -723,7 +906,7 @@ func (x *Upkeep) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Upkeep.ProtoReflect.Descriptor instead.
 func (*Upkeep) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{10}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Upkeep) GetSettings() *Settings {
@@ -761,6 +944,13 @@ func (x *Upkeep) GetRebuilding() bool {
 	return false
 }
 
+func (x *Upkeep) GetMigrated() bool {
+	if x != nil {
+		return x.Migrated
+	}
+	return false
+}
+
 // Line is one line of an export file: a header, each playlist followed by its players and receipts, and a trailer.
 type Line struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -778,7 +968,7 @@ type Line struct {
 
 func (x *Line) Reset() {
 	*x = Line{}
-	mi := &file_ratings_record_record_proto_msgTypes[11]
+	mi := &file_ratings_record_record_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -790,7 +980,7 @@ func (x *Line) String() string {
 func (*Line) ProtoMessage() {}
 
 func (x *Line) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[11]
+	mi := &file_ratings_record_record_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -803,7 +993,7 @@ func (x *Line) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Line.ProtoReflect.Descriptor instead.
 func (*Line) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{11}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Line) GetKind() isLine_Kind {
@@ -901,7 +1091,7 @@ type Header struct {
 
 func (x *Header) Reset() {
 	*x = Header{}
-	mi := &file_ratings_record_record_proto_msgTypes[12]
+	mi := &file_ratings_record_record_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -913,7 +1103,7 @@ func (x *Header) String() string {
 func (*Header) ProtoMessage() {}
 
 func (x *Header) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[12]
+	mi := &file_ratings_record_record_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -926,7 +1116,7 @@ func (x *Header) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Header.ProtoReflect.Descriptor instead.
 func (*Header) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{12}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Header) GetLineupRatingsFormat() int32 {
@@ -937,16 +1127,18 @@ func (x *Header) GetLineupRatingsFormat() int32 {
 }
 
 type ExportedPlaylist struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Seasons       *Seasons               `protobuf:"bytes,1,opt,name=seasons,proto3" json:"seasons,omitempty"`
-	Settings      *Settings              `protobuf:"bytes,2,opt,name=settings,proto3" json:"settings,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Seasons  *Seasons               `protobuf:"bytes,1,opt,name=seasons,proto3" json:"seasons,omitempty"`
+	Settings *Settings              `protobuf:"bytes,2,opt,name=settings,proto3" json:"settings,omitempty"`
+	// By mode.
+	Spreads       map[string]*Spreads `protobuf:"bytes,3,rep,name=spreads,proto3" json:"spreads,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ExportedPlaylist) Reset() {
 	*x = ExportedPlaylist{}
-	mi := &file_ratings_record_record_proto_msgTypes[13]
+	mi := &file_ratings_record_record_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -958,7 +1150,7 @@ func (x *ExportedPlaylist) String() string {
 func (*ExportedPlaylist) ProtoMessage() {}
 
 func (x *ExportedPlaylist) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[13]
+	mi := &file_ratings_record_record_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -971,7 +1163,7 @@ func (x *ExportedPlaylist) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportedPlaylist.ProtoReflect.Descriptor instead.
 func (*ExportedPlaylist) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{13}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ExportedPlaylist) GetSeasons() *Seasons {
@@ -988,6 +1180,13 @@ func (x *ExportedPlaylist) GetSettings() *Settings {
 	return nil
 }
 
+func (x *ExportedPlaylist) GetSpreads() map[string]*Spreads {
+	if x != nil {
+		return x.Spreads
+	}
+	return nil
+}
+
 type ExportedPlayer struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -999,7 +1198,7 @@ type ExportedPlayer struct {
 
 func (x *ExportedPlayer) Reset() {
 	*x = ExportedPlayer{}
-	mi := &file_ratings_record_record_proto_msgTypes[14]
+	mi := &file_ratings_record_record_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1011,7 +1210,7 @@ func (x *ExportedPlayer) String() string {
 func (*ExportedPlayer) ProtoMessage() {}
 
 func (x *ExportedPlayer) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[14]
+	mi := &file_ratings_record_record_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1024,7 +1223,7 @@ func (x *ExportedPlayer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportedPlayer.ProtoReflect.Descriptor instead.
 func (*ExportedPlayer) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{14}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ExportedPlayer) GetId() string {
@@ -1058,7 +1257,7 @@ type ExportedReceipt struct {
 
 func (x *ExportedReceipt) Reset() {
 	*x = ExportedReceipt{}
-	mi := &file_ratings_record_record_proto_msgTypes[15]
+	mi := &file_ratings_record_record_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1070,7 +1269,7 @@ func (x *ExportedReceipt) String() string {
 func (*ExportedReceipt) ProtoMessage() {}
 
 func (x *ExportedReceipt) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[15]
+	mi := &file_ratings_record_record_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1083,7 +1282,7 @@ func (x *ExportedReceipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportedReceipt.ProtoReflect.Descriptor instead.
 func (*ExportedReceipt) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{15}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ExportedReceipt) GetMatchId() string {
@@ -1112,7 +1311,7 @@ type Trailer struct {
 
 func (x *Trailer) Reset() {
 	*x = Trailer{}
-	mi := &file_ratings_record_record_proto_msgTypes[16]
+	mi := &file_ratings_record_record_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1124,7 +1323,7 @@ func (x *Trailer) String() string {
 func (*Trailer) ProtoMessage() {}
 
 func (x *Trailer) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[16]
+	mi := &file_ratings_record_record_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1137,7 +1336,7 @@ func (x *Trailer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trailer.ProtoReflect.Descriptor instead.
 func (*Trailer) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{16}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Trailer) GetPlaylists() int64 {
@@ -1174,41 +1373,58 @@ const file_ratings_record_record_proto_rawDesc = "" +
 	"\x04keep\x18\x02 \x01(\x01R\x04keep\x12#\n" +
 	"\rmin_deviation\x18\x03 \x01(\x01R\fminDeviation\x127\n" +
 	"\n" +
-	"ended_with\x18\x04 \x01(\v2\x18.ratings.record.SettingsR\tendedWith\"\x94\x01\n" +
+	"ended_with\x18\x04 \x01(\v2\x18.ratings.record.SettingsR\tendedWith\"\xac\x01\n" +
 	"\bSettings\x12\x16\n" +
 	"\x06ranked\x18\x01 \x01(\bR\x06ranked\x12\x10\n" +
 	"\x03tau\x18\x02 \x01(\x01R\x03tau\x12!\n" +
 	"\fperiod_nanos\x18\x03 \x01(\x03R\vperiodNanos\x12'\n" +
 	"\x0fplacement_games\x18\x04 \x01(\x05R\x0eplacementGames\x12\x12\n" +
-	"\x04from\x18\x05 \x01(\tR\x04from\"@\n" +
+	"\x04from\x18\x05 \x01(\tR\x04from\x12\x16\n" +
+	"\x06scores\x18\x06 \x01(\bR\x06scores\"\\\n" +
 	"\x06Player\x126\n" +
-	"\tstandings\x18\x01 \x03(\v2\x18.ratings.record.StandingR\tstandings\"\xb8\x01\n" +
+	"\tstandings\x18\x01 \x03(\v2\x18.ratings.record.StandingR\tstandings\x12\x1a\n" +
+	"\bmigrated\x18\x02 \x01(\bR\bmigrated\"\x80\x02\n" +
 	"\bStanding\x12\x16\n" +
 	"\x06season\x18\x01 \x01(\x05R\x06season\x12+\n" +
 	"\x05skill\x18\x02 \x01(\v2\x15.ratings.record.SkillR\x05skill\x12\x14\n" +
 	"\x05games\x18\x03 \x01(\x05R\x05games\x12\x13\n" +
 	"\x05as_of\x18\x04 \x01(\x12R\x04asOf\x12)\n" +
-	"\x0elast_played_at\x18\x05 \x01(\x12H\x00R\flastPlayedAt\x88\x01\x01B\x11\n" +
-	"\x0f_last_played_at\"]\n" +
+	"\x0elast_played_at\x18\x05 \x01(\x12H\x00R\flastPlayedAt\x88\x01\x01\x12+\n" +
+	"\x05habit\x18\x06 \x01(\v2\x15.ratings.record.HabitR\x05habit\x12\x19\n" +
+	"\bwiden_to\x18\a \x01(\x01R\awidenToB\x11\n" +
+	"\x0f_last_played_at\"\x80\x01\n" +
 	"\x05Skill\x12\x16\n" +
 	"\x06rating\x18\x01 \x01(\x01R\x06rating\x12\x1c\n" +
 	"\tdeviation\x18\x02 \x01(\x01R\tdeviation\x12\x1e\n" +
 	"\n" +
 	"volatility\x18\x03 \x01(\x01R\n" +
-	"volatility\"G\n" +
+	"volatility\x12!\n" +
+	"\fshown_offset\x18\x04 \x01(\x01R\vshownOffset\"U\n" +
+	"\x05Habit\x12\x12\n" +
+	"\x04mean\x18\x01 \x01(\x01R\x04mean\x12\x18\n" +
+	"\alearned\x18\x02 \x01(\x01R\alearned\x12\x1e\n" +
+	"\n" +
+	"covariance\x18\x03 \x01(\x01R\n" +
+	"covariance\"\x9d\x01\n" +
+	"\aSpreads\x12%\n" +
+	"\x0eplayer_squares\x18\x01 \x01(\x01R\rplayerSquares\x12%\n" +
+	"\x0eplayer_samples\x18\x02 \x01(\x01R\rplayerSamples\x12!\n" +
+	"\fside_squares\x18\x03 \x01(\x01R\vsideSquares\x12!\n" +
+	"\fside_samples\x18\x04 \x01(\x01R\vsideSamples\"G\n" +
 	"\aHistory\x12<\n" +
 	"\vappearances\x18\x01 \x03(\v2\x1a.ratings.record.AppearanceR\vappearances\"C\n" +
 	"\n" +
 	"Appearance\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1a\n" +
-	"\bposition\x18\x02 \x01(\x05R\bposition\"\xc5\x01\n" +
+	"\bposition\x18\x02 \x01(\x05R\bposition\"\xea\x01\n" +
 	"\aReceipt\x12\x16\n" +
 	"\x06digest\x18\x01 \x01(\fR\x06digest\x12\x1b\n" +
 	"\tplayed_at\x18\x02 \x01(\x12R\bplayedAt\x12\x16\n" +
 	"\x06season\x18\x03 \x01(\x05R\x06season\x12%\n" +
 	"\x0eunrated_reason\x18\x04 \x01(\tR\runratedReason\x12\x14\n" +
 	"\x05sides\x18\x05 \x01(\x05R\x05sides\x120\n" +
-	"\achanges\x18\x06 \x03(\v2\x16.ratings.record.ChangeR\achanges\"\xe5\x01\n" +
+	"\achanges\x18\x06 \x03(\v2\x16.ratings.record.ChangeR\achanges\x12#\n" +
+	"\rscores_digest\x18\a \x01(\fR\fscoresDigest\"\xe5\x01\n" +
 	"\x06Change\x12-\n" +
 	"\x06before\x18\x01 \x01(\v2\x15.ratings.record.SkillR\x06before\x12+\n" +
 	"\x05after\x18\x02 \x01(\v2\x15.ratings.record.SkillR\x05after\x12\x14\n" +
@@ -1216,7 +1432,7 @@ const file_ratings_record_record_proto_rawDesc = "" +
 	"\x05score\x18\x04 \x01(\x01R\x05score\x12)\n" +
 	"\rparticipation\x18\x05 \x01(\x01H\x00R\rparticipation\x88\x01\x01\x12\x16\n" +
 	"\x06leaver\x18\x06 \x01(\bR\x06leaverB\x10\n" +
-	"\x0e_participation\"\xbb\x01\n" +
+	"\x0e_participation\"\xd7\x01\n" +
 	"\x06Upkeep\x124\n" +
 	"\bsettings\x18\x01 \x01(\v2\x18.ratings.record.SettingsR\bsettings\x12\x13\n" +
 	"\x05as_of\x18\x02 \x01(\x12R\x04asOf\x12#\n" +
@@ -1224,7 +1440,8 @@ const file_ratings_record_record_proto_rawDesc = "" +
 	"\fleased_until\x18\x04 \x01(\x12R\vleasedUntil\x12\x1e\n" +
 	"\n" +
 	"rebuilding\x18\x05 \x01(\bR\n" +
-	"rebuilding\"\xac\x02\n" +
+	"rebuilding\x12\x1a\n" +
+	"\bmigrated\x18\x06 \x01(\bR\bmigrated\"\xac\x02\n" +
 	"\x04Line\x120\n" +
 	"\x06header\x18\x01 \x01(\v2\x16.ratings.record.HeaderH\x00R\x06header\x12>\n" +
 	"\bplaylist\x18\x02 \x01(\v2 .ratings.record.ExportedPlaylistH\x00R\bplaylist\x128\n" +
@@ -1233,10 +1450,14 @@ const file_ratings_record_record_proto_rawDesc = "" +
 	"\atrailer\x18\x05 \x01(\v2\x17.ratings.record.TrailerH\x00R\atrailerB\x06\n" +
 	"\x04kind\"<\n" +
 	"\x06Header\x122\n" +
-	"\x15lineup_ratings_format\x18\x01 \x01(\x05R\x13lineupRatingsFormat\"{\n" +
+	"\x15lineup_ratings_format\x18\x01 \x01(\x05R\x13lineupRatingsFormat\"\x99\x02\n" +
 	"\x10ExportedPlaylist\x121\n" +
 	"\aseasons\x18\x01 \x01(\v2\x17.ratings.record.SeasonsR\aseasons\x124\n" +
-	"\bsettings\x18\x02 \x01(\v2\x18.ratings.record.SettingsR\bsettings\"\x8e\x01\n" +
+	"\bsettings\x18\x02 \x01(\v2\x18.ratings.record.SettingsR\bsettings\x12G\n" +
+	"\aspreads\x18\x03 \x03(\v2-.ratings.record.ExportedPlaylist.SpreadsEntryR\aspreads\x1aS\n" +
+	"\fSpreadsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.ratings.record.SpreadsR\x05value:\x028\x01\"\x8e\x01\n" +
 	"\x0eExportedPlayer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x126\n" +
 	"\tstandings\x18\x02 \x03(\v2\x18.ratings.record.StandingR\tstandings\x124\n" +
@@ -1261,7 +1482,7 @@ func file_ratings_record_record_proto_rawDescGZIP() []byte {
 	return file_ratings_record_record_proto_rawDescData
 }
 
-var file_ratings_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_ratings_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_ratings_record_record_proto_goTypes = []any{
 	(*Seasons)(nil),          // 0: ratings.record.Seasons
 	(*SoftReset)(nil),        // 1: ratings.record.SoftReset
@@ -1269,43 +1490,49 @@ var file_ratings_record_record_proto_goTypes = []any{
 	(*Player)(nil),           // 3: ratings.record.Player
 	(*Standing)(nil),         // 4: ratings.record.Standing
 	(*Skill)(nil),            // 5: ratings.record.Skill
-	(*History)(nil),          // 6: ratings.record.History
-	(*Appearance)(nil),       // 7: ratings.record.Appearance
-	(*Receipt)(nil),          // 8: ratings.record.Receipt
-	(*Change)(nil),           // 9: ratings.record.Change
-	(*Upkeep)(nil),           // 10: ratings.record.Upkeep
-	(*Line)(nil),             // 11: ratings.record.Line
-	(*Header)(nil),           // 12: ratings.record.Header
-	(*ExportedPlaylist)(nil), // 13: ratings.record.ExportedPlaylist
-	(*ExportedPlayer)(nil),   // 14: ratings.record.ExportedPlayer
-	(*ExportedReceipt)(nil),  // 15: ratings.record.ExportedReceipt
-	(*Trailer)(nil),          // 16: ratings.record.Trailer
+	(*Habit)(nil),            // 6: ratings.record.Habit
+	(*Spreads)(nil),          // 7: ratings.record.Spreads
+	(*History)(nil),          // 8: ratings.record.History
+	(*Appearance)(nil),       // 9: ratings.record.Appearance
+	(*Receipt)(nil),          // 10: ratings.record.Receipt
+	(*Change)(nil),           // 11: ratings.record.Change
+	(*Upkeep)(nil),           // 12: ratings.record.Upkeep
+	(*Line)(nil),             // 13: ratings.record.Line
+	(*Header)(nil),           // 14: ratings.record.Header
+	(*ExportedPlaylist)(nil), // 15: ratings.record.ExportedPlaylist
+	(*ExportedPlayer)(nil),   // 16: ratings.record.ExportedPlayer
+	(*ExportedReceipt)(nil),  // 17: ratings.record.ExportedReceipt
+	(*Trailer)(nil),          // 18: ratings.record.Trailer
+	nil,                      // 19: ratings.record.ExportedPlaylist.SpreadsEntry
 }
 var file_ratings_record_record_proto_depIdxs = []int32{
 	1,  // 0: ratings.record.Seasons.resets:type_name -> ratings.record.SoftReset
 	2,  // 1: ratings.record.SoftReset.ended_with:type_name -> ratings.record.Settings
 	4,  // 2: ratings.record.Player.standings:type_name -> ratings.record.Standing
 	5,  // 3: ratings.record.Standing.skill:type_name -> ratings.record.Skill
-	7,  // 4: ratings.record.History.appearances:type_name -> ratings.record.Appearance
-	9,  // 5: ratings.record.Receipt.changes:type_name -> ratings.record.Change
-	5,  // 6: ratings.record.Change.before:type_name -> ratings.record.Skill
-	5,  // 7: ratings.record.Change.after:type_name -> ratings.record.Skill
-	2,  // 8: ratings.record.Upkeep.settings:type_name -> ratings.record.Settings
-	12, // 9: ratings.record.Line.header:type_name -> ratings.record.Header
-	13, // 10: ratings.record.Line.playlist:type_name -> ratings.record.ExportedPlaylist
-	14, // 11: ratings.record.Line.player:type_name -> ratings.record.ExportedPlayer
-	15, // 12: ratings.record.Line.receipt:type_name -> ratings.record.ExportedReceipt
-	16, // 13: ratings.record.Line.trailer:type_name -> ratings.record.Trailer
-	0,  // 14: ratings.record.ExportedPlaylist.seasons:type_name -> ratings.record.Seasons
-	2,  // 15: ratings.record.ExportedPlaylist.settings:type_name -> ratings.record.Settings
-	4,  // 16: ratings.record.ExportedPlayer.standings:type_name -> ratings.record.Standing
-	7,  // 17: ratings.record.ExportedPlayer.history:type_name -> ratings.record.Appearance
-	8,  // 18: ratings.record.ExportedReceipt.receipt:type_name -> ratings.record.Receipt
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	6,  // 4: ratings.record.Standing.habit:type_name -> ratings.record.Habit
+	9,  // 5: ratings.record.History.appearances:type_name -> ratings.record.Appearance
+	11, // 6: ratings.record.Receipt.changes:type_name -> ratings.record.Change
+	5,  // 7: ratings.record.Change.before:type_name -> ratings.record.Skill
+	5,  // 8: ratings.record.Change.after:type_name -> ratings.record.Skill
+	2,  // 9: ratings.record.Upkeep.settings:type_name -> ratings.record.Settings
+	14, // 10: ratings.record.Line.header:type_name -> ratings.record.Header
+	15, // 11: ratings.record.Line.playlist:type_name -> ratings.record.ExportedPlaylist
+	16, // 12: ratings.record.Line.player:type_name -> ratings.record.ExportedPlayer
+	17, // 13: ratings.record.Line.receipt:type_name -> ratings.record.ExportedReceipt
+	18, // 14: ratings.record.Line.trailer:type_name -> ratings.record.Trailer
+	0,  // 15: ratings.record.ExportedPlaylist.seasons:type_name -> ratings.record.Seasons
+	2,  // 16: ratings.record.ExportedPlaylist.settings:type_name -> ratings.record.Settings
+	19, // 17: ratings.record.ExportedPlaylist.spreads:type_name -> ratings.record.ExportedPlaylist.SpreadsEntry
+	4,  // 18: ratings.record.ExportedPlayer.standings:type_name -> ratings.record.Standing
+	9,  // 19: ratings.record.ExportedPlayer.history:type_name -> ratings.record.Appearance
+	10, // 20: ratings.record.ExportedReceipt.receipt:type_name -> ratings.record.Receipt
+	7,  // 21: ratings.record.ExportedPlaylist.SpreadsEntry.value:type_name -> ratings.record.Spreads
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_ratings_record_record_proto_init() }
@@ -1314,8 +1541,8 @@ func file_ratings_record_record_proto_init() {
 		return
 	}
 	file_ratings_record_record_proto_msgTypes[4].OneofWrappers = []any{}
-	file_ratings_record_record_proto_msgTypes[9].OneofWrappers = []any{}
-	file_ratings_record_record_proto_msgTypes[11].OneofWrappers = []any{
+	file_ratings_record_record_proto_msgTypes[11].OneofWrappers = []any{}
+	file_ratings_record_record_proto_msgTypes[13].OneofWrappers = []any{
 		(*Line_Header)(nil),
 		(*Line_Playlist)(nil),
 		(*Line_Player)(nil),
@@ -1328,7 +1555,7 @@ func file_ratings_record_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_ratings_record_record_proto_rawDesc), len(file_ratings_record_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

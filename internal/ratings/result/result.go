@@ -80,7 +80,7 @@ func (r Result) PlayerIDs() []string {
 	return ids
 }
 
-// Digest identifies what a sorted result says, apart from its time. Receipts keep it for ever, so its
+// Digest identifies what a sorted result says, apart from its time and scores. Receipts keep it for ever, so its
 // encoding must never change.
 func (r Result) Digest() []byte {
 	text := appendText(make([]byte, 0, 512), r.MatchID)
@@ -98,6 +98,28 @@ func (r Result) Digest() []byte {
 			}
 		}
 	}
+	return digest(text)
+}
+
+// ScoresDigest identifies a sorted result's scores and mode, and is nil if it has no score. It stands apart from
+// Digest because a playlist may begin or cease to read scores between a result and its repeat.
+func (r Result) ScoresDigest() []byte {
+	var text []byte
+	for _, side := range r.Sides {
+		for _, p := range side.Players {
+			if p.Score != nil {
+				// Adding 0 makes −0 the same as 0.
+				text = binary.BigEndian.AppendUint64(appendText(text, p.ID), math.Float64bits(*p.Score+0))
+			}
+		}
+	}
+	if text == nil {
+		return nil
+	}
+	return digest(appendText(appendText(text, r.MatchID), r.Mode))
+}
+
+func digest(text []byte) []byte {
 	sum := sha256.Sum256(text)
 	return sum[:DigestSize]
 }

@@ -78,7 +78,7 @@ func openFile(path string) (db *bolt.DB, err error) {
 	}
 	err = db.Update(func(tx *bolt.Tx) error {
 		meta, err := tx.CreateBucketIfNotExists(metaBucket)
-		if err != nil || meta.Get(formatKey) != nil {
+		if err != nil {
 			return err
 		}
 		return meta.Put(formatKey, []byte(strconv.Itoa(store.Format)))

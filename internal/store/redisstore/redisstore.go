@@ -30,6 +30,8 @@ type Options struct {
 	Deployment string
 	// WaitReplicas is how many replicas must confirm a commit that has a Durable transaction.
 	WaitReplicas int
+	// KeepFormat leaves a store of an older format open to the release that wrote it. It is for callers that only look.
+	KeepFormat bool
 	// Log defaults to logrus's standard logger.
 	Log logrus.FieldLogger
 }
@@ -84,7 +86,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	s.client = server.newClient()
 	// Channels, unlike keys, are shared by all of a server's databases.
 	s.channel = fmt.Sprintf("lineup:%s:wake:%d", s.deployment, server.db)
-	if err := s.start(ctx); err != nil {
+	if err := s.start(ctx, options.KeepFormat); err != nil {
 		_ = s.client.Close()
 		if server.lacksCertificate() && !isRefusal(err) {
 			err = fmt.Errorf("%w (it asks for a client certificate; add tls_cert=FILE&tls_key=FILE to the URL)", err)
@@ -94,11 +96,11 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	return s, nil
 }
 
-func (s *Store) start(ctx context.Context) error {
+func (s *Store) start(ctx context.Context, keepFormat bool) error {
 	if err := s.checkKind(ctx); err != nil {
 		return err
 	}
-	if err := s.checkFormat(ctx); err != nil {
+	if err := s.checkFormat(ctx, keepFormat); err != nil {
 		return err
 	}
 	subscription, err := s.subscribe(ctx)
@@ -136,7 +138,7 @@ func isRefusal(err error) bool {
 	return refused
 }
 
-func (s *Store) checkFormat(ctx context.Context) error {
+func (s *Store) checkFormat(ctx context.Context, keep bool) error {
 	key := "lineup:{" + s.deployment + "}format"
 	// Reading first lets a Redis that is full, and refuses writes, still be opened.
 	stored, err := s.client.Get(ctx, key).Result()
@@ -152,6 +154,9 @@ func (s *Store) checkFormat(ctx context.Context) error {
 	format, err := strconv.ParseUint(stored, 10, 64)
 	if err != nil {
 		return fmt.Errorf("it is not a Lineup store: the key %s holds no format number", key)
+	}
+	if format < store.Format && !keep {
+		return s.client.Set(ctx, key, store.Format, 0).Err()
 	}
 	return check.Format(format)
 }

@@ -1,0 +1,89 @@
+package frontend
+
+import (
+	"context"
+	"time"
+
+	"github.com/lineup-mm/lineup/internal/batch"
+	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+)
+
+const (
+	// staleInterval is how often a frontend looks for tickets that need new ratings, and maxStale how many it takes at once.
+	staleInterval = 500 * time.Millisecond
+	maxStale      = 256
+)
+
+// afterRatingsChange commits a step that marks some tickets, and refreshes those at once so that the caller finds it done.
+func (f *Frontend) afterRatingsChange(ctx context.Context, mark func(*lifecycle.World) (ticketIDs []string)) error {
+	var stale []string
+	if err := f.options.Ledger.Apply(context.WithoutCancel(ctx), func(w *lifecycle.World) { stale = mark(w) }); err != nil {
+		return err
+	}
+	f.refreshRatings(ctx, stale...)
+	return nil
+}
+
+// outdateQueues marks every ticket that searches on a playlist's ratings.
+func (f *Frontend) outdateQueues(ctx context.Context, playlistID string) error {
+	for _, p := range f.options.Config().Playlists {
+		if p.ID != playlistID && p.Rating.From != playlistID {
+			continue
+		}
+		waiting, err := f.options.Ledger.Waiting(ctx, p.ID)
+		if err != nil {
+			return err
+		}
+		err = batch.Each(waiting, func(id string) error {
+			return f.options.Ledger.Apply(ctx, func(w *lifecycle.World) { w.OutdateRatings(id) })
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keepRatingsFresh refreshes the tickets that no call did: those made while ratings could not be read, those of a new
+// season, and those of a frontend that died.
+func (f *Frontend) keepRatingsFresh(ctx context.Context) {
+	for tick := time.Tick(staleInterval); ; {
+		now := f.options.Ledger.Now()
+		leased, err := f.options.Ledger.Partition().Lease(ctx, lifecycle.StaleIndex,
+			float64(now.UnixMicro()), float64(now.Add(lifecycle.LeaseTime).UnixMicro()), maxStale)
+		f.trouble.Failed("look for tickets that need ratings", err)
+		ids := make([]string, len(leased))
+		for i, entry := range leased {
+			ids[i] = entry.Member
+		}
+		if f.refreshRatings(ctx, ids...) && len(ids) == maxStale {
+			continue
+		}
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// refreshRatings reports whether every ticket has its ratings. One that has not stays marked, and is tried again.
+func (f *Frontend) refreshRatings(ctx context.Context, ticketIDs ...string) bool {
+	ctx, cancel := context.WithTimeout(ctx, ratingsTimeout)
+	defer cancel()
+	return !f.trouble.Failed("bring new ratings to a ticket", batch.Each(ticketIDs, func(id string) error {
+		t, err := ledger.Get(ctx, f.options.Ledger, func(w *lifecycle.World) (*record.Ticket, error) { return w.ReadTicket(id), nil })
+		if err != nil || !lifecycle.NeedsRatings(t) {
+			return err
+		}
+		ratings := map[string][]lifecycle.Rating{}
+		for _, queue := range t.Queues {
+			if ratings[queue.Playlist], err = f.rater.rate(ctx, queue.Playlist, t.Players); err != nil {
+				return err
+			}
+		}
+		return f.options.Ledger.Apply(ctx, func(w *lifecycle.World) { w.TakeRatings(id, t.RatingsChanged, ratings) })
+	}))
+}

@@ -1,0 +1,102 @@
+package frontend
+
+import (
+	"context"
+	"errors"
+	"math"
+	"sync/atomic"
+	"testing"
+
+	"google.golang.org/grpc"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+)
+
+// hookedRatings runs a function after each read of ratings, and fails the read with its error.
+type hookedRatings struct {
+	lineupv1.RatingServiceClient
+	afterRead atomic.Pointer[func() error]
+}
+
+func (h *hookedRatings) GetRatings(ctx context.Context, in *lineupv1.GetRatingsRequest, options ...grpc.CallOption) (*lineupv1.GetRatingsResponse, error) {
+	reply, err := h.RatingServiceClient.GetRatings(ctx, in, options...)
+	if hook := h.afterRead.Load(); hook != nil && err == nil {
+		err = (*hook)()
+	}
+	return reply, err
+}
+
+func rigWithHookedRatings(t *testing.T) (*rig, *hookedRatings) {
+	t.Parallel()
+	hooked := &hookedRatings{}
+	return newRig(t, func(f *Frontend) { hooked.RatingServiceClient, f.rater.service = f.rater.service, hooked }), hooked
+}
+
+func (r *rig) searchesAt(ticketID string) float64 {
+	return math.Round(r.stored(ticketID).Queues[0].Standings[0].Rating)
+}
+
+func TestAWaitingTicketFollowsItsPlayersRatingAndKeepsItsPlace(t *testing.T) {
+	r, _ := rigWithHookedRatings(t)
+	match := r.running("ada", "bo")
+	ticket := r.queue("duel", "ada")
+	before := r.stored(ticket)
+	r.clock.Advance(lifecycle.BeatInterval)
+	r.do(serverKey, result("duel", match, "ada", "bo"))
+	same(r, "after her win", r.searchesAt(ticket), 1662)
+	same(r, "her queue time", r.stored(ticket).QueuedAt, before.QueuedAt)
+	same(r, "her old copy is void", r.stored(ticket).Epoch > before.Epoch, true)
+
+	r.do(backendKey, &lineupv1.SetRatingRequest{Playlist: "duel", PlayerId: "ada", Rating: new(2100.0)})
+	r.do(serverKey, result("duel", match, "ada", "bo"))
+	same(r, "after it is set, and the win is sent again", r.searchesAt(ticket), 2100)
+
+	r.do(backendKey, &lineupv1.StartSeasonRequest{Playlist: "duel", Season: 2})
+	r.eventually("the season's reset reaches the ticket", func() bool { return r.searchesAt(ticket) == 1800 })
+}
+
+func TestAResultThatLandsWhileATicketIsMadeReachesIt(t *testing.T) {
+	r, hooked := rigWithHookedRatings(t)
+	match := r.running("ada", "bo")
+	hooked.afterRead.Store(new(func() error {
+		hooked.afterRead.Store(nil)
+		_, err := r.try(r.grpc, serverKey, result("duel", match, "ada", "bo"))
+		return err
+	}))
+	same(r, "her rating", r.searchesAt(r.queue("duel", "ada")), 1662)
+}
+
+func TestUnrankedPlayGoesOnWithoutRatingsAndTakesThemUpLater(t *testing.T) {
+	r, hooked := rigWithHookedRatings(t)
+	r.do(backendKey, &lineupv1.SetRatingRequest{Playlist: "casual", PlayerId: "ada", Rating: new(2100.0)})
+	r.clock.Advance(retention)
+	hooked.afterRead.Store(new(func() error { return errors.New("down") }))
+	r.refused(r.grpc, backendKey, ticketFor("duel", "ada"), "UNAVAILABLE")
+	ticket := r.queue("casual", "ada")
+	same(r, "her rating meanwhile", r.searchesAt(ticket), 1500)
+	r.begin(r.claim("casual", r.queue("casual", "bo"), r.queue("casual", "cy")))
+
+	hooked.afterRead.Store(nil)
+	r.eventually("her own rating reaches the ticket", func() bool {
+		r.clock.Advance(lifecycle.LeaseTime)
+		return r.searchesAt(ticket) == 2100
+	})
+	stale, err := r.options.Ledger.Size(r.Context(), lifecycle.StaleIndex)
+	r.check(err)
+	same(r, "the tickets that still need ratings", stale, 0)
+}
+
+func TestAMatchOutlivesItsPlaylistAndItsRatingsStayHidden(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	ranked, casual := r.running("ada", "bo"), r.begin(r.claim("casual", r.queue("casual", "cy"), r.queue("casual", "di")))
+	r.configure("playlists: [{id: other, teams: {count: 2, size: 1}}]")
+	for _, filed := range []*lineupv1.RateResultRequest{result("duel", ranked, "ada", "bo"), result("casual", casual, "cy", "di")} {
+		same(r, "rated", call[*lineupv1.RateResultResponse](r, r.grpc, serverKey, filed).Rated, true)
+		same(r, "its state", call[*lineupv1.Match](r, r.grpc, serverKey, &lineupv1.GetMatchRequest{Id: filed.MatchId}).State, lineupv1.Match_ENDED)
+	}
+	r.do(r.token("ada"), &lineupv1.GetLeaderboardRequest{Playlist: "duel"})
+	r.refused(r.grpc, r.token("cy"), &lineupv1.GetLeaderboardRequest{Playlist: "casual"}, "NO_LEADERBOARD")
+	r.refused(r.grpc, r.token("cy"), &lineupv1.GetRatingRequest{Playlist: "casual", PlayerId: "cy"}, "UNKNOWN_PLAYLIST")
+}
