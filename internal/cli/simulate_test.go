@@ -60,6 +60,19 @@ func TestSimulateReplaysAPoolFile(t *testing.T) {
 	}
 }
 
+func TestTrueSkillIsReportedOnlyWhereItIsKnown(t *testing.T) {
+	inSimulationFolder(t)
+	for traffic, known := range map[string]bool{"--rate 1 --duration 1m": true, "--tickets tickets.jsonl": false} {
+		for format, figure := range map[string]string{"": "True spread  True gap", " --json": `"mean_true_gap":`} {
+			out, _, err := runLine(t, "simulate --config a.yaml --config b.yaml --report r.html "+traffic+format)
+			html, _ := os.ReadFile("r.html")
+			if err != nil || strings.Contains(out, figure) != known || strings.Contains(string(html), "True skill spread") != known {
+				t.Errorf("%s: got %s and %v", traffic+format, out, err)
+			}
+		}
+	}
+}
+
 func TestSimulateComparesOnTheSameArrivals(t *testing.T) {
 	inSimulationFolder(t)
 	const traffic = " --rate 2 --duration 5m"
@@ -139,7 +152,7 @@ func TestTunePrintsAConfigThatSimulateTakes(t *testing.T) {
 	inSimulationFolder(t)
 	const traffic = " --rate 1 --duration 10m --interval 4s"
 	config, said, err := runLine(t, "tune --config a.yaml --target-p95 40s --report r.html"+traffic)
-	if err != nil || !strings.Contains(said, "T tuned") || !strings.Contains(said, "The target is met.") {
+	if err != nil || !strings.Contains(said, "T tuned") || !strings.Contains(said, "True spread") || !strings.Contains(said, "The target is met.") {
 		t.Fatalf("got %s and %v", said, err)
 	}
 	if err := os.WriteFile("tuned.yaml", []byte(config), 0o600); err != nil {

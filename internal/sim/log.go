@@ -40,10 +40,14 @@ type ticketRecord struct {
 }
 
 type matchRecord struct {
-	at                              time.Duration
-	spread, gap, quality, winChance float64
-	short                           bool
+	at                 time.Duration
+	rated, actual      imbalance
+	quality, winChance float64
+	short              bool
 }
+
+// imbalance is how uneven a match is, by ratings or by true skill.
+type imbalance struct{ spread, gap float64 }
 
 // names numbers some names from 0.
 type names map[string]int32

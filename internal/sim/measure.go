@@ -37,14 +37,17 @@ func (r *run) result() *Result {
 		result.ByRole = l.groups(func(t *ticketRecord) int32 { return t.role }, l.roles.name)
 	}
 	l.measureMatches(result)
+	if r.Traffic.KnowsSkill() {
+		result.TrueSkill = l.trueSkill()
+	}
 	return result
 }
 
 func (l *log) measureMatches(result *Result) {
 	var spreads, chances, qualities sample
 	for _, m := range l.matches {
-		spreads, chances, qualities = append(spreads, m.spread), append(chances, m.winChance), append(qualities, m.quality)
-		result.MeanGap += m.gap / float64(len(l.matches))
+		spreads, chances, qualities = append(spreads, m.rated.spread), append(chances, m.winChance), append(qualities, m.quality)
+		result.MeanGap += m.rated.gap / float64(len(l.matches))
 		if m.short {
 			result.ShortHanded++
 		}
@@ -53,6 +56,16 @@ func (l *log) measureMatches(result *Result) {
 	result.MeanWinChance, result.P95WinChance, result.WinChancePercentiles = chances.summary()
 	result.MeanLatency, result.P95Latency, result.LatencyPercentiles = sample(l.latencies).summary()
 	result.MeanQuality = qualities.mean()
+}
+
+func (l *log) trueSkill() *TrueSkill {
+	var spreads, gaps sample
+	for _, m := range l.matches {
+		spreads, gaps = append(spreads, m.actual.spread), append(gaps, m.actual.gap)
+	}
+	t := &TrueSkill{MeanTrueGap: gaps.mean()}
+	t.MeanTrueSpread, t.P95TrueSpread, t.TrueSpreadPercentiles = spreads.summary()
+	return t
 }
 
 func (n names) name(number int32) (name string, order int) {
@@ -140,7 +153,7 @@ func (l *log) timeline(duration time.Duration) []Period {
 	}
 	for _, m := range l.matches {
 		periods[index(m.at)].Matches++
-		periods[index(m.at)].MeanSpread += m.spread
+		periods[index(m.at)].MeanSpread += m.rated.spread
 	}
 	for i := range periods {
 		p := &periods[i]

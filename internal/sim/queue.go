@@ -123,29 +123,42 @@ func (r *run) everybodyAccepts(sides [][]*entry) bool {
 
 // start measures a match itself, and takes no function's word for its quality.
 func (r *run) start(proposal mmf.Proposal, sides [][]*entry) {
-	lowest, highest, players := math.Inf(1), math.Inf(-1), 0
-	strengths, ratings := make([]float64, len(sides)), make([]float64, len(sides))
-	for i, side := range sides {
-		heads := 0
-		for _, e := range side {
-			lowest, highest = min(lowest, e.rating), max(highest, e.rating)
-			for p, skill := range e.Skills {
-				strengths[i], ratings[i], heads = strengths[i]+skill, ratings[i]+e.rating, heads+1
-				r.log.latency(e.Ticket.Players[p].Latency, proposal.Region)
-			}
-		}
-		strengths[i], ratings[i], players = strengths[i]/float64(heads), ratings[i]/float64(heads), players+heads
-	}
+	rated, _ := weigh(sides, func(e *entry) float64 { return e.rating })
+	actual, strengths := weigh(sides, (*entry).meanSkill)
+	players := 0
 	for _, side := range sides {
 		for _, e := range side {
-			e.spread = highest - lowest
+			for _, player := range e.Ticket.Players {
+				r.log.latency(player.Latency, proposal.Region)
+			}
+			players += len(e.Ticket.Players)
+			e.spread = rated.spread
 			r.end(e, matched, r.now)
 		}
 	}
 	r.log.matches = append(r.log.matches, matchRecord{
-		at: r.now, spread: highest - lowest, gap: slices.Max(ratings) - slices.Min(ratings),
+		at: r.now, rated: rated, actual: actual,
 		quality: seating.Quality(r.Playlist, proposal.Sides), short: players < r.seats,
-		winChance: glicko2.WinChance(glicko2.Strength{Rating: slices.Max(strengths)}, glicko2.Strength{Rating: slices.Min(strengths)}),
+		winChance: glicko2.WinChance(glicko2.Strength{Rating: actual.gap}, glicko2.Strength{}),
 	})
 	r.careers.play(sides, strengths, r.now)
 }
+
+// weigh measures a match by some value of its tickets. A side's mean counts each ticket once for each of its players.
+func weigh(sides [][]*entry, value func(*entry) float64) (_ imbalance, means []float64) {
+	lowest, highest := math.Inf(1), math.Inf(-1)
+	means = make([]float64, len(sides))
+	for i, side := range sides {
+		players := 0.0
+		for _, e := range side {
+			own, size := value(e), float64(len(e.Ticket.Players))
+			lowest, highest = min(lowest, own), max(highest, own)
+			means[i] += own * size
+			players += size
+		}
+		means[i] /= players
+	}
+	return imbalance{spread: highest - lowest, gap: slices.Max(means) - slices.Min(means)}, means
+}
+
+func (e *entry) meanSkill() float64 { return sample(e.Skills).mean() }

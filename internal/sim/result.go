@@ -19,7 +19,10 @@ type Result struct {
 	P95Spread  float64 `json:"p95_spread"`
 	// A match's gap is the mean rating of its strongest side less that of its weakest.
 	MeanGap float64 `json:"mean_gap"`
-	// A match's win chance is that of its strongest side against its weakest, by true skill. Its quality goes by ratings.
+	// TrueSkill is nil for a recording, whose players' true skill nobody knows.
+	*TrueSkill
+	// A match's win chance is that of its strongest side against its weakest, by true skill, or by a recording's ratings.
+	// Its quality goes by ratings.
 	MeanWinChance float64 `json:"mean_win_chance"`
 	P95WinChance  float64 `json:"p95_win_chance"`
 	MeanQuality   float64 `json:"mean_quality"`
@@ -37,6 +40,15 @@ type Result struct {
 
 	// Percentiles are for charts. Each has the 0th to the 100th, or is empty.
 	WaitPercentiles, SpreadPercentiles, WinChancePercentiles, LatencyPercentiles []float64 `json:"-"`
+}
+
+// TrueSkill is the spread and the gap again, with each ticket's mean true skill in place of its rating.
+// They are what players feel, and are far above the ratings' own while those are wrong.
+type TrueSkill struct {
+	MeanTrueSpread        float64   `json:"mean_true_spread"`
+	P95TrueSpread         float64   `json:"p95_true_spread"`
+	MeanTrueGap           float64   `json:"mean_true_gap"`
+	TrueSpreadPercentiles []float64 `json:"-"`
 }
 
 // Tally counts some tickets by their fate, and sums up their waits. Every ticket's wait counts, however it ended,

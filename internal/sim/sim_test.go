@@ -91,6 +91,24 @@ func TestPairsTakenAtRandomHaveTheSpreadOfTwoNormalDraws(t *testing.T) {
 	near(t, "the mean spread", run(t, s).MeanSpread, 2*200/math.Sqrt(math.Pi), 0.03)
 }
 
+// Ratings that are off by 300, as much as skill varies, leave half of skill's variance unknown.
+func TestPairsOfEqualRatingDifferInTrueSkillByWhatRatingsMiss(t *testing.T) {
+	got := run(t, scenario(t, duel+", skill: {start: 5, per_second: 0}", "skill: {rating_error: 300}", 50, 3*time.Minute))
+	want := 2 * 300 / math.Sqrt2 / math.Sqrt(math.Pi)
+	near(t, "the true spread", got.MeanTrueSpread, want, 0.04)
+	near(t, "the true gap", got.MeanTrueGap, want, 0.04)
+	if got.MeanSpread > 5 {
+		t.Errorf("the spread of ratings is %v", got.MeanSpread)
+	}
+}
+
+func TestExactRatingsHaveTheSpreadAndGapOfTrueSkill(t *testing.T) {
+	got := run(t, scenario(t, "teams: {count: 2, size: 3}, party: {lean: 0, bonus: 0}", "parties: {1: 3, 2: 1}", 5, 2*time.Minute))
+	near(t, "the true spread", got.MeanTrueSpread, got.MeanSpread, 1e-9)
+	near(t, "its p95", got.P95TrueSpread, got.P95Spread, 1e-9)
+	near(t, "the true gap", got.MeanTrueGap, got.MeanGap, 1e-9)
+}
+
 func TestARecordingGivesTheFiguresThatOneWorksOutByHand(t *testing.T) {
 	// The window of 100 + 5 a second reaches b, 150 away, at 10 s. Nobody comes for c.
 	got := run(t, replay(t, duel+", quality: {start: 0}", `
@@ -105,6 +123,9 @@ func TestARecordingGivesTheFiguresThatOneWorksOutByHand(t *testing.T) {
 	}
 	if got.MeanSpread != 150 || got.MeanGap != 150 || got.MeanLatency != 40 || got.Refused != (sim.Refused{PartyTooLarge: 1, AlreadyQueued: 1}) {
 		t.Errorf("got spread %v, gap %v, latency %v and refusals %+v", got.MeanSpread, got.MeanGap, got.MeanLatency, got.Refused)
+	}
+	if got.TrueSkill != nil {
+		t.Errorf("a recording has no true skill, but got %+v", got.TrueSkill)
 	}
 	near(t, "the win chance", got.MeanWinChance, 1/(1+math.Pow(10, -150.0/400)), 1e-4)
 	if r := got.ByRegion; len(r) != 2 || r[0].Name != "eu" || r[0].MeanWait != 16.5 || r[1].Name != "us" || r[1].MeanWait != 6 {

@@ -143,6 +143,18 @@ func (o *Outcome) comparison() []page.Table {
 			return write(of(r))
 		}}
 	}
+	matches := []page.Column[row]{
+		column("Spread", page.Figure, func(r row) float64 { return r.MeanSpread }),
+		column("Gap", page.Figure, func(r row) float64 { return r.MeanGap }),
+	}
+	if slices.ContainsFunc(rows, func(r row) bool { return r.MeanTrueSpread > 0 }) {
+		matches = append(matches,
+			column("True spread", page.Figure, func(r row) float64 { return r.MeanTrueSpread }),
+			column("True gap", page.Figure, func(r row) float64 { return r.MeanTrueGap }))
+	}
+	matches = append(matches,
+		column("Win chance", page.Percent, func(r row) float64 { return r.MeanWinChance }),
+		column("Latency", page.Millis, func(r row) float64 { return r.MeanLatency }))
 	return []page.Table{
 		page.NewTable("Ramps", rows, name,
 			column("Skill start", exact, func(r row) float64 { return r.Skill.Start }),
@@ -155,10 +167,6 @@ func (o *Outcome) comparison() []page.Table {
 			column("p99", page.Seconds, func(r row) float64 { return r.P99Wait }),
 			column("Longest", page.Seconds, func(r row) float64 { return r.MaxWait }),
 			column("Lost", page.Percent, func(r row) float64 { return r.Lost })),
-		page.NewTable("Matches", rows, name,
-			column("Spread", page.Figure, func(r row) float64 { return r.MeanSpread }),
-			column("Gap", page.Figure, func(r row) float64 { return r.MeanGap }),
-			column("Win chance", page.Percent, func(r row) float64 { return r.MeanWinChance }),
-			column("Latency", page.Millis, func(r row) float64 { return r.MeanLatency })),
+		page.NewTable("Matches", rows, name, matches...),
 	}
 }

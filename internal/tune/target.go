@@ -33,18 +33,28 @@ type Figures struct {
 	MeanGap       float64 `json:"mean_gap"`
 	MeanWinChance float64 `json:"mean_win_chance"`
 	MeanLatency   float64 `json:"mean_latency"`
+	// The true spread and gap are zero for a recording, which has no true skill.
+	MeanTrueSpread float64 `json:"mean_true_spread,omitempty"`
+	MeanTrueGap    float64 `json:"mean_true_gap,omitempty"`
 }
 
 func figuresOf(r *sim.Result) Figures {
-	return Figures{
+	f := Figures{
 		MeanWait: r.MeanWait, P95Wait: r.P95Wait, P99Wait: r.P99Wait, MaxWait: r.MaxWait,
 		Lost: r.Lost(), Matched: float64(r.Matched) / float64(max(r.Tickets, 1)),
 		MeanSpread: r.MeanSpread, MeanGap: r.MeanGap, MeanWinChance: r.MeanWinChance, MeanLatency: r.MeanLatency,
 	}
+	if r.TrueSkill != nil {
+		f.MeanTrueSpread, f.MeanTrueGap = r.MeanTrueSpread, r.MeanTrueGap
+	}
+	return f
 }
 
 func (f *Figures) fields() []*float64 {
-	return []*float64{&f.MeanWait, &f.P95Wait, &f.P99Wait, &f.MaxWait, &f.Lost, &f.Matched, &f.MeanSpread, &f.MeanGap, &f.MeanWinChance, &f.MeanLatency}
+	return []*float64{
+		&f.MeanWait, &f.P95Wait, &f.P99Wait, &f.MaxWait, &f.Lost, &f.Matched,
+		&f.MeanSpread, &f.MeanGap, &f.MeanWinChance, &f.MeanLatency, &f.MeanTrueSpread, &f.MeanTrueGap,
+	}
 }
 
 func mean(all []Figures) (mean Figures) {

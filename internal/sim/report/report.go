@@ -35,11 +35,7 @@ func Page(t traffic.Traffic, interval time.Duration, runs []Run) *page.Page {
 		p.Tiles = tiles(runs[0].Result)
 	}
 	p.Sections = slices.Concat(
-		[]page.Section{{
-			Heading: "Summary", Tables: summary(runs),
-			Text: "Every ticket's wait counts, however it ended. A match's spread is its highest ticket rating less its lowest, " +
-				"and its gap is between its sides' mean ratings. The win chance is the stronger side's, by true skill. Each is a mean, and some have their p95 beside them.",
-		}},
+		[]page.Section{{Heading: "Summary", Text: summaryText(t), Tables: summary(runs)}},
 		distributions(runs),
 		overTime(runs, t.Duration),
 		groups("Rating", runs, func(r Run) []sim.Group { return r.ByRating }),
@@ -66,11 +62,24 @@ func Describe(t traffic.Traffic, interval time.Duration) string {
 	return fmt.Sprintf("%s %s, with a pass every %s. Seed %d.", arrivals, span, page.Span(interval), t.Seed)
 }
 
+func summaryText(t traffic.Traffic) string {
+	truth := "The true spread, the true gap and the stronger side's win chance go by true skill, which no function sees."
+	if !t.KnowsSkill() {
+		truth = "A recording has no true skill, so the stronger side's win chance goes by ratings too."
+	}
+	return "Every ticket's wait counts, however it ended. A match's spread is its highest ticket rating less its lowest, " +
+		"and its gap is between its sides' mean ratings. " + truth + " Each is a mean, and some have their p95 beside them."
+}
+
 func tiles(r *sim.Result) []page.Tile {
+	spread := "rating points"
+	if r.TrueSkill != nil && r.Matches > 0 {
+		spread += "; " + page.Figure(r.MeanTrueSpread) + " in true skill"
+	}
 	return []page.Tile{
 		{Label: "Mean wait", Value: page.Seconds(r.MeanWait), Detail: "p50 " + page.Seconds(r.P50Wait)},
 		{Label: "p95 wait", Value: page.Seconds(r.P95Wait), Detail: "p99 " + page.Seconds(r.P99Wait)},
-		{Label: "Mean spread", Value: ifMatched(r.Matches, page.Figure(r.MeanSpread)), Detail: "rating points"},
+		{Label: "Mean spread", Value: ifMatched(r.Matches, page.Figure(r.MeanSpread)), Detail: spread},
 		{Label: "Matched", Value: page.Percent(float64(r.Matched) / float64(max(r.Tickets, 1))), Detail: "of " + page.Count(r.Tickets) + " tickets"},
 	}
 }
@@ -96,6 +105,21 @@ func summary(runs []Run) []page.Table {
 	latency := func(title string, of func(Run) float64) column {
 		return column{Title: title, Cell: func(r Run) string { return ifMatched(len(r.LatencyPercentiles), page.Millis(of(r))) }}
 	}
+	matches := []column{
+		quality("Spread", page.Figure, func(r Run) float64 { return r.MeanSpread }),
+		quality("p95", page.Figure, func(r Run) float64 { return r.P95Spread }),
+		quality("Gap", page.Figure, func(r Run) float64 { return r.MeanGap }),
+	}
+	if runs[0].TrueSkill != nil {
+		matches = append(matches,
+			quality("True spread", page.Figure, func(r Run) float64 { return r.MeanTrueSpread }),
+			quality("True gap", page.Figure, func(r Run) float64 { return r.MeanTrueGap }))
+	}
+	matches = append(matches,
+		quality("Win chance", page.Percent, func(r Run) float64 { return r.MeanWinChance }),
+		quality("p95", page.Percent, func(r Run) float64 { return r.P95WinChance }),
+		latency("Latency", func(r Run) float64 { return r.MeanLatency }),
+		latency("p95", func(r Run) float64 { return r.P95Latency }))
 	var counts []column
 	count := func(title string, always bool, of func(Run) int) {
 		if always || slices.ContainsFunc(runs, func(r Run) bool { return of(r) > 0 }) {
@@ -117,14 +141,7 @@ func summary(runs []Run) []page.Table {
 			wait("p95", func(r Run) float64 { return r.P95Wait }),
 			wait("p99", func(r Run) float64 { return r.P99Wait }),
 			wait("Longest", func(r Run) float64 { return r.MaxWait })),
-		page.NewTable("Matches", runs, name,
-			quality("Spread", page.Figure, func(r Run) float64 { return r.MeanSpread }),
-			quality("p95", page.Figure, func(r Run) float64 { return r.P95Spread }),
-			quality("Gap", page.Figure, func(r Run) float64 { return r.MeanGap }),
-			quality("Win chance", page.Percent, func(r Run) float64 { return r.MeanWinChance }),
-			quality("p95", page.Percent, func(r Run) float64 { return r.P95WinChance }),
-			latency("Latency", func(r Run) float64 { return r.MeanLatency }),
-			latency("p95", func(r Run) float64 { return r.P95Latency })),
+		page.NewTable("Matches", runs, name, matches...),
 		page.NewTable("Counts", runs, name, counts...),
 	}
 }

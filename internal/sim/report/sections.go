@@ -45,6 +45,12 @@ func distributions(runs []Run) []page.Section {
 	charts := slices.Concat(
 		cumulative("Wait", "Tickets", waitAxis, 1, func(r Run) []float64 { return r.WaitPercentiles }),
 		cumulative("Rating spread", "Matches", spreadAxis, 1, func(r Run) []float64 { return r.SpreadPercentiles }),
+		cumulative("True skill spread", "Matches", spreadAxis, 1, func(r Run) []float64 {
+			if r.TrueSkill == nil {
+				return nil
+			}
+			return r.TrueSpreadPercentiles
+		}),
 		cumulative("The stronger side's win chance", "Matches", page.Axis{Title: "Win chance", Unit: "%", Min: 50}, 100, func(r Run) []float64 { return r.WinChancePercentiles }),
 		cumulative("Latency", "Players", page.Axis{Title: "Latency", Unit: "ms"}, 1, func(r Run) []float64 { return r.LatencyPercentiles }),
 	)

@@ -93,6 +93,9 @@ func (t Traffic) Count() int {
 // Repeats reports whether a player may arrive more than once.
 func (t Traffic) Repeats() bool { return t.Recording != nil || t.Population.Returning != nil }
 
+// KnowsSkill reports whether the players' true skill is known. A recording has only their ratings to stand in for it.
+func (t Traffic) KnowsSkill() bool { return t.Recording == nil }
+
 // Learns reports whether results move the ratings that players come back with.
 func (t Traffic) Learns() bool { return t.Recording == nil && t.Population.Returning != nil }
 
