@@ -24,6 +24,7 @@ func inSimulationFolder(t *testing.T) {
 		"a.yaml":        "playlists: [{id: duel, teams: {count: 2, size: 1}}]",
 		"b.yaml":        "playlists: [{id: duel, teams: {count: 2, size: 1}, skill: {start: 10, per_second: 1}}]",
 		"players.yaml":  "parties: {1: 9, 2: 1}\nregions: [{id: <b>eu</b>}, {id: us}]",
+		"smurfs.yaml":   "returning: {players: 50, game: 10s, smurfs: {players: 4, skill: 9000}}",
 		"pairs.yaml":    "parties: {2: 1}",
 		"c.yaml":        "playlists: [{id: pairs, teams: {count: 2, size: 2}}, {id: ruled, ruleset: {playerAttributes: [{name: mode, type: string}], teams: [{name: all, minPlayers: 2, maxPlayers: 2}]}}]",
 		"tickets.jsonl": matchTestPool,
@@ -63,13 +64,27 @@ func TestSimulateReplaysAPoolFile(t *testing.T) {
 func TestTrueSkillIsReportedOnlyWhereItIsKnown(t *testing.T) {
 	inSimulationFolder(t)
 	for traffic, known := range map[string]bool{"--rate 1 --duration 1m": true, "--tickets tickets.jsonl": false} {
-		for format, figure := range map[string]string{"": "True spread  True gap", " --json": `"mean_true_gap":`} {
-			out, _, err := runLine(t, "simulate --config a.yaml --config b.yaml --report r.html "+traffic+format)
+		for format, figure := range map[string]string{"": "True spread  True gap", "--json": `"mean_true_gap":`} {
+			out, _, err := runLine(t, "simulate --config a.yaml --config b.yaml --report r.html "+traffic+" "+format)
 			html, _ := os.ReadFile("r.html")
 			if err != nil || strings.Contains(out, figure) != known || strings.Contains(string(html), "True skill spread") != known {
-				t.Errorf("%s: got %s and %v", traffic+format, out, err)
+				t.Errorf("%s %s: got %s and %v", traffic, format, out, err)
 			}
 		}
+	}
+}
+
+func TestSmurfsWhoNeverPlaceAreGivenNoTime(t *testing.T) {
+	inSimulationFolder(t)
+	const args = "simulate --config a.yaml --population smurfs.yaml --rate 1 --duration 5m"
+	out, _, err := runLine(t, args)
+	for _, want := range []string{"Within two", "widening  0 of 4      –    –     –    –", "Smurfs not placed by the end: 4."} {
+		if err != nil || !strings.Contains(out, want) {
+			t.Errorf("got %s and %v, want %s", out, err, want)
+		}
+	}
+	if out, _, err := runLine(t, args+" --json"); err != nil || !strings.Contains(out, `"placed":0,"unseen":0,"unplaced_games":`) {
+		t.Errorf("got %s and %v", out, err)
 	}
 }
 

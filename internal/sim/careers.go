@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -13,38 +12,42 @@ import (
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
 
-// pointsPerLogOdds is the lead in skill that multiplies the odds of a win by e.
-const pointsPerLogOdds = 400 / math.Ln10
-
 // careers is what the store would remember of the players who come back.
 type careers struct {
 	playlist *playlist.Playlist
 	// players is nil when nobody comes back.
 	players map[string]*career
 	// learns says that ratings are the careers' own, and rates that results move them.
-	learns, rates bool
-	game          time.Duration
-	outcomes      *rand.Rand
-	learning      learning
+	learns, rates    bool
+	returning        traffic.Returning
+	outcomes, scores *rand.Rand
+	spreads          glicko2.Spreads
+	shift            shift
+	learning         learning
+	placement        placement
 }
 
 type career struct {
 	glicko2.Skill
+	truth traffic.Truth
 	// unrated players began as newcomers. Only they show how fast ratings find the true skill.
-	unrated    bool
-	games      int
-	lastPlayed time.Duration
-	latest     *entry
-	opponents  []mmf.Opponent
+	unrated bool
+	// placed is set for a smurf whose rating has come near their skill.
+	placed                  bool
+	games                   int
+	firstQueued, lastPlayed time.Duration
+	latest                  *entry
+	opponents               []mmf.Opponent
 }
 
 func newCareers(p *playlist.Playlist, t traffic.Traffic) *careers {
-	c := &careers{playlist: p, learns: t.Learns(), outcomes: traffic.Random(t.Seed, outcomeStream)}
+	c := &careers{playlist: p, learns: t.Learns(), outcomes: traffic.Random(t.Seed, outcomeStream), scores: traffic.Random(t.Seed, scoreStream)}
 	if t.Repeats() {
 		c.players = map[string]*career{}
 	}
 	if c.learns {
-		c.game, c.rates = t.Population.Returning.Game, p.Rating.From == ""
+		c.returning, c.rates = *t.Population.Returning, p.Rating.From == ""
+		c.placement = placement{Smurfs: c.returning.Smurfs}
 	}
 	return c
 }
@@ -58,7 +61,7 @@ func (c *careers) queue(arrival traffic.Arrival) (ticket *mmf.Ticket, free bool)
 	ticket.Players = slices.Clone(ticket.Players)
 	for i := range ticket.Players {
 		player := &ticket.Players[i]
-		own := c.careerOf(player, arrival.Skills[i])
+		own := c.careerOf(player, arrival.Truths[i], arrival.At)
 		if own.latest != nil && !own.latest.ended {
 			return nil, false
 		}
@@ -74,14 +77,25 @@ func (c *careers) queue(arrival traffic.Arrival) (ticket *mmf.Ticket, free bool)
 	return ticket, true
 }
 
-func (c *careers) careerOf(player *mmf.Player, trueSkill float64) *career {
+func (c *careers) careerOf(player *mmf.Player, truth traffic.Truth, now time.Duration) *career {
 	own := c.players[player.ID]
-	if own == nil {
-		own = &career{Skill: glicko2.Skill{Rating: player.Rating, Deviation: player.Deviation, Volatility: glicko2.InitialVolatility}}
-		c.players[player.ID] = own
-		if own.unrated = c.rates && own.Skill == glicko2.Newcomer(); own.unrated {
-			c.learning.add(0, own.Skill, trueSkill)
-		}
+	if own != nil {
+		return own
+	}
+	own = &career{
+		Skill: glicko2.Skill{Rating: player.Rating, Deviation: player.Deviation, Volatility: glicko2.InitialVolatility},
+		truth: truth, firstQueued: now,
+	}
+	c.players[player.ID] = own
+	// Smurfs are no sample of the crowd, so they are measured apart from it.
+	if truth.Smurf {
+		c.placement.smurfs = append(c.placement.smurfs, own)
+		return own
+	}
+	c.shift.players++
+	c.shift.sum += own.Rating - truth.Skill
+	if own.unrated = c.rates && own.Skill == glicko2.Newcomer(); own.unrated {
+		c.learning.add(own, c.shift)
 	}
 	return own
 }
@@ -101,48 +115,57 @@ func (c *careers) skillAt(own *career, now time.Duration) glicko2.Skill {
 
 // play settles a match at once, since its players are not back before it ends. Strengths are the sides' true ones.
 func (c *careers) play(sides [][]*entry, strengths []float64, now time.Duration) {
+	end := now + c.returning.Game
 	if c.players != nil && c.playlist.NoRematch > 0 {
-		c.rememberOpponents(sides, traffic.Epoch.Add(now+c.game))
+		c.rememberOpponents(sides, traffic.Epoch.Add(end))
 	}
 	if !c.rates || len(sides) < 2 {
 		return
 	}
-	result := make([]glicko2.Side, len(sides))
-	for i, place := range drawPlaces(c.outcomes, strengths) {
+	teams, result := make([][]*career, len(sides)), make([]glicko2.Side, len(sides))
+	luck := drawLuck(c.outcomes, len(sides))
+	for i, place := range places(strengths, luck) {
 		result[i].Place = place
 		for _, e := range sides[i] {
 			for _, player := range e.Ticket.Players {
-				result[i].Players = append(result[i].Players, glicko2.Player{Skill: c.skillAt(c.players[player.ID], now), Participation: 1})
+				own := c.players[player.ID]
+				teams[i] = append(teams[i], own)
+				result[i].Players = append(result[i].Players, glicko2.Player{Skill: c.skillAt(own, now), Participation: 1})
 			}
 		}
 	}
-	for i, after := range glicko2.Rate(result, c.playlist.Rating.Tau) {
-		for _, e := range sides[i] {
-			for p, player := range e.Ticket.Players {
-				own := c.players[player.ID]
-				own.Skill, own.games, own.lastPlayed, after = after[0], own.games+1, now, after[1:]
-				if own.unrated {
-					c.learning.add(own.games, own.Skill, e.Skills[p])
-				}
-			}
+	var after [][]glicko2.Skill
+	if c.playlist.Rating.Scores {
+		c.drawScores(result, teams, sample(strengths).mean(), luck)
+		after = glicko2.RateWithScores(result, c.playlist.Rating.Tau, &c.spreads)
+	} else {
+		after = glicko2.Rate(result, c.playlist.Rating.Tau)
+	}
+	for i, team := range teams {
+		for k, own := range team {
+			c.record(own, after[i][k], now)
+		}
+	}
+	c.placement.add(teams, result, c.shift, end)
+}
+
+func (c *careers) drawScores(result []glicko2.Side, teams [][]*career, meanSkill float64, luck []float64) {
+	for i, team := range teams {
+		for k, own := range team {
+			result[i].Players[k].Score = new(c.returning.Scores.Draw(c.scores, own.truth, meanSkill, luck[i]))
 		}
 	}
 }
 
-// drawPlaces adds Gumbel noise to each strength, so that any two sides finish in the order that Glicko-2 would expect of known ratings.
-func drawPlaces(random *rand.Rand, strengths []float64) []int {
-	form, places := make([]float64, len(strengths)), make([]int, len(strengths))
-	for i, strength := range strengths {
-		form[i] = strength - pointsPerLogOdds*math.Log(random.ExpFloat64())
+func (c *careers) record(own *career, after glicko2.Skill, now time.Duration) {
+	if !own.truth.Smurf {
+		c.shift.sum += after.Rating - own.Rating
 	}
-	for i := range form {
-		for _, other := range form {
-			if other > form[i] {
-				places[i]++
-			}
-		}
+	own.Skill, own.lastPlayed = after, now
+	own.games++
+	if own.unrated {
+		c.learning.add(own, c.shift)
 	}
-	return places
 }
 
 func (c *careers) rememberOpponents(sides [][]*entry, at time.Time) {

@@ -31,6 +31,7 @@ func (r *run) result() *Result {
 		ByPartySize: l.groups(func(t *ticketRecord) int32 { return t.size }, func(size int32) (string, int) { return strconv.Itoa(int(size)), int(size) }),
 		ByRegion:    l.groups(func(t *ticketRecord) int32 { return t.home }, l.homes.name),
 		Convergence: r.careers.learning.convergence(),
+		Smurfs:      r.careers.placement.result(r.careers.shift),
 		Timeline:    l.timeline(r.Traffic.Duration),
 	}
 	if roles := slices.Collect(maps.Keys(l.roles)); slices.ContainsFunc(roles, func(role string) bool { return role != anyRole && role != partyRole }) {

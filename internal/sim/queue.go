@@ -161,4 +161,10 @@ func weigh(sides [][]*entry, value func(*entry) float64) (_ imbalance, means []f
 	return imbalance{spread: highest - lowest, gap: slices.Max(means) - slices.Min(means)}, means
 }
 
-func (e *entry) meanSkill() float64 { return sample(e.Skills).mean() }
+func (e *entry) meanSkill() float64 {
+	sum := 0.0
+	for _, truth := range e.Truths {
+		sum += truth.Skill
+	}
+	return sum / float64(len(e.Truths))
+}

@@ -36,6 +36,7 @@ type Result struct {
 	// ByRole goes by a solo player's first choice.
 	ByRole      []Group       `json:"by_role,omitempty"`
 	Convergence []Convergence `json:"convergence,omitempty"`
+	Smurfs      *Placement    `json:"smurfs,omitempty"`
 	Timeline    []Period      `json:"timeline"`
 
 	// Percentiles are for charts. Each has the 0th to the 100th, or is empty.
@@ -104,6 +105,33 @@ type Convergence struct {
 	Correlation float64 `json:"correlation"`
 	// Deviation is the mean of what Glicko-2 takes the error to be.
 	Deviation float64 `json:"deviation"`
+	// WithinTwoDeviations is the share of the players whose rating is that near the right one. Honest deviations make it about 0.95.
+	WithinTwoDeviations float64 `json:"within_two_deviations"`
+}
+
+// Placement is how long smurfs take to place, and what they cost the others until then.
+// A smurf is placed by the first game that leaves their rating at most Within points short of the right one.
+type Placement struct {
+	Players int     `json:"players"`
+	Skill   float64 `json:"skill"`
+	Within  float64 `json:"within"`
+	Placed  int     `json:"placed"`
+	// Unseen smurfs never queued.
+	Unseen int `json:"unseen"`
+	// Percentiles are over all the smurfs. One that too few placed to reach is zero, and is left out of the JSON.
+	// A time runs from the smurf's first ticket to the end of that game.
+	P50Games float64 `json:"p50_games,omitempty"`
+	P90Games float64 `json:"p90_games,omitempty"`
+	P50Time  float64 `json:"p50_time,omitempty"`
+	P90Time  float64 `json:"p90_time,omitempty"`
+	// These are means at the end of the run, over the smurfs who queued and did not place.
+	UnplacedGames     float64 `json:"unplaced_games"`
+	UnplacedShortfall float64 `json:"unplaced_shortfall"`
+	// WinRate is the share of opposing sides that smurfs beat until they placed, and MatchShare that of the matches with such a smurf.
+	WinRate    float64 `json:"win_rate"`
+	MatchShare float64 `json:"match_share"`
+	// Games is what each placed smurf took, in ascending order. It is for charts.
+	Games []float64 `json:"-"`
 }
 
 // Period is one slice of a run. Its waits are those of the tickets that arrived in it.

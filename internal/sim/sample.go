@@ -18,8 +18,11 @@ func (s sample) percentile(percent int) float64 {
 	if len(s) == 0 {
 		return 0
 	}
-	return s[max((len(s)*percent+99)/100, 1)-1]
+	return s[nearestRank(len(s), percent)]
 }
+
+// nearestRank is the index of a percentile among so many sorted values.
+func nearestRank(count, percent int) int { return max((count*percent+99)/100, 1) - 1 }
 
 func (s sample) percentiles() []float64 {
 	if len(s) == 0 {

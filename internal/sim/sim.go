@@ -41,6 +41,7 @@ var ErrSwamped = errors.New("the queue grew too long")
 const (
 	answerStream = iota + 100
 	outcomeStream
+	scoreStream
 )
 
 type run struct {

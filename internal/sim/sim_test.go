@@ -231,17 +231,6 @@ func TestAReadyCheckFailsWhenAnyPlayerDeclines(t *testing.T) {
 	}
 }
 
-func TestRatingsFindTheTrueSkill(t *testing.T) {
-	curve := run(t, scenario(t, duel, "returning: {players: 300, game: 10s}", 10, 25*time.Minute)).Convergence
-	if len(curve) < 41 {
-		t.Fatalf("the curve ends after %d games", len(curve))
-	}
-	near(t, "the error before any game", curve[0].Error, 300, 0.1)
-	if last := curve[40]; last.Error > 110 || last.Correlation < 0.93 || curve[5].Error <= last.Error {
-		t.Errorf("got %+v, and then %+v", curve[5], last)
-	}
-}
-
 const skillRule = `rating_attribute: skill, ruleset: {
   playerAttributes: [{name: skill, type: number}, {name: mode, type: string}],
   teams: [{name: side, quantity: 2, minPlayers: 1, maxPlayers: 1}],

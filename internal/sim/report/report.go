@@ -43,6 +43,7 @@ func Page(t traffic.Traffic, interval time.Duration, runs []Run) *page.Page {
 		groups("Region", runs, func(r Run) []sim.Group { return r.ByRegion }),
 		groups("Role", runs, func(r Run) []sim.Group { return r.ByRole }),
 		convergence(runs),
+		smurfs(runs),
 	)
 	return p
 }
@@ -74,7 +75,7 @@ func summaryText(t traffic.Traffic) string {
 func tiles(r *sim.Result) []page.Tile {
 	spread := "rating points"
 	if r.TrueSkill != nil && r.Matches > 0 {
-		spread += "; " + page.Figure(r.MeanTrueSpread) + " in true skill"
+		spread = page.Figure(r.MeanTrueSpread) + " in true skill"
 	}
 	return []page.Tile{
 		{Label: "Mean wait", Value: page.Seconds(r.MeanWait), Detail: "p50 " + page.Seconds(r.P50Wait)},
@@ -201,5 +202,10 @@ func Warnings(r *sim.Result) (warnings []string) {
 	warn(r.Refused.AlreadyQueued, "Tickets refused because a player was still queued: %s. They are in no other figure.")
 	warn(r.Refused.AgainstRules, "Tickets refused for their attributes or roles: %s. They are in no other figure. In the first, %s.", r.Refused.FirstReason)
 	warn(r.IllegalProposals, "Proposals refused for breaking a hard rule: %s. In the first, %s.", r.FirstIllegal)
+	if s := r.Smurfs; s != nil {
+		warn(s.Players-s.Placed-s.Unseen, "Smurfs not placed by the end: %s. On average they had played %s games, and were still %s points short.",
+			page.Figure(s.UnplacedGames), page.Figure(s.UnplacedShortfall))
+		warn(s.Unseen, "Smurfs who never queued: %s. They count as not placed.")
+	}
 	return warnings
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -135,37 +134,6 @@ func groups(kind string, runs []Run, of func(Run) []sim.Group) []page.Section {
 		Charts: slices.Concat(
 			bars("p95 wait", waitAxis, func(g sim.Group) (float64, bool) { return g.P95Wait, true }),
 			bars("Mean spread", spreadAxis, func(g sim.Group) (float64, bool) { return g.MeanSpread, g.Matched > 0 }),
-		),
-	}}
-}
-
-func convergence(runs []Run) []page.Section {
-	line := func(title string, y page.Axis, value func(sim.Convergence) float64) []page.Chart {
-		return chart(title, page.Axis{Title: "Games played"}, y, runs, func(r Run) (points []page.Point) {
-			for _, c := range r.Convergence {
-				points = append(points, page.Point{X: float64(c.Games), Y: value(c)})
-			}
-			return points
-		})
-	}
-	table := newTable(runs, "Games", "Players", "Error", "Deviation", "Correlation")
-	for _, games := range []int{0, 1, 5, 10, 20, 50, 100, 200} {
-		for _, r := range runs {
-			if games < len(r.Convergence) {
-				c := r.Convergence[games]
-				table.add(strconv.Itoa(games), r, page.Count(c.Players), page.Figure(c.Error), page.Figure(c.Deviation), strconv.FormatFloat(c.Correlation, 'f', 2, 64))
-			}
-		}
-	}
-	if len(table.Rows) == 0 {
-		return nil
-	}
-	return []page.Section{{
-		Heading: "How fast ratings find the true skill", Tables: []page.Table{table.Table},
-		Text: "Among players who began as newcomers. The error is the standard deviation of rating less true skill, and the deviation is what Glicko-2 takes it to be.",
-		Charts: slices.Concat(
-			line("Error", page.Axis{Title: "Error", Unit: "points"}, func(c sim.Convergence) float64 { return c.Error }),
-			line("Rating against true skill", page.Axis{Title: "Correlation", Max: 1}, func(c sim.Convergence) float64 { return c.Correlation }),
 		),
 	}}
 }

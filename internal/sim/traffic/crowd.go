@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// settledDeviation is about where Glicko-2 leaves somebody who plays often.
+	// settledDeviation is about where Glicko-2 leaves somebody who often plays duels.
 	settledDeviation = 60
 	// acquaintances is how many returning players a leader chooses each party member from.
 	acquaintances = 16
@@ -21,14 +21,14 @@ const (
 
 type person struct {
 	mmf.Player
-	skill float64
+	Truth
 }
 
 // crowd hands out the players of each ticket.
 type crowd struct {
 	*Population
-	random *rand.Rand
-	made   int
+	random, habits *rand.Rand
+	made           int
 	// pings and idle are by home region.
 	pings [][]mmf.Ping
 	idle  [][]person
@@ -43,16 +43,23 @@ type absence struct {
 	until time.Duration
 }
 
-func newCrowd(p *Population, random *rand.Rand) *crowd {
-	c := &crowd{Population: p, random: random, pings: make([][]mmf.Ping, len(p.Regions)), idle: make([][]person, len(p.Regions))}
+func newCrowd(p *Population, seed uint64) *crowd {
+	c := &crowd{
+		Population: p, random: Random(seed, playerStream), habits: Random(seed, habitStream),
+		pings: make([][]mmf.Ping, len(p.Regions)), idle: make([][]person, len(p.Regions)),
+	}
 	for home, region := range p.Regions {
 		for _, name := range slices.Sorted(maps.Keys(region.Latency)) {
 			c.pings[home] = append(c.pings[home], mmf.Ping{Region: name, Millis: region.Latency[name]})
 		}
 	}
-	for p.Returning != nil && c.made < p.Returning.Players {
-		home := pick(random, p.Regions, func(r Region) float64 { return r.Share })
-		c.idle[home] = append(c.idle[home], c.newPerson(home, p.Skill.draw(random)))
+	for p.Returning != nil && c.made < p.Returning.Players+p.Returning.Smurfs.Players {
+		home := pick(c.random, p.Regions, func(r Region) float64 { return r.Share })
+		truth := Truth{Skill: p.Skill.draw(c.random)}
+		if c.made >= p.Returning.Players {
+			truth = Truth{Skill: p.Returning.Smurfs.Skill, Smurf: true}
+		}
+		c.idle[home] = append(c.idle[home], c.newPerson(home, truth))
 	}
 	return c
 }
@@ -65,7 +72,7 @@ func (c *crowd) party(home, size int, now time.Duration) []person {
 	}
 	c.members = append(c.members[:0], c.take(home, c.Skill.draw(c.random), 1))
 	for len(c.members) < size {
-		c.members = append(c.members, c.take(home, c.Skill.drawMate(c.random, c.members[0].skill), acquaintances))
+		c.members = append(c.members, c.take(home, c.Skill.drawMate(c.random, c.members[0].Skill), acquaintances))
 	}
 	if c.Returning != nil {
 		for _, member := range c.members {
@@ -79,11 +86,11 @@ func (c *crowd) party(home, size int, now time.Duration) []person {
 func (c *crowd) take(home int, skill float64, among int) person {
 	idle := c.idle[home]
 	if len(idle) == 0 {
-		return c.newPerson(home, skill)
+		return c.newPerson(home, Truth{Skill: skill})
 	}
 	best := c.random.IntN(len(idle))
 	for range among - 1 {
-		if other := c.random.IntN(len(idle)); math.Abs(idle[other].skill-skill) < math.Abs(idle[best].skill-skill) {
+		if other := c.random.IntN(len(idle)); math.Abs(idle[other].Skill-skill) < math.Abs(idle[best].Skill-skill) {
 			best = other
 		}
 	}
@@ -92,16 +99,19 @@ func (c *crowd) take(home int, skill float64, among int) person {
 	return taken
 }
 
-func (c *crowd) newPerson(home int, skill float64) person {
+func (c *crowd) newPerson(home int, truth Truth) person {
 	c.made++
 	p := mmf.Player{
 		ID:        "p" + strconv.Itoa(c.made),
-		Rating:    skill + c.Skill.RatingError*c.random.NormFloat64(),
+		Rating:    truth.Skill + c.Skill.RatingError*c.random.NormFloat64(),
 		Deviation: min(max(c.Skill.RatingError, settledDeviation), glicko2.InitialDeviation),
 		Latency:   c.pings[home],
 	}
-	if c.Returning != nil && c.random.Float64() < c.Returning.New {
-		p.Rating, p.Deviation = glicko2.InitialRating, glicko2.InitialDeviation
+	if c.Returning != nil {
+		truth.Habit = c.Returning.Scores.Habit * c.habits.NormFloat64()
+		if c.random.Float64() < c.Returning.New || truth.Smurf {
+			p.Rating, p.Deviation = glicko2.InitialRating, glicko2.InitialDeviation
+		}
 	}
 	if jitter := c.Regions[home].Jitter; jitter > 0 {
 		own := math.Round(jitter * c.random.ExpFloat64())
@@ -119,5 +129,5 @@ func (c *crowd) newPerson(home int, skill float64) person {
 	if len(c.Roles) > 0 {
 		p.Roles = c.Roles[pick(c.random, c.Roles, func(r RolePreference) float64 { return r.Share })].Accepts
 	}
-	return person{p, skill}
+	return person{p, truth}
 }

@@ -49,6 +49,11 @@ func (s Skill) drawMate(random *rand.Rand, leader float64) float64 {
 	return s.Mean + s.PartyLikeness*(leader-s.Mean) + own*s.Deviation*random.NormFloat64()
 }
 
+// Draw returns a player's score in a match of some mean skill, in which their side had some luck.
+func (s Scores) Draw(random *rand.Rand, player Truth, meanSkill, luck float64) float64 {
+	return s.Skill*(player.Skill-meanSkill) + player.Habit + s.Noise*random.NormFloat64() + luck
+}
+
 func (n Number) draw(random *rand.Rand) float64 {
 	return min(max(n.Mean+n.Deviation*random.NormFloat64(), n.Min), n.Max)
 }

@@ -27,6 +27,7 @@ func ReadPopulation(name string, source io.Reader, regions []playlist.Region) (*
 		return nil, err
 	}
 	p := Default(regions)
+	var returning *value
 	root.block(
 		key{"skill", p.Skill.read},
 		key{"parties", p.readParties},
@@ -35,10 +36,14 @@ func ReadPopulation(name string, source io.Reader, regions []playlist.Region) (*
 		key{"starts_at", duration(&p.StartsAt, 0)},
 		key{"patience", p.Patience.read},
 		key{"decline", number(&p.Decline, 0, 1)},
-		key{"returning", p.readReturning},
+		key{"returning", func(v value) { returning = &v }},
 		key{"attributes", p.readAttributes},
 		key{"roles", p.readRoles},
 	)
+	// This comes last because smurfs are measured against skill, which may be further down the file.
+	if returning != nil {
+		p.readReturning(*returning)
+	}
 	if len(root.faults) > 0 {
 		return nil, errors.Join(root.faults...)
 	}
@@ -142,15 +147,46 @@ func (p *Patience) read(v value) {
 }
 
 func (p *Population) readReturning(v value) {
-	r, players := &Returning{New: 1, Game: 10 * time.Minute}, 0.0
+	r := &Returning{New: 1, Game: 10 * time.Minute, Scores: Scores{Skill: 1, Habit: 150, Noise: 450}}
+	v.group(&r.Players,
+		key{"new", number(&r.New, 0, 1)},
+		key{"game", duration(&r.Game, 0)},
+		key{"scores", r.Scores.read},
+		key{"smurfs", func(v value) { r.Smurfs.read(v, p.Skill) }},
+	)
+	p.Returning = r
+}
+
+// group reads a block that must have a number of players, and may have other keys.
+func (v value) group(players *int, others ...key) {
+	var count float64
 	v.checked(func() {
-		v.block(key{"players", number(&players, 1, largestCrowd)}, key{"new", number(&r.New, 0, 1)}, key{"game", duration(&r.Game, 0)})
+		v.block(append([]key{{"players", number(&count, 1, largestCrowd)}}, others...)...)
 	}, func() {
-		if players == 0 || players != math.Trunc(players) {
+		if count == 0 || count != math.Trunc(count) {
 			v.faultf("needs a whole number of players")
 		}
 	})
-	r.Players, p.Returning = int(players), r
+	*players = int(count)
+}
+
+func (s *Scores) read(v value) {
+	v.block(
+		key{"skill", number(&s.Skill, 0, 1)},
+		key{"habit", number(&s.Habit, 0, largestRating)},
+		key{"noise", number(&s.Noise, 0, largestRating)},
+	)
+}
+
+func (s *Smurfs) read(v value, crowd Skill) {
+	s.Skill, s.Within = crowd.Mean+2*crowd.Deviation, 100
+	v.checked(func() {
+		v.group(&s.Players, key{"skill", number(&s.Skill, -largestRating, largestRating)}, key{"within", number(&s.Within, 0, largestRating)})
+	}, func() {
+		if s.Skill <= crowd.Mean {
+			v.faultf("has a skill of %g; it must be above skill.mean (%g)", s.Skill, crowd.Mean)
+		}
+	})
 }
 
 func (p *Population) readAttributes(v value) {

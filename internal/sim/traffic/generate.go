@@ -15,7 +15,7 @@ const day = 24 * time.Hour
 // generate is a Poisson process at the day's highest rate, thinned to each region's rate at its own time of day.
 func (t Traffic) generate(yield func(Arrival) bool) {
 	p, clock := t.Population, Random(t.Seed, clockStream)
-	players := newCrowd(p, Random(t.Seed, playerStream))
+	players := newCrowd(p, t.Seed)
 	peak, mean := 1.0, 1.0
 	if len(p.Daily) > 0 {
 		peak, mean = slices.Max(p.Daily), 0
@@ -56,9 +56,9 @@ func (p *Population) busyness(clock time.Duration) float64 {
 
 func (p *Population) arrival(id string, at time.Duration, home int, party []person) Arrival {
 	ticket := &mmf.Ticket{ID: id, QueuedAt: Epoch.Add(at), Players: make([]mmf.Player, len(party))}
-	skills := make([]float64, len(party))
+	truths := make([]Truth, len(party))
 	for i, member := range party {
-		ticket.Players[i], skills[i] = member.Player, member.skill
+		ticket.Players[i], truths[i] = member.Player, member.Truth
 		if i == 0 {
 			continue
 		}
@@ -69,5 +69,5 @@ func (p *Population) arrival(id string, at time.Duration, home int, party []pers
 			}
 		}
 	}
-	return Arrival{At: at, Ticket: ticket, Skills: skills, Home: p.Regions[home].ID}
+	return Arrival{At: at, Ticket: ticket, Truths: truths, Home: p.Regions[home].ID}
 }

@@ -57,7 +57,25 @@ type Returning struct {
 	// New is the share of them who start with a newcomer's rating.
 	New float64
 	// Game is how long a match lasts, and so the least time between two tickets of one player.
-	Game time.Duration
+	Game   time.Duration
+	Scores Scores
+	Smurfs Smurfs
+}
+
+// Scores is how a player's score in a match comes about. Its unit is the rating point.
+type Scores struct {
+	// Skill is how much of a player's lead over the match's mean skill is in their score. At 0 a score is useless.
+	Skill float64
+	// Habit is the standard deviation of what a player adds to every score of theirs, and Noise that of what each match adds.
+	Habit, Noise float64
+}
+
+// Smurfs are strong players on new accounts. They come on top of the crowd, and queue as often as anybody in it.
+type Smurfs struct {
+	Players int
+	Skill   float64
+	// Within is how far under their skill a smurf's rating may be for them to count as placed.
+	Within float64
 }
 
 // Attribute is one of the players' attributes. It has one of Number, Numbers, OneOf and SomeOf.

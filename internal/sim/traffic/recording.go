@@ -169,7 +169,7 @@ func (r *recordingReader) arrivals() ([]Arrival, error) {
 		e.ticket.QueuedAt = e.ticket.QueuedAt.Add(shift)
 		arrivals[i] = Arrival{At: e.ticket.QueuedAt.Sub(Epoch), Ticket: e.ticket, Home: noRegion}
 		for _, player := range e.ticket.Players {
-			arrivals[i].Skills = append(arrivals[i].Skills, player.Rating)
+			arrivals[i].Truths = append(arrivals[i].Truths, Truth{Skill: player.Rating})
 			for o := range player.Opponents {
 				player.Opponents[o].MetAt = player.Opponents[o].MetAt.Add(shift)
 			}

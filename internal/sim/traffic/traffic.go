@@ -33,12 +33,20 @@ type Arrival struct {
 	At time.Duration
 	// Ticket may be shared between runs, so never change it. A returning player has the rating that they began with.
 	Ticket *mmf.Ticket
-	// Skills are the players' true ones, which no function sees.
-	Skills []float64
+	// Truths has one for each player.
+	Truths []Truth
 	// Home is the region that the ticket is reported under.
 	Home string
 	// Patience is how long it waits before it gives up. Zero is for ever.
 	Patience time.Duration
+}
+
+// Truth is what a player is really like, which no function sees.
+type Truth struct {
+	Skill float64
+	// Habit is what a returning player scores beyond what their skill explains.
+	Habit float64
+	Smurf bool
 }
 
 // Each use of chance has its own stream, so that changing one setting leaves the other draws as they were.
@@ -46,6 +54,7 @@ const (
 	clockStream = iota + 1
 	playerStream
 	patienceStream
+	habitStream
 )
 
 // Arrivals yields the arrivals in order of time, the same ones at every call.
@@ -106,8 +115,8 @@ func (t Traffic) Skill() (mean, deviation float64) {
 	}
 	var count, sum, squares float64
 	for _, arrival := range t.Recording {
-		for _, skill := range arrival.Skills {
-			count, sum, squares = count+1, sum+skill, squares+skill*skill
+		for _, truth := range arrival.Truths {
+			count, sum, squares = count+1, sum+truth.Skill, squares+truth.Skill*truth.Skill
 		}
 	}
 	mean = sum / count

@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -65,10 +66,10 @@ func TestArrivalsFollowTheFile(t *testing.T) {
 	if math.Abs(float64(len(all))-21_600) > 450 {
 		t.Errorf("got %d tickets, want about 21,600", len(all))
 	}
-	mean("skill", 1000, 5, func(a Arrival) (float64, bool) { return a.Skills[0], true })
-	mean("rating error", 50*math.Sqrt(2/math.Pi), 1, func(a Arrival) (float64, bool) { return math.Abs(a.Ticket.Players[0].Rating - a.Skills[0]), true })
+	mean("skill", 1000, 5, func(a Arrival) (float64, bool) { return a.Truths[0].Skill, true })
+	mean("rating error", 50*math.Sqrt(2/math.Pi), 1, func(a Arrival) (float64, bool) { return math.Abs(a.Ticket.Players[0].Rating - a.Truths[0].Skill), true })
 	mean("party likeness", 0.8, 0.05, func(a Arrival) (float64, bool) {
-		return (a.Skills[0] - 1000) * (a.Skills[len(a.Skills)-1] - 1000) / 200 / 200, len(a.Skills) > 1
+		return (a.Truths[0].Skill - 1000) * (a.Truths[len(a.Truths)-1].Skill - 1000) / 200 / 200, len(a.Truths) > 1
 	})
 	mean("latency from brazil", 210, 0.5, func(a Arrival) (float64, bool) { return a.Ticket.Players[0].Latency[0].Millis, a.Home == "brazil" })
 	mean("dust", 7, 0, func(a Arrival) (float64, bool) { return a.Ticket.Players[0].Attributes["maps"].Numbers["dust"], true })
@@ -85,6 +86,43 @@ func TestArrivalsFollowTheFile(t *testing.T) {
 		players := a.Ticket.Players
 		return players[0].Attributes["platform"].String == players[len(players)-1].Attributes["platform"].String, len(players) > 1
 	})
+}
+
+func TestAPlayerKeepsOneHabitWhichChangesNoOtherDraw(t *testing.T) {
+	arrivals := func(habit string) []Arrival {
+		p := mustRead(t, "returning: {players: 1000, game: 1s, scores: {habit: "+habit+"}}")
+		return slices.Collect(Traffic{Population: p, Rate: 50, Duration: time.Minute}.Arrivals())
+	}
+	all, habits, squares := arrivals("200"), map[string]float64{}, 0.0
+	for _, a := range all {
+		id, habit := a.Ticket.Players[0].ID, a.Truths[0].Habit
+		if earlier, seen := habits[id]; seen && earlier != habit {
+			t.Fatalf("%s had the habit %v, and then %v", id, earlier, habit)
+		}
+		habits[id], squares = habit, squares+habit*habit
+		a.Truths[0].Habit = 0
+	}
+	if got := math.Sqrt(squares / float64(len(all))); math.Abs(got-200) > 15 {
+		t.Errorf("habits vary by %v, want 200", got)
+	}
+	if !reflect.DeepEqual(all, arrivals("0")) {
+		t.Error("other habits gave other arrivals")
+	}
+}
+
+func TestSmurfsAreStrongNewcomersOnTopOfTheCrowd(t *testing.T) {
+	p := mustRead(t, "returning: {players: 40, new: 0, game: 0s, smurfs: {players: 5}}\nskill: {mean: 1000, deviation: 400}")
+	seen := map[bool]map[string]bool{false: {}, true: {}}
+	for a := range (Traffic{Population: p, Rate: 10, Duration: time.Minute}).Arrivals() {
+		player, truth := a.Ticket.Players[0], a.Truths[0]
+		seen[truth.Smurf][player.ID] = true
+		if truth.Smurf != (truth.Skill == 1800 && player.Rating == 1500 && player.Deviation == 350) {
+			t.Fatalf("got %+v, who is %+v", player, truth)
+		}
+	}
+	if len(seen[false]) != 40 || len(seen[true]) != 5 {
+		t.Errorf("got %d players and %d smurfs, want 40 and 5", len(seen[false]), len(seen[true]))
+	}
 }
 
 func TestASqueezedDayHasTheWholeCurve(t *testing.T) {
@@ -111,31 +149,34 @@ func TestAPopulationReadsTheSameHoweverItIsSaved(t *testing.T) {
 
 func TestAPopulationsFaultsNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                   `p.yaml:1: the file is empty`,
-		"- 1":                                `p.yaml:1: the file: is a list; it must be a block`,
-		"decline: 0\nskill: {mean: [}":       `p.yaml:2: not valid YAML`,
-		"decline: 0\ndecline: 1":             `p.yaml:2: decline: is given twice`,
-		"decline: 0\n---\ndecline: 1":        `p.yaml:3: a second YAML document`,
-		"skill:\n  mean: 1\n  sd: 3":         `p.yaml:3: skill.sd: unknown key; the keys here are mean, deviation`,
-		"daily: [1]\ndecline:\u00a00":        `no-break space`,
-		"decline: 5%":                        `p.yaml:1: decline: is "5%"; it must be a number from 0 to 1`,
-		"decline: NaN":                       `decline: is "NaN"`,
-		"decline:":                           `decline: is empty`,
-		"parties: {0: 1}":                    `parties.0: is not a party size`,
-		"parties: {1: 0}":                    `parties: has no share above zero`,
-		"daily: []":                          `daily: is an empty list`,
-		"daily:\n- 1\n- -1":                  `p.yaml:3: daily[1]: is "-1"`,
-		"patience: {median: 30}":             `patience.median: is "30"; it must be a duration such as 90s`,
-		"patience: {p90: 1m}":                `patience: needs a median`,
-		"patience: {median: 2m, p90: 1m}":    `it must be at least the median (2m)`,
-		"regions:\n- id: eu\n- id: eu":       `p.yaml:3: regions[1]: has the id "eu" again`,
-		"regions: [{share: 1}]":              `regions[0]: needs an id`,
-		"regions: [{id: mars}]":              `"mars", which is not among the config's regions`,
-		"returning: {new: 1}":                `returning: needs a whole number of players`,
-		"attributes: {a: {shared: true}}":    `attributes.a: needs exactly one of`,
-		"attributes: {a: {some_of: {x: 2}}}": `attributes.a.some_of.x: is "2"`,
-		"roles: [{accepts: tank}]":           `roles[0].accepts: is "tank"; it must be a list`,
-		"# \xe9t\xe9":                        `p.yaml:1: this line is not UTF-8`,
+		"":                                `p.yaml:1: the file is empty`,
+		"- 1":                             `p.yaml:1: the file: is a list; it must be a block`,
+		"decline: 0\nskill: {mean: [}":    `p.yaml:2: not valid YAML`,
+		"decline: 0\ndecline: 1":          `p.yaml:2: decline: is given twice`,
+		"decline: 0\n---\ndecline: 1":     `p.yaml:3: a second YAML document`,
+		"skill:\n  mean: 1\n  sd: 3":      `p.yaml:3: skill.sd: unknown key; the keys here are mean, deviation`,
+		"daily: [1]\ndecline:\u00a00":     `no-break space`,
+		"decline: 5%":                     `p.yaml:1: decline: is "5%"; it must be a number from 0 to 1`,
+		"decline: NaN":                    `decline: is "NaN"`,
+		"decline:":                        `decline: is empty`,
+		"parties: {0: 1}":                 `parties.0: is not a party size`,
+		"parties: {1: 0}":                 `parties: has no share above zero`,
+		"daily: []":                       `daily: is an empty list`,
+		"daily:\n- 1\n- -1":               `p.yaml:3: daily[1]: is "-1"`,
+		"patience: {median: 30}":          `patience.median: is "30"; it must be a duration such as 90s`,
+		"patience: {p90: 1m}":             `patience: needs a median`,
+		"patience: {median: 2m, p90: 1m}": `it must be at least the median (2m)`,
+		"regions:\n- id: eu\n- id: eu":    `p.yaml:3: regions[1]: has the id "eu" again`,
+		"regions: [{share: 1}]":           `regions[0]: needs an id`,
+		"regions: [{id: mars}]":           `"mars", which is not among the config's regions`,
+		"returning: {new: 1}":             `returning: needs a whole number of players`,
+		"returning:\n  players: 9\n  scores: {skill: 2}":                                  `p.yaml:3: returning.scores.skill: is "2"; it must be a number from 0 to 1`,
+		"returning:\n  players: 9\n  smurfs: {skill: 2000}":                               `p.yaml:3: returning.smurfs: needs a whole number of players`,
+		"returning: {players: 9, smurfs: {players: 1, skill: 2000}}\nskill: {mean: 2500}": `p.yaml:1: returning.smurfs: has a skill of 2000; it must be above skill.mean (2500)`,
+		"attributes: {a: {shared: true}}":                                                 `attributes.a: needs exactly one of`,
+		"attributes: {a: {some_of: {x: 2}}}":                                              `attributes.a.some_of.x: is "2"`,
+		"roles: [{accepts: tank}]":                                                        `roles[0].accepts: is "tank"; it must be a list`,
+		"# \xe9t\xe9":                                                                     `p.yaml:1: this line is not UTF-8`,
 	} {
 		if _, err := ReadPopulation("p.yaml", strings.NewReader(text), regions); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%q: got %v, want one fault with %q", text, err, want)
