@@ -25,15 +25,10 @@ type backtestReport struct {
 		Period string  `json:"period"`
 	} `json:"settings"`
 	// Unfitted is the score of the settings that --fit started from.
-	Unfitted       *backtest.Score `json:"unfitted,omitempty"`
-	Elo            eloScore        `json:"elo"`
-	EloInHindsight eloScore        `json:"elo_in_hindsight"`
-	Warnings       []string        `json:"warnings"`
-}
-
-type eloScore struct {
-	K float64 `json:"k"`
-	backtest.Score
+	Unfitted       *backtest.Score   `json:"unfitted,omitempty"`
+	Elo            backtest.EloScore `json:"elo"`
+	EloInHindsight backtest.EloScore `json:"elo_in_hindsight"`
+	Warnings       []string          `json:"warnings"`
 }
 
 func ratingsBacktestCommand() *cobra.Command {
@@ -101,8 +96,7 @@ func runBacktest(cmd *cobra.Command, h *backtest.History, settings playlist.Rati
 	}
 	report.Matches, report.ScoredMatches = h.Matches()
 	report.Settings.Tau, report.Settings.Period = settings.Tau, timetext.Days(settings.Period)
-	fitted, hindsight := h.FitElo(), h.EloInHindsight()
-	report.Elo, report.EloInHindsight = eloScore{fitted, h.Elo(fitted)}, eloScore{hindsight, h.Elo(hindsight)}
+	report.Elo, report.EloInHindsight = h.Elo()
 	return report, nil
 }
 

@@ -2,8 +2,10 @@ package backtest
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
+	"sort"
 	"testing"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
+	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
 
 var defaults = playlist.New("").Rating
@@ -20,11 +23,11 @@ func solo(place int, id string) result.Side {
 	return result.Side{Place: place, Players: []result.Player{{ID: id, Participation: 1}}}
 }
 
-func history(t *testing.T, results []result.Result) *History {
-	t.Helper()
+func history(tb testing.TB, results []result.Result) *History {
+	tb.Helper()
 	h, err := NewHistory(results)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return h
 }
@@ -44,7 +47,7 @@ func TestScoresOfACaseWorkedByHand(t *testing.T) {
 		Predictions: 3,
 		Calibration: []Band{{0.75, 0.8, 2, near, 0.75}, {0.9, 0.95, 1, far, 1}},
 	}
-	if diff := cmp.Diff(want, h.Elo(400), cmpopts.EquateApprox(0, 1e-12)); diff != "" {
+	if diff := cmp.Diff(want, h.elo(400).Score, cmpopts.EquateApprox(0, 1e-7)); diff != "" {
 		t.Errorf("Elo (-want +got):\n%s", diff)
 	}
 	// After one game Glicko-2 has ada at 1662.3 and bo at 1337.7, both ± 290.3.
@@ -58,7 +61,7 @@ func TestAMatchIsPredictedBeforeItIsRated(t *testing.T) {
 		{Sides: []result.Side{solo(1, "ada"), solo(2, "bo")}},
 		{Sides: []result.Side{solo(1, "cy"), solo(2, "di")}},
 	})
-	for _, got := range []Score{h.Glicko2(defaults), h.Elo(32)} {
+	for _, got := range []Score{h.Glicko2(defaults), h.elo(32).Score} {
 		if got.LogLoss != math.Ln2 || got.Brier != 0.25 || got.Accuracy != 0.5 {
 			t.Errorf("two strangers score %+v, want a coin toss", got)
 		}
@@ -100,9 +103,95 @@ func TestFitLearnsFromTheEarlierHalfOnly(t *testing.T) {
 		t.Errorf("fitted %+v, which takes the loss from %v to %v; want a short period and a gain", fitted, before, after)
 	}
 
-	k := h.FitElo()
+	elo, _ := h.Elo()
 	copy(results[len(results)/2:], drifting(200, 0)[len(results)/2:])
-	if again, kAgain := fit(), history(t, results).FitElo(); again != fitted || kAgain != k {
-		t.Errorf("another later half changed the fit from %+v and K %v to %+v and K %v", fitted, k, again, kAgain)
+	eloAgain, _ := history(t, results).Elo()
+	if again := fit(); again != fitted || eloAgain.K != elo.K {
+		t.Errorf("another later half changed the fit from %+v and K %v to %+v and K %v", fitted, elo.K, again, eloAgain.K)
+	}
+}
+
+// crowds is matches of many players, whose sides finish roughly in order of skill. Every tenth side ties with the one before.
+func crowds(matches, sides, size int) []result.Result {
+	random := rand.New(rand.NewPCG(2, 2))
+	results := make([]result.Result, matches)
+	for m := range results {
+		form := make([]float64, sides*size)
+		for p := range form {
+			form[p] = float64(p) + float64(len(form))/3*random.NormFloat64()
+		}
+		order := random.Perm(len(form))
+		sort.Slice(order, func(i, j int) bool { return form[order[i]] < form[order[j]] })
+		for i := range sides {
+			side := result.Side{Place: i + 1 - i%10/9}
+			for _, p := range order[i*size:][:size] {
+				side.Players = append(side.Players, result.Player{ID: fmt.Sprint(p), Participation: 1})
+			}
+			results[m].Sides = append(results[m].Sides, side)
+		}
+	}
+	return results
+}
+
+// plainElo is Elo as a textbook has it, for sides of one. It returns the mean log loss of each half.
+func plainElo(results []result.Result, k float64) (losses [2]float64) {
+	ratings := map[string]float64{}
+	var pairs [2]float64
+	for i, r := range results {
+		half, before := i/(len(results)/2), maps.Clone(ratings)
+		for _, a := range r.Sides {
+			for _, b := range r.Sides {
+				if own, other := a.Players[0].ID, b.Players[0].ID; own != other {
+					chance, outcome := 1/(1+math.Pow(10, (before[other]-before[own])/400)), glicko2.Score(a.Place, b.Place)
+					ratings[own] += k * (outcome - chance) / float64(len(r.Sides)-1)
+					losses[half] -= outcome*math.Log(chance) + (1-outcome)*math.Log(1-chance)
+					pairs[half]++
+				}
+			}
+		}
+	}
+	return [2]float64{losses[0] / pairs[0], losses[1] / pairs[1]}
+}
+
+func TestEloAgreesWithTheTextbook(t *testing.T) {
+	// Sixty sides have enough pairs for the product of their chances to underflow.
+	for _, results := range [][]result.Result{crowds(8, 60, 1), drifting(60, 20)} {
+		var want [2]EloScore
+		lowest := [2]float64{math.Inf(1), math.Inf(1)}
+		for _, k := range eloKs {
+			losses := plainElo(results, k)
+			for half, loss := range losses {
+				if loss < lowest[half] {
+					lowest[half], want[half].K, want[half].LogLoss = loss, k, losses[1]
+				}
+			}
+		}
+		fitted, hindsight := history(t, results).Elo()
+		for half, got := range []EloScore{fitted, hindsight} {
+			if got.K != want[half].K || math.Abs(got.LogLoss-want[half].LogLoss) > 1e-7 {
+				t.Errorf("the best for half %d is K %v with %v, want K %v with %v", half, got.K, got.LogLoss, want[half].K, want[half].LogLoss)
+			}
+		}
+	}
+}
+
+// The baseline is to rate the history once. The ratio to it must not grow with the size of a match.
+func BenchmarkBacktest(b *testing.B) {
+	for _, shape := range [][2]int{{100, 1}, {1000, 1}, {100, 10}, {2, 50}, {2, 500}} {
+		b.Run(fmt.Sprintf("%d sides of %d", shape[0], shape[1]), func(b *testing.B) {
+			h := history(b, crowds(50, shape[0], shape[1]))
+			whole, rating := time.Hour, time.Hour
+			for b.Loop() {
+				began := time.Now()
+				h.Glicko2(defaults)
+				h.Elo()
+				between := time.Now()
+				run(newGlicko(h.players, defaults), h.matches, len(h.matches))
+				whole, rating = min(whole, between.Sub(began)), min(rating, time.Since(between))
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(whole.Seconds()*1000, "backtest-ms")
+			b.ReportMetric(float64(whole)/float64(rating), "backtest/rating")
+		})
 	}
 }

@@ -1,6 +1,10 @@
 package backtest
 
-import "math"
+import (
+	"math"
+
+	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
+)
 
 // bandsPerUnit makes each band of the calibration table five points of chance wide.
 const bandsPerUnit = 20
@@ -31,6 +35,26 @@ type Band struct {
 type tally struct {
 	sums  Score
 	bands [bandsPerUnit]Band
+	// matches has the loss of each match that was scored.
+	matches []matchLoss
+}
+
+// matchLoss is the log loss of one match, summed over its pairs of sides.
+type matchLoss struct {
+	sum, pairs float64
+}
+
+func (t *tally) addMatch(m match, chance func(a, b int) float64) {
+	loss, before := newLogLoss(), t.sums.Predictions
+	for a := range m.Sides {
+		for b := a + 1; b < len(m.Sides); b++ {
+			predicted, outcome := chance(a, b), glicko2.Score(m.Sides[a].Place, m.Sides[b].Place)
+			loss = loss.add(predicted, outcome)
+			t.add(predicted, outcome)
+		}
+	}
+	t.sums.LogLoss += loss.total()
+	t.matches = append(t.matches, matchLoss{loss.total(), float64(t.sums.Predictions - before)})
 }
 
 func (t *tally) add(chance, outcome float64) {
@@ -42,13 +66,11 @@ func (t *tally) add(chance, outcome float64) {
 	case chance < 0.5:
 		chance, outcome = 1-chance, 1-outcome
 	}
-	chance = min(chance, 1-1e-15)
 	t.sums.Predictions++
-	t.sums.LogLoss -= outcome*math.Log(chance) + (1-outcome)*math.Log(1-chance)
 	t.sums.Brier += (outcome - chance) * (outcome - chance)
 	t.sums.Accuracy += outcome
 
-	band := &t.bands[int(chance*bandsPerUnit)]
+	band := &t.bands[min(int(chance*bandsPerUnit), bandsPerUnit-1)]
 	band.Predictions++
 	band.Predicted += chance
 	band.Observed += outcome
@@ -70,3 +92,26 @@ func (t *tally) score() Score {
 	}
 	return score
 }
+
+// logLoss sums the log loss of predictions. It multiplies their chances, because a logarithm for each pair would be
+// most of the cost of a large match. The product is scaled up whenever it nears underflow, and sum makes up for that.
+type logLoss struct {
+	sum, product float64
+}
+
+func newLogLoss() logLoss { return logLoss{product: 1} }
+
+// add counts a side's chance against one that it beat, with an outcome of 1, or drew with.
+func (l logLoss) add(chance, outcome float64) logLoss {
+	if outcome != 1 {
+		chance = math.Sqrt(chance * (1 - chance))
+	}
+	// The addend keeps the loss of a certainty that failed finite, and is lost in any other chance.
+	if l.product *= chance + 1e-50; l.product < 1e-200 {
+		l.sum += 200 * math.Ln10
+		l.product *= 1e200
+	}
+	return l
+}
+
+func (l logLoss) total() float64 { return l.sum - math.Log(l.product) }
