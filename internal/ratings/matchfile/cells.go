@@ -11,32 +11,6 @@ import (
 	"github.com/lineup-mm/lineup/internal/ratings/result"
 )
 
-// finish is a place from 1, or one of the outcomes that stand for a place.
-type finish int
-
-const (
-	won finish = -1 - iota
-	drew
-	lost
-)
-
-func parseFinish(cell string) (finish, error) {
-	word := strings.ToLower(cell)
-	switch word {
-	case "w", "win", "won", "winner", "victory":
-		return won, nil
-	case "d", "draw", "drew", "t", "tie", "tied":
-		return drew, nil
-	case "l", "loss", "lost", "lose", "loser", "defeat":
-		return lost, nil
-	}
-	number, ok := parseNumber(withoutOrdinal(word))
-	if !ok || number < 1 || number > math.MaxInt32 || number != math.Trunc(number) {
-		return 0, fmt.Errorf("place is %.40q; it must be a whole number from 1, which is best, or W, L or D", cell)
-	}
-	return finish(number), nil
-}
-
 func withoutOrdinal(word string) string {
 	for _, ending := range []string{"st", "nd", "rd", "th"} {
 		if number, ok := strings.CutSuffix(word, ending); ok {
@@ -67,17 +41,31 @@ func parseParticipation(cell string) (float64, error) {
 	return share, nil
 }
 
-func parseLeaver(cell string) (bool, error) {
-	switch strings.ToLower(cell) {
-	case "", "false", "f", "no", "n", "falsch", "faux", "falso":
-		return false, nil
-	case "true", "t", "yes", "y", "x", "wahr", "vrai", "verdadero", "verdadeiro", "vero":
-		return true, nil
+// parseTruth reads the lower-case words that people and spreadsheets have for true and false.
+func parseTruth(word string) (truth, ok bool) {
+	switch word {
+	case "false", "f", "no", "n", "falsch", "faux", "falso":
+		return false, true
+	case "true", "t", "yes", "y", "wahr", "vrai", "verdadero", "verdadeiro", "vero":
+		return true, true
+	}
+	return false, false
+}
+
+// parseTick reads a column that is ticked in some rows, and may be empty in the rest.
+func parseTick(f field, cell string) (bool, error) {
+	word := strings.ToLower(cell)
+	if truth, ok := parseTruth(word); ok || word == "" || word == "x" {
+		return truth || word == "x", nil
 	}
 	if number, ok := parseNumber(cell); ok && (number == 0 || number == 1) {
 		return number == 1, nil
 	}
-	return false, fmt.Errorf("leaver is %.40q; it must be true or false, yes or no, 1 or 0, or empty", cell)
+	return false, fmt.Errorf("%s is %.40q; it must be true or false, yes or no, 1 or 0, or empty", fieldNames[f], cell)
+}
+
+func standsForMissing(cell string) bool {
+	return cell == "NaN" || cell == "NULL" || cell == `\N` || strings.EqualFold(cell, "n/a")
 }
 
 var (
@@ -97,7 +85,7 @@ func checkLabel(f field, cell string) error {
 		err = fmt.Errorf("is %s, a long number that a spreadsheet has rounded; export the column as text", cell)
 	case strings.ContainsRune(cell, 0):
 		err = errors.New("contains a zero byte; the file is damaged")
-	case f != playerID && (cell == "NaN" || cell == "NULL" || cell == `\N` || strings.EqualFold(cell, "n/a")):
+	case f != playerID && standsForMissing(cell):
 		err = fmt.Errorf("is %s, which stands for a missing value", cell)
 	}
 	if err != nil {

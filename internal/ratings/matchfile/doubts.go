@@ -21,7 +21,7 @@ func (c *collector) doubtsAboutIDs() (warnings []string) {
 		ids   iter.Seq[string]
 	}{{matchID, maps.Keys(c.byID)}, {playerID, maps.Keys(c.playerIDs)}} {
 		ids := slices.Sorted(column.ids)
-		if !slices.ContainsFunc(ids, func(id string) bool { return !wholeDecimal.MatchString(id) }) {
+		if len(ids) > 0 && !slices.ContainsFunc(ids, func(id string) bool { return !wholeDecimal.MatchString(id) }) {
 			warnings = append(warnings, fmt.Sprintf("every %s ends in .0, like %q; ids are text, so that is not the same as %q",
 				fieldNames[column.field], ids[0], strings.TrimSuffix(ids[0], ".0")))
 		}
@@ -38,6 +38,20 @@ func (c *collector) doubtsAboutIDs() (warnings []string) {
 	}
 	if len(lookalikes) > 0 {
 		warnings = append(warnings, fmt.Sprintf("the ids %s look alike, and are rated as two players (pairs like it: %d)", lookalikes[0], len(lookalikes)))
+	}
+	return warnings
+}
+
+// doubtsAboutRows warns of what a file with a row for each match leaves unsaid.
+func (c *collector) doubtsAboutRows() (warnings []string) {
+	if len(c.unplayed) > 0 {
+		warnings = append(warnings, fmt.Sprintf("line %d: the match has no scores, and is left out (matches like it: %d)", c.unplayed[0], len(c.unplayed)))
+	}
+	if !c.head.has(playedAt) {
+		warnings = append(warnings, "there is no played_at column, so the matches count as played now, from the top row down; name one with --column played_at=HEADER")
+	}
+	if !c.head.has(playedAt) && !c.head.has(matchID) {
+		warnings = append(warnings, "with neither dates nor match ids, replay tells new games from old only by counting them: add new rows to this same file")
 	}
 	return warnings
 }

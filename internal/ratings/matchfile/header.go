@@ -7,82 +7,26 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode"
 )
-
-// field is one thing that a row says. Those before participation are required.
-type field int
-
-const (
-	matchID field = iota
-	playedAt
-	side
-	place
-	playerID
-	participation
-	leaver
-	fieldCount
-)
-
-// row holds a text for each field.
-type row [fieldCount]string
-
-var fieldNames = row{"match_id", "played_at", "side", "place", "player_id", "participation", "leaver"}
 
 // maxTitleLines is how far down a file its header may be.
 const maxTitleLines = 100
 
-// parseColumns returns the header that --column gives each field, which is empty for the rest.
-func parseColumns(pairs []string) (row, error) {
-	var names row
-	for _, list := range pairs {
-		// A comma separates pairs, unless it is part of a header.
-		parts := strings.Split(list, ",")
-		if slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(part, "=") }) {
-			parts = []string{list}
-		}
-		for _, pair := range parts {
-			name, header, _ := strings.Cut(pair, "=")
-			if fieldNamed(name) < 0 {
-				name, header = header, name
-			}
-			f := fieldNamed(name)
-			if f < 0 || strings.TrimSpace(header) == "" {
-				return names, fmt.Errorf("--column is %q; it must be FIELD=HEADER, where FIELD is one of %s", pair, strings.Join(fieldNames[:], ", "))
-			}
-			names[f] = strings.TrimSpace(header)
-		}
-	}
-	return names, nil
-}
-
-func fieldNamed(name string) int {
-	return slices.IndexFunc(fieldNames[:], func(known string) bool { return plain(known) == plain(name) })
-}
-
-// plain makes "Match ID", "matchId" and "match_id" the same.
-func plain(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r == '_' || r == '-' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, name)
-}
-
-// header is one line read as column names.
+// header is one line read as the column names of one layout.
 type header struct {
 	line      int
 	separator rune
 	cells     []string
+	layout    layout
+	// given holds the headers that --column names.
+	given row
 	// columns holds an index into cells, or -1.
 	columns [fieldCount]int
 	found   int
 	missing []string
-	twice   string
 }
 
-// findHeader reads up to and including the first line that names every required column.
+// findHeader reads up to and including the first line that names every required column of a layout.
 func findHeader(text *bufio.Reader, names row) (*header, error) {
 	var nearest *header
 	for line := 1; line <= maxTitleLines; line++ {
@@ -91,14 +35,21 @@ func findHeader(text *bufio.Reader, names row) (*header, error) {
 			return nil, err
 		}
 		for _, separator := range ",;\t|" {
-			h := readHeader(line, content, separator, names)
-			switch {
-			case len(h.missing) == 0 && h.twice != "":
-				return nil, fmt.Errorf("line %d: two columns are named %q", line, h.twice)
-			case len(h.missing) == 0:
-				return h, nil
-			case len(h.cells) > 0 && (nearest == nil || h.found > nearest.found || h.found == nearest.found && len(h.cells) > len(nearest.cells)):
-				nearest = h
+			cells := headerCells(content, separator)
+			var complete []*header
+			for _, l := range layouts {
+				if len(cells) == 0 || !l.takes(names) {
+					continue
+				}
+				h := &header{line: line, separator: separator, cells: cells, layout: l, given: names}
+				if h.findColumns(); len(h.missing) == 0 {
+					complete = append(complete, h)
+				} else if nearest == nil || h.found > nearest.found || h.found == nearest.found && len(cells) > len(nearest.cells) {
+					nearest = h
+				}
+			}
+			if len(complete) > 0 {
+				return complete[0], complete[0].check(complete[1:])
 			}
 		}
 		if err != nil {
@@ -117,29 +68,80 @@ func findHeader(text *bufio.Reader, names row) (*header, error) {
 		nearest.line, strings.Join(nearest.missing, ", "), has)
 }
 
-func readHeader(line int, content string, separator rune, names row) *header {
+func headerCells(content string, separator rune) []string {
 	reader := newCSV(strings.NewReader(content), separator)
 	reader.LazyQuotes = true
 	cells, _ := reader.Read() // a line that is not CSV is not the header
-	h := &header{line: line, separator: separator, cells: trimmed(cells)}
-	for f, given := range names {
-		name, label := fieldNames[f], fieldNames[f]
-		if given != "" {
-			name, label = given, fmt.Sprintf("%s (given as %q)", label, given)
-		}
-		named := func(cell string) bool { return plain(cell) == plain(name) }
-		h.columns[f] = slices.IndexFunc(h.cells, named)
+	return trimmed(cells)
+}
+
+func (h *header) findColumns() {
+	for f := range fieldCount {
+		h.columns[f] = h.columnFor(f)
 		switch {
-		case h.columns[f] >= 0:
+		case h.has(f):
 			h.found++
-			if slices.ContainsFunc(h.cells[h.columns[f]+1:], named) {
-				h.twice = name
-			}
-		case field(f) < participation, given != "":
-			h.missing = append(h.missing, label)
+		case h.given[f] != "":
+			h.missing = append(h.missing, fmt.Sprintf("%s (given as %q)", fieldNames[f], h.given[f]))
+		case f == place && h.layout.has(place):
+			h.missing = append(h.missing, "place (or outcome)")
+		case slices.Contains(h.layout.required, f):
+			h.missing = append(h.missing, fieldNames[f])
 		}
 	}
-	return h
+}
+
+func (h *header) columnFor(f field) int {
+	if !h.layout.has(f) {
+		return -1
+	}
+	if h.given[f] != "" {
+		return indexOfName(h.cells, h.given[f])
+	}
+	for _, name := range f.headers() {
+		// A column that --column gives to another field is taken. The first fields may share one, as in side=player_id.
+		taken := f >= outcome && indexOfName(h.given[:], name) >= 0
+		if column := indexOfName(h.cells, name); column >= 0 && !taken {
+			return column
+		}
+	}
+	return -1
+}
+
+func indexOfName(names []string, name string) int {
+	name = plain(name)
+	return slices.IndexFunc(names, func(other string) bool { return plain(other) == name })
+}
+
+// check refuses a header that could be misread. Its rivals are the later layouts that the same line satisfies.
+func (h *header) check(rivals []*header) error {
+	for f := range fieldCount {
+		if f != score && f != mode && h.twice(f) {
+			return fmt.Errorf("line %d: two columns are named %q", h.line, h.name(f))
+		}
+	}
+	if h.has(playerID) {
+		return nil
+	}
+	if len(rivals) > 0 {
+		return fmt.Errorf("line %d: either the scores or the column %q could say who won; give --column %q or --column %q",
+			h.line, rivals[0].name(winner), "score1="+h.name(score1), "winner="+rivals[0].name(winner))
+	}
+	for _, name := range []string{"player_id", "player3", "team3", "winner2", "loser2"} {
+		if column := indexOfName(h.cells, name); column >= 0 && !slices.Contains(h.columns[:], column) {
+			return fmt.Errorf("line %d: the column %q would be ignored, since a row for each match has two names; write a row for each participant", h.line, h.cells[column])
+		}
+	}
+	return nil
+}
+
+func (h *header) has(f field) bool { return h.columns[f] >= 0 }
+
+// name returns a field's header as the file spells it.
+func (h *header) name(f field) string { return h.cells[h.columns[f]] }
+
+func (h *header) twice(f field) bool {
+	return h.has(f) && indexOfName(h.cells[h.columns[f]+1:], h.name(f)) >= 0
 }
 
 func (h *header) pick(cells []string) (r row) {

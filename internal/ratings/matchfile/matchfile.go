@@ -1,14 +1,18 @@
-// Package matchfile reads a studio's match history: CSV with a row for each participant, as people really save it.
+// Package matchfile reads a studio's match history: CSV with a row for each participant or for each match, as people
+// really save it.
 package matchfile
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lineup-mm/lineup/internal/ratings/result"
 	"github.com/lineup-mm/lineup/internal/textfile"
@@ -23,12 +27,19 @@ type Options struct {
 	Columns []string
 	// DateOrder is dmy, mdy or ymd, or empty to let the file's own dates settle it.
 	DateOrder string
+	// Now is the time of every match in a file that has no dates.
+	Now time.Time
 }
 
 // File is a whole history that has passed every check.
 type File struct {
-	// Results are sorted, and come in order of time and then of match id, whatever the order of the rows.
+	// Results are sorted, and come in order of time and then of match id. Where the file lacks either, the order of
+	// its rows breaks ties.
 	Results []result.Result
+	// HasScores is whether any player has a score.
+	HasScores bool
+	// ScoresErr is why the score or mode column cannot be used. Results then have neither, and serve for all else.
+	ScoresErr error
 	// Warnings name the matches that were left out, and those that look wrong.
 	Warnings []string
 }
@@ -48,43 +59,52 @@ func Read(source io.Reader, options Options) (*File, error) {
 		return nil, err
 	}
 
-	c := newCollector()
-	if err := readRows(text, head, c); err != nil {
+	body, err := io.ReadAll(text)
+	if err != nil {
 		return nil, err
+	}
+
+	// Some cells mean nothing alone, such as a 1 that is a win or a place, so the rows are read twice.
+	c := newCollector(head)
+	for line, r := range readRows(body, head, &faults{}) {
+		c.finishes.survey(line, r)
+		c.numbers.survey(r)
+	}
+	if err := c.finishes.settle(); err != nil {
+		return nil, err
+	}
+	for line, r := range readRows(body, head, &c.faults) {
+		if err := c.add(line, r); err != nil {
+			c.faults.add(line, "%v", err)
+		}
 	}
 	if err := c.faults.err(); err != nil {
 		return nil, err
 	}
-	if len(c.matches) == 0 {
-		return nil, errors.New("the file has a header and no matches")
-	}
-	return c.finish(options.DateOrder)
+	return c.finish(options)
 }
 
-func readRows(text io.Reader, head *header, c *collector) error {
-	rows := newCSV(text, head.separator)
-	rows.ReuseRecord = true
-	for {
-		cells, err := rows.Read()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			c.faults.add(head.line+bad.StartLine, `a quote is out of place; put the whole value in quotes, and write each quote inside it as ""`)
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		line, _ := rows.FieldPos(0)
-		line += head.line
-		switch cells = trimmed(cells); {
-		case len(cells) == 0, slices.Equal(cells, head.cells): // files that were joined repeat their header
-		case len(cells) > len(head.cells):
-			c.faults.add(line, "there are %d values, and the header has %d; put a value that contains %q in quotes", len(cells), len(head.cells), head.separator)
-		default:
-			if err := c.add(line, head.pick(cells)); err != nil {
-				c.faults.add(line, "%v", err)
+// readRows yields each row with its line, and notes a fault for each line that is no row.
+func readRows(body []byte, head *header, bad *faults) iter.Seq2[int, row] {
+	return func(yield func(int, row) bool) {
+		rows := newCSV(bytes.NewReader(body), head.separator)
+		rows.ReuseRecord = true
+		for {
+			cells, err := rows.Read()
+			if quote, ok := errors.AsType[*csv.ParseError](err); ok {
+				bad.add(head.line+quote.StartLine, `a quote is out of place; put the whole value in quotes, and write each quote inside it as ""`)
+			}
+			if err != nil {
+				return
+			}
+			line, _ := rows.FieldPos(0)
+			line += head.line
+			switch cells = trimmed(cells); {
+			case len(cells) == 0, slices.Equal(cells, head.cells): // files that were joined repeat their header
+			case len(cells) > len(head.cells):
+				bad.add(line, "there are %d values, and the header has %d; put a value that contains %q in quotes", len(cells), len(head.cells), head.separator)
+			case !yield(line, head.pick(cells)):
+				return
 			}
 		}
 	}

@@ -163,7 +163,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 			t.Errorf("%q gives %v, want %s", c[0], err, c[1])
 		}
 	}
-	for column, want := range map[string]string{"score=points": "FIELD=HEADER", "leaver=quit": `leaver (given as "quit")`} {
+	for column, want := range map[string]string{"kills=points": "FIELD=HEADER", "leaver=quit": `leaver (given as "quit")`} {
 		if _, err := Read(strings.NewReader(first), Options{Columns: []string{column}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("--column %s gives %v, want %s", column, err, want)
 		}
@@ -208,6 +208,9 @@ func TestDoubtfulIDsAreNamedAndKept(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add(clean)
+	f.Add(withScores("score;mode", "1,5;a", "-2;"))
+	f.Add("date,home,away,score1,score2\n2024-01-31,a,b,1,0\n")
+	f.Add("winner,loser,draw\na,b,x\n")
 	f.Add(dated("Wed Jan 31 2024 7:30:00 pm GMT+0100", "13/02/24"))
 	f.Fuzz(func(t *testing.T, text string) {
 		file, err := Read(strings.NewReader(text), Options{})
