@@ -23,12 +23,15 @@ type backtestReport struct {
 	Settings      struct {
 		Tau    float64 `json:"tau"`
 		Period string  `json:"period"`
+		Scores bool    `json:"scores"`
 	} `json:"settings"`
 	// Unfitted is the score of the settings that --fit started from.
-	Unfitted       *backtest.Score   `json:"unfitted,omitempty"`
-	Elo            backtest.EloScore `json:"elo"`
-	EloInHindsight backtest.EloScore `json:"elo_in_hindsight"`
-	Warnings       []string          `json:"warnings"`
+	Unfitted *backtest.Score `json:"unfitted,omitempty"`
+	// Scores is there if the file has players' scores.
+	Scores         *backtest.Comparison `json:"scores,omitempty"`
+	Elo            backtest.EloScore    `json:"elo"`
+	EloInHindsight backtest.EloScore    `json:"elo_in_hindsight"`
+	Warnings       []string             `json:"warnings"`
 }
 
 func ratingsBacktestCommand() *cobra.Command {
@@ -40,7 +43,7 @@ func ratingsBacktestCommand() *cobra.Command {
 		Short: "Measure how well the ratings predict a history of matches",
 		Long: "Measure how well the ratings predict a history of matches, beside Elo. It needs no server or store.\n\n" +
 			"Each match is predicted before it is rated, and the later half is scored. Every pair of sides is one\n" +
-			"prediction, and a draw counts as half a win.\n\n" + historyFileHelp,
+			"prediction, and a draw counts as half a win. If players have scores, it says whether they help.\n\n" + historyFileHelp,
 		Example: "  lineup ratings backtest history.csv\n  lineup ratings backtest --fit --json history.csv",
 		Args:    oneArgument("history FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -52,11 +55,14 @@ func ratingsBacktestCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if err := checkScores(cmd, file, settings.Scores); err != nil {
+				return err
+			}
 			h, err := backtest.NewHistory(file.Results)
 			if err != nil {
 				return err
 			}
-			report, err := runBacktest(cmd, h, *settings, fit)
+			report, err := runBacktest(cmd, h, *settings, fit, file.HasScores)
 			if err != nil {
 				return err
 			}
@@ -85,15 +91,27 @@ func backtestSettings(cmd *cobra.Command, config, playlistID string) (*playlist.
 	return &playlist.New("").Rating, nil
 }
 
-func runBacktest(cmd *cobra.Command, h *backtest.History, settings playlist.Rating, fit bool) (report *backtestReport, err error) {
-	report = &backtestReport{Score: h.Glicko2(settings), Players: h.Players()}
+func runBacktest(cmd *cobra.Command, h *backtest.History, settings playlist.Rating, fit, hasScores bool) (report *backtestReport, err error) {
+	report = &backtestReport{Players: h.Players()}
 	if fit {
+		report.Unfitted = new(h.Glicko2(settings))
 		bar := newCountingBar(cmd, "Fitting", int64(backtest.FitSteps))
 		if settings, err = h.Fit(cmd.Context(), settings, func() { _ = bar.Add(1) }); err != nil {
 			return nil, err
 		}
-		report.Unfitted, report.Score = new(report.Score), h.Glicko2(settings)
 	}
+	if hasScores {
+		report.Scores = new(h.CompareScores(settings))
+	}
+	switch {
+	case !hasScores:
+		report.Score = h.Glicko2(settings)
+	case settings.Scores:
+		report.Score = report.Scores.With.Score
+	default:
+		report.Score = report.Scores.Without.Score
+	}
+	report.Settings.Scores = settings.Scores
 	report.Matches, report.ScoredMatches = h.Matches()
 	report.Settings.Tau, report.Settings.Period = settings.Tau, timetext.Days(settings.Period)
 	report.Elo, report.EloInHindsight = h.Elo()
@@ -107,13 +125,20 @@ func (r *backtestReport) print(out io.Writer) error {
 	row := func(s backtest.Score, format string, args ...any) {
 		fmt.Fprintf(table, "%s\t%.4f\t%.4f\t%.1f%%\n", fmt.Sprintf(format, args...), s.LogLoss, s.Brier, 100*s.Accuracy)
 	}
-	row(r.Score, "Glicko-2, tau %v, period %s", r.Settings.Tau, r.Settings.Period)
+	withScores := ""
+	if r.Settings.Scores && r.Scores != nil {
+		withScores = ", with scores"
+	}
+	row(r.Score, "Glicko-2, tau %v, period %s%s", r.Settings.Tau, r.Settings.Period, withScores)
 	if r.Unfitted != nil {
 		row(*r.Unfitted, "Glicko-2 before fitting")
 	}
 	row(r.Elo.Score, "Elo, K %v, fitted on the earlier half", r.Elo.K)
 	row(r.EloInHindsight.Score, "Elo, K %v, the best in hindsight", r.EloInHindsight.K)
 	fmt.Fprintln(table, "Lower is better for log loss and Brier. A coin toss has a log loss of 0.6931.")
+	if r.Scores != nil {
+		printComparison(table, r.Scores)
+	}
 
 	fmt.Fprintln(table, "\nCalibration of Glicko-2\nFavourite's chance\tPredictions\tPredicted\tWon")
 	for _, band := range r.Calibration {
@@ -121,6 +146,26 @@ func (r *backtestReport) print(out io.Writer) error {
 	}
 	if r.Unfitted != nil {
 		fmt.Fprintf(table, "\n# Fitted on the earlier half. Put this in the playlist:\nrating:\n  tau: %v\n  period: %s\n", r.Settings.Tau, r.Settings.Period)
+		if r.Settings.Scores {
+			fmt.Fprintln(table, "  scores: true")
+		}
 	}
 	return table.Flush()
+}
+
+var verdictTexts = map[backtest.Verdict]string{
+	backtest.Helps:    "The score helps. Use it with rating.scores: true.",
+	backtest.Hurts:    "The score hurts. Leave rating.scores off.",
+	backtest.TooShort: "The file is too short to tell whether the score helps.",
+	backtest.NoEffect: "The score changes no prediction. It must differ within a match, and two sides must have one.",
+}
+
+func printComparison(table io.Writer, c *backtest.Comparison) {
+	fmt.Fprintln(table, "\nPlayers' scores\tLog loss, 95% margin\tBrier\tAccuracy")
+	row := func(name string, e backtest.Estimate) {
+		fmt.Fprintf(table, "%s\t%.4f ± %.4f\t%.4f\t%.1f%%\n", name, e.LogLoss, e.Margin, e.Brier, 100*e.Accuracy)
+	}
+	row("Without scores", c.Without)
+	row("With scores", c.With)
+	fmt.Fprintf(table, "Change, match by match\t%+.4f ± %.4f\n%s\n", c.Change, c.Margin, verdictTexts[c.Verdict])
 }

@@ -12,11 +12,12 @@ import (
 
 	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/ratings/matchfile"
-	"github.com/lineup-mm/lineup/internal/ratings/result"
 )
 
-const historyFileHelp = "FILE is CSV with a row for each participant, or - for standard input. Its columns are match_id,\n" +
-	"played_at, side, place (1 is best; or W, L, D) and player_id, and optionally participation and leaver."
+const historyFileHelp = "FILE is CSV, or - for standard input. With a row for each participant, its columns are match_id,\n" +
+	"played_at, side, player_id, and place (1 is best) or outcome (W, L, D; true, false; 1, 0); and optionally\n" +
+	"participation, leaver, score and mode. With a row for each match, they are winner and loser, or player1,\n" +
+	"player2, score1 and score2; and optionally match_id and played_at."
 
 // historyFlags says how to read a history file.
 type historyFlags struct {
@@ -30,15 +31,30 @@ func (f *historyFlags) register(flags *pflag.FlagSet) {
 
 func (f *historyFlags) read(cmd *cobra.Command, path string) (*matchfile.File, error) {
 	return readInput(cmd, path, func(name string, file io.Reader) (*matchfile.File, error) {
+		f.options.Now = time.Now()
 		history, err := matchfile.Read(file, f.options)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		if history.ScoresErr != nil {
+			history.ScoresErr = fmt.Errorf("%s: %w", name, history.ScoresErr)
 		}
 		for _, warning := range history.Warnings {
 			cmd.PrintErrf("warning: %s: %s\n", name, warning)
 		}
 		return history, nil
 	})
+}
+
+// checkScores refuses a file whose scores are wanted and cannot be read. If they are not wanted, it only warns.
+func checkScores(cmd *cobra.Command, file *matchfile.File, wanted bool) error {
+	if wanted || file.ScoresErr == nil {
+		return file.ScoresErr
+	}
+	warning := fmt.Sprintf("the scores are ignored: %v", file.ScoresErr)
+	cmd.PrintErrln("warning:", warning)
+	file.Warnings = append(file.Warnings, warning)
+	return nil
 }
 
 func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
@@ -55,14 +71,17 @@ func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
 			"    --column player_id=player --column 'played_at=end time' history.csv",
 		Args: oneArgument("history FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if _, err := target.check(cmd); err != nil {
+			configured, err := target.check(cmd)
+			if err != nil {
 				return err
 			}
 			file, err := history.read(cmd, args[0])
 			if err != nil {
 				return err
 			}
-			return target.use(cmd, log, func(b *book.Book) error { return replayHistory(cmd, b, file.Results) })
+			return target.use(cmd, log, func(b *book.Book) error {
+				return replayHistory(cmd, b, file, configured != nil && configured.Scores)
+			})
 		},
 	}
 	target.register(cmd.Flags())
@@ -70,11 +89,17 @@ func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
 	return cmd
 }
 
-func replayHistory(cmd *cobra.Command, b *book.Book, results []result.Result) error {
+func replayHistory(cmd *cobra.Command, b *book.Book, file *matchfile.File, usesScores bool) error {
 	if err := b.OwnRatings(); err != nil {
 		return err
 	}
-	ctx := cmd.Context()
+	if err := checkScores(cmd, file, usesScores); err != nil {
+		return err
+	}
+	if file.HasScores && !usesScores {
+		cmd.PrintErrln("warning: the file has scores, and they are ignored because the playlist has no rating.scores; 'lineup ratings backtest' says whether they help")
+	}
+	ctx, results := cmd.Context(), file.Results
 	unrated, err := b.Unrated(ctx, results)
 	if err != nil {
 		return fmt.Errorf("nothing was written: %w", err)

@@ -13,11 +13,13 @@ type glicko struct {
 	skills   []glicko2.Skill
 	// lastPlayed is in Unix milliseconds, since a Duration holds only 292 years.
 	lastPlayed []int64
-	sides      []glicko2.Side
+	// spreads are by mode.
+	spreads map[string]glicko2.Spreads
+	sides   []glicko2.Side
 }
 
 func newGlicko(players int, settings playlist.Rating) *glicko {
-	g := &glicko{settings: settings, skills: make([]glicko2.Skill, players), lastPlayed: make([]int64, players)}
+	g := &glicko{settings: settings, skills: make([]glicko2.Skill, players), lastPlayed: make([]int64, players), spreads: map[string]glicko2.Spreads{}}
 	for i := range g.skills {
 		g.skills[i] = glicko2.Newcomer()
 	}
@@ -45,13 +47,24 @@ func (g *glicko) learn(m match) {
 		for k, p := range side.Players {
 			g.sides[i].Players[k].Participation = p.Participation
 			g.sides[i].Players[k].Leaver = p.Leaver && g.settings.Ranked
+			g.sides[i].Players[k].Score = p.Score
 		}
 	}
-	for i, after := range glicko2.Rate(g.sides, g.settings.Tau) {
+	for i, after := range g.rate(m.Mode) {
 		for k, n := range m.seats[i] {
 			if g.sides[i].Players[k].Counts() {
 				g.skills[n], g.lastPlayed[n] = after[k], m.PlayedAt.UnixMilli()
 			}
 		}
 	}
+}
+
+func (g *glicko) rate(mode string) [][]glicko2.Skill {
+	if !g.settings.Scores {
+		return glicko2.Rate(g.sides, g.settings.Tau)
+	}
+	spreads := g.spreads[mode]
+	after := glicko2.RateWithScores(g.sides, g.settings.Tau, &spreads)
+	g.spreads[mode] = spreads
+	return after
 }
