@@ -107,10 +107,10 @@ func (s *Service) own(ctx context.Context, playlistID string) (*book.Book, error
 // source returns the book whose ratings a playlist matches on.
 func (s *Service) source(ctx context.Context, playlistID string) (*book.Book, error) {
 	b, err := s.own(ctx, playlistID)
-	if err != nil || b.From() == "" {
+	if err != nil || b.Settings().From == "" {
 		return b, err
 	}
-	return s.own(ctx, b.From())
+	return s.own(ctx, b.Settings().From)
 }
 
 // failed turns a book's error into the caller's. The store's own words go to the log, not to the public.

@@ -71,8 +71,7 @@ func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
 			"    --column player_id=player --column 'played_at=end time' history.csv",
 		Args: oneArgument("history FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			configured, err := target.check(cmd)
-			if err != nil {
+			if _, err := target.check(cmd); err != nil {
 				return err
 			}
 			file, err := history.read(cmd, args[0])
@@ -80,7 +79,7 @@ func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
 				return err
 			}
 			return target.use(cmd, log, func(b *book.Book) error {
-				return replayHistory(cmd, b, file, configured != nil && configured.Scores)
+				return replayHistory(cmd, b, file)
 			})
 		},
 	}
@@ -89,7 +88,8 @@ func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
 	return cmd
 }
 
-func replayHistory(cmd *cobra.Command, b *book.Book, file *matchfile.File, usesScores bool) error {
+func replayHistory(cmd *cobra.Command, b *book.Book, file *matchfile.File) error {
+	usesScores := b.Settings().Scores
 	if err := b.OwnRatings(); err != nil {
 		return err
 	}

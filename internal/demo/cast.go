@@ -58,19 +58,28 @@ func newCast(seed uint64, ids []string) cast {
 	return c
 }
 
-// winner plays a game, and returns the index of the side whose players do best on the day.
-func (c cast) winner(sides []*lineupv1.Side) int {
-	winner, best := 0, math.Inf(-1)
+// game is how one went.
+type game struct {
+	winner int
+	// scores are by player. Each is their form on the day, with some luck of its own.
+	scores map[string]float64
+}
+
+// play has the side whose players do best on the day win.
+func (c cast) play(sides []*lineupv1.Side) game {
+	played, best := game{scores: map[string]float64{}}, math.Inf(-1)
 	for i, side := range sides {
 		var total float64
 		for _, seat := range side.Players {
-			total += c.skill[seat.Id] + formSpread*c.dice.normal()
+			form := c.skill[seat.Id] + formSpread*c.dice.normal()
+			played.scores[seat.Id] = form + formSpread*c.dice.normal()
+			total += form
 		}
 		if total > best {
-			winner, best = i, total
+			played.winner, best = i, total
 		}
 	}
-	return winner
+	return played
 }
 
 // dice is a random source that games can share.

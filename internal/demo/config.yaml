@@ -9,7 +9,7 @@ playlists:
     quality: {start: 0.8, per_second: 0.4}
     accept: {cooldowns: [2s]}
     maps: [harbour, foundry, glacier, canyon]
-    rating: {placement_games: 1}
+    rating: {placement_games: 1, scores: true}
 regions: [{id: eu}, {id: us}]
 allocator:
   type: static

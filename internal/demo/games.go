@@ -35,19 +35,19 @@ func (d *demo) hostGames(ctx context.Context, start func(func(context.Context) e
 
 func (d *demo) hostQuickGame(ctx context.Context, match *lineupv1.Match) error {
 	sleep(ctx, gameLength)
-	_, err := d.reportResult(ctx, match, d.cast.winner(match.Sides))
+	_, err := d.reportResult(ctx, match, d.cast.play(match.Sides))
 	return err
 }
 
-func (d *demo) reportResult(ctx context.Context, match *lineupv1.Match, winner int, leavers ...*lineupv1.Seat) (*lineupv1.RateResultResponse, error) {
+func (d *demo) reportResult(ctx context.Context, match *lineupv1.Match, played game, leavers ...*lineupv1.Seat) (*lineupv1.RateResultResponse, error) {
 	result := &lineupv1.RateResultRequest{Playlist: match.Playlist, MatchId: match.Id}
 	for i, side := range match.Sides {
 		placed := &lineupv1.ResultSide{Place: 2}
-		if i == winner {
+		if i == played.winner {
 			placed.Place = 1
 		}
 		for _, seat := range side.Players {
-			placed.Players = append(placed.Players, &lineupv1.ResultPlayer{Id: seat.Id})
+			placed.Players = append(placed.Players, &lineupv1.ResultPlayer{Id: seat.Id, Score: new(played.scores[seat.Id])})
 		}
 		for _, seat := range leavers {
 			if seat.Side == side.Name {

@@ -56,10 +56,10 @@ func (d *demo) showNextMatch(ctx context.Context) (lineup, error) {
 }
 
 func (d *demo) showResult(ctx context.Context, match *lineupv1.Match, leavers ...*lineupv1.Seat) error {
-	winner := d.cast.winner(match.Sides)
-	result, err := d.reportResult(ctx, match, winner, leavers...)
+	played := d.cast.play(match.Sides)
+	result, err := d.reportResult(ctx, match, played, leavers...)
 	if err == nil {
-		d.screen.result(match, winner, result, leavers)
+		d.screen.result(match, played.winner, result, leavers)
 	}
 	return err
 }

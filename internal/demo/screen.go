@@ -63,8 +63,8 @@ func (s *screen) introduction(c cast) {
 	s.printf("  %s", s.paint(bold, "Lineup demo"))
 	s.printf("")
 	s.printf("  %d simulated players queue for 3v3 through the public API, some in [parties].", len(c.skill))
-	s.printf("  Each has a hidden skill, and Lineup sees only who wins. Their games last a")
-	s.printf("  moment, so here are just a few, slowed down.")
+	s.printf("  Each has a hidden skill, and Lineup sees only who wins and the scores. Their")
+	s.printf("  games last a moment, so here are just a few, slowed down.")
 }
 
 func (s *screen) watching(c cast, console string) {

@@ -90,7 +90,7 @@ func (d *demo) playThePast(ctx context.Context) error {
 					match.Sides[seat%2].Players = append(match.Sides[seat%2].Players, &lineupv1.Seat{Id: id})
 				}
 				games.Go(func() error {
-					_, err := d.reportResult(ctx, match, d.cast.winner(match.Sides))
+					_, err := d.reportResult(ctx, match, d.cast.play(match.Sides))
 					return err
 				})
 			}
@@ -131,7 +131,7 @@ func (d *demo) hostSlowGame(ctx context.Context, match *lineupv1.Match) (err err
 		}
 	}
 	sleep(ctx, watchedGame/2)
-	_, err = d.reportResult(ctx, match, d.cast.winner(match.Sides), leavers...)
+	_, err = d.reportResult(ctx, match, d.cast.play(match.Sides), leavers...)
 	return err
 }
 

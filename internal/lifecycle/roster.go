@@ -8,6 +8,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/ratings/result"
 )
 
 // roster is a result laid over its match's seats.
@@ -27,14 +28,14 @@ type participant struct {
 	leaver  bool
 }
 
-func newRoster(m *record.Match, result *lineupv1.RateResultRequest) (*roster, error) {
+func newRoster(m *record.Match, request *lineupv1.RateResultRequest) (*roster, error) {
 	unnamed := make(map[string]*record.Seat, len(m.Seats))
 	for _, seat := range m.Seats {
 		unnamed[seat.PlayerId] = seat
 	}
 	seats := maps.Clone(unnamed)
-	r := &roster{match: m, sides: make([][]*participant, len(result.Sides))}
-	for s, side := range result.Sides {
+	r := &roster{match: m, sides: make([][]*participant, len(request.Sides))}
+	for s, side := range request.Sides {
 		r.places = append(r.places, side.GetPlace())
 		for p, player := range side.GetPlayers() {
 			seat := seats[player.GetId()]
@@ -55,7 +56,7 @@ func newRoster(m *record.Match, result *lineupv1.RateResultRequest) (*roster, er
 		}
 	}
 	// A game that is given one team makes its own sides, and a result of one side moves no rating.
-	if result.PlayersMoved || len(m.Sides) == 1 || len(result.Sides) == 1 {
+	if request.PlayersMoved || len(m.Sides) == 1 || len(request.Sides) == 1 {
 		return r, nil
 	}
 	return r, r.checkSides()
@@ -84,37 +85,21 @@ func wrongPlayers(field, format string, args ...any) error {
 	return WrongPlayers.Errorf("%s: %s", field, fmt.Sprintf(format, args...)).With("field", field)
 }
 
-// unratedReason says why the match was no fair test of skill, if it was not. It goes by who played: backfill can mend
-// a start that was short. Teams that are unequal by design are even when they lack the same number of players.
-// Among more than two sides, one that is short or has bots hardly matters to the rest, so people are rated against people.
-func (r *roster) unratedReason() string {
+// turnout counts who played on each team, so that backfill can mend a start that was short.
+func (r *roster) turnout() []result.Turnout {
 	m := r.match
 	presence := make([]float64, len(m.Sides))
 	for _, player := range slices.Concat(r.sides...) {
 		presence[sideIndex(m, player.Side)] += player.present
 	}
-	var emptySeats []int
-	inPlay, withBots := 0, false
+	teams := make([]result.Turnout, len(m.Sides))
 	for i, founders := range headcounts(m, m.Seats, founder) {
-		side := m.Sides[i]
 		// A leaver's seat still counts, or leaving would void a match. A joiner who took that seat adds nothing.
 		const rounding = 1e-9
-		heads := max(founders, min(int(side.Peak), int(math.Ceil(presence[i]-rounding))))
-		if heads > 0 || side.Bots > 0 {
-			inPlay++
-			emptySeats = append(emptySeats, int(side.Size)-heads)
-			withBots = withBots || side.Bots > 0 && heads < int(side.Size)
-		}
+		side, present := m.Sides[i], int(math.Ceil(presence[i]-rounding))
+		teams[i] = result.Turnout{Seats: int(side.Size), People: max(founders, min(int(side.Peak), present)), Bots: side.Bots > 0}
 	}
-	switch {
-	case inPlay > 2:
-		return ""
-	case withBots:
-		return "STARTED_WITH_BOTS"
-	case len(slices.Compact(emptySeats)) > 1:
-		return "STARTED_UNEVEN"
-	}
-	return ""
+	return teams
 }
 
 func founder(seat *record.Seat) bool { return !seat.Backfilled }

@@ -114,12 +114,12 @@ func (c *careers) skillAt(own *career, now time.Duration) glicko2.Skill {
 }
 
 // play settles a match at once, since its players are not back before it ends. Strengths are the sides' true ones.
-func (c *careers) play(sides [][]*entry, strengths []float64, now time.Duration) {
+func (c *careers) play(sides [][]*entry, strengths []float64, now time.Duration, fair bool) {
 	end := now + c.returning.Game
 	if c.players != nil && c.playlist.NoRematch > 0 {
 		c.rememberOpponents(sides, traffic.Epoch.Add(end))
 	}
-	if !c.rates || len(sides) < 2 {
+	if !c.rates || !fair || len(sides) < 2 {
 		return
 	}
 	teams, result := make([][]*career, len(sides)), make([]glicko2.Side, len(sides))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/ratings/result"
 	"github.com/lineup-mm/lineup/internal/sim/traffic"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/rules"
@@ -141,7 +142,19 @@ func (r *run) start(proposal mmf.Proposal, sides [][]*entry) {
 		quality: seating.Quality(r.Playlist, proposal.Sides), short: players < r.seats,
 		winChance: glicko2.WinChance(glicko2.Strength{Rating: actual.gap}, glicko2.Strength{}),
 	})
-	r.careers.play(sides, strengths, r.now)
+	r.careers.play(sides, strengths, r.now, players == r.seats || isFair(r.Playlist, proposal))
+}
+
+// isFair reports whether a match's result would be rated.
+func isFair(p *playlist.Playlist, proposal mmf.Proposal) bool {
+	var teams []result.Turnout
+	for _, side := range p.Sides() {
+		if i := slices.IndexFunc(proposal.Sides, func(own mmf.Side) bool { return own.Name == side.Name }); i >= 0 {
+			people := rules.Headcount(mmf.OpenSide{Tickets: proposal.Sides[i].Tickets})
+			teams = append(teams, result.Turnout{Seats: side.Size, People: people, Bots: proposal.Sides[i].Bots > 0})
+		}
+	}
+	return result.UnratedReason(teams) == ""
 }
 
 // weigh measures a match by some value of its tickets. A side's mean counts each ticket once for each of its players.

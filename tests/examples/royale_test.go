@@ -63,5 +63,5 @@ func TestRoyale(t *testing.T) {
 		}
 	}
 	result := rig.Call(t, g.RateResult, rig.Result("royale", match.Id, sides...))
-	rig.Equal(t, "why it is not rated", result.Reason, "STARTED_WITH_BOTS")
+	rig.Equal(t, "the people who are rated, against one another", len(result.Players), 19)
 }

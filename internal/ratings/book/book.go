@@ -81,8 +81,8 @@ func OpenAsLastKept(ctx context.Context, s store.Store, playlistID string) (b *B
 	return b, kept != nil, nil
 }
 
-// From names the playlist whose ratings this one borrows, if it does.
-func (b *Book) From() string { return b.settings.From }
+// Settings are those that the book was opened with.
+func (b *Book) Settings() playlist.Rating { return b.settings }
 
 // Playlists returns the id of every playlist that has a book in the store, in order.
 func Playlists(ctx context.Context, s store.Store) ([]string, error) {
