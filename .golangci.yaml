@@ -45,16 +45,16 @@ linters:
             - {pkg: github.com/lineup-mm/lineup/director/allocator/agones$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/director/allocator/none$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/director/allocator/webhook$, desc: *wiring}
-            - {pkg: github.com/lineup-mm/lineup/internal/staticallocator$, desc: *wiring}
+            - {pkg: github.com/lineup-mm/lineup/internal/lifecycle/staticallocator$, desc: *wiring}
         # What is not listed may do I/O. A name with no $ stands for the packages below it too.
         pure:
           list-mode: strict
           files:
             - "**/mmf/*.go"
             - "**/mmf/**/*.go"
-            - "**/internal/{entrant,lifecycle,ruleset,spelling}/*.go"
+            - "**/internal/{admission,lifecycle,config/ruleset,config/spelling}/*.go"
             - "**/ratingsvc/glicko2/*.go"
-            - "!**/mmf/{server,mmftest,internal/sketch}/**"
+            - "!**/mmf/{server,mmftest,internal/fixture}/**"
             - "!$test"
           allow:
             - bytes$
@@ -79,21 +79,21 @@ linters:
             - github.com/agnivade/levenshtein$
             - github.com/lineup-mm/lineup/api/lineup/v1$
             - github.com/lineup-mm/lineup/api/playlist$
-            - github.com/lineup-mm/lineup/internal/entrant$
+            - github.com/lineup-mm/lineup/internal/admission$
             - github.com/lineup-mm/lineup/internal/lifecycle/record$
             - github.com/lineup-mm/lineup/internal/ratings/result$
-            - github.com/lineup-mm/lineup/internal/refusal$
-            - github.com/lineup-mm/lineup/internal/ruleset$
-            - github.com/lineup-mm/lineup/internal/spelling$
+            - github.com/lineup-mm/lineup/internal/platform/apierror$
+            - github.com/lineup-mm/lineup/internal/config/ruleset$
+            - github.com/lineup-mm/lineup/internal/config/spelling$
             - github.com/lineup-mm/lineup/internal/store$
             - github.com/lineup-mm/lineup/mmf
             - github.com/lineup-mm/lineup/ratingsvc/glicko2$
             - google.golang.org/grpc/codes$
             - google.golang.org/protobuf
         open-match:
-          files: ["**/{frontend,director,ratingsvc}/*.go", "**/internal/{ledger,sim,trend,tune}/*.go", "!$test"]
+          files: ["**/{frontend,director,ratingsvc}/*.go", "**/internal/{lifecycle/runner,lifecycle/trend,sim,sim/tune}/*.go", "!$test"]
           deny:
-            - {pkg: github.com/lineup-mm/lineup/api/openmatch$, desc: speak to Open Match through internal/omclient}
+            - {pkg: github.com/lineup-mm/lineup/api/openmatch$, desc: speak to Open Match through internal/openmatch/client}
         test-doubles:
           files: [$all, "!$test", "!**/redistest/**"]
           deny:
@@ -109,8 +109,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {linters: [forbidigo], path-except: '^(mmf|internal/(entrant|lifecycle|ruleset|spelling)|ratingsvc/glicko2)/'}
-      - {linters: [forbidigo], path: '^mmf/(server|mmftest|internal/sketch)/|_test\.go$'}
+      - {linters: [forbidigo], path-except: '^(mmf/|internal/(admission|lifecycle|config/ruleset|config/spelling)/[^/]+$|ratingsvc/glicko2/)'}
+      - {linters: [forbidigo], path: '^mmf/(server|mmftest|internal/fixture)/|_test\.go$'}
       # A test's strings are short, and the functions in its tables share one signature.
       - {linters: [modernize], path: '_test\.go$', text: '^stringsbuilder'}
       - {linters: [unparam], path: '_test\.go$', text: '\$\d+ - result 0 \(error\) is always nil'}

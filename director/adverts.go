@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/lineup-mm/lineup/internal/batch"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/platform/coalesce"
 	"github.com/lineup-mm/lineup/internal/store"
 )
 
@@ -44,7 +44,7 @@ func (d *director) keepAdverts(ctx context.Context) {
 		began := time.Now()
 		adverts, err := d.Ledger.Entries(ctx, lifecycle.AdvertIndex)
 		if err == nil {
-			err = batch.Each(adverts, func(entry store.Entry) error { return d.keepAdvert(ctx, entry.Member) })
+			err = coalesce.Each(adverts, func(entry store.Entry) error { return d.keepAdvert(ctx, entry.Member) })
 		}
 		if !d.trouble.Failed("keep backfills alive", err) {
 			keptAt = began

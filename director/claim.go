@@ -9,9 +9,9 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/batch"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/omclient"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/platform/coalesce"
 )
 
 // claimAll reports whether the function took tickets of other playlists, which like a hang harms those playlists.
@@ -19,7 +19,7 @@ func (d *director) claimAll(ctx context.Context, p *playlist.Playlist, allocator
 	var mu sync.Mutex
 	var release, stale []string
 	// The reconciler finds the tickets that a failure here or below leaves pending.
-	d.trouble.Failed("claim a proposal", batch.Each(proposals, func(proposal omclient.Proposal) error {
+	d.trouble.Failed("claim a proposal", coalesce.Each(proposals, func(proposal omclient.Proposal) error {
 		verdict, err := d.claim(ctx, claimOf(p, allocator, proposal))
 		mu.Lock()
 		defer mu.Unlock()

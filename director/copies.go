@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/batch"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/omclient"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/platform/coalesce"
 )
 
 // mostPoolCalls bounds the calls in flight to Open Match's frontend, where each takes a Redis connection.
@@ -65,7 +65,7 @@ func (d *director) makeCopy(ctx context.Context, t *record.Ticket) {
 // deleteCopies returns those that are now gone.
 func (d *director) deleteCopies(ctx context.Context, copyIDs []string) (deleted []string) {
 	var mu sync.Mutex
-	d.trouble.Failed("take a ticket out of Open Match", batch.Each(copyIDs, func(id string) error {
+	d.trouble.Failed("take a ticket out of Open Match", coalesce.Each(copyIDs, func(id string) error {
 		err := d.callPool(ctx, func(ctx context.Context) error { return d.OpenMatch.DeleteCopy(ctx, id) })
 		if err == nil {
 			mu.Lock()
@@ -80,11 +80,11 @@ func (d *director) deleteCopies(ctx context.Context, copyIDs []string) (deleted 
 // mostAssignments is how many matches share a call to Open Match.
 const mostAssignments = 500
 
-func newAssigner(openMatch *omclient.Client) *batch.Batcher[omclient.Assignment, struct{}] {
+func newAssigner(openMatch *omclient.Client) *coalesce.Batcher[omclient.Assignment, struct{}] {
 	send := func(ctx context.Context, assignments []omclient.Assignment) ([]struct{}, error) {
 		return make([]struct{}, len(assignments)), openMatch.Assign(ctx, assignments)
 	}
-	return &batch.Batcher[omclient.Assignment, struct{}]{Send: send, Most: mostAssignments, Timeout: callTimeout}
+	return &coalesce.Batcher[omclient.Assignment, struct{}]{Send: send, Most: mostAssignments, Timeout: callTimeout}
 }
 
 // assignCopies tells Open Match of a match that has started. The players know already, so a failure delays nobody.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/omclient"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
 )
 
 // shortestCycle paces a director whose calls fail at once. Otherwise the core's registration interval does.

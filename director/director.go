@@ -19,12 +19,12 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/director/allocator"
-	"github.com/lineup-mm/lineup/internal/batch"
-	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/metrics"
-	"github.com/lineup-mm/lineup/internal/omclient"
-	"github.com/lineup-mm/lineup/internal/trouble"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/platform/coalesce"
+	"github.com/lineup-mm/lineup/internal/platform/errlog"
+	"github.com/lineup-mm/lineup/internal/platform/metrics"
 )
 
 // callTimeout bounds one call to Open Match or the store.
@@ -32,7 +32,7 @@ const callTimeout = 5 * time.Second
 
 // Options are what a director works with. All are required.
 type Options struct {
-	Ledger    *ledger.Ledger
+	Ledger    *runner.Ledger
 	OpenMatch *omclient.Client
 	Config    func() *playlist.Config
 	// Function is the host:port at which Open Match reaches the built-in functions.
@@ -51,7 +51,7 @@ type Options struct {
 type director struct {
 	Options
 	name    string
-	trouble *trouble.Log
+	trouble *errlog.Log
 	leading atomic.Bool
 	// reported has the playlists whose gauges are set.
 	reported map[string]bool
@@ -59,7 +59,7 @@ type director struct {
 	allocators allocators
 	// poolCalls has a place for each call to Open Match's frontend that may be in flight.
 	poolCalls chan struct{}
-	assigner  *batch.Batcher[omclient.Assignment, struct{}]
+	assigner  *coalesce.Batcher[omclient.Assignment, struct{}]
 	// errands are the effects in flight that nothing waits for.
 	errands sync.WaitGroup
 	running context.Context
@@ -68,7 +68,7 @@ type director struct {
 func newDirector(ctx context.Context, options Options) *director {
 	options.Ledger.Follow(options.Config)
 	return &director{
-		Options: options, running: ctx, name: rand.Text(), trouble: trouble.NewLog(options.Log),
+		Options: options, running: ctx, name: rand.Text(), trouble: errlog.NewLog(options.Log),
 		allocators: allocators{config: options.Config, build: options.NewAllocator},
 		poolCalls:  make(chan struct{}, mostPoolCalls),
 		assigner:   newAssigner(options.OpenMatch),

@@ -16,9 +16,9 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/director/allocator/none"
-	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 )
@@ -74,7 +74,7 @@ func TestQuarantineFindsTheFunctionThatHangs(t *testing.T) {
 func TestTheFeedIsTrimmedExactlyToItsRetention(t *testing.T) {
 	const events = 20
 	for cutoff := range events + 2 {
-		l := ledger.Open(storetest.Bolt(t), clockwork.NewFakeClock(), time.Minute)
+		l := runner.Open(storetest.Bolt(t), clockwork.NewFakeClock(), time.Minute)
 		t.Cleanup(l.Close)
 		txn := store.Txn{Version: store.NewVersion()}
 		for second := range events {

@@ -16,14 +16,14 @@ import (
 	"github.com/lineup-mm/lineup/director"
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/evaluator"
-	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/localcore"
-	"github.com/lineup-mm/lineup/internal/localcore/coretest"
-	"github.com/lineup-mm/lineup/internal/metrics"
-	"github.com/lineup-mm/lineup/internal/omclient"
-	"github.com/lineup-mm/lineup/internal/rpc"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/platform/metrics"
+	"github.com/lineup-mm/lineup/internal/platform/rpc"
 	"github.com/lineup-mm/lineup/internal/store/boltstore"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/fifo"
@@ -56,7 +56,7 @@ func ExampleRun() {
 	defer os.RemoveAll(folder)
 	file := must(boltstore.Open(filepath.Join(folder, "lineup.db")))
 	defer file.Close()
-	records := ledger.Open(file, clockwork.NewRealClock(), time.Hour)
+	records := runner.Open(file, clockwork.NewRealClock(), time.Hour)
 	defer records.Close()
 	config := must(playlist.Parse("lineup.yaml", []byte("playlists: [{id: duel, teams: {count: 2, size: 1}, accept: {timeout: 0s}}]")))
 
@@ -67,7 +67,7 @@ func ExampleRun() {
 			TicketID: id, Players: []*lineupv1.Player{{Id: id}},
 			Entries: []lifecycle.Entry{{Playlist: config.Playlists[0], Ratings: []lifecycle.Rating{{Value: 1500, Deviation: 350}}}},
 		}
-		must(ledger.Get(ctx, records, func(w *lifecycle.World) (*record.Ticket, error) { return w.Queue(search) }))
+		must(runner.Get(ctx, records, func(w *lifecycle.World) (*record.Ticket, error) { return w.Queue(search) }))
 	}
 
 	address, core, closeCore := serveOpenMatch(ctx)

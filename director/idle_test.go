@@ -11,13 +11,13 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/evaluator"
-	"github.com/lineup-mm/lineup/internal/batch"
-	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/localcore"
-	"github.com/lineup-mm/lineup/internal/localcore/coretest"
-	"github.com/lineup-mm/lineup/internal/metrics"
-	"github.com/lineup-mm/lineup/internal/omclient"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/platform/coalesce"
+	"github.com/lineup-mm/lineup/internal/platform/metrics"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/server"
@@ -35,7 +35,7 @@ func TestAnIdleCycleReadsNothingForEachTicket(t *testing.T) {
 	config := &playlist.Config{Playlists: []*playlist.Playlist{playlist.New("p", playlist.TeamGroup{Count: 2, Size: tickets})}}
 	reads := &storetest.Meter{Store: storetest.Bolt(t)}
 	d := newDirector(t.Context(), Options{
-		Ledger:    ledger.Open(reads, clockwork.NewRealClock(), time.Minute),
+		Ledger:    runner.Open(reads, clockwork.NewRealClock(), time.Minute),
 		OpenMatch: omclient.New(omclient.Conns{Frontend: core, Backend: core, Query: core}, "test"),
 		Function: coretest.Serve(t, func(s grpc.ServiceRegistrar) {
 			server.Register(s, server.Options{Functions: map[string]mmf.Function{"": widening.New()}, Query: core, Log: log})
@@ -82,7 +82,7 @@ func queueAndCopy(t *testing.T, d *director, tickets int) {
 			Entries: []lifecycle.Entry{{Playlist: d.Config().Playlists[0], Ratings: []lifecycle.Rating{{Value: 1500, Deviation: 350}}}},
 		}
 	}
-	err := batch.Each(searches, func(search lifecycle.Search) error {
+	err := coalesce.Each(searches, func(search lifecycle.Search) error {
 		err := d.Ledger.Do(t.Context(), func(w *lifecycle.World) error {
 			_, err := w.Queue(search)
 			return err

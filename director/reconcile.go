@@ -5,8 +5,8 @@ import (
 	"hash/maphash"
 	"time"
 
-	"github.com/lineup-mm/lineup/internal/batch"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/platform/coalesce"
 	"github.com/lineup-mm/lineup/internal/store"
 )
 
@@ -53,7 +53,7 @@ func (d *director) reconcile(ctx context.Context, r *reconciler) error {
 	lost, spare := r.compare(expected, visible)
 
 	d.Metrics.Repairs.WithLabelValues("spare_copy").Add(float64(len(d.deleteCopies(ctx, spare))))
-	return batch.Each(lost, func(entry string) error {
+	return coalesce.Each(lost, func(entry string) error {
 		return d.repair(ctx, "lost_copy", func(w *lifecycle.World) bool { return w.CopyLost(lifecycle.ParseEntry(entry)) })
 	})
 }

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/batch"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/trend"
+	"github.com/lineup-mm/lineup/internal/lifecycle/trend"
+	"github.com/lineup-mm/lineup/internal/platform/coalesce"
 )
 
 // report sets the gauges of the whole deployment. Only the leader has them, so that a sum over directors is right.
@@ -61,6 +61,6 @@ func (d *director) recordTrends() func(context.Context) {
 		recorded = interval
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
-		d.trouble.Failed("sample the queues", batch.Each(d.Config().Playlists, func(p *playlist.Playlist) error { return trend.Record(ctx, d.Ledger, p.ID) }))
+		d.trouble.Failed("sample the queues", coalesce.Each(d.Config().Playlists, func(p *playlist.Playlist) error { return trend.Record(ctx, d.Ledger, p.ID) }))
 	}
 }

@@ -10,9 +10,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/batch"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/trend"
+	"github.com/lineup-mm/lineup/internal/lifecycle/trend"
+	"github.com/lineup-mm/lineup/internal/platform/coalesce"
 )
 
 // sweepRemovedPlaylists takes tickets out of the playlists that the config no longer has.
@@ -61,7 +61,7 @@ func (d *director) eachWaiting(ctx context.Context, playlistID string, step func
 	if err != nil {
 		return err
 	}
-	return batch.Each(waiting, func(id string) error {
+	return coalesce.Each(waiting, func(id string) error {
 		return d.Ledger.Apply(ctx, func(w *lifecycle.World) { step(w, id) })
 	})
 }

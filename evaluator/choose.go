@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 )
 
 // Proposal is what the choice needs to know of a proposed match.
@@ -115,7 +115,7 @@ func rank(p *Proposal) (score float64, tradable bool) {
 		if ticket.QueuedAt.IsZero() {
 			tradable = false
 		} else {
-			score = max(score, omwire.Score(ticket.QueuedAt))
+			score = max(score, wire.Score(ticket.QueuedAt))
 		}
 	}
 	return score, tradable

@@ -7,7 +7,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 )
 
 // Register adds Open Match's Evaluator service to a server.
@@ -22,7 +22,7 @@ type service struct {
 
 func (s service) Evaluate(stream grpc.BidiStreamingServer[openmatch.EvaluateRequest, openmatch.EvaluateResponse]) error {
 	var proposals []Proposal
-	err := omwire.Receive(stream, func(request *openmatch.EvaluateRequest) {
+	err := wire.Receive(stream, func(request *openmatch.EvaluateRequest) {
 		proposals = append(proposals, decode(request.GetMatch()))
 	})
 	if err != nil {
@@ -41,7 +41,7 @@ func (s service) Evaluate(stream grpc.BidiStreamingServer[openmatch.EvaluateRequ
 }
 
 func decode(match *openmatch.Match) Proposal {
-	decoded := omwire.DecodeMatch(match)
+	decoded := wire.DecodeMatch(match)
 	p := Proposal{
 		ID:          match.GetMatchId(),
 		Tickets:     make([]Ticket, len(decoded.Tickets)),
@@ -50,14 +50,14 @@ func decode(match *openmatch.Match) Proposal {
 		BackfillID:  match.GetBackfill().GetId(),
 	}
 	if joins := decoded.Joins; joins != nil {
-		p.Joins = omwire.DeploymentTag(joins.Deployment) + "/" + joins.MatchID
+		p.Joins = wire.DeploymentTag(joins.Deployment) + "/" + joins.MatchID
 	}
 	for i, ticket := range decoded.Tickets {
 		p.Tickets[i] = Ticket{ID: ticket.OpenMatchID, Players: ticket.PlayerIDs, Deployment: ticket.Deployment, QueuedAt: ticket.QueuedAt}
 	}
 	// Lineup's functions send a score for the stock evaluator's sake. It only repeats a queue time, so it bars no trade.
-	if score, ok := omwire.DecodeScore(match); ok {
-		repeatsQueueTime := slices.ContainsFunc(p.Tickets, func(t Ticket) bool { return omwire.Score(t.QueuedAt) == score })
+	if score, ok := wire.DecodeScore(match); ok {
+		repeatsQueueTime := slices.ContainsFunc(p.Tickets, func(t Ticket) bool { return wire.Score(t.QueuedAt) == score })
 		p.Score, p.HasScore = score, !repeatsQueueTime
 	}
 	return p

@@ -13,8 +13,8 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/internal/localcore/coretest"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 )
 
 func TestServiceReadsEveryKindOfProposal(t *testing.T) {
@@ -26,7 +26,7 @@ func TestServiceReadsEveryKindOfProposal(t *testing.T) {
 		return map[string]*anypb.Any{key: packed}
 	}
 	scored := func(score float64) map[string]*anypb.Any {
-		return pack(omwire.EvaluationKey, &openmatch.DefaultEvaluationCriteria{Score: score})
+		return pack(wire.EvaluationKey, &openmatch.DefaultEvaluationCriteria{Score: score})
 	}
 	queuedAt := func(letter rune) time.Time { return time.Unix(1_800_000_000+int64(letter), 123_456_789) }
 	bare := func(letters string, extensions map[string]*anypb.Any) *openmatch.Match {
@@ -39,7 +39,7 @@ func TestServiceReadsEveryKindOfProposal(t *testing.T) {
 	wholeCopies := func(letters string) *openmatch.Match {
 		match := bare(letters, nil)
 		for i, letter := range letters {
-			match.Tickets[i].Extensions = pack(omwire.TicketKey, &lineupv1.TicketExtension{Id: string(letter), QueuedAt: timestamppb.New(queuedAt(letter))})
+			match.Tickets[i].Extensions = pack(wire.TicketKey, &lineupv1.TicketExtension{Id: string(letter), QueuedAt: timestamppb.New(queuedAt(letter))})
 		}
 		return match
 	}
@@ -48,8 +48,8 @@ func TestServiceReadsEveryKindOfProposal(t *testing.T) {
 		for _, letter := range letters {
 			extension.Summaries = append(extension.Summaries, &lineupv1.ProposalExtension_Summary{TicketId: string(letter), QueuedAt: timestamppb.New(queuedAt(letter))})
 		}
-		match := bare(letters, scored(omwire.Score(queuedAt(rune(letters[0])))))
-		match.Extensions[omwire.ProposalKey] = pack(omwire.ProposalKey, extension)[omwire.ProposalKey]
+		match := bare(letters, scored(wire.Score(queuedAt(rune(letters[0])))))
+		match.Extensions[wire.ProposalKey] = pack(wire.ProposalKey, extension)[wire.ProposalKey]
 		return match
 	}
 	withBackfill := func(match *openmatch.Match) *openmatch.Match {
@@ -68,7 +68,7 @@ func TestServiceReadsEveryKindOfProposal(t *testing.T) {
 	}{
 		"an empty cycle":          {},
 		"by score":                {[]*openmatch.Match{bare("ab", scored(1)), bare("bc", scored(2)), bare("ac", nil)}, []string{"bc"}},
-		"a score of another type": {[]*openmatch.Match{bare("ab", pack(omwire.EvaluationKey, &emptypb.Empty{})), bare("bc", scored(-1))}, []string{"bc"}},
+		"a score of another type": {[]*openmatch.Match{bare("ab", pack(wire.EvaluationKey, &emptypb.Empty{})), bare("bc", scored(-1))}, []string{"bc"}},
 		"unscored copies by wait": {[]*openmatch.Match{wholeCopies("bc"), wholeCopies("ca"), lineups("bce", 1)}, []string{"ca"}},
 		"ours may be traded":      {[]*openmatch.Match{wholeCopies("bz"), lineups("ay", 0.5), lineups("az", 0.6)}, []string{"ay", "bz"}},
 		"ours by quality":         {[]*openmatch.Match{lineups("ay", 0.5), lineups("az", 0.6)}, []string{"az"}},
@@ -89,7 +89,7 @@ func TestServiceReadsEveryKindOfProposal(t *testing.T) {
 				t.Fatal(err)
 			}
 			var got []string
-			err = omwire.Receive(stream, func(response *openmatch.EvaluateResponse) { got = append(got, response.GetMatchId()) })
+			err = wire.Receive(stream, func(response *openmatch.EvaluateResponse) { got = append(got, response.GetMatchId()) })
 			if err != nil || !slices.Equal(got, c.want) {
 				t.Errorf("accepted %q with error %v, want %q", got, err, c.want)
 			}

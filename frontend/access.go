@@ -7,11 +7,11 @@ import (
 	"google.golang.org/grpc/codes"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/auth"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 )
 
-var forbidden = refusal.Kind{Code: codes.PermissionDenied, Reason: "FORBIDDEN"}
+var forbidden = apierror.Kind{Code: codes.PermissionDenied, Reason: "FORBIDDEN"}
 
 const (
 	everybody = auth.Server | auth.Viewer | auth.Player

@@ -7,7 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/auth"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 )
 
 // accessRow says who may make one call. The backend may make them all.

@@ -16,7 +16,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/rpc"
+	"github.com/lineup-mm/lineup/internal/platform/rpc"
 	"github.com/lineup-mm/lineup/internal/store/redisstore"
 	"github.com/lineup-mm/lineup/internal/store/redistest"
 	"github.com/lineup-mm/lineup/internal/store/storetest"

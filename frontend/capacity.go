@@ -7,9 +7,9 @@ import (
 
 	"google.golang.org/grpc/codes"
 
-	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 	mostQueueing = 1000
 )
 
-var overloaded = refusal.Kind{Code: codes.ResourceExhausted, Reason: "OVERLOADED"}
+var overloaded = apierror.Kind{Code: codes.ResourceExhausted, Reason: "OVERLOADED"}
 
 // capacity turns new tickets away while there is more than Lineup can do, so that those it has taken are served.
 type capacity struct {
@@ -43,7 +43,7 @@ func (c *capacity) admit() (leave func(), err error) {
 }
 
 // review looks at the whole deployment. It costs two counts, however much is waiting.
-func (c *capacity) review(ctx context.Context, l *ledger.Ledger) error {
+func (c *capacity) review(ctx context.Context, l *runner.Ledger) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	overdue, err := l.Overdue(ctx)

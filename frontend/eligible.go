@@ -9,9 +9,9 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/entrant"
+	"github.com/lineup-mm/lineup/internal/admission"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
@@ -19,9 +19,9 @@ import (
 // This file refuses a ticket that could only ever wait.
 
 var (
-	partyTooLarge = refusal.Kind{Code: codes.InvalidArgument, Reason: "PARTY_TOO_LARGE"}
-	noRegion      = refusal.Kind{Code: codes.InvalidArgument, Reason: "NO_REGION"}
-	notEligible   = refusal.Kind{Code: codes.InvalidArgument, Reason: "NOT_ELIGIBLE"}
+	partyTooLarge = apierror.Kind{Code: codes.InvalidArgument, Reason: "PARTY_TOO_LARGE"}
+	noRegion      = apierror.Kind{Code: codes.InvalidArgument, Reason: "NO_REGION"}
+	notEligible   = apierror.Kind{Code: codes.InvalidArgument, Reason: "NOT_ELIGIBLE"}
 )
 
 // checkCanPlay has the checks that need no rating. The members of a party are checked here, and not as they enter it,
@@ -31,9 +31,9 @@ func checkCanPlay(playlists []*playlist.Playlist, players []*lineupv1.Player, in
 	for i := range ticket.Players {
 		switch part, err := checkWhatTheyBring(playlists, &ticket.Players[i]); {
 		case err != nil && inParty:
-			return refusal.Field("party_id", "the %s of member %q: %v", part, players[i].Id, err).With("player_id", players[i].Id)
+			return apierror.Field("party_id", "the %s of member %q: %v", part, players[i].Id, err).With("player_id", players[i].Id)
 		case err != nil:
-			return refusal.Field(fmt.Sprintf("players[%d].%s", i, part), "%v", err)
+			return apierror.Field(fmt.Sprintf("players[%d].%s", i, part), "%v", err)
 		}
 	}
 	for _, p := range playlists {
@@ -42,21 +42,21 @@ func checkCanPlay(playlists []*playlist.Playlist, players []*lineupv1.Player, in
 				With("field", "players")
 		}
 		if _, agreed := rules.MatchKey(&playlist.Playlist{MatchOn: p.MatchOn}, ticket); !agreed {
-			return refusal.Field("players", "playlist %q needs them all to have the same attributes %q", p.ID, p.MatchOn)
+			return apierror.Field("players", "playlist %q needs them all to have the same attributes %q", p.ID, p.MatchOn)
 		}
 	}
 	return checkReach(playlists, ticket)
 }
 
 func checkWhatTheyBring(playlists []*playlist.Playlist, player *mmf.Player) (part string, err error) {
-	err = entrant.CheckAttributeNames(playlists, player)
+	err = admission.CheckAttributeNames(playlists, player)
 	for _, p := range playlists {
-		err = cmp.Or(err, entrant.CheckAttributes(p, player))
+		err = cmp.Or(err, admission.CheckAttributes(p, player))
 	}
 	if err != nil {
 		return "attributes", err
 	}
-	return "roles", entrant.CheckRoles(playlists, player)
+	return "roles", admission.CheckRoles(playlists, player)
 }
 
 // checkReach wants one region in one playlist.

@@ -8,9 +8,9 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 )
 
 // An estimate is the median wait of the newest tickets that are alike.
@@ -53,7 +53,7 @@ func medianWait(history []*record.Waits, cutoff time.Time, counts func(*record.W
 
 // waitBoard follows each playlist's log of waits.
 type waitBoard struct {
-	ledger *ledger.Ledger
+	ledger *runner.Ledger
 	logs   shared[waitsTail]
 }
 

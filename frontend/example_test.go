@@ -16,8 +16,8 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/frontend"
-	"github.com/lineup-mm/lineup/internal/ledger"
-	"github.com/lineup-mm/lineup/internal/metrics"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	"github.com/lineup-mm/lineup/internal/platform/metrics"
 	"github.com/lineup-mm/lineup/internal/store/boltstore"
 )
 
@@ -34,7 +34,7 @@ func Example() {
 	defer os.RemoveAll(folder)
 	file := must(boltstore.Open(filepath.Join(folder, "lineup.db")))
 	defer file.Close()
-	records := ledger.Open(file, clockwork.NewRealClock(), time.Hour)
+	records := runner.Open(file, clockwork.NewRealClock(), time.Hour)
 	defer records.Close()
 	config := must(playlist.Parse("lineup.yaml", []byte("playlists: [{id: duel, teams: {count: 2, size: 1}}]")))
 

@@ -10,10 +10,10 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/auth"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/omclient"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
@@ -25,7 +25,7 @@ const poolReuse = 10
 // explanationTime bounds one call: its wait for a turn, and all its playlists.
 const explanationTime = 2 * time.Second
 
-var explanationTooSlow = refusal.Kind{Code: codes.Unavailable, Reason: "EXPLANATION_TOO_SLOW"}
+var explanationTooSlow = apierror.Kind{Code: codes.Unavailable, Reason: "EXPLANATION_TOO_SLOW"}
 
 // explainer runs one explanation at a time, since each is a whole pass and must not crowd out the other calls.
 type explainer struct {

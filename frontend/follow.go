@@ -8,10 +8,10 @@ import (
 	"google.golang.org/grpc/metadata"
 
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
-var eventsExpired = refusal.Kind{Code: codes.OutOfRange, Reason: "EVENTS_EXPIRED"}
+var eventsExpired = apierror.Kind{Code: codes.OutOfRange, Reason: "EVENTS_EXPIRED"}
 
 // story is the events of one record, as one read found them.
 type story[E lifecycle.Event] struct {
@@ -67,7 +67,7 @@ func confirmOpen(stream grpc.ServerStream) error { return stream.SendHeader(meta
 func checkResumable(after, oldest, newest uint64) error {
 	switch {
 	case after > newest:
-		return refusal.Field("after", "is %d, but the newest event is %d", after, newest)
+		return apierror.Field("after", "is %d, but the newest event is %d", after, newest)
 	case after != 0 && after+1 < oldest:
 		return eventsExpired.Errorf("the events between %d and %d are no longer kept; read the current state, and resume from there", after, oldest)
 	}
@@ -85,7 +85,7 @@ func (f *Frontend) await(stream grpc.ServerStream, wake <-chan struct{}, latest 
 	case <-stream.Context().Done():
 		return stream.Context().Err()
 	case <-f.stopping:
-		return refusal.Unavailable.Errorf("this frontend is stopping; connect again and resume")
+		return apierror.Unavailable.Errorf("this frontend is stopping; connect again and resume")
 	}
 	return nil
 }

@@ -21,12 +21,12 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/frontend/internal/console"
 	"github.com/lineup-mm/lineup/frontend/internal/gateway"
-	"github.com/lineup-mm/lineup/internal/auth"
-	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/metrics"
-	"github.com/lineup-mm/lineup/internal/omclient"
-	"github.com/lineup-mm/lineup/internal/trouble"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
+	"github.com/lineup-mm/lineup/internal/platform/errlog"
+	"github.com/lineup-mm/lineup/internal/platform/metrics"
 )
 
 const (
@@ -38,7 +38,7 @@ const (
 
 // Options are what a frontend works with.
 type Options struct {
-	Ledger  *ledger.Ledger
+	Ledger  *runner.Ledger
 	Ratings lineupv1.RatingServiceClient
 	// OpenMatch is only read, for explanations. Directors put the tickets there.
 	OpenMatch *omclient.Client
@@ -58,7 +58,7 @@ type Options struct {
 // Frontend is one replica of the API.
 type Frontend struct {
 	options   Options
-	trouble   *trouble.Log
+	trouble   *errlog.Log
 	quotas    quotas
 	sessions  sessions
 	capacity  capacity
@@ -76,7 +76,7 @@ type Frontend struct {
 func New(options Options) *Frontend {
 	options.Ledger.Follow(options.Config)
 	return &Frontend{
-		options: options, trouble: trouble.NewLog(options.Log), keepAlive: keepAlive,
+		options: options, trouble: errlog.NewLog(options.Log), keepAlive: keepAlive,
 		sessions:  sessions{auth: options.Auth, now: options.Ledger.Now, byCredential: map[string]*session{}},
 		capacity:  capacity{mostWaiting: options.MostWaiting},
 		rater:     rater{service: options.Ratings},

@@ -15,14 +15,14 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/lineup-mm/lineup/frontend/internal/gateway"
-	"github.com/lineup-mm/lineup/internal/auth"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 )
 
 // callTimeout ends a call that a dependency has left hanging.
 const callTimeout = 15 * time.Second
 
-var panicked = refusal.Kind{Code: codes.Internal, Reason: "INTERNAL"}
+var panicked = apierror.Kind{Code: codes.Internal, Reason: "INTERNAL"}
 
 func authorizationOf(ctx context.Context) string {
 	if values := metadata.ValueFromIncomingContext(ctx, "authorization"); len(values) > 0 {
@@ -129,8 +129,8 @@ func (f *Frontend) publish(ctx context.Context, method string, err error) error 
 	if err == nil {
 		return nil
 	}
-	if refused := refusal.From(err); refused != nil {
-		return &refusal.Error{Kind: refused.Kind, Message: gateway.Shorten(refused.Message), Metadata: refused.Metadata}
+	if refused := apierror.From(err); refused != nil {
+		return &apierror.Error{Kind: refused.Kind, Message: gateway.Shorten(refused.Message), Metadata: refused.Metadata}
 	}
 	if ctx.Err() != nil {
 		return status.FromContextError(ctx.Err()).Err()
@@ -141,5 +141,5 @@ func (f *Frontend) publish(ctx context.Context, method string, err error) error 
 		return status.Error(verdict.Code(), gateway.Shorten(verdict.Message()))
 	}
 	f.trouble.Failed("serve "+method, err)
-	return refusal.Unavailable.Errorf("the service cannot do that just now; try again")
+	return apierror.Unavailable.Errorf("the service cannot do that just now; try again")
 }

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 type answer struct {
@@ -68,7 +68,7 @@ func TestMalformedHTTPIsRefused(t *testing.T) {
 	} {
 		r.changesNothing(bad.names, func() {
 			got := r.send(bad.verb, bad.path, bad.body)
-			refused := refusal.From(parseError([]byte(got.body)))
+			refused := apierror.From(parseError([]byte(got.body)))
 			if refused == nil || got.status != bad.status || refused.Reason != bad.reason || !strings.Contains(refused.Message, bad.names) || len(got.body) > 1500 {
 				t.Errorf("%s %.40s %.40q: got %d %.300s", bad.verb, bad.path, bad.body, got.status, got.body)
 			}

@@ -13,8 +13,8 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/refusal"
-	"github.com/lineup-mm/lineup/internal/trend"
+	"github.com/lineup-mm/lineup/internal/lifecycle/trend"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -74,7 +74,7 @@ func checkSpan(span *durationpb.Duration) (time.Duration, error) {
 	if length := span.AsDuration(); length > 0 && length <= trend.Span {
 		return length, nil
 	}
-	return 0, refusal.Field("span", "must be above 0, and at most %.0fs", trend.Span.Seconds())
+	return 0, apierror.Field("span", "must be above 0, and at most %.0fs", trend.Span.Seconds())
 }
 
 func (s *inspector) ListQueues(ctx context.Context, request *lineupv1.ListQueuesRequest) (*lineupv1.ListQueuesResponse, error) {

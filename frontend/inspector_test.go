@@ -11,8 +11,8 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/trend"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
-	"github.com/lineup-mm/lineup/internal/trend"
 )
 
 func TestAQueueShowsWhoWaitsAndWhatWasSent(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 const (
@@ -29,7 +29,7 @@ type operator struct {
 
 func checkReason(reason string) error {
 	if reason == "" || len(reason) > longestReason {
-		return refusal.Field("reason", "must be 1 to %d bytes of text for players to read", longestReason)
+		return apierror.Field("reason", "must be 1 to %d bytes of text for players to read", longestReason)
 	}
 	return nil
 }
@@ -44,7 +44,7 @@ func (s *operator) control(ctx context.Context, fault error, change string, fiel
 	if fault != nil {
 		return nil, fault
 	}
-	controls, err := ledger.Get(ctx, s.options.Ledger, step)
+	controls, err := runner.Get(ctx, s.options.Ledger, step)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func (s *operator) CancelTickets(ctx context.Context, request *lineupv1.CancelTi
 	steps.SetLimit(cancelsAtOnce)
 	for _, id := range ids {
 		steps.Go(func() error {
-			ended, err := ledger.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (bool, error) { return w.Dismiss(id, request.Reason), nil })
+			ended, err := runner.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (bool, error) { return w.Dismiss(id, request.Reason), nil })
 			if ended {
 				cancelled.Add(1)
 			}
@@ -108,7 +108,7 @@ func (s *operator) CancelTickets(ctx context.Context, request *lineupv1.CancelTi
 
 func (s *operator) ticketsToCancel(ctx context.Context, request *lineupv1.CancelTicketsRequest) ([]string, error) {
 	if (request.Playlist == "") == (len(request.TicketIds) == 0) {
-		return nil, refusal.Field("ticket_ids", "give either these or playlist")
+		return nil, apierror.Field("ticket_ids", "give either these or playlist")
 	}
 	if request.Playlist == "" {
 		return request.TicketIds, checkIDs("ticket_ids", request.TicketIds, mostCancelled)

@@ -8,10 +8,10 @@ import (
 	"google.golang.org/grpc"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/auth"
-	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 )
 
 type parties struct {
@@ -30,7 +30,7 @@ func (f *Frontend) readParty(ctx context.Context, field, id string) (*record.Par
 		return nil, err
 	}
 	caller := callerOf(ctx)
-	return ledger.Get(ctx, f.options.Ledger, func(w *lifecycle.World) (*record.Party, error) {
+	return runner.Get(ctx, f.options.Ledger, func(w *lifecycle.World) (*record.Party, error) {
 		party := w.Party(id)
 		if party.Id == "" || !mayKnow(caller, party) {
 			return nil, lifecycle.NoParty(id)
@@ -55,7 +55,7 @@ func (s *parties) change(ctx context.Context, fault error, step func(*lifecycle.
 	if fault != nil {
 		return nil, fault
 	}
-	party, err := ledger.Get(ctx, s.options.Ledger, step)
+	party, err := runner.Get(ctx, s.options.Ledger, step)
 	if err != nil {
 		return nil, err
 	}

@@ -8,11 +8,11 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/entrant"
-	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/admission"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/ruleset"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 )
 
 func (s *matchmaking) ListPlaylists(ctx context.Context, _ *lineupv1.ListPlaylistsRequest) (*lineupv1.ListPlaylistsResponse, error) {
@@ -51,7 +51,7 @@ func showAttributes(p *playlist.Playlist) (shown []*lineupv1.Playlist_Attribute)
 	for _, declared := range ruleset.In(p.RuleSet).Attributes {
 		attribute := &lineupv1.Playlist_Attribute{Name: declared.Name, Type: string(declared.Kind), DefaultValue: structpb.NewNullValue()}
 		if declared.Default != nil {
-			attribute.DefaultValue = lifecycle.ShowAttribute(entrant.Sample(declared))
+			attribute.DefaultValue = lifecycle.ShowAttribute(admission.Sample(declared))
 		}
 		if declared.Name != p.RatingAttribute {
 			shown = append(shown, attribute)
@@ -73,5 +73,5 @@ func (s *matchmaking) ListRegions(ctx context.Context, _ *lineupv1.ListRegionsRe
 }
 
 func (s *matchmaking) readControls(ctx context.Context) (*record.Controls, error) {
-	return ledger.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (*record.Controls, error) { return w.Controls(), nil })
+	return runner.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (*record.Controls, error) { return w.Controls(), nil })
 }

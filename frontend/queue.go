@@ -10,11 +10,11 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/auth"
-	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
 
@@ -32,7 +32,7 @@ func (s *matchmaking) CreateTicket(ctx context.Context, request *lineupv1.Create
 	if fault != nil && request.RequestId == "" {
 		return nil, fault
 	}
-	t, err := ledger.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (*record.Ticket, error) {
+	t, err := runner.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (*record.Ticket, error) {
 		if fault == nil {
 			return w.Queue(search)
 		}
@@ -76,7 +76,7 @@ func (s *matchmaking) prepare(ctx context.Context, id string, request *lineupv1.
 	fault := checkRules(search, func(p *playlist.Playlist) bool { return hidden(caller, config, p.ID) })
 	readsRatings := func(p *playlist.Playlist) bool { return p.RatingAttribute != "" }
 	if fault != nil && search.Provisional && slices.ContainsFunc(playlists, readsRatings) {
-		return lifecycle.Search{}, refusal.Unavailable.Errorf("the playlist's rules need ratings, which cannot be reached just now")
+		return lifecycle.Search{}, apierror.Unavailable.Errorf("the playlist's rules need ratings, which cannot be reached just now")
 	}
 	return search, fault
 }
@@ -107,7 +107,7 @@ func (s *matchmaking) rateSearch(ctx context.Context, search *lifecycle.Search, 
 
 func findPlaylists(config *playlist.Config, ids []string) ([]*playlist.Playlist, error) {
 	if len(ids) == 0 {
-		return nil, refusal.Field("playlists", "needs at least one playlist")
+		return nil, apierror.Field("playlists", "needs at least one playlist")
 	}
 	if err := checkCount("playlists", len(ids), mostPlaylists); err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func findPlaylists(config *playlist.Config, ids []string) ([]*playlist.Playlist,
 			return nil, err
 		}
 		if slices.Contains(ids[:i], id) {
-			return nil, refusal.Field(field, "%q is listed twice", id)
+			return nil, apierror.Field(field, "%q is listed twice", id)
 		}
 	}
 	return playlists, nil
@@ -130,7 +130,7 @@ func findPlaylists(config *playlist.Config, ids []string) ([]*playlist.Playlist,
 func (s *matchmaking) whoQueues(ctx context.Context, config *playlist.Config, request *lineupv1.CreateTicketRequest) ([]*lineupv1.Player, error) {
 	if request.PartyId != "" {
 		if len(request.Players) > 0 {
-			return nil, refusal.Field("players", "must be empty with party_id, since each member supplies their own details")
+			return nil, apierror.Field("players", "must be empty with party_id, since each member supplies their own details")
 		}
 		party, err := s.readParty(ctx, "party_id", request.PartyId)
 		if err == nil && len(party.Members) == 0 {

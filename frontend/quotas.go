@@ -10,8 +10,8 @@ import (
 	"google.golang.org/grpc/codes"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/auth"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 )
 
 // These hold for each frontend replica.
@@ -25,8 +25,8 @@ const (
 )
 
 var (
-	rateLimited    = refusal.Kind{Code: codes.ResourceExhausted, Reason: "RATE_LIMITED"}
-	tooManyStreams = refusal.Kind{Code: codes.ResourceExhausted, Reason: "TOO_MANY_STREAMS"}
+	rateLimited    = apierror.Kind{Code: codes.ResourceExhausted, Reason: "RATE_LIMITED"}
+	tooManyStreams = apierror.Kind{Code: codes.ResourceExhausted, Reason: "TOO_MANY_STREAMS"}
 )
 
 // quotas keeps one caller from using up a frontend.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/batch"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/platform/coalesce"
 )
 
 const (
@@ -27,7 +27,7 @@ type rater struct {
 	playlists sync.Map // of *ratingBatcher
 }
 
-type ratingBatcher = batch.Batcher[string, *lineupv1.Rating]
+type ratingBatcher = coalesce.Batcher[string, *lineupv1.Rating]
 
 func (r *rater) batcher(playlistID string) *ratingBatcher {
 	batcher, known := r.playlists.Load(playlistID)

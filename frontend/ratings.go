@@ -8,9 +8,9 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/auth"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 )
 
 // ratings passes calls on to the rating service, which checks their fields and trusts their sender.
@@ -21,7 +21,7 @@ type ratings struct {
 
 func (s *ratings) RateResult(ctx context.Context, result *lineupv1.RateResultRequest) (*lineupv1.RateResultResponse, error) {
 	if result.Facts != nil {
-		return nil, refusal.Field("facts", "is set by Lineup alone")
+		return nil, apierror.Field("facts", "is set by Lineup alone")
 	}
 	if err := checkID("match_id", result.MatchId); err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func (s *ratings) GetRating(ctx context.Context, request *lineupv1.GetRatingRequ
 		return nil, err
 	}
 	if len(reply.Ratings) != 1 {
-		return nil, refusal.Unavailable.Errorf("the rating service gave %d ratings for one player", len(reply.Ratings))
+		return nil, apierror.Unavailable.Errorf("the rating service gave %d ratings for one player", len(reply.Ratings))
 	}
 	return reply.Ratings[0], nil
 }

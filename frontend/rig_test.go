@@ -19,14 +19,14 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/auth"
-	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/localcore"
-	"github.com/lineup-mm/lineup/internal/localcore/coretest"
-	"github.com/lineup-mm/lineup/internal/metrics"
-	"github.com/lineup-mm/lineup/internal/omclient"
-	"github.com/lineup-mm/lineup/internal/rpc"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
+	"github.com/lineup-mm/lineup/internal/platform/metrics"
+	"github.com/lineup-mm/lineup/internal/platform/rpc"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 	"github.com/lineup-mm/lineup/ratingsvc"
@@ -95,7 +95,7 @@ func rigOn(tb testing.TB, s store.Store, tweaks ...func(*Frontend)) *rig {
 	lineupv1.RegisterRatingServiceServer(ratings, ratingsvc.New(ratingsvc.Options{Store: r.store, Config: r.config.Load, Clock: r.clock, Log: log}))
 	r.stopRatings = ratings.Stop
 	core := coretest.Start(tb, localcore.Options{Log: log})
-	l := ledger.Open(r.store, r.clock, retention)
+	l := runner.Open(r.store, r.clock, retention)
 	tb.Cleanup(l.Close)
 	r.Frontend = New(Options{
 		Ledger: l, Config: r.config.Load, Auth: r.authenticator(log), Metrics: metrics.New(), Log: log,

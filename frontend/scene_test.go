@@ -4,10 +4,10 @@ import (
 	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/omclient"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
 )
 
 // This file sets scenes: through the API where a client would, and with life-cycle steps where a director would.
@@ -85,7 +85,7 @@ func (r *rig) begin(matchID string) string {
 		}
 		return nil
 	}))
-	attempt, err := ledger.Get(r.Context(), r.options.Ledger, func(w *lifecycle.World) (*lifecycle.Attempt, error) {
+	attempt, err := runner.Get(r.Context(), r.options.Ledger, func(w *lifecycle.World) (*lifecycle.Attempt, error) {
 		return w.Tend(lifecycle.MatchKey(matchID)).Attempt, nil
 	})
 	r.check(err)

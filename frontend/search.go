@@ -13,8 +13,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/auth"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
 
@@ -31,7 +31,7 @@ func asViewer(ctx context.Context) context.Context {
 
 func (s *inspector) Search(ctx context.Context, request *lineupv1.SearchRequest) (*lineupv1.SearchResponse, error) {
 	if request.TicketId+request.MatchId+request.PlayerId == "" {
-		return nil, refusal.Field("ticket_id", "give this, match_id or player_id")
+		return nil, apierror.Field("ticket_id", "give this, match_id or player_id")
 	}
 	reply := &lineupv1.SearchResponse{}
 	for _, part := range []struct {

@@ -11,13 +11,13 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/auth"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 )
 
-var unknownServer = refusal.Kind{Code: codes.NotFound, Reason: "UNKNOWN_SERVER"}
+var unknownServer = apierror.Kind{Code: codes.NotFound, Reason: "UNKNOWN_SERVER"}
 
 type servers struct {
 	lineupv1.UnimplementedGameServerServiceServer

@@ -8,7 +8,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/lineup-mm/lineup/internal/auth"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lineup-mm/lineup/internal/ledger"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 )
 
 // shared lets one read of the store serve every caller for a while. Its keys must be few, as playlists are.
@@ -22,7 +22,7 @@ type sharedEntry[T any] struct {
 
 // get returns the outcome of the last read, unless that is stale. A read is given the value before it, which also
 // stays if it fails. It has until its outcome would be stale, even if the caller who began it goes away.
-func (s *shared[T]) get(ctx context.Context, l *ledger.Ledger, key string, stale time.Duration, read func(context.Context, T) (T, error)) (T, error) {
+func (s *shared[T]) get(ctx context.Context, l *runner.Ledger, key string, stale time.Duration, read func(context.Context, T) (T, error)) (T, error) {
 	found, known := s.entries.Load(key)
 	if !known {
 		found, _ = s.entries.LoadOrStore(key, &sharedEntry[T]{})
@@ -43,15 +43,15 @@ func (s *shared[T]) get(ctx context.Context, l *ledger.Ledger, key string, stale
 }
 
 // tail is the newest entries of a log.
-type tail[R any, M ledger.Message[R]] struct {
+type tail[R any, M runner.Message[R]] struct {
 	last uint64
 	// entries is only ever appended to or cut from the front, so a reader may keep it.
 	entries []M
 }
 
 // follow returns the tail with what the log has gained.
-func (t tail[R, M]) follow(ctx context.Context, l *ledger.Ledger, log string, kept int) (tail[R, M], error) {
-	gained, last, err := ledger.Newest[R, M](ctx, l, log, t.last, kept)
+func (t tail[R, M]) follow(ctx context.Context, l *runner.Ledger, log string, kept int) (tail[R, M], error) {
+	gained, last, err := runner.Newest[R, M](ctx, l, log, t.last, kept)
 	if last < t.last {
 		t.entries = nil
 	}

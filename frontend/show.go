@@ -7,9 +7,9 @@ import (
 	"math"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/auth"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/entrant"
+	"github.com/lineup-mm/lineup/internal/admission"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/ruleset"
 	"github.com/lineup-mm/lineup/mmf/rules"
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
@@ -73,8 +73,8 @@ func withoutRatings(p *playlist.Playlist, breach *rules.Breach) *rules.Breach {
 		return breach
 	}
 	set := ruleset.In(p.RuleSet)
-	rule := entrant.RuleNamed(set, breach.Rule)
-	if rule == nil || !entrant.Reads(set, rule, func(path *ruleset.Expr) bool { return path.Attribute == p.RatingAttribute }) {
+	rule := admission.RuleNamed(set, breach.Rule)
+	if rule == nil || !admission.Reads(set, rule, func(path *ruleset.Expr) bool { return path.Attribute == p.RatingAttribute }) {
 		return breach
 	}
 	veiled := *breach

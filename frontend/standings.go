@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/lineup-mm/lineup/internal/batch"
-	"github.com/lineup-mm/lineup/internal/ledger"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	"github.com/lineup-mm/lineup/internal/platform/coalesce"
 )
 
 const (
@@ -36,7 +36,7 @@ func (f *Frontend) outdateQueues(ctx context.Context, playlistID string) error {
 		if err != nil {
 			return err
 		}
-		err = batch.Each(waiting, func(id string) error {
+		err = coalesce.Each(waiting, func(id string) error {
 			return f.options.Ledger.Apply(ctx, func(w *lifecycle.World) { w.OutdateRatings(id) })
 		})
 		if err != nil {
@@ -73,8 +73,8 @@ func (f *Frontend) keepRatingsFresh(ctx context.Context) {
 func (f *Frontend) refreshRatings(ctx context.Context, ticketIDs ...string) bool {
 	ctx, cancel := context.WithTimeout(ctx, ratingsTimeout)
 	defer cancel()
-	return !f.trouble.Failed("bring new ratings to a ticket", batch.Each(ticketIDs, func(id string) error {
-		t, err := ledger.Get(ctx, f.options.Ledger, func(w *lifecycle.World) (*record.Ticket, error) { return w.ReadTicket(id), nil })
+	return !f.trouble.Failed("bring new ratings to a ticket", coalesce.Each(ticketIDs, func(id string) error {
+		t, err := runner.Get(ctx, f.options.Ledger, func(w *lifecycle.World) (*record.Ticket, error) { return w.ReadTicket(id), nil })
 		if err != nil || !lifecycle.NeedsRatings(t) {
 			return err
 		}

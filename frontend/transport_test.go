@@ -24,7 +24,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 // transport makes any call, which it knows by the type of its request. A stream is open when start returns.
@@ -154,7 +154,7 @@ func (h overHTTP) start(ctx context.Context, credential string, message proto.Me
 	}
 	if response.StatusCode != http.StatusOK {
 		err := parseError(body)
-		if refused := refusal.From(err); refused != nil && response.StatusCode != runtime.HTTPStatusFromCode(refused.Code) {
+		if refused := apierror.From(err); refused != nil && response.StatusCode != runtime.HTTPStatusFromCode(refused.Code) {
 			return nil, fmt.Errorf("HTTP status %d for %s", response.StatusCode, body)
 		}
 		return nil, err
@@ -198,7 +198,7 @@ func parseError(body []byte) error {
 	if err := protojson.Unmarshal(body, &described); err != nil {
 		return fmt.Errorf("%q is no error body: %w", body, err)
 	}
-	return &refusal.Error{Kind: refusal.Kind{Code: codes.Code(described.Code), Reason: described.Reason}, Message: described.Message, Metadata: described.Metadata}
+	return &apierror.Error{Kind: apierror.Kind{Code: codes.Code(described.Code), Reason: described.Reason}, Message: described.Message, Metadata: described.Metadata}
 }
 
 // try returns a call's reply, or a stream's first event.
@@ -227,17 +227,17 @@ func (r *rig) do(credential string, request proto.Message) {
 	call[proto.Message](r, r.grpc, credential, request)
 }
 
-func (r *rig) refused(via transport, credential string, request proto.Message, reason string) refusal.Error {
+func (r *rig) refused(via transport, credential string, request proto.Message, reason string) apierror.Error {
 	r.Helper()
 	_, err := r.try(via, credential, request)
 	return r.wantReason(string(methodOf(request).Name()), err, reason)
 }
 
-func (r *rig) wantReason(what string, err error, reason string) refusal.Error {
+func (r *rig) wantReason(what string, err error, reason string) apierror.Error {
 	r.Helper()
-	refused := refusal.From(err)
+	refused := apierror.From(err)
 	if refused == nil {
-		refused = &refusal.Error{}
+		refused = &apierror.Error{}
 	}
 	if refused.Reason != reason {
 		r.Errorf("%s: got %s (%.300v), want %s", what, refused.Reason, err, reason)

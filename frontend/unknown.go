@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/lineup-mm/lineup/frontend/internal/gateway"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 // checkKnown holds gRPC to the rule of JSON, so that a field such as a rating is refused and not silently dropped or stored.
@@ -21,7 +21,7 @@ func checkKnown(request proto.Message) error {
 	}
 	number, _, _ := protowire.ConsumeTag(unknown)
 	field := cmp.Or(strings.TrimPrefix(path, "."), "request")
-	return refusal.Field(gateway.Shorten(field), "has field number %d, which this version does not know", number)
+	return apierror.Field(gateway.Shorten(field), "has field number %d, which this version does not know", number)
 }
 
 // findUnknown returns the unknown fields of one message within this one, and the way there. Every call pays for it,

@@ -12,9 +12,9 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/auth"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 )
 
 // The limits on a request. docs/api.md states them.
@@ -35,9 +35,9 @@ const (
 func checkID(field, id string) error {
 	switch {
 	case id == "":
-		return refusal.Field(field, "is required")
+		return apierror.Field(field, "is required")
 	case len(id) > longestID:
-		return refusal.Field(field, "is %d bytes long; the most is %d", len(id), longestID)
+		return apierror.Field(field, "is %d bytes long; the most is %d", len(id), longestID)
 	}
 	return nil
 }
@@ -53,7 +53,7 @@ func findPlaylist(config *playlist.Config, field, id string) (*playlist.Playlist
 }
 
 func noPlaylist(field, id string) error {
-	return refusal.UnknownPlaylist.Errorf("%s: there is no playlist %q; GET /v1/playlists lists them", field, id).With("field", field)
+	return apierror.UnknownPlaylist.Errorf("%s: there is no playlist %q; GET /v1/playlists lists them", field, id).With("field", field)
 }
 
 // checkRegion takes any region if the config lists none.
@@ -61,12 +61,12 @@ func checkRegion(config *playlist.Config, field, id string) error {
 	if len(config.Regions) == 0 || slices.ContainsFunc(config.Regions, func(r playlist.Region) bool { return r.ID == id }) {
 		return nil
 	}
-	return refusal.Field(field, "%q is not a region; GET /v1/regions lists them", id)
+	return apierror.Field(field, "%q is not a region; GET /v1/regions lists them", id)
 }
 
 func checkAddress(field, address string) error {
 	if address == "" || len(address) > longestAddress {
-		return refusal.Field(field, "must be 1 to %d bytes long", longestAddress)
+		return apierror.Field(field, "must be 1 to %d bytes long", longestAddress)
 	}
 	return nil
 }
@@ -76,14 +76,14 @@ func checkPayload(caller auth.Caller, payload string) error {
 	case payload != "" && caller.Role != auth.Backend:
 		return forbidden.Errorf("payload: only the backend may set it, since game servers trust it").With("field", "payload")
 	case len(payload) > longestPayload:
-		return refusal.Field("payload", "is %d bytes long; the most is %d", len(payload), longestPayload)
+		return apierror.Field("payload", "is %d bytes long; the most is %d", len(payload), longestPayload)
 	}
 	return nil
 }
 
 func checkCount(field string, count, most int) error {
 	if count > most {
-		return refusal.Field(field, "has %d entries; the most is %d", count, most)
+		return apierror.Field(field, "has %d entries; the most is %d", count, most)
 	}
 	return nil
 }
@@ -101,7 +101,7 @@ func checkIDs(field string, ids []string, most int) error {
 
 func checkPlayers(config *playlist.Config, players []*lineupv1.Player) error {
 	if len(players) == 0 {
-		return refusal.Field("players", "needs at least one player, unless party_id is given")
+		return apierror.Field("players", "needs at least one player, unless party_id is given")
 	}
 	if err := checkCount("players", len(players), lifecycle.LargestParty); err != nil {
 		return err
@@ -112,7 +112,7 @@ func checkPlayers(config *playlist.Config, players []*lineupv1.Player) error {
 			return err
 		}
 		if lifecycle.Includes(players[:i], player.Id) {
-			return refusal.Field(field+".id", "%q is listed twice", player.Id)
+			return apierror.Field(field+".id", "%q is listed twice", player.Id)
 		}
 	}
 	return nil
@@ -120,7 +120,7 @@ func checkPlayers(config *playlist.Config, players []*lineupv1.Player) error {
 
 func checkPlayer(config *playlist.Config, field string, player *lineupv1.Player) error {
 	if size := proto.Size(player); size > largestPlayer {
-		return refusal.Field(field, "takes %d bytes; the most is %d", size, largestPlayer)
+		return apierror.Field(field, "takes %d bytes; the most is %d", size, largestPlayer)
 	}
 	return cmp.Or(
 		checkID(field+".id", player.GetId()),
@@ -139,11 +139,11 @@ func checkLatency(config *playlist.Config, field string, latency map[string]floa
 	for _, region := range slices.Sorted(maps.Keys(latency)) {
 		switch millis, unknown := latency[region], checkRegion(config, field, region); {
 		case region == "" || len(region) > longestID:
-			return refusal.Field(field, "a region's name must be 1 to %d bytes long", longestID)
+			return apierror.Field(field, "a region's name must be 1 to %d bytes long", longestID)
 		case unknown != nil:
 			return unknown
 		case !(millis >= 0 && millis <= longestLatency):
-			return refusal.Field(field, "%q is %v; it must be from 0 to %d milliseconds", region, millis, longestLatency)
+			return apierror.Field(field, "%q is %v; it must be from 0 to %d milliseconds", region, millis, longestLatency)
 		}
 	}
 	return nil
@@ -156,9 +156,9 @@ func checkAttributes(field string, attributes map[string]*structpb.Value) error 
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		switch {
 		case name == "" || len(name) > longestID:
-			return refusal.Field(field, "an attribute's name must be 1 to %d bytes long", longestID)
+			return apierror.Field(field, "an attribute's name must be 1 to %d bytes long", longestID)
 		case !isAttribute(attributes[name]):
-			return refusal.Field(field, "%q must be a finite number, a string, a list of strings, or a map from string to number", name)
+			return apierror.Field(field, "%q must be a finite number, a string, a list of strings, or a map from string to number", name)
 		}
 	}
 	return nil

@@ -7,8 +7,8 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 )
 
@@ -75,7 +75,7 @@ func TestScoresCountOnlyWhereThePlaylistReadsThem(t *testing.T) {
 	players := r.rate(read).GetPlayers()
 	same(t, "the higher scorer gains more", players[0].GetAfter().GetRating() > players[1].GetAfter().GetRating(), true)
 	_, err := r.RateResult(t.Context(), rescored(read))
-	refused(t, err, book.ResultConflict)
+	refused(t, err, ratingstore.ResultConflict)
 }
 
 func TestAPlaylistThatLeftTheConfigIsStillRatedAndRead(t *testing.T) {
@@ -86,11 +86,11 @@ func TestAPlaylistThatLeftTheConfigIsStillRatedAndRead(t *testing.T) {
 	same(t, "the leaderboard, under its old placement_games", names(r.board(0).GetEntries()), "1:ada 2:bo")
 	same(t, "ada's games", r.rating("ranked", "ada").GetGames(), 1)
 	_, err := r.StartSeason(t.Context(), &lineupv1.StartSeasonRequest{Playlist: "ranked", Season: 2})
-	refused(t, err, refusal.UnknownPlaylist)
+	refused(t, err, apierror.UnknownPlaylist)
 
 	unseen := r.result("brief", "ada", "bo")
 	_, err = r.RateResult(t.Context(), unseen)
-	refused(t, err, refusal.UnknownPlaylist)
+	refused(t, err, apierror.UnknownPlaylist)
 	unseen.Facts = &lineupv1.MatchFacts{Ranked: new(true)}
 	same(t, "a match of Lineup's in a playlist that this service never saw", r.rate(unseen).GetRated(), true)
 }

@@ -17,8 +17,8 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 	"github.com/lineup-mm/lineup/ratingsvc"
@@ -71,7 +71,7 @@ func (r *rig) configure(changeRanked func(*playlist.Rating)) {
 
 // upkeep does what one turn of Run does for ranked.
 func (r *rig) upkeep(s store.Store) error {
-	return book.Open(s, "ranked", r.config.Load().Playlist("ranked").Rating).Upkeep(r.t.Context(), r.clock)
+	return ratingstore.Open(s, "ranked", r.config.Load().Playlist("ranked").Rating).Upkeep(r.t.Context(), r.clock)
 }
 
 func (r *rig) sweep() {
@@ -158,7 +158,7 @@ func near(t *testing.T, what string, got, want float64) {
 	}
 }
 
-func refused(t *testing.T, err error, kind refusal.Kind) {
+func refused(t *testing.T, err error, kind apierror.Kind) {
 	t.Helper()
 	if !kind.Matches(err) {
 		t.Errorf("got %v, want %s", err, kind.Reason)

@@ -7,8 +7,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 func (s *Service) GetLeaderboard(ctx context.Context, req *lineupv1.GetLeaderboardRequest) (*lineupv1.Leaderboard, error) {
 	size := cmp.Or(req.GetPageSize(), defaultPageSize)
 	if size < 1 || size > maxPageSize {
-		return nil, refusal.Field("page_size", "is %d; it must be from 1 to %d", size, maxPageSize)
+		return nil, apierror.Field("page_size", "is %d; it must be from 1 to %d", size, maxPageSize)
 	}
 	b, err := s.own(ctx, req.GetPlaylist())
 	if err != nil {
@@ -51,7 +51,7 @@ func (s *Service) GetRank(ctx context.Context, req *lineupv1.GetRankRequest) (*l
 	}
 	around := valueOr(req.Around, defaultAround)
 	if around < 0 || around > maxAround {
-		return nil, refusal.Field("around", "is %d; it must be from 0 to %d", around, maxAround)
+		return nil, apierror.Field("around", "is %d; it must be from 0 to %d", around, maxAround)
 	}
 	b, err := s.own(ctx, req.GetPlaylist())
 	if err != nil {
@@ -70,7 +70,7 @@ func (s *Service) GetRank(ctx context.Context, req *lineupv1.GetRankRequest) (*l
 	}, nil
 }
 
-func newEntries(entries []book.Entry) []*lineupv1.LeaderboardEntry {
+func newEntries(entries []ratingstore.Entry) []*lineupv1.LeaderboardEntry {
 	converted := make([]*lineupv1.LeaderboardEntry, len(entries))
 	for i, e := range entries {
 		converted[i] = &lineupv1.LeaderboardEntry{

@@ -10,7 +10,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 )
 
@@ -83,7 +83,7 @@ func TestPlacementGamesFollowTheConfig(t *testing.T) {
 		same(r.t, "with two games needed", names(r.board(0).GetEntries()), "1:ada")
 		same(r.t, "bo's games left", r.rating("ranked", "bo").GetPlacementGamesLeft(), 1)
 		_, err := r.GetRank(r.t.Context(), &lineupv1.GetRankRequest{Playlist: "ranked", PlayerId: "bo"})
-		refused(r.t, err, book.NotPlaced)
+		refused(r.t, err, ratingstore.NotPlaced)
 		r.sweep()
 		for _, c := range [][2]int{{1, 3}, {3, 0}, {2, 1}} {
 			need(c[0])
@@ -97,9 +97,9 @@ func TestOnlyRankedPlaylistsHaveALeaderboard(t *testing.T) {
 	r := newRig(t, storetest.Bolt(t))
 	for _, id := range []string{"casual", "event"} {
 		_, err := r.GetLeaderboard(t.Context(), &lineupv1.GetLeaderboardRequest{Playlist: id})
-		refused(t, err, book.NoLeaderboard)
+		refused(t, err, ratingstore.NoLeaderboard)
 		_, err = r.GetRank(t.Context(), &lineupv1.GetRankRequest{Playlist: id, PlayerId: "ada"})
-		refused(t, err, book.NoLeaderboard)
+		refused(t, err, ratingstore.NoLeaderboard)
 	}
 	r.configure(func(s *playlist.Rating) { s.Ranked = false })
 	r.play("ada", "bo")

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 )
 
 // StartSeason softly resets every rating of a playlist at one instant.
@@ -13,7 +13,7 @@ func (s *Service) StartSeason(ctx context.Context, req *lineupv1.StartSeasonRequ
 	if err != nil {
 		return nil, err
 	}
-	reset, err := b.StartSeason(ctx, s.clock.Now(), req.GetSeason(), valueOr(req.Keep, book.DefaultKeep), valueOr(req.MinDeviation, book.DefaultMinDeviation))
+	reset, err := b.StartSeason(ctx, s.clock.Now(), req.GetSeason(), valueOr(req.Keep, ratingstore.DefaultKeep), valueOr(req.MinDeviation, ratingstore.DefaultMinDeviation))
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
@@ -34,7 +34,7 @@ func (s *Service) SetRating(ctx context.Context, req *lineupv1.SetRatingRequest)
 	if err != nil {
 		return nil, err
 	}
-	override := book.Override{Rating: req.Rating, Deviation: req.Deviation, Volatility: req.Volatility, Games: req.Games}
+	override := ratingstore.Override{Rating: req.Rating, Deviation: req.Deviation, Volatility: req.Volatility, Games: req.Games}
 	standing, err := b.Set(ctx, s.clock.Now(), req.GetPlayerId(), override)
 	if err != nil {
 		return nil, s.failed(ctx, err)
@@ -47,7 +47,7 @@ func (s *Service) ErasePlayer(ctx context.Context, req *lineupv1.ErasePlayerRequ
 	if err := checkID("player_id", req.GetPlayerId()); err != nil {
 		return nil, err
 	}
-	playlists, err := book.Erase(ctx, s.store, req.GetPlayerId())
+	playlists, err := ratingstore.Erase(ctx, s.store, req.GetPlayerId())
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}

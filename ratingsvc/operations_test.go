@@ -7,7 +7,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
@@ -41,7 +41,7 @@ func TestASeasonSoftlyResetsAndKeepsTheOldLeaderboard(t *testing.T) {
 		r.startSeason(3)
 		same(t, "bo after two resets", r.rating("ranked", "bo").GetRating(), 1400)
 		_, err := r.GetLeaderboard(t.Context(), &lineupv1.GetLeaderboardRequest{Playlist: "ranked", Season: 4})
-		refused(t, err, book.UnknownSeason)
+		refused(t, err, ratingstore.UnknownSeason)
 	})
 }
 
@@ -54,10 +54,10 @@ func TestStartingASeasonIsSafeToRetry(t *testing.T) {
 	same(t, "ada", r.rating("ranked", "ada").GetRating(), 1700)
 	for _, req := range []*lineupv1.StartSeasonRequest{{Playlist: "ranked", Season: 4}, {Playlist: "ranked", Season: 2, Keep: new(0.0)}} {
 		_, err := r.StartSeason(t.Context(), req)
-		refused(t, err, book.SeasonConflict)
+		refused(t, err, ratingstore.SeasonConflict)
 	}
 	_, err := r.StartSeason(t.Context(), &lineupv1.StartSeasonRequest{Playlist: "event", Season: 2})
-	refused(t, err, book.Borrowed)
+	refused(t, err, ratingstore.Borrowed)
 }
 
 func TestAResultOvertakenByASeasonCountsInTheNewOne(t *testing.T) {
@@ -102,7 +102,7 @@ func TestSetRatingKeepsWhatIsLeftOut(t *testing.T) {
 	must(r.SetRating(t.Context(), &lineupv1.SetRatingRequest{Playlist: "ranked", PlayerId: "bo", Games: new(int32(0))}))
 	same(t, "with bo back in placement", names(r.board(0).GetEntries()), "1:ada")
 	_, err := r.SetRating(t.Context(), &lineupv1.SetRatingRequest{Playlist: "event", PlayerId: "bo", Rating: new(1.0)})
-	refused(t, err, book.Borrowed)
+	refused(t, err, ratingstore.Borrowed)
 }
 
 func TestErasureLeavesNoTraceAndRatesNothingTwice(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
 
@@ -37,17 +37,17 @@ func (s *Service) PredictMatch(ctx context.Context, req *lineupv1.PredictMatchRe
 
 func proposedPlayers(sides []*lineupv1.ProposedSide) ([]string, error) {
 	if len(sides) < 2 || len(sides) > maxProposedSides {
-		return nil, refusal.Field("sides", "has %d; it must have from 2 to %d", len(sides), maxProposedSides)
+		return nil, apierror.Field("sides", "has %d; it must have from 2 to %d", len(sides), maxProposedSides)
 	}
 	var ids []string
 	everybody := roster{}
 	for i, side := range sides {
 		if len(side.GetPlayerIds()) == 0 {
-			return nil, refusal.Field(fmt.Sprintf("sides[%d].player_ids", i), "is empty")
+			return nil, apierror.Field(fmt.Sprintf("sides[%d].player_ids", i), "is empty")
 		}
 		for k, id := range side.GetPlayerIds() {
 			if err := everybody.add(id); err != nil {
-				return nil, refusal.Field(fmt.Sprintf("sides[%d].player_ids[%d]", i, k), "%v", err)
+				return nil, apierror.Field(fmt.Sprintf("sides[%d].player_ids[%d]", i, k), "%v", err)
 			}
 			ids = append(ids, id)
 		}

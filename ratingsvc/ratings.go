@@ -9,21 +9,21 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/ratings/record"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
-	"github.com/lineup-mm/lineup/internal/refusal"
 )
 
 // GetRatings reads many players' ratings in one round trip to the store.
 func (s *Service) GetRatings(ctx context.Context, req *lineupv1.GetRatingsRequest) (*lineupv1.GetRatingsResponse, error) {
 	ids := req.GetPlayerIds()
 	if len(ids) > result.MaxPlayers {
-		return nil, refusal.Field("player_ids", "has %d ids, and the most is %d", len(ids), result.MaxPlayers)
+		return nil, apierror.Field("player_ids", "has %d ids, and the most is %d", len(ids), result.MaxPlayers)
 	}
 	for i, id := range ids {
 		if err := result.CheckID(id); err != nil {
-			return nil, refusal.Field(fmt.Sprintf("player_ids[%d]", i), "%v", err)
+			return nil, apierror.Field(fmt.Sprintf("player_ids[%d]", i), "%v", err)
 		}
 	}
 	standings, err := s.standings(ctx, req.GetPlaylist(), ids)
@@ -49,7 +49,7 @@ func (s *Service) GetRating(ctx context.Context, req *lineupv1.GetRatingRequest)
 	return newRating(req.GetPlayerId(), standings[0]), nil
 }
 
-func (s *Service) standings(ctx context.Context, playlistID string, playerIDs []string) ([]book.Standing, error) {
+func (s *Service) standings(ctx context.Context, playlistID string, playerIDs []string) ([]ratingstore.Standing, error) {
 	b, err := s.source(ctx, playlistID)
 	if err != nil {
 		return nil, err
@@ -67,13 +67,13 @@ func (s *Service) GetHistory(ctx context.Context, req *lineupv1.GetHistoryReques
 		return nil, err
 	}
 	if req.GetLimit() < 0 {
-		return nil, refusal.Field("limit", "is %d; it must not be negative", req.GetLimit())
+		return nil, apierror.Field("limit", "is %d; it must not be negative", req.GetLimit())
 	}
 	b, err := s.source(ctx, req.GetPlaylist())
 	if err != nil {
 		return nil, err
 	}
-	games, err := b.History(ctx, req.GetPlayerId(), cmp.Or(int(req.GetLimit()), book.HistoryLength))
+	games, err := b.History(ctx, req.GetPlayerId(), cmp.Or(int(req.GetLimit()), ratingstore.HistoryLength))
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
@@ -95,7 +95,7 @@ func (s *Service) GetHistory(ctx context.Context, req *lineupv1.GetHistoryReques
 	return history, nil
 }
 
-func newRating(playerID string, standing book.Standing) *lineupv1.Rating {
+func newRating(playerID string, standing ratingstore.Standing) *lineupv1.Rating {
 	rating := &lineupv1.Rating{
 		PlayerId:           playerID,
 		Rating:             standing.Rating,
@@ -123,7 +123,7 @@ func timestamp(unixMilli int64) *timestamppb.Timestamp {
 
 func checkID(field, id string) error {
 	if err := result.CheckID(id); err != nil {
-		return refusal.Field(field, "%v", err)
+		return apierror.Field(field, "%v", err)
 	}
 	return nil
 }

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 )
 
@@ -93,12 +93,12 @@ func TestABadRequestNamesItsFieldAndChangesNothing(t *testing.T) {
 		{"volatility", set(&lineupv1.SetRatingRequest{Volatility: new(0.2)})},
 		{"games", set(&lineupv1.SetRatingRequest{Games: new(int32(-1))})},
 	} {
-		if !refusal.InvalidField.Matches(c.err) || refusal.From(c.err).Metadata["field"] != c.field {
+		if !apierror.InvalidField.Matches(c.err) || apierror.From(c.err).Metadata["field"] != c.field {
 			t.Errorf("got %v, want a refusal of %s", c.err, c.field)
 		}
 	}
-	refused(t, rate(func(q *result) { q.Playlist = "other" }), refusal.UnknownPlaylist)
-	same(t, "playlists written to", len(must(book.Playlists(ctx, r.store))), 0)
+	refused(t, rate(func(q *result) { q.Playlist = "other" }), apierror.UnknownPlaylist)
+	same(t, "playlists written to", len(must(ratingstore.Playlists(ctx, r.store))), 0)
 }
 
 func errOf[T any](_ T, err error) error { return err }

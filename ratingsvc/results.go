@@ -10,9 +10,9 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
-	"github.com/lineup-mm/lineup/internal/refusal"
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
 
@@ -63,12 +63,12 @@ func (s *Service) RateResult(ctx context.Context, req *lineupv1.RateResultReques
 }
 
 // bookOfResult takes the frontend's word for a playlist that came and went before this service saw it.
-func (s *Service) bookOfResult(ctx context.Context, req *lineupv1.RateResultRequest) (*book.Book, error) {
+func (s *Service) bookOfResult(ctx context.Context, req *lineupv1.RateResultRequest) (*ratingstore.Book, error) {
 	b, err := s.own(ctx, req.GetPlaylist())
-	if facts := req.GetFacts(); refusal.UnknownPlaylist.Matches(err) && facts != nil && facts.Ranked != nil {
+	if facts := req.GetFacts(); apierror.UnknownPlaylist.Matches(err) && facts != nil && facts.Ranked != nil {
 		settings := playlist.New(req.GetPlaylist()).Rating
 		settings.Ranked = facts.GetRanked()
-		b = book.Open(s.store, req.GetPlaylist(), settings)
+		b = ratingstore.Open(s.store, req.GetPlaylist(), settings)
 		// That keeps the settings, for later calls.
 		if err = b.Upkeep(ctx, s.clock); err != nil {
 			err = s.failed(ctx, err)
@@ -77,17 +77,17 @@ func (s *Service) bookOfResult(ctx context.Context, req *lineupv1.RateResultRequ
 	return b, err
 }
 
-func parseFacts(given *lineupv1.MatchFacts, everybody roster) (book.Facts, error) {
-	facts := book.Facts{UnratedReason: given.GetUnratedReason(), Leavers: given.GetLeavers(), Spared: given.GetSpared(), RepeatOnly: given.GetRepeatOnly()}
+func parseFacts(given *lineupv1.MatchFacts, everybody roster) (ratingstore.Facts, error) {
+	facts := ratingstore.Facts{UnratedReason: given.GetUnratedReason(), Leavers: given.GetLeavers(), Spared: given.GetSpared(), RepeatOnly: given.GetRepeatOnly()}
 	for i, absentee := range given.GetAbsentees() {
 		if err := everybody.add(absentee.GetPlayerId()); err != nil {
-			return facts, refusal.Field(fmt.Sprintf("facts.absentees[%d].player_id", i), "%v", err)
+			return facts, apierror.Field(fmt.Sprintf("facts.absentees[%d].player_id", i), "%v", err)
 		}
-		facts.Absentees = append(facts.Absentees, book.Absentee{ID: absentee.GetPlayerId(), Teammate: absentee.GetTeammateId()})
+		facts.Absentees = append(facts.Absentees, ratingstore.Absentee{ID: absentee.GetPlayerId(), Teammate: absentee.GetTeammateId()})
 	}
 	for _, share := range facts.Spared {
 		if inRange := share >= 0 && share <= 1; !inRange {
-			return facts, refusal.Field("facts.spared", "has %v; each must be from 0 to 1", share)
+			return facts, apierror.Field("facts.spared", "has %v; each must be from 0 to 1", share)
 		}
 	}
 	return facts, nil
@@ -102,21 +102,21 @@ func parseResult(req *lineupv1.RateResultRequest, now time.Time, everybody roste
 		return r, err
 	}
 	if len(req.GetSides()) == 0 {
-		return r, refusal.Field("sides", "is empty")
+		return r, apierror.Field("sides", "is empty")
 	}
 	for i, given := range req.GetSides() {
 		side := result.Side{Place: int(given.GetPlace())}
 		// A lone side has nobody to be placed against, so it may leave its place out.
 		if side.Place < 0 || side.Place == 0 && len(req.GetSides()) > 1 {
-			return r, refusal.Field(fmt.Sprintf("sides[%d].place", i), "is %d; it must be 1 for the best side, or more", side.Place)
+			return r, apierror.Field(fmt.Sprintf("sides[%d].place", i), "is %d; it must be 1 for the best side, or more", side.Place)
 		}
 		if len(given.GetPlayers()) == 0 {
-			return r, refusal.Field(fmt.Sprintf("sides[%d].players", i), "is empty")
+			return r, apierror.Field(fmt.Sprintf("sides[%d].players", i), "is empty")
 		}
 		for k, p := range given.GetPlayers() {
 			player, field, err := parsePlayer(p, everybody)
 			if err != nil {
-				return r, refusal.Field(fmt.Sprintf("sides[%d].players[%d].%s", i, k, field), "%v", err)
+				return r, apierror.Field(fmt.Sprintf("sides[%d].players[%d].%s", i, k, field), "%v", err)
 			}
 			side.Players = append(side.Players, player)
 		}

@@ -14,8 +14,8 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
@@ -73,7 +73,7 @@ func TestADifferentResultIsAConflict(t *testing.T) {
 		} {
 			other := proto.CloneOf(req)
 			change(other.GetSides())
-			if _, err := r.RateResult(t.Context(), other); !book.ResultConflict.Matches(err) {
+			if _, err := r.RateResult(t.Context(), other); !ratingstore.ResultConflict.Matches(err) {
 				t.Errorf("another %s: got %v, want a conflict", name, err)
 			}
 		}
@@ -86,7 +86,7 @@ func TestRepeatOnlyRatesNothing(t *testing.T) {
 	req := r.result("ranked", "ada", "bo")
 	req.Facts = &lineupv1.MatchFacts{RepeatOnly: true}
 	_, err := r.RateResult(t.Context(), req)
-	refused(t, err, book.UnknownResult)
+	refused(t, err, ratingstore.UnknownResult)
 	same(t, "ada's games", r.rating("ranked", "ada").GetGames(), 0)
 }
 
@@ -168,7 +168,7 @@ func TestAResultWhoseReplyIsLostIsRatedOnce(t *testing.T) {
 		}})
 		req := r.result("ranked", "ada", "bo")
 		_, err := lossy.RateResult(t.Context(), req)
-		refused(t, err, refusal.Unavailable)
+		refused(t, err, apierror.Unavailable)
 		same(t, "the store's words reach the caller", strings.Contains(err.Error(), "10.0.0.1"), false)
 		r.rate(req)
 		same(t, "ada's games", r.rating("ranked", "ada").GetGames(), 1)
@@ -245,18 +245,18 @@ func TestAnyTextIsAnID(t *testing.T) {
 func TestHistoryIsBoundedAndNewestFirst(t *testing.T) {
 	r := newRig(t, storetest.Bolt(t))
 	var last *lineupv1.RateResultResponse
-	for range book.HistoryLength + 5 {
+	for range ratingstore.HistoryLength + 5 {
 		r.clock.Advance(time.Hour)
 		req := r.result("ranked", "cy", "bo", "ada")
 		req.Sides[1].Players[0].Participation = new(0.5)
 		last = r.rate(req)
 	}
 	history := r.history("bo")
-	same(t, "length", len(history), book.HistoryLength)
+	same(t, "length", len(history), ratingstore.HistoryLength)
 	same(t, "newest", history[0], &lineupv1.HistoryEntry{
 		MatchId: last.GetMatchId(), PlayedAt: last.GetRatedAt(), Season: 1, Place: 2, Sides: 3, Score: 0.5, Participation: 0.5,
 		Before: last.GetPlayers()[1].GetBefore(), After: last.GetPlayers()[1].GetAfter(),
 	})
-	same(t, "oldest", history[book.HistoryLength-1].GetMatchId(), "m6")
+	same(t, "oldest", history[ratingstore.HistoryLength-1].GetMatchId(), "m6")
 	same(t, "two, through event", must(r.GetHistory(t.Context(), &lineupv1.GetHistoryRequest{Playlist: "event", PlayerId: "bo", Limit: 2})).GetEntries(), history[:2])
 }

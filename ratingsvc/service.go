@@ -15,8 +15,8 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/store"
 )
 
@@ -61,7 +61,7 @@ func (s *Service) Run(ctx context.Context) error {
 	failing := map[string]bool{}
 	for {
 		for _, p := range s.config().Playlists {
-			err := book.Open(s.store, p.ID, p.Rating).Upkeep(ctx, s.clock)
+			err := ratingstore.Open(s.store, p.ID, p.Rating).Upkeep(ctx, s.clock)
 			if err != nil && ctx.Err() == nil && !failing[p.ID] {
 				s.log.WithError(err).WithField("playlist", p.ID).Warn("cannot refresh the leaderboard; will keep trying")
 			}
@@ -76,25 +76,25 @@ func (s *Service) Run(ctx context.Context) error {
 }
 
 // configured returns the book of a playlist that is in the config.
-func (s *Service) configured(playlistID string) (*book.Book, error) {
+func (s *Service) configured(playlistID string) (*ratingstore.Book, error) {
 	if err := checkID("playlist", playlistID); err != nil {
 		return nil, err
 	}
 	p := s.config().Playlist(playlistID)
 	if p == nil {
-		return nil, refusal.UnknownPlaylist.Errorf("there is no playlist %q", playlistID).With("playlist", playlistID)
+		return nil, apierror.UnknownPlaylist.Errorf("there is no playlist %q", playlistID).With("playlist", playlistID)
 	}
-	return book.Open(s.store, p.ID, p.Rating), nil
+	return ratingstore.Open(s.store, p.ID, p.Rating), nil
 }
 
 // own returns the book that a playlist writes to. One that has left the config keeps the settings that it last had,
 // so that its running matches can be rated and its leaderboard read.
-func (s *Service) own(ctx context.Context, playlistID string) (*book.Book, error) {
+func (s *Service) own(ctx context.Context, playlistID string) (*ratingstore.Book, error) {
 	b, unknown := s.configured(playlistID)
-	if !refusal.UnknownPlaylist.Matches(unknown) {
+	if !apierror.UnknownPlaylist.Matches(unknown) {
 		return b, unknown
 	}
-	b, known, err := book.OpenAsLastKept(ctx, s.store, playlistID)
+	b, known, err := ratingstore.OpenAsLastKept(ctx, s.store, playlistID)
 	switch {
 	case err != nil:
 		return nil, s.failed(ctx, err)
@@ -105,7 +105,7 @@ func (s *Service) own(ctx context.Context, playlistID string) (*book.Book, error
 }
 
 // source returns the book whose ratings a playlist matches on.
-func (s *Service) source(ctx context.Context, playlistID string) (*book.Book, error) {
+func (s *Service) source(ctx context.Context, playlistID string) (*ratingstore.Book, error) {
 	b, err := s.own(ctx, playlistID)
 	if err != nil || b.Settings().From == "" {
 		return b, err
@@ -115,12 +115,12 @@ func (s *Service) source(ctx context.Context, playlistID string) (*book.Book, er
 
 // failed turns a book's error into the caller's. The store's own words go to the log, not to the public.
 func (s *Service) failed(ctx context.Context, err error) error {
-	if refusal.From(err) != nil {
+	if apierror.From(err) != nil {
 		return err
 	}
 	if ctx.Err() != nil {
 		return status.FromContextError(ctx.Err()).Err()
 	}
 	s.log.WithError(err).Warn("a rating call failed in the store")
-	return refusal.Unavailable.Errorf("ratings cannot be reached just now; it is safe to send the same request again")
+	return apierror.Unavailable.Errorf("ratings cannot be reached just now; it is safe to send the same request again")
 }

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/rpc"
+	"github.com/lineup-mm/lineup/internal/platform/rpc"
 )
 
 // queuePatience is far below the time for which Lineup remembers a request id, so a late retry never queues twice.

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 func agree(*fake, call) error { return nil }
@@ -75,7 +75,7 @@ func TestQueueHeedsRetryAfterAndSaysWhyItGaveUp(t *testing.T) {
 func TestCredentialIsAskedForAtEachReconnect(t *testing.T) {
 	f := startFake(t, nil, func(_ *fake, c call) error {
 		if c.attempt == 0 {
-			return refusal.Unavailable.Errorf("stopping")
+			return apierror.Unavailable.Errorf("stopping")
 		}
 		return refuse(codes.Unauthenticated, "TOKEN_EXPIRED")
 	})

@@ -17,8 +17,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/refusal"
-	"github.com/lineup-mm/lineup/internal/rpc"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/platform/rpc"
 )
 
 // call is one attempt, as the fake saw it.
@@ -144,7 +144,7 @@ func dropping(seed, last uint64) func(*fake, call) error {
 			case 0:
 				return f.cut()
 			case 1:
-				return refusal.Unavailable.Errorf("this frontend is stopping")
+				return apierror.Unavailable.Errorf("this frontend is stopping")
 			case 2:
 				return status.Error(codes.Internal, "a proxy reset the stream")
 			case 3:
@@ -158,6 +158,6 @@ func dropping(seed, last uint64) func(*fake, call) error {
 	}
 }
 
-func refuse(code codes.Code, reason string) *refusal.Error {
-	return refusal.Kind{Code: code, Reason: reason}.Errorf("refused")
+func refuse(code codes.Code, reason string) *apierror.Error {
+	return apierror.Kind{Code: code, Reason: reason}.Errorf("refused")
 }

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 // collect reads to the end, and holds that an error is the last thing yielded.
@@ -85,7 +85,7 @@ func TestStreamChecksTheNumbers(t *testing.T) {
 }
 
 func TestStreamRetriesOnlyWhatMayMend(t *testing.T) {
-	for refused, retried := range map[*refusal.Error]bool{
+	for refused, retried := range map[*apierror.Error]bool{
 		refuse(codes.NotFound, "UNKNOWN_TICKET"):                  false,
 		refuse(codes.InvalidArgument, "INVALID_FIELD"):            false,
 		refuse(codes.OutOfRange, "EVENTS_EXPIRED"):                false,
@@ -126,7 +126,7 @@ func TestPausesGrowUntilAnEventArrives(t *testing.T) {
 		if c.attempt > failures {
 			return nil
 		}
-		return refusal.Unavailable.Errorf("not yet")
+		return apierror.Unavailable.Errorf("not yet")
 	})
 	var pauses []time.Duration
 	c := f.connect(t, Options{OnRetry: func(_ error, pause time.Duration) { pauses = append(pauses, pause) }})

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/lineup-mm/lineup/internal/spelling"
+	"github.com/lineup-mm/lineup/internal/config/spelling"
 )
 
 const maxAddressLength = 512

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lineup-mm/lineup/internal/document"
-	"github.com/lineup-mm/lineup/internal/kubelabel"
+	"github.com/lineup-mm/lineup/internal/config/document"
+	"github.com/lineup-mm/lineup/internal/config/kubelabel"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lineup-mm/lineup/internal/document"
+	"github.com/lineup-mm/lineup/internal/config/document"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lineup-mm/lineup/internal/document"
-	"github.com/lineup-mm/lineup/internal/spelling"
+	"github.com/lineup-mm/lineup/internal/config/document"
+	"github.com/lineup-mm/lineup/internal/config/spelling"
 )
 
 // codec ties one Go variable to its form in the file, in both directions.

@@ -5,7 +5,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/lineup-mm/lineup/internal/document"
+	"github.com/lineup-mm/lineup/internal/config/document"
 )
 
 // MaxFileSize is the size in bytes of the largest config that is read.

@@ -1,6 +1,6 @@
 package playlist
 
-import "github.com/lineup-mm/lineup/internal/document"
+import "github.com/lineup-mm/lineup/internal/config/document"
 
 // This file is the config's schema. A line here reads, checks and encodes its key; its default is in New.
 // Rules that span several keys are in rules.go, the allocator is in allocator_keys.go, and a rule set in ruleset_*.go.

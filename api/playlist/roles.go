@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lineup-mm/lineup/internal/document"
+	"github.com/lineup-mm/lineup/internal/config/document"
 )
 
 // MaxRoles is the most roles that a playlist may have.

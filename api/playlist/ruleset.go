@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/lineup-mm/lineup/internal/document"
-	"github.com/lineup-mm/lineup/internal/ruleset"
-	"github.com/lineup-mm/lineup/internal/spelling"
+	"github.com/lineup-mm/lineup/internal/config/document"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
+	"github.com/lineup-mm/lineup/internal/config/spelling"
 )
 
 // RuleSet is a FlexMatch or PGOS rule set, checked and ready to run. It comes only from reading a playlist or

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lineup-mm/lineup/internal/document"
-	"github.com/lineup-mm/lineup/internal/ruleset"
-	"github.com/lineup-mm/lineup/internal/spelling"
+	"github.com/lineup-mm/lineup/internal/config/document"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
+	"github.com/lineup-mm/lineup/internal/config/spelling"
 )
 
 // limit is a property that an expansion may change.

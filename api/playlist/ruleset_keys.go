@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lineup-mm/lineup/internal/document"
-	"github.com/lineup-mm/lineup/internal/ruleset"
+	"github.com/lineup-mm/lineup/internal/config/document"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
 )
 
 // This file is the schema of a rule set, in both dialects. Rules are in ruleset_rules.go, and expansions in

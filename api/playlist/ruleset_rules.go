@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lineup-mm/lineup/internal/document"
-	"github.com/lineup-mm/lineup/internal/ruleset"
+	"github.com/lineup-mm/lineup/internal/config/document"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
 )
 
 var ruleTypes = map[string]ruleset.Type{

@@ -12,7 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/lineup-mm/lineup/internal/document"
+	"github.com/lineup-mm/lineup/internal/config/document"
 )
 
 const (

@@ -3,7 +3,7 @@ package playlist
 import (
 	"cmp"
 
-	"github.com/lineup-mm/lineup/internal/ruleset"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
 )
 
 // TeamGroup is Count teams of one kind. The minimums apply only to a short-handed start.

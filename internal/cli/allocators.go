@@ -13,11 +13,11 @@ import (
 	"github.com/lineup-mm/lineup/director/allocator/agones"
 	"github.com/lineup-mm/lineup/director/allocator/none"
 	"github.com/lineup-mm/lineup/director/allocator/webhook"
-	"github.com/lineup-mm/lineup/internal/ledger"
-	"github.com/lineup-mm/lineup/internal/staticallocator"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	"github.com/lineup-mm/lineup/internal/lifecycle/staticallocator"
 )
 
-func newAllocator(l *ledger.Ledger, spec *playlist.Allocator, log logrus.FieldLogger) (allocator.Allocator, error) {
+func newAllocator(l *runner.Ledger, spec *playlist.Allocator, log logrus.FieldLogger) (allocator.Allocator, error) {
 	switch spec.Type {
 	case playlist.NoAllocator, playlist.ListenAllocator: // the life cycle itself finds a hosting player
 		return none.Allocator{}, nil

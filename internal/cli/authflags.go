@@ -7,7 +7,7 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/pflag"
 
-	"github.com/lineup-mm/lineup/internal/auth"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 )
 
 type authFlags struct {

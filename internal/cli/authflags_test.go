@@ -9,7 +9,7 @@ import (
 	logtest "github.com/sirupsen/logrus/hooks/test"
 	"github.com/spf13/pflag"
 
-	"github.com/lineup-mm/lineup/internal/auth"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 )
 
 // openAuthFlags also checks that neither the help nor an error shows a secret, all of which hold "hush".

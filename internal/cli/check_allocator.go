@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/timetext"
+	"github.com/lineup-mm/lineup/internal/sim/timetext"
 )
 
 func describeAllocator(spec *playlist.Allocator) string {

@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/timetext"
+	"github.com/lineup-mm/lineup/internal/sim/timetext"
 )
 
 // describeConfig says in plain words what a config does, defaults included.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ruleset"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
 )
 
 func describeRuleSetAlone(p *playlist.Playlist) string {

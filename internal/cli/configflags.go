@@ -11,7 +11,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/install/examples"
-	"github.com/lineup-mm/lineup/internal/liveconfig"
+	"github.com/lineup-mm/lineup/internal/platform/liveconfig"
 )
 
 type configFlags struct {

@@ -17,7 +17,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/client"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/demo"
+	"github.com/lineup-mm/lineup/internal/cli/demo"
 )
 
 // demoCycle is short, so that the players get through enough games for their ratings to mean something.

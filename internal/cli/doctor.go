@@ -12,7 +12,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/doctor"
+	"github.com/lineup-mm/lineup/internal/cli/doctor"
 	"github.com/lineup-mm/lineup/internal/store/redisstore"
 )
 

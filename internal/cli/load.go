@@ -12,8 +12,8 @@ import (
 
 	"github.com/lineup-mm/lineup/api/client"
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/load"
-	"github.com/lineup-mm/lineup/internal/tlsfiles"
+	"github.com/lineup-mm/lineup/internal/cli/load"
+	"github.com/lineup-mm/lineup/internal/platform/tlsfiles"
 )
 
 const highestLoadRate = 100_000

@@ -10,7 +10,7 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 
-	"github.com/lineup-mm/lineup/internal/poolfile"
+	"github.com/lineup-mm/lineup/internal/sim/poolfile"
 	"github.com/lineup-mm/lineup/mmf"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/remotefn"
+	"github.com/lineup-mm/lineup/internal/openmatch/remotefn"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/batch"
 	"github.com/lineup-mm/lineup/mmf/fifo"

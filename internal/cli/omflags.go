@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 	"google.golang.org/grpc"
 
-	"github.com/lineup-mm/lineup/internal/omclient"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
 )
 
 // The addresses at which the services find one another by default. The function's and evaluator's are Open Match's usual ones.

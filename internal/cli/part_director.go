@@ -9,8 +9,8 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/director"
 	"github.com/lineup-mm/lineup/director/allocator"
-	"github.com/lineup-mm/lineup/internal/ledger"
-	"github.com/lineup-mm/lineup/internal/omclient"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
 )
 
 type directorFlags struct {
@@ -25,7 +25,7 @@ func (f *directorFlags) register(flags *pflag.FlagSet, function string) {
 	positiveDuration(flags, &f.feedRetention, "feed-retention", 15*time.Minute, "how long events stay in the backend's feed")
 }
 
-func (p *process) startDirector(flags *directorFlags, l *ledger.Ledger, openMatch *omclient.Client, config func() *playlist.Config) {
+func (p *process) startDirector(flags *directorFlags, l *runner.Ledger, openMatch *omclient.Client, config func() *playlist.Config) {
 	p.needs = append(p.needs, need{"Open Match", openMatch.Ping})
 	options := director.Options{
 		Ledger: l, OpenMatch: openMatch, Config: config, Metrics: p.metrics, Log: p.log,

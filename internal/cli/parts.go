@@ -14,8 +14,8 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/evaluator"
-	"github.com/lineup-mm/lineup/internal/ledger"
-	"github.com/lineup-mm/lineup/internal/localcore"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/mmf/server"
 	"github.com/lineup-mm/lineup/ratingsvc"
@@ -71,8 +71,8 @@ func (f *ledgerFlags) register(flags *pflag.FlagSet) {
 	positiveDuration(flags, &f.retention, "retention", 10*time.Minute, "how long tickets, matches and parties can be read after they end")
 }
 
-func (p *process) openLedger(s store.Store, flags *ledgerFlags) *ledger.Ledger {
-	l := ledger.Open(s, clockwork.NewRealClock(), flags.retention, p.metrics.Observe)
+func (p *process) openLedger(s store.Store, flags *ledgerFlags) *runner.Ledger {
+	l := runner.Open(s, clockwork.NewRealClock(), flags.retention, p.metrics.Observe)
 	p.onStop(l.Close)
 	return l
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/sirupsen/logrus"
 	"google.golang.org/grpc"
 
-	"github.com/lineup-mm/lineup/internal/metrics"
-	"github.com/lineup-mm/lineup/internal/rpc"
+	"github.com/lineup-mm/lineup/internal/platform/metrics"
+	"github.com/lineup-mm/lineup/internal/platform/rpc"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
 	"github.com/lineup-mm/lineup/internal/store"
 )
@@ -61,16 +61,16 @@ func (f *playlistRatingsFlags) check(cmd *cobra.Command) (*playlist.Rating, erro
 }
 
 // use runs work on the playlist's book.
-func (f *playlistRatingsFlags) use(cmd *cobra.Command, log logrus.FieldLogger, work func(*book.Book) error) error {
+func (f *playlistRatingsFlags) use(cmd *cobra.Command, log logrus.FieldLogger, work func(*ratingstore.Book) error) error {
 	settings, err := f.check(cmd)
 	if err != nil {
 		return err
 	}
 	return useRatingStore(cmd, log, &f.store, func(s store.Store) error {
 		if settings != nil {
-			return work(book.Open(s, f.playlist, *settings))
+			return work(ratingstore.Open(s, f.playlist, *settings))
 		}
-		b, _, err := book.OpenAsLastKept(cmd.Context(), s, f.playlist)
+		b, _, err := ratingstore.OpenAsLastKept(cmd.Context(), s, f.playlist)
 		if err != nil {
 			return err
 		}

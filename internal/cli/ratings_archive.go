@@ -12,8 +12,8 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 
-	"github.com/lineup-mm/lineup/internal/ratings/archive"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
+	"github.com/lineup-mm/lineup/internal/ratings/exportfile"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/store"
 )
 
@@ -50,7 +50,7 @@ func ratingsExportCommand(log logrus.FieldLogger) *cobra.Command {
 }
 
 func exportRatings(cmd *cobra.Command, s store.Store, only string, out io.Writer) error {
-	playlists, err := book.Playlists(cmd.Context(), s)
+	playlists, err := ratingstore.Playlists(cmd.Context(), s)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func exportRatings(cmd *cobra.Command, s store.Store, only string, out io.Writer
 		bar := newCountingBar(cmd, "Exporting", -1)
 		progress, done = func() { _ = bar.Add(1) }, bar.Clear
 	}
-	counts, err := archive.Export(cmd.Context(), s, playlists, out, progress)
+	counts, err := exportfile.Export(cmd.Context(), s, playlists, out, progress)
 	if err := errors.Join(err, done()); err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func ratingsImportCommand(log logrus.FieldLogger) *cobra.Command {
 }
 
 func importRatings(cmd *cobra.Command, s store.Store, file *os.File, size int64) error {
-	pass := func(description string, read func(io.Reader) (archive.Counts, error)) (archive.Counts, error) {
+	pass := func(description string, read func(io.Reader) (exportfile.Counts, error)) (exportfile.Counts, error) {
 		bar := newCountingBar(cmd, description, max(size, 1))
 		counts, err := read(io.TeeReader(io.NewSectionReader(file, 0, size), bar))
 		if !bar.IsFinished() {
@@ -127,11 +127,11 @@ func importRatings(cmd *cobra.Command, s store.Store, file *os.File, size int64)
 		return counts, err
 	}
 	ctx := cmd.Context()
-	if _, err := pass("Checking", func(r io.Reader) (archive.Counts, error) { return archive.Check(ctx, s, r) }); err != nil {
+	if _, err := pass("Checking", func(r io.Reader) (exportfile.Counts, error) { return exportfile.Check(ctx, s, r) }); err != nil {
 		return fmt.Errorf("nothing was imported: %w", err)
 	}
-	counts, err := pass("Importing", func(r io.Reader) (archive.Counts, error) {
-		return archive.Import(ctx, s, clockwork.NewRealClock(), r)
+	counts, err := pass("Importing", func(r io.Reader) (exportfile.Counts, error) {
+		return exportfile.Import(ctx, s, clockwork.NewRealClock(), r)
 	})
 	if err != nil {
 		return fmt.Errorf("the import stopped part of the way; run it again to finish: %w", err)

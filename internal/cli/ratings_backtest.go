@@ -11,7 +11,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/ratings/backtest"
-	"github.com/lineup-mm/lineup/internal/timetext"
+	"github.com/lineup-mm/lineup/internal/sim/timetext"
 )
 
 // backtestReport has Glicko-2's score at its top level.

@@ -11,7 +11,7 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 
-	"github.com/lineup-mm/lineup/internal/ratings/book"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/ratings/record"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
 	"github.com/lineup-mm/lineup/internal/store"
@@ -37,7 +37,7 @@ func ratingsSeasonCommand(log logrus.FieldLogger) *cobra.Command {
 			if err := requireRatingStore(&target.store); err != nil {
 				return err
 			}
-			return target.use(cmd, log, func(b *book.Book) error {
+			return target.use(cmd, log, func(b *ratingstore.Book) error {
 				ctx := cmd.Context()
 				seasons, err := b.Seasons(ctx)
 				if err != nil {
@@ -64,8 +64,8 @@ func ratingsSeasonCommand(log logrus.FieldLogger) *cobra.Command {
 	}
 	target.register(cmd.Flags())
 	cmd.Flags().Int32Var(&start, "start", 0, "start season `N`, which must be the next")
-	cmd.Flags().Float64Var(&keep, "keep", book.DefaultKeep, "the `SHARE` of their distance from 1500 that ratings keep, from 0 to 1")
-	cmd.Flags().Float64Var(&minDeviation, "min-deviation", book.DefaultMinDeviation, "raise smaller deviations to this many `POINTS`")
+	cmd.Flags().Float64Var(&keep, "keep", ratingstore.DefaultKeep, "the `SHARE` of their distance from 1500 that ratings keep, from 0 to 1")
+	cmd.Flags().Float64Var(&minDeviation, "min-deviation", ratingstore.DefaultMinDeviation, "raise smaller deviations to this many `POINTS`")
 	return cmd
 }
 
@@ -96,13 +96,13 @@ func ratingsSetCommand(log logrus.FieldLogger) *cobra.Command {
 		if err := result.CheckID(args[0]); err != nil {
 			return fmt.Errorf("the player's id %w", err)
 		}
-		override := book.Override{
+		override := ratingstore.Override{
 			Rating:     ifRatingFlag(cmd, "rating", rating),
 			Deviation:  ifRatingFlag(cmd, "deviation", deviation),
 			Volatility: ifRatingFlag(cmd, "volatility", volatility),
 			Games:      ifRatingFlag(cmd, "games", games),
 		}
-		return target.use(cmd, log, func(b *book.Book) error {
+		return target.use(cmd, log, func(b *ratingstore.Book) error {
 			s, err := b.Set(cmd.Context(), time.Now(), args[0], override)
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "%q now has rating %.1f, deviation %.1f, volatility %.4f, shown %.1f, games %d.\n",
@@ -139,7 +139,7 @@ func ratingsEraseCommand(log logrus.FieldLogger) *cobra.Command {
 				return err
 			}
 			return useRatingStore(cmd, log, &target, func(s store.Store) error {
-				switch playlists, err := book.Erase(cmd.Context(), s, args[0]); {
+				switch playlists, err := ratingstore.Erase(cmd.Context(), s, args[0]); {
 				case err != nil:
 					return err
 				case len(playlists) == 0:

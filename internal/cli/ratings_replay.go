@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/lineup-mm/lineup/internal/ratings/book"
 	"github.com/lineup-mm/lineup/internal/ratings/matchfile"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 )
 
 const historyFileHelp = "FILE is CSV, or - for standard input. With a row for each participant, its columns are match_id,\n" +
@@ -78,7 +78,7 @@ func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return target.use(cmd, log, func(b *book.Book) error {
+			return target.use(cmd, log, func(b *ratingstore.Book) error {
 				return replayHistory(cmd, b, file)
 			})
 		},
@@ -88,7 +88,7 @@ func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
 	return cmd
 }
 
-func replayHistory(cmd *cobra.Command, b *book.Book, file *matchfile.File) error {
+func replayHistory(cmd *cobra.Command, b *ratingstore.Book, file *matchfile.File) error {
 	usesScores := b.Settings().Scores
 	if err := b.OwnRatings(); err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/frontend"
-	"github.com/lineup-mm/lineup/internal/omclient"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
 )
 
 type serveFlags struct {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/frontend"
-	"github.com/lineup-mm/lineup/internal/ledger"
-	"github.com/lineup-mm/lineup/internal/omclient"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
 )
 
 // serviceCommands run one part each, as a cluster does.
@@ -83,7 +83,7 @@ type sharedFlags struct {
 
 type shared struct {
 	config    func() *playlist.Config
-	ledger    *ledger.Ledger
+	ledger    *runner.Ledger
 	openMatch *omclient.Client
 }
 

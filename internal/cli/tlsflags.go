@@ -8,7 +8,7 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/pflag"
 
-	"github.com/lineup-mm/lineup/internal/tlsfiles"
+	"github.com/lineup-mm/lineup/internal/platform/tlsfiles"
 )
 
 // tlsFlags holds the TLS settings. Each method that returns a config returns nil when that TLS is off.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/lineup-mm/lineup/internal/tlsfiles/tlstest"
+	"github.com/lineup-mm/lineup/internal/platform/tlsfiles/tlstest"
 )
 
 func TestTLSFlags(t *testing.T) {

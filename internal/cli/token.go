@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lineup-mm/lineup/internal/auth"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 )
 
 func tokenCommand() *cobra.Command {

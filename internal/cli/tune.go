@@ -12,7 +12,7 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 
-	"github.com/lineup-mm/lineup/internal/tune"
+	"github.com/lineup-mm/lineup/internal/sim/tune"
 )
 
 type tuning struct {

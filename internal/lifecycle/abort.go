@@ -6,7 +6,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 // Abort calls off a match whose server could not get it going. The players at fault get a cooldown.
@@ -26,7 +26,7 @@ func (w *World) Abort(matchID string, atFault []string) (*record.Match, error) {
 	for i, id := range atFault {
 		seat := SeatOf(m, id)
 		if seat == nil || !wasSent(seat) {
-			return nil, refusal.Field(fmt.Sprintf("at_fault[%d]", i), "%q is not in match %q", id, m.Id)
+			return nil, apierror.Field(fmt.Sprintf("at_fault[%d]", i), "%q is not in match %q", id, m.Id)
 		}
 		// A no-show has had their cooldown.
 		if !seat.AtFault && seat.State != lineupv1.Seat_NO_SHOW {

@@ -6,7 +6,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -35,25 +35,25 @@ func (w *World) StartBackfill(matchID string, strategy lineupv1.Backfill_Strateg
 func checkBackfill(m *record.Match, strategy lineupv1.Backfill_Strategy, seats map[string]uint32) error {
 	switch {
 	case strategy == lineupv1.Backfill_MAX_POSSIBLE && len(seats) > 0:
-		return refusal.Field("seats", "is only for the strategy CUSTOM")
+		return apierror.Field("seats", "is only for the strategy CUSTOM")
 	case strategy == lineupv1.Backfill_MAX_POSSIBLE:
 		return nil
 	case strategy != lineupv1.Backfill_CUSTOM:
-		return refusal.Field("strategy", "must be MAX_POSSIBLE or CUSTOM")
+		return apierror.Field("strategy", "must be MAX_POSSIBLE or CUSTOM")
 	}
 	heads, asked := headcounts(m, m.Seats, Occupied), false
 	for _, name := range slices.Sorted(maps.Keys(seats)) {
 		i := sideIndex(m, name)
 		if i < 0 {
-			return refusal.Field("seats", "match %q has no team %.130q", m.Id, name)
+			return apierror.Field("seats", "match %q has no team %.130q", m.Id, name)
 		}
 		if free := m.Sides[i].Size - uint32(heads[i]); seats[name] > free {
-			return refusal.Field("seats", "team %q has %d free seats, not %d", name, free, seats[name])
+			return apierror.Field("seats", "team %q has %d free seats, not %d", name, free, seats[name])
 		}
 		asked = asked || seats[name] > 0
 	}
 	if !asked {
-		return refusal.Field("seats", "must ask for at least one player")
+		return apierror.Field("seats", "must ask for at least one player")
 	}
 	return nil
 }

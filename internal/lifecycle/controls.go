@@ -6,7 +6,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 const (
@@ -38,7 +38,7 @@ func control(controls *record.Controls, reasons *map[string]string, id, reason s
 	case reason == "":
 		delete(*reasons, id)
 	case len(*reasons) >= mostControls:
-		return refusal.Field("id", "there are %d of these already, which is the most", mostControls)
+		return apierror.Field("id", "there are %d of these already, which is the most", mostControls)
 	case *reasons == nil:
 		*reasons = map[string]string{id: reason}
 	default:

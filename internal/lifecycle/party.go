@@ -8,7 +8,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 const (
@@ -155,7 +155,7 @@ func (w *World) HandOver(partyID, by, memberID string) (*record.Party, error) {
 	case err != nil:
 		return nil, err
 	case !Includes(party.Members, memberID):
-		return nil, refusal.Field("member_id", "%q is not in party %q", memberID, partyID)
+		return nil, apierror.Field("member_id", "%q is not in party %q", memberID, partyID)
 	case party.LeaderId != memberID:
 		w.appoint(party, memberID)
 	}

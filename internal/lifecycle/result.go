@@ -7,12 +7,12 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
-	"github.com/lineup-mm/lineup/internal/refusal"
 )
 
 // WrongPlayers refuses a result whose players are not those of its match.
-var WrongPlayers = refusal.Kind{Code: codes.InvalidArgument, Reason: "WRONG_PLAYERS"}
+var WrongPlayers = apierror.Kind{Code: codes.InvalidArgument, Reason: "WRONG_PLAYERS"}
 
 // CheckResult holds a result against the match that Lineup knows, and returns what the rating service should know too.
 func CheckResult(m *record.Match, request *lineupv1.RateResultRequest) (*lineupv1.MatchFacts, error) {
@@ -20,7 +20,7 @@ func CheckResult(m *record.Match, request *lineupv1.RateResultRequest) (*lineupv
 	case m.StartedAt == 0, m.Aborted:
 		return nil, wrongState(m, "take a result")
 	case request.Playlist != m.Playlist:
-		return nil, refusal.Field("playlist", "match %q was played in %q, not %q", m.Id, m.Playlist, request.Playlist)
+		return nil, apierror.Field("playlist", "match %q was played in %q, not %q", m.Id, m.Playlist, request.Playlist)
 	case outgrewResults(m):
 		return &lineupv1.MatchFacts{UnratedReason: tooManyPlayers, Ranked: &m.Rules.Ranked}, nil
 	}

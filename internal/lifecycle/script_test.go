@@ -15,7 +15,7 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/internal/store"
 )
 
@@ -91,7 +91,7 @@ func (s *script) play(fields []string) {
 type step = func(*lifecycle.World) error
 
 func (s *script) try(step step) {
-	if refused := refusal.From(s.do(step)); refused != nil {
+	if refused := apierror.From(s.do(step)); refused != nil {
 		s.say("refused: %s", refused.Reason)
 	}
 }
@@ -317,7 +317,7 @@ func (s *script) result(c command) {
 	}
 	var err error
 	if result.Facts, err = lifecycle.CheckResult(m, result); err != nil {
-		s.say("refused: %s: %s", refusal.From(err).Reason, strings.ReplaceAll(refusal.From(err).Message, m.Id, "m"))
+		s.say("refused: %s: %s", apierror.From(err).Reason, strings.ReplaceAll(apierror.From(err).Message, m.Id, "m"))
 		return
 	}
 	s.apply(func(w *lifecycle.World) {

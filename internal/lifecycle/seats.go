@@ -5,7 +5,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 // mostTeammates keeps a large world's assignments from growing with the square of its size. The match lists them all.
@@ -29,7 +29,7 @@ func (w *World) findSeat(matchID, playerID string) (*record.Match, *record.Seat,
 	}
 	seat := SeatOf(m, playerID)
 	if seat == nil {
-		return nil, nil, refusal.Field("player_id", "%q is not in match %q", playerID, matchID)
+		return nil, nil, apierror.Field("player_id", "%q is not in match %q", playerID, matchID)
 	}
 	return m, seat, nil
 }

@@ -6,7 +6,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 // Live reports whether a ticket exists and has not reached a final state.
@@ -29,7 +29,7 @@ func (w *World) Cancel(ticketID, playerID string) (*record.Ticket, error) {
 	case t.Id == "":
 		return nil, NoTicket(ticketID)
 	case playerID != "" && !Includes(t.Players, playerID):
-		return nil, refusal.Field("player_id", "%q is not on ticket %q", playerID, t.Id)
+		return nil, apierror.Field("player_id", "%q is not on ticket %q", playerID, t.Id)
 	case t.State == lineupv1.Ticket_ASSIGNED:
 		return nil, AlreadyAssigned.Errorf("ticket %q is already assigned to match %q", t.Id, t.MatchId).With("match_id", t.MatchId)
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/internal/join"
-	"github.com/lineup-mm/lineup/mmf/internal/room"
+	"github.com/lineup-mm/lineup/mmf/internal/vacancy"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -52,7 +52,7 @@ func Fill(ctx context.Context, pass mmf.Pass, window Window) (joins []mmf.Propos
 		}
 		largestParty := min(joiner.Open(open), len(lanes[i].bySize)-1)
 		if ramp := pass.Playlist.Party.MaxMismatch; ramp != nil {
-			largestParty = min(largestParty, room.PartyLimit(open, ramp.At(pass.Now.Sub(open.OpenedAt))))
+			largestParty = min(largestParty, vacancy.PartyLimit(open, ramp.At(pass.Now.Sub(open.OpenedAt))))
 		}
 		source.start(lanes[i], skillOf(rules.MatchRating(pass.Playlist, open)))
 		if joiner.Fill(source, largestParty) {

@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/poolgen"
+	"github.com/lineup-mm/lineup/internal/sim/poolgen"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/backfill"
 	"github.com/lineup-mm/lineup/mmf/fifo"
-	"github.com/lineup-mm/lineup/mmf/internal/sketch"
+	"github.com/lineup-mm/lineup/mmf/internal/fixture"
 	"github.com/lineup-mm/lineup/mmf/mmftest"
 	"github.com/lineup-mm/lineup/mmf/rules"
 	"github.com/lineup-mm/lineup/mmf/seating"
@@ -54,9 +54,9 @@ func run(t *testing.T, function mmf.Function, pass mmf.Pass) []mmf.Proposal {
 
 func sketchPass(t *testing.T, keys, open, tickets string) mmf.Pass {
 	t.Helper()
-	pass := sketch.Pass(t, keys, tickets)
+	pass := fixture.Pass(t, keys, tickets)
 	for text := range strings.SplitSeq(open, " | ") {
-		pass.Open = append(pass.Open, sketch.Open(t, pass, text))
+		pass.Open = append(pass.Open, fixture.Open(t, pass, text))
 	}
 	return pass
 }
@@ -99,7 +99,7 @@ func TestAMatchThatStartedOneAgainstOneGrowsOnlyEvenly(t *testing.T) {
 				for n, step := range c.steps {
 					event, want, _ := strings.Cut(step, " ")
 					if arrivals, err := strconv.Atoi(event); err == nil {
-						pass.Tickets = append(pass.Tickets, sketch.Pass(t, keys, sketch.Many(arrivals, "t"+strconv.Itoa(n)+"-", "")).Tickets...)
+						pass.Tickets = append(pass.Tickets, fixture.Pass(t, keys, fixture.Many(arrivals, "t"+strconv.Itoa(n)+"-", "")).Tickets...)
 					} else if open.Sides[0].Tickets = open.Sides[0].Tickets[1:]; c.maxPossible {
 						open.Sides[0].Wanted++
 					}
@@ -141,12 +141,12 @@ func TestWhoJoinsAndWhere(t *testing.T) {
 		{"an outcast holds nobody up", "teams: {count: 1, size: 3}", "m: R", "A 9s avoid=B avoid=C; B; C", "m: B C"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got := sketch.Matches(run(t, widening.New(), sketchPass(t, c.keys, c.open, c.tickets))...); got != c.want {
+			if got := fixture.Matches(run(t, widening.New(), sketchPass(t, c.keys, c.open, c.tickets))...); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
 	}
-	if got := sketch.Matches(run(t, fifo.New(), sketchPass(t, duel, "m: R 2500", "A 9s; B"))...); got != "m: - v A" {
+	if got := fixture.Matches(run(t, fifo.New(), sketchPass(t, duel, "m: R 2500", "A 9s; B"))...); got != "m: - v A" {
 		t.Errorf("fifo heeds no skill, and gave %q", got)
 	}
 }

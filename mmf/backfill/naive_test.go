@@ -7,10 +7,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/lineup-mm/lineup/internal/poolgen"
+	"github.com/lineup-mm/lineup/internal/sim/poolgen"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/backfill"
-	"github.com/lineup-mm/lineup/mmf/internal/sketch"
+	"github.com/lineup-mm/lineup/mmf/internal/fixture"
 	"github.com/lineup-mm/lineup/mmf/mmftest"
 	"github.com/lineup-mm/lineup/mmf/rules"
 	"github.com/lineup-mm/lineup/mmf/seating"
@@ -127,7 +127,7 @@ func TestFillAgreesWithTryingEverything(t *testing.T) {
 				continue
 			}
 			if len(joins) == 0 || joins[0].Joins != open {
-				t.Fatalf("seed %d: %s could take %d players, and the next joins are %q", seed, open.ID, want.players, sketch.Matches(joins...))
+				t.Fatalf("seed %d: %s could take %d players, and the next joins are %q", seed, open.ID, want.players, fixture.Matches(joins...))
 			}
 			bare, err := seating.Join(pass.Playlist, open, want.tickets, pass.Now)
 			if err != nil {
@@ -135,7 +135,7 @@ func TestFillAgreesWithTryingEverything(t *testing.T) {
 			}
 			for _, join := range []mmf.Proposal{joins[0], bare} {
 				if got := outcomeOf(pass, join); !slices.Equal(got.tickets, want.tickets) || got.deserted != want.deserted || got.gap > want.gap+1e-3 {
-					t.Fatalf("seed %d: %s got %q, which is %+v; want %+v", seed, open.ID, sketch.Matches(join), got, want)
+					t.Fatalf("seed %d: %s got %q, which is %+v; want %+v", seed, open.ID, fixture.Matches(join), got, want)
 				}
 			}
 			left = slices.DeleteFunc(left, func(t *mmf.Ticket) bool { return slices.Contains(want.tickets, t) })
@@ -159,7 +159,7 @@ func TestLargePassesAreLegalAndIgnoreTheOrderOfTheirInput(t *testing.T) {
 		}
 		rng.Shuffle(len(pass.Tickets), func(a, b int) { pass.Tickets[a], pass.Tickets[b] = pass.Tickets[b], pass.Tickets[a] })
 		rng.Shuffle(len(pass.Open), func(a, b int) { pass.Open[a], pass.Open[b] = pass.Open[b], pass.Open[a] })
-		if again, _ := backfill.Fill(t.Context(), pass, window); sketch.Matches(again...) != sketch.Matches(joins...) {
+		if again, _ := backfill.Fill(t.Context(), pass, window); fixture.Matches(again...) != fixture.Matches(joins...) {
 			t.Fatalf("seed %d: shuffling changed the joins", seed)
 		}
 	}

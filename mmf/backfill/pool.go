@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/cast"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
 	"github.com/lineup-mm/lineup/mmf/internal/radix"
+	"github.com/lineup-mm/lineup/mmf/internal/roles"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -64,9 +64,9 @@ func newPool(pass mmf.Pass, matches []*mmf.OpenMatch, window Window) (*pool, []*
 		}
 		waited := pass.Now.Sub(t.QueuedAt)
 		regions = rules.AppendRegions(regions[:0], t, pass.Playlist.Latency.At(waited))
-		wanted, shelves := false, cast.ShelvesOf(pass.Playlist, t, waited)
+		wanted, shelves := false, roles.ShelvesOf(pass.Playlist, t, waited)
 		for _, ping := range regions {
-			wanted = judge.Reaches(pass.Playlist, t, ping.Region, waited) && byRegion[ping.Region].add(int32(len(p.entries)), len(t.Players), shelves) || wanted
+			wanted = ruleeval.Reaches(pass.Playlist, t, ping.Region, waited) && byRegion[ping.Region].add(int32(len(p.entries)), len(t.Players), shelves) || wanted
 		}
 		if !wanted {
 			continue
@@ -103,7 +103,7 @@ func lanesOf(pass mmf.Pass, matches []*mmf.OpenMatch) (partitions map[string]map
 		if lanes[i] = partitions[attributes][open.Region]; lanes[i] == nil {
 			lanes[i] = &lane{}
 			if len(pass.Playlist.Roles) > 0 {
-				lanes[i].byRole = make([]shelf, cast.AutofillShelf+1)
+				lanes[i].byRole = make([]shelf, roles.AutofillShelf+1)
 			}
 			partitions[attributes][open.Region] = lanes[i]
 		}
@@ -115,7 +115,7 @@ func lanesOf(pass mmf.Pass, matches []*mmf.OpenMatch) (partitions map[string]map
 }
 
 // add reports whether the lane, which may be nil, has any use for a party of the size.
-func (l *lane) add(entry int32, size int, shelves cast.Shelves) bool {
+func (l *lane) add(entry int32, size int, shelves roles.Shelves) bool {
 	if l == nil || size > l.widest {
 		return false
 	}

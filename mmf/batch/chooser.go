@@ -6,51 +6,51 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/clash"
-	"github.com/lineup-mm/lineup/mmf/internal/fill"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
-	"github.com/lineup-mm/lineup/mmf/internal/seat"
-	"github.com/lineup-mm/lineup/mmf/internal/shape"
+	"github.com/lineup-mm/lineup/mmf/internal/conflict"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
+	"github.com/lineup-mm/lineup/mmf/internal/search"
+	"github.com/lineup-mm/lineup/mmf/internal/sizes"
+	"github.com/lineup-mm/lineup/mmf/internal/teams"
 )
 
 // chooser makes the full matches that are worth making, one row at a time.
 type chooser struct {
 	playlist *playlist.Playlist
-	shape    *shape.Shape
+	shape    *sizes.Shape
 	pool     *pool
 	stop     func() bool
 
-	packer   *shape.Packer
-	seater   *seat.Seater
-	searcher *fill.Searcher
-	ration   fill.Ration
-	proposer *seat.Proposer
+	packer   *sizes.Packer
+	seater   *teams.Seater
+	searcher *search.Searcher
+	ration   search.Ration
+	proposer *teams.Proposer
 
 	row        row
 	neighbours neighbours
 	steps      []step
 	planned    []run
-	noSpares   shape.Mix
-	parties    []seat.Party
+	noSpares   sizes.Mix
+	parties    []teams.Party
 	proposals  []mmf.Proposal
 }
 
 func newChooser(ctx context.Context, pass mmf.Pass, pool *pool) *chooser {
 	p := pass.Playlist
-	clashes, sizes, stop := clash.Among(p, pool.tickets, pass.Now), pool.partySizes(p.Party.MaxSize), func() bool { return ctx.Err() != nil }
-	table := judge.Of(p, pool.tickets, pass.Now)
-	width := sizes[len(sizes)-1] + 1
+	clashes, partySizes, stop := conflict.Among(p, pool.tickets, pass.Now), pool.partySizes(p.Party.MaxSize), func() bool { return ctx.Err() != nil }
+	table := ruleeval.Of(p, pool.tickets, pass.Now)
+	width := partySizes[len(partySizes)-1] + 1
 	return &chooser{
-		playlist: p, shape: shape.Of(p), pool: pool, stop: stop, noSpares: make(shape.Mix, width),
-		packer: shape.NewPacker(p), seater: seat.New(p, clashes, table), proposer: seat.NewProposer(p),
-		neighbours: neighbours{lines: make([]line, fill.Shelves(p)), table: table, playlist: p},
-		searcher:   fill.NewSearcher(p, sizes, clashes, table, stop), ration: fill.NewRation(len(pool.entries), pass.Now),
+		playlist: p, shape: sizes.Of(p), pool: pool, stop: stop, noSpares: make(sizes.Mix, width),
+		packer: sizes.NewPacker(p), seater: teams.New(p, clashes, table), proposer: teams.NewProposer(p),
+		neighbours: neighbours{lines: make([]line, search.Shelves(p)), table: table, playlist: p},
+		searcher:   search.NewSearcher(p, partySizes, clashes, table, stop), ration: search.NewRation(len(pool.entries), pass.Now),
 	}
 }
 
 // chooseTogether also returns the tickets that might still play.
 func chooseTogether(ctx context.Context, pass mmf.Pass) (proposals []mmf.Proposal, rest []*mmf.Ticket) {
-	pool := newPool(pass, shape.Of(pass.Playlist).Seats)
+	pool := newPool(pass, sizes.Of(pass.Playlist).Seats)
 	if len(pool.laneOrder) == 0 {
 		return nil, pool.tickets
 	}
@@ -96,10 +96,10 @@ func (c *chooser) matchRow() {
 }
 
 // take proposes the seating, in the nearest region to its anchor that everybody reaches.
-func (c *chooser) take(seating *seat.Seating) {
+func (c *chooser) take(seating *teams.Seating) {
 	places := c.pool.placesOf(seating.Parties[0].Ticket)
 	nearest := slices.IndexFunc(places, func(index int32) bool {
-		return len(places) == 1 || !slices.ContainsFunc(seating.Parties[1:], func(party seat.Party) bool {
+		return len(places) == 1 || !slices.ContainsFunc(seating.Parties[1:], func(party teams.Party) bool {
 			return !slices.Contains(c.pool.placesOf(party.Ticket), index)
 		})
 	})

@@ -5,8 +5,8 @@ import (
 	"sort"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/mmf/internal/fill"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
+	"github.com/lineup-mm/lineup/mmf/internal/search"
 )
 
 // neighbours reads a row outwards from an anchor, nearest in rating first, as far as the anchor's window and allowance.
@@ -14,7 +14,7 @@ type neighbours struct {
 	anchor *entry
 	// lines are by party size and then by the table's shelves of roles.
 	lines    []line
-	table    *judge.Table // nil without roles
+	table    *ruleeval.Table // nil without roles
 	playlist *playlist.Playlist
 }
 
@@ -36,7 +36,7 @@ func (n *neighbours) load(entries []*entry) {
 	for _, e := range entries {
 		n.lines[e.Size].add(e)
 		if n.table != nil {
-			for shelf := range fill.RoleShelves(n.playlist, n.table.ShelvesOf(e.Ticket), int(e.Size)) {
+			for shelf := range search.RoleShelves(n.playlist, n.table.ShelvesOf(e.Ticket), int(e.Size)) {
 				n.lines[shelf].add(e)
 			}
 		}
@@ -55,8 +55,8 @@ func (n *neighbours) start(anchor *entry) {
 	}
 }
 
-// Next implements fill.Source.
-func (n *neighbours) Next(shelf int, candidate *fill.Candidate) bool {
+// Next implements search.Source.
+func (n *neighbours) Next(shelf int, candidate *search.Candidate) bool {
 	l := &n.lines[shelf]
 	if !l.started {
 		l.startAt(n.anchor)
@@ -72,7 +72,7 @@ func (n *neighbours) Next(shelf int, candidate *fill.Candidate) bool {
 	}
 	e := l.entries[*next]
 	*next += stride
-	*candidate = fill.Candidate{Party: e.Party, Distance: distance, Rank: e.age, Window: e.window}
+	*candidate = search.Candidate{Party: e.Party, Distance: distance, Rank: e.age, Window: e.window}
 	return true
 }
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/mmf/internal/seat"
-	"github.com/lineup-mm/lineup/mmf/internal/shape"
+	"github.com/lineup-mm/lineup/mmf/internal/sizes"
+	"github.com/lineup-mm/lineup/mmf/internal/teams"
 )
 
 // takeRuns makes matches of the row's planned runs, but for those that cannot be seated.
@@ -24,7 +24,7 @@ func (c *chooser) takeRuns(plan []run) {
 		}
 		// A hard seating is left to the search, which rations its effort.
 		c.seater.Limit = c.seater.Work + c.searcher.FirstFill()
-		terms := seat.Terms{Floor: c.playlist.Quality.At(anchor.waited), Mismatch: c.shape.Goal(anchor.waited).Mismatch}
+		terms := teams.Terms{Floor: c.playlist.Quality.At(anchor.waited), Mismatch: c.shape.Goal(anchor.waited).Mismatch}
 		if seating := c.seater.Seat(c.parties, terms); seating != nil {
 			c.take(seating)
 		}
@@ -45,7 +45,7 @@ func (c *chooser) plan() []run {
 	// Each step ends later than the one before, and gains more.
 	steps, fits := c.steps[:0], 0
 	steps = append(steps, step{})
-	sizes := sizeCount{mix: make(shape.Mix, len(c.noSpares))}
+	sizes := sizeCount{mix: make(sizes.Mix, len(c.noSpares))}
 	for r := range c.row.runs(c.shape.Seats) {
 		for fits+1 < len(steps) && steps[fits+1].last.end <= r.first {
 			fits++
@@ -83,7 +83,7 @@ func (c *chooser) anchorOf(members []*entry) (anchor *entry) {
 }
 
 // packs reports whether parties of these sizes, which have a match's players in all, make up its teams.
-func (c *chooser) packs(mix shape.Mix, anchor *entry) bool {
+func (c *chooser) packs(mix sizes.Mix, anchor *entry) bool {
 	if mix[1] == c.shape.Seats {
 		return true
 	}
@@ -94,11 +94,11 @@ func (c *chooser) packs(mix shape.Mix, anchor *entry) bool {
 
 // sizeCount counts the party sizes of a run as it slides up a row.
 type sizeCount struct {
-	mix        shape.Mix
+	mix        sizes.Mix
 	first, end int
 }
 
-func (s *sizeCount) moveTo(r run, entries []*entry) shape.Mix {
+func (s *sizeCount) moveTo(r run, entries []*entry) sizes.Mix {
 	for ; s.end < r.end; s.end++ {
 		s.mix[entries[s.end].Size]++
 	}

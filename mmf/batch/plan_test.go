@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/poolgen"
+	"github.com/lineup-mm/lineup/internal/sim/poolgen"
 )
 
 // bestGain tries every way to make matches of the solos in the set, runs or not.

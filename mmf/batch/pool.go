@@ -5,7 +5,7 @@ import (
 
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/internal/radix"
-	"github.com/lineup-mm/lineup/mmf/internal/seat"
+	"github.com/lineup-mm/lineup/mmf/internal/teams"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -22,7 +22,7 @@ type pool struct {
 }
 
 type entry struct {
-	seat.Party
+	teams.Party
 	window, allowance float64
 	waited            time.Duration
 	age               int32 // 0 is the oldest
@@ -86,7 +86,7 @@ func (p *pool) read(pass mmf.Pass) ([]entry, radix.Ages) {
 		if len(reached) == 0 || !agreed || len(t.Players) > settings.Party.MaxSize {
 			continue
 		}
-		e := entry{Party: seat.PartyOf(settings, t, index), window: settings.Skill.At(waited), waited: waited, firstPlace: int32(len(p.places))}
+		e := entry{Party: teams.PartyOf(settings, t, index), window: settings.Skill.At(waited), waited: waited, firstPlace: int32(len(p.places))}
 		for _, ping := range reached {
 			key := laneKey{match, ping.Region}
 			at, known := laneOf[key]

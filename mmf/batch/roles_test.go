@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/poolgen"
+	"github.com/lineup-mm/lineup/internal/sim/poolgen"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/sketch"
+	"github.com/lineup-mm/lineup/mmf/internal/fixture"
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
 
@@ -45,12 +45,12 @@ func TestRolesAreKeptAndStillMakeMatches(t *testing.T) {
 
 func TestARoleIsFetchedFromBeyondTheRun(t *testing.T) {
 	t.Parallel()
-	pass := sketch.Pass(t, twos+", roles: {tank: 1, damage: 1}", "A 1500; B 1501; C 1502; D 1503; E 1560")
+	pass := fixture.Pass(t, twos+", roles: {tank: 1, damage: 1}", "A 1500; B 1501; C 1502; D 1503; E 1560")
 	for i, role := range []string{"damage", "damage", "damage", "tank", "tank"} {
 		pass.Tickets[i].Players[0].Roles = []string{role}
 	}
 	if got := run(t, pass); len(got) != 1 || spreadOf(pass.Playlist, got[0]) < 59 {
-		t.Errorf("got %q, want one match with both tanks", sketch.Matches(got...))
+		t.Errorf("got %q, want one match with both tanks", fixture.Matches(got...))
 	}
 }
 

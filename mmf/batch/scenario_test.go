@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lineup-mm/lineup/mmf/internal/sketch"
+	"github.com/lineup-mm/lineup/mmf/internal/fixture"
 )
 
 const (
@@ -16,9 +16,9 @@ const (
 // groups writes each match's tickets and region, whatever their sides.
 func groups(t *testing.T, keys, open, tickets string) string {
 	t.Helper()
-	pass := sketch.Pass(t, keys, tickets)
+	pass := fixture.Pass(t, keys, tickets)
 	if open != "" {
-		pass.Open = append(pass.Open, sketch.Open(t, pass, open))
+		pass.Open = append(pass.Open, fixture.Open(t, pass, open))
 	}
 	var matches []string
 	for _, proposal := range run(t, pass) {

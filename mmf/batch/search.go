@@ -5,9 +5,9 @@ import (
 	"math"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/mmf/internal/fill"
 	"github.com/lineup-mm/lineup/mmf/internal/radix"
-	"github.com/lineup-mm/lineup/mmf/internal/seat"
+	"github.com/lineup-mm/lineup/mmf/internal/search"
+	"github.com/lineup-mm/lineup/mmf/internal/teams"
 )
 
 // stranded yields the runs that have a party and are worth making, but of which the plan takes nobody.
@@ -42,14 +42,14 @@ func (c *chooser) searchAround(runs iter.Seq[run]) (matched bool) {
 			break
 		}
 		anchor.searched = true
-		request := fill.Request{
+		request := search.Request{
 			Goal: c.shape.Goal(anchor.waited), Floor: c.playlist.Quality.At(anchor.waited),
-			Anchor: fill.Candidate{Party: anchor.Party, Window: anchor.window}, Mutual: c.playlist.Skill.Policy == playlist.Mutual,
+			Anchor: search.Candidate{Party: anchor.Party, Window: anchor.window}, Mutual: c.playlist.Skill.Policy == playlist.Mutual,
 		}
 		request.Fewest = request.Most
 		c.neighbours.start(anchor)
 		// Only a rule set would ask for the region's name.
-		seating, _ := c.searcher.FindAnywhere(&request, &c.ration, 1, func(int) (string, fill.Source) { return "", &c.neighbours })
+		seating, _ := c.searcher.FindAnywhere(&request, &c.ration, 1, func(int) (string, search.Source) { return "", &c.neighbours })
 		if seating != nil && c.gainOf(seating) >= 0 {
 			c.take(seating)
 			matched = true
@@ -74,7 +74,7 @@ func (c *chooser) anchorsIn(runs iter.Seq[run]) []radix.Item {
 	return c.pool.sorter.Sort(anchors)
 }
 
-func (c *chooser) gainOf(seating *seat.Seating) float64 {
+func (c *chooser) gainOf(seating *teams.Seating) float64 {
 	sum, low, high := tally{}, math.Inf(1), math.Inf(-1)
 	for _, party := range seating.Parties {
 		sum, low, high = sum.plus(&c.pool.entries[party.Ticket]), min(low, party.Rating), max(high, party.Rating)

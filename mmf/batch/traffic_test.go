@@ -9,7 +9,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/sim/traffic"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/batch"
-	"github.com/lineup-mm/lineup/mmf/internal/sketch"
+	"github.com/lineup-mm/lineup/mmf/internal/fixture"
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
 
@@ -41,8 +41,8 @@ func TestIsTighterThanWideningAtNoLongerAWait(t *testing.T) {
 		{"teams: {count: 2, size: 5}", "skill: {start: 74, per_second: 100}", 20},
 	} {
 		arrivals := traffic.Traffic{Population: traffic.Default(nil), Rate: c.rate, Duration: time.Duration(10_000/c.rate) * time.Second, Seed: 9}
-		theirs := simulate(t, widening.New(), sketch.Pass(t, c.teams, "").Playlist, arrivals)
-		ours := simulate(t, batch.New(), sketch.Pass(t, c.teams+", "+c.ramps, "").Playlist, arrivals)
+		theirs := simulate(t, widening.New(), fixture.Pass(t, c.teams, "").Playlist, arrivals)
+		ours := simulate(t, batch.New(), fixture.Pass(t, c.teams+", "+c.ramps, "").Playlist, arrivals)
 		if ours.MeanWait > theirs.MeanWait || ours.P99Wait > theirs.P99Wait || ours.MeanSpread > 0.9*theirs.MeanSpread {
 			t.Errorf("%s: the mean wait, p99 wait and mean spread are %.3f, %.3f and %.3f times widening's",
 				c.teams, ours.MeanWait/theirs.MeanWait, ours.P99Wait/theirs.P99Wait, ours.MeanSpread/theirs.MeanSpread)
@@ -53,10 +53,10 @@ func TestIsTighterThanWideningAtNoLongerAWait(t *testing.T) {
 // The window never grows, and every pass has a perfect match without the outlier.
 func TestAnOutlierIsNotPassedOverForEver(t *testing.T) {
 	t.Parallel()
-	pass := sketch.Pass(t, duel+", skill: {start: 100, per_second: 0}", "outlier 1590; A; B")
+	pass := fixture.Pass(t, duel+", skill: {start: 100, per_second: 0}", "outlier 1590; A; B")
 	for waited := time.Duration(0); waited <= 2*time.Minute; waited += time.Second {
 		pass.Tickets[0].QueuedAt = pass.Now.Add(-waited)
-		if got, due := sketch.Matches(run(t, pass)...), waited == 2*time.Minute; (got == "outlier v A") != due {
+		if got, due := fixture.Matches(run(t, pass)...), waited == 2*time.Minute; (got == "outlier v A") != due {
 			t.Fatalf("after %v the match is %q", waited, got)
 		}
 	}
@@ -71,7 +71,7 @@ func TestNobodyStarvesAmongPartiesAndRegions(t *testing.T) {
 		{ID: "na", Share: 0.1, Latency: map[string]float64{"eu": 110, "na": 30}},
 	}
 	// The allowances are so small that most tickets hold out until they are due.
-	p := sketch.Pass(t, "teams: {count: 2, size: 5}, skill: {start: 0, per_second: 10}", "").Playlist
+	p := fixture.Pass(t, "teams: {count: 2, size: 5}, skill: {start: 0, per_second: 10}", "").Playlist
 	result := simulate(t, batch.New(), p, traffic.Traffic{Population: population, Rate: 1, Duration: 15 * time.Minute, Seed: 1})
 	if longest := max(result.MaxWait, result.LongestStillWaiting); longest < 120 || longest > 130 {
 		t.Errorf("the longest wait is %.1f s, want just over two minutes", longest)

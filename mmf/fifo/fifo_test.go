@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/poolgen"
+	"github.com/lineup-mm/lineup/internal/sim/poolgen"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/fifo"
-	"github.com/lineup-mm/lineup/mmf/internal/sketch"
+	"github.com/lineup-mm/lineup/mmf/internal/fixture"
 	"github.com/lineup-mm/lineup/mmf/mmftest"
 )
 
@@ -42,8 +42,8 @@ func TestServesTheFirstToCome(t *testing.T) {
 		{"teams: {count: 2, size: 1}, match_on: [build], no_rematch: 1m", "A 3s met=C; B 2s build=2; C 1s; D", "A v D"},
 		{"teams: {size: 4, min_size: 2}, short_handed: {mode: bots, after: 5s}", "A 5s; B; C", "A B C +1"},
 	} {
-		proposals, err := fifo.New().Match(t.Context(), sketch.Pass(t, c.playlist, c.tickets))
-		if got := sketch.Matches(proposals...); got != c.want || err != nil {
+		proposals, err := fifo.New().Match(t.Context(), fixture.Pass(t, c.playlist, c.tickets))
+		if got := fixture.Matches(proposals...); got != c.want || err != nil {
 			t.Errorf("%s: got %q and %v, want %q", c.tickets, got, err, c.want)
 		}
 	}

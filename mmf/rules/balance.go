@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/room"
+	"github.com/lineup-mm/lineup/mmf/internal/vacancy"
 )
 
 // Headcount is how many players hold a side's seats.
@@ -58,7 +58,7 @@ func CheckBalance(open *mmf.OpenMatch, joining []int) error {
 
 // CanGrow reports whether any players at all could join an open match without upsetting its balance.
 func CanGrow(open *mmf.OpenMatch) bool {
-	var r room.Room
+	var r vacancy.Room
 	r.Measure(open)
 	return r.Most > 0
 }

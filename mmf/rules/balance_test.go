@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/room"
+	"github.com/lineup-mm/lineup/mmf/internal/vacancy"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -57,7 +57,7 @@ func legalJoin(open *mmf.OpenMatch, joining []int) bool {
 
 func TestBalanceAgreesWithTryingEveryJoin(t *testing.T) {
 	rng := rand.New(rand.NewPCG(6, 6))
-	var frames room.Room
+	var frames vacancy.Room
 	for range 3000 {
 		open := randomOpenMatch(rng)
 		frames.Measure(open)

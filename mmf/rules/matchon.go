@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ruleset"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
 )
 
 // MatchKey is an opaque value that two tickets share exactly when the playlist's MatchOn lets them meet, and so do the
@@ -30,7 +30,7 @@ func MatchKey(p *playlist.Playlist, t *mmf.Ticket) (key string, ok bool) {
 		}
 	}
 	for _, column := range keys {
-		value, ok := judge.Shared(p, column, t)
+		value, ok := ruleeval.Shared(p, column, t)
 		if !ok {
 			return "", false
 		}
@@ -55,7 +55,7 @@ func nameOf(p *playlist.Playlist, column int) string {
 func SharedAttributes(p *playlist.Playlist, t *mmf.Ticket) map[string]mmf.Attribute {
 	shared := map[string]mmf.Attribute{}
 	for _, column := range keysOf(p) {
-		if value, ok := judge.Shared(p, column, t); ok {
+		if value, ok := ruleeval.Shared(p, column, t); ok {
 			shared[nameOf(p, column)] = value
 		}
 	}
@@ -85,12 +85,12 @@ func standIn(open *mmf.OpenMatch) *mmf.Ticket {
 func openValue(p *playlist.Playlist, open *mmf.OpenMatch, column int) mmf.Attribute {
 	for i := range open.Sides {
 		for _, t := range open.Sides[i].Tickets {
-			if value, ok := judge.Shared(p, column, t); ok {
+			if value, ok := ruleeval.Shared(p, column, t); ok {
 				return value
 			}
 		}
 	}
-	value, _ := judge.Shared(p, column, standIn(open))
+	value, _ := ruleeval.Shared(p, column, standIn(open))
 	return value
 }
 
@@ -101,7 +101,7 @@ func checkKeys(p *playlist.Playlist, open *mmf.OpenMatch, joiners []*mmf.Ticket)
 	}
 	for _, column := range keysOf(p) {
 		want := openValue(p, open, column)
-		if got, ok := judge.Shared(p, column, joiners[0]); ok && (got.Number != want.Number || got.String != want.String) {
+		if got, ok := ruleeval.Shared(p, column, joiners[0]); ok && (got.Number != want.Number || got.String != want.String) {
 			return fmt.Errorf("the players do not have the match's %q", nameOf(p, column))
 		}
 	}

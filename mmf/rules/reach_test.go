@@ -3,7 +3,7 @@ package rules_test
 import (
 	"testing"
 
-	"github.com/lineup-mm/lineup/mmf/internal/sketch"
+	"github.com/lineup-mm/lineup/mmf/internal/fixture"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -22,7 +22,7 @@ func TestALatencyRuleThatNoMatchCanDoWithoutPutsARegionOutOfReach(t *testing.T) 
 		{"and(Veteran, Fast, not(Near))", "A eu:10", ""}, // a farther player would mend it
 		{"and(Veteran, not(Near))", "A eu:101", "Fast"},  // enforced alone, beside a compound that fails too
 	} {
-		pass := sketch.Pass(t, `ruleset: {playerAttributes: [{name: level, type: number, default: 1}], teams: [{name: all, minPlayers: 2, maxPlayers: 2}],
+		pass := fixture.Pass(t, `ruleset: {playerAttributes: [{name: level, type: number, default: 1}], teams: [{name: all, minPlayers: 2, maxPlayers: 2}],
 			rules: [`+parts+`, {name: All, type: compound, statement: "`+c.statement+`"}],
 			expansions: [{target: "rules[Near].maxLatency", steps: [{waitTimeSeconds: 10, value: 70}]}]}`, c.ticket)
 		got := ""

@@ -8,7 +8,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/cast"
+	"github.com/lineup-mm/lineup/mmf/internal/roles"
 )
 
 // Roles returns the role of each player in a proposal, by the player's id, or nil if the playlist has no roles.
@@ -18,48 +18,48 @@ func Roles(p *playlist.Playlist, proposal mmf.Proposal, now time.Time) (map[stri
 	if len(p.Roles) == 0 {
 		return nil, nil //nolint:nilnil // a nil map reads as empty
 	}
-	roles := map[string]string{}
-	var solver cast.Solver
+	assigned := map[string]string{}
+	var solver roles.Solver
 	for _, side := range proposal.Sides {
-		var wishes []cast.Wish
+		var wishes []roles.Wish
 		var players []string
 		for _, t := range slices.SortedFunc(slices.Values(side.Tickets), OldestFirst) {
 			for i := range t.Players {
-				wishes, players = append(wishes, cast.WishOf(p, &t.Players[i], now.Sub(t.QueuedAt))), append(players, t.Players[i].ID)
+				wishes, players = append(wishes, roles.WishOf(p, &t.Players[i], now.Sub(t.QueuedAt))), append(players, t.Players[i].ID)
 			}
 		}
-		if solver.Solve(wishes, seatsOf(p, proposal.Joins, side.Name), len(p.Roles)) == cast.Impossible {
+		if solver.Solve(wishes, seatsOf(p, proposal.Joins, side.Name), len(p.Roles)) == roles.Impossible {
 			return nil, fmt.Errorf("the players on side %q cannot all have a role that they accept", side.Name)
 		}
 		for i, id := range players {
-			roles[id] = p.Roles[solver.Roles[i]].Name
+			assigned[id] = p.Roles[solver.Roles[i]].Name
 		}
 	}
-	return roles, nil
+	return assigned, nil
 }
 
-func seatsOf(p *playlist.Playlist, open *mmf.OpenMatch, side string) cast.Seats {
+func seatsOf(p *playlist.Playlist, open *mmf.OpenMatch, side string) roles.Seats {
 	for i := 0; open != nil && i < len(open.Sides); i++ {
 		if open.Sides[i].Name == side {
-			return cast.Vacancies(p, &open.Sides[i])
+			return roles.Vacancies(p, &open.Sides[i])
 		}
 	}
-	return cast.SeatsOf(p, 1)
+	return roles.SeatsOf(p, 1)
 }
 
 func checkPartyRoles(p *playlist.Playlist, t *mmf.Ticket) error {
 	if len(p.Roles) == 0 {
 		return nil
 	}
-	wishes := make([]cast.Wish, len(t.Players))
+	wishes := make([]roles.Wish, len(t.Players))
 	for i := range t.Players {
 		listed := t.Players[i].Roles
-		if len(listed) > 0 && !slices.ContainsFunc(listed, func(name string) bool { return cast.Named(p, name) >= 0 }) {
+		if len(listed) > 0 && !slices.ContainsFunc(listed, func(name string) bool { return roles.Named(p, name) >= 0 }) {
 			return errors.New("a player lists none of the playlist's roles")
 		}
-		wishes[i] = cast.WishOf(p, &t.Players[i], p.AutofillAfter)
+		wishes[i] = roles.WishOf(p, &t.Players[i], p.AutofillAfter)
 	}
-	if new(cast.Solver).Solve(wishes, cast.SeatsOf(p, 1), len(p.Roles)) == cast.Impossible {
+	if new(roles.Solver).Solve(wishes, roles.SeatsOf(p, 1), len(p.Roles)) == roles.Impossible {
 		return errors.New("the party's players cannot all have a role that they accept on one team")
 	}
 	return nil

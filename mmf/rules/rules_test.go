@@ -11,7 +11,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/sketch"
+	"github.com/lineup-mm/lineup/mmf/internal/fixture"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -25,7 +25,7 @@ func ExampleCheck() {
 	// Output: a player is 240 ms from region "eu", and the limit is 180 ms
 }
 
-// proposalOf reads a match in the form that sketch.Matches writes. A word with a colon names its side.
+// proposalOf reads a match in the form that fixture.Matches writes. A word with a colon names its side.
 func proposalOf(pass mmf.Pass, text string) mmf.Proposal {
 	var proposal mmf.Proposal
 	text, proposal.Region, _ = strings.Cut(text, " @")
@@ -92,7 +92,7 @@ func TestCheck(t *testing.T) {
 		{duel + ", no_rematch: 10s", "A met=B; B", "A v B", ""},
 		{duel + ", no_rematch: 11s", "A; B met=A", "A v B", "met within the last 11s"},
 	} {
-		pass := sketch.Pass(t, c.playlist, c.tickets)
+		pass := fixture.Pass(t, c.playlist, c.tickets)
 		err := rules.Check(pass.Playlist, proposalOf(pass, c.match), pass.Now)
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q of %q in {%s}: got %v, want %q", c.match, c.tickets, c.playlist, err, c.want)

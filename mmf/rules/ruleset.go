@@ -8,7 +8,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
 )
 
 // Breach is the error for a rule of a rule set that does not hold. Its words hold no text that a player sent.
@@ -33,7 +33,7 @@ func (b *Breach) Error() string {
 	return words
 }
 
-func asError(b *judge.Breach) error {
+func asError(b *ruleeval.Breach) error {
 	if b == nil {
 		return nil
 	}
@@ -45,7 +45,7 @@ func checkRuleSet(p *playlist.Playlist, proposal mmf.Proposal, now time.Time) er
 	if p.RuleSet == nil {
 		return nil
 	}
-	table, names := judge.New(p, now), p.Sides()
+	table, names := ruleeval.New(p, now), p.Sides()
 	if open := proposal.Joins; open == nil {
 		table.Begin(proposal.Region, 0)
 	} else if table.BeginOpen(open) == nil {
@@ -56,7 +56,7 @@ func checkRuleSet(p *playlist.Playlist, proposal mmf.Proposal, now time.Time) er
 		for _, t := range side.Tickets {
 			index, fit := table.Add(t)
 			if !fit {
-				return judge.CheckAttributes(p, t)
+				return ruleeval.CheckAttributes(p, t)
 			}
 			table.Put(at, index)
 		}
@@ -66,19 +66,19 @@ func checkRuleSet(p *playlist.Playlist, proposal mmf.Proposal, now time.Time) er
 			return err
 		}
 	}
-	return asError(table.Breach(judge.Whole | judge.Sided))
+	return asError(table.Breach(ruleeval.Whole | ruleeval.Sided))
 }
 
 // CheckTicket returns nil if the playlist's rule set and roles would let the ticket play, given the right company and
 // a long enough wait. Otherwise it says what is wrong with it, such as an attribute that is missing or of the wrong kind.
 func CheckTicket(p *playlist.Playlist, t *mmf.Ticket) error {
-	if err := judge.CheckAttributes(p, t); err != nil {
+	if err := ruleeval.CheckAttributes(p, t); err != nil {
 		return err
 	}
 	if err := checkPartyRoles(p, t); err != nil || p.RuleSet == nil {
 		return err
 	}
-	if breach := judge.Of(p, []*mmf.Ticket{t}, t.QueuedAt).LoneBreach(0); breach != nil {
+	if breach := ruleeval.Of(p, []*mmf.Ticket{t}, t.QueuedAt).LoneBreach(0); breach != nil {
 		return fmt.Errorf("the ticket could be in no match: on its own, %w", asError(breach))
 	}
 	return nil
@@ -90,7 +90,7 @@ func OutOfReach(p *playlist.Playlist, t *mmf.Ticket, region string) *Breach {
 	if p.RuleSet == nil {
 		return nil
 	}
-	return (*Breach)(judge.Of(p, []*mmf.Ticket{t}, t.QueuedAt).ReachBreach(0, region))
+	return (*Breach)(ruleeval.Of(p, []*mmf.Ticket{t}, t.QueuedAt).ReachBreach(0, region))
 }
 
 // CheckRegion returns nil if the sides may play in the region, by the playlist's latency limit and its rule set's.
@@ -102,7 +102,7 @@ func CheckRegion(p *playlist.Playlist, sides []mmf.Side, region string, now time
 	if err := checkRegion(p, tickets, region); err != nil || p.RuleSet == nil || len(tickets) == 0 {
 		return err
 	}
-	table, names := judge.New(p, now), p.Sides()
+	table, names := ruleeval.New(p, now), p.Sides()
 	table.Begin(region, 0)
 	for _, side := range sides {
 		at := max(slices.IndexFunc(names, func(s playlist.Side) bool { return s.Name == side.Name }), 0)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
 )
 
 // farthest is above any latency that a player may report. A drained region is put beyond it, and so beyond a limit of "none".
@@ -29,7 +29,7 @@ func Rating(p *playlist.Playlist, t *mmf.Ticket) float64 {
 // The empty region is at 0 ms for a ticket that reported no latency at all, and out of reach for any other.
 func Latency(t *mmf.Ticket, region string) (millis float64, ok bool) {
 	for i := range t.Players {
-		own, reported := judge.LatencyOf(&t.Players[i], region)
+		own, reported := ruleeval.LatencyOf(&t.Players[i], region)
 		if !reported || own > farthest {
 			return 0, false
 		}
@@ -49,7 +49,7 @@ func AppendRegions(regions []mmf.Ping, t *mmf.Ticket, ceiling float64) []mmf.Pin
 	for _, ping := range reported {
 		reaches := ping.Millis <= ceiling
 		for i := 1; reaches && i < len(t.Players); i++ {
-			own, ok := judge.LatencyOf(&t.Players[i], ping.Region)
+			own, ok := ruleeval.LatencyOf(&t.Players[i], ping.Region)
 			ping.Millis = max(ping.Millis, own)
 			reaches = ok && own <= ceiling
 		}

@@ -8,11 +8,11 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/clash"
-	"github.com/lineup-mm/lineup/mmf/internal/fill"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
-	"github.com/lineup-mm/lineup/mmf/internal/seat"
-	"github.com/lineup-mm/lineup/mmf/internal/shape"
+	"github.com/lineup-mm/lineup/mmf/internal/conflict"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
+	"github.com/lineup-mm/lineup/mmf/internal/search"
+	"github.com/lineup-mm/lineup/mmf/internal/sizes"
+	"github.com/lineup-mm/lineup/mmf/internal/teams"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -20,24 +20,24 @@ import (
 // It keeps every hard rule and each ticket's latency ramp, and pays no heed to skill, except to make even sides.
 // It is not safe for concurrent use.
 type Queue struct {
-	shape    *shape.Shape
+	shape    *sizes.Shape
 	now      time.Time
 	tickets  []*mmf.Ticket
 	waiting  map[*mmf.Ticket]*waiter
-	searcher *fill.Searcher
-	proposer *seat.Proposer
-	ration   fill.Ration
+	searcher *search.Searcher
+	proposer *teams.Proposer
+	ration   search.Ration
 	heads    heads
 }
 
-// line is the tickets that could share a match, in order, with one list of seat.Party for each party size and each shelf of a role.
+// line is the tickets that could share a match, in order, with one list of teams.Party for each party size and each shelf of a role.
 type line struct {
 	region  string
 	shelves map[int]*list.List
 }
 
 type waiter struct {
-	party  seat.Party
+	party  teams.Party
 	lines  []*line // nearest region first
 	places []place
 }
@@ -59,27 +59,27 @@ func (w *waiter) join(l *line, shelves []int) {
 
 // NewQueue returns a queue of the tickets, the most wanted first. It leaves out those that can never play.
 func NewQueue(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) *Queue {
-	q := &Queue{shape: shape.Of(p), now: now, tickets: slices.Clone(tickets), waiting: make(map[*mmf.Ticket]*waiter, len(tickets))}
+	q := &Queue{shape: sizes.Of(p), now: now, tickets: slices.Clone(tickets), waiting: make(map[*mmf.Ticket]*waiter, len(tickets))}
 	type lineKey struct{ attributes, region string }
 	lines, sizes := map[lineKey]*line{}, map[int]bool{1: true}
 	var regions []mmf.Ping
-	table := judge.NewPartitioned(p, now)
+	table := ruleeval.NewPartitioned(p, now)
 	for index, t := range tickets {
 		attributes, agreed := rules.MatchKey(p, t)
 		size, waited, fit := len(t.Players), now.Sub(t.QueuedAt), true
 		shelves := append(make([]int, 0, 8), size)
 		if table != nil {
 			fit = table.Enter(t)
-			shelves = slices.AppendSeq(shelves, fill.RoleShelves(p, table.ShelvesOf(int32(index)), size))
+			shelves = slices.AppendSeq(shelves, search.RoleShelves(p, table.ShelvesOf(int32(index)), size))
 		}
 		if !agreed || !fit || size > p.Party.MaxSize {
 			continue
 		}
-		w := &waiter{party: seat.PartyOf(p, t, index)}
+		w := &waiter{party: teams.PartyOf(p, t, index)}
 		q.waiting[t], sizes[size] = w, true
 		regions = rules.AppendRegions(regions[:0], t, p.Latency.At(waited))
 		for _, ping := range regions {
-			if !judge.Reaches(p, t, ping.Region, waited) {
+			if !ruleeval.Reaches(p, t, ping.Region, waited) {
 				continue
 			}
 			key := lineKey{attributes, ping.Region}
@@ -89,8 +89,8 @@ func NewQueue(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) *Queue
 			w.join(lines[key], shelves)
 		}
 	}
-	q.searcher = fill.NewSearcher(p, slices.Sorted(maps.Keys(sizes)), clash.Among(p, tickets, now), table, func() bool { return false })
-	q.proposer, q.ration, q.heads.next = seat.NewProposer(p), fill.NewRation(len(tickets), now), map[int]*list.Element{}
+	q.searcher = search.NewSearcher(p, slices.Sorted(maps.Keys(sizes)), conflict.Among(p, tickets, now), table, func() bool { return false })
+	q.proposer, q.ration, q.heads.next = teams.NewProposer(p), search.NewRation(len(tickets), now), map[int]*list.Element{}
 	return q
 }
 
@@ -102,8 +102,8 @@ func (q *Queue) Take(anchor *mmf.Ticket) (proposal mmf.Proposal, ok bool) {
 	if w == nil {
 		return proposal, false
 	}
-	request := fill.Request{Goal: q.shape.Goal(q.now.Sub(anchor.QueuedAt)), Anchor: fill.Candidate{Party: w.party}}
-	seating, region := q.searcher.FindAnywhere(&request, &q.ration, len(w.lines), func(region int) (string, fill.Source) {
+	request := search.Request{Goal: q.shape.Goal(q.now.Sub(anchor.QueuedAt)), Anchor: search.Candidate{Party: w.party}}
+	seating, region := q.searcher.FindAnywhere(&request, &q.ration, len(w.lines), func(region int) (string, search.Source) {
 		q.heads.start(w.lines[region], w.party.Ticket)
 		return w.lines[region].region, &q.heads
 	})
@@ -134,10 +134,10 @@ func (h *heads) start(l *line, anchor int32) {
 	}
 }
 
-func (h *heads) Next(size int, c *fill.Candidate) bool {
+func (h *heads) Next(size int, c *search.Candidate) bool {
 	for element := h.next[size]; element != nil; element = element.Next() {
-		if party := element.Value.(*seat.Party); party.Ticket != h.anchor {
-			*c, h.next[size] = fill.Candidate{Party: *party, Rank: party.Ticket}, element.Next()
+		if party := element.Value.(*teams.Party); party.Ticket != h.anchor {
+			*c, h.next[size] = search.Candidate{Party: *party, Rank: party.Ticket}, element.Next()
 			return true
 		}
 	}

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/poolgen"
+	"github.com/lineup-mm/lineup/internal/sim/poolgen"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/sketch"
+	"github.com/lineup-mm/lineup/mmf/internal/fixture"
 	"github.com/lineup-mm/lineup/mmf/seating"
 )
 
@@ -53,9 +53,9 @@ func TestArrange(t *testing.T) {
 		{duel + ", no_rematch: 1m", "A met=B; B", "repeats a recent match"},
 		{"teams: {count: 2, size: 2, min_size: 1}, short_handed: {mode: bots, after: 5s}", "A 4s; B", "has waited 5s yet"},
 	} {
-		pass := sketch.Pass(t, c.playlist, c.tickets)
+		pass := fixture.Pass(t, c.playlist, c.tickets)
 		proposal, err := seating.Arrange(pass.Playlist, pass.Tickets, pass.Now)
-		if got := sketch.Matches(proposal); err == nil && got != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
+		if got := fixture.Matches(proposal); err == nil && got != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: got %q and %v, want %q", c.tickets, got, err, c.want)
 		}
 	}
@@ -73,7 +73,7 @@ func TestArrangeSeatsWhateverCanBeSeated(t *testing.T) {
 				tickets, room = append(tickets, fmt.Sprintf("t%d_ x%d %d", len(tickets), party, 1200+rng.IntN(600))), room-party
 			}
 		}
-		pass := sketch.Pass(t, fmt.Sprintf("teams: {count: %d, size: %d}", count, size), strings.Join(tickets, ";"))
+		pass := fixture.Pass(t, fmt.Sprintf("teams: {count: %d, size: %d}", count, size), strings.Join(tickets, ";"))
 		proposal, err := seating.Arrange(pass.Playlist, pass.Tickets, pass.Now)
 		if err != nil {
 			t.Fatalf("%d teams of %d from %v: %v", count, size, tickets, err)
@@ -94,9 +94,9 @@ func TestLargeMatchesAreEven(t *testing.T) {
 }
 
 func TestLargePartiesAreSpreadOverTheSides(t *testing.T) {
-	pass := sketch.Pass(t, "teams: {count: 2, size: 20}", sketch.Many(4, "stack", "x5")+sketch.Many(20, "solo", ""))
+	pass := fixture.Pass(t, "teams: {count: 2, size: 20}", fixture.Many(4, "stack", "x5")+fixture.Many(20, "solo", ""))
 	proposal, err := seating.Arrange(pass.Playlist, pass.Tickets, pass.Now)
 	if err != nil || slices.ContainsFunc(proposal.Sides, func(side mmf.Side) bool { return len(side.Tickets) != 12 }) {
-		t.Errorf("got %q and %v, want two stacks a side", sketch.Matches(proposal), err)
+		t.Errorf("got %q and %v, want two stacks a side", fixture.Matches(proposal), err)
 	}
 }

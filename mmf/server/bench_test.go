@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/internal/omwire"
-	"github.com/lineup-mm/lineup/internal/poolgen"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
+	"github.com/lineup-mm/lineup/internal/sim/poolgen"
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
 
@@ -30,7 +30,7 @@ func BenchmarkRun(b *testing.B) {
 				creations.Go(func() error { r.queue(pass.Playlist, 1, ticket); return nil })
 			}
 			_ = creations.Wait() // A failure panics.
-			profile := must(omwire.Profile{Playlist: pass.Playlist, Deployment: "game", Budget: time.Hour, Now: pass.Now}.Encode())
+			profile := must(wire.Profile{Playlist: pass.Playlist, Deployment: "game", Budget: time.Hour, Now: pass.Now}.Encode())
 
 			bare, run, reading, generated := time.Hour, time.Hour, time.Hour, time.Hour
 			for b.Loop() {
@@ -38,7 +38,7 @@ func BenchmarkRun(b *testing.B) {
 				bare = min(bare, timed(func() { proposed = len(must(widening.New().Match(b.Context(), pass))) }))
 				run = min(run, timed(func() { sent = len(must(r.run(profile))) }))
 				<-r.reports
-				reading = min(reading, timed(func() { must(omwire.ReadPool(b.Context(), r.core, profile.GetPools(), pass.Playlist, "game")) }))
+				reading = min(reading, timed(func() { must(wire.ReadPool(b.Context(), r.core, profile.GetPools(), pass.Playlist, "game")) }))
 				generated = min(generated, timed(func() { r.queryWithGeneratedCode(profile.GetPools()[0]) }))
 				if sent != proposed {
 					b.Fatalf("Run sent %d proposals, and the bare pass made %d", sent, proposed)
@@ -68,9 +68,9 @@ func cpuTime() time.Duration {
 
 func (r *rig) queryWithGeneratedCode(pool *openmatch.Pool) {
 	stream := must(openmatch.NewQueryServiceClient(r.core).QueryTickets(r.Context(), &openmatch.QueryTicketsRequest{Pool: pool}))
-	err := omwire.Receive(stream, func(page *openmatch.QueryTicketsResponse) {
+	err := wire.Receive(stream, func(page *openmatch.QueryTicketsResponse) {
 		for _, ticket := range page.GetTickets() {
-			must(ticket.GetExtensions()[omwire.TicketKey].UnmarshalNew())
+			must(ticket.GetExtensions()[wire.TicketKey].UnmarshalNew())
 		}
 	})
 	if err != nil {

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/term"
 
-	"github.com/lineup-mm/lineup/internal/liveconfig"
-	"github.com/lineup-mm/lineup/internal/rpc"
+	"github.com/lineup-mm/lineup/internal/platform/liveconfig"
+	"github.com/lineup-mm/lineup/internal/platform/rpc"
 	"github.com/lineup-mm/lineup/mmf"
 )
 

@@ -15,10 +15,10 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/internal/localcore"
-	"github.com/lineup-mm/lineup/internal/localcore/coretest"
-	"github.com/lineup-mm/lineup/internal/rpc"
-	"github.com/lineup-mm/lineup/internal/tlsfiles/tlstest"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/platform/rpc"
+	"github.com/lineup-mm/lineup/internal/platform/tlsfiles/tlstest"
 	"github.com/lineup-mm/lineup/mmf/fifo"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/localcore"
-	"github.com/lineup-mm/lineup/internal/localcore/coretest"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 	"github.com/lineup-mm/lineup/mmf"
 )
 
@@ -57,7 +57,7 @@ func (r *rig) create(ticket *openmatch.Ticket) *openmatch.Ticket {
 
 // queue makes a copy and returns its id.
 func (r *rig) queue(p *playlist.Playlist, epoch uint64, ticket *mmf.Ticket) string {
-	return r.create(must(omwire.EncodeCopy("game", epoch, []omwire.View{{Playlist: p, Ticket: ticket}}))).GetId()
+	return r.create(must(wire.EncodeCopy("game", epoch, []wire.View{{Playlist: p, Ticket: ticket}}))).GetId()
 }
 
 func ticketOf(id string, waited time.Duration, players ...string) *mmf.Ticket {
@@ -69,13 +69,13 @@ func ticketOf(id string, waited time.Duration, players ...string) *mmf.Ticket {
 }
 
 func profileOf(p *playlist.Playlist, budget time.Duration) *openmatch.MatchProfile {
-	return must(omwire.Profile{Playlist: p, Deployment: "game", Budget: budget}.Encode())
+	return must(wire.Profile{Playlist: p, Deployment: "game", Budget: budget}.Encode())
 }
 
 func (r *rig) run(profile *openmatch.MatchProfile) (matches []*openmatch.Match, err error) {
 	stream, err := r.function.Run(r.Context(), &openmatch.RunRequest{Profile: profile})
 	if err == nil {
-		err = omwire.Receive(stream, func(response *openmatch.RunResponse) { matches = append(matches, response.GetProposal()) })
+		err = wire.Receive(stream, func(response *openmatch.RunResponse) { matches = append(matches, response.GetProposal()) })
 	}
 	return matches, err
 }

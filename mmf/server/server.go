@@ -19,7 +19,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 	"github.com/lineup-mm/lineup/mmf"
 )
 
@@ -72,7 +72,7 @@ type service struct {
 
 // job is a profile with everything that it left out filled in.
 type job struct {
-	omwire.Profile
+	wire.Profile
 	name     string
 	pools    []*openmatch.Pool
 	function mmf.Function
@@ -95,7 +95,7 @@ func (s *service) Run(request *openmatch.RunRequest, stream grpc.ServerStreaming
 }
 
 func (s *service) plan(profile *openmatch.MatchProfile) (job, error) {
-	decoded, err := omwire.DecodeProfile(profile)
+	decoded, err := wire.DecodeProfile(profile)
 	if err != nil {
 		return job{}, err
 	}
@@ -105,7 +105,7 @@ func (s *service) plan(profile *openmatch.MatchProfile) (job, error) {
 		j.Playlist = s.Config().Playlist(j.name)
 	}
 	if j.Playlist == nil {
-		return job{}, fmt.Errorf("it has no playlist in a %s extension, and the function's own config has none with that id", omwire.ProfileKey)
+		return job{}, fmt.Errorf("it has no playlist in a %s extension, and the function's own config has none with that id", wire.ProfileKey)
 	}
 	if len(j.pools) == 0 {
 		return job{}, fmt.Errorf("it has no pools; add one without filters to match all tickets for playlist %q", j.Playlist.ID)
@@ -122,7 +122,7 @@ func (s *service) plan(profile *openmatch.MatchProfile) (job, error) {
 
 func (s *service) pass(ctx context.Context, j job, send func(*openmatch.RunResponse) error) (Report, error) {
 	began := time.Now()
-	pool, err := omwire.ReadPass(ctx, s.Query, j.pools, j.Playlist, j.Deployment)
+	pool, err := wire.ReadPass(ctx, s.Query, j.pools, j.Playlist, j.Deployment)
 	if err != nil {
 		return Report{}, status.Error(codes.Unavailable, err.Error())
 	}

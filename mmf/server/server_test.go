@@ -17,7 +17,7 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/fifo"
 )
@@ -54,9 +54,9 @@ func TestProposalsHaveFreshIDsAndScoresThatPutTheOldestFirst(t *testing.T) {
 	if len(ids) != 4 {
 		t.Fatalf("two passes of two matches gave the ids %v", ids)
 	}
-	older, _ := omwire.DecodeScore(first[0])
-	newer, _ := omwire.DecodeScore(first[1])
-	again, _ := omwire.DecodeScore(second[0])
+	older, _ := wire.DecodeScore(first[0])
+	newer, _ := wire.DecodeScore(first[1])
+	again, _ := wire.DecodeScore(second[0])
 	if older <= newer || again != older {
 		t.Errorf("the older match scored %v and then %v, and the newer %v", older, again, newer)
 	}
@@ -72,7 +72,7 @@ func TestPassSeesEachTicketAndPlayerOnceAndSkipsWhatIsMalformed(t *testing.T) {
 	r.queue(duel, 9, ticketOf("cancelled", 0, "di", "cy"))
 	requeued := r.queue(duel, 1, ticketOf("requeued", time.Hour, "cy"))
 	r.queue(duel, 1, ticketOf("twins", 0, "ed", "ed"))
-	r.create(&openmatch.Ticket{SearchFields: &openmatch.SearchFields{Tags: []string{omwire.PlaylistTag("game", "duel")}}})
+	r.create(&openmatch.Ticket{SearchFields: &openmatch.SearchFields{Tags: []string{wire.PlaylistTag("game", "duel")}}})
 	r.create(&openmatch.Ticket{})
 
 	wantTickets(t, must(r.run(profileOf(duel, 0))), newest, repeated, requeued)
@@ -138,7 +138,7 @@ func TestAnotherDirectorGetsItsTicketsWholeByProfileName(t *testing.T) {
 		})
 		made[ticket.GetId()] = ticket
 	}
-	pools := []*openmatch.Pool{omwire.TaggedPool("", "pc"), omwire.TaggedPool("", "console"), omwire.TaggedPool("overlapping", "pc")}
+	pools := []*openmatch.Pool{wire.TaggedPool("", "pc"), wire.TaggedPool("", "console"), wire.TaggedPool("overlapping", "pc")}
 	matches := must(r.run(&openmatch.MatchProfile{Name: "duel", Pools: pools}))
 	if report := <-r.reports; len(matches) != 1 || report.Tickets != 2 {
 		t.Fatalf("got %d matches of %d tickets, want 1 of 2", len(matches), report.Tickets)
@@ -148,7 +148,7 @@ func TestAnotherDirectorGetsItsTicketsWholeByProfileName(t *testing.T) {
 			t.Errorf("got %v, want %v", ticket, made[ticket.GetId()])
 		}
 	}
-	if got := omwire.DecodeMatch(matches[0]); got.Region != "eu" || len(got.Sides) != 2 || matches[0].GetMatchProfile() != "duel" {
+	if got := wire.DecodeMatch(matches[0]); got.Region != "eu" || len(got.Sides) != 2 || matches[0].GetMatchProfile() != "duel" {
 		t.Errorf("got %v", matches[0])
 	}
 }
@@ -156,7 +156,7 @@ func TestAnotherDirectorGetsItsTicketsWholeByProfileName(t *testing.T) {
 func TestUnusableProfileIsRefusedWithItsCause(t *testing.T) {
 	r := newRig(t, everybody, duel)
 	carrying := func(message proto.Message) *openmatch.MatchProfile {
-		return &openmatch.MatchProfile{Pools: []*openmatch.Pool{{}}, Extensions: map[string]*anypb.Any{omwire.ProfileKey: must(anypb.New(message))}}
+		return &openmatch.MatchProfile{Pools: []*openmatch.Pool{{}}, Extensions: map[string]*anypb.Any{wire.ProfileKey: must(anypb.New(message))}}
 	}
 	for cause, profile := range map[string]*openmatch.MatchProfile{
 		"no playlist":              {Name: "unknown"},
@@ -180,7 +180,7 @@ func TestThousandSeatsFitInOneMessage(t *testing.T) {
 	}
 	for limit, profile := range map[int]*openmatch.MatchProfile{
 		300 << 10:  profileOf(duel, 0),
-		3500 << 10: {Name: "duel", Pools: []*openmatch.Pool{omwire.TaggedPool("", "theirs")}},
+		3500 << 10: {Name: "duel", Pools: []*openmatch.Pool{wire.TaggedPool("", "theirs")}},
 	} {
 		match := must(r.run(profile))[0]
 		if size := proto.Size(match); size > limit || len(match.GetTickets()) != 1000 {

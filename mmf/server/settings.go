@@ -12,7 +12,7 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/pflag"
 
-	"github.com/lineup-mm/lineup/internal/tlsfiles"
+	"github.com/lineup-mm/lineup/internal/platform/tlsfiles"
 )
 
 type settings struct {

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ruleset"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
 )
 
 // slack keeps a bound from cutting off, by rounding, a ticket that its rule allows.
@@ -19,7 +19,7 @@ const slack = 1e-6
 // that distance of one another share a cell of one grid or the other, and a ticket is in a lane for each.
 type axis struct {
 	skill playlist.Ramp
-	table *judge.Table
+	table *ruleeval.Table
 	// column is that of the attribute, or ruleset.None for the rating. The spans bound it.
 	column int
 	spans  []ruleset.Bound
@@ -28,7 +28,7 @@ type axis struct {
 	cellWidth  float64
 }
 
-func axisOf(p *playlist.Playlist, table *judge.Table) *axis {
+func axisOf(p *playlist.Playlist, table *ruleeval.Table) *axis {
 	a := &axis{skill: p.Skill.Ramp, table: table, column: ruleset.None}
 	if table == nil {
 		return a

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lineup-mm/lineup/internal/poolgen"
+	"github.com/lineup-mm/lineup/internal/sim/poolgen"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/widening"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/seat"
-	"github.com/lineup-mm/lineup/mmf/internal/shape"
+	"github.com/lineup-mm/lineup/mmf/internal/sizes"
+	"github.com/lineup-mm/lineup/mmf/internal/teams"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -25,9 +25,9 @@ func (e *Explanation) findBlocker(ctx context.Context, pass mmf.Pass, own *mmf.T
 		players += len(t.Players)
 	}
 	strict := pass.Playlist
-	sizes := PartySizes
-	if players < shape.Of(strict).Goal(pass.Now.Sub(own.QueuedAt)).Fewest {
-		sizes = TooFewPlayers
+	first := PartySizes
+	if players < sizes.Of(strict).Goal(pass.Now.Sub(own.QueuedAt)).Fewest {
+		first = TooFewPlayers
 	}
 
 	lax := *strict
@@ -42,7 +42,7 @@ func (e *Explanation) findBlocker(ctx context.Context, pass mmf.Pass, own *mmf.T
 		rule    Rule
 		restore func()
 	}{
-		{sizes, func() {}},
+		{first, func() {}},
 		{MatchOn, func() { lax.MatchOn = strict.MatchOn }},
 		{Latency, func() { tickets, open = edited(pass.Tickets, forgive), easygoing(pass.Open, true) }},
 		{Skill, func() { lax.Skill = strict.Skill }},
@@ -96,7 +96,7 @@ func firstPick(ctx context.Context, pass mmf.Pass, ticketID string) (proposal mm
 	pool := newPool(pass)
 	if anchor := slices.IndexFunc(pool.tickets, func(t *mmf.Ticket) bool { return t.ID == ticketID }); anchor >= 0 {
 		if seating, region := newMatcher(ctx, pass, pool).find(int32(anchor)); seating != nil {
-			return seat.NewProposer(pass.Playlist).Propose(seating, pool.tickets, region), true
+			return teams.NewProposer(pass.Playlist).Propose(seating, pool.tickets, region), true
 		}
 	}
 	return firstJoin(ctx, pass, ticketID)

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ruleset"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/cast"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
+	"github.com/lineup-mm/lineup/mmf/internal/roles"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -20,7 +20,7 @@ func (e *Explanation) findBreach(ctx context.Context, pass mmf.Pass, own *mmf.Ti
 	strict, trial := pass.Playlist, *pass.Playlist
 	set := ruleset.In(strict.RuleSet)
 	trial.RuleSet, trial.ShortHanded.MaxImbalance, pass.Playlist = ruleset.Seal(set.Lifted()), laxImbalance(strict), &trial
-	table := judge.New(strict, pass.Now)
+	table := ruleeval.New(strict, pass.Now)
 	pass.Tickets = slices.DeleteFunc(slices.Clone(pass.Tickets), func(t *mmf.Ticket) bool {
 		table.Reset()
 		index, fit := table.Add(t)
@@ -81,15 +81,15 @@ func (e *Explanation) blame(err error, set *ruleset.Set, own *mmf.Ticket) {
 func lackingRoles(pass mmf.Pass, own *mmf.Ticket) (lacking []string) {
 	p, lax := pass.Playlist, *pass.Playlist
 	lax.Roles, pass.Playlist = nil, &lax
-	sieve, seats := newSieve(pass, own), cast.SeatsOf(p, len(p.Sides()))
+	sieve, seats := newSieve(pass, own), roles.SeatsOf(p, len(p.Sides()))
 	var willing [playlist.MaxRoles]int
 	for index, t := range pass.Tickets {
 		if t != own && sieve.ruleAgainst(t, index) != "" {
 			continue
 		}
 		for i := range t.Players {
-			for role, rank := range cast.WishOf(p, &t.Players[i], pass.Now.Sub(t.QueuedAt)) {
-				if rank != cast.Refused {
+			for role, rank := range roles.WishOf(p, &t.Players[i], pass.Now.Sub(t.QueuedAt)) {
+				if rank != roles.Refused {
 					willing[role]++
 				}
 			}

@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/clash"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
+	"github.com/lineup-mm/lineup/mmf/internal/conflict"
 	"github.com/lineup-mm/lineup/mmf/internal/radix"
-	"github.com/lineup-mm/lineup/mmf/internal/seat"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
+	"github.com/lineup-mm/lineup/mmf/internal/teams"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -22,7 +22,7 @@ type draft struct {
 	lanes       []lane  // with their lengths as their ends
 	mayClash    bool
 	// table has every ticket of the pass, and is nil with neither a rule set nor roles.
-	table *judge.Table
+	table *ruleeval.Table
 	axis  *axis
 
 	partitions, regions map[string]uint32
@@ -40,7 +40,7 @@ func draftOf(pass mmf.Pass) *draft {
 	p, n := pass.Playlist, len(pass.Tickets)
 	d := &draft{
 		entries: make([]entry, 0, n), ages: radix.NewAges(n), axisKeys: make([]uint64, 0, n), partitionOf: make([]uint32, 0, n), places: make([]int32, 0, n),
-		partitions: map[string]uint32{}, regions: map[string]uint32{}, laneIndex: map[laneKey]int32{}, table: judge.NewPartitioned(p, pass.Now),
+		partitions: map[string]uint32{}, regions: map[string]uint32{}, laneIndex: map[laneKey]int32{}, table: ruleeval.NewPartitioned(p, pass.Now),
 	}
 	if d.axis = axisOf(p, d.table); d.table != nil {
 		d.table.Grow(n)
@@ -60,7 +60,7 @@ func draftOf(pass mmf.Pass) *draft {
 		regions = rules.AppendRegions(regions[:0], t, p.Latency.At(waited))
 		if d.table != nil {
 			fit := d.table.Enter(t)
-			regions = slices.DeleteFunc(regions, func(ping mmf.Ping) bool { return !fit || !judge.Reaches(p, t, ping.Region, waited) })
+			regions = slices.DeleteFunc(regions, func(ping mmf.Ping) bool { return !fit || !ruleeval.Reaches(p, t, ping.Region, waited) })
 		}
 		attributes, agreed := rules.MatchKey(p, t)
 		if len(regions) == 0 || !agreed || len(t.Players) > p.Party.MaxSize {
@@ -73,12 +73,12 @@ func draftOf(pass mmf.Pass) *draft {
 				d.places = append(d.places, d.join(partition, ping.Region, cell))
 			}
 		}
-		e := entry{Party: seat.PartyOf(p, t, index), waited: waited, firstPlace: int32(first), endPlace: int32(len(d.places))}
+		e := entry{Party: teams.PartyOf(p, t, index), waited: waited, firstPlace: int32(first), endPlace: int32(len(d.places))}
 		e.along, e.window = d.axis.locate(e.Ticket, e.Rating, waited)
 		d.entries, d.axisKeys = append(d.entries, e), append(d.axisKeys, radix.FloatKey(e.along))
 		d.partitionOf = append(d.partitionOf, partition)
 		d.ages.Add(waited, t.ID)
-		d.mayClash = d.mayClash || clash.Possible(p, t)
+		d.mayClash = d.mayClash || conflict.Possible(p, t)
 	}
 	return d
 }

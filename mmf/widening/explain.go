@@ -9,10 +9,10 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/clash"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
-	"github.com/lineup-mm/lineup/mmf/internal/seat"
-	"github.com/lineup-mm/lineup/mmf/internal/shape"
+	"github.com/lineup-mm/lineup/mmf/internal/conflict"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
+	"github.com/lineup-mm/lineup/mmf/internal/sizes"
+	"github.com/lineup-mm/lineup/mmf/internal/teams"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -86,45 +86,45 @@ func sift(pass mmf.Pass, own *mmf.Ticket, taken int) (removed []Removal, candida
 // sieve holds single tickets against the one that is being explained.
 type sieve struct {
 	pass             mmf.Pass
-	own              seat.Party
+	own              teams.Party
 	attributes       string
 	agreed           bool
 	regions          []mmf.Ping
 	window           float64
 	seats            int
-	clashes          *clash.Graph
-	peaceful, seater *seat.Seater
+	clashes          *conflict.Graph
+	peaceful, seater *teams.Seater
 	// lax is the playlist without its rule set, and the table and its seater are nil if that is the same.
 	lax   *playlist.Playlist
-	table *judge.Table
+	table *ruleeval.Table
 	fit   []bool
-	ruled *seat.Seater
+	ruled *teams.Seater
 }
 
 func newSieve(pass mmf.Pass, own *mmf.Ticket) *sieve {
 	p, waited := pass.Playlist, pass.Now.Sub(own.QueuedAt)
 	s := &sieve{
-		pass: pass, own: seat.PartyOf(p, own, slices.Index(pass.Tickets, own)), window: p.Skill.At(waited),
-		regions: rules.AppendRegions(nil, own, p.Latency.At(waited)), seats: shape.Of(p).Seats,
-		clashes: clash.Among(p, pass.Tickets, pass.Now),
+		pass: pass, own: teams.PartyOf(p, own, slices.Index(pass.Tickets, own)), window: p.Skill.At(waited),
+		regions: rules.AppendRegions(nil, own, p.Latency.At(waited)), seats: sizes.Of(p).Seats,
+		clashes: conflict.Among(p, pass.Tickets, pass.Now),
 	}
 	lax := *p
 	lax.RuleSet, s.lax = nil, &lax
-	if s.table = judge.New(p, pass.Now); s.table != nil {
+	if s.table = ruleeval.New(p, pass.Now); s.table != nil {
 		for _, t := range pass.Tickets {
 			_, fit := s.table.Add(t)
 			s.fit = append(s.fit, fit)
 		}
-		s.ruled = seat.New(&lax, nil, judge.Of(&lax, pass.Tickets, pass.Now))
+		s.ruled = teams.New(&lax, nil, ruleeval.Of(&lax, pass.Tickets, pass.Now))
 	}
 	s.attributes, s.agreed = rules.MatchKey(s.lax, own)
-	s.peaceful, s.seater = seat.New(p, nil, nil), seat.New(p, s.clashes, nil)
+	s.peaceful, s.seater = teams.New(p, nil, nil), teams.New(p, s.clashes, nil)
 	return s
 }
 
 func (s *sieve) ruleAgainst(t *mmf.Ticket, index int) Rule {
 	p, waited := s.pass.Playlist, s.pass.Now.Sub(t.QueuedAt)
-	pair := []seat.Party{s.own, seat.PartyOf(p, t, index)}
+	pair := []teams.Party{s.own, teams.PartyOf(p, t, index)}
 	attributes, agreed := rules.MatchKey(s.lax, t)
 	reaches := func(region mmf.Ping) bool {
 		millis, ok := rules.Latency(t, region.Region)
@@ -145,7 +145,7 @@ func (s *sieve) ruleAgainst(t *mmf.Ticket, index int) Rule {
 		return Skill
 	case kind == 0 || s.seater.Compatible(pair, s.seats):
 		return s.ruledOut(pair, slices.DeleteFunc(slices.Clone(s.regions), func(region mmf.Ping) bool { return !reaches(region) }))
-	case kind&clash.Rematch != 0:
+	case kind&conflict.Rematch != 0:
 		return NoRematch
 	default:
 		return Avoid
@@ -153,7 +153,7 @@ func (s *sieve) ruleAgainst(t *mmf.Ticket, index int) Rule {
 }
 
 // ruledOut asks the roles and the rule set about a pair that shares the regions.
-func (s *sieve) ruledOut(pair []seat.Party, regions []mmf.Ping) Rule {
+func (s *sieve) ruledOut(pair []teams.Party, regions []mmf.Ping) Rule {
 	if s.table == nil {
 		return ""
 	}
@@ -163,7 +163,7 @@ func (s *sieve) ruledOut(pair []seat.Party, regions []mmf.Ping) Rule {
 	for i := 0; i < len(regions) && s.fit[pair[0].Ticket] && s.fit[pair[1].Ticket]; i++ {
 		s.table.Begin(regions[i].Region, 1)
 		s.table.Put(0, pair[0].Ticket)
-		if s.table.Put(0, pair[1].Ticket); s.table.Holds(judge.Whole | judge.SoFar) {
+		if s.table.Put(0, pair[1].Ticket); s.table.Holds(ruleeval.Whole | ruleeval.SoFar) {
 			return ""
 		}
 	}

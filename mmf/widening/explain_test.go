@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/lineup-mm/lineup/internal/poolgen"
+	"github.com/lineup-mm/lineup/internal/sim/poolgen"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/sketch"
+	"github.com/lineup-mm/lineup/mmf/internal/fixture"
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
 
@@ -26,7 +26,7 @@ func explain(t *testing.T, pass mmf.Pass, id string) widening.Explanation {
 }
 
 func TestExplainCountsWhatEachRuleRemoved(t *testing.T) {
-	got := explain(t, sketch.Pass(t, "teams: {size: 3}, match_on: [build]",
+	got := explain(t, fixture.Pass(t, "teams: {size: 3}, match_on: [build]",
 		"A 10s eu:30 na:200; B eu:30 x3; C eu:30 x4; D eu:30 build=8; E na:30; F eu:30 1900; G eu:30 avoid=A 1390; H eu:30 1600"), "A")
 	want := widening.Explanation{
 		Waited: 10 * time.Second, Rating: 1500, Window: 150, Ceiling: 100, Regions: []string{"eu"}, Floor: 0.56,
@@ -52,7 +52,7 @@ func TestExplainNamesTheBlockerAndWhenItEnds(t *testing.T) {
 		{duel, "A", widening.TooFewPlayers, never, 0},
 		{duel, "A; B 1s; C 1s", widening.TooFewPlayers, never, 0},
 		{"teams: {count: 2, size: 2, min_size: 1}, short_handed: {mode: bots, after: 45s}", "A 5s; B", widening.TooFewPlayers, later, 40 * time.Second},
-		{fives, "A x2" + sketch.Many(9, "d", "x2"), widening.PartySizes, never, 0},
+		{fives, "A x2" + fixture.Many(9, "d", "x2"), widening.PartySizes, never, 0},
 		{duel, "A x2; B", widening.PartySizes, never, 0},
 		{duel + ", match_on: [build]", "A build=1; B build=2", widening.MatchOn, never, 0},
 		{duel, "A eu:120; B eu:20", widening.Latency, later, 20 * time.Second},
@@ -70,7 +70,7 @@ func TestExplainNamesTheBlockerAndWhenItEnds(t *testing.T) {
 		{"teams: {size: 2}", "A; B avoid=A", widening.Avoid, never, 0},
 		{duel + ", quality: {start: 0.9, limit: 0.9}", "A; B 1590", widening.Quality, never, 0},
 	} {
-		e := explain(t, sketch.Pass(t, c.playlist, c.tickets), "A")
+		e := explain(t, fixture.Pass(t, c.playlist, c.tickets), "A")
 		if e.Blocker != c.blocker || e.Outlook != c.outlook || e.MatchIn != c.in {
 			t.Errorf("%s with %s: got %q, %s, %v; want %q, %s, %v", c.playlist, c.tickets, e.Blocker, e.Outlook, e.MatchIn, c.blocker, c.outlook, c.in)
 		}
@@ -96,7 +96,7 @@ func TestExplainAgreesWithThePass(t *testing.T) {
 }
 
 func TestExplainFails(t *testing.T) {
-	pass := sketch.Pass(t, duel, "A; B")
+	pass := fixture.Pass(t, duel, "A; B")
 	if _, err := widening.Explain(t.Context(), pass, "C"); !errors.Is(err, widening.ErrNoSuchTicket) {
 		t.Errorf("for an unknown ticket: %v", err)
 	}

@@ -5,13 +5,13 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ruleset"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/clash"
-	"github.com/lineup-mm/lineup/mmf/internal/fill"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
+	"github.com/lineup-mm/lineup/mmf/internal/conflict"
 	"github.com/lineup-mm/lineup/mmf/internal/radix"
-	"github.com/lineup-mm/lineup/mmf/internal/seat"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
+	"github.com/lineup-mm/lineup/mmf/internal/search"
+	"github.com/lineup-mm/lineup/mmf/internal/teams"
 )
 
 // pool is the index of one pass. Its large arrays hold no pointers, so the garbage collector never reads them, and
@@ -28,8 +28,8 @@ type pool struct {
 	players     int
 	sizes       []int // the party sizes that there are, ascending
 	shelves     []int // the sizes, and then the shelves of roles that have anybody
-	clashes     *clash.Graph
-	table       *judge.Table
+	clashes     *conflict.Graph
+	table       *ruleeval.Table
 	// byRating says that the axis is the rating.
 	byRating bool
 
@@ -43,7 +43,7 @@ type pool struct {
 }
 
 type entry struct {
-	seat.Party
+	teams.Party
 	// along is its place on the axis.
 	along, window float64
 	waited        time.Duration
@@ -87,7 +87,7 @@ func newPool(pass mmf.Pass) *pool {
 		p.fillShelves()
 	}
 	if d.mayClash {
-		p.clashes = clash.Among(pass.Playlist, p.tickets, pass.Now)
+		p.clashes = conflict.Among(pass.Playlist, p.tickets, pass.Now)
 	}
 	return p
 }
@@ -156,7 +156,7 @@ func (p *pool) fillLanes() {
 // fillShelves files each ticket under the roles that its players accept.
 func (p *pool) fillShelves() {
 	for i := range int32(len(p.entries)) {
-		for shelf := range fill.RoleShelves(p.playlist, p.table.ShelvesOf(i), int(p.entries[i].Size)) {
+		for shelf := range search.RoleShelves(p.playlist, p.table.ShelvesOf(i), int(p.entries[i].Size)) {
 			for _, at := range p.placesOf(i) {
 				p.freeOf(shelf).add(at.slot)
 			}
@@ -184,7 +184,7 @@ func (p *pool) placesOf(index int32) []place {
 }
 
 // take removes the parties from every lane.
-func (p *pool) take(parties []seat.Party) {
+func (p *pool) take(parties []teams.Party) {
 	for _, party := range parties {
 		p.taken.add(party.Ticket)
 		for _, at := range p.placesOf(party.Ticket) {
@@ -193,7 +193,7 @@ func (p *pool) take(parties []seat.Party) {
 			if p.table == nil {
 				continue
 			}
-			for shelf := range fill.RoleShelves(p.playlist, p.table.ShelvesOf(party.Ticket), int(party.Size)) {
+			for shelf := range search.RoleShelves(p.playlist, p.table.ShelvesOf(party.Ticket), int(party.Size)) {
 				p.free[shelf].remove(at.slot)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/lineup-mm/lineup/internal/poolgen"
+	"github.com/lineup-mm/lineup/internal/sim/poolgen"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/mmftest"
 	"github.com/lineup-mm/lineup/mmf/widening"

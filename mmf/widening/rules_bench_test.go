@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lineup-mm/lineup/internal/poolgen"
+	"github.com/lineup-mm/lineup/internal/sim/poolgen"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/sketch"
+	"github.com/lineup-mm/lineup/mmf/internal/fixture"
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
 
@@ -46,7 +46,7 @@ func ruledFives(tb testing.TB, keys string, tanks, tickets int) (ruled, plain mm
 	}
 	plain = shape.Pass(tickets, 1)
 	ruled = plain
-	ruled.Playlist = sketch.Pass(tb, keys, "").Playlist
+	ruled.Playlist = fixture.Pass(tb, keys, "").Playlist
 	return ruled, plain
 }
 

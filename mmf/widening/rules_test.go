@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/sketch"
+	"github.com/lineup-mm/lineup/mmf/internal/fixture"
 	"github.com/lineup-mm/lineup/mmf/rules"
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
@@ -43,9 +43,9 @@ func TestRuleSetScenarios(t *testing.T) {
 		{"a real tank before an autofill", twosRoles + ", autofill_after: 5s", "A 9s roles=tank; B 8s roles=damage; C 7s roles=damage; D 6s roles=damage; E 1590 roles=tank", "", "A B v C E"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			pass := sketch.Pass(t, c.keys, c.tickets)
+			pass := fixture.Pass(t, c.keys, c.tickets)
 			if c.open != "" {
-				pass.Open = []*mmf.OpenMatch{sketch.Open(t, pass, c.open)}
+				pass.Open = []*mmf.OpenMatch{fixture.Open(t, pass, c.open)}
 			}
 			proposals, err := widening.New().Match(t.Context(), pass)
 			if err != nil {
@@ -56,7 +56,7 @@ func TestRuleSetScenarios(t *testing.T) {
 					t.Error(err)
 				}
 			}
-			if got := sketch.Matches(proposals...); whoPlays(got) != whoPlays(c.want) {
+			if got := fixture.Matches(proposals...); whoPlays(got) != whoPlays(c.want) {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -115,12 +115,12 @@ func TestExplanationsNameTheRule(t *testing.T) {
 			"The rule Veterans stands in its way: the nearest match has 7, and the rule allows at least 30. If",
 		},
 		{ruleSet(ones, ""), "A level=seven; B", "", "The rule playerAttributes stands in its way"},
-		{twosRoles, "A roles=tank" + sketch.Many(5, "D", "roles=damage"), "", "Too few of the players who suit it will play tank. If nobody else came, waiting would never"},
-		{twosRoles + ", autofill_after: 1m", "A roles=tank" + sketch.Many(3, "D", "15s roles=damage"), "", "will play tank. If nobody else came, it would match in 45s."},
+		{twosRoles, "A roles=tank" + fixture.Many(5, "D", "roles=damage"), "", "Too few of the players who suit it will play tank. If nobody else came, waiting would never"},
+		{twosRoles + ", autofill_after: 1m", "A roles=tank" + fixture.Many(3, "D", "15s roles=damage"), "", "will play tank. If nobody else came, it would match in 45s."},
 	} {
-		pass := sketch.Pass(t, c.keys, c.tickets)
+		pass := fixture.Pass(t, c.keys, c.tickets)
 		if c.open != "" {
-			pass.Open = []*mmf.OpenMatch{sketch.Open(t, pass, c.open)}
+			pass.Open = []*mmf.OpenMatch{fixture.Open(t, pass, c.open)}
 		}
 		e, err := widening.Explain(t.Context(), pass, "A")
 		if err != nil {
@@ -136,7 +136,7 @@ func TestExplanationsNameTheRule(t *testing.T) {
 }
 
 func TestExplanationsCountWhomRulesAndRolesRemove(t *testing.T) {
-	pass := sketch.Pass(t, "roles: {tank: 1, damage: 1}, "+ruleSet("minPlayers: 2, maxPlayers: 2", "rules: ["+sameMode+"]"),
+	pass := fixture.Pass(t, "roles: {tank: 1, damage: 1}, "+ruleSet("minPlayers: 2, maxPlayers: 2", "rules: ["+sameMode+"]"),
 		"A roles=tank; B roles=damage; C mode=duo roles=damage; D mode=duo roles=tank; E x2 roles=damage")
 	e, err := widening.Explain(t.Context(), pass, "A")
 	if want := []widening.Removal{{Rule: widening.Roles, Tickets: 1}, {Rule: widening.RuleSet, Tickets: 2}}; err != nil || !slices.Equal(e.Removed, want) || e.Candidates != 1 {

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/poolgen"
+	"github.com/lineup-mm/lineup/internal/sim/poolgen"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/sketch"
+	"github.com/lineup-mm/lineup/mmf/internal/fixture"
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
 
@@ -76,7 +76,7 @@ func TestScenarios(t *testing.T) {
 		{"avoid never applies inside a party", twos, "A x2 1s avoid=A2; B x2", "A v B"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got := sketch.Matches(run(t, sketch.Pass(t, c.playlist, c.tickets))...); got != c.want {
+			if got := fixture.Matches(run(t, fixture.Pass(t, c.playlist, c.tickets))...); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -89,21 +89,21 @@ func TestAShortStartTakesTheLargestMatchOnTheFewestTeams(t *testing.T) {
 		playlist, tickets string
 		want              []int
 	}{
-		{"teams: {size: 25, min_size: 6}" + partial, sketch.Many(25, "s", ""), []int{25}},
-		{"teams: {size: 25, min_size: 6}" + partial, sketch.Many(19, "s", ""), []int{19}},
-		{"teams: {count: 2, size: 5, min_size: 2}" + partial, "D x2" + sketch.Many(8, "s", ""), []int{5, 5}},
-		{"teams: {count: 25, size: 4, min_count: 10}" + partial, sketch.Many(11, "t", "x3") + sketch.Many(13, "s", ""), slices.Repeat([]int{4}, 11)},
-		{squads + "3}", sketch.Many(23, "s", ""), []int{3, 4, 4, 4, 4, 4}},
-		{squads + "3}", sketch.Many(21, "s", ""), []int{3, 3, 3, 4, 4, 4}},
-		{squads + "3}", sketch.Many(10, "s", ""), []int{2, 2, 2, 2, 2}},
-		{squads + "3}", sketch.Many(11, "d", "x2"), []int{2, 4, 4, 4, 4, 4}},
-		{squads + "3}", sketch.Many(8, "t", "x3"), slices.Repeat([]int{3}, 8)},
-		{squads + "1}", sketch.Many(11, "d", "x2"), slices.Repeat([]int{2}, 11)},
-		{squads + "0}", sketch.Many(23, "s", ""), slices.Repeat([]int{1}, 23)},
+		{"teams: {size: 25, min_size: 6}" + partial, fixture.Many(25, "s", ""), []int{25}},
+		{"teams: {size: 25, min_size: 6}" + partial, fixture.Many(19, "s", ""), []int{19}},
+		{"teams: {count: 2, size: 5, min_size: 2}" + partial, "D x2" + fixture.Many(8, "s", ""), []int{5, 5}},
+		{"teams: {count: 25, size: 4, min_count: 10}" + partial, fixture.Many(11, "t", "x3") + fixture.Many(13, "s", ""), slices.Repeat([]int{4}, 11)},
+		{squads + "3}", fixture.Many(23, "s", ""), []int{3, 4, 4, 4, 4, 4}},
+		{squads + "3}", fixture.Many(21, "s", ""), []int{3, 3, 3, 4, 4, 4}},
+		{squads + "3}", fixture.Many(10, "s", ""), []int{2, 2, 2, 2, 2}},
+		{squads + "3}", fixture.Many(11, "d", "x2"), []int{2, 4, 4, 4, 4, 4}},
+		{squads + "3}", fixture.Many(8, "t", "x3"), slices.Repeat([]int{3}, 8)},
+		{squads + "1}", fixture.Many(11, "d", "x2"), slices.Repeat([]int{2}, 11)},
+		{squads + "0}", fixture.Many(23, "s", ""), slices.Repeat([]int{1}, 23)},
 	} {
-		proposals := run(t, sketch.Pass(t, c.playlist, c.tickets))
+		proposals := run(t, fixture.Pass(t, c.playlist, c.tickets))
 		if len(proposals) != 1 || !slices.Equal(headCounts(proposals[0].Sides), c.want) {
-			t.Errorf("%s: got %q, want one match of %v", c.playlist, sketch.Matches(proposals...), c.want)
+			t.Errorf("%s: got %q, want one match of %v", c.playlist, fixture.Matches(proposals...), c.want)
 		}
 	}
 }
@@ -123,7 +123,7 @@ func TestRecentOpponentsShareASquad(t *testing.T) {
 	for pair := range strings.FieldsSeq("a b c d e f g h i j") {
 		tickets += ";" + pair + "_1 1490 1s met=" + pair + "_2;" + pair + "_2 1510"
 	}
-	pass := sketch.Pass(t, "teams: {count: 25, size: 4}, no_rematch: 1m", tickets+sketch.Many(20, "t", "x3")+sketch.Many(20, "s", ""))
+	pass := fixture.Pass(t, "teams: {count: 25, size: 4}, no_rematch: 1m", tickets+fixture.Many(20, "t", "x3")+fixture.Many(20, "s", ""))
 	if got := matchedShare(pass, run(t, pass)); got != 1 {
 		t.Errorf("matched %g of the tickets, want all", got)
 	}
@@ -131,23 +131,23 @@ func TestRecentOpponentsShareASquad(t *testing.T) {
 
 func TestAnAnchorLooksPastACrowdThatWillNotDo(t *testing.T) {
 	for name, pass := range map[string]mmf.Pass{
-		"avoided":        sketch.Pass(t, twos, "A 1m; Z 1700"+sketch.Many(500, "s", "avoid=A")),
-		"met":            sketch.Pass(t, duel+", no_rematch: 1m", "A 1m; Z 1700"+sketch.Many(500, "s", "met=A")),
-		"narrow windows": sketch.Pass(t, duel+", skill: {policy: mutual}", "A 1m; Z 1700 50s"+sketch.Many(500, "s", "1650")),
-		"wrong sizes":    sketch.Pass(t, fives, "A x3 1m; Z x3 1700"+sketch.Many(500, "d", "x2")),
-		"two outcasts":   sketch.Pass(t, threes, "A 1m; P avoid=A; Q avoid=A avoid=P; Z 1501 1s"+sketch.Many(500, "s", "1502 avoid=P avoid=Q")),
+		"avoided":        fixture.Pass(t, twos, "A 1m; Z 1700"+fixture.Many(500, "s", "avoid=A")),
+		"met":            fixture.Pass(t, duel+", no_rematch: 1m", "A 1m; Z 1700"+fixture.Many(500, "s", "met=A")),
+		"narrow windows": fixture.Pass(t, duel+", skill: {policy: mutual}", "A 1m; Z 1700 50s"+fixture.Many(500, "s", "1650")),
+		"wrong sizes":    fixture.Pass(t, fives, "A x3 1m; Z x3 1700"+fixture.Many(500, "d", "x2")),
+		"two outcasts":   fixture.Pass(t, threes, "A 1m; P avoid=A; Q avoid=A avoid=P; Z 1501 1s"+fixture.Many(500, "s", "1502 avoid=P avoid=Q")),
 	} {
 		proposals := run(t, pass)
-		if len(proposals) == 0 || proposals[0].Anchor.ID != "A" || !strings.Contains(sketch.Matches(proposals[0]), "Z") {
-			t.Errorf("%s: the first match is %q, want A's with Z", name, sketch.Matches(proposals[:min(len(proposals), 1)]...))
+		if len(proposals) == 0 || proposals[0].Anchor.ID != "A" || !strings.Contains(fixture.Matches(proposals[0]), "Z") {
+			t.Errorf("%s: the first match is %q, want A's with Z", name, fixture.Matches(proposals[:min(len(proposals), 1)]...))
 		}
 	}
 }
 
 // Nobody in the crowd will play the anchor, or can play anybody else, and hopeless older tickets use up the reserve.
 func TestABoundedSearchStarvesNobody(t *testing.T) {
-	pass := sketch.Pass(t, duel+", skill: {start: 1, per_second: 0.01, policy: mutual}",
-		"A 1000 100h; Z 1600 100h"+sketch.Many(40, "old", "200h")+sketch.Many(1500, "s", ""))
+	pass := fixture.Pass(t, duel+", skill: {start: 1, per_second: 0.01, policy: mutual}",
+		"A 1000 100h; Z 1600 100h"+fixture.Many(40, "old", "200h")+fixture.Many(1500, "s", ""))
 	for n, ticket := range pass.Tickets[2:] {
 		if ticket.Players[0].Rating = 1100 + float64(n)/4; n < 40 {
 			ticket.Players[0].Rating = 2000
@@ -160,7 +160,7 @@ func TestABoundedSearchStarvesNobody(t *testing.T) {
 		}
 	}
 	passes := 1
-	for ; sketch.Matches(run(t, pass)...) == ""; passes++ {
+	for ; fixture.Matches(run(t, pass)...) == ""; passes++ {
 		if pass.Now = pass.Now.Add(time.Millisecond); passes == 200 {
 			t.Fatal("A and Z are still waiting after 200 passes")
 		}

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/lineup-mm/lineup/mmf/internal/fill"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
 	"github.com/lineup-mm/lineup/mmf/internal/radix"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
+	"github.com/lineup-mm/lineup/mmf/internal/search"
 )
 
 // sortedPlayers is how many of the nearest players of each party size a rule set's sorts choose among, beyond a matchful.
@@ -15,17 +15,17 @@ const sortedPlayers = 128
 // sorted is a walk whose nearest candidates come in the order of the rule set's sorts. The others follow as they are.
 type sorted struct {
 	walk       *walk
-	preference *judge.Preference
+	preference *ruleeval.Preference
 	players    int
 
 	batch  []ranked
 	order  []radix.Item
 	ranks  []float64
-	queues [][]fill.Candidate // by shelf, the most preferred last
+	queues [][]search.Candidate // by shelf, the most preferred last
 }
 
 type ranked struct {
-	fill.Candidate
+	search.Candidate
 	shelf      int
 	first, end int // its place in ranks
 }
@@ -60,8 +60,8 @@ func (s *sorted) start(anchor int32) {
 	}
 }
 
-// Next implements fill.Source.
-func (s *sorted) Next(shelf int, candidate *fill.Candidate) bool {
+// Next implements search.Source.
+func (s *sorted) Next(shelf int, candidate *search.Candidate) bool {
 	last := len(s.queues[shelf]) - 1
 	if last < 0 {
 		return s.walk.Next(shelf, candidate)

@@ -3,7 +3,7 @@ package widening
 import (
 	"math"
 
-	"github.com/lineup-mm/lineup/mmf/internal/fill"
+	"github.com/lineup-mm/lineup/mmf/internal/search"
 )
 
 // walk reads a lane outwards from an anchor: the nearest on the axis first, and the older on a tie.
@@ -32,8 +32,8 @@ func (w *walk) start(anchor place, window float64) {
 	}
 }
 
-// Next implements fill.Source.
-func (w *walk) Next(size int, candidate *fill.Candidate) bool {
+// Next implements search.Source.
+func (w *walk) Next(size int, candidate *search.Candidate) bool {
 	if size >= len(w.cursors) || w.pool.free[size] == nil {
 		return false
 	}
@@ -61,7 +61,7 @@ func (w *walk) Next(size int, candidate *fill.Candidate) bool {
 		w.enterRunBefore(c, free, slots[next].run)
 	}
 	e := &w.pool.entries[slots[next].entry]
-	*candidate = fill.Candidate{Party: e.Party, Distance: min(above, below), Rank: e.age, Window: e.window}
+	*candidate = search.Candidate{Party: e.Party, Distance: min(above, below), Rank: e.age, Window: e.window}
 	return true
 }
 

@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ruleset"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/backfill"
-	"github.com/lineup-mm/lineup/mmf/internal/fill"
-	"github.com/lineup-mm/lineup/mmf/internal/seat"
-	"github.com/lineup-mm/lineup/mmf/internal/shape"
+	"github.com/lineup-mm/lineup/mmf/internal/search"
+	"github.com/lineup-mm/lineup/mmf/internal/sizes"
+	"github.com/lineup-mm/lineup/mmf/internal/teams"
 )
 
 // New returns the function. Its proposals for open matches come first, and then new matches by their anchors, oldest first.
@@ -42,7 +42,7 @@ func appendMatches(ctx context.Context, proposals []mmf.Proposal, pass mmf.Pass)
 	if len(pool.entries) == 0 {
 		return proposals
 	}
-	m, proposer := newMatcher(ctx, pass, pool), seat.NewProposer(pass.Playlist)
+	m, proposer := newMatcher(ctx, pass, pool), teams.NewProposer(pass.Playlist)
 	proposals = slices.Grow(proposals, pool.players/m.shape.Seats)
 	for turn, anchor := range pool.oldestFirst {
 		if turn%warmBatch == 0 {
@@ -65,10 +65,10 @@ func appendMatches(ctx context.Context, proposals []mmf.Proposal, pass mmf.Pass)
 // matcher finds the match of one anchor after another.
 type matcher struct {
 	playlist *playlist.Playlist
-	shape    *shape.Shape
+	shape    *sizes.Shape
 	pool     *pool
-	searcher *fill.Searcher
-	ration   fill.Ration
+	searcher *search.Searcher
+	ration   search.Ration
 	walk     walk
 	sorted   *sorted // nil unless the rule set has sorts
 }
@@ -76,29 +76,29 @@ type matcher struct {
 func newMatcher(ctx context.Context, pass mmf.Pass, pool *pool) *matcher {
 	m := &matcher{
 		playlist: pass.Playlist,
-		shape:    shape.Of(pass.Playlist),
+		shape:    sizes.Of(pass.Playlist),
 		pool:     pool,
-		searcher: fill.NewSearcher(pass.Playlist, pool.sizes, pool.clashes, pool.table, func() bool { return ctx.Err() != nil }),
-		ration:   fill.NewRation(len(pool.entries), pass.Now),
+		searcher: search.NewSearcher(pass.Playlist, pool.sizes, pool.clashes, pool.table, func() bool { return ctx.Err() != nil }),
+		ration:   search.NewRation(len(pool.entries), pass.Now),
 		walk:     newWalk(pool),
 	}
 	if preference := pool.table.Preference(); preference != nil {
-		m.sorted = &sorted{walk: &m.walk, preference: preference, players: m.shape.Seats + sortedPlayers, queues: make([][]fill.Candidate, fill.Shelves(pass.Playlist))}
+		m.sorted = &sorted{walk: &m.walk, preference: preference, players: m.shape.Seats + sortedPlayers, queues: make([][]search.Candidate, search.Shelves(pass.Playlist))}
 	}
 	return m
 }
 
 // find returns the anchor's match among the tickets that are not taken, or nil. It is valid until the next call.
-func (m *matcher) find(anchor int32) (seating *seat.Seating, region string) {
+func (m *matcher) find(anchor int32) (seating *teams.Seating, region string) {
 	e := &m.pool.entries[anchor]
 	places := m.pool.placesOf(anchor)
-	request := fill.Request{
+	request := search.Request{
 		Goal:   m.shape.Goal(e.waited),
-		Anchor: fill.Candidate{Party: e.Party, Window: e.window},
+		Anchor: search.Candidate{Party: e.Party, Window: e.window},
 		Floor:  m.playlist.Quality.At(e.waited),
 		Mutual: m.playlist.Skill.Policy == playlist.Mutual && m.pool.byRating,
 	}
-	seating, nth := m.searcher.FindAnywhere(&request, &m.ration, len(places), func(nth int) (string, fill.Source) {
+	seating, nth := m.searcher.FindAnywhere(&request, &m.ration, len(places), func(nth int) (string, search.Source) {
 		lane := &m.pool.lanes[places[nth].lane]
 		if lane.players < request.Fewest {
 			return "", nil

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 )
 
 func (f *fixture) backfill() *openmatch.Backfill {
@@ -52,7 +52,7 @@ func (f *fixture) wantBackfills(ids ...string) {
 	stream, err := core.QueryBackfills(f.Context(), &openmatch.QueryBackfillsRequest{Pool: f.pool()})
 	check(f.T, err)
 	var got []string
-	check(f.T, omwire.Receive(stream, func(page *openmatch.QueryBackfillsResponse) {
+	check(f.T, wire.Receive(stream, func(page *openmatch.QueryBackfillsResponse) {
 		for _, backfill := range page.GetBackfills() {
 			got = append(got, backfill.GetId())
 		}

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 )
 
 func TestFetchNeedsAConfigAndAProfile(t *testing.T) {
@@ -21,7 +21,7 @@ func TestFetchNeedsAConfigAndAProfile(t *testing.T) {
 	} {
 		stream, err := core.FetchMatches(t.Context(), request)
 		check(t, err)
-		wantCode(t, name, omwire.Receive(stream, func(*openmatch.FetchMatchesResponse) {}), codes.InvalidArgument)
+		wantCode(t, name, wire.Receive(stream, func(*openmatch.FetchMatchesResponse) {}), codes.InvalidArgument)
 	}
 }
 

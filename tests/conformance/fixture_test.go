@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 )
 
 // fixture is one case's share of the core: whatever it makes has its own tag, and is deleted afterwards.
@@ -55,7 +55,7 @@ func (f *fixture) fields() *openmatch.SearchFields {
 	return &openmatch.SearchFields{Tags: []string{f.tag}}
 }
 
-func (f *fixture) pool() *openmatch.Pool { return omwire.TaggedPool("", f.tag) }
+func (f *fixture) pool() *openmatch.Pool { return wire.TaggedPool("", f.tag) }
 
 func (f *fixture) tryCreate(ticket *openmatch.Ticket) (*openmatch.Ticket, error) {
 	if ticket.SearchFields == nil {
@@ -122,7 +122,7 @@ func (f *fixture) release(ids ...string) {
 func (f *fixture) query(pool *openmatch.Pool) (ids []string, err error) {
 	stream, err := core.QueryTicketIds(f.Context(), &openmatch.QueryTicketIdsRequest{Pool: pool})
 	if err == nil {
-		err = omwire.Receive(stream, func(page *openmatch.QueryTicketIdsResponse) { ids = append(ids, page.GetIds()...) })
+		err = wire.Receive(stream, func(page *openmatch.QueryTicketIdsResponse) { ids = append(ids, page.GetIds()...) })
 	}
 	return ids, err
 }

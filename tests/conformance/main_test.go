@@ -14,8 +14,8 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/internal/localcore"
-	"github.com/lineup-mm/lineup/internal/rpc"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
+	"github.com/lineup-mm/lineup/internal/platform/rpc"
 )
 
 // longestWait is the longest pendingReleaseTimeout of a real core that a case will sit out.

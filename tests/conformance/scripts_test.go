@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 )
 
 type (
@@ -43,7 +43,7 @@ func (s *scripted) Run(request *openmatch.RunRequest, stream grpc.ServerStreamin
 
 func (s *scripted) Evaluate(stream grpc.BidiStreamingServer[openmatch.EvaluateRequest, openmatch.EvaluateResponse]) error {
 	var ids []string
-	err := omwire.Receive(stream, func(request *openmatch.EvaluateRequest) { ids = append(ids, request.GetMatch().GetMatchId()) })
+	err := wire.Receive(stream, func(request *openmatch.EvaluateRequest) { ids = append(ids, request.GetMatch().GetMatchId()) })
 	if judge := s.judge.Load(); err == nil && judge != nil {
 		ids, err = (*judge)(ids)
 	}
@@ -87,7 +87,7 @@ func fetch(ctx context.Context, script function) (matches []*openmatch.Match, er
 	scripts.functions.Store(name, script)
 	stream, err := core.FetchMatches(ctx, &openmatch.FetchMatchesRequest{Config: core.function, Profile: &openmatch.MatchProfile{Name: name}})
 	if err == nil {
-		err = omwire.Receive(stream, func(response *openmatch.FetchMatchesResponse) { matches = append(matches, response.GetMatch()) })
+		err = wire.Receive(stream, func(response *openmatch.FetchMatchesResponse) { matches = append(matches, response.GetMatch()) })
 	}
 	return matches, err
 }

@@ -9,8 +9,8 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/internal/omclient"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 )
 
 // grpcDefaultLimit is the most that the core receives, and a client too unless it asks for more.
@@ -31,7 +31,7 @@ func TestFullPageIsAboveTheDefaultMessageLimit(t *testing.T) {
 	pages := func(options ...grpc.CallOption) (sizes []int, err error) {
 		stream, err := core.QueryTickets(t.Context(), &openmatch.QueryTicketsRequest{Pool: f.pool()}, options...)
 		check(t, err)
-		err = omwire.Receive(stream, func(page *openmatch.QueryTicketsResponse) { sizes = append(sizes, len(page.GetTickets())) })
+		err = wire.Receive(stream, func(page *openmatch.QueryTicketsResponse) { sizes = append(sizes, len(page.GetTickets())) })
 		return sizes, err
 	}
 	sizes, err := pages()

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 

@@ -8,8 +8,8 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/internal/localcore/coretest"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -25,7 +25,7 @@ func (f firstFour) Run(request *openmatch.RunRequest, proposals grpc.ServerStrea
 		return err
 	}
 	var tickets []*openmatch.Ticket
-	if err := omwire.Receive(pages, func(page *openmatch.QueryTicketsResponse) { tickets = append(tickets, page.Tickets...) }); err != nil {
+	if err := wire.Receive(pages, func(page *openmatch.QueryTicketsResponse) { tickets = append(tickets, page.Tickets...) }); err != nil {
 		return err
 	}
 	if len(tickets) < 4 {

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -53,7 +53,7 @@ func (s *scene) matchStory(id string) (story []string) {
 	s.Helper()
 	stream, err := s.WatchMatch(s.Context(), &lineupv1.WatchMatchRequest{Id: id})
 	s.Must(err)
-	s.Must(omwire.Receive(stream, func(event *lineupv1.MatchEvent) { story = append(story, fmt.Sprint(event.Step, " ", event.Reason)) }))
+	s.Must(wire.Receive(stream, func(event *lineupv1.MatchEvent) { story = append(story, fmt.Sprint(event.Step, " ", event.Reason)) }))
 	return story
 }
 

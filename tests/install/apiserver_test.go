@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lineup-mm/lineup/internal/tlsfiles/tlstest"
+	"github.com/lineup-mm/lineup/internal/platform/tlsfiles/tlstest"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 

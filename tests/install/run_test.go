@@ -18,9 +18,9 @@ import (
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/director/allocator/none"
 	"github.com/lineup-mm/lineup/director/allocator/webhook"
-	"github.com/lineup-mm/lineup/internal/rpc"
+	"github.com/lineup-mm/lineup/internal/platform/rpc"
+	"github.com/lineup-mm/lineup/internal/platform/tlsfiles/tlstest"
 	"github.com/lineup-mm/lineup/internal/store/redistest"
-	"github.com/lineup-mm/lineup/internal/tlsfiles/tlstest"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 

@@ -11,8 +11,8 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/internal/load"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/cli/load"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -80,7 +80,7 @@ func (l *bareLoop) Run(request *openmatch.RunRequest, proposals grpc.ServerStrea
 		return err
 	}
 	var tickets []*openmatch.Ticket
-	err = omwire.Receive(pages, func(page *openmatch.QueryTicketsResponse) { tickets = append(tickets, page.Tickets...) })
+	err = wire.Receive(pages, func(page *openmatch.QueryTicketsResponse) { tickets = append(tickets, page.Tickets...) })
 	prefix := rand.Text()
 	for n := 0; err == nil && n+1 < len(tickets); n += 2 {
 		err = proposals.Send(&openmatch.RunResponse{Proposal: &openmatch.Match{MatchId: prefix + strconv.Itoa(n), Tickets: tickets[n : n+2]}})
@@ -97,7 +97,7 @@ func (l *bareLoop) cycle(ctx context.Context, function *openmatch.FunctionConfig
 	}
 	var batch openmatch.AssignTicketsRequest
 	var numbers []string
-	fetchErr := omwire.Receive(matches, func(fetched *openmatch.FetchMatchesResponse) {
+	fetchErr := wire.Receive(matches, func(fetched *openmatch.FetchMatchesResponse) {
 		group := &openmatch.AssignmentGroup{Assignment: &openmatch.Assignment{Connection: "bare"}}
 		for _, ticket := range fetched.Match.Tickets {
 			group.TicketIds, numbers = append(group.TicketIds, ticket.Id), append(numbers, ticket.SearchFields.StringArgs["number"])

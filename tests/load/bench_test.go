@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/client"
-	"github.com/lineup-mm/lineup/internal/load"
+	"github.com/lineup-mm/lineup/internal/cli/load"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 

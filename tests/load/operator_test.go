@@ -12,8 +12,8 @@ import (
 	"google.golang.org/grpc"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/load"
-	"github.com/lineup-mm/lineup/internal/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/cli/load"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/ratings/record"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/redisstore"
@@ -50,7 +50,7 @@ func seed(b *testing.B, s store.Store, clock clockwork.Clock, first, last int, h
 	b.Helper()
 	random, now := rand.New(rand.NewPCG(uint64(first), 1)), clock.Now().UnixMilli()
 	head := &record.ExportedPlaylist{Seasons: &record.Seasons{Playlist: "ranked"}, Settings: record.NewSettings(config.Playlists[0].Rating)}
-	importer := book.NewImporter(s, 2, head, false)
+	importer := ratingstore.NewImporter(s, 2, head, false)
 	var err error
 	for n := first; n < last && err == nil; n++ {
 		skill := &record.Skill{Rating: 1500 + 300*random.NormFloat64(), Deviation: 60 + 100*random.Float64(), Volatility: 0.06}
@@ -70,7 +70,7 @@ func BenchmarkAMillionPlayers(b *testing.B) {
 	s, client := storetest.Connect(b, redisstore.Options{URL: server.URL}), server.Client()
 	service, random := newService(s, clock), rand.New(rand.NewPCG(1, 1))
 
-	history := make([]*record.Appearance, book.HistoryLength)
+	history := make([]*record.Appearance, ratingstore.HistoryLength)
 	for i := range history {
 		history[i] = &record.Appearance{MatchId: matchID(-i), Position: 5}
 	}
@@ -141,7 +141,7 @@ func BenchmarkAMillionPlayers(b *testing.B) {
 	b.Run("Sweep", func(b *testing.B) {
 		for b.Loop() {
 			clock.Advance(4 * time.Hour)
-			if err := book.Open(s, "ranked", config.Playlists[0].Rating).Upkeep(ctx, clock); err != nil {
+			if err := ratingstore.Open(s, "ranked", config.Playlists[0].Rating).Upkeep(ctx, clock); err != nil {
 				b.Fatal(err)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -120,7 +120,7 @@ func (c *churn) act() {
 // tolerate lets pass the refusals that come of being a little behind the feed.
 func (c *churn) tolerate(err error) {
 	c.Helper()
-	if refused := refusal.From(err); refused == nil || !slices.Contains([]string{"ALREADY_ASSIGNED", "SEAT_GONE", "WRONG_MATCH_STATE"}, refused.Reason) {
+	if refused := apierror.From(err); refused == nil || !slices.Contains([]string{"ALREADY_ASSIGNED", "SEAT_GONE", "WRONG_MATCH_STATE"}, refused.Reason) {
 		c.Must(err)
 	}
 }

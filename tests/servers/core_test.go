@@ -17,7 +17,7 @@ import (
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/director/allocator"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
@@ -167,7 +167,7 @@ func aLostCreateLeavesOneCopy(s *scene) {
 func (s *scene) plant(deployment, playlistID, name string) (id string) {
 	s.Helper()
 	ticket := &mmf.Ticket{ID: name, QueuedAt: time.Now(), Players: []mmf.Player{{ID: name, Rating: 1500, Deviation: 350, Latency: []mmf.Ping{{Region: "eu", Millis: 20}}}}}
-	planted, err := omwire.EncodeCopy(deployment, 1, []omwire.View{{Playlist: playlist.New(playlistID), Ticket: ticket}})
+	planted, err := wire.EncodeCopy(deployment, 1, []wire.View{{Playlist: playlist.New(playlistID), Ticket: ticket}})
 	s.Must(err)
 	id = rig.Call(s, s.core.CreateTicket, &openmatch.CreateTicketRequest{Ticket: planted}).Id
 	s.Cleanup(func() {
@@ -181,7 +181,7 @@ func anotherFrontendsObjectsAreLeftAlone(s *scene) {
 	other := s.stage.Name + "-other"
 	tickets := []string{s.plant(other, s.Playlist, "yan"), s.plant(other, s.Playlist, "zoe")}
 	open := &mmf.OpenMatch{ID: "theirs", Region: "eu", OpenedAt: time.Now(), Sides: []mmf.OpenSide{{Name: "red", Size: 3, Wanted: 3}, {Name: "blue", Size: 3, Wanted: 3}}}
-	advert, err := omwire.EncodeAdvert(other, playlist.New(s.Playlist), open, 1)
+	advert, err := wire.EncodeAdvert(other, playlist.New(s.Playlist), open, 1)
 	s.Must(err)
 	backfill := rig.Call(s, s.core.CreateBackfill, &openmatch.CreateBackfillRequest{Backfill: advert})
 
@@ -200,8 +200,8 @@ func anotherFrontendsObjectsAreLeftAlone(s *scene) {
 	s.stands(rig.Sent(ada, s.Ticket("bob")), searching, 1, 1)
 	// A stray copy of the deployment's own shows when the reconciler has been round.
 	s.plant(s.stage.Name, "unknown", "stray")
-	rig.Await(s, "the stray copy to go", func() bool { return len(s.copies(omwire.PlaylistTag(s.stage.Name, "unknown"))) == 0 })
+	rig.Await(s, "the stray copy to go", func() bool { return len(s.copies(wire.PlaylistTag(s.stage.Name, "unknown"))) == 0 })
 
 	rig.Equal(s, "the calls that named the other's objects", touches.Load(), 0)
-	rig.Equal(s, "the other's tickets in the pool", slices.Sorted(slices.Values(s.copies(omwire.DeploymentTag(other)))), slices.Sorted(slices.Values(tickets)))
+	rig.Equal(s, "the other's tickets in the pool", slices.Sorted(slices.Values(s.copies(wire.DeploymentTag(other)))), slices.Sorted(slices.Values(tickets)))
 }

@@ -11,7 +11,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/openmatch"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -159,17 +159,17 @@ func (s *scene) story(match *lineupv1.Match) []*lineupv1.MatchEvent {
 func drain[T any](s *scene, stream grpc.ServerStreamingClient[T], err error) (all []*T) {
 	s.Helper()
 	s.Must(err)
-	s.Must(omwire.Receive(stream, func(message *T) { all = append(all, message) }))
+	s.Must(wire.Receive(stream, func(message *T) { all = append(all, message) }))
 	return all
 }
 
 // tag is on the playlist's copies and backfill objects, and in its profile.
-func (s *scene) tag() string { return omwire.PlaylistTag(s.stage.Name, s.Playlist) }
+func (s *scene) tag() string { return wire.PlaylistTag(s.stage.Name, s.Playlist) }
 
 // copies returns the ids of the Open Match tickets with a tag that a pass would see.
 func (s *scene) copies(tag string) (ids []string) {
 	s.Helper()
-	stream, err := s.query.QueryTicketIds(s.Context(), &openmatch.QueryTicketIdsRequest{Pool: omwire.TaggedPool("test", tag)})
+	stream, err := s.query.QueryTicketIds(s.Context(), &openmatch.QueryTicketIdsRequest{Pool: wire.TaggedPool("test", tag)})
 	for _, page := range drain(s, stream, err) {
 		ids = append(ids, page.Ids...)
 	}
@@ -186,10 +186,10 @@ func (s *scene) awaitAdverts(count int) (ids map[string]string) {
 	s.Helper()
 	rig.Await(s, "the pool to hold the playlist's backfills", func() bool {
 		ids = map[string]string{}
-		stream, err := s.query.QueryBackfills(s.Context(), &openmatch.QueryBackfillsRequest{Pool: omwire.TaggedPool("test", s.tag())})
+		stream, err := s.query.QueryBackfills(s.Context(), &openmatch.QueryBackfillsRequest{Pool: wire.TaggedPool("test", s.tag())})
 		for _, page := range drain(s, stream, err) {
 			for _, backfill := range page.Backfills {
-				ids[omwire.OpeningOf(backfill).MatchID] = backfill.Id
+				ids[wire.OpeningOf(backfill).MatchID] = backfill.Id
 			}
 		}
 		return len(ids) == count

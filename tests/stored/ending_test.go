@@ -7,7 +7,7 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/trend"
+	"github.com/lineup-mm/lineup/internal/lifecycle/trend"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 

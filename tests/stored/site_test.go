@@ -17,12 +17,12 @@ import (
 	"github.com/lineup-mm/lineup/director/allocator/none"
 	"github.com/lineup-mm/lineup/evaluator"
 	"github.com/lineup-mm/lineup/frontend"
-	"github.com/lineup-mm/lineup/internal/ledger"
-	"github.com/lineup-mm/lineup/internal/localcore"
-	"github.com/lineup-mm/lineup/internal/localcore/coretest"
-	"github.com/lineup-mm/lineup/internal/metrics"
-	"github.com/lineup-mm/lineup/internal/omclient"
-	"github.com/lineup-mm/lineup/internal/staticallocator"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	"github.com/lineup-mm/lineup/internal/lifecycle/staticallocator"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/platform/metrics"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/server"
@@ -52,7 +52,7 @@ func newSite(t *testing.T, data store.Store, config []byte, now time.Time) *site
 	t.Helper()
 	s := &site{t: t, clock: clockwork.NewFakeClockAt(now), config: must(playlist.Parse(configFile, config))}
 	log, current := coretest.Quiet(), func() *playlist.Config { return s.config }
-	l := ledger.Open(data, s.clock, 10*time.Minute)
+	l := runner.Open(data, s.clock, 10*time.Minute)
 	t.Cleanup(l.Close)
 
 	core := coretest.Start(t, localcore.Options{

@@ -8,7 +8,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	ratings "github.com/lineup-mm/lineup/internal/ratings/book"
+	ratings "github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )

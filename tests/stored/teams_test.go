@@ -13,8 +13,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/ratings/archive"
-	"github.com/lineup-mm/lineup/internal/ratings/book"
+	"github.com/lineup-mm/lineup/internal/ratings/exportfile"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
@@ -29,7 +29,7 @@ func TestTeamDeviationsOfFormat1AreWidenedOnceAndNothingElseChanges(t *testing.T
 	imported := func(t *testing.T) store.Store {
 		data := storetest.Redis(t)
 		for range 2 {
-			must(archive.Import(t.Context(), data, teamsSite(t, data).clock, bytes.NewReader(teams.file("export.jsonl"))))
+			must(exportfile.Import(t.Context(), data, teamsSite(t, data).clock, bytes.NewReader(teams.file("export.jsonl"))))
 		}
 		return data
 	}
@@ -58,7 +58,7 @@ func TestTeamDeviationsOfFormat1AreWidenedOnceAndNothingElseChanges(t *testing.T
 				}
 
 				rig.Call(t, s.SetRating, &lineupv1.SetRatingRequest{Playlist: "fives", PlayerId: "p1", Deviation: new(60.0)})
-				check(t, book.Open(data, "fives", s.config.Playlist("fives").Rating).Rebuild(t.Context(), s.clock))
+				check(t, ratingstore.Open(data, "fives", s.config.Playlist("fives").Rating).Rebuild(t.Context(), s.clock))
 				same(t, "a deviation that is set afterwards", rig.Call(t, s.GetRating, &lineupv1.GetRatingRequest{Playlist: "fives", PlayerId: "p1"}).Deviation, 60)
 			})
 		}
@@ -77,12 +77,12 @@ func teamsSite(t *testing.T, data store.Store) *site {
 }
 
 func (s *site) sweep(data store.Store) error {
-	return book.Open(data, "fives", s.config.Playlist("fives").Rating).Upkeep(s.t.Context(), s.clock)
+	return ratingstore.Open(data, "fives", s.config.Playlist("fives").Rating).Upkeep(s.t.Context(), s.clock)
 }
 
 func exportOf(t *testing.T, data store.Store) string {
 	var out bytes.Buffer
-	must(archive.Export(t.Context(), data, []string{"duel", "fives"}, &out, func() {}))
+	must(exportfile.Export(t.Context(), data, []string{"duel", "fives"}, &out, func() {}))
 	return out.String()
 }
 

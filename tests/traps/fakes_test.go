@@ -12,7 +12,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/director/allocator"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 )
 
 func listen(t *testing.T) net.Listener {
@@ -66,14 +66,14 @@ func (f function) Run(request *openmatch.RunRequest, stream grpc.ServerStreaming
 	p, pool := pass{ctx: stream.Context(), profile: request.Profile, send: stream.Send}, request.Profile.Pools[0]
 	tickets, err := f.query.QueryTickets(p.ctx, &openmatch.QueryTicketsRequest{Pool: pool})
 	if err == nil {
-		err = omwire.Receive(tickets, func(page *openmatch.QueryTicketsResponse) { p.tickets = append(p.tickets, page.Tickets...) })
+		err = wire.Receive(tickets, func(page *openmatch.QueryTicketsResponse) { p.tickets = append(p.tickets, page.Tickets...) })
 	}
 	if err != nil {
 		return err
 	}
 	backfills, err := f.query.QueryBackfills(p.ctx, &openmatch.QueryBackfillsRequest{Pool: pool})
 	if err == nil {
-		err = omwire.Receive(backfills, func(page *openmatch.QueryBackfillsResponse) { p.backfills = append(p.backfills, page.Backfills...) })
+		err = wire.Receive(backfills, func(page *openmatch.QueryBackfillsResponse) { p.backfills = append(p.backfills, page.Backfills...) })
 	}
 	if err != nil {
 		return err
@@ -96,7 +96,7 @@ type acceptAll struct {
 }
 
 func (acceptAll) Evaluate(stream grpc.BidiStreamingServer[openmatch.EvaluateRequest, openmatch.EvaluateResponse]) error {
-	return omwire.Receive(stream, func(request *openmatch.EvaluateRequest) {
+	return wire.Receive(stream, func(request *openmatch.EvaluateRequest) {
 		_ = stream.Send(&openmatch.EvaluateResponse{MatchId: request.Match.MatchId}) // The next Recv fails too.
 	})
 }

@@ -18,12 +18,12 @@ import (
 	"github.com/lineup-mm/lineup/director/allocator/none"
 	"github.com/lineup-mm/lineup/evaluator"
 	"github.com/lineup-mm/lineup/frontend"
-	"github.com/lineup-mm/lineup/internal/ledger"
-	"github.com/lineup-mm/lineup/internal/localcore"
-	"github.com/lineup-mm/lineup/internal/localcore/coretest"
-	"github.com/lineup-mm/lineup/internal/metrics"
-	"github.com/lineup-mm/lineup/internal/omclient"
-	"github.com/lineup-mm/lineup/internal/rpc"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/platform/metrics"
+	"github.com/lineup-mm/lineup/internal/platform/rpc"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/fifo"
@@ -107,7 +107,7 @@ func (s *site) run(configText string) {
 	parsed, err := playlist.Parse("config", []byte(configText))
 	s.check(err)
 	config, log, store := func() *playlist.Config { return parsed }, coretest.Quiet(), storetest.Redis(s.T)
-	l := ledger.Open(store, clockwork.NewRealClock(), time.Hour)
+	l := runner.Open(store, clockwork.NewRealClock(), time.Hour)
 	s.Cleanup(l.Close)
 
 	ratings := s.serve(func(r grpc.ServiceRegistrar) {

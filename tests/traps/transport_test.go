@@ -27,10 +27,10 @@ import (
 
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/localcore/coretest"
-	"github.com/lineup-mm/lineup/internal/omwire"
-	"github.com/lineup-mm/lineup/internal/rpc"
-	"github.com/lineup-mm/lineup/internal/tlsfiles/tlstest"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
+	"github.com/lineup-mm/lineup/internal/platform/rpc"
+	"github.com/lineup-mm/lineup/internal/platform/tlsfiles/tlstest"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/server"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
@@ -68,7 +68,7 @@ func TestTrap08APassReadsAPageOf10000TicketsAbove4MiB(t *testing.T) {
 	for i := range tickets {
 		id := fmt.Sprintf("%064d", i)
 		ticket := &mmf.Ticket{ID: id, QueuedAt: time.Now(), Players: []mmf.Player{{ID: id, Rating: 1500, Deviation: 350}}}
-		encoded := must(omwire.EncodeCopy(deployment, 1, []omwire.View{{Playlist: p, Ticket: ticket}}))
+		encoded := must(wire.EncodeCopy(deployment, 1, []wire.View{{Playlist: p, Ticket: ticket}}))
 		encoded.Id = id
 		page.Tickets = append(page.Tickets, encoded)
 	}
@@ -84,9 +84,9 @@ func TestTrap08APassReadsAPageOf10000TicketsAbove4MiB(t *testing.T) {
 		server.Register(r, server.Options{Functions: map[string]mmf.Function{"": &seen}, Query: plain, Log: coretest.Quiet()})
 	})
 
-	request := &openmatch.RunRequest{Profile: must(omwire.Profile{Playlist: p, Deployment: deployment, Budget: rig.Patience}.Encode())}
+	request := &openmatch.RunRequest{Profile: must(wire.Profile{Playlist: p, Deployment: deployment, Budget: rig.Patience}.Encode())}
 	stream := must(openmatch.NewMatchFunctionClient(coretest.Dial(t, function)).Run(t.Context(), request))
-	if err := omwire.Receive(stream, func(*openmatch.RunResponse) {}); err != nil || seen.tickets.Load() != tickets {
+	if err := wire.Receive(stream, func(*openmatch.RunResponse) {}); err != nil || seen.tickets.Load() != tickets {
 		t.Errorf("the pass saw %d of %d tickets: %v", seen.tickets.Load(), tickets, err)
 	}
 }
@@ -137,7 +137,7 @@ func TestClientsPingNoMoreOftenThanTheCoreAllows(t *testing.T) {
 			defer cancel()
 			time.AfterFunc(quiet, cancel)
 			stream := must(grpc_health_v1.NewHealthClient(conn).Watch(ctx, &grpc_health_v1.HealthCheckRequest{}))
-			survived = status.Code(omwire.Receive(stream, func(*grpc_health_v1.HealthCheckResponse) {})) == codes.Canceled
+			survived = status.Code(wire.Receive(stream, func(*grpc_health_v1.HealthCheckResponse) {})) == codes.Canceled
 		})
 		return survived
 	}

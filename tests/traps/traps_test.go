@@ -17,7 +17,7 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/omwire"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -37,15 +37,15 @@ func (s *site) delivered() (matches []*openmatch.Match) {
 }
 
 // copies returns every copy that Lineup has made, in order.
-func (s *site) copies() (copies []omwire.Summary) {
+func (s *site) copies() (copies []wire.Summary) {
 	for _, c := range s.tap.callsOf("CreateTicket") {
-		copies = append(copies, omwire.Summarize(c.replies[0].(*openmatch.Ticket)))
+		copies = append(copies, wire.Summarize(c.replies[0].(*openmatch.Ticket)))
 	}
 	return copies
 }
 
-func (s *site) copiesOf(ticket *rig.Ticket) []omwire.Summary {
-	return slices.DeleteFunc(s.copies(), func(c omwire.Summary) bool { return c.LineupID != ticket.Made.Id })
+func (s *site) copiesOf(ticket *rig.Ticket) []wire.Summary {
+	return slices.DeleteFunc(s.copies(), func(c wire.Summary) bool { return c.LineupID != ticket.Made.Id })
 }
 
 func TestTrap01MatchesBeforeAnErrorAreKept(t *testing.T) {
@@ -76,7 +76,7 @@ func TestTrap02PlaylistsAreFetchedTogetherWithDeadlines(t *testing.T) {
 	// No pass ends until the director has begun a fetch for every playlist.
 	held := newGate()
 	function := s.outside(func(p pass) error {
-		if profile, err := omwire.DecodeProfile(p.profile); err != nil || profile.Budget <= 0 || profile.Budget > budget {
+		if profile, err := wire.DecodeProfile(p.profile); err != nil || profile.Budget <= 0 || profile.Budget > budget {
 			t.Errorf("the function was given %v to search (%v), want some of %v", profile.Budget, err, budget)
 		}
 		s.pass(held)

@@ -17,7 +17,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/director/allocator"
-	"github.com/lineup-mm/lineup/internal/kubelabel"
+	"github.com/lineup-mm/lineup/internal/config/kubelabel"
 )
 
 // mostCancels bounds one release of everything that a Key took.

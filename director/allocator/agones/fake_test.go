@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lineup-mm/lineup/internal/tlsfiles/tlstest"
+	"github.com/lineup-mm/lineup/internal/platform/tlsfiles/tlstest"
 )
 
 // fakeLag is how long the fake hides a server that it has chosen, as Agones's batches and caches do.

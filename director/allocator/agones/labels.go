@@ -7,7 +7,7 @@ import (
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/director/allocator/internal/jsonhttp"
 	"github.com/lineup-mm/lineup/director/allocator/internal/matchjson"
-	"github.com/lineup-mm/lineup/internal/kubelabel"
+	"github.com/lineup-mm/lineup/internal/config/kubelabel"
 )
 
 // Every allocation writes all of these, because a server that becomes ready again keeps its old metadata.

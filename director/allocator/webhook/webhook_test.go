@@ -30,7 +30,7 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/director/allocator/webhook"
-	"github.com/lineup-mm/lineup/internal/tlsfiles/tlstest"
+	"github.com/lineup-mm/lineup/internal/platform/tlsfiles/tlstest"
 )
 
 const rawSecret = "the tests' first secret, 32 long"

@@ -12,12 +12,12 @@ import (
 	"google.golang.org/grpc/status"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 var (
-	unknownRoute = refusal.Kind{Code: codes.NotFound, Reason: "UNKNOWN_ROUTE"}
-	wrongMethod  = refusal.Kind{Code: codes.Unimplemented, Reason: "WRONG_METHOD"}
+	unknownRoute = apierror.Kind{Code: codes.NotFound, Reason: "UNKNOWN_ROUTE"}
+	wrongMethod  = apierror.Kind{Code: codes.Unimplemented, Reason: "WRONG_METHOD"}
 )
 
 // ownStatus has the reasons for which HTTP has a better status than their gRPC code gives.
@@ -30,7 +30,7 @@ func describe(err error) *lineupv1.Error {
 	if routed, ok := errors.AsType[*runtime.HTTPStatusError](err); ok {
 		err = malformed.Errorf("%v", routed.Err)
 	}
-	if refused := refusal.From(err); refused != nil {
+	if refused := apierror.From(err); refused != nil {
 		return &lineupv1.Error{Code: int32(refused.Code), Reason: refused.Reason, Message: Shorten(refused.Message), Metadata: refused.Metadata}
 	}
 	plain := status.Convert(err)

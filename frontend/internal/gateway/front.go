@@ -15,16 +15,16 @@ import (
 	"github.com/rs/cors"
 	"google.golang.org/grpc/codes"
 
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 // bodyTimeout keeps a client that never finishes its request from holding a connection.
 const bodyTimeout = 30 * time.Second
 
 var (
-	crossSite = refusal.Kind{Code: codes.PermissionDenied, Reason: "CROSS_SITE"}
-	tooLarge  = refusal.Kind{Code: codes.ResourceExhausted, Reason: "BODY_TOO_LARGE"}
-	malformed = refusal.Kind{Code: codes.InvalidArgument, Reason: "MALFORMED_REQUEST"}
+	crossSite = apierror.Kind{Code: codes.PermissionDenied, Reason: "CROSS_SITE"}
+	tooLarge  = apierror.Kind{Code: codes.ResourceExhausted, Reason: "BODY_TOO_LARGE"}
+	malformed = apierror.Kind{Code: codes.InvalidArgument, Reason: "MALFORMED_REQUEST"}
 )
 
 // front turns away the requests that should not reach a route.

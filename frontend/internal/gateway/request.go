@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 // requestKey holds the *http.Request in the context that the router passes on.
@@ -38,7 +38,7 @@ func checkQuery(r *http.Request, request proto.Message) error {
 func transfer(to, from proto.Message) error {
 	for field, value := range from.ProtoReflect().Range {
 		if field.Kind() == protoreflect.StringKind && !isText(field, value) {
-			return refusal.Field(field.TextName(), "is not UTF-8")
+			return apierror.Field(field.TextName(), "is not UTF-8")
 		}
 	}
 	proto.Merge(to, from)

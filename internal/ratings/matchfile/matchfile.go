@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lineup-mm/lineup/internal/config/textfile"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
-	"github.com/lineup-mm/lineup/internal/textfile"
 )
 
 // maxFaults is how many faults one error lists.

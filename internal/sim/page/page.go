@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lineup-mm/lineup/internal/timetext"
+	"github.com/lineup-mm/lineup/internal/sim/timetext"
 )
 
 // Page is a whole report. All its strings are plain text.

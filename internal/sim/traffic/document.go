@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lineup-mm/lineup/internal/document"
-	"github.com/lineup-mm/lineup/internal/spelling"
-	"github.com/lineup-mm/lineup/internal/timetext"
+	"github.com/lineup-mm/lineup/internal/config/document"
+	"github.com/lineup-mm/lineup/internal/config/spelling"
+	"github.com/lineup-mm/lineup/internal/sim/timetext"
 )
 
 // reading is a file being read, and the faults found in it so far.

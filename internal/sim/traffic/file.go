@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/timetext"
+	"github.com/lineup-mm/lineup/internal/sim/timetext"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/poolfile"
-	"github.com/lineup-mm/lineup/internal/textfile"
+	"github.com/lineup-mm/lineup/internal/config/textfile"
+	"github.com/lineup-mm/lineup/internal/sim/poolfile"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/sirupsen/logrus"
 
-	"github.com/lineup-mm/lineup/internal/tlsfiles"
+	"github.com/lineup-mm/lineup/internal/platform/tlsfiles"
 )
 
 // dialTimeout is go-redis's default, which it does not apply to a dialler that it is given.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/lineup-mm/lineup/internal/tlsfiles/tlstest"
+	"github.com/lineup-mm/lineup/internal/platform/tlsfiles/tlstest"
 )
 
 // TLS makes a server speak only TLS, with a certificate for one host. As by Redis's default, it asks clients for

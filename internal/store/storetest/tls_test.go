@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lineup-mm/lineup/internal/platform/tlsfiles/tlstest"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/redisstore"
 	"github.com/lineup-mm/lineup/internal/store/redistest"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
-	"github.com/lineup-mm/lineup/internal/tlsfiles/tlstest"
 )
 
 func trusting(ca *tlstest.CA) string { return "tls_ca=" + url.QueryEscape(ca.File) }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/clash"
+	"github.com/lineup-mm/lineup/mmf/internal/conflict"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -18,7 +18,7 @@ type company struct {
 
 type mention struct {
 	// kind is 0 where the player is one of the speaker's own.
-	kind clash.Kind
+	kind conflict.Kind
 	// by is a side if seated, and otherwise a party. The departed are seated on no side.
 	seated       bool
 	by, previous int32
@@ -26,7 +26,7 @@ type mention struct {
 
 type link struct {
 	party int
-	kind  clash.Kind
+	kind  conflict.Kind
 }
 
 func (c *company) note(id string, m mention) {
@@ -48,22 +48,22 @@ func (j *bySize) learnMatch() {
 	}
 	for side := range j.open.Sides {
 		for _, t := range j.open.Sides[side].Tickets {
-			j.eachName(t, func(id string, kind clash.Kind) { c.note(id, mention{kind: kind, seated: true, by: int32(side)}) })
+			j.eachName(t, func(id string, kind conflict.Kind) { c.note(id, mention{kind: kind, seated: true, by: int32(side)}) })
 		}
 	}
 }
 
 // eachName goes through a ticket's players, and those whom they clash with.
-func (j *bySize) eachName(t *mmf.Ticket, each func(id string, kind clash.Kind)) {
+func (j *bySize) eachName(t *mmf.Ticket, each func(id string, kind conflict.Kind)) {
 	for i := range t.Players {
 		player := &t.Players[i]
 		each(player.ID, 0)
 		for _, id := range player.Avoid {
-			each(id, clash.Avoid)
+			each(id, conflict.Avoid)
 		}
 		for _, met := range player.Opponents {
 			if rules.TooSoon(j.playlist, met, j.now) {
-				each(met.ID, clash.Rematch)
+				each(met.ID, conflict.Rematch)
 			}
 		}
 	}
@@ -76,7 +76,7 @@ func (j *bySize) meet(candidate Candidate) bool {
 		j.learnMatch()
 	}
 	p, stranger := party{Candidate: candidate, size: len(candidate.Ticket.Players), side: unseated}, true
-	j.eachName(p.Ticket, func(id string, kind clash.Kind) {
+	j.eachName(p.Ticket, func(id string, kind conflict.Kind) {
 		for at := c.last[id]; at > 0; at = c.mentions[at].previous {
 			switch m := c.mentions[at]; {
 			case kind == 0 && m.kind == 0:
@@ -96,13 +96,13 @@ func (j *bySize) meet(candidate Candidate) bool {
 	for _, l := range p.links {
 		j.parties[l.party].links = append(j.parties[l.party].links, link{index, l.kind})
 	}
-	j.eachName(p.Ticket, func(id string, kind clash.Kind) { c.note(id, mention{kind: kind, by: int32(index)}) })
+	j.eachName(p.Ticket, func(id string, kind conflict.Kind) { c.note(id, mention{kind: kind, by: int32(index)}) })
 	j.parties = append(j.parties, p)
 	return true
 }
 
 // bar keeps the party from the sides that a clash with a player on the given one rules out.
-func (p *party) bar(sides, side int, kind clash.Kind) {
+func (p *party) bar(sides, side int, kind conflict.Kind) {
 	if p.barred == nil {
 		p.barred = make([]bool, sides)
 	}
@@ -111,7 +111,7 @@ func (p *party) bar(sides, side int, kind clash.Kind) {
 	}
 }
 
-func breaks(kind clash.Kind, sameSide bool) bool { return sameSide == (kind == clash.Avoid) }
+func breaks(kind conflict.Kind, sameSide bool) bool { return sameSide == (kind == conflict.Avoid) }
 
 func (j *bySize) hasSideFor(p *party) bool {
 	for side, barred := range p.barred {

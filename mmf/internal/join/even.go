@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/lineup-mm/lineup/mmf/internal/seat"
+	"github.com/lineup-mm/lineup/mmf/internal/teams"
 )
 
 const (
@@ -19,12 +19,12 @@ const (
 // evening is a search for the most even seating of the chosen parties.
 type evening struct {
 	// teams hold the match's own players, and the joiners too once the search is over.
-	teams []seat.Team
+	teams []teams.Team
 	// joining and ratings are each side's joiners, and the sum of the ratings of all its players.
 	joining []int
 	ratings []float64
 	// measures and bestSides go with chosen.
-	measures  []seat.Party
+	measures  []teams.Party
 	bestSides []int
 	best      unevenness
 }
@@ -45,13 +45,13 @@ func (u unevenness) less(other unevenness) bool {
 }
 
 // even moves the chosen parties from a legal seating to the most even one, and returns the whole match's teams.
-func (j *bySize) even() []seat.Team {
+func (j *bySize) even() []teams.Team {
 	e, sides := &j.evening, len(j.open.Sides)
 	e.teams, e.joining, e.ratings = zeroed(e.teams, sides), zeroed(e.joining, sides), zeroed(e.ratings, sides)
 	choices := 0
 	for side := range j.open.Sides {
 		for _, t := range j.open.Sides[side].Tickets {
-			measure := seat.PartyOf(j.playlist, t, 0)
+			measure := teams.PartyOf(j.playlist, t, 0)
 			e.teams[side].Add(measure)
 			e.ratings[side] += measure.Rating * float64(measure.Size)
 		}
@@ -63,7 +63,7 @@ func (j *bySize) even() []seat.Team {
 	seatings := 1
 	for n, i := range j.chosen {
 		side := j.parties[i].side
-		e.measures, e.bestSides = append(e.measures, seat.PartyOf(j.playlist, j.parties[i].Ticket, 0)), append(e.bestSides, side)
+		e.measures, e.bestSides = append(e.measures, teams.PartyOf(j.playlist, j.parties[i].Ticket, 0)), append(e.bestSides, side)
 		j.parties[i].side, seatings = unseated, min(seatings*choices, exactSeatings+1)
 		j.move(n, side)
 	}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
-	"github.com/lineup-mm/lineup/mmf/internal/room"
-	"github.com/lineup-mm/lineup/mmf/internal/seat"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
+	"github.com/lineup-mm/lineup/mmf/internal/teams"
+	"github.com/lineup-mm/lineup/mmf/internal/vacancy"
 )
 
 // Candidate is a ticket that suits the match's region, attributes and skill.
@@ -44,7 +44,7 @@ type Joiner interface {
 
 // New returns a Joiner for one pass.
 func New(p *playlist.Playlist, now time.Time) Joiner {
-	if table := judge.New(p, now); table != nil {
+	if table := ruleeval.New(p, now); table != nil {
 		return &byRules{playlist: p, now: now, table: table, reserve: passEffort, barred: map[string]bool{}, drawn: map[int32]bool{}}
 	}
 	return &bySize{playlist: p, now: now, choosing: choosing{reserve: passEffort}}
@@ -64,7 +64,7 @@ type bySize struct {
 
 	// The match in hand.
 	open    *mmf.OpenMatch
-	room    room.Room
+	room    vacancy.Room
 	company company
 	// parties are the candidates that have been drawn, and chosen indexes those that join, oldest first.
 	parties []party
@@ -111,8 +111,8 @@ func (j *bySize) Seat(tickets []*mmf.Ticket) bool {
 }
 
 func (j *bySize) Propose() mmf.Proposal {
-	teams := j.even()
-	tickets, sides := make([]*mmf.Ticket, 0, len(j.chosen)), make([]mmf.Side, 0, min(len(j.chosen), len(teams)))
+	sums := j.even()
+	tickets, sides := make([]*mmf.Ticket, 0, len(j.chosen)), make([]mmf.Side, 0, min(len(j.chosen), len(sums)))
 	for side, joining := range j.evening.joining {
 		if joining == 0 {
 			continue
@@ -125,7 +125,7 @@ func (j *bySize) Propose() mmf.Proposal {
 		}
 		sides = append(sides, mmf.Side{Name: j.open.Sides[side].Name, Tickets: tickets[first:len(tickets):len(tickets)]})
 	}
-	return mmf.Proposal{Anchor: j.parties[j.chosen[0]].Ticket, Region: j.open.Region, Sides: sides, Quality: seat.Quality(teams), Joins: j.open}
+	return mmf.Proposal{Anchor: j.parties[j.chosen[0]].Ticket, Region: j.open.Region, Sides: sides, Quality: teams.Quality(sums), Joins: j.open}
 }
 
 func (j *bySize) Ranks(yield func(int32) bool) {

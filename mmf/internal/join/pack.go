@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/lineup-mm/lineup/mmf/internal/room"
+	"github.com/lineup-mm/lineup/mmf/internal/vacancy"
 )
 
 // packing is a search for a legal join of a given head count, which holds every chosen party and any of the supply.
@@ -18,7 +18,7 @@ type packing struct {
 	// sizesFit is false if the last search failed before it came to any clash.
 	sizesFit bool
 
-	spans []room.Span
+	spans []vacancy.Span
 	// The parties in entangled are placed one by one, and the others only counted, by size.
 	entangled []int
 	plain     []int

@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/ruleset"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/cast"
-	"github.com/lineup-mm/lineup/mmf/internal/clash"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
-	"github.com/lineup-mm/lineup/mmf/internal/room"
-	"github.com/lineup-mm/lineup/mmf/internal/seat"
+	"github.com/lineup-mm/lineup/mmf/internal/conflict"
+	"github.com/lineup-mm/lineup/mmf/internal/roles"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
+	"github.com/lineup-mm/lineup/mmf/internal/teams"
+	"github.com/lineup-mm/lineup/mmf/internal/vacancy"
 )
 
 // byRules is the Joiner of a playlist with a rule set or roles. There, whether a ticket fits depends on its side and on
@@ -20,33 +20,33 @@ import (
 type byRules struct {
 	playlist *playlist.Playlist
 	now      time.Time
-	table    *judge.Table
+	table    *ruleeval.Table
 	// reserve is the effort that the pass's matches have left to share, and left what the match in hand has.
 	reserve, left int
 
 	// The match in hand.
 	open  *mmf.OpenMatch
-	room  room.Room
+	room  vacancy.Room
 	sides []ruledSide
 	// tickets are the table's: the match's own, and then the candidates. sideOf goes with them.
 	tickets []*mmf.Ticket
 	sideOf  []int
 	// barred has the players who are in the match or have left it.
 	barred  map[string]bool
-	clashes *clash.Graph
+	clashes *conflict.Graph
 	// candidates are those that could join on their own, oldest first. drawn has the rank of every one that was seen.
 	candidates []recruit
 	drawn      map[int32]bool
 
 	trial
 	best   []recruit
-	solver cast.Solver
-	wishes []cast.Wish
+	solver roles.Solver
+	wishes []roles.Wish
 }
 
 type ruledSide struct {
 	judged  int // its number in the judge's line-up
-	seats   cast.Seats
+	seats   roles.Seats
 	present int
 	joining int
 	// balance sums its players' values of what the sides should be even in.
@@ -71,7 +71,7 @@ func (j *byRules) Open(open *mmf.OpenMatch) (largestParty int) {
 	}
 	judged := j.table.BeginOpen(open)
 	for at := range judged {
-		side := ruledSide{judged: judged[at], seats: cast.Vacancies(j.playlist, &open.Sides[at])}
+		side := ruledSide{judged: judged[at], seats: roles.Vacancies(j.playlist, &open.Sides[at])}
 		for _, t := range open.Sides[at].Tickets {
 			if value := j.balanceOf(t, int32(len(j.tickets))); !math.IsNaN(value) { // a held ticket may lack the attribute
 				side.balance += value * float64(len(t.Players))
@@ -85,8 +85,8 @@ func (j *byRules) Open(open *mmf.OpenMatch) (largestParty int) {
 		j.sides = append(j.sides, side)
 	}
 	// Where the newest ticket sets the limits, no joiner can make them looser than the match's own wait does.
-	if set := j.table.Set; judged == nil || !set.Algorithm.ByOldest && !j.table.Holds(judge.Whole|judge.Sided|judge.SoFar) {
-		j.room = room.Room{}
+	if set := j.table.Set; judged == nil || !set.Algorithm.ByOldest && !j.table.Holds(ruleeval.Whole|ruleeval.Sided|ruleeval.SoFar) {
+		j.room = vacancy.Room{}
 	}
 	return min(j.room.Widest, j.playlist.Party.MaxSize)
 }
@@ -95,7 +95,7 @@ func (j *byRules) balanceOf(t *mmf.Ticket, index int32) float64 {
 	if column := j.table.Set.Plan.Balance; column != ruleset.None {
 		return j.table.Mean(index, column)
 	}
-	return seat.PartyOf(j.playlist, t, 0).Rating
+	return teams.PartyOf(j.playlist, t, 0).Rating
 }
 
 // Fill looks among the oldest few candidates, and among more while seats stay empty.
@@ -107,7 +107,7 @@ func (j *byRules) Fill(source Source, largestParty int) bool {
 		if !j.draw(source, largestParty, more) {
 			break
 		}
-		j.clashes = clash.Among(j.playlist, j.tickets, j.now)
+		j.clashes = conflict.Among(j.playlist, j.tickets, j.now)
 		joined = j.largest(joined)
 	}
 	return len(j.best) > 0
@@ -134,7 +134,7 @@ func (j *byRules) draw(source Source, largestParty, players int) bool {
 	}
 	for role := range j.playlist.Roles {
 		if slices.ContainsFunc(j.sides, func(side ruledSide) bool { return side.seats[role] > 0 }) {
-			for _, shelf := range cast.ShelvesFor(role) {
+			for _, shelf := range roles.ShelvesFor(role) {
 				from(source.NextOn, shelf)
 			}
 		}
@@ -176,13 +176,13 @@ func (j *byRules) Seat(tickets []*mmf.Ticket) bool {
 			return false
 		}
 	}
-	j.clashes, j.left = clash.Among(j.playlist, j.tickets, j.now), seatEffort
+	j.clashes, j.left = conflict.Among(j.playlist, j.tickets, j.now), seatEffort
 	return j.largest(players-1) == players
 }
 
 func (j *byRules) Propose() mmf.Proposal {
 	proposal := mmf.Proposal{Anchor: j.best[0].Ticket, Region: j.open.Region, Joins: j.open}
-	teams := make([]seat.Team, len(j.sides))
+	sums := make([]teams.Team, len(j.sides))
 	for at := range j.open.Sides {
 		side := mmf.Side{Name: j.open.Sides[at].Name}
 		for _, r := range j.best {
@@ -191,13 +191,13 @@ func (j *byRules) Propose() mmf.Proposal {
 			}
 		}
 		for _, t := range slices.Concat(j.open.Sides[at].Tickets, side.Tickets) {
-			teams[at].Add(seat.PartyOf(j.playlist, t, 0))
+			sums[at].Add(teams.PartyOf(j.playlist, t, 0))
 		}
 		if len(side.Tickets) > 0 {
 			proposal.Sides = append(proposal.Sides, side)
 		}
 	}
-	proposal.Quality = seat.Quality(teams)
+	proposal.Quality = teams.Quality(sums)
 	return proposal
 }
 

@@ -5,15 +5,15 @@ import (
 	"math"
 	"slices"
 
-	"github.com/lineup-mm/lineup/mmf/internal/cast"
-	"github.com/lineup-mm/lineup/mmf/internal/clash"
-	"github.com/lineup-mm/lineup/mmf/internal/judge"
-	"github.com/lineup-mm/lineup/mmf/internal/room"
+	"github.com/lineup-mm/lineup/mmf/internal/conflict"
+	"github.com/lineup-mm/lineup/mmf/internal/roles"
+	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
+	"github.com/lineup-mm/lineup/mmf/internal/vacancy"
 )
 
 // trial is byRules's search for a join of one size in one frame.
 type trial struct {
-	frame  room.Frame
+	frame  vacancy.Frame
 	chosen []recruit
 	// autofill says whether anybody may have a role that they did not list.
 	autofill bool
@@ -63,7 +63,7 @@ func (j *byRules) extend(from, missing int) bool {
 		}
 	}
 	if owed > missing || missing == 0 {
-		return owed == 0 && j.table.Holds(judge.Whole|judge.Sided)
+		return owed == 0 && j.table.Holds(ruleeval.Whole|ruleeval.Sided)
 	}
 	for i := from; j.after[i] >= missing && j.left > j.floor; i++ {
 		r := j.candidates[i]
@@ -107,7 +107,7 @@ func (j *byRules) sidesFor(r recruit) []int {
 func (j *byRules) put(r recruit, side int) bool {
 	j.seat(r, side)
 	cost := j.roleCost(side)
-	fits := cost < cast.Impossible && (j.autofill || !cost.Autofills()) && j.atPeace(r.index) && j.table.Holds(judge.Whole|judge.Sided|judge.SoFar)
+	fits := cost < roles.Impossible && (j.autofill || !cost.Autofills()) && j.atPeace(r.index) && j.table.Holds(ruleeval.Whole|ruleeval.Sided|ruleeval.SoFar)
 	if !fits {
 		j.undo()
 	}
@@ -131,7 +131,7 @@ func (j *byRules) undo() {
 	j.table.Undo()
 }
 
-func (j *byRules) roleCost(side int) cast.Cost {
+func (j *byRules) roleCost(side int) roles.Cost {
 	if len(j.playlist.Roles) == 0 {
 		return 0
 	}
@@ -146,9 +146,9 @@ func (j *byRules) roleCost(side int) cast.Cost {
 
 func (j *byRules) atPeace(ticket int32) bool {
 	for other := 0; j.clashes.Has(ticket) && other < len(j.sideOf); other++ {
-		broken := clash.Rematch
+		broken := conflict.Rematch
 		if j.sideOf[other] == j.sideOf[ticket] {
-			broken = clash.Avoid
+			broken = conflict.Avoid
 		}
 		if j.sideOf[other] != unseated && j.clashes.Between(ticket, int32(other))&broken != 0 {
 			return false
@@ -159,14 +159,14 @@ func (j *byRules) atPeace(ticket int32) bool {
 
 // merit orders the seatings of the same joiners: by their roles, and then by the gap between the sides.
 type merit struct {
-	roles cast.Cost
+	roles roles.Cost
 	gap   float64
 }
 
 func (j *byRules) merit() (m merit) {
 	weakest, strongest := math.Inf(1), math.Inf(-1)
 	for at, side := range j.sides {
-		if m.roles = min(m.roles+j.roleCost(at), cast.Impossible); side.present+side.joining > 0 {
+		if m.roles = min(m.roles+j.roleCost(at), roles.Impossible); side.present+side.joining > 0 {
 			strength := side.balance / float64(side.present+side.joining)
 			weakest, strongest = min(weakest, strength), max(strongest, strength)
 		}
@@ -191,7 +191,7 @@ func (j *byRules) even() {
 			j.reseat(order)
 			m := j.merit()
 			better := m.roles < best.roles || m.roles == best.roles && m.gap < best.gap-closeEnough
-			if better && j.atPeace(a.index) && j.atPeace(b.index) && j.table.Holds(judge.Sided) {
+			if better && j.atPeace(a.index) && j.atPeace(b.index) && j.table.Holds(ruleeval.Sided) {
 				best, improved = m, true
 			} else {
 				a.side, b.side = b.side, a.side

@@ -24,7 +24,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/lineup-mm/lineup/internal/cli"
-	"github.com/lineup-mm/lineup/internal/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/testing/protocmp"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/refusal"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
 // Metronome begins a config with a playlist that matches any ticket at once.
@@ -85,9 +85,9 @@ func (s *Scene) Must(err error) {
 }
 
 // Refused ends the test unless err is that refusal.
-func (s *Scene) Refused(err error, code codes.Code, reason string) refusal.Error {
+func (s *Scene) Refused(err error, code codes.Code, reason string) apierror.Error {
 	s.Helper()
-	refused := refusal.From(err)
+	refused := apierror.From(err)
 	if refused == nil || refused.Code != code || refused.Reason != reason {
 		s.Fatalf("want a refusal with %v and %s, got %v", code, reason, err)
 	}

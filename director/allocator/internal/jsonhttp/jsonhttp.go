@@ -18,7 +18,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/director/allocator"
-	"github.com/lineup-mm/lineup/internal/tlsfiles"
+	"github.com/lineup-mm/lineup/internal/platform/tlsfiles"
 )
 
 const (

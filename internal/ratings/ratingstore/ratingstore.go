@@ -1,0 +1,172 @@
+// Package ratingstore keeps one playlist's ratings in the store. The rating service and the `lineup ratings`
+// commands both work through it.
+//
+// Players, histories, receipts and the list of seasons are the truth. Leaderboards are indexes derived from them.
+package ratingstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/store"
+)
+
+// The ways in which a book refuses a call.
+var (
+	ResultConflict = apierror.Kind{Code: codes.AlreadyExists, Reason: "RESULT_CONFLICT"}
+	UnknownResult  = apierror.Kind{Code: codes.NotFound, Reason: "UNKNOWN_RESULT"}
+	NoLeaderboard  = apierror.Kind{Code: codes.FailedPrecondition, Reason: "NO_LEADERBOARD"}
+	NotPlaced      = apierror.Kind{Code: codes.NotFound, Reason: "NOT_PLACED"}
+	UnknownSeason  = apierror.Kind{Code: codes.NotFound, Reason: "UNKNOWN_SEASON"}
+	SeasonConflict = apierror.Kind{Code: codes.FailedPrecondition, Reason: "SEASON_CONFLICT"}
+	Borrowed       = apierror.Kind{Code: codes.FailedPrecondition, Reason: "RATINGS_FROM_ANOTHER_PLAYLIST"}
+)
+
+const (
+	// registry is the partition that lists every playlist that ever had a book, in the config or not.
+	registry    = "ratings"
+	registryKey = "playlists"
+
+	seasonsKey    = "seasons"
+	upkeepKey     = "upkeep"
+	playerPrefix  = "p/"
+	historyPrefix = "h/"
+	receiptPrefix = "r/"
+	spreadsPrefix = "s/"
+
+	// batchSize is how many players or receipts bulk work takes at once, small enough not to hold Redis up.
+	batchSize = 250
+)
+
+func boardIndex(season int32) string {
+	return "board/" + strconv.Itoa(int(season))
+}
+
+// Book is one playlist's ratings under one version of its settings. It is cheap to make.
+type Book struct {
+	store    store.Store
+	part     store.Partition
+	playlist string
+	settings playlist.Rating
+}
+
+// Open returns a playlist's book.
+func Open(s store.Store, playlistID string, settings playlist.Rating) *Book {
+	return &Book{store: s, part: s.Partition("ratings/" + playlistID), playlist: playlistID, settings: settings}
+}
+
+// OpenAsLastKept returns a playlist's book under the settings with which its leaderboard was last kept up, or the
+// default ones if it never was, in which case known is false.
+func OpenAsLastKept(ctx context.Context, s store.Store, playlistID string) (b *Book, known bool, err error) {
+	b = Open(s, playlistID, playlist.New(playlistID).Rating)
+	state, err := b.readBoardState(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	kept := state.upkeep.GetSettings()
+	if kept != nil {
+		b.settings = kept.Plain()
+	}
+	return b, kept != nil, nil
+}
+
+// Settings are those that the book was opened with.
+func (b *Book) Settings() playlist.Rating { return b.settings }
+
+// Playlists returns the id of every playlist that has a book in the store, in order.
+func Playlists(ctx context.Context, s store.Store) ([]string, error) {
+	var ids []string
+	entries, err := s.Partition(registry).Range(ctx, store.Range{Index: registryKey})
+	for _, entry := range entries {
+		ids = append(ids, entry.Member)
+	}
+	return ids, err
+}
+
+// OwnRatings refuses a playlist that only borrows another's ratings.
+func (b *Book) OwnRatings() error {
+	if b.settings.From != "" {
+		return Borrowed.Errorf("playlist %q has no ratings of its own: it uses those of %q", b.playlist, b.settings.From)
+	}
+	return nil
+}
+
+func (b *Book) get(ctx context.Context, key string, into proto.Message) error {
+	records, err := b.part.Get(ctx, key)
+	if err != nil {
+		return err
+	}
+	return b.decode(key, records[0], into)
+}
+
+func (b *Book) decode(key string, stored store.Record, into proto.Message) error {
+	if err := proto.Unmarshal(stored.Value, into); err != nil {
+		return fmt.Errorf("record %q of playlist %q is damaged: %w", key, b.playlist, err)
+	}
+	return nil
+}
+
+// put encodes a record. That fails only on text that is not UTF-8, which every way in has already refused.
+func put(key string, message proto.Message) store.Put {
+	value, err := proto.Marshal(message)
+	if err != nil {
+		panic(fmt.Sprintf("encode rating record %q: %v", key, err))
+	}
+	return store.Put{Key: key, Value: value}
+}
+
+// ids returns what follows the prefix in every key that has it, in order.
+func (b *Book) ids(ctx context.Context, prefix string) ([]string, error) {
+	var ids []string
+	err := b.part.Keys(ctx, prefix, func(keys []string) error {
+		for _, key := range keys {
+			ids = append(ids, strings.TrimPrefix(key, prefix))
+		}
+		return nil
+	})
+	slices.Sort(ids)
+	return slices.Compact(ids), err
+}
+
+// errStale means that something changed between a read and the commit that depended on it.
+var errStale = errors.New("other writers kept changing the same ratings")
+
+func (b *Book) commit(ctx context.Context, txn store.Txn) error {
+	applied, err := b.part.Commit(ctx, txn)
+	if err == nil && !applied[0] {
+		return errStale
+	}
+	return err
+}
+
+// confirm waits until what has been read is durable. A repeat needs it, because the first attempt may have
+// failed between its commit and the replicas' word that they have it.
+func (b *Book) confirm(ctx context.Context) error {
+	return b.commit(ctx, store.Txn{Version: store.NewVersion(), Durable: true})
+}
+
+// retry repeats an attempt until it is not stale. Random, growing pauses let one of the rivals through each time.
+func retry(ctx context.Context, attempt func() error) error {
+	const attempts, longestPause = 300, 100 * time.Millisecond
+	for tried, pause := 1, time.Millisecond; ; tried, pause = tried+1, min(2*pause, longestPause) {
+		if err := attempt(); !errors.Is(err, errStale) || tried == attempts {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(rand.N(pause)):
+		}
+	}
+}
