@@ -21,11 +21,11 @@ func (d *director) allocate(ctx context.Context, attempt lifecycle.Attempt) {
 	if err != nil {
 		kind := failureKind(err)
 		d.Metrics.AllocationErrors.WithLabelValues(m.Playlist, kind).Inc()
-		d.trouble.Failed(fmt.Sprintf("find a server for playlist %q", m.Playlist), err)
+		d.errlog.Failed(fmt.Sprintf("find a server for playlist %q", m.Playlist), err)
 		d.note(ctx, func(w *lifecycle.World) { w.NotAllocated(attempt, kind == "failed") })
 		return
 	}
-	var next lifecycle.Chores
+	var next lifecycle.Effects
 	if d.note(ctx, func(w *lifecycle.World) {
 		next = w.Allocated(attempt, &record.Server{Id: server.ID, Connection: server.Connection})
 	}) {
@@ -50,7 +50,7 @@ func (d *director) ask(ctx context.Context, attempt lifecycle.Attempt) (allocato
 	if err != nil {
 		return allocator.Server{}, err
 	}
-	left := max(time.UnixMicro(m.Allocation.Deadline).Sub(d.Ledger.Now()), lifecycle.AttemptTime(m))
+	left := max(time.UnixMicro(m.Allocation.Deadline).Sub(d.Runner.Now()), lifecycle.AttemptTime(m))
 	ctx, cancel := context.WithTimeout(ctx, left)
 	defer cancel()
 	d.errands.Go(func() { d.keepLease(ctx, attempt) })
@@ -97,15 +97,15 @@ func requestOf(attempt lifecycle.Attempt) allocator.Request {
 	return request
 }
 
-func (d *director) giveBack(ctx context.Context, m *record.Match, given *record.GiveBack) (failed bool) {
+func (d *director) release(ctx context.Context, m *record.Match, given *record.Release) (failed bool) {
 	source, err := d.allocators.of(m.Playlist, m.Rules.AllocatorType)
 	if err == nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lifecycle.GiveBackTime)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lifecycle.ReleaseTime)
 		defer cancel()
 		err = source.Release(ctx, allocator.Release{
 			Key: given.Key, MatchID: m.Id, Region: given.Region, Used: given.Used,
 			Server: allocator.Server{ID: given.Server.GetId(), Connection: given.Server.GetConnection()},
 		})
 	}
-	return d.trouble.Failed(fmt.Sprintf("give back a server of playlist %q", m.Playlist), err)
+	return d.errlog.Failed(fmt.Sprintf("give back a server of playlist %q", m.Playlist), err)
 }

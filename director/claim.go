@@ -18,8 +18,8 @@ import (
 func (d *director) claimAll(ctx context.Context, p *playlist.Playlist, allocator *playlist.Allocator, proposals []omclient.Proposal) (strayed bool) {
 	var mu sync.Mutex
 	var release, stale []string
-	// The reconciler finds the tickets that a failure here or below leaves pending.
-	d.trouble.Failed("claim a proposal", coalesce.Each(proposals, func(proposal omclient.Proposal) error {
+	// The drift check finds the tickets that a failure here or below leaves pending.
+	d.errlog.Failed("claim a proposal", coalesce.Each(proposals, func(proposal omclient.Proposal) error {
 		verdict, err := d.claim(ctx, claimOf(p, allocator, proposal))
 		mu.Lock()
 		defer mu.Unlock()
@@ -31,14 +31,14 @@ func (d *director) claimAll(ctx context.Context, p *playlist.Playlist, allocator
 	if len(release) > 0 {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
-		d.trouble.Failed("release tickets", d.OpenMatch.Release(ctx, release))
+		d.errlog.Failed("release tickets", d.OpenMatch.Release(ctx, release))
 	}
 	return strayed
 }
 
 func (d *director) claim(ctx context.Context, proposal lifecycle.Proposal) (lifecycle.Verdict, error) {
 	var verdict lifecycle.Verdict
-	if err := d.Ledger.Apply(ctx, func(w *lifecycle.World) { verdict = w.Claim(proposal) }); err != nil {
+	if err := d.Runner.Apply(ctx, func(w *lifecycle.World) { verdict = w.Claim(proposal) }); err != nil {
 		return lifecycle.Verdict{}, err
 	}
 	id, outcome := proposal.Playlist.ID, "stale"
@@ -48,12 +48,12 @@ func (d *director) claim(ctx context.Context, proposal lifecycle.Proposal) (life
 		d.Log.WithFields(logrus.Fields{"playlist": id, "match": verdict.Match.Id}).Debug("match found")
 	case verdict.Illegal != nil:
 		outcome = "illegal"
-		d.trouble.Failed(fmt.Sprintf("use a proposal for playlist %q", id), verdict.Illegal)
+		d.errlog.Failed(fmt.Sprintf("use a proposal for playlist %q", id), verdict.Illegal)
 	}
 	d.Metrics.Proposals.WithLabelValues(id, outcome).Inc()
 	d.do(ctx, verdict.Next)
-	if verdict.SpareAdvert != "" {
-		d.withdraw(ctx, verdict.SpareAdvert)
+	if verdict.SpareBackfillObject != "" {
+		d.withdraw(ctx, verdict.SpareBackfillObject)
 	}
 	return verdict, nil
 }

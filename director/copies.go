@@ -13,11 +13,11 @@ import (
 	"github.com/lineup-mm/lineup/internal/platform/coalesce"
 )
 
-// mostPoolCalls bounds the calls in flight to Open Match's frontend, where each takes a Redis connection.
-const mostPoolCalls = 64
+// maxPoolCalls bounds the calls in flight to Open Match's frontend, where each takes a Redis connection.
+const maxPoolCalls = 64
 
-// longestPoolWait keeps a hanging Open Match from tying up the chores that ready checks and allocations also need.
-const longestPoolWait = 2 * time.Second
+// maxPoolWait keeps a hanging Open Match from tying up the effects that ready checks and allocations also need.
+const maxPoolWait = 2 * time.Second
 
 var errPoolBusy = errors.New("earlier calls to Open Match are still unanswered")
 
@@ -25,7 +25,7 @@ func (d *director) callPool(ctx context.Context, call func(context.Context) erro
 	select {
 	case d.poolCalls <- struct{}{}:
 		defer func() { <-d.poolCalls }()
-	case <-time.After(longestPoolWait):
+	case <-time.After(maxPoolWait):
 		return errPoolBusy
 	case <-ctx.Done():
 		return ctx.Err()
@@ -57,7 +57,7 @@ func (d *director) makeCopy(ctx context.Context, t *record.Ticket) {
 		copyID, err = d.OpenMatch.CreateCopy(ctx, source)
 		return err
 	})
-	if !d.trouble.Failed("put a ticket in Open Match", err) {
+	if !d.errlog.Failed("put a ticket in Open Match", err) {
 		d.note(ctx, func(w *lifecycle.World) { w.CopyMade(t.Id, t.Epoch, copyID) })
 	}
 }
@@ -65,7 +65,7 @@ func (d *director) makeCopy(ctx context.Context, t *record.Ticket) {
 // deleteCopies returns those that are now gone.
 func (d *director) deleteCopies(ctx context.Context, copyIDs []string) (deleted []string) {
 	var mu sync.Mutex
-	d.trouble.Failed("take a ticket out of Open Match", coalesce.Each(copyIDs, func(id string) error {
+	d.errlog.Failed("take a ticket out of Open Match", coalesce.Each(copyIDs, func(id string) error {
 		err := d.callPool(ctx, func(ctx context.Context) error { return d.OpenMatch.DeleteCopy(ctx, id) })
 		if err == nil {
 			mu.Lock()
@@ -77,14 +77,14 @@ func (d *director) deleteCopies(ctx context.Context, copyIDs []string) (deleted 
 	return deleted
 }
 
-// mostAssignments is how many matches share a call to Open Match.
-const mostAssignments = 500
+// maxAssignments is how many matches share a call to Open Match.
+const maxAssignments = 500
 
 func newAssigner(openMatch *omclient.Client) *coalesce.Batcher[omclient.Assignment, struct{}] {
 	send := func(ctx context.Context, assignments []omclient.Assignment) ([]struct{}, error) {
 		return make([]struct{}, len(assignments)), openMatch.Assign(ctx, assignments)
 	}
-	return &coalesce.Batcher[omclient.Assignment, struct{}]{Send: send, Most: mostAssignments, Timeout: callTimeout}
+	return &coalesce.Batcher[omclient.Assignment, struct{}]{Send: send, Most: maxAssignments, Timeout: callTimeout}
 }
 
 // assignCopies tells Open Match of a match that has started. The players know already, so a failure delays nobody.
@@ -93,7 +93,7 @@ func (d *director) assignCopies(ctx context.Context, m *record.Match, copyIDs []
 	waiting, cancel := context.WithTimeout(ctx, lifecycle.LeaseTime)
 	defer cancel()
 	_, err := d.assigner.Do(waiting, omclient.Assignment{CopyIDs: copyIDs, Connection: m.Allocation.GetServer().GetConnection()})
-	if !d.trouble.Failed("assign tickets in Open Match", err) {
+	if !d.errlog.Failed("assign tickets in Open Match", err) {
 		d.note(ctx, func(w *lifecycle.World) { w.CopiesAssigned(m.Id, copyIDs) })
 	}
 }

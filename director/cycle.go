@@ -17,14 +17,14 @@ const shortestCycle = 20 * time.Millisecond
 
 func (d *director) lead(ctx context.Context) {
 	hung := quarantine{}
-	var drift reconciler
+	var drift driftCheck
 	every(ctx, shortestCycle, func(ctx context.Context) {
 		if !d.leading.Load() {
-			drift = reconciler{}
+			drift = driftCheck{}
 			return
 		}
 		d.cycle(context.WithoutCancel(ctx), hung)
-		d.trouble.Failed("compare Open Match with the store", d.reconcile(ctx, &drift))
+		d.errlog.Failed("compare Open Match with the store", d.repairDrift(ctx, &drift))
 	})
 }
 
@@ -70,7 +70,7 @@ func (d *director) fetch(ctx context.Context, p *playlist.Playlist, function str
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	proposals, err := d.OpenMatch.Fetch(ctx, p, function, limits.search)
-	failed := d.trouble.Failed(fmt.Sprintf("fetch matches for playlist %q", p.ID), err)
+	failed := d.errlog.Failed(fmt.Sprintf("fetch matches for playlist %q", p.ID), err)
 	if failed {
 		d.Metrics.FetchErrors.WithLabelValues(p.ID).Inc()
 	}

@@ -2,7 +2,7 @@
 //
 // Any number of directors may run. One at a time leads: it fetches proposals (cycle.go), claims them (claim.go), and
 // keeps Open Match in line with the store (reconcile.go). All of them share the work that the records are waiting for
-// (chores.go): deadlines, copies, allocations and assignments. None keeps anything in memory that another would miss.
+// (effects.go): deadlines, copies, allocations and assignments. None keeps anything in memory that another would miss.
 //
 // Its Options hold internal types, so only the lineup command can start it, and its Go API is no promise.
 // A program of your own gives it servers through package allocator/webhook.
@@ -32,7 +32,7 @@ const callTimeout = 5 * time.Second
 
 // Options are what a director works with. All are required.
 type Options struct {
-	Ledger    *runner.Ledger
+	Runner    *runner.Runner
 	OpenMatch *omclient.Client
 	Config    func() *playlist.Config
 	// Function is the host:port at which Open Match reaches the built-in functions.
@@ -40,8 +40,8 @@ type Options struct {
 	// Budget is how long a function may take over one pass.
 	Budget       time.Duration
 	NewAllocator func(*playlist.Allocator) (allocator.Allocator, error)
-	// AdvertRefresh is how often backfill objects are acknowledged. Open Match drops one after 0.8 of its pending timeout.
-	AdvertRefresh time.Duration
+	// BackfillObjectRefresh is how often backfill objects are acknowledged. Open Match drops one after 0.8 of its pending timeout.
+	BackfillObjectRefresh time.Duration
 	// FeedRetention is how long events stay in the feed.
 	FeedRetention time.Duration
 	Metrics       *metrics.Metrics
@@ -51,7 +51,7 @@ type Options struct {
 type director struct {
 	Options
 	name    string
-	trouble *errlog.Log
+	errlog  *errlog.Log
 	leading atomic.Bool
 	// reported has the playlists whose gauges are set.
 	reported map[string]bool
@@ -66,11 +66,11 @@ type director struct {
 }
 
 func newDirector(ctx context.Context, options Options) *director {
-	options.Ledger.Follow(options.Config)
+	options.Runner.Follow(options.Config)
 	return &director{
-		Options: options, running: ctx, name: rand.Text(), trouble: errlog.NewLog(options.Log),
+		Options: options, running: ctx, name: rand.Text(), errlog: errlog.NewLog(options.Log),
 		allocators: allocators{config: options.Config, build: options.NewAllocator},
-		poolCalls:  make(chan struct{}, mostPoolCalls),
+		poolCalls:  make(chan struct{}, maxPoolCalls),
 		assigner:   newAssigner(options.OpenMatch),
 	}
 }
@@ -86,21 +86,21 @@ func Run(ctx context.Context, options Options) {
 	loops.Go(func() { every(ctx, 250*time.Millisecond, d.spreadControls) })
 	loops.Go(func() { every(ctx, time.Second, d.report) })
 	loops.Go(func() { every(ctx, time.Second, d.recordTrends()) })
-	loops.Go(func() { d.keepAdverts(ctx) })
-	loops.Go(func() { d.takeOnChores(ctx) })
+	loops.Go(func() { d.keepBackfillObjects(ctx) })
+	loops.Go(func() { d.takeOnEffects(ctx) })
 	loops.Wait()
 	d.errands.Wait()
 
 	parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	d.trouble.Failed("give up the lead", d.Ledger.Apply(parting, func(w *lifecycle.World) { w.StepDown(d.name) }))
+	d.errlog.Failed("give up the lead", d.Runner.Apply(parting, func(w *lifecycle.World) { w.StepDown(d.name) }))
 }
 
 // campaign takes or keeps the lead.
 func (d *director) campaign(ctx context.Context) {
 	var leads bool
-	err := d.Ledger.Apply(ctx, func(w *lifecycle.World) { leads = w.Lead(d.name) })
-	leads = !d.trouble.Failed("ask for the lead", err) && leads
+	err := d.Runner.Apply(ctx, func(w *lifecycle.World) { leads = w.Lead(d.name) })
+	leads = !d.errlog.Failed("ask for the lead", err) && leads
 	if led := d.leading.Swap(leads); led != leads && ctx.Err() == nil {
 		d.Log.WithField("leading", leads).Info("this director's part in fetching matches changed")
 	}

@@ -25,7 +25,7 @@ import (
 
 func TestOnlyADifferenceThatLastsIsMended(t *testing.T) {
 	expected := []store.Entry{{Member: "t1/fine"}, {Member: "t2/lost"}, {Member: "t3/flickers"}}
-	var r reconciler
+	var r driftCheck
 	for look, tc := range []struct{ visible, lost, spare []string }{
 		{visible: []string{"fine", "spare", "new"}},
 		{visible: []string{"fine", "spare", "flickers"}},
@@ -58,7 +58,7 @@ func TestQuarantineFindsTheFunctionThatHangs(t *testing.T) {
 	if fetched["sound"] < 590 || fetched["hung"] > 50 || fetched["hung"] < 30 {
 		t.Errorf("in 600 s the fetches were %v; want sound nearly every second, and hung about every 15", fetched)
 	}
-	now = now.Add(longestQuarantine)
+	now = now.Add(maxQuarantine)
 	for range 3 {
 		overran := map[string]bool{}
 		for function := range q.admit(functions, now) {
@@ -84,7 +84,7 @@ func TestTheFeedIsTrimmedExactlyToItsRetention(t *testing.T) {
 		if _, err := l.Partition().Commit(t.Context(), txn); err != nil {
 			t.Fatal(err)
 		}
-		d := &director{Options: Options{Ledger: l}}
+		d := &director{Options: Options{Runner: l}}
 		// The second trim begins from a log that has been trimmed.
 		for _, second := range []int{cutoff / 2, cutoff} {
 			if err := d.trimFeed(t.Context(), time.Unix(int64(second), 0)); err != nil {

@@ -79,10 +79,10 @@ func ExampleRun() {
 		fmt.Printf("a %s with %d sides needs a server\n", request.Playlist, len(request.Sides))
 	}()
 	director.Run(ctx, director.Options{
-		Ledger: records, Config: func() *playlist.Config { return config },
+		Runner: records, Config: func() *playlist.Config { return config },
 		OpenMatch: omclient.New(omclient.Conns{Frontend: core, Backend: core, Query: core}, "example"), Function: address,
 		NewAllocator: func(*playlist.Allocator) (allocator.Allocator, error) { return asked, nil },
-		Budget:       5 * time.Second, AdvertRefresh: 10 * time.Second, FeedRetention: time.Hour, Metrics: metrics.New(), Log: coretest.Quiet(),
+		Budget:       5 * time.Second, BackfillObjectRefresh: 10 * time.Second, FeedRetention: time.Hour, Metrics: metrics.New(), Log: coretest.Quiet(),
 	})
 	// Output: a duel with 2 sides needs a server
 }

@@ -35,23 +35,23 @@ func TestAnIdleCycleReadsNothingForEachTicket(t *testing.T) {
 	config := &playlist.Config{Playlists: []*playlist.Playlist{playlist.New("p", playlist.TeamGroup{Count: 2, Size: tickets})}}
 	reads := &storetest.Meter{Store: storetest.Bolt(t)}
 	d := newDirector(t.Context(), Options{
-		Ledger:    runner.Open(reads, clockwork.NewRealClock(), time.Minute),
+		Runner:    runner.Open(reads, clockwork.NewRealClock(), time.Minute),
 		OpenMatch: omclient.New(omclient.Conns{Frontend: core, Backend: core, Query: core}, "test"),
 		Function: coretest.Serve(t, func(s grpc.ServiceRegistrar) {
 			server.Register(s, server.Options{Functions: map[string]mmf.Function{"": widening.New()}, Query: core, Log: log})
 		}),
 		Config: func() *playlist.Config { return config }, Budget: time.Minute, Metrics: metrics.New(), Log: log,
 	})
-	t.Cleanup(d.Ledger.Close)
+	t.Cleanup(d.Runner.Close)
 	d.leading.Store(true)
 	queueAndCopy(t, d, tickets)
 
-	var drift reconciler
+	var drift driftCheck
 	cycle := func() int64 {
 		before := reads.Read.Load()
 		d.cycle(t.Context(), quarantine{})
 		drift.nextLook = time.Time{}
-		if err := d.reconcile(t.Context(), &drift); err != nil {
+		if err := d.repairDrift(t.Context(), &drift); err != nil {
 			t.Fatal(err)
 		}
 		d.sweepRemovedPlaylists(t.Context())
@@ -83,11 +83,11 @@ func queueAndCopy(t *testing.T, d *director, tickets int) {
 		}
 	}
 	err := coalesce.Each(searches, func(search lifecycle.Search) error {
-		err := d.Ledger.Do(t.Context(), func(w *lifecycle.World) error {
+		err := d.Runner.Do(t.Context(), func(w *lifecycle.World) error {
 			_, err := w.Queue(search)
 			return err
 		})
-		d.tend(t.Context(), lifecycle.TicketKey(search.TicketID))
+		d.reconcile(t.Context(), lifecycle.TicketKey(search.TicketID))
 		return err
 	})
 	if err != nil {

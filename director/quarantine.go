@@ -2,8 +2,8 @@ package director
 
 import "time"
 
-// longestQuarantine is the most that a function which has recovered waits to be tried again.
-const longestQuarantine = 15 * time.Second
+// maxQuarantine is the most that a function which has recovered waits to be tried again.
+const maxQuarantine = 15 * time.Second
 
 // quarantine has the outside functions, by address, whose last fetch ran out of time or strayed from its pool.
 // One that hangs holds up the whole cycle, so it is tried less and less often.
@@ -38,7 +38,7 @@ func (q quarantine) admit(functions []string, now time.Time) map[string]bool {
 func (q quarantine) update(overran map[string]bool, now time.Time) {
 	for function, late := range overran {
 		if term := q[function].term; late {
-			q[function] = suspect{until: now.Add(term), term: min(max(2*term, 2*time.Second), longestQuarantine)}
+			q[function] = suspect{until: now.Add(term), term: min(max(2*term, 2*time.Second), maxQuarantine)}
 		} else {
 			delete(q, function)
 		}

@@ -15,13 +15,13 @@ func (d *director) report(ctx context.Context) {
 	leading, playlists := d.leading.Load(), map[string]bool{}
 	if leading {
 		d.Metrics.Leading.WithLabelValues().Set(1)
-		overdue, err := d.Ledger.Overdue(ctx)
-		if !d.trouble.Failed("count overdue work", err) {
+		overdue, err := d.Runner.Overdue(ctx)
+		if !d.errlog.Failed("count overdue work", err) {
 			d.Metrics.OverdueRecords.WithLabelValues().Set(float64(overdue))
 		}
 		for _, p := range d.Config().Playlists {
 			playlists[p.ID] = true
-			d.trouble.Failed("count waiting players", d.reportQueue(ctx, p.ID))
+			d.errlog.Failed("count waiting players", d.reportQueue(ctx, p.ID))
 		}
 	} else {
 		d.Metrics.Leading.WithLabelValues().Set(0)
@@ -37,11 +37,11 @@ func (d *director) report(ctx context.Context) {
 }
 
 func (d *director) reportQueue(ctx context.Context, playlistID string) error {
-	waiting, err := d.Ledger.Size(ctx, lifecycle.WaitingIndex(playlistID))
+	waiting, err := d.Runner.Size(ctx, lifecycle.WaitingIndex(playlistID))
 	if err != nil {
 		return err
 	}
-	waited, err := d.Ledger.LongestWait(ctx, playlistID)
+	waited, err := d.Runner.LongestWait(ctx, playlistID)
 	if err != nil {
 		return err
 	}
@@ -54,13 +54,13 @@ func (d *director) reportQueue(ctx context.Context, playlistID string) error {
 func (d *director) recordTrends() func(context.Context) {
 	var recorded time.Time
 	return func(ctx context.Context) {
-		interval := d.Ledger.Now().Truncate(trend.Interval)
+		interval := d.Runner.Now().Truncate(trend.Interval)
 		if !d.leading.Load() || interval.Equal(recorded) {
 			return
 		}
 		recorded = interval
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
-		d.trouble.Failed("sample the queues", coalesce.Each(d.Config().Playlists, func(p *playlist.Playlist) error { return trend.Record(ctx, d.Ledger, p.ID) }))
+		d.errlog.Failed("sample the queues", coalesce.Each(d.Config().Playlists, func(p *playlist.Playlist) error { return trend.Record(ctx, d.Runner, p.ID) }))
 	}
 }

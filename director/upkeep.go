@@ -22,11 +22,11 @@ func (d *director) sweepRemovedPlaylists(ctx context.Context) {
 	}
 	var removed []string
 	config := d.Config()
-	if d.trouble.Failed("look for removed playlists", d.Ledger.Apply(ctx, func(w *lifecycle.World) { removed = w.RemovedPlaylists(config) })) {
+	if d.errlog.Failed("look for removed playlists", d.Runner.Apply(ctx, func(w *lifecycle.World) { removed = w.RemovedPlaylists(config) })) {
 		return
 	}
 	for _, id := range removed {
-		d.trouble.Failed("empty a removed playlist", d.emptyPlaylist(ctx, id))
+		d.errlog.Failed("empty a removed playlist", d.emptyPlaylist(ctx, id))
 	}
 }
 
@@ -43,13 +43,13 @@ func (d *director) spreadControls(ctx context.Context) {
 		return
 	}
 	var revision, applied uint64
-	err := d.Ledger.Apply(ctx, func(w *lifecycle.World) { revision, applied = w.Controls().Revision, w.Controls().Applied })
-	if d.trouble.Failed("read the operator's controls", err) || revision == applied {
+	err := d.Runner.Apply(ctx, func(w *lifecycle.World) { revision, applied = w.Controls().Revision, w.Controls().Applied })
+	if d.errlog.Failed("read the operator's controls", err) || revision == applied {
 		return
 	}
 	for _, p := range d.Config().Playlists {
 		err := d.eachWaiting(ctx, p.ID, func(w *lifecycle.World, ticketID string) { w.ApplyControls(w.Ticket(ticketID)) })
-		if d.trouble.Failed("apply the operator's controls", err) {
+		if d.errlog.Failed("apply the operator's controls", err) {
 			return
 		}
 	}
@@ -57,12 +57,12 @@ func (d *director) spreadControls(ctx context.Context) {
 }
 
 func (d *director) eachWaiting(ctx context.Context, playlistID string, step func(w *lifecycle.World, ticketID string)) error {
-	waiting, err := d.Ledger.Waiting(ctx, playlistID)
+	waiting, err := d.Runner.Waiting(ctx, playlistID)
 	if err != nil {
 		return err
 	}
 	return coalesce.Each(waiting, func(id string) error {
-		return d.Ledger.Apply(ctx, func(w *lifecycle.World) { step(w, id) })
+		return d.Runner.Apply(ctx, func(w *lifecycle.World) { step(w, id) })
 	})
 }
 
@@ -70,24 +70,24 @@ func (d *director) trimLogs(ctx context.Context) {
 	if !d.leading.Load() {
 		return
 	}
-	d.trouble.Failed("trim the feed", d.trimFeed(ctx, d.Ledger.Now().Add(-d.FeedRetention)))
+	d.errlog.Failed("trim the feed", d.trimFeed(ctx, d.Runner.Now().Add(-d.FeedRetention)))
 	for _, p := range d.Config().Playlists {
-		d.trouble.Failed("trim the record of waits", d.keepNewest(ctx, lifecycle.WaitsLog(p.ID), lifecycle.KeptWaits))
-		d.trouble.Failed("trim the samples of a queue", d.keepNewest(ctx, trend.Log(p.ID), trend.Kept))
+		d.errlog.Failed("trim the record of waits", d.keepNewest(ctx, lifecycle.WaitsLog(p.ID), lifecycle.KeptWaits))
+		d.errlog.Failed("trim the samples of a queue", d.keepNewest(ctx, trend.Log(p.ID), trend.Kept))
 	}
 }
 
 func (d *director) keepNewest(ctx context.Context, log string, kept uint64) error {
-	page, err := d.Ledger.Partition().ReadLog(ctx, log, 0, 1)
+	page, err := d.Runner.Partition().ReadLog(ctx, log, 0, 1)
 	if err != nil || len(page.Entries) == 0 || page.Entries[0].Number+kept > page.Last {
 		return err
 	}
-	return d.Ledger.Partition().TrimLog(ctx, log, page.Last-kept)
+	return d.Runner.Partition().TrimLog(ctx, log, page.Last-kept)
 }
 
 // trimFeed drops the events from before the cutoff. It finds the last of them by bisection.
 func (d *director) trimFeed(ctx context.Context, cutoff time.Time) error {
-	partition := d.Ledger.Partition()
+	partition := d.Runner.Partition()
 	// Events up to old are too old, and those after unknown are not.
 	old, unknown := uint64(0), uint64(math.MaxUint64)
 	for probe := old; old < unknown; probe = old + (unknown-old)/2 {

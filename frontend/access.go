@@ -82,7 +82,7 @@ func callerOf(ctx context.Context) auth.Caller {
 func actor(ctx context.Context, field, named string) (string, error) {
 	caller := callerOf(ctx)
 	switch {
-	case caller.Role != auth.Player, len(named) > longestID:
+	case caller.Role != auth.Player, len(named) > maxIDLength:
 		return named, checkID(field, named)
 	case named != "" && named != caller.PlayerID:
 		return "", forbidden.Errorf("%s: player %q cannot act for %q", field, caller.PlayerID, named).With("field", field)

@@ -158,7 +158,7 @@ func measureStreams(b *testing.B, kind string) {
 	if heap+stacks > bytesAStream {
 		b.Errorf("a stream takes %.0f bytes of heap and %.0f of stack; the most is %d in all", heap, stacks, bytesAStream)
 	}
-	// The ledger and the estimates use one pooled connection each, and need not have overlapped at first.
+	// The runner and the estimates use one pooled connection each, and need not have overlapped at first.
 	if many > few+1 {
 		b.Errorf("Redis connections grew from %d to %d with ten times the streams", few, many)
 	}

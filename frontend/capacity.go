@@ -13,19 +13,19 @@ import (
 )
 
 const (
-	// mostOverdue is how many records may be waiting for a director. It is far more than a short restart leaves at a quiet time.
-	mostOverdue = 2000
-	// mostQueueing is how many new tickets one frontend works on at once.
-	mostQueueing = 1000
+	// maxOverdue is how many records may be waiting for a director. It is far more than a short restart leaves at a quiet time.
+	maxOverdue = 2000
+	// maxQueueing is how many new tickets one frontend works on at once.
+	maxQueueing = 1000
 )
 
 var overloaded = apierror.Kind{Code: codes.ResourceExhausted, Reason: "OVERLOADED"}
 
 // capacity turns new tickets away while there is more than Lineup can do, so that those it has taken are served.
 type capacity struct {
-	// mostWaiting is how many tickets may be in the pool. Zero allows any number.
-	mostWaiting int
-	queueing    atomic.Int32
+	// maxWaiting is how many tickets may be in the pool. Zero allows any number.
+	maxWaiting int
+	queueing   atomic.Int32
 	// cause is why the whole deployment takes no more, or nil.
 	cause atomic.Pointer[string]
 }
@@ -33,7 +33,7 @@ type capacity struct {
 // admit takes a place for one new ticket. Call leave when that has been dealt with, even after a refusal.
 func (c *capacity) admit() (leave func(), err error) {
 	cause := c.cause.Load()
-	if c.queueing.Add(1) > mostQueueing {
+	if c.queueing.Add(1) > maxQueueing {
 		cause = new("too many tickets are being made at once")
 	}
 	if cause != nil {
@@ -43,7 +43,7 @@ func (c *capacity) admit() (leave func(), err error) {
 }
 
 // review looks at the whole deployment. It costs two counts, however much is waiting.
-func (c *capacity) review(ctx context.Context, l *runner.Ledger) error {
+func (c *capacity) review(ctx context.Context, l *runner.Runner) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	overdue, err := l.Overdue(ctx)
@@ -54,9 +54,9 @@ func (c *capacity) review(ctx context.Context, l *runner.Ledger) error {
 	switch {
 	case err != nil:
 		return err
-	case overdue > mostOverdue:
+	case overdue > maxOverdue:
 		c.cause.Store(new("the matchmaker is behind with its work"))
-	case c.mostWaiting > 0 && waiting >= c.mostWaiting:
+	case c.maxWaiting > 0 && waiting >= c.maxWaiting:
 		c.cause.Store(new("the queue is full"))
 	default:
 		c.cause.Store(nil)

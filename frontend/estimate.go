@@ -16,7 +16,7 @@ import (
 // An estimate is the median wait of the newest tickets that are alike.
 const (
 	fewestSamples = 3
-	mostSamples   = 50
+	maxSamples    = 50
 	oldestSample  = 30 * time.Minute
 	likeRating    = 200
 	// staleWaits is how long one read of the store serves every caller.
@@ -34,7 +34,7 @@ func alike(ticket *record.Waits_Wait) func(*record.Waits_Wait) bool {
 func medianWait(history []*record.Waits, cutoff time.Time, counts func(*record.Waits_Wait) bool) (*durationpb.Duration, uint32) {
 	var samples []int64
 	for _, offer := range slices.Backward(history) {
-		if len(samples) >= mostSamples || offer.At < cutoff.UnixMicro() {
+		if len(samples) >= maxSamples || offer.At < cutoff.UnixMicro() {
 			break
 		}
 		for _, wait := range offer.Waits {
@@ -53,20 +53,20 @@ func medianWait(history []*record.Waits, cutoff time.Time, counts func(*record.W
 
 // waitBoard follows each playlist's log of waits.
 type waitBoard struct {
-	ledger *runner.Ledger
+	runner *runner.Runner
 	logs   shared[waitsTail]
 }
 
 type waitsTail = tail[record.Waits, *record.Waits]
 
 func (b *waitBoard) estimate(ctx context.Context, playlistID string, counts func(*record.Waits_Wait) bool) (*durationpb.Duration, uint32) {
-	return medianWait(b.offers(ctx, playlistID), b.ledger.Now().Add(-oldestSample), counts)
+	return medianWait(b.offers(ctx, playlistID), b.runner.Now().Add(-oldestSample), counts)
 }
 
 // offers returns what is known, oldest first. An estimate is a courtesy, so a failed read only leaves it older.
 func (b *waitBoard) offers(ctx context.Context, playlistID string) []*record.Waits {
-	known, _ := b.logs.get(ctx, b.ledger, playlistID, staleWaits, func(ctx context.Context, before waitsTail) (waitsTail, error) {
-		return before.follow(ctx, b.ledger, lifecycle.WaitsLog(playlistID), lifecycle.KeptWaits)
+	known, _ := b.logs.get(ctx, b.runner, playlistID, staleWaits, func(ctx context.Context, before waitsTail) (waitsTail, error) {
+		return before.follow(ctx, b.runner, lifecycle.WaitsLog(playlistID), lifecycle.KeptWaits)
 	})
 	return known.entries
 }

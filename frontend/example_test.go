@@ -39,7 +39,7 @@ func Example() {
 	config := must(playlist.Parse("lineup.yaml", []byte("playlists: [{id: duel, teams: {count: 2, size: 1}}]")))
 
 	service := frontend.New(frontend.Options{
-		Ledger: records, Config: func() *playlist.Config { return config }, Metrics: metrics.New(), Log: logrus.New(),
+		Runner: records, Config: func() *playlist.Config { return config }, Metrics: metrics.New(), Log: logrus.New(),
 	})
 	reply := httptest.NewRecorder()
 	must(service.Handler()).ServeHTTP(reply, httptest.NewRequestWithContext(context.Background(), http.MethodGet, "http://localhost/v1/playlists", nil))

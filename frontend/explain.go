@@ -55,7 +55,7 @@ func (s *matchmaking) ExplainTicket(ctx context.Context, request *lineupv1.Expla
 		if p == nil || t.State != lineupv1.Ticket_SEARCHING {
 			continue
 		}
-		found, err := s.explainer.explain(bounded, p, lifecycle.View(t, queue), s.options.Ledger.Now())
+		found, err := s.explainer.explain(bounded, p, lifecycle.View(t, queue), s.options.Runner.Now())
 		// Open Match is given the deadline too, and may be the first to notice it.
 		if deadline, _ := bounded.Deadline(); err != nil && time.Until(deadline) <= 0 {
 			return nil, explanationTooSlow.Errorf("the explanation did not finish within %v; the ticket is still searching", s.explainer.patience)

@@ -20,7 +20,7 @@ type feed struct {
 }
 
 func (s *feed) WatchFeed(request *lineupv1.WatchFeedRequest, stream grpc.ServerStreamingServer[lineupv1.FeedEvent]) error {
-	partition := s.options.Ledger.Partition()
+	partition := s.options.Runner.Partition()
 	wake, stop := partition.Watch(lifecycle.FeedLog)
 	defer stop()
 	for after, opened := request.After, false; ; opened = true {
@@ -48,7 +48,7 @@ func (s *feed) WatchFeed(request *lineupv1.WatchFeedRequest, stream grpc.ServerS
 		after = oldest - 1 + uint64(len(page.Entries))
 		var readAgainAt time.Time
 		if after < page.Last {
-			readAgainAt = s.options.Ledger.Now()
+			readAgainAt = s.options.Runner.Now()
 		}
 		if err := s.await(stream, wake, readAgainAt); err != nil {
 			return err

@@ -27,7 +27,7 @@ type story[E lifecycle.Event] struct {
 // follow sends a record's events from after a number until they are over.
 // Each stream reads the store for itself when it is woken, so a slow reader holds up nobody and buffers nothing.
 func follow[E lifecycle.Event](f *Frontend, stream grpc.ServerStream, topic string, after uint32, read func() (story[E], error), send func(E) error) error {
-	wake, stop := f.options.Ledger.Partition().Watch(topic)
+	wake, stop := f.options.Runner.Partition().Watch(topic)
 	defer stop()
 	for opened := false; ; opened = true {
 		told, err := read()
@@ -77,7 +77,7 @@ func checkResumable(after, oldest, newest uint64) error {
 func (f *Frontend) await(stream grpc.ServerStream, wake <-chan struct{}, latest time.Time) error {
 	var due <-chan time.Time
 	if !latest.IsZero() {
-		due = time.After(latest.Sub(f.options.Ledger.Now()))
+		due = time.After(latest.Sub(f.options.Runner.Now()))
 	}
 	select {
 	case <-wake:

@@ -109,7 +109,7 @@ func TestLostEventsAreNotSkippedSilently(t *testing.T) {
 		same(r, "the oldest kept", call[*lineupv1.PartyEvent](r, via, r.token("ada"), &lineupv1.WatchPartyRequest{Id: party, After: 3}).Number, 4)
 
 		r.running("cy", "di")
-		r.check(r.options.Ledger.Partition().TrimLog(r.Context(), lifecycle.FeedLog, 3))
+		r.check(r.options.Runner.Partition().TrimLog(r.Context(), lifecycle.FeedLog, 3))
 		r.refused(via, viewerKey, &lineupv1.WatchFeedRequest{After: 2}, "EVENTS_EXPIRED")
 		for after, want := range map[uint64]uint64{0: 4, 3: 4, 4: 5} {
 			same(r, "the feed's first", call[*lineupv1.FeedEvent](r, via, viewerKey, &lineupv1.WatchFeedRequest{After: after}).Number, want)

@@ -38,7 +38,7 @@ const (
 
 // Options are what a frontend works with.
 type Options struct {
-	Ledger  *runner.Ledger
+	Runner  *runner.Runner
 	Ratings lineupv1.RatingServiceClient
 	// OpenMatch is only read, for explanations. Directors put the tickets there.
 	OpenMatch *omclient.Client
@@ -49,16 +49,16 @@ type Options struct {
 	CORSOrigins []string
 	// AnyHost, with no authentication, accepts HTTP requests that were not addressed to loopback.
 	AnyHost bool
-	// MostWaiting is how many tickets may be in the pool before new ones are refused. Zero allows any number.
-	MostWaiting int
-	Metrics     *metrics.Metrics
-	Log         logrus.FieldLogger
+	// MaxWaiting is how many tickets may be in the pool before new ones are refused. Zero allows any number.
+	MaxWaiting int
+	Metrics    *metrics.Metrics
+	Log        logrus.FieldLogger
 }
 
 // Frontend is one replica of the API.
 type Frontend struct {
 	options   Options
-	trouble   *errlog.Log
+	errlog    *errlog.Log
 	quotas    quotas
 	sessions  sessions
 	capacity  capacity
@@ -74,13 +74,13 @@ type Frontend struct {
 
 // New returns a frontend. Its Run must be running while it serves.
 func New(options Options) *Frontend {
-	options.Ledger.Follow(options.Config)
+	options.Runner.Follow(options.Config)
 	return &Frontend{
-		options: options, trouble: errlog.NewLog(options.Log), keepAlive: keepAlive,
-		sessions:  sessions{auth: options.Auth, now: options.Ledger.Now, byCredential: map[string]*session{}},
-		capacity:  capacity{mostWaiting: options.MostWaiting},
+		options: options, errlog: errlog.NewLog(options.Log), keepAlive: keepAlive,
+		sessions:  sessions{auth: options.Auth, now: options.Runner.Now, byCredential: map[string]*session{}},
+		capacity:  capacity{maxWaiting: options.MaxWaiting},
 		rater:     rater{service: options.Ratings},
-		waits:     waitBoard{ledger: options.Ledger},
+		waits:     waitBoard{runner: options.Runner},
 		explainer: explainer{openMatch: options.OpenMatch, patience: explanationTime, turn: make(chan struct{}, 1), pools: map[string]pool{}},
 		stopping:  make(chan struct{}),
 	}
@@ -132,14 +132,14 @@ func (f *Frontend) Run(ctx context.Context) {
 	defer close(f.stopping)
 	reviews.Go(func() { f.sessions.run(ctx) })
 	reviews.Go(func() { f.keepRatingsFresh(ctx) })
-	ticker := time.NewTicker(lifecycle.BeatInterval)
+	ticker := time.NewTicker(lifecycle.HeartbeatInterval)
 	defer ticker.Stop()
 	// The first beat, and the first after a failure, say that players may not have been heard until now.
 	for resuming := true; ; {
-		err := f.options.Ledger.Apply(ctx, func(w *lifecycle.World) { w.Beat(resuming) })
-		resuming = f.trouble.Failed("give a sign of life", err)
-		f.trouble.Failed("measure the backlog", f.capacity.review(ctx, f.options.Ledger))
-		f.quotas.forgetIdle(f.options.Ledger.Now())
+		err := f.options.Runner.Apply(ctx, func(w *lifecycle.World) { w.Heartbeat(resuming) })
+		resuming = f.errlog.Failed("give a sign of life", err)
+		f.errlog.Failed("measure the backlog", f.capacity.review(ctx, f.options.Runner))
+		f.quotas.forgetIdle(f.options.Runner.Now())
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():

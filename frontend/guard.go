@@ -40,7 +40,7 @@ func (f *Frontend) admit(ctx context.Context, method string) (auth.Caller, error
 	if err != nil {
 		return auth.Caller{}, err
 	}
-	if err := f.quotas.spend(caller, method, f.options.Ledger.Now()); err != nil {
+	if err := f.quotas.spend(caller, method, f.options.Runner.Now()); err != nil {
 		return auth.Caller{}, err
 	}
 	if caller.Role&(allowed[method]|auth.Backend) == 0 {
@@ -140,6 +140,6 @@ func (f *Frontend) publish(ctx context.Context, method string, err error) error 
 		// It comes from a studio's own rating authority.
 		return status.Error(verdict.Code(), gateway.Shorten(verdict.Message()))
 	}
-	f.trouble.Failed("serve "+method, err)
+	f.errlog.Failed("serve "+method, err)
 	return apierror.Unavailable.Errorf("the service cannot do that just now; try again")
 }

@@ -22,8 +22,8 @@ const (
 	defaultSpan = 15 * time.Minute
 	// staleReport is how long one read of a queue serves every open console.
 	staleReport = 2 * time.Second
-	mostListed  = 500
-	mostSent    = 20
+	maxListed   = 500
+	maxSent     = 20
 )
 
 // inspector serves the console's calls.
@@ -86,7 +86,7 @@ func (s *inspector) ListQueues(ctx context.Context, request *lineupv1.ListQueues
 	if err != nil {
 		return nil, err
 	}
-	reply := &lineupv1.ListQueuesResponse{Now: timestamppb.New(s.options.Ledger.Now())}
+	reply := &lineupv1.ListQueuesResponse{Now: timestamppb.New(s.options.Runner.Now())}
 	for _, p := range playlists {
 		queue, err := s.readQueue(ctx, p, span)
 		if err != nil {
@@ -122,22 +122,22 @@ func (s *inspector) GetQueue(ctx context.Context, request *lineupv1.GetQueueRequ
 	if err != nil {
 		return nil, err
 	}
-	waiting.reconcile(queue, s.options.Ledger.Now())
+	waiting.reconcile(queue, s.options.Runner.Now())
 	return &lineupv1.QueueReport{
 		Queue: queue, Waiting: waiting.tickets, Sampled: waiting.sampled,
-		Sent: showSent(s.waits.offers(ctx, p.ID)), Now: timestamppb.New(s.options.Ledger.Now()),
+		Sent: showSent(s.waits.offers(ctx, p.ID)), Now: timestamppb.New(s.options.Runner.Now()),
 	}, nil
 }
 
 func (s *inspector) readPlaylists(ctx context.Context) ([]*lineupv1.Playlist, error) {
-	return s.reports.playlists.get(ctx, s.options.Ledger, "", staleReport, func(ctx context.Context, _ []*lineupv1.Playlist) ([]*lineupv1.Playlist, error) {
+	return s.reports.playlists.get(ctx, s.options.Runner, "", staleReport, func(ctx context.Context, _ []*lineupv1.Playlist) ([]*lineupv1.Playlist, error) {
 		listed, err := s.matchmaking.ListPlaylists(asViewer(ctx), &lineupv1.ListPlaylistsRequest{})
 		return listed.GetPlaylists(), err
 	})
 }
 
 func (s *inspector) readQueue(ctx context.Context, p *lineupv1.Playlist, span time.Duration) (*lineupv1.Queue, error) {
-	l := s.options.Ledger
+	l := s.options.Runner
 	known, err := s.reports.pasts.get(ctx, l, p.Id, staleReport, func(ctx context.Context, before past) (now past, err error) {
 		if now.samples, err = before.samples.follow(ctx, l, trend.Log(p.Id), int(trend.Kept)); err == nil {
 			now.longestWait, err = l.LongestWait(ctx, p.Id)
@@ -156,8 +156,8 @@ func (s *inspector) readQueue(ctx context.Context, p *lineupv1.Playlist, span ti
 }
 
 func (s *inspector) readWaiting(ctx context.Context, p *playlist.Playlist) (waitingList, error) {
-	return s.reports.waiting.get(ctx, s.options.Ledger, p.ID, staleReport, func(ctx context.Context, _ waitingList) (waitingList, error) {
-		tickets, sampled, err := s.options.Ledger.SampleWaiting(ctx, p.ID, mostListed)
+	return s.reports.waiting.get(ctx, s.options.Runner, p.ID, staleReport, func(ctx context.Context, _ waitingList) (waitingList, error) {
+		tickets, sampled, err := s.options.Runner.SampleWaiting(ctx, p.ID, maxListed)
 		list := waitingList{sampled: sampled}
 		for _, t := range tickets {
 			// It may have moved on since the index was read.
@@ -173,7 +173,7 @@ func (s *inspector) readWaiting(ctx context.Context, p *playlist.Playlist) (wait
 }
 
 func showSent(offers []*record.Waits) (shown []*lineupv1.QueueReport_Sent) {
-	for _, offer := range slices.Backward(offers[max(0, len(offers)-mostSent):]) {
+	for _, offer := range slices.Backward(offers[max(0, len(offers)-maxSent):]) {
 		sent := &lineupv1.QueueReport_Sent{MatchId: offer.MatchId, At: lifecycle.Timestamp(offer.At), Quality: offer.Quality, Backfill: offer.Joining}
 		var longest int64
 		for _, wait := range offer.Waits {

@@ -23,7 +23,7 @@ func TestAQueueShowsWhoWaitsAndWhatWasSent(t *testing.T) {
 		party := r.queue("pairs", "eve", "fay")
 		r.clock.Advance(10 * time.Second)
 		solo := r.queue("pairs", "gus")
-		r.check(trend.Record(r.Context(), r.options.Ledger, "pairs"))
+		r.check(trend.Record(r.Context(), r.options.Runner, "pairs"))
 
 		report := call[*lineupv1.QueueReport](r, via, viewerKey, &lineupv1.GetQueueRequest{Playlist: "pairs"})
 		var waiting []string
@@ -60,7 +60,7 @@ func (r *rig) crowd(playlistID string, players int) {
 	r.Helper()
 	entries := []lifecycle.Entry{{Playlist: r.config.Load().Playlist(playlistID), Ratings: []lifecycle.Rating{{Value: 1500, Deviation: 100}}}}
 	for first := 0; first < players; first += 100 {
-		r.check(r.options.Ledger.Do(r.Context(), func(w *lifecycle.World) error {
+		r.check(r.options.Runner.Do(r.Context(), func(w *lifecycle.World) error {
 			for i := first; i < min(first+100, players); i++ {
 				id := fmt.Sprintf("%06d", i)
 				if _, err := w.Queue(lifecycle.Search{TicketID: id, Players: []*lineupv1.Player{player(id)}, Entries: entries, Unwatched: true}); err != nil {
@@ -78,7 +78,7 @@ func TestALongQueueIsSampledOnceForEveryConsole(t *testing.T) {
 	meter := &storetest.Meter{Store: storetest.Redis(t)}
 	r := rigOn(t, meter)
 	r.stop()
-	const players = 4 * mostListed
+	const players = 4 * maxListed
 	r.crowd("duel", players)
 
 	meter.Read.Store(0)
@@ -86,14 +86,14 @@ func TestALongQueueIsSampledOnceForEveryConsole(t *testing.T) {
 	for range 3 {
 		report = call[*lineupv1.QueueReport](r, r.grpc, viewerKey, &lineupv1.GetQueueRequest{Playlist: "duel"})
 	}
-	if read := meter.Read.Load(); read > 2*mostListed+10 {
+	if read := meter.Read.Load(); read > 2*maxListed+10 {
 		t.Errorf("three calls read %d records and index entries", read)
 	}
 	var ids []string
 	for _, waiting := range report.Waiting {
 		ids = append(ids, waiting.TicketId)
 	}
-	if !report.Sampled || report.Queue.Playlist.PlayersWaiting != players || len(ids) != mostListed || !slices.IsSorted(ids) || ids[0] != "000000" || ids[len(ids)-1] < "001900" {
+	if !report.Sampled || report.Queue.Playlist.PlayersWaiting != players || len(ids) != maxListed || !slices.IsSorted(ids) || ids[0] != "000000" || ids[len(ids)-1] < "001900" {
 		t.Errorf("want a sample from the whole queue, oldest first; got %t, %v", report.Sampled, ids)
 	}
 
@@ -110,7 +110,7 @@ func BenchmarkQueueReport(b *testing.B) {
 		"file":  func() *rig { return rigOn(b, storetest.Bolt(b)) },
 	} {
 		short, long := open(), open()
-		short.crowd("duel", mostListed)
+		short.crowd("duel", maxListed)
 		long.crowd("duel", 100_000)
 		b.Run(name, func(b *testing.B) {
 			read := func(r *rig) time.Duration {

@@ -26,7 +26,7 @@ func visibleMatch(w *lifecycle.World, caller auth.Caller, field, id string) (*re
 }
 
 func (f *Frontend) readMatch(ctx context.Context, id string) (*record.Match, error) {
-	return runner.Get(ctx, f.options.Ledger, func(w *lifecycle.World) (*record.Match, error) {
+	return runner.Get(ctx, f.options.Runner, func(w *lifecycle.World) (*record.Match, error) {
 		return visibleMatch(w, callerOf(ctx), "id", id)
 	})
 }
@@ -34,7 +34,7 @@ func (f *Frontend) readMatch(ctx context.Context, id string) (*record.Match, err
 // changeMatch runs a step on a match that the caller may know of, and shows them the outcome.
 func (f *Frontend) changeMatch(ctx context.Context, id string, step func(*lifecycle.World) (*record.Match, error)) (*lineupv1.Match, error) {
 	caller := callerOf(ctx)
-	m, err := runner.Get(ctx, f.options.Ledger, func(w *lifecycle.World) (*record.Match, error) {
+	m, err := runner.Get(ctx, f.options.Runner, func(w *lifecycle.World) (*record.Match, error) {
 		if _, err := visibleMatch(w, caller, "id", id); err != nil {
 			return nil, err
 		}
@@ -62,7 +62,7 @@ func (s *matchmaking) WatchMatch(request *lineupv1.WatchMatchRequest, stream grp
 	caller := callerOf(ctx)
 	var watcher audience
 	read := func() (told story[*lineupv1.MatchEvent], err error) {
-		m, err := runner.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (*record.Match, error) {
+		m, err := runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) (*record.Match, error) {
 			m, err := visibleMatch(w, caller, "id", request.Id)
 			if told.readAgainAt = (time.Time{}); err == nil && serves(caller, m) {
 				told.readAgainAt = w.Heard(m)

@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	longestReason = 256
-	mostCancelled = 1000
-	// cancelsAtOnce leaves room in the ledger's rounds for players' calls.
+	maxReasonLength = 256
+	maxCancelled    = 1000
+	// cancelsAtOnce leaves room in the runner's rounds for players' calls.
 	cancelsAtOnce = 128
 )
 
@@ -28,8 +28,8 @@ type operator struct {
 }
 
 func checkReason(reason string) error {
-	if reason == "" || len(reason) > longestReason {
-		return apierror.Field("reason", "must be 1 to %d bytes of text for players to read", longestReason)
+	if reason == "" || len(reason) > maxReasonLength {
+		return apierror.Field("reason", "must be 1 to %d bytes of text for players to read", maxReasonLength)
 	}
 	return nil
 }
@@ -44,7 +44,7 @@ func (s *operator) control(ctx context.Context, fault error, change string, fiel
 	if fault != nil {
 		return nil, fault
 	}
-	controls, err := runner.Get(ctx, s.options.Ledger, step)
+	controls, err := runner.Get(ctx, s.options.Runner, step)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +94,7 @@ func (s *operator) CancelTickets(ctx context.Context, request *lineupv1.CancelTi
 	steps.SetLimit(cancelsAtOnce)
 	for _, id := range ids {
 		steps.Go(func() error {
-			ended, err := runner.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (bool, error) { return w.Dismiss(id, request.Reason), nil })
+			ended, err := runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) (bool, error) { return w.Dismiss(id, request.Reason), nil })
 			if ended {
 				cancelled.Add(1)
 			}
@@ -111,10 +111,10 @@ func (s *operator) ticketsToCancel(ctx context.Context, request *lineupv1.Cancel
 		return nil, apierror.Field("ticket_ids", "give either these or playlist")
 	}
 	if request.Playlist == "" {
-		return request.TicketIds, checkIDs("ticket_ids", request.TicketIds, mostCancelled)
+		return request.TicketIds, checkIDs("ticket_ids", request.TicketIds, maxCancelled)
 	}
 	if err := s.checkPlaylist("playlist", request.Playlist); err != nil {
 		return nil, err
 	}
-	return s.options.Ledger.Waiting(ctx, request.Playlist)
+	return s.options.Runner.Waiting(ctx, request.Playlist)
 }

@@ -50,23 +50,23 @@ func TestABadControlIsRefused(t *testing.T) {
 
 func TestPastItsCapacityOnlyNewTicketsAreRefused(t *testing.T) {
 	for cause, fill := range map[string]func(r *rig) store.Txn{
-		"behind": func(r *rig) store.Txn { return r.entries(lifecycle.DueIndex, mostOverdue+1) },
+		"behind": func(r *rig) store.Txn { return r.entries(lifecycle.DueIndex, maxOverdue+1) },
 		"full":   func(r *rig) store.Txn { return r.entries(lifecycle.CopyIndex, 3) },
 	} {
-		r := newRig(t, func(f *Frontend) { f.capacity.mostWaiting = 3 })
+		r := newRig(t, func(f *Frontend) { f.capacity.maxWaiting = 3 })
 		taken := ticketFor("duel", "a")
 		taken.RequestId = "1"
 		id := call[*lineupv1.Ticket](r, r.http, backendKey, taken).Id
 
 		txn := fill(r)
-		_, err := r.options.Ledger.Partition().Commit(r.Context(), txn)
+		_, err := r.options.Runner.Partition().Commit(r.Context(), txn)
 		r.check(err)
 		r.eventually("the frontend notices", func() bool { return r.capacity.cause.Load() != nil })
 		refused := r.refused(r.http, backendKey, ticketFor("duel", "b"), "OVERLOADED")
 		same(r, "the cause and the hint", []bool{strings.Contains(refused.Message, cause), refused.Metadata["retry_after"] != ""}, []bool{true, true})
 		same(r, "a retry of a ticket that was taken", call[*lineupv1.Ticket](r, r.http, backendKey, taken).Id, id)
 
-		_, err = r.options.Ledger.Partition().Commit(r.Context(), store.Txn{Version: store.NewVersion(), Unindex: txn.Index})
+		_, err = r.options.Runner.Partition().Commit(r.Context(), store.Txn{Version: store.NewVersion(), Unindex: txn.Index})
 		r.check(err)
 		r.eventually("the frontend notices", func() bool { return r.capacity.cause.Load() == nil })
 		r.queue("duel", "b")
@@ -86,9 +86,9 @@ func (r *rig) entries(index string, count int) store.Txn {
 func TestOneFrontendMakesOnlySoManyTicketsAtOnce(t *testing.T) {
 	var c capacity
 	var leave func()
-	for n := range mostQueueing + 1 {
+	for n := range maxQueueing + 1 {
 		var err error
-		if leave, err = c.admit(); overloaded.Matches(err) != (n == mostQueueing) {
+		if leave, err = c.admit(); overloaded.Matches(err) != (n == maxQueueing) {
 			t.Fatalf("ticket %d got %v", n+1, err)
 		}
 	}

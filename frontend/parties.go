@@ -30,7 +30,7 @@ func (f *Frontend) readParty(ctx context.Context, field, id string) (*record.Par
 		return nil, err
 	}
 	caller := callerOf(ctx)
-	return runner.Get(ctx, f.options.Ledger, func(w *lifecycle.World) (*record.Party, error) {
+	return runner.Get(ctx, f.options.Runner, func(w *lifecycle.World) (*record.Party, error) {
 		party := w.Party(id)
 		if party.Id == "" || !mayKnow(caller, party) {
 			return nil, lifecycle.NoParty(id)
@@ -55,7 +55,7 @@ func (s *parties) change(ctx context.Context, fault error, step func(*lifecycle.
 	if fault != nil {
 		return nil, fault
 	}
-	party, err := runner.Get(ctx, s.options.Ledger, step)
+	party, err := runner.Get(ctx, s.options.Runner, step)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (s *parties) WatchParty(request *lineupv1.WatchPartyRequest, stream grpc.Se
 	caller := callerOf(ctx)
 	read := func() (told story[*lineupv1.PartyEvent], err error) {
 		var t *record.Ticket
-		err = s.options.Ledger.Apply(ctx, func(w *lifecycle.World) {
+		err = s.options.Runner.Apply(ctx, func(w *lifecycle.World) {
 			party := w.Party(request.Id)
 			told = partyStory(caller, party)
 			if t, _ = visibleTicket(w, caller, party.TicketId); t != nil {

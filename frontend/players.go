@@ -16,7 +16,7 @@ func (s *matchmaking) GetPlayerStatus(ctx context.Context, request *lineupv1.Get
 	var player *record.Player
 	var t *record.Ticket
 	var m *record.Match
-	err = s.options.Ledger.Apply(ctx, func(w *lifecycle.World) {
+	err = s.options.Runner.Apply(ctx, func(w *lifecycle.World) {
 		player, t, m = w.Player(id), nil, nil
 		if player.TicketId != "" {
 			t = w.Ticket(player.TicketId)
@@ -36,7 +36,7 @@ func (s *matchmaking) GetPlayerStatus(ctx context.Context, request *lineupv1.Get
 	if m != nil {
 		status.Assignment = showAssignment(callerOf(ctx), lifecycle.AssignmentOf(m, lifecycle.SeatOf(m, id)))
 	}
-	if player.CooldownUntil > s.options.Ledger.Now().UnixMicro() {
+	if player.CooldownUntil > s.options.Runner.Now().UnixMicro() {
 		status.CooldownUntil = lifecycle.Timestamp(player.CooldownUntil)
 	}
 	return status, nil
@@ -46,7 +46,7 @@ func (s *matchmaking) LiftCooldown(ctx context.Context, request *lineupv1.LiftCo
 	if err := checkID("player_id", request.PlayerId); err != nil {
 		return nil, err
 	}
-	if err := s.options.Ledger.Apply(ctx, func(w *lifecycle.World) { w.LiftCooldown(request.PlayerId) }); err != nil {
+	if err := s.options.Runner.Apply(ctx, func(w *lifecycle.World) { w.LiftCooldown(request.PlayerId) }); err != nil {
 		return nil, err
 	}
 	s.audit(ctx).WithField("player", request.PlayerId).Info("cooldown lifted")

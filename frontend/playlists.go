@@ -22,7 +22,7 @@ func (s *matchmaking) ListPlaylists(ctx context.Context, _ *lineupv1.ListPlaylis
 	}
 	reply := &lineupv1.ListPlaylistsResponse{}
 	for _, p := range s.options.Config().Playlists {
-		waiting, err := s.options.Ledger.Size(ctx, lifecycle.WaitingIndex(p.ID))
+		waiting, err := s.options.Runner.Size(ctx, lifecycle.WaitingIndex(p.ID))
 		if err != nil {
 			return nil, err
 		}
@@ -73,5 +73,5 @@ func (s *matchmaking) ListRegions(ctx context.Context, _ *lineupv1.ListRegionsRe
 }
 
 func (s *matchmaking) readControls(ctx context.Context) (*record.Controls, error) {
-	return runner.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (*record.Controls, error) { return w.Controls(), nil })
+	return runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) (*record.Controls, error) { return w.Controls(), nil })
 }

@@ -127,7 +127,7 @@ func TestAServerFilesResultsOnlyForLineupsMatches(t *testing.T) {
 		first := call[*lineupv1.RateResultResponse](r, via, serverKey, result("duel", match, "ada", "bo"))
 		same(r, "rated", first.Rated, true)
 
-		r.step(func(w *lifecycle.World) { w.Match(match).GiveBacks = nil })
+		r.step(func(w *lifecycle.World) { w.Match(match).Releases = nil })
 		r.pass(retention+time.Second, lifecycle.MatchKey(match))
 		r.refused(via, serverKey, &lineupv1.GetMatchRequest{Id: match}, "UNKNOWN_MATCH")
 		r.changesNothing("a late repeat", func() {

@@ -19,7 +19,7 @@ import (
 )
 
 func (s *matchmaking) CreateTicket(ctx context.Context, request *lineupv1.CreateTicketRequest) (*lineupv1.Ticket, error) {
-	if len(request.RequestId) > longestID {
+	if len(request.RequestId) > maxIDLength {
 		return nil, checkID("request_id", request.RequestId)
 	}
 	id := ticketID(callerOf(ctx), request)
@@ -32,7 +32,7 @@ func (s *matchmaking) CreateTicket(ctx context.Context, request *lineupv1.Create
 	if fault != nil && request.RequestId == "" {
 		return nil, fault
 	}
-	t, err := runner.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (*record.Ticket, error) {
+	t, err := runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) (*record.Ticket, error) {
 		if fault == nil {
 			return w.Queue(search)
 		}
@@ -96,7 +96,7 @@ func (s *matchmaking) rateSearch(ctx context.Context, search *lifecycle.Search, 
 		if err != nil && ranked {
 			return err
 		}
-		if s.trouble.Failed("read a new ticket's ratings", err) {
+		if s.errlog.Failed("read a new ticket's ratings", err) {
 			newcomer := lifecycle.Rating{Value: glicko2.InitialRating, Deviation: glicko2.InitialDeviation}
 			ratings, search.Provisional = slices.Repeat([]lifecycle.Rating{newcomer}, len(search.Players)), true
 		}
@@ -109,7 +109,7 @@ func findPlaylists(config *playlist.Config, ids []string) ([]*playlist.Playlist,
 	if len(ids) == 0 {
 		return nil, apierror.Field("playlists", "needs at least one playlist")
 	}
-	if err := checkCount("playlists", len(ids), mostPlaylists); err != nil {
+	if err := checkCount("playlists", len(ids), maxPlaylists); err != nil {
 		return nil, err
 	}
 	playlists := make([]*playlist.Playlist, len(ids))

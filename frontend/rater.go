@@ -17,8 +17,8 @@ const (
 	ratingsTimeout = 5 * time.Second
 	// unrankedPatience is how long a ticket that can do without ratings waits for them.
 	unrankedPatience = 2 * time.Second
-	// mostRatings is the most that the rating service's contract allows in one call.
-	mostRatings = 1000
+	// maxRatings is the most that the rating service's contract allows in one call.
+	maxRatings = 1000
 )
 
 // rater reads the ratings of new tickets, many tickets to a call when it is busy.
@@ -36,7 +36,7 @@ func (r *rater) batcher(playlistID string) *ratingBatcher {
 			reply, err := r.service.GetRatings(ctx, &lineupv1.GetRatingsRequest{Playlist: playlistID, PlayerIds: ids})
 			return reply.GetRatings(), err
 		}
-		batcher, _ = r.playlists.LoadOrStore(playlistID, &ratingBatcher{Send: send, Most: mostRatings, Timeout: ratingsTimeout})
+		batcher, _ = r.playlists.LoadOrStore(playlistID, &ratingBatcher{Send: send, Most: maxRatings, Timeout: ratingsTimeout})
 	}
 	return batcher.(*ratingBatcher)
 }

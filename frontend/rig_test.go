@@ -98,7 +98,7 @@ func rigOn(tb testing.TB, s store.Store, tweaks ...func(*Frontend)) *rig {
 	l := runner.Open(r.store, r.clock, retention)
 	tb.Cleanup(l.Close)
 	r.Frontend = New(Options{
-		Ledger: l, Config: r.config.Load, Auth: r.authenticator(log), Metrics: metrics.New(), Log: log,
+		Runner: l, Config: r.config.Load, Auth: r.authenticator(log), Metrics: metrics.New(), Log: log,
 		Ratings:   lineupv1.NewRatingServiceClient(coretest.Dial(tb, r.serve(ratings))),
 		OpenMatch: omclient.New(omclient.Conns{Frontend: core, Backend: core, Query: core}, "test"),
 	})
@@ -229,7 +229,7 @@ func (s *spiedStore) Partition(name string) store.Partition {
 // contents returns the version of every record but the frontend's sign of life, and the length of the feed.
 func (r *rig) contents() map[string]uint64 {
 	r.Helper()
-	feed, err := r.options.Ledger.Partition().ReadLog(r.Context(), lifecycle.FeedLog, 0, 0)
+	feed, err := r.options.Runner.Partition().ReadLog(r.Context(), lifecycle.FeedLog, 0, 0)
 	r.check(err)
 	versions := map[string]uint64{"the feed": feed.Last}
 	for name := range r.store.names.Range {

@@ -11,7 +11,7 @@ import (
 
 // However many ask and however long the queue, a playlist's roles cost one read of so many tickets so often.
 const (
-	mostWishes  = 200
+	maxWishes   = 200
 	staleWishes = 2 * time.Second
 )
 
@@ -22,8 +22,8 @@ type roleSet []string
 func (f *Frontend) showRoles(ctx context.Context, p *playlist.Playlist, waiting int) []*lineupv1.Playlist_Role {
 	var sample []roleSet
 	if len(p.Roles) > 0 && waiting > 0 {
-		sample, _ = f.wishes.get(ctx, f.options.Ledger, p.ID, staleWishes, func(ctx context.Context, _ []roleSet) (read []roleSet, err error) {
-			tickets, _, err := f.options.Ledger.SampleWaiting(ctx, p.ID, mostWishes)
+		sample, _ = f.wishes.get(ctx, f.options.Runner, p.ID, staleWishes, func(ctx context.Context, _ []roleSet) (read []roleSet, err error) {
+			tickets, _, err := f.options.Runner.SampleWaiting(ctx, p.ID, maxWishes)
 			for _, t := range tickets {
 				for _, player := range t.Players {
 					read = append(read, player.Roles)

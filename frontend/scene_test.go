@@ -34,7 +34,7 @@ func (r *rig) queue(playlist string, ids ...string) string {
 
 func (r *rig) step(step func(*lifecycle.World)) {
 	r.Helper()
-	r.check(r.options.Ledger.Apply(r.Context(), step))
+	r.check(r.options.Runner.Apply(r.Context(), step))
 }
 
 func (r *rig) stored(ticketID string) (t *record.Ticket) {
@@ -77,7 +77,7 @@ func (r *rig) claim(playlist string, ticketIDs ...string) string {
 // begin has everybody accept a match, and finds its server.
 func (r *rig) begin(matchID string) string {
 	r.Helper()
-	r.check(r.options.Ledger.Do(r.Context(), func(w *lifecycle.World) error {
+	r.check(r.options.Runner.Do(r.Context(), func(w *lifecycle.World) error {
 		for _, seat := range w.Match(matchID).Seats {
 			if _, err := w.Accept(matchID, seat.PlayerId); err != nil {
 				return err
@@ -85,8 +85,8 @@ func (r *rig) begin(matchID string) string {
 		}
 		return nil
 	}))
-	attempt, err := runner.Get(r.Context(), r.options.Ledger, func(w *lifecycle.World) (*lifecycle.Attempt, error) {
-		return w.Tend(lifecycle.MatchKey(matchID)).Attempt, nil
+	attempt, err := runner.Get(r.Context(), r.options.Runner, func(w *lifecycle.World) (*lifecycle.Attempt, error) {
+		return w.Reconcile(lifecycle.MatchKey(matchID)).Attempt, nil
 	})
 	r.check(err)
 	r.step(func(w *lifecycle.World) {
@@ -129,14 +129,14 @@ func (r *rig) invite(partyID, invitee string) string {
 	return partyID
 }
 
-// pass moves the clock on, and then tends some records.
+// pass moves the clock on, and then reconciles some records.
 func (r *rig) pass(d time.Duration, keys ...string) {
 	r.Helper()
 	r.clock.Advance(d)
 	r.step(func(w *lifecycle.World) {
-		w.Beat(false)
+		w.Heartbeat(false)
 		for _, key := range keys {
-			w.Tend(key)
+			w.Reconcile(key)
 		}
 	})
 }

@@ -52,7 +52,7 @@ func (s *inspector) Search(ctx context.Context, request *lineupv1.SearchRequest)
 			return nil, err
 		}
 	}
-	reply.Now = timestamppb.New(s.options.Ledger.Now())
+	reply.Now = timestamppb.New(s.options.Runner.Now())
 	return reply, nil
 }
 
@@ -90,7 +90,7 @@ func (s *inspector) findPlayer(ctx context.Context, request *lineupv1.SearchRequ
 		return err
 	}
 	reply.Careers, err = s.readCareers(ctx, request.PlayerId)
-	reply.RatingsUnavailable = err != nil && s.trouble.Failed("read a player's ratings", err)
+	reply.RatingsUnavailable = err != nil && s.errlog.Failed("read a player's ratings", err)
 	if len(reply.Careers) > 0 || !proto.Equal(player, &lineupv1.PlayerStatus{PlayerId: request.PlayerId}) {
 		reply.Player = player
 	}

@@ -32,7 +32,7 @@ func TestSearchFindsEachKindOfID(t *testing.T) {
 		careers := r.search(via, "..").Careers
 		same(r, "the winner's careers", fmt.Sprintln(len(careers), careers[0].Playlist, careers[0].Rank.Rank, len(careers[0].History)), "1 duel 1 1\n")
 		r.refused(via, backendKey, &lineupv1.SearchRequest{}, "INVALID_FIELD")
-		r.refused(via, backendKey, &lineupv1.SearchRequest{MatchId: strings.Repeat("x", longestID+1)}, "INVALID_FIELD")
+		r.refused(via, backendKey, &lineupv1.SearchRequest{MatchId: strings.Repeat("x", maxIDLength+1)}, "INVALID_FIELD")
 	})
 }
 

@@ -119,7 +119,7 @@ func (s *servers) WatchServer(request *lineupv1.WatchServerRequest, stream grpc.
 		if !listed {
 			return told, unknownServer.Errorf("address: no static allocator lists the server %q", request.Address).With("field", "address")
 		}
-		err = s.options.Ledger.Apply(ctx, func(w *lifecycle.World) {
+		err = s.options.Runner.Apply(ctx, func(w *lifecycle.World) {
 			host := w.Host(request.Address)
 			told.events = host.Events
 			if callerOf(ctx).Role != auth.Viewer {

@@ -90,7 +90,7 @@ func TestOnlyTheHostHasServerRights(t *testing.T) {
 func TestOnlyTheBackendSetsAPayload(t *testing.T) {
 	r := newRig(t)
 	request := ticketFor("duel", "a")
-	request.Payload = strings.Repeat("x", longestPayload+1)
+	request.Payload = strings.Repeat("x", maxPayloadBytes+1)
 	r.refused(r.grpc, backendKey, request, "INVALID_FIELD")
 	request.Payload = request.Payload[1:]
 	r.refused(r.grpc, r.token("a"), request, "FORBIDDEN")

@@ -22,7 +22,7 @@ type sharedEntry[T any] struct {
 
 // get returns the outcome of the last read, unless that is stale. A read is given the value before it, which also
 // stays if it fails. It has until its outcome would be stale, even if the caller who began it goes away.
-func (s *shared[T]) get(ctx context.Context, l *runner.Ledger, key string, stale time.Duration, read func(context.Context, T) (T, error)) (T, error) {
+func (s *shared[T]) get(ctx context.Context, l *runner.Runner, key string, stale time.Duration, read func(context.Context, T) (T, error)) (T, error) {
 	found, known := s.entries.Load(key)
 	if !known {
 		found, _ = s.entries.LoadOrStore(key, &sharedEntry[T]{})
@@ -50,7 +50,7 @@ type tail[R any, M runner.Message[R]] struct {
 }
 
 // follow returns the tail with what the log has gained.
-func (t tail[R, M]) follow(ctx context.Context, l *runner.Ledger, log string, kept int) (tail[R, M], error) {
+func (t tail[R, M]) follow(ctx context.Context, l *runner.Runner, log string, kept int) (tail[R, M], error) {
 	gained, last, err := runner.Newest[R, M](ctx, l, log, t.last, kept)
 	if last < t.last {
 		t.entries = nil

@@ -41,7 +41,7 @@ func (f *Frontend) addSearches(ctx context.Context, t *record.Ticket, newest *li
 			continue
 		}
 		view := lifecycle.View(t, queue)
-		window := p.Skill.At(f.options.Ledger.Now().Sub(view.QueuedAt))
+		window := p.Skill.At(f.options.Runner.Now().Sub(view.QueuedAt))
 		search := &lineupv1.Search{Playlist: p.ID, PausedBecause: queue.PausedBecause, Window: bound(window)}
 		if window < p.Skill.Limit {
 			search.WindowPerSecond = p.Skill.PerSecond

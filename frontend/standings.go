@@ -19,7 +19,7 @@ const (
 // afterRatingsChange commits a step that marks some tickets, and refreshes those at once so that the caller finds it done.
 func (f *Frontend) afterRatingsChange(ctx context.Context, mark func(*lifecycle.World) (ticketIDs []string)) error {
 	var stale []string
-	if err := f.options.Ledger.Apply(context.WithoutCancel(ctx), func(w *lifecycle.World) { stale = mark(w) }); err != nil {
+	if err := f.options.Runner.Apply(context.WithoutCancel(ctx), func(w *lifecycle.World) { stale = mark(w) }); err != nil {
 		return err
 	}
 	f.refreshRatings(ctx, stale...)
@@ -32,12 +32,12 @@ func (f *Frontend) outdateQueues(ctx context.Context, playlistID string) error {
 		if p.ID != playlistID && p.Rating.From != playlistID {
 			continue
 		}
-		waiting, err := f.options.Ledger.Waiting(ctx, p.ID)
+		waiting, err := f.options.Runner.Waiting(ctx, p.ID)
 		if err != nil {
 			return err
 		}
 		err = coalesce.Each(waiting, func(id string) error {
-			return f.options.Ledger.Apply(ctx, func(w *lifecycle.World) { w.OutdateRatings(id) })
+			return f.options.Runner.Apply(ctx, func(w *lifecycle.World) { w.OutdateRatings(id) })
 		})
 		if err != nil {
 			return err
@@ -50,10 +50,10 @@ func (f *Frontend) outdateQueues(ctx context.Context, playlistID string) error {
 // season, and those of a frontend that died.
 func (f *Frontend) keepRatingsFresh(ctx context.Context) {
 	for tick := time.Tick(staleInterval); ; {
-		now := f.options.Ledger.Now()
-		leased, err := f.options.Ledger.Partition().Lease(ctx, lifecycle.StaleIndex,
+		now := f.options.Runner.Now()
+		leased, err := f.options.Runner.Partition().Lease(ctx, lifecycle.StaleIndex,
 			float64(now.UnixMicro()), float64(now.Add(lifecycle.LeaseTime).UnixMicro()), maxStale)
-		f.trouble.Failed("look for tickets that need ratings", err)
+		f.errlog.Failed("look for tickets that need ratings", err)
 		ids := make([]string, len(leased))
 		for i, entry := range leased {
 			ids[i] = entry.Member
@@ -73,8 +73,8 @@ func (f *Frontend) keepRatingsFresh(ctx context.Context) {
 func (f *Frontend) refreshRatings(ctx context.Context, ticketIDs ...string) bool {
 	ctx, cancel := context.WithTimeout(ctx, ratingsTimeout)
 	defer cancel()
-	return !f.trouble.Failed("bring new ratings to a ticket", coalesce.Each(ticketIDs, func(id string) error {
-		t, err := runner.Get(ctx, f.options.Ledger, func(w *lifecycle.World) (*record.Ticket, error) { return w.ReadTicket(id), nil })
+	return !f.errlog.Failed("bring new ratings to a ticket", coalesce.Each(ticketIDs, func(id string) error {
+		t, err := runner.Get(ctx, f.options.Runner, func(w *lifecycle.World) (*record.Ticket, error) { return w.ReadTicket(id), nil })
 		if err != nil || !lifecycle.NeedsRatings(t) {
 			return err
 		}
@@ -84,6 +84,6 @@ func (f *Frontend) refreshRatings(ctx context.Context, ticketIDs ...string) bool
 				return err
 			}
 		}
-		return f.options.Ledger.Apply(ctx, func(w *lifecycle.World) { w.TakeRatings(id, t.RatingsChanged, ratings) })
+		return f.options.Runner.Apply(ctx, func(w *lifecycle.World) { w.TakeRatings(id, t.RatingsChanged, ratings) })
 	}))
 }

@@ -42,7 +42,7 @@ func TestAWaitingTicketFollowsItsPlayersRatingAndKeepsItsPlace(t *testing.T) {
 	match := r.running("ada", "bo")
 	ticket := r.queue("duel", "ada")
 	before := r.stored(ticket)
-	r.clock.Advance(lifecycle.BeatInterval)
+	r.clock.Advance(lifecycle.HeartbeatInterval)
 	r.do(serverKey, result("duel", match, "ada", "bo"))
 	same(r, "after her win", r.searchesAt(ticket), 1662)
 	same(r, "her queue time", r.stored(ticket).QueuedAt, before.QueuedAt)
@@ -82,7 +82,7 @@ func TestUnrankedPlayGoesOnWithoutRatingsAndTakesThemUpLater(t *testing.T) {
 		r.clock.Advance(lifecycle.LeaseTime)
 		return r.searchesAt(ticket) == 2100
 	})
-	stale, err := r.options.Ledger.Size(r.Context(), lifecycle.StaleIndex)
+	stale, err := r.options.Runner.Size(r.Context(), lifecycle.StaleIndex)
 	r.check(err)
 	same(r, "the tickets that still need ratings", stale, 0)
 }

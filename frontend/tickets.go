@@ -35,7 +35,7 @@ func attend(w *lifecycle.World, caller auth.Caller, t *record.Ticket) time.Time 
 
 func (f *Frontend) pollTicket(ctx context.Context, id string) (t *record.Ticket, again time.Time, err error) {
 	caller := callerOf(ctx)
-	t, err = runner.Get(ctx, f.options.Ledger, func(w *lifecycle.World) (*record.Ticket, error) {
+	t, err = runner.Get(ctx, f.options.Runner, func(w *lifecycle.World) (*record.Ticket, error) {
 		t, err := visibleTicket(w, caller, id)
 		if err == nil {
 			again = attend(w, caller, t)
@@ -58,7 +58,7 @@ func (s *matchmaking) CancelTicket(ctx context.Context, request *lineupv1.Cancel
 	if err != nil {
 		return nil, err
 	}
-	t, err := runner.Get(ctx, s.options.Ledger, func(w *lifecycle.World) (*record.Ticket, error) {
+	t, err := runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) (*record.Ticket, error) {
 		if _, err := visibleTicket(w, callerOf(ctx), request.Id); err != nil {
 			return nil, err
 		}

@@ -31,7 +31,7 @@ func TestOnlyUnattendedTicketsAreAbandoned(t *testing.T) {
 		watch[proto.Message](r, via, r.token("member"), &lineupv1.WatchPartyRequest{Id: party})
 		watch[proto.Message](r, via, viewerKey, &lineupv1.WatchTicketRequest{Id: tickets["viewed"]})
 		r.eventually("the frontend has given its first sign of life", func() bool {
-			records, err := r.options.Ledger.Partition().Get(r.Context(), "pulse")
+			records, err := r.options.Runner.Partition().Get(r.Context(), "pulse")
 			return err == nil && len(records[0].Value) > 0
 		})
 		for range 4 {

@@ -19,25 +19,25 @@ import (
 
 // The limits on a request. docs/api.md states them.
 const (
-	largestRequest = 1 << 20
-	largestHeaders = 64 << 10
-	largestPlayer  = 16 << 10
-	longestID      = 128
-	longestAddress = 512
-	longestPayload = 4 << 10
-	mostPlaylists  = 16
-	mostRegions    = 64
-	mostAttributes = 64
-	mostNames      = 100
-	longestLatency = 1_000_000
+	largestRequest   = 1 << 20
+	largestHeaders   = 64 << 10
+	largestPlayer    = 16 << 10
+	maxIDLength      = 128
+	maxAddressLength = 512
+	maxPayloadBytes  = 4 << 10
+	maxPlaylists     = 16
+	maxRegions       = 64
+	maxAttributes    = 64
+	maxNames         = 100
+	maxLatency       = 1_000_000
 )
 
 func checkID(field, id string) error {
 	switch {
 	case id == "":
 		return apierror.Field(field, "is required")
-	case len(id) > longestID:
-		return apierror.Field(field, "is %d bytes long; the most is %d", len(id), longestID)
+	case len(id) > maxIDLength:
+		return apierror.Field(field, "is %d bytes long; the most is %d", len(id), maxIDLength)
 	}
 	return nil
 }
@@ -65,8 +65,8 @@ func checkRegion(config *playlist.Config, field, id string) error {
 }
 
 func checkAddress(field, address string) error {
-	if address == "" || len(address) > longestAddress {
-		return apierror.Field(field, "must be 1 to %d bytes long", longestAddress)
+	if address == "" || len(address) > maxAddressLength {
+		return apierror.Field(field, "must be 1 to %d bytes long", maxAddressLength)
 	}
 	return nil
 }
@@ -75,8 +75,8 @@ func checkPayload(caller auth.Caller, payload string) error {
 	switch {
 	case payload != "" && caller.Role != auth.Backend:
 		return forbidden.Errorf("payload: only the backend may set it, since game servers trust it").With("field", "payload")
-	case len(payload) > longestPayload:
-		return apierror.Field("payload", "is %d bytes long; the most is %d", len(payload), longestPayload)
+	case len(payload) > maxPayloadBytes:
+		return apierror.Field("payload", "is %d bytes long; the most is %d", len(payload), maxPayloadBytes)
 	}
 	return nil
 }
@@ -88,7 +88,7 @@ func checkCount(field string, count, most int) error {
 	return nil
 }
 
-func checkNames(field string, names []string) error { return checkIDs(field, names, mostNames) }
+func checkNames(field string, names []string) error { return checkIDs(field, names, maxNames) }
 
 func checkIDs(field string, ids []string, most int) error {
 	for i, id := range ids {
@@ -133,30 +133,30 @@ func checkPlayer(config *playlist.Config, field string, player *lineupv1.Player)
 }
 
 func checkLatency(config *playlist.Config, field string, latency map[string]float64) error {
-	if err := checkCount(field, len(latency), mostRegions); err != nil {
+	if err := checkCount(field, len(latency), maxRegions); err != nil {
 		return err
 	}
 	for _, region := range slices.Sorted(maps.Keys(latency)) {
 		switch millis, unknown := latency[region], checkRegion(config, field, region); {
-		case region == "" || len(region) > longestID:
-			return apierror.Field(field, "a region's name must be 1 to %d bytes long", longestID)
+		case region == "" || len(region) > maxIDLength:
+			return apierror.Field(field, "a region's name must be 1 to %d bytes long", maxIDLength)
 		case unknown != nil:
 			return unknown
-		case !(millis >= 0 && millis <= longestLatency):
-			return apierror.Field(field, "%q is %v; it must be from 0 to %d milliseconds", region, millis, longestLatency)
+		case !(millis >= 0 && millis <= maxLatency):
+			return apierror.Field(field, "%q is %v; it must be from 0 to %d milliseconds", region, millis, maxLatency)
 		}
 	}
 	return nil
 }
 
 func checkAttributes(field string, attributes map[string]*structpb.Value) error {
-	if err := checkCount(field, len(attributes), mostAttributes); err != nil {
+	if err := checkCount(field, len(attributes), maxAttributes); err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		switch {
-		case name == "" || len(name) > longestID:
-			return apierror.Field(field, "an attribute's name must be 1 to %d bytes long", longestID)
+		case name == "" || len(name) > maxIDLength:
+			return apierror.Field(field, "an attribute's name must be 1 to %d bytes long", maxIDLength)
 		case !isAttribute(attributes[name]):
 			return apierror.Field(field, "%q must be a finite number, a string, a list of strings, or a map from string to number", name)
 		}

@@ -63,7 +63,7 @@ func (s *Service) RateResult(ctx context.Context, req *lineupv1.RateResultReques
 }
 
 // bookOfResult takes the frontend's word for a playlist that came and went before this service saw it.
-func (s *Service) bookOfResult(ctx context.Context, req *lineupv1.RateResultRequest) (*ratingstore.Book, error) {
+func (s *Service) bookOfResult(ctx context.Context, req *lineupv1.RateResultRequest) (*ratingstore.Store, error) {
 	b, err := s.own(ctx, req.GetPlaylist())
 	if facts := req.GetFacts(); apierror.UnknownPlaylist.Matches(err) && facts != nil && facts.Ranked != nil {
 		settings := playlist.New(req.GetPlaylist()).Rating

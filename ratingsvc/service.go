@@ -75,8 +75,8 @@ func (s *Service) Run(ctx context.Context) error {
 	}
 }
 
-// configured returns the book of a playlist that is in the config.
-func (s *Service) configured(playlistID string) (*ratingstore.Book, error) {
+// configured returns the ratings store of a playlist that is in the config.
+func (s *Service) configured(playlistID string) (*ratingstore.Store, error) {
 	if err := checkID("playlist", playlistID); err != nil {
 		return nil, err
 	}
@@ -87,9 +87,9 @@ func (s *Service) configured(playlistID string) (*ratingstore.Book, error) {
 	return ratingstore.Open(s.store, p.ID, p.Rating), nil
 }
 
-// own returns the book that a playlist writes to. One that has left the config keeps the settings that it last had,
+// own returns the ratings store that a playlist writes to. One that has left the config keeps the settings that it last had,
 // so that its running matches can be rated and its leaderboard read.
-func (s *Service) own(ctx context.Context, playlistID string) (*ratingstore.Book, error) {
+func (s *Service) own(ctx context.Context, playlistID string) (*ratingstore.Store, error) {
 	b, unknown := s.configured(playlistID)
 	if !apierror.UnknownPlaylist.Matches(unknown) {
 		return b, unknown
@@ -104,8 +104,8 @@ func (s *Service) own(ctx context.Context, playlistID string) (*ratingstore.Book
 	return b, nil
 }
 
-// source returns the book whose ratings a playlist matches on.
-func (s *Service) source(ctx context.Context, playlistID string) (*ratingstore.Book, error) {
+// source returns the ratings store whose ratings a playlist matches on.
+func (s *Service) source(ctx context.Context, playlistID string) (*ratingstore.Store, error) {
 	b, err := s.own(ctx, playlistID)
 	if err != nil || b.Settings().From == "" {
 		return b, err
@@ -113,7 +113,7 @@ func (s *Service) source(ctx context.Context, playlistID string) (*ratingstore.B
 	return s.own(ctx, b.Settings().From)
 }
 
-// failed turns a book's error into the caller's. The store's own words go to the log, not to the public.
+// failed turns a ratings store's error into the caller's. The store's own words go to the log, not to the public.
 func (s *Service) failed(ctx context.Context, err error) error {
 	if apierror.From(err) != nil {
 		return err

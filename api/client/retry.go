@@ -15,8 +15,8 @@ import (
 
 const (
 	firstPause = 100 * time.Millisecond
-	// longestPause leaves a player most of a ready check's time, if a match was found meanwhile.
-	longestPause = 3 * time.Second
+	// maxPause leaves a player most of a ready check's time, if a match was found meanwhile.
+	maxPause = 3 * time.Second
 )
 
 // retrier paces the attempts of one call or stream.
@@ -29,7 +29,7 @@ type retrier struct {
 
 func (c *Client) newRetrier() *retrier {
 	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval = c.firstPause, longestPause
+	pauses.InitialInterval, pauses.MaxInterval = c.firstPause, maxPause
 	return &retrier{client: c, pauses: pauses}
 }
 

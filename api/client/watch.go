@@ -74,7 +74,7 @@ func watch[E any, N number, P numbered[E, N]](ctx context.Context, c *Client, af
 			if err == nil {
 				return
 			}
-			if seen != before || time.Since(began) > longestPause {
+			if seen != before || time.Since(began) > maxPause {
 				retries.recovered()
 			}
 			if err := retries.pause(ctx, err); err != nil {

@@ -17,7 +17,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/lifecycle/staticallocator"
 )
 
-func newAllocator(l *runner.Ledger, spec *playlist.Allocator, log logrus.FieldLogger) (allocator.Allocator, error) {
+func newAllocator(l *runner.Runner, spec *playlist.Allocator, log logrus.FieldLogger) (allocator.Allocator, error) {
 	switch spec.Type {
 	case playlist.NoAllocator, playlist.ListenAllocator: // the life cycle itself finds a hosting player
 		return none.Allocator{}, nil

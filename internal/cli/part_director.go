@@ -14,22 +14,22 @@ import (
 )
 
 type directorFlags struct {
-	function                             string
-	budget, feedRetention, advertRefresh time.Duration
+	function                                     string
+	budget, feedRetention, backfillObjectRefresh time.Duration
 }
 
 func (f *directorFlags) register(flags *pflag.FlagSet, function string) {
 	flags.StringVar(&f.function, "mmf", function, "the `ADDR` at which Open Match reaches the built-in match functions")
 	positiveDuration(flags, &f.budget, "function-budget", 5*time.Second, "how long a match function may take over one pass")
-	positiveDuration(flags, &f.advertRefresh, "backfill-refresh", 10*time.Second, "how often to keep backfills alive in Open Match; at most half its pendingReleaseTimeout")
+	positiveDuration(flags, &f.backfillObjectRefresh, "backfill-refresh", 10*time.Second, "how often to keep backfills alive in Open Match; at most half its pendingReleaseTimeout")
 	positiveDuration(flags, &f.feedRetention, "feed-retention", 15*time.Minute, "how long events stay in the backend's feed")
 }
 
-func (p *process) startDirector(flags *directorFlags, l *runner.Ledger, openMatch *omclient.Client, config func() *playlist.Config) {
+func (p *process) startDirector(flags *directorFlags, l *runner.Runner, openMatch *omclient.Client, config func() *playlist.Config) {
 	p.needs = append(p.needs, need{"Open Match", openMatch.Ping})
 	options := director.Options{
-		Ledger: l, OpenMatch: openMatch, Config: config, Metrics: p.metrics, Log: p.log,
-		Function: flags.function, Budget: flags.budget, FeedRetention: flags.feedRetention, AdvertRefresh: flags.advertRefresh,
+		Runner: l, OpenMatch: openMatch, Config: config, Metrics: p.metrics, Log: p.log,
+		Function: flags.function, Budget: flags.budget, FeedRetention: flags.feedRetention, BackfillObjectRefresh: flags.backfillObjectRefresh,
 		NewAllocator: func(spec *playlist.Allocator) (allocator.Allocator, error) { return newAllocator(l, spec, p.log) },
 	}
 	p.spawn(func(ctx context.Context) error { return reportAllocatorFaults(ctx, config, p.log) })

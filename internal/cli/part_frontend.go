@@ -12,7 +12,7 @@ import (
 type frontendFlags struct {
 	http, grpc, status string
 	ratings            string
-	mostWaiting        int
+	maxWaiting         int
 	insecure           bool
 	corsOrigins        []string
 	auth               authFlags
@@ -23,7 +23,7 @@ func (f *frontendFlags) register(flags *pflag.FlagSet, tls *tlsFlags, ratings st
 	flags.StringVar(&f.grpc, "grpc", "127.0.0.1:9090", "serve the API over gRPC at this `ADDR`")
 	flags.StringVar(&f.status, "metrics", "", "serve /metrics and the probes at this `ADDR`, which is not for the public")
 	flags.StringVar(&f.ratings, "ratings", ratings, "the `ADDR` of the rating service, or of your own in its place")
-	flags.IntVar(&f.mostWaiting, "max-waiting", 200_000, "refuse new tickets while `N` are in the pool; 0 never does")
+	flags.IntVar(&f.maxWaiting, "max-waiting", 200_000, "refuse new tickets while `N` are in the pool; 0 never does")
 	flags.BoolVar(&f.insecure, "insecure", false, "with no authentication, listen beyond loopback all the same")
 	flags.StringSliceVar(&f.corsOrigins, "cors-origin", nil, "let the pages of this `ORIGIN` call the API, such as https://play.example.com")
 	f.auth.register(flags)
@@ -55,7 +55,7 @@ func (p *process) startFrontend(ctx context.Context, flags *frontendFlags, tls *
 	}
 	options.Ratings, options.Log = lineupv1.NewRatingServiceClient(ratings), p.log
 	options.CORSOrigins, options.AnyHost = exposed.origins, flags.insecure
-	options.MostWaiting, options.Metrics = flags.mostWaiting, p.metrics
+	options.MaxWaiting, options.Metrics = flags.maxWaiting, p.metrics
 	service := frontend.New(options)
 	handler, err := service.Handler()
 	if err != nil {

@@ -78,7 +78,7 @@ func TestFrontendSpeaksTLSOnBothListeners(t *testing.T) {
 		"--viewer-key", key, "--tls-cert", pair.CertFile, "--tls-key", pair.KeyFile)
 	s, p := storetest.Bolt(t), newProcess(coretest.Quiet())
 	defer p.stop()
-	options := frontend.Options{Ledger: p.openLedger(s, &ledgerFlags{}), Config: func() *playlist.Config { return &playlist.Config{} }}
+	options := frontend.Options{Runner: p.openLedger(s, &ledgerFlags{}), Config: func() *playlist.Config { return &playlist.Config{} }}
 	at, err := p.startFrontend(t.Context(), flags, secure, internalTLS{}, options)
 	must(err)
 

@@ -71,7 +71,7 @@ func (f *ledgerFlags) register(flags *pflag.FlagSet) {
 	positiveDuration(flags, &f.retention, "retention", 10*time.Minute, "how long tickets, matches and parties can be read after they end")
 }
 
-func (p *process) openLedger(s store.Store, flags *ledgerFlags) *runner.Ledger {
+func (p *process) openLedger(s store.Store, flags *ledgerFlags) *runner.Runner {
 	l := runner.Open(s, clockwork.NewRealClock(), flags.retention, p.metrics.Observe)
 	p.onStop(l.Close)
 	return l

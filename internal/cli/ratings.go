@@ -60,8 +60,8 @@ func (f *playlistRatingsFlags) check(cmd *cobra.Command) (*playlist.Rating, erro
 	return configuredRating(cmd, f.config, f.playlist)
 }
 
-// use runs work on the playlist's book.
-func (f *playlistRatingsFlags) use(cmd *cobra.Command, log logrus.FieldLogger, work func(*ratingstore.Book) error) error {
+// use runs work on the playlist's ratings store.
+func (f *playlistRatingsFlags) use(cmd *cobra.Command, log logrus.FieldLogger, work func(*ratingstore.Store) error) error {
 	settings, err := f.check(cmd)
 	if err != nil {
 		return err

@@ -37,7 +37,7 @@ func ratingsSeasonCommand(log logrus.FieldLogger) *cobra.Command {
 			if err := requireRatingStore(&target.store); err != nil {
 				return err
 			}
-			return target.use(cmd, log, func(b *ratingstore.Book) error {
+			return target.use(cmd, log, func(b *ratingstore.Store) error {
 				ctx := cmd.Context()
 				seasons, err := b.Seasons(ctx)
 				if err != nil {
@@ -102,7 +102,7 @@ func ratingsSetCommand(log logrus.FieldLogger) *cobra.Command {
 			Volatility: ifRatingFlag(cmd, "volatility", volatility),
 			Games:      ifRatingFlag(cmd, "games", games),
 		}
-		return target.use(cmd, log, func(b *ratingstore.Book) error {
+		return target.use(cmd, log, func(b *ratingstore.Store) error {
 			s, err := b.Set(cmd.Context(), time.Now(), args[0], override)
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "%q now has rating %.1f, deviation %.1f, volatility %.4f, shown %.1f, games %d.\n",

@@ -78,7 +78,7 @@ func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return target.use(cmd, log, func(b *ratingstore.Book) error {
+			return target.use(cmd, log, func(b *ratingstore.Store) error {
 				return replayHistory(cmd, b, file)
 			})
 		},
@@ -88,7 +88,7 @@ func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
 	return cmd
 }
 
-func replayHistory(cmd *cobra.Command, b *ratingstore.Book, file *matchfile.File) error {
+func replayHistory(cmd *cobra.Command, b *ratingstore.Store, file *matchfile.File) error {
 	usesScores := b.Settings().Scores
 	if err := b.OwnRatings(); err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 type serveFlags struct {
 	config    configFlags
 	store     storeFlags
-	ledger    ledgerFlags
+	runner    ledgerFlags
 	openMatch openMatchFlags
 	core      coreFlags
 	director  directorFlags
@@ -31,7 +31,7 @@ type serveFlags struct {
 func (f *serveFlags) register(flags *pflag.FlagSet) {
 	f.config.register(flags)
 	f.store.register(flags)
-	f.ledger.register(flags)
+	f.runner.register(flags)
 	f.openMatch.register(flags, "")
 	f.core.register(flags)
 	f.director.register(flags, "")
@@ -76,7 +76,7 @@ func (p *process) startEverything(ctx context.Context, flags *serveFlags, config
 	if err != nil {
 		return frontendAddresses{}, err
 	}
-	l := p.openLedger(s, &flags.ledger)
+	l := p.openLedger(s, &flags.runner)
 	openMatch, err := p.startMatching(flags, secure, config)
 	if err != nil {
 		return frontendAddresses{}, err
@@ -92,7 +92,7 @@ func (p *process) startEverything(ctx context.Context, flags *serveFlags, config
 		p.startRatings(listener, ratingsTLS, s, config)
 	}
 	p.startDirector(&flags.director, l, openMatch, config)
-	return p.startFrontend(ctx, &flags.frontend, &flags.tls, ratingsTLS, frontend.Options{Ledger: l, OpenMatch: openMatch, Config: config})
+	return p.startFrontend(ctx, &flags.frontend, &flags.tls, ratingsTLS, frontend.Options{Runner: l, OpenMatch: openMatch, Config: config})
 }
 
 // startMatching starts the evaluator, the functions and, unless Open Match is given, the local core.
@@ -115,7 +115,7 @@ func (p *process) startMatching(flags *serveFlags, secure internalTLS, config fu
 			return nil, err
 		}
 		flags.openMatch.all = reachable(core)
-		flags.director.advertRefresh = min(flags.director.advertRefresh, flags.core.pendingTimeout/4)
+		flags.director.backfillObjectRefresh = min(flags.director.backfillObjectRefresh, flags.core.pendingTimeout/4)
 		p.startCore(core, secure, &flags.core, reachable(evaluator))
 	}
 	conns, err := flags.openMatch.dial(p, secure.client)

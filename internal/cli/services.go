@@ -77,20 +77,20 @@ func (s *service) runs(log *logrus.Logger, start func(context.Context, started) 
 type sharedFlags struct {
 	config    configFlags
 	store     storeFlags
-	ledger    ledgerFlags
+	runner    ledgerFlags
 	openMatch openMatchFlags
 }
 
 type shared struct {
 	config    func() *playlist.Config
-	ledger    *runner.Ledger
+	runner    *runner.Runner
 	openMatch *omclient.Client
 }
 
 func (f *sharedFlags) register(s *service) {
 	f.config.register(s.Flags())
 	f.store.registerRedisOnly(s.Flags())
-	f.ledger.register(s.Flags())
+	f.runner.register(s.Flags())
 	f.openMatch.register(s.Flags(), defaultCore)
 }
 
@@ -107,7 +107,7 @@ func (f *sharedFlags) open(ctx context.Context, p started) (shared, error) {
 	if err != nil {
 		return shared{}, err
 	}
-	return shared{config, p.openLedger(s, &f.ledger), omclient.New(conns, f.store.deployment)}, nil
+	return shared{config, p.openLedger(s, &f.runner), omclient.New(conns, f.store.deployment)}, nil
 }
 
 func frontendCommand(log *logrus.Logger) *cobra.Command {
@@ -119,7 +119,7 @@ func frontendCommand(log *logrus.Logger) *cobra.Command {
 	return s.runs(log, func(ctx context.Context, p started) error {
 		with, err := common.open(ctx, p)
 		if err == nil {
-			_, err = p.startFrontend(ctx, &flags, &s.tls, p.secure, frontend.Options{Ledger: with.ledger, OpenMatch: with.openMatch, Config: with.config})
+			_, err = p.startFrontend(ctx, &flags, &s.tls, p.secure, frontend.Options{Runner: with.runner, OpenMatch: with.openMatch, Config: with.config})
 		}
 		return err
 	})
@@ -136,7 +136,7 @@ func directorCommand(log *logrus.Logger) *cobra.Command {
 	return s.runs(log, func(ctx context.Context, p started) error {
 		with, err := common.open(ctx, p)
 		if err == nil {
-			p.startDirector(&flags, with.ledger, with.openMatch, with.config)
+			p.startDirector(&flags, with.runner, with.openMatch, with.config)
 		}
 		return err
 	})

@@ -20,8 +20,8 @@ import (
 	"github.com/lineup-mm/lineup/mmf"
 )
 
-// mostSimulatedTickets keeps a run's records within a few gigabytes.
-const mostSimulatedTickets = 20_000_000
+// maxSimulatedTickets keeps a run's records within a few gigabytes.
+const maxSimulatedTickets = 20_000_000
 
 // simulationFlags are what simulate and tune share.
 type simulationFlags struct {
@@ -99,8 +99,8 @@ func (f *simulationFlags) traffic(cmd *cobra.Command, config *playlist.Config, p
 	default:
 		t = usual(t)
 	}
-	if err == nil && t.Count() > mostSimulatedTickets {
-		err = fmt.Errorf("that is more than %s tickets, the most for one run; shorten --duration", page.Count(mostSimulatedTickets))
+	if err == nil && t.Count() > maxSimulatedTickets {
+		err = fmt.Errorf("that is more than %s tickets, the most for one run; shorten --duration", page.Count(maxSimulatedTickets))
 	}
 	return t, err
 }

@@ -15,21 +15,21 @@ import (
 // LeaseTime is how long work stays with a director that gives no sign of life.
 const LeaseTime = 3 * time.Second
 
-// GiveBackTime is how long giving a server back may take before it is tried again.
-const GiveBackTime = 5 * time.Second
+// ReleaseTime is how long giving a server back may take before it is tried again.
+const ReleaseTime = 5 * time.Second
 
 const (
-	firstRetry   = 100 * time.Millisecond
-	longestRetry = time.Second
+	firstRetry = 100 * time.Millisecond
+	maxRetry   = time.Second
 	// The match's own region gets the allocator's whole timeout. Each other region gets this long.
 	otherRegionTime = 2 * time.Second
 
 	// How long players who found no server stay out of that playlist, so that they are not prompted in a tight loop.
-	firstNoServerHold   = 5 * time.Second
-	longestNoServerHold = time.Minute
+	firstNoServerHold = 5 * time.Second
+	maxNoServerHold   = time.Minute
 
-	longestGiveBackRetry = time.Minute
-	mostGiveBackFailures = 30
+	maxReleaseRetry    = time.Minute
+	maxReleaseFailures = 30
 )
 
 // Attempt is one try at finding a match's server. It is recorded before it is made.
@@ -75,31 +75,31 @@ func (w *World) StillTrying(attempt Attempt) {
 
 // Allocated starts the match on a server if the attempt still holds the lease. Otherwise the server goes back.
 // It returns the match's next work, leased to the caller.
-func (w *World) Allocated(attempt Attempt, server *record.Server) Chores {
+func (w *World) Allocated(attempt Attempt, server *record.Server) Effects {
 	// Naming the records that a start needs saves the round in which they would be found.
 	for _, seat := range attempt.Match.Seats {
 		w.Ticket(seat.TicketId)
 		w.Player(seat.PlayerId)
 	}
-	spare := &record.GiveBack{Key: attempt.Key, Region: attempt.Match.Region, Server: server, DueAt: w.now}
+	spare := &record.Release{Key: attempt.Key, Region: attempt.Match.Region, Server: server, DueAt: w.now}
 	m := w.Match(attempt.Match.Id)
 	if m.Id == "" {
-		return Chores{Match: attempt.Match, GiveBacks: []*record.GiveBack{spare}}
+		return Effects{Match: attempt.Match, Releases: []*record.Release{spare}}
 	}
 	a := m.Allocation
 	switch {
 	case holds(m, attempt):
 		a.Server, a.Lease = server, ""
-		w.giveBackSpares(m)
+		w.releaseSpares(m)
 		w.start(m)
 	case a.Key == attempt.Key && m.State == lineupv1.Match_ALLOCATING:
 		// The attempt that holds the lease may come back with this very server.
 		a.Spares = append(a.Spares, server)
 	case a.Key == attempt.Key && a.Server != nil && a.Server.Id == server.Id:
 	default:
-		m.GiveBacks = append(m.GiveBacks, spare)
+		m.Releases = append(m.Releases, spare)
 	}
-	return w.leaseChores(m)
+	return w.leaseEffects(m)
 }
 
 // NotAllocated records a failed attempt. The match tries again, then in its other regions, and then is abandoned.
@@ -110,7 +110,7 @@ func (w *World) NotAllocated(attempt Attempt, hopeless bool) {
 	if !holds(m, attempt) {
 		// Its key may have been given back before it took a server whose name was then lost.
 		if m.State == lineupv1.Match_ABANDONED || a != nil && a.Key != attempt.Key {
-			m.GiveBacks = append(m.GiveBacks, &record.GiveBack{Key: attempt.Key, Region: attempt.Match.Region, DueAt: w.now})
+			m.Releases = append(m.Releases, &record.Release{Key: attempt.Key, Region: attempt.Match.Region, DueAt: w.now})
 		}
 		return
 	}
@@ -119,10 +119,10 @@ func (w *World) NotAllocated(attempt Attempt, hopeless bool) {
 	switch {
 	case !hopeless && !w.reached(a.Deadline):
 		// Jitter keeps matches that met contention together from retrying together.
-		pause := doubling(firstRetry, longestRetry, a.Attempts-1).Microseconds()
+		pause := doubling(firstRetry, maxRetry, a.Attempts-1).Microseconds()
 		a.NextAttemptAt = min(w.now+pause/2+rand.New(w.random()).Int64N(pause), a.Deadline)
 	case len(m.OtherRegions) > 0:
-		w.giveBackAllocation(m)
+		w.releaseAllocation(m)
 		m.Region, m.OtherRegions = m.OtherRegions[0], m.OtherRegions[1:]
 		w.beginAllocation(m, w.now+min(otherRegionTime.Microseconds(), m.Rules.AllocationTimeout))
 		// Joiners were chosen for the old region.
@@ -133,40 +133,40 @@ func (w *World) NotAllocated(attempt Attempt, hopeless bool) {
 	}
 }
 
-// giveBackAllocation gives back whatever the current key may have taken, even if no reply said so.
-func (w *World) giveBackAllocation(m *record.Match) {
+// releaseAllocation gives back whatever the current key may have taken, even if no reply said so.
+func (w *World) releaseAllocation(m *record.Match) {
 	a := m.Allocation
 	if a.GetAttempts() == 0 || m.Rules.AllocatorType == string(playlist.NoAllocator) {
 		return
 	}
-	m.GiveBacks = append(m.GiveBacks, &record.GiveBack{Key: a.Key, Region: m.Region, Server: a.Server, Used: a.Server != nil, DueAt: w.now})
+	m.Releases = append(m.Releases, &record.Release{Key: a.Key, Region: m.Region, Server: a.Server, Used: a.Server != nil, DueAt: w.now})
 	if a.Lease != "" {
 		// The attempt that is under way may yet take a server, and its director may die before it says so.
-		m.GiveBacks = append(m.GiveBacks, &record.GiveBack{Key: a.Key, Region: m.Region, DueAt: max(a.Deadline, w.now) + AttemptTime(m).Microseconds()})
+		m.Releases = append(m.Releases, &record.Release{Key: a.Key, Region: m.Region, DueAt: max(a.Deadline, w.now) + AttemptTime(m).Microseconds()})
 	}
-	w.giveBackSpares(m)
+	w.releaseSpares(m)
 }
 
-func (w *World) giveBackSpares(m *record.Match) {
+func (w *World) releaseSpares(m *record.Match) {
 	a := m.Allocation
 	for _, spare := range a.Spares {
 		if a.Server == nil || spare.Id != a.Server.Id {
-			m.GiveBacks = append(m.GiveBacks, &record.GiveBack{Key: a.Key, Region: m.Region, Server: spare, DueAt: w.now})
+			m.Releases = append(m.Releases, &record.Release{Key: a.Key, Region: m.Region, Server: spare, DueAt: w.now})
 		}
 	}
 	a.Spares = nil
 }
 
-// GaveBack records how giving an allocation back went. One that keeps failing is given up after some 25 minutes.
-func (w *World) GaveBack(matchID string, given *record.GiveBack, failed bool) {
+// Released records how giving an allocation back went. One that keeps failing is given up after some 25 minutes.
+func (w *World) Released(matchID string, given *record.Release, failed bool) {
 	m := w.Match(matchID)
-	at := slices.IndexFunc(m.GiveBacks, func(g *record.GiveBack) bool { return proto.Equal(g, given) })
+	at := slices.IndexFunc(m.Releases, func(g *record.Release) bool { return proto.Equal(g, given) })
 	switch {
 	case at < 0:
-	case failed && given.Failures < mostGiveBackFailures:
-		m.GiveBacks[at].DueAt = w.after(doubling(time.Second, longestGiveBackRetry, given.Failures))
-		m.GiveBacks[at].Failures++
+	case failed && given.Failures < maxReleaseFailures:
+		m.Releases[at].DueAt = w.after(doubling(time.Second, maxReleaseRetry, given.Failures))
+		m.Releases[at].Failures++
 	default:
-		m.GiveBacks = slices.Delete(m.GiveBacks, at, at+1)
+		m.Releases = slices.Delete(m.Releases, at, at+1)
 	}
 }

@@ -61,7 +61,7 @@ func checkBackfill(m *record.Match, strategy lineupv1.Backfill_Strategy, seats m
 func (w *World) beginBackfill(m *record.Match, strategy lineupv1.Backfill_Strategy, seats map[string]uint32) {
 	m.Backfill = &record.Backfill{Strategy: strategy, StartedAt: w.now, Remaining: seats}
 	w.restateBackfill(m)
-	w.reviseAdvert(m)
+	w.reviseBackfillObject(m)
 }
 
 // CancelBackfill stops a match's backfill. Joiners who have not been sent go back to their places.
@@ -82,7 +82,7 @@ func (w *World) stopBackfill(m *record.Match, state lineupv1.Backfill_State, rea
 	if backfilling(m) {
 		w.dropAllJoiners(m, joinersReason)
 		w.setBackfill(m, state, reason)
-		w.reviseAdvert(m)
+		w.reviseBackfillObject(m)
 	}
 }
 

@@ -117,7 +117,7 @@ func (w *World) Unbook(key string) {
 	booking.Released, booking.ExpiresAt = true, w.after(w.inputs.Retention)
 }
 
-func (w *World) tendBooking(key string) {
+func (w *World) reconcileBooking(key string) {
 	if booking := w.booking(key); w.reached(booking.ExpiresAt) {
 		w.freePlace(booking)
 		booking.Reset()

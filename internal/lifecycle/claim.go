@@ -11,8 +11,8 @@ import (
 
 // How long the tickets of an illegal proposal stay out of its playlist, so that a broken function cannot spin.
 const (
-	firstIllegalHold   = 250 * time.Millisecond
-	longestIllegalHold = 8 * time.Second
+	firstIllegalHold = 250 * time.Millisecond
+	maxIllegalHold   = 8 * time.Second
 )
 
 // Proposal is a match as it comes back from Open Match. Nothing in it is trusted.
@@ -33,8 +33,8 @@ type Proposal struct {
 
 // Opening is an open match as the function saw it.
 type Opening struct {
-	MatchID, AdvertID string
-	Revision          uint64
+	MatchID, BackfillObjectID string
+	Revision                  uint64
 }
 
 // Copy is an Open Match ticket, and the Lineup ticket that it stands for.
@@ -59,11 +59,11 @@ type Verdict struct {
 	Illegal error
 	// Release and Delete list the copies to hand back to the pool, and those to take out of it.
 	Release, Delete []string
-	// Next is the match's work, leased to the claimer. Its advert is to be done before the next cycle,
+	// Next is the match's work, leased to the claimer. Its backfill object is to be done before the next cycle,
 	// so that the pass sees the match as it is now.
-	Next Chores
-	// SpareAdvert is a backfill object that is no match's own, and is to be deleted.
-	SpareAdvert string
+	Next Effects
+	// SpareBackfillObject is a backfill object that is no match's own, and is to be deleted.
+	SpareBackfillObject string
 }
 
 // Claim turns a proposal into a match if its tickets are distinct, current and searching, and it is legal.
@@ -90,21 +90,21 @@ func (w *World) Claim(proposal Proposal) Verdict {
 	}
 	m.Id = id
 	w.found(m, proposal, seated, tickets)
-	return Verdict{Match: m, Next: w.leaseChores(m)}
+	return Verdict{Match: m, Next: w.leaseEffects(m)}
 }
 
-// claimJoin adds a proposal's tickets to an open match, and mends whatever the proposal shows to be wrong with its advert.
+// claimJoin adds a proposal's tickets to an open match, and mends whatever the proposal shows to be wrong with its backfill object.
 func (w *World) claimJoin(proposal Proposal) Verdict {
 	m := w.Match(proposal.Joins.MatchID)
 	verdict := w.claimSeats(m, proposal)
 	switch {
-	case m.Advert == nil, m.Advert.Id != proposal.Joins.AdvertID && !m.Advert.Leased:
-		verdict.SpareAdvert = proposal.Joins.AdvertID
-	case verdict.Match == nil && (proposal.Attached || m.Advert.Revision != proposal.Joins.Revision):
-		// The function has written over the advert, or a slow update may have written over a newer one.
-		w.reviseAdvert(m)
+	case m.BackfillObject == nil, m.BackfillObject.Id != proposal.Joins.BackfillObjectID && !m.BackfillObject.Leased:
+		verdict.SpareBackfillObject = proposal.Joins.BackfillObjectID
+	case verdict.Match == nil && (proposal.Attached || m.BackfillObject.Revision != proposal.Joins.Revision):
+		// The function has written over the backfill object, or a slow update may have written over a newer one.
+		w.reviseBackfillObject(m)
 	}
-	verdict.Next = w.leaseChores(m)
+	verdict.Next = w.leaseEffects(m)
 	return verdict
 }
 
@@ -117,7 +117,7 @@ func (w *World) claimSeats(m *record.Match, proposal Proposal) Verdict {
 	}
 	seated, err := w.judge(proposal, tickets, open)
 	switch {
-	case err != nil && m.Advert.Revision != proposal.Joins.Revision:
+	case err != nil && m.BackfillObject.Revision != proposal.Joins.Revision:
 		// The match has changed since the function saw it, so this may be no fault of the function's.
 		return w.handBack(tickets, current, nil, proposal.Attached)
 	case err != nil:
@@ -165,7 +165,7 @@ func (w *World) holdIllegal(tickets []*record.Ticket, copies []string, playlistI
 	for i, t := range tickets {
 		if queue := QueueOf(t, playlistID); queue != nil {
 			queue.RefusedBecause = fault.Error()
-			w.hold(queue, firstIllegalHold, longestIllegalHold)
+			w.hold(queue, firstIllegalHold, maxIllegalHold)
 		}
 		w.adoptCopy(t, copies[i])
 		w.renewCopy(t)

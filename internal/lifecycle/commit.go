@@ -108,8 +108,8 @@ func watchable(value proto.Message) bool {
 
 // listings returns a record's entries in every index but DueIndex.
 func listings(value proto.Message) []store.IndexChange {
-	if m, ok := value.(*record.Match); ok && m.Advert.GetId() != "" {
-		return []store.IndexChange{{Index: AdvertIndex, Entry: store.Entry{Member: m.Id + "/" + m.Advert.Id}}}
+	if m, ok := value.(*record.Match); ok && m.BackfillObject.GetId() != "" {
+		return []store.IndexChange{{Index: BackfillObjectIndex, Entry: store.Entry{Member: m.Id + "/" + m.BackfillObject.Id}}}
 	}
 	t, ok := value.(*record.Ticket)
 	if !ok || !Live(t) {

@@ -12,8 +12,8 @@ import (
 const (
 	// drainedLatency is past any limit that a config can set, so every function keeps out of a drained region unasked.
 	drainedLatency = 1e10
-	// mostControls bounds a record that every new ticket reads.
-	mostControls = 1000
+	// maxControls bounds a record that every new ticket reads.
+	maxControls = 1000
 )
 
 // Controls returns what an operator has paused and drained.
@@ -37,8 +37,8 @@ func control(controls *record.Controls, reasons *map[string]string, id, reason s
 		return nil
 	case reason == "":
 		delete(*reasons, id)
-	case len(*reasons) >= mostControls:
-		return apierror.Field("id", "there are %d of these already, which is the most", mostControls)
+	case len(*reasons) >= maxControls:
+		return apierror.Field("id", "there are %d of these already, which is the most", maxControls)
 	case *reasons == nil:
 		*reasons = map[string]string{id: reason}
 	default:

@@ -42,7 +42,7 @@ func (w *World) CopyMade(ticketID string, epoch uint64, copyID string) {
 	t := w.Ticket(ticketID)
 	switch {
 	case t.Id == "", t.CopyId == copyID:
-		// Without a ticket to note it on, the reconciler deletes the copy.
+		// Without a ticket to note it on, the drift check deletes the copy.
 	case t.Epoch == epoch && t.State == lineupv1.Ticket_SEARCHING && t.CopyId == "":
 		t.CopyId = copyID
 	default:

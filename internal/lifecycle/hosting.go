@@ -8,15 +8,15 @@ import (
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
 
-// mostHostsAsked bounds how long players wait for one of them to host.
-const mostHostsAsked = 5
+// maxHostsAsked bounds how long players wait for one of them to host.
+const maxHostsAsked = 5
 
 // chooseHost asks the next player to host. With nobody left to ask, the match is over.
 func (w *World) chooseHost(m *record.Match, reason lineupv1.Reason) {
 	asked := m.Hosting.GetAsked()
 	next := bestHost(m, asked)
 	switch {
-	case next != nil && len(asked) < mostHostsAsked:
+	case next != nil && len(asked) < maxHostsAsked:
 	case m.State == lineupv1.Match_RUNNING:
 		w.end(m, lineupv1.Reason_NO_HOST)
 		return

@@ -69,7 +69,7 @@ func joiningOffers(m *record.Match) []*record.Offer {
 func (w *World) seatsChanged(m *record.Match) {
 	if backfilling(m) {
 		w.settle(m)
-		w.reviseAdvert(m)
+		w.reviseBackfillObject(m)
 	}
 }
 
@@ -91,7 +91,7 @@ func (w *World) dropUnfitOffers(m *record.Match, reason lineupv1.Reason) {
 	for _, offer := range joiningOffers(m) {
 		if !w.take(room, offer, offer.TicketIds) {
 			w.dropJoiners(m, offer, reason)
-			w.reviseAdvert(m)
+			w.reviseBackfillObject(m)
 		} else if check := ReadyCheck(m, offer); offer.Deadline != 0 && check.Accepted == check.Asked {
 			w.everybodyReady(m, offer)
 		}

@@ -20,10 +20,10 @@ const (
 	bookingPrefix = "b/"
 	resultPrefix  = "r/"
 
-	pulseKey    = "pulse"
-	leaseKey    = "lease"
-	controlsKey = "controls"
-	catalogKey  = "catalog"
+	heartbeatKey = "pulse"
+	leaseKey     = "lease"
+	controlsKey  = "controls"
+	catalogKey   = "catalog"
 )
 
 const (
@@ -32,8 +32,8 @@ const (
 	DueIndex = "due"
 	// CopyIndex has an entry for each searching ticket that should be visible in Open Match. See ParseEntry.
 	CopyIndex = "copies"
-	// AdvertIndex has an entry for each backfill object that must be kept alive. See ParseEntry.
-	AdvertIndex = "adverts"
+	// BackfillObjectIndex has an entry for each backfill object that must be kept alive. See ParseEntry.
+	BackfillObjectIndex = "adverts"
 	// StaleIndex has the id of each live ticket that needs new ratings. Frontends lease its entries.
 	StaleIndex = "stale"
 	// FeedLog has every ticket, match and rating event, each a lineup.v1.FeedEvent. It is also their topic.
@@ -73,7 +73,7 @@ func WaitingTickets(entries []store.Entry) []string {
 	return slices.Compact(ids)
 }
 
-// ParseEntry returns what an entry of the CopyIndex or the AdvertIndex stands for:
+// ParseEntry returns what an entry of the CopyIndex or the BackfillObjectIndex stands for:
 // the ticket or the match, and its object in Open Match.
 func ParseEntry(member string) (id, openMatchID string) {
 	id, openMatchID, _ = strings.Cut(member, "/")

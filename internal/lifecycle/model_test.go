@@ -152,7 +152,7 @@ func (m *model) act() {
 	case n < 88:
 		m.direct()
 	case n < 97:
-		m.passTime(time.Duration(1+m.random.IntN(16))*lifecycle.BeatInterval, true)
+		m.passTime(time.Duration(1+m.random.IntN(16))*lifecycle.HeartbeatInterval, true)
 	default:
 		m.fail()
 	}
@@ -285,8 +285,8 @@ func (m *model) fileResult(match *record.Match, leaver string) {
 
 // direct moves some of the directors' work one stage on, in any order.
 func (m *model) direct() {
-	for _, chores := range m.takeOn() {
-		effects, attempt := m.effectsOf(chores)
+	for _, due := range m.takeOn() {
+		effects, attempt := m.effectsOf(due)
 		if attempt != nil {
 			effects = append(effects, m.allocate(*attempt))
 		}
@@ -331,13 +331,13 @@ func (m *model) fail() {
 		m.handed, m.fetched, m.effects, m.notes = nil, nil, nil, nil
 	case 1: // Open Match restarts, empty.
 		clear(m.copies)
-		clear(m.adverts)
+		clear(m.objects)
 	case 2: // Its pending timeout passes.
 		for _, c := range m.copies {
 			c.pending = false
 		}
 	default: // The frontends are down, or the clock jumps.
-		m.passTime(time.Duration(1+m.random.IntN(120))*lifecycle.BeatInterval, false)
+		m.passTime(time.Duration(1+m.random.IntN(120))*lifecycle.HeartbeatInterval, false)
 	}
 }
 
@@ -346,7 +346,7 @@ func (m *model) passTime(d time.Duration, frontendUp bool) {
 		m.observer.outages = append(m.observer.outages, [2]int64{m.now.UnixMicro(), m.now.Add(d).UnixMicro()})
 	}
 	for end := m.now.Add(d); m.now.Before(end); {
-		m.now = m.now.Add(lifecycle.BeatInterval)
+		m.now = m.now.Add(lifecycle.HeartbeatInterval)
 		if frontendUp {
 			m.beat(false)
 		} else if m.oneIn(10) {
@@ -365,16 +365,16 @@ func (m *model) reconcile() {
 			m.apply(func(w *lifecycle.World) { w.CopyLost(ticket, id) })
 		}
 	}
-	for _, entry := range sortedKeys(m.indexes[lifecycle.AdvertIndex]) {
+	for _, entry := range sortedKeys(m.indexes[lifecycle.BackfillObjectIndex]) {
 		match, id := lifecycle.ParseEntry(entry)
-		if own[id] = true; m.adverts[id].MatchID == "" {
-			m.apply(func(w *lifecycle.World) { w.AdvertLost(match, id) })
+		if own[id] = true; m.objects[id].MatchID == "" {
+			m.apply(func(w *lifecycle.World) { w.BackfillLost(match, id) })
 		}
 	}
-	for _, id := range slices.Concat(sortedKeys(m.copies), sortedKeys(m.adverts)) {
+	for _, id := range slices.Concat(sortedKeys(m.copies), sortedKeys(m.objects)) {
 		if !own[id] {
 			delete(m.copies, id)
-			delete(m.adverts, id)
+			delete(m.objects, id)
 		}
 	}
 }
@@ -398,13 +398,13 @@ func (m *model) recover() {
 		}
 	}
 	for _, match := range m.observer.matches {
-		if _, shown := m.adverts[match.Advert.GetId()]; shown != (lifecycle.OpenMatch(match) != nil) {
-			m.t.Errorf("a match's advert does not match its seats: %v", match)
+		if _, shown := m.objects[match.BackfillObject.GetId()]; shown != (lifecycle.OpenMatch(match) != nil) {
+			m.t.Errorf("a match's backfill object does not match its seats: %v", match)
 		}
 	}
 }
 
-// drain checks that nothing leaks: once everybody has gone, only the pulse, the controls and the static servers are left.
+// drain checks that nothing leaks: once everybody has gone, only the heartbeat, the controls and the static servers are left.
 func (m *model) drain() {
 	for _, id := range sortedKeys(m.observer.tickets) {
 		m.call(refusable(func(w *lifecycle.World) (*record.Ticket, error) { return w.Cancel(id, "") }))

@@ -208,7 +208,7 @@ func (w *World) keepParty(party *record.Party) {
 	}
 }
 
-func (w *World) tendParty(party *record.Party) {
+func (w *World) reconcileParty(party *record.Party) {
 	if !w.reached(party.ExpiresAt) {
 		return
 	}

@@ -126,8 +126,8 @@ func (w *World) freeOverdueSeats(m *record.Match) {
 			continue
 		}
 		switch deadline := w.excused(seat.HeldSince, seat.Deadline); {
-		case w.pulse().LastBeat < deadline:
-			seat.LookAgainAt = max(deadline, w.after(BeatInterval/2))
+		case w.heartbeat().LastBeat < deadline:
+			seat.LookAgainAt = max(deadline, w.after(HeartbeatInterval/2))
 		case seat.State == lineupv1.Seat_DROPPED:
 			w.vacate(m, seat, lineupv1.Seat_LEFT, lineupv1.Reason_NOT_RECONNECTED)
 		default:

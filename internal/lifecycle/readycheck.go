@@ -11,8 +11,8 @@ import (
 const (
 	// progressSteps bounds the events that one ready check sends each ticket, since each is a write to them all.
 	progressSteps = 10
-	// mostExtensions is how often outages restart a ready check before it is called off.
-	mostExtensions = 3
+	// maxExtensions is how often outages restart a ready check before it is called off.
+	maxExtensions = 3
 )
 
 // ask starts a ready check's time, or starts it again.
@@ -116,12 +116,12 @@ func (w *World) closeOverdueCheck(m *record.Match, offer *record.Offer) {
 	if !w.reached(offer.Deadline) || !slices.Contains(m.Offers, offer) {
 		return
 	}
-	switch pulse := w.pulse(); {
-	case pulse.LastBeat < offer.Deadline:
-		offer.LookAgainAt = w.after(BeatInterval / 2)
-	case !interrupted(pulse, offer.AskedAt, offer.Deadline):
+	switch heartbeat := w.heartbeat(); {
+	case heartbeat.LastBeat < offer.Deadline:
+		offer.LookAgainAt = w.after(HeartbeatInterval / 2)
+	case !interrupted(heartbeat, offer.AskedAt, offer.Deadline):
 		w.dropSilent(m, offer)
-	case offer.Extensions < mostExtensions:
+	case offer.Extensions < maxExtensions:
 		offer.Extensions++
 		w.ask(m, offer, lineupv1.Reason_DEADLINE_EXTENDED)
 	default:

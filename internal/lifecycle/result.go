@@ -80,7 +80,7 @@ func playersOf(request *lineupv1.RateResultRequest) (everybody, leavers []string
 	return everybody, leavers
 }
 
-func (w *World) tendAnnouncement(key string) {
+func (w *World) reconcileAnnouncement(key string) {
 	if announcement := load[record.Announcement](w, key, write); w.reached(announcement.ExpiresAt) {
 		announcement.Reset()
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
-// mostSeatsTried bounds the work of showing that a backfill is hopeless, in seats judged. Past it, it is taken not to be.
-const mostSeatsTried = 2000
+// maxSeatsTried bounds the work of showing that a backfill is hopeless, in seats judged. Past it, it is taken not to be.
+const maxSeatsTried = 2000
 
 // ruledPlaylist returns a match's playlist as it is now, or nil if that has no rule set.
 func (w *World) ruledPlaylist(m *record.Match) *playlist.Playlist {
@@ -57,7 +57,7 @@ func (w *World) ruleAgainstGrowth(r *room) (rule string) {
 		proposal := mmf.Proposal{Joins: open, Sides: standIns(set, open, joining)}
 		for _, waited := range slices.Backward(set.Stages) {
 			err := rules.Check(p, proposal, open.OpenedAt.Add(waited))
-			if tried += seats; err == nil || tried > mostSeatsTried {
+			if tried += seats; err == nil || tried > maxSeatsTried {
 				return ""
 			}
 			if breach, broken := errors.AsType[*rules.Breach](err); broken && rule == "" {

@@ -261,7 +261,7 @@ func (s *script) duration(c command) time.Duration {
 
 func (s *script) wait(d time.Duration, frontendUp bool) {
 	for end := s.now.Add(d); s.now.Before(end); {
-		s.now = s.now.Add(lifecycle.BeatInterval)
+		s.now = s.now.Add(lifecycle.HeartbeatInterval)
 		if frontendUp {
 			s.beat(false)
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
-// mostTeammates keeps a large world's assignments from growing with the square of its size. The match lists them all.
-const mostTeammates = 100
+// maxTeammates keeps a large world's assignments from growing with the square of its size. The match lists them all.
+const maxTeammates = 100
 
 // SeatOf returns the seat that a player holds or held in a match, or nil.
 func SeatOf(m *record.Match, playerID string) *record.Seat {
@@ -118,7 +118,7 @@ func AssignmentOf(m *record.Match, seat *record.Seat) *lineupv1.Assignment {
 			if other.Role != "" {
 				assignment.Roles[other.PlayerId] = other.Role
 			}
-		case other.Side == seat.Side && Occupied(other) && len(assignment.Teammates) < mostTeammates:
+		case other.Side == seat.Side && Occupied(other) && len(assignment.Teammates) < maxTeammates:
 			assignment.Teammates = append(assignment.Teammates, other.PlayerId)
 		}
 	}

@@ -37,11 +37,11 @@ type sim struct {
 	committed func(store.Txn)
 
 	// handed is the work that a director's own steps have leased to it.
-	handed []lifecycle.Chores
+	handed []lifecycle.Effects
 
 	serial  int
 	copies  map[string]*poolCopy
-	adverts map[string]lifecycle.AdvertChore
+	objects map[string]lifecycle.BackfillEffect
 }
 
 type poolCopy struct {
@@ -54,7 +54,7 @@ func newSim(t *testing.T, seed uint64) *sim {
 	return &sim{
 		t: t, random: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC),
 		records: map[string]store.Record{}, indexes: map[string]map[string]float64{},
-		copies: map[string]*poolCopy{}, adverts: map[string]lifecycle.AdvertChore{},
+		copies: map[string]*poolCopy{}, objects: map[string]lifecycle.BackfillEffect{},
 	}
 }
 
@@ -85,7 +85,7 @@ func (s *sim) apply(step func(*lifecycle.World)) {
 	})
 }
 
-// doSeeded starts with nothing loaded, as the ledger does, so every step is also tried on blank records.
+// doSeeded starts with nothing loaded, as the runner does, so every step is also tried on blank records.
 func (s *sim) doSeeded(seed [32]byte, step func(*lifecycle.World) error) error {
 	loaded := map[string]bool{}
 	for {
@@ -162,7 +162,7 @@ func (s *sim) player(id string) *record.Player {
 	return decode[record.Player](s, s.records["p/"+id].Value)
 }
 
-func (s *sim) beat(starting bool) { s.apply(func(w *lifecycle.World) { w.Beat(starting) }) }
+func (s *sim) beat(starting bool) { s.apply(func(w *lifecycle.World) { w.Heartbeat(starting) }) }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
@@ -180,49 +180,49 @@ func (s *sim) lease() []string {
 type effect func() func(*lifecycle.World)
 
 // takeOn returns the work that is due, and the work that has been handed over.
-func (s *sim) takeOn() []lifecycle.Chores {
+func (s *sim) takeOn() []lifecycle.Effects {
 	all := s.handed
 	s.handed = nil
 	for _, key := range s.lease() {
-		var chores lifecycle.Chores
-		s.apply(func(w *lifecycle.World) { chores = w.Tend(key) })
-		all = append(all, chores)
+		var effects lifecycle.Effects
+		s.apply(func(w *lifecycle.World) { effects = w.Reconcile(key) })
+		all = append(all, effects)
 	}
 	return all
 }
 
-// effectsOf returns some chores' effects, apart from the attempt at an allocation.
-func (s *sim) effectsOf(chores lifecycle.Chores) ([]effect, *lifecycle.Attempt) {
+// effectsOf returns what to carry out, apart from the attempt at an allocation.
+func (s *sim) effectsOf(due lifecycle.Effects) ([]effect, *lifecycle.Attempt) {
 	var effects []effect
-	if t := chores.Ticket; chores.MakeCopy {
+	if t := due.Ticket; due.MakeCopy {
 		effects = append(effects, func() func(*lifecycle.World) {
 			id := s.newID("copy")
 			s.copies[id] = &poolCopy{ticket: t}
 			return func(w *lifecycle.World) { w.CopyMade(t.Id, t.Epoch, id) }
 		})
 	}
-	if ids := chores.DeleteCopies; len(ids) > 0 {
+	if ids := due.DeleteCopies; len(ids) > 0 {
 		effects = append(effects, func() func(*lifecycle.World) {
 			s.removeCopies(ids)
-			return func(w *lifecycle.World) { w.CopiesDeleted(chores.Ticket.Id, ids) }
+			return func(w *lifecycle.World) { w.CopiesDeleted(due.Ticket.Id, ids) }
 		})
 	}
-	if ids := chores.AssignCopies; len(ids) > 0 {
+	if ids := due.AssignCopies; len(ids) > 0 {
 		effects = append(effects, func() func(*lifecycle.World) {
 			s.removeCopies(ids)
-			return func(w *lifecycle.World) { w.CopiesAssigned(chores.Match.Id, ids) }
+			return func(w *lifecycle.World) { w.CopiesAssigned(due.Match.Id, ids) }
 		})
 	}
-	for _, given := range chores.GiveBacks {
+	for _, given := range due.Releases {
 		effects = append(effects, func() func(*lifecycle.World) {
 			s.apply(func(w *lifecycle.World) { w.Unbook(given.Key) })
-			return func(w *lifecycle.World) { w.GaveBack(chores.Match.Id, given, false) }
+			return func(w *lifecycle.World) { w.Released(due.Match.Id, given, false) }
 		})
 	}
-	if chores.Advert != nil {
-		effects = append(effects, s.advertise(*chores.Advert))
+	if due.BackfillObject != nil {
+		effects = append(effects, s.publishBackfill(*due.BackfillObject))
 	}
-	return effects, chores.Attempt
+	return effects, due.Attempt
 }
 
 func (s *sim) removeCopies(ids []string) {
@@ -231,19 +231,19 @@ func (s *sim) removeCopies(ids []string) {
 	}
 }
 
-func (s *sim) advertise(chore lifecycle.AdvertChore) effect {
+func (s *sim) publishBackfill(effect lifecycle.BackfillEffect) effect {
 	return func() func(*lifecycle.World) {
-		id := chore.ID
-		if _, exists := s.adverts[id]; chore.Open == nil {
-			delete(s.adverts, id)
+		id := effect.ID
+		if _, exists := s.objects[id]; effect.Open == nil {
+			delete(s.objects, id)
 			id = ""
 		} else {
 			if !exists {
-				id = s.newID("advert")
+				id = s.newID("backfill")
 			}
-			s.adverts[id] = chore
+			s.objects[id] = effect
 		}
-		return func(w *lifecycle.World) { w.Advertised(chore, id) }
+		return func(w *lifecycle.World) { w.BackfillPublished(effect, id) }
 	}
 }
 
@@ -287,10 +287,10 @@ func (s *sim) fetch(p *playlist.Playlist) []lifecycle.Proposal {
 			pass.Tickets = append(pass.Tickets, lifecycle.View(c.ticket, queue))
 		}
 	}
-	for _, id := range slices.Backward(sortedKeys(s.adverts)) {
-		if advert := s.adverts[id]; advert.Playlist == p.ID && openings[advert.MatchID] == nil {
-			openings[advert.MatchID] = &lifecycle.Opening{MatchID: advert.MatchID, AdvertID: id, Revision: advert.Revision}
-			pass.Open = append(pass.Open, advert.Open)
+	for _, id := range slices.Backward(sortedKeys(s.objects)) {
+		if object := s.objects[id]; object.Playlist == p.ID && openings[object.MatchID] == nil {
+			openings[object.MatchID] = &lifecycle.Opening{MatchID: object.MatchID, BackfillObjectID: id, Revision: object.Revision}
+			pass.Open = append(pass.Open, object.Open)
 		}
 	}
 	found, err := widening.New().Match(context.Background(), pass)
@@ -324,7 +324,7 @@ func (s *sim) claim(proposal lifecycle.Proposal) (verdict lifecycle.Verdict) {
 			c.pending = false
 		}
 	}
-	delete(s.adverts, verdict.SpareAdvert)
+	delete(s.objects, verdict.SpareBackfillObject)
 	s.handed = append(s.handed, verdict.Next)
 	return verdict
 }
@@ -339,8 +339,8 @@ func (s *sim) work(attempted func(lifecycle.Attempt)) {
 		if round > 20 {
 			s.t.Fatalf("%v is still due: the work is going round in circles", due)
 		}
-		for _, chores := range due {
-			effects, attempt := s.effectsOf(chores)
+		for _, one := range due {
+			effects, attempt := s.effectsOf(one)
 			for _, effect := range effects {
 				s.apply(effect())
 			}

@@ -98,7 +98,7 @@ func (w *World) abandon(m *record.Match, reason lineupv1.Reason) {
 		}
 	}
 	m.Offers, m.Hosting = nil, nil
-	w.giveBackAllocation(m)
+	w.releaseAllocation(m)
 	w.measure(Measure{Kind: Abandoned, Playlist: m.Playlist, Detail: reason.String()})
 	m.State, m.EndedAt, m.ExpiresAt = lineupv1.Match_ABANDONED, w.now, w.after(w.inputs.Retention)
 
@@ -116,7 +116,7 @@ func (w *World) abandonUnserved(m *record.Match, reason lineupv1.Reason) {
 	for _, offer := range m.Offers {
 		for _, t := range w.ticketsOf(m, offer) {
 			if queue := QueueOf(t, m.Playlist); queue != nil {
-				w.hold(queue, firstNoServerHold, longestNoServerHold)
+				w.hold(queue, firstNoServerHold, maxNoServerHold)
 			}
 		}
 	}

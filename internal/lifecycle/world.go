@@ -1,13 +1,13 @@
 // Package lifecycle holds the rules by which tickets, matches, players and parties change.
 //
 // A step is a method of World. It reads records, changes them in memory and returns; it reads no clock, socket
-// or global random source. Package ledger loads the records and commits what changed.
+// or global random source. Package runner loads the records and commits what changed.
 //
 // A step has no list of what it needs. A record that is not loaded reads as a blank one and is noted, and the step
 // is run again when it has been loaded. So a step must do nothing but change its World, and must tolerate blanks.
 //
 // Effects are not messages but part of the records: a searching ticket with no copy needs one. Each record is
-// indexed under the time of its next piece of work, and any director may take that on. See tend.go.
+// indexed under the time of its next piece of work, and any director may take that on. See reconcile.go.
 package lifecycle
 
 import (

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	mostPeriods = 48
+	maxPeriods = 48
 	// periodTickets is how many tickets a period should have for its p95 to mean something.
 	periodTickets = 100
 )
@@ -140,7 +140,7 @@ func (l *log) byRating(edges []float64) []Group {
 }
 
 func (l *log) timeline(duration time.Duration) []Period {
-	count := min(max((len(l.tickets)+l.refused.Total())/periodTickets, 1), mostPeriods)
+	count := min(max((len(l.tickets)+l.refused.Total())/periodTickets, 1), maxPeriods)
 	length := max(duration/time.Duration(count), 1)
 	index := func(at time.Duration) int { return min(int(max(at, 0)/length), count-1) }
 	periods, waits := make([]Period, count), make([]sample, count)

@@ -28,13 +28,13 @@ type Scenario struct {
 	Traffic  traffic.Traffic
 	// Interval is the time between passes.
 	Interval time.Duration
-	// MostWaiting, unless zero, ends the run with ErrSwamped once the queue is longer.
-	MostWaiting int
+	// MaxWaiting, unless zero, ends the run with ErrSwamped once the queue is longer.
+	MaxWaiting int
 	// Progress, unless nil, is told of each stretch of virtual time that has passed.
 	Progress func(time.Duration)
 }
 
-// ErrSwamped is the end of a run whose queue outgrew Scenario.MostWaiting.
+// ErrSwamped is the end of a run whose queue outgrew Scenario.MaxWaiting.
 var ErrSwamped = errors.New("the queue grew too long")
 
 // The streams of chance that the traffic does not use.
@@ -115,7 +115,7 @@ func (r *run) advance(to time.Duration) {
 func (r *run) pass(ctx context.Context) error {
 	players, longestWait := r.sweep()
 	switch {
-	case r.MostWaiting > 0 && len(r.queue) > r.MostWaiting:
+	case r.MaxWaiting > 0 && len(r.queue) > r.MaxWaiting:
 		return ErrSwamped
 	case players == 0, players < r.seats && !rules.MayStartShort(r.Playlist, longestWait):
 		return nil // No proposal could be legal.
@@ -140,11 +140,11 @@ func (r *run) pass(ctx context.Context) error {
 // someWindowIsFull is false only if no ticket has a match's worth of players within its skill window.
 func (r *run) someWindowIsFull() bool {
 	const (
-		// Past mostTickets, looking would cost more than the pass.
-		mostTickets = 32
-		rounding    = 1e-6
+		// Past maxTickets, looking would cost more than the pass.
+		maxTickets = 32
+		rounding   = 1e-6
 	)
-	if len(r.queue) > mostTickets {
+	if len(r.queue) > maxTickets {
 		return true
 	}
 	for _, anchor := range r.queue {

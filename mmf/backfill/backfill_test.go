@@ -52,7 +52,7 @@ func run(t *testing.T, function mmf.Function, pass mmf.Pass) []mmf.Proposal {
 	return proposals
 }
 
-func sketchPass(t *testing.T, keys, open, tickets string) mmf.Pass {
+func fixturePass(t *testing.T, keys, open, tickets string) mmf.Pass {
 	t.Helper()
 	pass := fixture.Pass(t, keys, tickets)
 	for text := range strings.SplitSeq(open, " | ") {
@@ -94,7 +94,7 @@ func TestAMatchThatStartedOneAgainstOneGrowsOnlyEvenly(t *testing.T) {
 	} {
 		for name, function := range map[string]mmf.Function{"widening": widening.New(), "fifo": fifo.New()} {
 			t.Run(c.name+"/"+name, func(t *testing.T) {
-				pass := sketchPass(t, keys, c.open, "")
+				pass := fixturePass(t, keys, c.open, "")
 				open := pass.Open[0]
 				for n, step := range c.steps {
 					event, want, _ := strings.Cut(step, " ")
@@ -141,12 +141,12 @@ func TestWhoJoinsAndWhere(t *testing.T) {
 		{"an outcast holds nobody up", "teams: {count: 1, size: 3}", "m: R", "A 9s avoid=B avoid=C; B; C", "m: B C"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if got := fixture.Matches(run(t, widening.New(), sketchPass(t, c.keys, c.open, c.tickets))...); got != c.want {
+			if got := fixture.Matches(run(t, widening.New(), fixturePass(t, c.keys, c.open, c.tickets))...); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
 	}
-	if got := fixture.Matches(run(t, fifo.New(), sketchPass(t, duel, "m: R 2500", "A 9s; B"))...); got != "m: - v A" {
+	if got := fixture.Matches(run(t, fifo.New(), fixturePass(t, duel, "m: R 2500", "A 9s; B"))...); got != "m: - v A" {
 		t.Errorf("fifo heeds no skill, and gave %q", got)
 	}
 }
@@ -160,7 +160,7 @@ func TestSeatingSaysWhyASetCannotJoin(t *testing.T) {
 		{"m: R v S", "A avoid=R avoid=S; B", "avoid list"},
 		{"m eu:0: R v S", "A eu:20; B na:20", "no latency"},
 	} {
-		pass := sketchPass(t, "teams: {count: 2, size: 2}", c.open, c.tickets)
+		pass := fixturePass(t, "teams: {count: 2, size: 2}", c.open, c.tickets)
 		if _, err := seating.Join(pass.Playlist, pass.Open[0], pass.Tickets, pass.Now); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q into %q: got %v, want an error with %q", c.tickets, c.open, err, c.want)
 		}
@@ -169,7 +169,7 @@ func TestSeatingSaysWhyASetCannotJoin(t *testing.T) {
 
 func TestAPartyThatOutmatchesTheMatchIsIllegal(t *testing.T) {
 	for limit, legal := range map[string]bool{"1": false, "2": true} {
-		pass := sketchPass(t, "teams: {count: 2, size: 3}, party: {max_mismatch: {start: 0, per_second: 0.1, limit: "+limit+"}}", "m: R; S; T v ", "A x3")
+		pass := fixturePass(t, "teams: {count: 2, size: 3}, party: {max_mismatch: {start: 0, per_second: 0.1, limit: "+limit+"}}", "m: R; S; T v ", "A x3")
 		if _, err := seating.Join(pass.Playlist, pass.Open[0], pass.Tickets, pass.Now); (err == nil) != legal || !legal && !strings.Contains(err.Error(), "none above 2") {
 			t.Errorf("with a limit of %s: %v", limit, err)
 		}
@@ -216,7 +216,7 @@ func TestExplainKnowsOfOpenMatches(t *testing.T) {
 		{"m: R", "A; B 5s", "never_matches too_few_players 0s"},
 		{"m: R 1700", "A; B 1900 5s", "never_matches skill 0s"}, // B's window reaches the seat first
 	} {
-		e, err := widening.Explain(t.Context(), sketchPass(t, "teams: {count: 2, size: 1}", c.open, c.tickets), "A")
+		e, err := widening.Explain(t.Context(), fixturePass(t, "teams: {count: 2, size: 1}", c.open, c.tickets), "A")
 		if got := fmt.Sprint(e.Outlook, " ", e.Blocker, " ", e.MatchIn); err != nil || got != c.want {
 			t.Errorf("%q beside %q: got %q and %v, want %q", c.tickets, c.open, got, err, c.want)
 		}
@@ -224,7 +224,7 @@ func TestExplainKnowsOfOpenMatches(t *testing.T) {
 }
 
 func TestHalfTheTimeIsLeftForNewMatches(t *testing.T) {
-	pass := sketchPass(t, "teams: {count: 2, size: 1}", "m: R", "A")
+	pass := fixturePass(t, "teams: {count: 2, size: 1}", "m: R", "A")
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()

@@ -17,7 +17,7 @@ import (
 const (
 	benchTickets = 100_000
 	benchMatches = 10_000
-	mostRatio    = 3
+	maxRatio     = 3
 )
 
 func lacking(players int) func(*rand.Rand) int { return func(*rand.Rand) int { return players } }
@@ -78,7 +78,7 @@ func BenchmarkOpenMatches(b *testing.B) {
 			b.ReportMetric(best.Seconds()*1000, "best-ms")
 			b.ReportMetric(ratio, "x-without")
 			b.ReportMetric(float64(joins), "joins")
-			if ratio > mostRatio {
+			if ratio > maxRatio {
 				b.Errorf("the pass took %v, which is %.2f times the %v without open matches", best, ratio, bestWithout)
 			}
 		})

@@ -98,7 +98,7 @@ func outmatches(pass mmf.Pass, open *mmf.OpenMatch, t *mmf.Ticket) (tooMuch bool
 	return tooMuch
 }
 
-func longestOpenFirst(a, b *mmf.OpenMatch) int {
+func maxOpenFirst(a, b *mmf.OpenMatch) int {
 	return cmp.Or(a.OpenedAt.Compare(b.OpenedAt), cmp.Compare(a.ID, b.ID))
 }
 
@@ -121,7 +121,7 @@ func TestFillAgreesWithTryingEverything(t *testing.T) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		left := slices.Clone(pass.Tickets)
-		for _, open := range slices.SortedFunc(slices.Values(pass.Open), longestOpenFirst) {
+		for _, open := range slices.SortedFunc(slices.Values(pass.Open), maxOpenFirst) {
 			want := naiveJoin(pass, open, slices.DeleteFunc(slices.Clone(left), func(t *mmf.Ticket) bool { return !suits(pass, window, open, t) }))
 			if want.players == 0 {
 				continue
@@ -173,7 +173,7 @@ func TestEachSeatGoesToTheOldestTicketThatSuitsIt(t *testing.T) {
 	window := pass.Playlist.Skill.At
 	joins, _ := backfill.Fill(t.Context(), pass, window)
 	left := slices.SortedFunc(slices.Values(pass.Tickets), rules.OldestFirst)
-	for _, open := range slices.SortedFunc(slices.Values(pass.Open), longestOpenFirst) {
+	for _, open := range slices.SortedFunc(slices.Values(pass.Open), maxOpenFirst) {
 		if at := slices.IndexFunc(left, func(t *mmf.Ticket) bool { return suits(pass, window, open, t) }); at >= 0 {
 			if len(joins) == 0 || joins[0].Joins != open || joins[0].Anchor != left[at] {
 				t.Fatalf("%s did not get %s", open.ID, left[at].ID)

@@ -15,7 +15,7 @@ const (
 	// rarityScale is how far from the centre an allowance is e times as large. Among ratings of 1500 ± 300 that makes
 	// it about the inverse square root of the density, which is where waiting and spread balance.
 	rarityScale = 650
-	mostRarity  = 5
+	maxRarity   = 5
 	// priorTickets is the weight of the rating that everybody starts from. A small pool says little about its centre.
 	priorTickets = 16
 )
@@ -36,7 +36,7 @@ func setAllowances(p *playlist.Playlist, seats int, entries []entry) {
 	for i := range entries {
 		e := &entries[i]
 		distance := (e.Rating - centre) / rarityScale
-		rarity := min(math.Exp(distance*distance), mostRarity)
+		rarity := min(math.Exp(distance*distance), maxRarity)
 		e.allowance = width * rarity * (p.Skill.Start + growthShare*(e.window-p.Skill.Start))
 	}
 }

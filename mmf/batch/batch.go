@@ -18,8 +18,8 @@ import (
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
 
-// longestHold is how long a ticket may be kept from a match that widening would give it.
-const longestHold = 2 * time.Minute
+// maxHold is how long a ticket may be kept from a match that widening would give it.
+const maxHold = 2 * time.Minute
 
 // New returns the function. Its proposals for open matches come first, and then those of tickets that are due.
 func New() mmf.Function { return function{} }
@@ -53,9 +53,9 @@ func (function) Match(ctx context.Context, pass mmf.Pass) ([]mmf.Proposal, error
 // dueAfter leaves a ticket at least half of its time in the queue to be matched as widening would.
 func dueAfter(p *playlist.Playlist) time.Duration {
 	if p.Timeout > 0 {
-		return min(longestHold, p.Timeout/2)
+		return min(maxHold, p.Timeout/2)
 	}
-	return longestHold
+	return maxHold
 }
 
 // widenFor returns those of widening's matches that have a ticket whose wait qualifies.

@@ -23,7 +23,7 @@ type chooser struct {
 	packer   *sizes.Packer
 	seater   *teams.Seater
 	searcher *search.Searcher
-	ration   search.Ration
+	budget   search.Budget
 	proposer *teams.Proposer
 
 	row        row
@@ -37,14 +37,14 @@ type chooser struct {
 
 func newChooser(ctx context.Context, pass mmf.Pass, pool *pool) *chooser {
 	p := pass.Playlist
-	clashes, partySizes, stop := conflict.Among(p, pool.tickets, pass.Now), pool.partySizes(p.Party.MaxSize), func() bool { return ctx.Err() != nil }
+	conflicts, partySizes, stop := conflict.Among(p, pool.tickets, pass.Now), pool.partySizes(p.Party.MaxSize), func() bool { return ctx.Err() != nil }
 	table := ruleeval.Of(p, pool.tickets, pass.Now)
 	width := partySizes[len(partySizes)-1] + 1
 	return &chooser{
 		playlist: p, shape: sizes.Of(p), pool: pool, stop: stop, noSpares: make(sizes.Mix, width),
-		packer: sizes.NewPacker(p), seater: teams.New(p, clashes, table), proposer: teams.NewProposer(p),
+		packer: sizes.NewPacker(p), seater: teams.New(p, conflicts, table), proposer: teams.NewProposer(p),
 		neighbours: neighbours{lines: make([]line, search.Shelves(p)), table: table, playlist: p},
-		searcher:   search.NewSearcher(p, partySizes, clashes, table, stop), ration: search.NewRation(len(pool.entries), pass.Now),
+		searcher:   search.NewSearcher(p, partySizes, conflicts, table, stop), budget: search.NewBudget(len(pool.entries), pass.Now),
 	}
 }
 

@@ -86,9 +86,9 @@ func spreadOf(p *playlist.Playlist, proposal mmf.Proposal) float64 {
 	return slices.Max(ratings) - slices.Min(ratings)
 }
 
-func randomPass(seed uint64, mostTickets int) mmf.Pass {
+func randomPass(seed uint64, maxTickets int) mmf.Pass {
 	rng := rand.New(rand.NewPCG(seed, 1))
-	pass := poolgen.RandomPass(rng, poolgen.RandomPlaylist(rng), rng.IntN(mostTickets))
+	pass := poolgen.RandomPass(rng, poolgen.RandomPlaylist(rng), rng.IntN(maxTickets))
 	pass.Open = poolgen.RandomOpen(rng, pass, rng.IntN(2)*rng.IntN(4))
 	return pass
 }

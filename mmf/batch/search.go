@@ -49,7 +49,7 @@ func (c *chooser) searchAround(runs iter.Seq[run]) (matched bool) {
 		request.Fewest = request.Most
 		c.neighbours.start(anchor)
 		// Only a rule set would ask for the region's name.
-		seating, _ := c.searcher.FindAnywhere(&request, &c.ration, 1, func(int) (string, search.Source) { return "", &c.neighbours })
+		seating, _ := c.searcher.FindAnywhere(&request, &c.budget, 1, func(int) (string, search.Source) { return "", &c.neighbours })
 		if seating != nil && c.gainOf(seating) >= 0 {
 			c.take(seating)
 			matched = true

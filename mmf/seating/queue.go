@@ -26,7 +26,7 @@ type Queue struct {
 	waiting  map[*mmf.Ticket]*waiter
 	searcher *search.Searcher
 	proposer *teams.Proposer
-	ration   search.Ration
+	budget   search.Budget
 	heads    heads
 }
 
@@ -90,7 +90,7 @@ func NewQueue(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) *Queue
 		}
 	}
 	q.searcher = search.NewSearcher(p, slices.Sorted(maps.Keys(sizes)), conflict.Among(p, tickets, now), table, func() bool { return false })
-	q.proposer, q.ration, q.heads.next = teams.NewProposer(p), search.NewRation(len(tickets), now), map[int]*list.Element{}
+	q.proposer, q.budget, q.heads.next = teams.NewProposer(p), search.NewBudget(len(tickets), now), map[int]*list.Element{}
 	return q
 }
 
@@ -103,7 +103,7 @@ func (q *Queue) Take(anchor *mmf.Ticket) (proposal mmf.Proposal, ok bool) {
 		return proposal, false
 	}
 	request := search.Request{Goal: q.shape.Goal(q.now.Sub(anchor.QueuedAt)), Anchor: search.Candidate{Party: w.party}}
-	seating, region := q.searcher.FindAnywhere(&request, &q.ration, len(w.lines), func(region int) (string, search.Source) {
+	seating, region := q.searcher.FindAnywhere(&request, &q.budget, len(w.lines), func(region int) (string, search.Source) {
 		q.heads.start(w.lines[region], w.party.Ticket)
 		return w.lines[region].region, &q.heads
 	})

@@ -20,7 +20,7 @@ type draft struct {
 	partitionOf []uint32
 	places      []int32 // lanes
 	lanes       []lane  // with their lengths as their ends
-	mayClash    bool
+	mayConflict bool
 	// table has every ticket of the pass, and is nil with neither a rule set nor roles.
 	table *ruleeval.Table
 	axis  *axis
@@ -78,7 +78,7 @@ func draftOf(pass mmf.Pass) *draft {
 		d.entries, d.axisKeys = append(d.entries, e), append(d.axisKeys, radix.FloatKey(e.along))
 		d.partitionOf = append(d.partitionOf, partition)
 		d.ages.Add(waited, t.ID)
-		d.mayClash = d.mayClash || conflict.Possible(p, t)
+		d.mayConflict = d.mayConflict || conflict.Possible(p, t)
 	}
 	return d
 }

@@ -92,7 +92,7 @@ type sieve struct {
 	regions          []mmf.Ping
 	window           float64
 	seats            int
-	clashes          *conflict.Graph
+	conflicts        *conflict.Graph
 	peaceful, seater *teams.Seater
 	// lax is the playlist without its rule set, and the table and its seater are nil if that is the same.
 	lax   *playlist.Playlist
@@ -106,7 +106,7 @@ func newSieve(pass mmf.Pass, own *mmf.Ticket) *sieve {
 	s := &sieve{
 		pass: pass, own: teams.PartyOf(p, own, slices.Index(pass.Tickets, own)), window: p.Skill.At(waited),
 		regions: rules.AppendRegions(nil, own, p.Latency.At(waited)), seats: sizes.Of(p).Seats,
-		clashes: conflict.Among(p, pass.Tickets, pass.Now),
+		conflicts: conflict.Among(p, pass.Tickets, pass.Now),
 	}
 	lax := *p
 	lax.RuleSet, s.lax = nil, &lax
@@ -118,7 +118,7 @@ func newSieve(pass mmf.Pass, own *mmf.Ticket) *sieve {
 		s.ruled = teams.New(&lax, nil, ruleeval.Of(&lax, pass.Tickets, pass.Now))
 	}
 	s.attributes, s.agreed = rules.MatchKey(s.lax, own)
-	s.peaceful, s.seater = teams.New(p, nil, nil), teams.New(p, s.clashes, nil)
+	s.peaceful, s.seater = teams.New(p, nil, nil), teams.New(p, s.conflicts, nil)
 	return s
 }
 
@@ -134,7 +134,7 @@ func (s *sieve) ruleAgainst(t *mmf.Ticket, index int) Rule {
 	if p.Skill.Policy == playlist.Mutual {
 		window = min(window, p.Skill.At(waited))
 	}
-	switch kind := s.clashes.Between(s.own.Ticket, int32(index)); {
+	switch kind := s.conflicts.Between(s.own.Ticket, int32(index)); {
 	case len(t.Players) > p.Party.MaxSize || !s.peaceful.Compatible(pair, s.seats):
 		return PartySizes
 	case !s.agreed || !agreed || attributes != s.attributes:

@@ -28,7 +28,7 @@ type pool struct {
 	players     int
 	sizes       []int // the party sizes that there are, ascending
 	shelves     []int // the sizes, and then the shelves of roles that have anybody
-	clashes     *conflict.Graph
+	conflicts   *conflict.Graph
 	table       *ruleeval.Table
 	// byRating says that the axis is the rating.
 	byRating bool
@@ -86,8 +86,8 @@ func newPool(pass mmf.Pass) *pool {
 	if p.fillLanes(); len(pass.Playlist.Roles) > 0 {
 		p.fillShelves()
 	}
-	if d.mayClash {
-		p.clashes = conflict.Among(pass.Playlist, p.tickets, pass.Now)
+	if d.mayConflict {
+		p.conflicts = conflict.Among(pass.Playlist, p.tickets, pass.Now)
 	}
 	return p
 }

@@ -68,7 +68,7 @@ type matcher struct {
 	shape    *sizes.Shape
 	pool     *pool
 	searcher *search.Searcher
-	ration   search.Ration
+	budget   search.Budget
 	walk     walk
 	sorted   *sorted // nil unless the rule set has sorts
 }
@@ -78,8 +78,8 @@ func newMatcher(ctx context.Context, pass mmf.Pass, pool *pool) *matcher {
 		playlist: pass.Playlist,
 		shape:    sizes.Of(pass.Playlist),
 		pool:     pool,
-		searcher: search.NewSearcher(pass.Playlist, pool.sizes, pool.clashes, pool.table, func() bool { return ctx.Err() != nil }),
-		ration:   search.NewRation(len(pool.entries), pass.Now),
+		searcher: search.NewSearcher(pass.Playlist, pool.sizes, pool.conflicts, pool.table, func() bool { return ctx.Err() != nil }),
+		budget:   search.NewBudget(len(pool.entries), pass.Now),
 		walk:     newWalk(pool),
 	}
 	if preference := pool.table.Preference(); preference != nil {
@@ -98,7 +98,7 @@ func (m *matcher) find(anchor int32) (seating *teams.Seating, region string) {
 		Floor:  m.playlist.Quality.At(e.waited),
 		Mutual: m.playlist.Skill.Policy == playlist.Mutual && m.pool.byRating,
 	}
-	seating, nth := m.searcher.FindAnywhere(&request, &m.ration, len(places), func(nth int) (string, search.Source) {
+	seating, nth := m.searcher.FindAnywhere(&request, &m.budget, len(places), func(nth int) (string, search.Source) {
 		lane := &m.pool.lanes[places[nth].lane]
 		if lane.players < request.Fewest {
 			return "", nil

@@ -52,9 +52,9 @@ func BenchmarkLoad(b *testing.B) {
 // highestRate steps up by a sixth until a rate is not held, or else down until one is.
 func highestRate(b *testing.B, name string, rate float64, players func() load.Player) (held, p99 float64) {
 	b.Helper()
-	const step, mostSteps = 7.0 / 6, 12
+	const step, maxSteps = 7.0 / 6, 12
 	failed := false
-	for range mostSteps {
+	for range maxSteps {
 		// An even count leaves nobody without an opponent.
 		rate = 2 * float64(int(rate/2))
 		report := load.Run(b.Context(), load.Plan{Rate: rate, Duration: *stepTime, Patience: time.Minute}, players())
@@ -69,6 +69,6 @@ func highestRate(b *testing.B, name string, rate float64, players func() load.Pl
 			return held, p99
 		}
 	}
-	b.Fatalf("%s's limit was not found in %d steps; try another -first-rate", name, mostSteps)
+	b.Fatalf("%s's limit was not found in %d steps; try another -first-rate", name, maxSteps)
 	return 0, 0
 }

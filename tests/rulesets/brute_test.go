@@ -8,7 +8,7 @@ import (
 	"github.com/lineup-mm/lineup/mmf"
 )
 
-// passesAllowed is how often the search, which has a ration of effort, may try a small pool.
+// passesAllowed is how often the search, which has a budget of effort, may try a small pool.
 const passesAllowed = 8
 
 // seatings tries every way to add some of the tickets to the proposal, and stops at the first that is legal.

@@ -17,7 +17,7 @@ func (f *formed) play(t *testing.T, function string, c *crowd, tickets int) {
 	for _, proposal := range f.confirm(t, function, c.subject, c.pool(tickets)) {
 		second.Open = append(second.Open, c.reopen(proposal).Joins)
 	}
-	if len(second.Open) > 0 { // otherwise it would only spend its whole ration on the same hopeless crowd
+	if len(second.Open) > 0 { // otherwise it would only spend its whole budget on the same hopeless crowd
 		f.confirm(t, function, c.subject, second)
 	}
 }

@@ -50,7 +50,7 @@ func (s *scene) openDuel(seats map[string]uint32) *lineupv1.Match {
 	s.Helper()
 	match := rig.Sent(s.Solos("ada", "bob")...)
 	s.backfill(match, seats)
-	s.awaitAdverts(1)
+	s.awaitBackfillObjects(1)
 	s.stands(match, searching, 1, 1)
 	return match
 }
@@ -98,7 +98,7 @@ func customCompletesAndNeverResumes(s *scene) {
 	s.leaveSide(match, 0)
 	s.passedOver(s.Ticket("eve"))
 	s.stands(match, completed, 1, 2)
-	s.awaitAdverts(0)
+	s.awaitBackfillObjects(0)
 }
 
 func customFillsInSteps(s *scene) {
@@ -229,10 +229,10 @@ func aJoinersSideIsKnownToBoth(s *scene) {
 func aSeatGivenUpGoesToSomebodyElse(s *scene) {
 	match := rig.Sent(s.Solos("ada", "bob")...)
 	s.join(match, "bob")
-	s.awaitAdverts(0)
+	s.awaitBackfillObjects(0)
 	ada := s.Ticket("ada")
 	s.watch(match.Id).expect(lineupv1.MatchEvent_PLAYERS_LEFT, lineupv1.Reason_PLAYER_REQUEUED, "ada")
-	s.awaitAdverts(1)
+	s.awaitBackfillObjects(1)
 	s.passedOver(ada)
 	s.sentTo(match, s.Ticket("cat"))
 	s.stands(match, paused, 1, 1)

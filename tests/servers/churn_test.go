@@ -17,8 +17,8 @@ import (
 const (
 	churnServers  = `, allocator: {type: static, timeout: 10m, servers: [{address: "a:1"}, {address: "b:1"}, {address: "c:1"}]}`
 	churnTeamSize = 3
-	// mostWaiting keeps enough players in hand to want more servers than there are.
-	mostWaiting = 10
+	// maxWaiting keeps enough players in hand to want more servers than there are.
+	maxWaiting = 10
 	// arrivalsBetweenKills is how many groups must be sent to servers before the next kill.
 	arrivalsBetweenKills = 10
 )
@@ -97,7 +97,7 @@ func (c *churn) act() {
 	seat := pick(c.random, c.seats[matchID])
 	var err error
 	switch roll := c.random.IntN(100); {
-	case roll < 55 && len(c.waiting) < mostWaiting:
+	case roll < 55 && len(c.waiting) < maxWaiting:
 		request := c.Request()
 		for range 1 + c.random.IntN(4)/3 {
 			c.players++

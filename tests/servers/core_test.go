@@ -88,14 +88,14 @@ func aBackfillOutlastsItsExpiry(s *scene) {
 	s.needShortPendingTimeout()
 	match, _, _ := s.startWatched("ada", "bob") // The stream is the server's only sign of life.
 	s.leave(match, "bob")
-	advert := s.awaitAdverts(1)[match.Id]
+	object := s.awaitBackfillObjects(1)[match.Id]
 	unkept := rig.Call(s, s.core.CreateBackfill, &openmatch.CreateBackfillRequest{Backfill: &openmatch.Backfill{}})
 	outlasted := time.Now().Add(s.stage.pendingTimeout * 3 / 2)
 	rig.Await(s, "a younger backfill that nobody keeps to expire", func() bool {
 		_, err := s.core.GetBackfill(s.Context(), &openmatch.GetBackfillRequest{BackfillId: unkept.Id})
 		return status.Code(err) == codes.NotFound && time.Now().After(outlasted)
 	})
-	rig.Equal(s, "the object in Open Match", s.awaitAdverts(1)[match.Id], advert)
+	rig.Equal(s, "the object in Open Match", s.awaitBackfillObjects(1)[match.Id], object)
 	s.sentTo(match, s.Ticket("cat"))
 }
 
@@ -106,7 +106,7 @@ func aBackfillExpiresDuringAPass(s *scene) {
 		matches = append(matches, rig.Sent(s.sharing("build", build, build+"1", build+"2")...))
 	}
 	resume := s.pausePasses()
-	doomed := s.awaitAdverts(3)[matches[0].Id]
+	doomed := s.awaitBackfillObjects(3)[matches[0].Id]
 	var pairs [][]*rig.Ticket
 	for _, build := range append(builds, "new") {
 		pairs = append(pairs, s.sharing("build", build, build+"3", build+"4"))
@@ -130,7 +130,7 @@ func aBackfillExpiresDuringAPass(s *scene) {
 		s.sentTo(match, pairs[i]...)
 	}
 	s.stands(rig.Sent(pairs[3]...), searching, 1, 1)
-	if s.awaitAdverts(4)[matches[0].Id] == doomed {
+	if s.awaitBackfillObjects(4)[matches[0].Id] == doomed {
 		s.Error("the expired backfill was not made again")
 	}
 }
@@ -181,9 +181,9 @@ func anotherFrontendsObjectsAreLeftAlone(s *scene) {
 	other := s.stage.Name + "-other"
 	tickets := []string{s.plant(other, s.Playlist, "yan"), s.plant(other, s.Playlist, "zoe")}
 	open := &mmf.OpenMatch{ID: "theirs", Region: "eu", OpenedAt: time.Now(), Sides: []mmf.OpenSide{{Name: "red", Size: 3, Wanted: 3}, {Name: "blue", Size: 3, Wanted: 3}}}
-	advert, err := wire.EncodeAdvert(other, playlist.New(s.Playlist), open, 1)
+	object, err := wire.EncodeBackfillObject(other, playlist.New(s.Playlist), open, 1)
 	s.Must(err)
-	backfill := rig.Call(s, s.core.CreateBackfill, &openmatch.CreateBackfillRequest{Backfill: advert})
+	backfill := rig.Call(s, s.core.CreateBackfill, &openmatch.CreateBackfillRequest{Backfill: object})
 
 	var touches atomic.Int32
 	count := func(pass forward) ([]*frame, error) {
@@ -198,7 +198,7 @@ func anotherFrontendsObjectsAreLeftAlone(s *scene) {
 	ada := s.Ticket("ada")
 	s.passedOver(ada)
 	s.stands(rig.Sent(ada, s.Ticket("bob")), searching, 1, 1)
-	// A stray copy of the deployment's own shows when the reconciler has been round.
+	// A stray copy of the deployment's own shows when the drift check has been round.
 	s.plant(s.stage.Name, "unknown", "stray")
 	rig.Await(s, "the stray copy to go", func() bool { return len(s.copies(wire.PlaylistTag(s.stage.Name, "unknown"))) == 0 })
 

@@ -49,7 +49,7 @@ func theRoleThatLeftIsRefilled(s *scene) {
 
 	// What is wanted is the role that ada played, and not her first choice.
 	s.leave(match, "ada")
-	s.awaitAdverts(1)
+	s.awaitBackfillObjects(1)
 	s.passedOver(s.playing("eve", "tank"))
 	s.sentTo(match, s.playing("fox", "tank", "support"))
 	added := s.watch(match.Id).expect(lineupv1.MatchEvent_PLAYERS_ADDED, lineupv1.Reason_BACKFILLED, "fox").Players[0]
@@ -76,7 +76,7 @@ func aRuleReadsTheStoredRating(s *scene) {
 	match := rig.Sent(ada, s.rated("cat", 1950))
 
 	s.leave(match, "cat")
-	s.awaitAdverts(1)
+	s.awaitBackfillObjects(1)
 	s.passedOver(bob)
 	bob.Cancel()
 	s.sentTo(match, s.rated("dan", 2050))
@@ -87,7 +87,7 @@ func anEmptiedMatchKeepsItsMode(s *scene) {
 	rig.Equal(s, "what the match shares", match.MatchOn, map[string]string{"mode": "siege"})
 	s.leave(match, "ada")
 	s.leave(match, "bob")
-	s.awaitAdverts(1)
+	s.awaitBackfillObjects(1)
 	s.passedOver(s.Ticket("cat"))
 	s.sentTo(match, s.sharing("mode", "siege", "dan")...)
 }

@@ -181,8 +181,8 @@ func (s *scene) awaitCopies(count int) {
 	rig.Await(s, "the pool to hold the playlist's copies", func() bool { return len(s.copies(s.tag())) == count })
 }
 
-// awaitAdverts waits until the playlist has so many backfill objects in Open Match, and returns their ids by match.
-func (s *scene) awaitAdverts(count int) (ids map[string]string) {
+// awaitBackfillObjects waits until the playlist has so many backfill objects in Open Match, and returns their ids by match.
+func (s *scene) awaitBackfillObjects(count int) (ids map[string]string) {
 	s.Helper()
 	rig.Await(s, "the pool to hold the playlist's backfills", func() bool {
 		ids = map[string]string{}

@@ -36,9 +36,9 @@ func TestAThousandSeatWorldFills(t *testing.T) {
 		s.stands(match, paused, seats)
 
 		// The object that showed the last seats must go first, or it could be taken for that of the next.
-		s.awaitAdverts(0)
+		s.awaitBackfillObjects(0)
 		s.leave(match, "500")
-		s.awaitAdverts(1)
+		s.awaitBackfillObjects(1)
 		s.sentTo(match, s.Ticket("late"))
 		s.stands(match, paused, seats)
 		rig.Equal(s, "the servers started", s.fleet.log().started, 1)

@@ -33,7 +33,7 @@ func (s *story) dieWithWorkInHand(stop func()) {
 	s.sufferAnOutage(allocating)
 
 	for _, p := range s.config.Playlists {
-		check(s.t, trend.Record(s.t.Context(), s.director.Ledger, p.ID))
+		check(s.t, trend.Record(s.t.Context(), s.director.Runner, p.ID))
 	}
 	s.step(func(w *lifecycle.World) {
 		w.RemovedPlaylists(&playlist.Config{Playlists: []*playlist.Playlist{playlist.New("removed")}})
@@ -52,7 +52,7 @@ func (s *story) dieWithWorkInHand(stop func()) {
 
 func (s *story) step(step func(*lifecycle.World)) {
 	s.t.Helper()
-	check(s.t, s.director.Ledger.Apply(s.t.Context(), step))
+	check(s.t, s.director.Runner.Apply(s.t.Context(), step))
 }
 
 // offerToASecondServer has the first refuse Flo's match.
@@ -78,8 +78,8 @@ func (s *story) switchOff() {
 	rig.Call(s.t, s.DrainRegion, &lineupv1.DrainRegionRequest{Id: "us", Reason: "moving house"})
 	rig.Await(s.t, "the controls to reach every ticket, and Open Match to hold the rest", func() (applied bool) {
 		s.step(func(w *lifecycle.World) { applied = w.Controls().Applied == w.Controls().Revision })
-		l := s.director.Ledger
-		return applied && must(l.Size(s.t.Context(), lifecycle.CopyIndex)) > 0 && must(l.Size(s.t.Context(), lifecycle.AdvertIndex)) > 0
+		l := s.director.Runner
+		return applied && must(l.Size(s.t.Context(), lifecycle.CopyIndex)) > 0 && must(l.Size(s.t.Context(), lifecycle.BackfillObjectIndex)) > 0
 	})
 }
 
@@ -93,16 +93,16 @@ func (s *story) proposeAlone(ticketID string) {
 
 // sufferAnOutage leases all the work that is due and does none of it, before and after a frontend is heard again.
 func (s *story) sufferAnOutage(allocating string) {
-	tendAll := func() {
-		for _, entry := range must(s.director.Ledger.Entries(s.t.Context(), lifecycle.DueIndex)) {
-			s.step(func(w *lifecycle.World) { w.Tend(entry.Member) })
+	reconcileAll := func() {
+		for _, entry := range must(s.director.Runner.Entries(s.t.Context(), lifecycle.DueIndex)) {
+			s.step(func(w *lifecycle.World) { w.Reconcile(entry.Member) })
 		}
 	}
-	tendAll()
+	reconcileAll()
 	s.step(func(w *lifecycle.World) {
 		m := w.Match(allocating)
 		w.Allocated(lifecycle.Attempt{Match: m, Key: m.Allocation.GetKey(), Lease: "one that ran out"}, &record.Server{Id: "127.0.0.1:7002", Connection: "127.0.0.1:7002"})
 	})
-	s.step(func(w *lifecycle.World) { w.Beat(true) })
-	tendAll()
+	s.step(func(w *lifecycle.World) { w.Heartbeat(true) })
+	reconcileAll()
 }

@@ -24,7 +24,7 @@ var kinds = map[string]proto.Message{
 	"matchmaking r t/": &record.Ticket{}, "matchmaking r m/": &record.Match{},
 	"matchmaking r p/": &record.Player{}, "matchmaking r y/": &record.Party{},
 	"matchmaking r h/": &record.Host{}, "matchmaking r b/": &record.Booking{},
-	"matchmaking r r/": &record.Announcement{}, "matchmaking r pulse": &record.Pulse{},
+	"matchmaking r r/": &record.Announcement{}, "matchmaking r pulse": &record.Heartbeat{},
 	"matchmaking r lease": &record.Lease{}, "matchmaking r controls": &record.Controls{},
 	"matchmaking r catalog": &record.Catalog{},
 

@@ -61,8 +61,8 @@ func newSite(t *testing.T, data store.Store, config []byte, now time.Time) *site
 	})
 	openMatch := omclient.New(omclient.Conns{Frontend: core, Backend: core, Query: core}, "default")
 	s.director = director.Options{
-		Ledger: l, OpenMatch: openMatch, Config: current, Metrics: metrics.New(), Log: log,
-		Budget: rig.Patience, AdvertRefresh: 100 * time.Millisecond, FeedRetention: time.Hour,
+		Runner: l, OpenMatch: openMatch, Config: current, Metrics: metrics.New(), Log: log,
+		Budget: rig.Patience, BackfillObjectRefresh: 100 * time.Millisecond, FeedRetention: time.Hour,
 		Function: coretest.Serve(t, func(r grpc.ServiceRegistrar) {
 			server.Register(r, server.Options{Functions: map[string]mmf.Function{"": widening.New()}, Query: core, Log: log})
 		}),
@@ -77,7 +77,7 @@ func newSite(t *testing.T, data store.Store, config []byte, now time.Time) *site
 		lineupv1.RegisterRatingServiceServer(r, ratingsvc.New(ratingsvc.Options{Store: data, Config: current, Clock: s.clock, Log: log}))
 	})
 	s.frontend = frontend.New(frontend.Options{
-		Ledger: l, OpenMatch: openMatch, Config: current, Metrics: metrics.New(), Log: log,
+		Runner: l, OpenMatch: openMatch, Config: current, Metrics: metrics.New(), Log: log,
 		Ratings: lineupv1.NewRatingServiceClient(coretest.Dial(t, ratings)),
 	})
 	s.conn = coretest.Dial(t, coretest.Serve(t, s.frontend.Register, s.frontend.ServerOptions()...))

@@ -26,8 +26,8 @@ func (s *site) fetchesOf(playlist string) []call {
 	})
 }
 
-// longestStall is the longest that a playlist has gone from one completed pass to the next.
-func (s *site) longestStall(playlist string) (longest time.Duration) {
+// maxStall is the longest that a playlist has gone from one completed pass to the next.
+func (s *site) maxStall(playlist string) (longest time.Duration) {
 	fetches := s.fetchesOf(playlist)
 	last := fetches[0].began
 	for _, c := range fetches {
@@ -71,7 +71,7 @@ func TestABadFunctionHoldsUpOthersForItsBudgetAtMost(t *testing.T) {
 					t.Errorf("the director would wait %v for the function, whose budget is %v", c.allowed, budget)
 				}
 			}
-			t.Logf("the longest stall was %v, with a budget of %v", s.longestStall("builtin"), budget)
+			t.Logf("the longest stall was %v, with a budget of %v", s.maxStall("builtin"), budget)
 		})
 	}
 }
@@ -85,5 +85,5 @@ func TestASoundOutsideFunctionMatchesBesideOneThatHangs(t *testing.T) {
 	s.await("a sound pass to outlast the hung one in its cycle", func() bool {
 		return slices.ContainsFunc(s.fetchesOf("sound"), func(c call) bool { return c.err == nil && c.allowed > budget })
 	})
-	t.Logf("the longest stall was %v, with a budget of %v", s.longestStall("sound"), budget)
+	t.Logf("the longest stall was %v, with a budget of %v", s.maxStall("sound"), budget)
 }

@@ -114,7 +114,7 @@ func (s *site) run(configText string) {
 		lineupv1.RegisterRatingServiceServer(r, ratingsvc.New(ratingsvc.Options{Store: store, Config: config, Clock: clockwork.NewRealClock(), Log: log}))
 	})
 	api := frontend.New(frontend.Options{
-		Ledger: l, Ratings: lineupv1.NewRatingServiceClient(rig.Dial(s.T, ratings)), OpenMatch: s.openMatch, Config: config,
+		Runner: l, Ratings: lineupv1.NewRatingServiceClient(rig.Dial(s.T, ratings)), OpenMatch: s.openMatch, Config: config,
 		Metrics: metrics.New(), Log: log,
 	})
 	address := s.serve(api.Register, api.ServerOptions()...)
@@ -122,8 +122,8 @@ func (s *site) run(configText string) {
 	s.spawn(api.Run)
 
 	options := director.Options{
-		Ledger: l, OpenMatch: s.openMatch, Config: config, Function: s.builtin(), Budget: cmp.Or(s.budget, time.Minute),
-		AdvertRefresh: 100 * time.Millisecond, FeedRetention: time.Hour, Metrics: metrics.New(), Log: log,
+		Runner: l, OpenMatch: s.openMatch, Config: config, Function: s.builtin(), Budget: cmp.Or(s.budget, time.Minute),
+		BackfillObjectRefresh: 100 * time.Millisecond, FeedRetention: time.Hour, Metrics: metrics.New(), Log: log,
 		NewAllocator: func(*playlist.Allocator) (allocator.Allocator, error) {
 			return cmp.Or[allocator.Allocator](s.allocator, none.Allocator{}), nil
 		},

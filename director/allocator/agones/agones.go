@@ -20,8 +20,8 @@ import (
 	"github.com/lineup-mm/lineup/internal/config/kubelabel"
 )
 
-// mostCancels bounds one release of everything that a Key took.
-const mostCancels = 8
+// maxCancels bounds one release of everything that a Key took.
+const maxCancels = 8
 
 type service struct {
 	// clusters has the default under "", if there is one.
@@ -134,7 +134,7 @@ func (s *service) Release(ctx context.Context, release allocator.Release) error 
 	if err := pause(ctx, s.cacheLag); err != nil {
 		return err
 	}
-	for range mostCancels {
+	for range maxCancels {
 		_, err := c.call(ctx, allocatedWith(labels), cancellation(release.Used))
 		if errors.Is(err, allocator.ErrNoneFree) {
 			return nil
@@ -143,7 +143,7 @@ func (s *service) Release(ctx context.Context, release allocator.Release) error 
 			return err
 		}
 	}
-	return fmt.Errorf("%w: the key still has servers after %d were cancelled", allocator.ErrTryAgain, mostCancels)
+	return fmt.Errorf("%w: the key still has servers after %d were cancelled", allocator.ErrTryAgain, maxCancels)
 }
 
 // isKey refuses an empty Key, which is the label of every cancelled server.

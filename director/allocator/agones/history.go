@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-const mostRemembered = 10_000
+const maxRemembered = 10_000
 
 // history remembers how this process's failed attempts ended, which spares the next one a wait and a call.
 // To forget is always safe: a retry that knows nothing assumes that a server was taken just now.
@@ -37,7 +37,7 @@ func (h *history) begin(key string, attempt int) (doubt time.Time) {
 func (h *history) end(key string, attempt int, doubt time.Time) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	if h.failed == nil || len(h.failed) >= mostRemembered {
+	if h.failed == nil || len(h.failed) >= maxRemembered {
 		h.failed = map[string]failure{}
 	}
 	h.failed[key] = failure{attempt, doubt}

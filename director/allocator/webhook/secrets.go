@@ -22,7 +22,7 @@ import (
 
 const (
 	shortestSecret = 24 // bytes, as Standard Webhooks asks
-	mostSecrets    = 8
+	maxSecrets     = 8
 	maxSecretFile  = 64 << 10
 	secretAdvice   = `make one with: echo "whsec_$(openssl rand -base64 32)"`
 )
@@ -50,8 +50,8 @@ func parseSecrets(text string) (keyring, error) {
 	switch {
 	case len(keys) == 0:
 		return nil, errors.New("there is no secret; " + secretAdvice)
-	case len(keys) > mostSecrets:
-		return nil, fmt.Errorf("there are %d secrets; the limit is %d", len(keys), mostSecrets)
+	case len(keys) > maxSecrets:
+		return nil, fmt.Errorf("there are %d secrets; the limit is %d", len(keys), maxSecrets)
 	}
 	return keys, nil
 }

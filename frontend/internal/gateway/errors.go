@@ -43,13 +43,13 @@ func describe(err error) *lineupv1.Error {
 	return described
 }
 
-// longestMessage has room for any refusal of ids that are within their limit.
-const longestMessage = 1024
+// maxMessageLength has room for any refusal of ids that are within their limit.
+const maxMessageLength = 1024
 
 // Shorten makes a message safe to send whatever it quotes. It keeps both ends, which name the field and the fault.
 func Shorten(text string) string {
-	if len(text) > longestMessage {
-		text = text[:longestMessage/4] + "…" + text[len(text)-longestMessage/4:]
+	if len(text) > maxMessageLength {
+		text = text[:maxMessageLength/4] + "…" + text[len(text)-maxMessageLength/4:]
 	}
 	return strings.ToValidUTF8(text, "\ufffd")
 }

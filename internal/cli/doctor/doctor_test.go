@@ -80,7 +80,7 @@ func (p patient) examine() (findings []Finding) {
 	}
 	config := must(playlist.Parse("config", fmt.Appendf(nil, "playlists: [{id: solo, teams: {size: 1}}, {id: other, teams: {size: 1}, function: %q}]", second)))
 	s := storetest.Bolt(t)
-	p.giveSigns(s)
+	p.giveHeartbeats(s)
 	ratings := ratingsvc.New(ratingsvc.Options{Store: s, Config: func() *playlist.Config { return config }, Clock: clockwork.NewRealClock(), Log: log})
 	options := Options{
 		Config:          func() (*playlist.Config, error) { return config, nil },
@@ -115,8 +115,8 @@ func (p patient) examine() (findings []Finding) {
 	return findings
 }
 
-// giveSigns stands in for a director and a frontend, whose clocks are a day out. One that is dead gave a single sign.
-func (p patient) giveSigns(s store.Store) {
+// giveHeartbeats stands in for a director and a frontend, whose clocks are a day out. One that is dead gave a single sign.
+func (p patient) giveHeartbeats(s store.Store) {
 	clock := clockwork.NewFakeClockAt(time.Now().Add(-24 * time.Hour))
 	l := runner.Open(s, clock, time.Minute)
 	p.t.Cleanup(l.Close)
@@ -127,7 +127,7 @@ func (p patient) giveSigns(s store.Store) {
 				w.Lead("director")
 			}
 			if beat {
-				w.Beat(false)
+				w.Heartbeat(false)
 			}
 		})
 	}

@@ -15,7 +15,7 @@ import (
 const (
 	// probeConfig has playlists in which any one ticket is a match.
 	probeConfig = `playlists: [&one {id: first, function: fifo, teams: {count: 1, size: 1}}, {<<: *one, id: second}, {<<: *one, id: control}]`
-	// probeTries allows for fetches that fall into different cycles, where no evaluator would see a clash.
+	// probeTries allows for fetches that fall into different cycles, where no evaluator would see a conflict.
 	probeTries  = 3
 	cleanUpTime = 5 * time.Second
 

@@ -33,15 +33,15 @@ func (e *examination) checkRedis(ctx context.Context) Finding {
 }
 
 func (e *examination) checkDirector(ctx context.Context) Finding {
-	return e.checkSign(ctx, "director", "renewed its lead", func(s lifecycle.Signs) time.Time { return s.Led })
+	return e.checkHeartbeat(ctx, "director", "renewed its lead", func(s lifecycle.Heartbeats) time.Time { return s.Director })
 }
 
 func (e *examination) checkFrontend(ctx context.Context) Finding {
-	return e.checkSign(ctx, "frontend", "gave a sign of life", func(s lifecycle.Signs) time.Time { return s.Beat })
+	return e.checkHeartbeat(ctx, "frontend", "gave a sign of life", func(s lifecycle.Heartbeats) time.Time { return s.Frontend })
 }
 
-// checkSign waits for a sign of life to change. Comparing it with the clock would trust this machine's.
-func (e *examination) checkSign(ctx context.Context, service, did string, sign func(lifecycle.Signs) time.Time) Finding {
+// checkHeartbeat waits for a sign of life to change. Comparing it with the clock would trust this machine's.
+func (e *examination) checkHeartbeat(ctx context.Context, service, did string, sign func(lifecycle.Heartbeats) time.Time) Finding {
 	if e.store == nil {
 		return skipped("Redis")
 	}
@@ -49,7 +49,7 @@ func (e *examination) checkSign(ctx context.Context, service, did string, sign f
 	defer func() { go l.Close() }() // It waits for a read that may be stuck.
 	read := func() (time.Time, error) {
 		return within(ctx, func() (time.Time, error) {
-			return runner.Get(ctx, l, func(w *lifecycle.World) (time.Time, error) { return sign(w.Signs()), nil })
+			return runner.Get(ctx, l, func(w *lifecycle.World) (time.Time, error) { return sign(w.Heartbeats()), nil })
 		})
 	}
 	first, err := read()

@@ -56,7 +56,7 @@ func checkCost(tokens token.Tokens) *Fault {
 			return &Fault{Line: line, Message: fmt.Sprintf("the YAML is too long; the limit is %d keys, values and punctuation marks", maxTokens)}
 		case t.Type == token.MappingValueType && len(previous.Value) > maxKeyLength:
 			return &Fault{Line: line, Message: fmt.Sprintf("a key is too long; the limit is %d bytes", maxKeyLength)}
-		case open.mostKeys > maxKeysPerBlock:
+		case open.maxKeys > maxKeysPerBlock:
 			return &Fault{Line: line, Message: fmt.Sprintf("too many keys in one block; the limit is %d", maxKeysPerBlock)}
 		case len(open.brackets)+len(open.indents)+open.tags > maxDepth:
 			return tooDeep(line)
@@ -70,7 +70,7 @@ func checkCost(tokens token.Tokens) *Fault {
 type nesting struct {
 	brackets, indents []level
 	tags              int // in a row
-	mostKeys          int // in any one level so far
+	maxKeys           int // in any one level so far
 }
 
 type level struct{ column, keys int }
@@ -102,7 +102,7 @@ func (n *nesting) addKey(column int) {
 		block = n.indentTo(column)
 	}
 	block.keys++
-	n.mostKeys = max(n.mostKeys, block.keys)
+	n.maxKeys = max(n.maxKeys, block.keys)
 }
 
 func (n *nesting) indentTo(column int) *level {

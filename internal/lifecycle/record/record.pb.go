@@ -495,7 +495,7 @@ type Match struct {
 	// The regions to try if this one has no server, best first.
 	OtherRegions []string `protobuf:"bytes,16,rep,name=other_regions,json=otherRegions,proto3" json:"other_regions,omitempty"`
 	// Allocations that are still to be given back.
-	GiveBacks []*GiveBack `protobuf:"bytes,17,rep,name=give_backs,json=giveBacks,proto3" json:"give_backs,omitempty"`
+	Releases []*Release `protobuf:"bytes,17,rep,name=releases,proto3" json:"releases,omitempty"`
 	// Copies that Open Match is still to be told are assigned, and when a director may next do so.
 	UnassignedCopies []string `protobuf:"bytes,18,rep,name=unassigned_copies,json=unassignedCopies,proto3" json:"unassigned_copies,omitempty"`
 	AssignAt         int64    `protobuf:"varint,19,opt,name=assign_at,json=assignAt,proto3" json:"assign_at,omitempty"`
@@ -508,8 +508,8 @@ type Match struct {
 	// The payloads of the tickets that have one, by ticket.
 	Payloads map[string]string `protobuf:"bytes,23,rep,name=payloads,proto3" json:"payloads,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The newest one.
-	Backfill *Backfill `protobuf:"bytes,24,opt,name=backfill,proto3" json:"backfill,omitempty"`
-	Advert   *Advert   `protobuf:"bytes,25,opt,name=advert,proto3" json:"advert,omitempty"`
+	Backfill       *Backfill       `protobuf:"bytes,24,opt,name=backfill,proto3" json:"backfill,omitempty"`
+	BackfillObject *BackfillObject `protobuf:"bytes,25,opt,name=backfill_object,json=backfillObject,proto3" json:"backfill_object,omitempty"`
 	// Set from ALLOCATING on, when one of the players hosts.
 	Hosting *Hosting `protobuf:"bytes,26,opt,name=hosting,proto3" json:"hosting,omitempty"`
 	// The game server's last sign of life, noted only while its silence would matter.
@@ -665,9 +665,9 @@ func (x *Match) GetOtherRegions() []string {
 	return nil
 }
 
-func (x *Match) GetGiveBacks() []*GiveBack {
+func (x *Match) GetReleases() []*Release {
 	if x != nil {
-		return x.GiveBacks
+		return x.Releases
 	}
 	return nil
 }
@@ -721,9 +721,9 @@ func (x *Match) GetBackfill() *Backfill {
 	return nil
 }
 
-func (x *Match) GetAdvert() *Advert {
+func (x *Match) GetBackfillObject() *BackfillObject {
 	if x != nil {
-		return x.Advert
+		return x.BackfillObject
 	}
 	return nil
 }
@@ -850,7 +850,7 @@ func (x *Backfill) GetRule() string {
 }
 
 // The Open Match backfill object that shows a match's open seats to the match function.
-type Advert struct {
+type BackfillObject struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Counts the changes to what should be shown.
 	Revision uint64 `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
@@ -867,20 +867,20 @@ type Advert struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Advert) Reset() {
-	*x = Advert{}
+func (x *BackfillObject) Reset() {
+	*x = BackfillObject{}
 	mi := &file_lifecycle_record_record_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Advert) String() string {
+func (x *BackfillObject) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Advert) ProtoMessage() {}
+func (*BackfillObject) ProtoMessage() {}
 
-func (x *Advert) ProtoReflect() protoreflect.Message {
+func (x *BackfillObject) ProtoReflect() protoreflect.Message {
 	mi := &file_lifecycle_record_record_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -892,47 +892,47 @@ func (x *Advert) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Advert.ProtoReflect.Descriptor instead.
-func (*Advert) Descriptor() ([]byte, []int) {
+// Deprecated: Use BackfillObject.ProtoReflect.Descriptor instead.
+func (*BackfillObject) Descriptor() ([]byte, []int) {
 	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{6}
 }
 
-func (x *Advert) GetRevision() uint64 {
+func (x *BackfillObject) GetRevision() uint64 {
 	if x != nil {
 		return x.Revision
 	}
 	return 0
 }
 
-func (x *Advert) GetWanted() bool {
+func (x *BackfillObject) GetWanted() bool {
 	if x != nil {
 		return x.Wanted
 	}
 	return false
 }
 
-func (x *Advert) GetId() string {
+func (x *BackfillObject) GetId() string {
 	if x != nil {
 		return x.Id
 	}
 	return ""
 }
 
-func (x *Advert) GetShown() uint64 {
+func (x *BackfillObject) GetShown() uint64 {
 	if x != nil {
 		return x.Shown
 	}
 	return 0
 }
 
-func (x *Advert) GetDueAt() int64 {
+func (x *BackfillObject) GetDueAt() int64 {
 	if x != nil {
 		return x.DueAt
 	}
 	return 0
 }
 
-func (x *Advert) GetLeased() bool {
+func (x *BackfillObject) GetLeased() bool {
 	if x != nil {
 		return x.Leased
 	}
@@ -1697,7 +1697,7 @@ func (x *Server) GetConnection() string {
 	return ""
 }
 
-type GiveBack struct {
+type Release struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Key    string                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
 	Region string                 `protobuf:"bytes,2,opt,name=region,proto3" json:"region,omitempty"`
@@ -1711,20 +1711,20 @@ type GiveBack struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *GiveBack) Reset() {
-	*x = GiveBack{}
+func (x *Release) Reset() {
+	*x = Release{}
 	mi := &file_lifecycle_record_record_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *GiveBack) String() string {
+func (x *Release) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*GiveBack) ProtoMessage() {}
+func (*Release) ProtoMessage() {}
 
-func (x *GiveBack) ProtoReflect() protoreflect.Message {
+func (x *Release) ProtoReflect() protoreflect.Message {
 	mi := &file_lifecycle_record_record_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -1736,47 +1736,47 @@ func (x *GiveBack) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use GiveBack.ProtoReflect.Descriptor instead.
-func (*GiveBack) Descriptor() ([]byte, []int) {
+// Deprecated: Use Release.ProtoReflect.Descriptor instead.
+func (*Release) Descriptor() ([]byte, []int) {
 	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{14}
 }
 
-func (x *GiveBack) GetKey() string {
+func (x *Release) GetKey() string {
 	if x != nil {
 		return x.Key
 	}
 	return ""
 }
 
-func (x *GiveBack) GetRegion() string {
+func (x *Release) GetRegion() string {
 	if x != nil {
 		return x.Region
 	}
 	return ""
 }
 
-func (x *GiveBack) GetServer() *Server {
+func (x *Release) GetServer() *Server {
 	if x != nil {
 		return x.Server
 	}
 	return nil
 }
 
-func (x *GiveBack) GetUsed() bool {
+func (x *Release) GetUsed() bool {
 	if x != nil {
 		return x.Used
 	}
 	return false
 }
 
-func (x *GiveBack) GetFailures() uint32 {
+func (x *Release) GetFailures() uint32 {
 	if x != nil {
 		return x.Failures
 	}
 	return 0
 }
 
-func (x *GiveBack) GetDueAt() int64 {
+func (x *Release) GetDueAt() int64 {
 	if x != nil {
 		return x.DueAt
 	}
@@ -1992,29 +1992,29 @@ func (x *Party) GetEvents() []*v1.PartyEvent {
 }
 
 // The frontends' sign of life, from which directors tell whether players could reach Lineup.
-type Pulse struct {
+type Heartbeat struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	LastBeat int64                  `protobuf:"varint,1,opt,name=last_beat,json=lastBeat,proto3" json:"last_beat,omitempty"`
 	// The newest ones, in order.
-	Outages       []*Pulse_Outage `protobuf:"bytes,2,rep,name=outages,proto3" json:"outages,omitempty"`
+	Outages       []*Heartbeat_Outage `protobuf:"bytes,2,rep,name=outages,proto3" json:"outages,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Pulse) Reset() {
-	*x = Pulse{}
+func (x *Heartbeat) Reset() {
+	*x = Heartbeat{}
 	mi := &file_lifecycle_record_record_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Pulse) String() string {
+func (x *Heartbeat) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Pulse) ProtoMessage() {}
+func (*Heartbeat) ProtoMessage() {}
 
-func (x *Pulse) ProtoReflect() protoreflect.Message {
+func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 	mi := &file_lifecycle_record_record_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -2026,19 +2026,19 @@ func (x *Pulse) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Pulse.ProtoReflect.Descriptor instead.
-func (*Pulse) Descriptor() ([]byte, []int) {
+// Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
+func (*Heartbeat) Descriptor() ([]byte, []int) {
 	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{17}
 }
 
-func (x *Pulse) GetLastBeat() int64 {
+func (x *Heartbeat) GetLastBeat() int64 {
 	if x != nil {
 		return x.LastBeat
 	}
 	return 0
 }
 
-func (x *Pulse) GetOutages() []*Pulse_Outage {
+func (x *Heartbeat) GetOutages() []*Heartbeat_Outage {
 	if x != nil {
 		return x.Outages
 	}
@@ -2506,7 +2506,7 @@ func (x *Announcement) GetExpiresAt() int64 {
 	return 0
 }
 
-type Pulse_Outage struct {
+type Heartbeat_Outage struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	From          int64                  `protobuf:"varint,1,opt,name=from,proto3" json:"from,omitempty"`
 	Until         int64                  `protobuf:"varint,2,opt,name=until,proto3" json:"until,omitempty"`
@@ -2514,20 +2514,20 @@ type Pulse_Outage struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Pulse_Outage) Reset() {
-	*x = Pulse_Outage{}
+func (x *Heartbeat_Outage) Reset() {
+	*x = Heartbeat_Outage{}
 	mi := &file_lifecycle_record_record_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Pulse_Outage) String() string {
+func (x *Heartbeat_Outage) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Pulse_Outage) ProtoMessage() {}
+func (*Heartbeat_Outage) ProtoMessage() {}
 
-func (x *Pulse_Outage) ProtoReflect() protoreflect.Message {
+func (x *Heartbeat_Outage) ProtoReflect() protoreflect.Message {
 	mi := &file_lifecycle_record_record_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -2539,19 +2539,19 @@ func (x *Pulse_Outage) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Pulse_Outage.ProtoReflect.Descriptor instead.
-func (*Pulse_Outage) Descriptor() ([]byte, []int) {
+// Deprecated: Use Heartbeat_Outage.ProtoReflect.Descriptor instead.
+func (*Heartbeat_Outage) Descriptor() ([]byte, []int) {
 	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{17, 0}
 }
 
-func (x *Pulse_Outage) GetFrom() int64 {
+func (x *Heartbeat_Outage) GetFrom() int64 {
 	if x != nil {
 		return x.From
 	}
 	return 0
 }
 
-func (x *Pulse_Outage) GetUntil() int64 {
+func (x *Heartbeat_Outage) GetUntil() int64 {
 	if x != nil {
 		return x.Until
 	}
@@ -2728,7 +2728,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bplaylist\x18\x02 \x01(\tR\bplaylist\x12\x15\n" +
 	"\x06met_at\x18\x03 \x01(\x03R\x05metAt\x12\x1b\n" +
-	"\tforget_at\x18\x04 \x01(\x03R\bforgetAt\"\xcb\n" +
+	"\tforget_at\x18\x04 \x01(\x03R\bforgetAt\"\xe0\n" +
 	"\n" +
 	"\x05Match\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12,\n" +
@@ -2752,17 +2752,16 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\n" +
 	"allocation\x18\x0f \x01(\v2\x1c.lifecycle.record.AllocationR\n" +
 	"allocation\x12#\n" +
-	"\rother_regions\x18\x10 \x03(\tR\fotherRegions\x129\n" +
-	"\n" +
-	"give_backs\x18\x11 \x03(\v2\x1a.lifecycle.record.GiveBackR\tgiveBacks\x12+\n" +
+	"\rother_regions\x18\x10 \x03(\tR\fotherRegions\x125\n" +
+	"\breleases\x18\x11 \x03(\v2\x19.lifecycle.record.ReleaseR\breleases\x12+\n" +
 	"\x11unassigned_copies\x18\x12 \x03(\tR\x10unassignedCopies\x12\x1b\n" +
 	"\tassign_at\x18\x13 \x01(\x03R\bassignAt\x12'\n" +
 	"\x0funrated_because\x18\x14 \x01(\tR\x0eunratedBecause\x12?\n" +
 	"\bmatch_on\x18\x15 \x03(\v2$.lifecycle.record.Match.MatchOnEntryR\amatchOn\x12-\n" +
 	"\x06events\x18\x16 \x03(\v2\x15.lineup.v1.MatchEventR\x06events\x12A\n" +
 	"\bpayloads\x18\x17 \x03(\v2%.lifecycle.record.Match.PayloadsEntryR\bpayloads\x126\n" +
-	"\bbackfill\x18\x18 \x01(\v2\x1a.lifecycle.record.BackfillR\bbackfill\x120\n" +
-	"\x06advert\x18\x19 \x01(\v2\x18.lifecycle.record.AdvertR\x06advert\x123\n" +
+	"\bbackfill\x18\x18 \x01(\v2\x1a.lifecycle.record.BackfillR\bbackfill\x12I\n" +
+	"\x0fbackfill_object\x18\x19 \x01(\v2 .lifecycle.record.BackfillObjectR\x0ebackfillObject\x123\n" +
 	"\ahosting\x18\x1a \x01(\v2\x19.lifecycle.record.HostingR\ahosting\x12\x19\n" +
 	"\bheard_at\x18\x1b \x01(\x03R\aheardAt\x12\"\n" +
 	"\rlook_again_at\x18\x1c \x01(\x03R\vlookAgainAt\x12#\n" +
@@ -2784,8 +2783,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x04rule\x18\x06 \x01(\tR\x04rule\x1a<\n" +
 	"\x0eRemainingEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\x91\x01\n" +
-	"\x06Advert\x12\x1a\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\x99\x01\n" +
+	"\x0eBackfillObject\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\x04R\brevision\x12\x16\n" +
 	"\x06wanted\x18\x02 \x01(\bR\x06wanted\x12\x0e\n" +
 	"\x02id\x18\x03 \x01(\tR\x02id\x12\x14\n" +
@@ -2871,8 +2870,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1e\n" +
 	"\n" +
 	"connection\x18\x02 \x01(\tR\n" +
-	"connection\"\xad\x01\n" +
-	"\bGiveBack\x12\x10\n" +
+	"connection\"\xac\x01\n" +
+	"\aRelease\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x16\n" +
 	"\x06region\x18\x02 \x01(\tR\x06region\x120\n" +
 	"\x06server\x18\x03 \x01(\v2\x18.lifecycle.record.ServerR\x06server\x12\x12\n" +
@@ -2898,10 +2897,10 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\tticket_id\x18\x05 \x01(\tR\bticketId\x12\x1d\n" +
 	"\n" +
 	"expires_at\x18\x06 \x01(\x03R\texpiresAt\x12-\n" +
-	"\x06events\x18\a \x03(\v2\x15.lineup.v1.PartyEventR\x06events\"\x92\x01\n" +
-	"\x05Pulse\x12\x1b\n" +
-	"\tlast_beat\x18\x01 \x01(\x03R\blastBeat\x128\n" +
-	"\aoutages\x18\x02 \x03(\v2\x1e.lifecycle.record.Pulse.OutageR\aoutages\x1a2\n" +
+	"\x06events\x18\a \x03(\v2\x15.lineup.v1.PartyEventR\x06events\"\x9a\x01\n" +
+	"\tHeartbeat\x12\x1b\n" +
+	"\tlast_beat\x18\x01 \x01(\x03R\blastBeat\x12<\n" +
+	"\aoutages\x18\x02 \x03(\v2\".lifecycle.record.Heartbeat.OutageR\aoutages\x1a2\n" +
 	"\x06Outage\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\x03R\x04from\x12\x14\n" +
 	"\x05until\x18\x02 \x01(\x03R\x05until\"5\n" +
@@ -2977,7 +2976,7 @@ var file_lifecycle_record_record_proto_goTypes = []any{
 	(*Opponent)(nil),          // 3: lifecycle.record.Opponent
 	(*Match)(nil),             // 4: lifecycle.record.Match
 	(*Backfill)(nil),          // 5: lifecycle.record.Backfill
-	(*Advert)(nil),            // 6: lifecycle.record.Advert
+	(*BackfillObject)(nil),    // 6: lifecycle.record.BackfillObject
 	(*Hosting)(nil),           // 7: lifecycle.record.Hosting
 	(*Rules)(nil),             // 8: lifecycle.record.Rules
 	(*Side)(nil),              // 9: lifecycle.record.Side
@@ -2985,10 +2984,10 @@ var file_lifecycle_record_record_proto_goTypes = []any{
 	(*Offer)(nil),             // 11: lifecycle.record.Offer
 	(*Allocation)(nil),        // 12: lifecycle.record.Allocation
 	(*Server)(nil),            // 13: lifecycle.record.Server
-	(*GiveBack)(nil),          // 14: lifecycle.record.GiveBack
+	(*Release)(nil),           // 14: lifecycle.record.Release
 	(*Player)(nil),            // 15: lifecycle.record.Player
 	(*Party)(nil),             // 16: lifecycle.record.Party
-	(*Pulse)(nil),             // 17: lifecycle.record.Pulse
+	(*Heartbeat)(nil),         // 17: lifecycle.record.Heartbeat
 	(*Lease)(nil),             // 18: lifecycle.record.Lease
 	(*Controls)(nil),          // 19: lifecycle.record.Controls
 	(*Catalog)(nil),           // 20: lifecycle.record.Catalog
@@ -2999,7 +2998,7 @@ var file_lifecycle_record_record_proto_goTypes = []any{
 	nil,                       // 25: lifecycle.record.Match.MatchOnEntry
 	nil,                       // 26: lifecycle.record.Match.PayloadsEntry
 	nil,                       // 27: lifecycle.record.Backfill.RemainingEntry
-	(*Pulse_Outage)(nil),      // 28: lifecycle.record.Pulse.Outage
+	(*Heartbeat_Outage)(nil),  // 28: lifecycle.record.Heartbeat.Outage
 	nil,                       // 29: lifecycle.record.Controls.PausedEntry
 	nil,                       // 30: lifecycle.record.Controls.DrainedEntry
 	(*Catalog_Entry)(nil),     // 31: lifecycle.record.Catalog.Entry
@@ -3030,12 +3029,12 @@ var file_lifecycle_record_record_proto_depIdxs = []int32{
 	10, // 9: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
 	11, // 10: lifecycle.record.Match.offers:type_name -> lifecycle.record.Offer
 	12, // 11: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
-	14, // 12: lifecycle.record.Match.give_backs:type_name -> lifecycle.record.GiveBack
+	14, // 12: lifecycle.record.Match.releases:type_name -> lifecycle.record.Release
 	25, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
 	37, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
 	26, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
 	5,  // 16: lifecycle.record.Match.backfill:type_name -> lifecycle.record.Backfill
-	6,  // 17: lifecycle.record.Match.advert:type_name -> lifecycle.record.Advert
+	6,  // 17: lifecycle.record.Match.backfill_object:type_name -> lifecycle.record.BackfillObject
 	7,  // 18: lifecycle.record.Match.hosting:type_name -> lifecycle.record.Hosting
 	38, // 19: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
 	39, // 20: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
@@ -3046,11 +3045,11 @@ var file_lifecycle_record_record_proto_depIdxs = []int32{
 	2,  // 25: lifecycle.record.Seat.standing:type_name -> lifecycle.record.Standing
 	13, // 26: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
 	13, // 27: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
-	13, // 28: lifecycle.record.GiveBack.server:type_name -> lifecycle.record.Server
+	13, // 28: lifecycle.record.Release.server:type_name -> lifecycle.record.Server
 	3,  // 29: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
 	34, // 30: lifecycle.record.Party.members:type_name -> lineup.v1.Player
 	42, // 31: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
-	28, // 32: lifecycle.record.Pulse.outages:type_name -> lifecycle.record.Pulse.Outage
+	28, // 32: lifecycle.record.Heartbeat.outages:type_name -> lifecycle.record.Heartbeat.Outage
 	29, // 33: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
 	30, // 34: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
 	31, // 35: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry

@@ -23,7 +23,7 @@ type Message[R any] interface {
 
 // Newest returns a log's entries after a number, or only the newest of them if there are more than most.
 // Last is the number to go on from. If it is less than after, the store has lost the log and begun it again.
-func Newest[R any, M Message[R]](ctx context.Context, l *Ledger, log string, after uint64, most int) (entries []M, last uint64, err error) {
+func Newest[R any, M Message[R]](ctx context.Context, l *Runner, log string, after uint64, most int) (entries []M, last uint64, err error) {
 	page, err := l.partition.ReadLog(ctx, log, after, 0)
 	if err != nil || page.Last == after {
 		return nil, after, err
@@ -49,7 +49,7 @@ const sampleRuns = 20
 
 // SampleWaiting returns the tickets of up to most of the players who search in a playlist, oldest first.
 // Of a longer queue it takes the oldest and others at even spaces, and reports that they are a sample.
-func (l *Ledger) SampleWaiting(ctx context.Context, playlistID string, most int) (tickets []*record.Ticket, sampled bool, err error) {
+func (l *Runner) SampleWaiting(ctx context.Context, playlistID string, most int) (tickets []*record.Ticket, sampled bool, err error) {
 	query := store.Range{Index: lifecycle.WaitingIndex(playlistID), Lowest: math.Inf(-1), Highest: math.Inf(1), Limit: most}
 	size, err := l.Size(ctx, query.Index)
 	if err != nil {
@@ -75,7 +75,7 @@ func (l *Ledger) SampleWaiting(ctx context.Context, playlistID string, most int)
 	return tickets, sampled, err
 }
 
-func (l *Ledger) readTickets(ctx context.Context, ids []string) (tickets []*record.Ticket, err error) {
+func (l *Runner) readTickets(ctx context.Context, ids []string) (tickets []*record.Ticket, err error) {
 	for ids := range slices.Chunk(ids, largestRound) {
 		keys := make([]string, len(ids))
 		for i, id := range ids {

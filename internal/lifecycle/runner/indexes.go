@@ -10,28 +10,28 @@ import (
 )
 
 // Entries returns the whole of an index.
-func (l *Ledger) Entries(ctx context.Context, index string) ([]store.Entry, error) {
+func (l *Runner) Entries(ctx context.Context, index string) ([]store.Entry, error) {
 	return l.partition.Range(ctx, store.Range{Index: index, Lowest: math.Inf(-1), Highest: math.Inf(1)})
 }
 
 // Size counts the entries of an index without reading them.
-func (l *Ledger) Size(ctx context.Context, index string) (int, error) {
+func (l *Runner) Size(ctx context.Context, index string) (int, error) {
 	return l.partition.Count(ctx, index, math.Inf(-1), math.Inf(1))
 }
 
 // Waiting returns the ids of the tickets that are searching in a playlist, oldest first.
-func (l *Ledger) Waiting(ctx context.Context, playlistID string) ([]string, error) {
+func (l *Runner) Waiting(ctx context.Context, playlistID string) ([]string, error) {
 	entries, err := l.Entries(ctx, lifecycle.WaitingIndex(playlistID))
 	return lifecycle.WaitingTickets(entries), err
 }
 
 // Overdue counts the records whose work has waited over a second for a director to take it on.
-func (l *Ledger) Overdue(ctx context.Context) (int, error) {
+func (l *Runner) Overdue(ctx context.Context) (int, error) {
 	return l.partition.Count(ctx, lifecycle.DueIndex, 0, float64(l.Now().Add(-time.Second).UnixMicro()))
 }
 
 // LongestWait is how long the oldest ticket that searches in a playlist has waited, or zero if there is none.
-func (l *Ledger) LongestWait(ctx context.Context, playlistID string) (time.Duration, error) {
+func (l *Runner) LongestWait(ctx context.Context, playlistID string) (time.Duration, error) {
 	oldest, err := l.partition.Range(ctx, store.Range{Index: lifecycle.WaitingIndex(playlistID), Lowest: math.Inf(-1), Highest: math.Inf(1), Limit: 1})
 	if err != nil || len(oldest) == 0 {
 		return 0, err

@@ -25,7 +25,7 @@ type outcome struct {
 }
 
 // round takes each job one round trip further, and returns those that need another.
-func (l *Ledger) round(jobs []*job) (again []*job) {
+func (l *Runner) round(jobs []*job) (again []*job) {
 	jobs = slices.DeleteFunc(jobs, func(j *job) bool {
 		err := j.ctx.Err()
 		if err != nil {
@@ -60,7 +60,7 @@ func (l *Ledger) round(jobs []*job) (again []*job) {
 }
 
 // read loads every job's records at one instant, so that even a step that writes nothing sees a consistent world.
-func (l *Ledger) read(ctx context.Context, jobs []*job) (snapshot, error) {
+func (l *Runner) read(ctx context.Context, jobs []*job) (snapshot, error) {
 	seen := snapshot{records: map[string]store.Record{}, unsettled: map[string]bool{}}
 	var keys []string
 	for _, j := range jobs {
@@ -85,7 +85,7 @@ func (l *Ledger) read(ctx context.Context, jobs []*job) (snapshot, error) {
 }
 
 // try runs a job's step. It is not complete if it wanted a record that the round has not read.
-func (l *Ledger) try(j *job, now time.Time, seen snapshot) (txn store.Txn, complete bool, err error) {
+func (l *Runner) try(j *job, now time.Time, seen snapshot) (txn store.Txn, complete bool, err error) {
 	w := l.world(j, now, func(key string) (store.Record, bool) {
 		record, loaded := seen.records[key]
 		return record, loaded
@@ -117,7 +117,7 @@ func runStep(j *job, w *lifecycle.World) (err error) {
 	return j.step(w)
 }
 
-func (l *Ledger) commit(ctx context.Context, txns []store.Txn, outcomes []outcome) (lost []*job) {
+func (l *Runner) commit(ctx context.Context, txns []store.Txn, outcomes []outcome) (lost []*job) {
 	if len(txns) == 0 {
 		return nil
 	}

@@ -26,11 +26,11 @@ const (
 	roundTimeout = 5 * time.Second
 )
 
-// ErrClosed is what a step gets from a ledger that has been closed.
+// ErrClosed is what a step gets from a runner that has been closed.
 var ErrClosed = errors.New("the service is stopping")
 
-// Ledger runs steps. It is safe for concurrent use.
-type Ledger struct {
+// Runner runs steps. It is safe for concurrent use.
+type Runner struct {
 	partition store.Partition
 	clock     clockwork.Clock
 	retention time.Duration
@@ -54,10 +54,10 @@ type job struct {
 	done     chan error
 }
 
-// Open starts a ledger. Retention is how long tickets, matches and parties can be read after they end.
+// Open starts a runner. Retention is how long tickets, matches and parties can be read after they end.
 // The observers are told what each committed step did.
-func Open(s store.Store, clock clockwork.Clock, retention time.Duration, observers ...func(lifecycle.Measure)) *Ledger {
-	l := &Ledger{
+func Open(s store.Store, clock clockwork.Clock, retention time.Duration, observers ...func(lifecycle.Measure)) *Runner {
+	l := &Runner{
 		partition: s.Partition(lifecycle.Partition), clock: clock, retention: retention, observers: observers,
 		jobs: make(chan *job), closing: make(chan struct{}),
 	}
@@ -66,26 +66,26 @@ func Open(s store.Store, clock clockwork.Clock, retention time.Duration, observe
 }
 
 // Follow gives each step the config as it is then. A service whose steps change a match's seats must call it first.
-func (l *Ledger) Follow(config func() *playlist.Config) { l.config.Store(&config) }
+func (l *Runner) Follow(config func() *playlist.Config) { l.config.Store(&config) }
 
 // Close fails the steps that have not been committed, and waits for the round that is under way.
-func (l *Ledger) Close() {
+func (l *Runner) Close() {
 	close(l.closing)
 	l.running.Wait()
 }
 
 // Partition gives direct access to the indexes, logs and wake-ups. Records are read and written in this package alone.
-func (l *Ledger) Partition() store.Partition { return l.partition }
+func (l *Runner) Partition() store.Partition { return l.partition }
 
 // Now is the time by the clock that steps are given.
-func (l *Ledger) Now() time.Time { return l.clock.Now() }
+func (l *Runner) Now() time.Time { return l.clock.Now() }
 
 // Retention is how long what has ended can still be read.
-func (l *Ledger) Retention() time.Duration { return l.retention }
+func (l *Runner) Retention() time.Duration { return l.retention }
 
 // Do runs a step and commits it. The step may run several times, and its last run decides.
 // If it returns an error nothing changes. After any other error, it may or may not have been committed.
-func (l *Ledger) Do(ctx context.Context, step func(*lifecycle.World) error) error {
+func (l *Runner) Do(ctx context.Context, step func(*lifecycle.World) error) error {
 	j := &job{ctx: ctx, step: step, done: make(chan error, 1)}
 	_, _ = rand.Read(j.seed[:]) // It never fails.
 
@@ -114,7 +114,7 @@ func (l *Ledger) Do(ctx context.Context, step func(*lifecycle.World) error) erro
 }
 
 // Apply is Do for a step that cannot be refused.
-func (l *Ledger) Apply(ctx context.Context, step func(*lifecycle.World)) error {
+func (l *Runner) Apply(ctx context.Context, step func(*lifecycle.World)) error {
 	return l.Do(ctx, func(w *lifecycle.World) error {
 		step(w)
 		return nil
@@ -122,7 +122,7 @@ func (l *Ledger) Apply(ctx context.Context, step func(*lifecycle.World)) error {
 }
 
 // Get is Do for a step that returns a value.
-func Get[T any](ctx context.Context, l *Ledger, step func(*lifecycle.World) (T, error)) (T, error) {
+func Get[T any](ctx context.Context, l *Runner, step func(*lifecycle.World) (T, error)) (T, error) {
 	var value T
 	err := l.Do(ctx, func(w *lifecycle.World) (err error) {
 		value, err = step(w)
@@ -135,7 +135,7 @@ func Get[T any](ctx context.Context, l *Ledger, step func(*lifecycle.World) (T, 
 	return value, nil
 }
 
-func (l *Ledger) world(j *job, now time.Time, read func(string) (store.Record, bool)) *lifecycle.World {
+func (l *Runner) world(j *job, now time.Time, read func(string) (store.Record, bool)) *lifecycle.World {
 	inputs := lifecycle.Inputs{Now: now, Retention: l.retention, Seed: j.seed, Read: read}
 	if config := l.config.Load(); config != nil {
 		inputs.Config = (*config)()
@@ -143,7 +143,7 @@ func (l *Ledger) world(j *job, now time.Time, read func(string) (store.Record, b
 	return lifecycle.NewWorld(inputs)
 }
 
-func (l *Ledger) run() {
+func (l *Runner) run() {
 	var waiting []*job
 	for {
 		if len(waiting) == 0 {
@@ -164,7 +164,7 @@ func (l *Ledger) run() {
 }
 
 // admit adds the jobs that have come meanwhile, without waiting for any.
-func (l *Ledger) admit(waiting []*job) []*job {
+func (l *Runner) admit(waiting []*job) []*job {
 	for len(waiting) < largestRound {
 		select {
 		case j := <-l.jobs:

@@ -18,7 +18,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 )
 
-func open(t *testing.T, s store.Store) *runner.Ledger {
+func open(t *testing.T, s store.Store) *runner.Runner {
 	t.Helper()
 	l := runner.Open(s, clockwork.NewFakeClock(), time.Minute)
 	t.Cleanup(l.Close)
@@ -26,7 +26,7 @@ func open(t *testing.T, s store.Store) *runner.Ledger {
 }
 
 // count uses a player's offences as a counter.
-func count(t *testing.T, l *runner.Ledger, player string) (offences uint32) {
+func count(t *testing.T, l *runner.Runner, player string) (offences uint32) {
 	t.Helper()
 	if err := l.Apply(t.Context(), func(w *lifecycle.World) { offences = w.Player(player).Offences }); err != nil {
 		t.Fatal(err)
@@ -36,7 +36,7 @@ func count(t *testing.T, l *runner.Ledger, player string) (offences uint32) {
 
 func TestConcurrentStepsLoseNoUpdate(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, s store.Store) {
-		ledgers := []*runner.Ledger{open(t, s), open(t, s), open(t, s)}
+		ledgers := []*runner.Runner{open(t, s), open(t, s), open(t, s)}
 		const steps = 300
 		var all sync.WaitGroup
 		seen := make([]atomic.Int32, steps+1)

@@ -18,7 +18,7 @@ import (
 var never = time.Date(2200, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 type list struct {
-	ledger *runner.Ledger
+	runner *runner.Runner
 	spec   *playlist.Allocator
 	// byRegion has each region's own servers, and then those that take any. Under "" it has them all.
 	byRegion map[string][]playlist.StaticServer
@@ -26,8 +26,8 @@ type list struct {
 }
 
 // New returns an allocator that fills its servers in the order of their list.
-func New(l *runner.Ledger, spec *playlist.Allocator) allocator.Allocator {
-	a := &list{ledger: l, spec: spec, byRegion: map[string][]playlist.StaticServer{}}
+func New(l *runner.Runner, spec *playlist.Allocator) allocator.Allocator {
+	a := &list{runner: l, spec: spec, byRegion: map[string][]playlist.StaticServer{}}
 	for _, server := range spec.Servers {
 		if server.Region == "" {
 			a.anywhere = append(a.anywhere, server)
@@ -62,11 +62,11 @@ func (a *list) Allocate(ctx context.Context, request allocator.Request) (allocat
 
 // book returns once a server is the match's for sure, or there is none left to ask.
 func (a *list) book(ctx context.Context, wanted lifecycle.BookingRequest) (allocator.Server, error) {
-	answered, stop := a.ledger.Partition().Watch(lifecycle.BookingKey(wanted.Key))
+	answered, stop := a.runner.Partition().Watch(lifecycle.BookingKey(wanted.Key))
 	defer stop()
 	for {
 		var booking *record.Booking
-		switch err := a.ledger.Apply(ctx, func(w *lifecycle.World) { booking = w.Book(wanted) }); {
+		switch err := a.runner.Apply(ctx, func(w *lifecycle.World) { booking = w.Book(wanted) }); {
 		case err != nil:
 			return allocator.Server{}, fmt.Errorf("%w: %w", allocator.ErrTryAgain, err)
 		case booking.Released:
@@ -79,11 +79,11 @@ func (a *list) book(ctx context.Context, wanted lifecycle.BookingRequest) (alloc
 		select {
 		case <-answered:
 		case <-ctx.Done():
-		case <-time.After(time.UnixMicro(booking.AnswerBy).Sub(a.ledger.Now())):
+		case <-time.After(time.UnixMicro(booking.AnswerBy).Sub(a.runner.Now())):
 		}
 	}
 }
 
 func (a *list) Release(ctx context.Context, release allocator.Release) error {
-	return a.ledger.Apply(ctx, func(w *lifecycle.World) { w.Unbook(release.Key) })
+	return a.runner.Apply(ctx, func(w *lifecycle.World) { w.Unbook(release.Key) })
 }

@@ -13,7 +13,7 @@ import (
 
 // Record adds a playlist's sample for the current Interval, unless it has one. It goes on from the newest sample
 // in the store, so a new leader counts each match once. What it reads does not grow with the queue.
-func Record(ctx context.Context, l *runner.Ledger, playlistID string) error {
+func Record(ctx context.Context, l *runner.Runner, playlistID string) error {
 	samples, _, err := runner.Newest[record.Sample](ctx, l, Log(playlistID), 0, 1)
 	if err != nil {
 		return err

@@ -25,7 +25,7 @@ const (
 	// Kept is how many entries of a Log are worth keeping.
 	Kept = uint64(Span / Interval)
 
-	mostSteps = 120
+	maxSteps = 120
 )
 
 // Log has a record.Sample for each Interval of a playlist.
@@ -80,7 +80,7 @@ func Show(samples []*record.Sample, since time.Time) *lineupv1.Queue {
 	}
 	samples = samples[first:]
 	extent := time.Duration(samples[len(samples)-1].At-samples[0].At) * time.Microsecond
-	step := Interval + (max(extent, 0) / mostSteps).Truncate(Interval)
+	step := Interval + (max(extent, 0) / maxSteps).Truncate(Interval)
 	startOf := func(s *record.Sample) int64 { return s.At - s.At%step.Microseconds() }
 
 	queue := &lineupv1.Queue{Step: durationpb.New(step), Overall: period(samples[0].At, samples)}

@@ -85,7 +85,7 @@ func TestEachMatchIsCountedOnceWhoeverLeads(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, s store.Store) {
 		clock := clockwork.NewFakeClockAt(dawn)
 		sent := []int{3, 0, 7, 2 * lifecycle.KeptWaits, 1}
-		var l *runner.Ledger
+		var l *runner.Runner
 		for _, matches := range sent {
 			l = runner.Open(s, clock, time.Minute)
 			t.Cleanup(l.Close)

@@ -112,7 +112,7 @@ func (c *Client) lookUpBare(ctx context.Context, matches []wire.Match, backfills
 	for m, match := range matches {
 		if backfills[m] != "" && match.Joins == nil {
 			lookups.Go(func() (err error) {
-				matches[m].Joins, err = c.lookUpAdvert(ctx, backfills[m])
+				matches[m].Joins, err = c.lookUpBackfillObject(ctx, backfills[m])
 				return err
 			})
 		}
@@ -157,7 +157,7 @@ func (p *Proposal) fill(match wire.Match, deployment string) {
 func (p *Proposal) join(opening *wire.Opening, backfillID, deployment string) {
 	switch {
 	case opening != nil && opening.Deployment == deployment && opening.MatchID != "":
-		p.Joins = &Opening{MatchID: opening.MatchID, AdvertID: opening.AdvertID, Revision: opening.Revision}
+		p.Joins = &Opening{MatchID: opening.MatchID, BackfillObjectID: opening.BackfillObjectID, Revision: opening.Revision}
 	case opening != nil || backfillID != "":
 		p.Foreign++
 	}

@@ -64,7 +64,7 @@ func seat(pass mmf.Pass, byID map[string]*mmf.Ticket, open map[string]*mmf.OpenM
 	for _, ticket := range decoded.Tickets {
 		c.tickets = append(c.tickets, byID[ticket.OpenMatchID])
 	}
-	// An advert has its match's id, so a backfill needs no extension to name one.
+	// A backfill object has its match's id, so a backfill needs no extension to name one.
 	joined := wire.JoinedBackfill(match)
 	if decoded.Joins != nil {
 		joined = decoded.Joins.MatchID

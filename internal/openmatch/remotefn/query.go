@@ -21,8 +21,8 @@ const pageSize = 500
 type query struct {
 	openmatch.UnimplementedQueryServiceServer
 	tickets atomic.Pointer[[]*openmatch.Ticket]
-	// adverts stand for its open matches, and have their ids.
-	adverts atomic.Pointer[[]*openmatch.Backfill]
+	// backfill objects stand for its open matches, and have their ids.
+	objects atomic.Pointer[[]*openmatch.Backfill]
 	// asked is set by the first query of any pass.
 	asked atomic.Bool
 }
@@ -37,17 +37,17 @@ func (q *query) offer(pass mmf.Pass) error {
 		encoded.Id, encoded.CreateTime = ticket.ID, timestamppb.New(ticket.QueuedAt)
 		tickets[i] = encoded
 	}
-	adverts := make([]*openmatch.Backfill, len(pass.Open))
+	objects := make([]*openmatch.Backfill, len(pass.Open))
 	for i, open := range pass.Open {
-		encoded, err := wire.EncodeAdvert(deployment, pass.Playlist, open, 1)
+		encoded, err := wire.EncodeBackfillObject(deployment, pass.Playlist, open, 1)
 		if err != nil {
 			return fmt.Errorf("open match %q: %w", open.ID, err)
 		}
 		encoded.Id, encoded.CreateTime, encoded.Generation = open.ID, timestamppb.New(open.OpenedAt), 1
-		adverts[i] = encoded
+		objects[i] = encoded
 	}
 	q.tickets.Store(&tickets)
-	q.adverts.Store(&adverts)
+	q.objects.Store(&objects)
 	return nil
 }
 
@@ -88,13 +88,13 @@ func (q *query) QueryTicketIds(request *openmatch.QueryTicketIdsRequest, stream 
 // QueryBackfills sends each on a page of its own, since one alone may be a quarter of gRPC's default limit.
 func (q *query) QueryBackfills(request *openmatch.QueryBackfillsRequest, stream grpc.ServerStreamingServer[openmatch.QueryBackfillsResponse]) error {
 	wanted, err := filter.New(request.GetPool())
-	offered := q.adverts.Load()
+	offered := q.objects.Load()
 	if err != nil || offered == nil {
 		return err
 	}
-	for _, advert := range *offered {
-		if wanted.Keeps(advert.GetSearchFields(), advert.GetCreateTime().AsTime()) {
-			if err := stream.Send(&openmatch.QueryBackfillsResponse{Backfills: []*openmatch.Backfill{advert}}); err != nil {
+	for _, object := range *offered {
+		if wanted.Keeps(object.GetSearchFields(), object.GetCreateTime().AsTime()) {
+			if err := stream.Send(&openmatch.QueryBackfillsResponse{Backfills: []*openmatch.Backfill{object}}); err != nil {
 				return err
 			}
 		}

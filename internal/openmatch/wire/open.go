@@ -16,7 +16,7 @@ import (
 	"github.com/lineup-mm/lineup/mmf"
 )
 
-// largestSide is far above any playlist's. It keeps a damaged advert from costing a pass its time or memory.
+// largestSide is far above any playlist's. It keeps a damaged backfill object from costing a pass its time or memory.
 const largestSide = 100_000
 
 // ReadPass is ReadPool with the deployment's open matches too. Without a deployment there are none, as only Lineup's
@@ -25,7 +25,7 @@ func ReadPass(ctx context.Context, query grpc.ClientConnInterface, pools []*open
 	if deployment == "" {
 		return ReadPool(ctx, query, pools, p, deployment)
 	}
-	board := noticeBoard{playlist: p, deployment: deployment, newest: map[string]advert{}}
+	board := noticeBoard{playlist: p, deployment: deployment, newest: map[string]object{}}
 	var (
 		reading   sync.WaitGroup
 		openFault error
@@ -44,16 +44,16 @@ func ReadPass(ctx context.Context, query grpc.ClientConnInterface, pools []*open
 	return pool, nil
 }
 
-type advert struct {
+type object struct {
 	Opening
 	open *mmf.OpenMatch
 }
 
-// noticeBoard gathers the newest advert of each of one playlist's open matches.
+// noticeBoard gathers the newest backfill object of each of one playlist's open matches.
 type noticeBoard struct {
 	playlist   *playlist.Playlist
 	deployment string
-	newest     map[string]advert
+	newest     map[string]object
 	malformed  int
 	firstFault error
 }
@@ -85,18 +85,18 @@ func (b *noticeBoard) add(backfill *openmatch.Backfill) {
 		b.firstFault = cmp.Or(b.firstFault, fmt.Errorf("backfill %q: %w", backfill.GetId(), err))
 		return
 	}
-	if rival, ok := b.newest[a.MatchID]; !ok || cmp.Or(cmp.Compare(a.Revision, rival.Revision), cmp.Compare(a.AdvertID, rival.AdvertID)) > 0 {
+	if rival, ok := b.newest[a.MatchID]; !ok || cmp.Or(cmp.Compare(a.Revision, rival.Revision), cmp.Compare(a.BackfillObjectID, rival.BackfillObjectID)) > 0 {
 		b.newest[a.MatchID] = a
 	}
 }
 
-func (b *noticeBoard) decode(backfill *openmatch.Backfill) (advert, error) {
+func (b *noticeBoard) decode(backfill *openmatch.Backfill) (object, error) {
 	var sent lineupv1.BackfillExtension
 	switch packed := backfill.GetExtensions()[BackfillKey]; {
 	case packed == nil || packed.UnmarshalTo(&sent) != nil:
-		return advert{}, errors.New("it has no " + BackfillKey + " extension that can be decoded")
+		return object{}, errors.New("it has no " + BackfillKey + " extension that can be decoded")
 	case sent.GetDeployment() != b.deployment || sent.GetPlaylist() != b.playlist.ID:
-		return advert{}, fmt.Errorf("it belongs to playlist %q of deployment %q", sent.GetPlaylist(), sent.GetDeployment())
+		return object{}, fmt.Errorf("it belongs to playlist %q of deployment %q", sent.GetPlaylist(), sent.GetDeployment())
 	}
 	open := &mmf.OpenMatch{
 		ID: sent.GetMatchId(), Region: sent.GetRegion(), OpenedAt: sent.GetOpenedAt().AsTime(), MaxImbalance: int(min(sent.GetMaxImbalance(), largestSide)),
@@ -105,8 +105,8 @@ func (b *noticeBoard) decode(backfill *openmatch.Backfill) (advert, error) {
 	for i, side := range sent.GetSides() {
 		open.Sides[i] = decodeOpenSide(side)
 	}
-	opening := Opening{Deployment: b.deployment, MatchID: open.ID, AdvertID: backfill.GetId(), Revision: sent.GetRevision()}
-	return advert{opening, open}, checkOpenMatch(open)
+	opening := Opening{Deployment: b.deployment, MatchID: open.ID, BackfillObjectID: backfill.GetId(), Revision: sent.GetRevision()}
+	return object{opening, open}, checkOpenMatch(open)
 }
 
 func decodeOpenSide(sent *lineupv1.BackfillExtension_Side) mmf.OpenSide {

@@ -11,18 +11,18 @@ import (
 	"github.com/lineup-mm/lineup/mmf"
 )
 
-// Opening names an open match, and the advert that a function saw of it.
+// Opening names an open match, and the backfill object that a function saw of it.
 type Opening struct {
-	Deployment, MatchID, AdvertID string
-	Revision                      uint64
+	Deployment, MatchID, BackfillObjectID string
+	Revision                              uint64
 }
 
-// OpeningOf returns what a Backfill object advertises, or nil if no Lineup deployment made it.
+// OpeningOf returns what a Backfill object publishes, or nil if no Lineup deployment made it.
 func OpeningOf(backfill *openmatch.Backfill) *Opening {
 	for _, fields := range []map[string]*anypb.Any{backfill.GetPersistentField(), backfill.GetExtensions()} {
 		var extension lineupv1.BackfillExtension
 		if packed := fields[BackfillKey]; packed != nil && packed.UnmarshalTo(&extension) == nil && extension.GetMatchId() != "" {
-			return &Opening{Deployment: extension.GetDeployment(), MatchID: extension.GetMatchId(), AdvertID: backfill.GetId(), Revision: extension.GetRevision()}
+			return &Opening{Deployment: extension.GetDeployment(), MatchID: extension.GetMatchId(), BackfillObjectID: backfill.GetId(), Revision: extension.GetRevision()}
 		}
 	}
 	return nil
@@ -45,7 +45,7 @@ func decodeOpening(match *openmatch.Match, named *lineupv1.ProposalExtension_Ope
 	case named == nil:
 		return nil
 	}
-	return &Opening{Deployment: named.GetDeployment(), MatchID: named.GetMatchId(), AdvertID: named.GetBackfillId(), Revision: named.GetRevision()}
+	return &Opening{Deployment: named.GetDeployment(), MatchID: named.GetMatchId(), BackfillObjectID: named.GetBackfillId(), Revision: named.GetRevision()}
 }
 
 // encodeOpening returns the part of a lineup.v1.ProposalExtension that names the open match, if there is one.
@@ -58,6 +58,6 @@ func (p *Pool) encodeOpening(open *mmf.OpenMatch) ([]byte, error) {
 		return nil, errors.New("it joins a match that is not in the pass, or that has a proposal already")
 	}
 	return proto.Marshal(&lineupv1.ProposalExtension{Joins: &lineupv1.ProposalExtension_Opening{
-		MatchId: opening.MatchID, Revision: opening.Revision, Deployment: opening.Deployment, BackfillId: opening.AdvertID,
+		MatchId: opening.MatchID, Revision: opening.Revision, Deployment: opening.Deployment, BackfillId: opening.BackfillObjectID,
 	}})
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func TestEachOpenMatchOfThePassGetsOneProposal(t *testing.T) {
-	opening := Opening{Deployment: "game", MatchID: "m", AdvertID: "advert", Revision: 3}
+	opening := Opening{Deployment: "game", MatchID: "m", BackfillObjectID: "backfill object", Revision: 3}
 	pool := &Pool{openings: map[string]Opening{"m": opening}, byID: map[string]*entry{}}
 	propose := func(ticketID, matchID string) (*Opening, error) {
 		e := &entry{Ticket: mmf.Ticket{ID: ticketID}, openMatchID: ticketID}

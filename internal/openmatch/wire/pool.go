@@ -20,7 +20,7 @@ type Pool struct {
 	// Open share no id. Only ReadPass sets them, and OpenFault if they could not be queried.
 	Open      []*mmf.OpenMatch
 	OpenFault error
-	// Malformed counts the tickets and adverts that could not be read, and FirstFault says what was wrong with one of them.
+	// Malformed counts the tickets and backfill objects that could not be read, and FirstFault says what was wrong with one of them.
 	Malformed  int
 	FirstFault error
 

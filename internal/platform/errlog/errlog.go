@@ -34,7 +34,7 @@ func NewLog(log logrus.FieldLogger) *Log {
 }
 
 // Failed reports whether err is not nil. It logs an activity's first failure, and then one now and then with a count.
-// Activities must come from a bounded set. Cancellation is no trouble: it only means that the service is stopping.
+// Activities must come from a bounded set. Cancellation is no errlog: it only means that the service is stopping.
 func (l *Log) Failed(activity string, err error) bool {
 	if err == nil || errors.Is(err, context.Canceled) || status.Code(err) == codes.Canceled {
 		return err != nil

@@ -41,7 +41,7 @@ type Entry struct {
 // Page returns up to size entries of a season's leaderboard, from the top or from a token. Season 0 is the current one.
 //
 // A token holds a shown rating and an id, not an offset, so what happens above or below it never shifts a page.
-func (b *Book) Page(ctx context.Context, season int32, token string, size int) (*Page, error) {
+func (b *Store) Page(ctx context.Context, season int32, token string, size int) (*Page, error) {
 	var after *store.Entry
 	if token != "" {
 		tokenSeason, last, ok := parseToken(token)
@@ -85,7 +85,7 @@ func (b *Book) Page(ctx context.Context, season int32, token string, size int) (
 }
 
 // Around returns a player's rank, and a page of them and up to reach players on each side.
-func (b *Book) Around(ctx context.Context, season int32, playerID string, reach int) (int, *Page, error) {
+func (b *Store) Around(ctx context.Context, season int32, playerID string, reach int) (int, *Page, error) {
 	page, settings, err := b.emptyPage(ctx, season)
 	if err != nil {
 		return 0, nil, err
@@ -121,7 +121,7 @@ func wholeBoard(season int32) store.Range {
 }
 
 // emptyPage returns what is true of a season's whole leaderboard, and the settings that it follows.
-func (b *Book) emptyPage(ctx context.Context, season int32) (*Page, playlist.Rating, error) {
+func (b *Store) emptyPage(ctx context.Context, season int32) (*Page, playlist.Rating, error) {
 	settings := b.settings
 	if season < 0 {
 		return nil, settings, apierror.Field("season", "is %d; seasons count from 1", season)
@@ -152,7 +152,7 @@ func (b *Book) emptyPage(ctx context.Context, season int32) (*Page, playlist.Rat
 }
 
 // describe fills a page from index entries.
-func (b *Book) describe(ctx context.Context, page *Page, entries []store.Entry, firstRank int) error {
+func (b *Store) describe(ctx context.Context, page *Page, entries []store.Entry, firstRank int) error {
 	players, _, err := b.readPlayers(ctx, members(entries))
 	if err != nil {
 		return err
@@ -184,7 +184,7 @@ func members(entries []store.Entry) []string {
 	return ids
 }
 
-func (b *Book) readPlayers(ctx context.Context, ids []string) ([]record.Player, []store.Record, error) {
+func (b *Store) readPlayers(ctx context.Context, ids []string) ([]record.Player, []store.Record, error) {
 	if len(ids) == 0 {
 		return nil, nil, nil
 	}
@@ -212,6 +212,6 @@ func parseToken(text string) (season int32, last store.Entry, ok bool) {
 	}
 	season = int32(binary.BigEndian.Uint32(token))
 	last = store.Entry{Score: math.Float64frombits(binary.BigEndian.Uint64(token[4:])), Member: string(token[tokenHeader:])}
-	const mostSeasons = 1 << 20
-	return season, last, season > 0 && season < mostSeasons && !math.IsNaN(last.Score) && result.CheckID(last.Member) == nil
+	const maxSeasons = 1 << 20
+	return season, last, season > 0 && season < maxSeasons && !math.IsNaN(last.Score) && result.CheckID(last.Member) == nil
 }

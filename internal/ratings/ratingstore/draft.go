@@ -13,7 +13,7 @@ import (
 
 // draft is some records as they were at one instant, and the changes to commit if they have not moved since.
 type draft struct {
-	book     *Book
+	ratings  *Store
 	now      int64
 	seasons  *record.Seasons
 	accounts map[string]*account
@@ -36,7 +36,7 @@ type account struct {
 
 // begin reads the seasons, some players, some receipts and the spreads of some modes. That takes one round trip,
 // unless a player has yet to be migrated.
-func (b *Book) begin(ctx context.Context, now int64, playerIDs, matchIDs []string, modes ...string) (*draft, error) {
+func (b *Store) begin(ctx context.Context, now int64, playerIDs, matchIDs []string, modes ...string) (*draft, error) {
 	keys := slices.Concat(
 		[]string{seasonsKey}, prefixed(playerPrefix, playerIDs), prefixed(historyPrefix, playerIDs),
 		prefixed(receiptPrefix, matchIDs), prefixed(spreadsPrefix, modes))
@@ -51,7 +51,7 @@ func (b *Book) begin(ctx context.Context, now int64, playerIDs, matchIDs []strin
 		return version
 	}
 	d := &draft{
-		book:     b,
+		ratings:  b,
 		now:      now,
 		seasons:  &record.Seasons{},
 		accounts: make(map[string]*account, len(playerIDs)),
@@ -112,7 +112,7 @@ func (d *draft) saveSeasons() {
 func (d *draft) commit(ctx context.Context) error {
 	if d.versions[seasonsKey] == store.Absent {
 		// Registering comes first, so that no crash leaves ratings that export and erasure cannot find.
-		if err := d.book.register(ctx); err != nil {
+		if err := d.ratings.register(ctx); err != nil {
 			return err
 		}
 		d.saveSeasons()
@@ -138,16 +138,16 @@ func (d *draft) commit(ctx context.Context) error {
 		if standing == nil {
 			continue
 		}
-		if entry, placed := boardEntry(id, standing, d.book.settings, d.now); placed {
+		if entry, placed := boardEntry(id, standing, d.ratings.settings, d.now); placed {
 			d.txn.Index = append(d.txn.Index, entry)
 		} else {
 			d.txn.Unindex = append(d.txn.Unindex, entry)
 		}
 	}
-	return d.book.commit(ctx, d.txn)
+	return d.ratings.commit(ctx, d.txn)
 }
 
-func (b *Book) register(ctx context.Context) error {
+func (b *Store) register(ctx context.Context) error {
 	_, err := b.store.Partition(registry).Commit(ctx, store.Txn{
 		Version: store.NewVersion(),
 		Index:   []store.IndexChange{{Index: registryKey, Entry: store.Entry{Member: b.playlist}}},

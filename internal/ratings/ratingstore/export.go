@@ -13,7 +13,7 @@ import (
 //
 // It takes many reads, so it fails if a result was rated or a season started meanwhile: the copy could then
 // hold a receipt without the ratings that it vouches for.
-func (b *Book) Export(ctx context.Context, emit func(*record.Line) error) error {
+func (b *Store) Export(ctx context.Context, emit func(*record.Line) error) error {
 	seasons, err := b.Seasons(ctx)
 	if err != nil {
 		return err
@@ -48,7 +48,7 @@ func (b *Book) Export(ctx context.Context, emit func(*record.Line) error) error 
 	return b.exportReceipts(ctx, matches, emit)
 }
 
-func (b *Book) allSpreads(ctx context.Context) (map[string]*record.Spreads, error) {
+func (b *Store) allSpreads(ctx context.Context) (map[string]*record.Spreads, error) {
 	modes, err := b.ids(ctx, spreadsPrefix)
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (b *Book) allSpreads(ctx context.Context) (map[string]*record.Spreads, erro
 	return d.spreads, nil
 }
 
-func (b *Book) exportPlayers(ctx context.Context, emit func(*record.Line) error) error {
+func (b *Store) exportPlayers(ctx context.Context, emit func(*record.Line) error) error {
 	ids, err := b.ids(ctx, playerPrefix)
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func (b *Book) exportPlayers(ctx context.Context, emit func(*record.Line) error)
 	return nil
 }
 
-func (b *Book) exportReceipts(ctx context.Context, matchIDs []string, emit func(*record.Line) error) error {
+func (b *Store) exportReceipts(ctx context.Context, matchIDs []string, emit func(*record.Line) error) error {
 	for batch := range slices.Chunk(matchIDs, batchSize) {
 		d, err := b.begin(ctx, 0, nil, batch)
 		if err != nil {

@@ -19,7 +19,7 @@ type Game struct {
 }
 
 // History returns up to limit of a player's latest games, newest first.
-func (b *Book) History(ctx context.Context, playerID string, limit int) ([]Game, error) {
+func (b *Store) History(ctx context.Context, playerID string, limit int) ([]Game, error) {
 	history := &record.History{}
 	if err := b.get(ctx, historyPrefix+playerID, history); err != nil || len(history.GetAppearances()) == 0 {
 		return nil, err

@@ -15,8 +15,8 @@ import (
 // Importer copies one exported playlist into a store. It adds the records that are missing, passes over those
 // that are there already, and refuses to replace one that differs, so it loses nothing and is safe to run again.
 type Importer struct {
-	book   *Book
-	dryRun bool
+	ratings *Store
+	dryRun  bool
 	// migrated is false for a file of format 1.
 	migrated bool
 	pending  []pendingRecord
@@ -30,8 +30,8 @@ type pendingRecord struct {
 
 // NewImporter starts an import from a file of some format. A dry run finds the same conflicts and writes nothing.
 func NewImporter(s store.Store, format int32, head *record.ExportedPlaylist, dryRun bool) *Importer {
-	i := &Importer{book: Open(s, head.GetSeasons().GetPlaylist(), head.GetSettings().Plain()), dryRun: dryRun, migrated: format > 1}
-	i.queue("the list of seasons of %q", i.book.playlist, seasonsKey, head.GetSeasons())
+	i := &Importer{ratings: Open(s, head.GetSeasons().GetPlaylist(), head.GetSettings().Plain()), dryRun: dryRun, migrated: format > 1}
+	i.queue("the list of seasons of %q", i.ratings.playlist, seasonsKey, head.GetSeasons())
 	for mode, spreads := range head.GetSpreads() {
 		i.queue("the spread of scores in mode %q", mode, spreadsPrefix+mode, spreads)
 	}
@@ -64,7 +64,7 @@ func (i *Importer) Finish(ctx context.Context, clock clockwork.Clock) error {
 	if err := i.flush(ctx); err != nil || i.dryRun {
 		return err
 	}
-	return i.book.Rebuild(ctx, clock)
+	return i.ratings.Rebuild(ctx, clock)
 }
 
 func (i *Importer) flush(ctx context.Context) error {
@@ -75,7 +75,7 @@ func (i *Importer) flush(ctx context.Context) error {
 		keys[n] = r.Key
 	}
 	return retry(ctx, func() error {
-		stored, err := i.book.part.Get(ctx, keys...)
+		stored, err := i.ratings.part.Get(ctx, keys...)
 		if err != nil {
 			return err
 		}
@@ -85,17 +85,17 @@ func (i *Importer) flush(ctx context.Context) error {
 				txn.Expect, txn.Put = append(txn.Expect, store.Expect{Key: r.Key}), append(txn.Put, r.Put)
 			} else if !bytes.Equal(stored[n].Value, r.Value) && !sameButForMigration(r.Put, stored[n].Value) {
 				return fmt.Errorf("%s is already in playlist %q of the store, and differs; import never overwrites, so use an empty store or another --deployment",
-					fmt.Sprintf(r.what, r.id), i.book.playlist)
+					fmt.Sprintf(r.what, r.id), i.ratings.playlist)
 			}
 		}
 		if i.dryRun || len(txn.Put) == 0 {
 			return nil
 		}
 		if txn.Put[0].Key == seasonsKey {
-			if err := i.book.register(ctx); err != nil {
+			if err := i.ratings.register(ctx); err != nil {
 				return err
 			}
 		}
-		return i.book.commit(ctx, txn)
+		return i.ratings.commit(ctx, txn)
 	})
 }

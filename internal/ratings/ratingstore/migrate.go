@@ -60,7 +60,7 @@ func (d *draft) migrate(ctx context.Context) error {
 		return nil
 	}
 	slices.Sort(matchIDs)
-	games, err := d.book.begin(ctx, 0, nil, slices.Compact(matchIDs))
+	games, err := d.ratings.begin(ctx, 0, nil, slices.Compact(matchIDs))
 	if err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func deviationsOf(shape matchShape) []float64 {
 }
 
 // migratedStandings is Standings for players of whom some have yet to be migrated.
-func (b *Book) migratedStandings(ctx context.Context, now time.Time, playerIDs []string) ([]Standing, error) {
+func (b *Store) migratedStandings(ctx context.Context, now time.Time, playerIDs []string) ([]Standing, error) {
 	d, err := b.begin(ctx, now.UnixMilli(), playerIDs, nil)
 	if err != nil {
 		return nil, err
@@ -141,7 +141,7 @@ func (b *Book) migratedStandings(ctx context.Context, now time.Time, playerIDs [
 	return standings, nil
 }
 
-func (b *Book) saveMigrated(ctx context.Context, now int64, playerIDs []string) error {
+func (b *Store) saveMigrated(ctx context.Context, now int64, playerIDs []string) error {
 	d, err := b.begin(ctx, now, playerIDs, nil)
 	if err != nil {
 		return err

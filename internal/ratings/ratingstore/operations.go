@@ -22,7 +22,7 @@ const (
 const maxSetRating = 100_000
 
 // Seasons returns the playlist's seasons.
-func (b *Book) Seasons(ctx context.Context) (*record.Seasons, error) {
+func (b *Store) Seasons(ctx context.Context) (*record.Seasons, error) {
 	seasons := &record.Seasons{}
 	return seasons, b.get(ctx, seasonsKey, seasons)
 }
@@ -31,7 +31,7 @@ func (b *Book) Seasons(ctx context.Context) (*record.Seasons, error) {
 //
 // It writes one record however many players there are. Readers apply the reset to a player's old standing, and
 // the new season's leaderboard is a new, empty index, so the change is atomic and no crash can leave it half done.
-func (b *Book) StartSeason(ctx context.Context, now time.Time, season int32, keep, minDeviation float64) (*record.SoftReset, error) {
+func (b *Store) StartSeason(ctx context.Context, now time.Time, season int32, keep, minDeviation float64) (*record.SoftReset, error) {
 	switch {
 	case season < 2:
 		return nil, apierror.Field("season", "is %d; it must be the number of the season to start, and the first that can be started is 2", season)
@@ -93,7 +93,7 @@ func within(x, lowest, highest float64) bool {
 }
 
 // Set overwrites some of a player's values, and returns their new standing.
-func (b *Book) Set(ctx context.Context, now time.Time, playerID string, o Override) (Standing, error) {
+func (b *Store) Set(ctx context.Context, now time.Time, playerID string, o Override) (Standing, error) {
 	if err := o.check(); err != nil {
 		return Standing{}, err
 	}
@@ -155,7 +155,7 @@ func Erase(ctx context.Context, s store.Store, playerID string) ([]string, error
 	return knew, nil
 }
 
-func (b *Book) erase(ctx context.Context, playerID string) (found bool, err error) {
+func (b *Store) erase(ctx context.Context, playerID string) (found bool, err error) {
 	err = retry(ctx, func() error {
 		d, err := b.begin(ctx, 0, []string{playerID}, nil)
 		if err != nil {

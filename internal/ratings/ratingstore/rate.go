@@ -48,7 +48,7 @@ func (f Facts) PlayerIDs(r result.Result) []string {
 }
 
 // Rate rates a sorted result exactly once, and returns its receipt. It takes two round trips when nobody contends.
-func (b *Book) Rate(ctx context.Context, now time.Time, r result.Result, facts Facts) (*record.Receipt, error) {
+func (b *Store) Rate(ctx context.Context, now time.Time, r result.Result, facts Facts) (*record.Receipt, error) {
 	if !b.settings.Ranked {
 		facts.Absentees, facts.Spared = nil, nil
 	}
@@ -80,7 +80,7 @@ func repeats(r result.Result, receipt *record.Receipt) bool {
 }
 
 // scoredModes returns the modes whose spreads some results need.
-func (b *Book) scoredModes(results ...result.Result) (modes []string) {
+func (b *Store) scoredModes(results ...result.Result) (modes []string) {
 	for _, r := range results {
 		if b.settings.Scores && !slices.Contains(modes, r.Mode) && r.ScoresDigest() != nil {
 			modes = append(modes, r.Mode)
@@ -89,13 +89,13 @@ func (b *Book) scoredModes(results ...result.Result) (modes []string) {
 	return modes
 }
 
-func (b *Book) conflict(matchID string) error {
+func (b *Store) conflict(matchID string) error {
 	return ResultConflict.Errorf("match %q already has a different result in playlist %q", matchID, b.playlist).With("match_id", matchID)
 }
 
 // rate applies a result to the draft's players.
 func (d *draft) rate(r result.Result, facts Facts) *record.Receipt {
-	settings, at, whole := d.book.settings, r.PlayedAt.UnixMilli(), withAbsentees(r.Sides, facts.Absentees)
+	settings, at, whole := d.ratings.settings, r.PlayedAt.UnixMilli(), withAbsentees(r.Sides, facts.Absentees)
 	receipt := &record.Receipt{Digest: r.Digest(), PlayedAt: at, Season: d.seasons.Current(), Sides: int32(len(whole))}
 	switch {
 	case settings.From != "":

@@ -22,7 +22,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/store"
 )
 
-// The ways in which a book refuses a call.
+// The ways in which a ratings store refuses a call.
 var (
 	ResultConflict = apierror.Kind{Code: codes.AlreadyExists, Reason: "RESULT_CONFLICT"}
 	UnknownResult  = apierror.Kind{Code: codes.NotFound, Reason: "UNKNOWN_RESULT"}
@@ -34,7 +34,7 @@ var (
 )
 
 const (
-	// registry is the partition that lists every playlist that ever had a book, in the config or not.
+	// registry is the partition that lists every playlist that ever had a ratings store, in the config or not.
 	registry    = "ratings"
 	registryKey = "playlists"
 
@@ -53,22 +53,22 @@ func boardIndex(season int32) string {
 	return "board/" + strconv.Itoa(int(season))
 }
 
-// Book is one playlist's ratings under one version of its settings. It is cheap to make.
-type Book struct {
+// Store is one playlist's ratings under one version of its settings. It is cheap to make.
+type Store struct {
 	store    store.Store
 	part     store.Partition
 	playlist string
 	settings playlist.Rating
 }
 
-// Open returns a playlist's book.
-func Open(s store.Store, playlistID string, settings playlist.Rating) *Book {
-	return &Book{store: s, part: s.Partition("ratings/" + playlistID), playlist: playlistID, settings: settings}
+// Open returns a playlist's ratings.
+func Open(s store.Store, playlistID string, settings playlist.Rating) *Store {
+	return &Store{store: s, part: s.Partition("ratings/" + playlistID), playlist: playlistID, settings: settings}
 }
 
-// OpenAsLastKept returns a playlist's book under the settings with which its leaderboard was last kept up, or the
+// OpenAsLastKept returns a playlist's ratings store under the settings with which its leaderboard was last kept up, or the
 // default ones if it never was, in which case known is false.
-func OpenAsLastKept(ctx context.Context, s store.Store, playlistID string) (b *Book, known bool, err error) {
+func OpenAsLastKept(ctx context.Context, s store.Store, playlistID string) (b *Store, known bool, err error) {
 	b = Open(s, playlistID, playlist.New(playlistID).Rating)
 	state, err := b.readBoardState(ctx)
 	if err != nil {
@@ -81,10 +81,10 @@ func OpenAsLastKept(ctx context.Context, s store.Store, playlistID string) (b *B
 	return b, kept != nil, nil
 }
 
-// Settings are those that the book was opened with.
-func (b *Book) Settings() playlist.Rating { return b.settings }
+// Settings are those that the ratings store was opened with.
+func (b *Store) Settings() playlist.Rating { return b.settings }
 
-// Playlists returns the id of every playlist that has a book in the store, in order.
+// Playlists returns the id of every playlist that has a ratings store in the store, in order.
 func Playlists(ctx context.Context, s store.Store) ([]string, error) {
 	var ids []string
 	entries, err := s.Partition(registry).Range(ctx, store.Range{Index: registryKey})
@@ -95,14 +95,14 @@ func Playlists(ctx context.Context, s store.Store) ([]string, error) {
 }
 
 // OwnRatings refuses a playlist that only borrows another's ratings.
-func (b *Book) OwnRatings() error {
+func (b *Store) OwnRatings() error {
 	if b.settings.From != "" {
 		return Borrowed.Errorf("playlist %q has no ratings of its own: it uses those of %q", b.playlist, b.settings.From)
 	}
 	return nil
 }
 
-func (b *Book) get(ctx context.Context, key string, into proto.Message) error {
+func (b *Store) get(ctx context.Context, key string, into proto.Message) error {
 	records, err := b.part.Get(ctx, key)
 	if err != nil {
 		return err
@@ -110,7 +110,7 @@ func (b *Book) get(ctx context.Context, key string, into proto.Message) error {
 	return b.decode(key, records[0], into)
 }
 
-func (b *Book) decode(key string, stored store.Record, into proto.Message) error {
+func (b *Store) decode(key string, stored store.Record, into proto.Message) error {
 	if err := proto.Unmarshal(stored.Value, into); err != nil {
 		return fmt.Errorf("record %q of playlist %q is damaged: %w", key, b.playlist, err)
 	}
@@ -127,7 +127,7 @@ func put(key string, message proto.Message) store.Put {
 }
 
 // ids returns what follows the prefix in every key that has it, in order.
-func (b *Book) ids(ctx context.Context, prefix string) ([]string, error) {
+func (b *Store) ids(ctx context.Context, prefix string) ([]string, error) {
 	var ids []string
 	err := b.part.Keys(ctx, prefix, func(keys []string) error {
 		for _, key := range keys {
@@ -142,7 +142,7 @@ func (b *Book) ids(ctx context.Context, prefix string) ([]string, error) {
 // errStale means that something changed between a read and the commit that depended on it.
 var errStale = errors.New("other writers kept changing the same ratings")
 
-func (b *Book) commit(ctx context.Context, txn store.Txn) error {
+func (b *Store) commit(ctx context.Context, txn store.Txn) error {
 	applied, err := b.part.Commit(ctx, txn)
 	if err == nil && !applied[0] {
 		return errStale
@@ -152,14 +152,14 @@ func (b *Book) commit(ctx context.Context, txn store.Txn) error {
 
 // confirm waits until what has been read is durable. A repeat needs it, because the first attempt may have
 // failed between its commit and the replicas' word that they have it.
-func (b *Book) confirm(ctx context.Context) error {
+func (b *Store) confirm(ctx context.Context) error {
 	return b.commit(ctx, store.Txn{Version: store.NewVersion(), Durable: true})
 }
 
 // retry repeats an attempt until it is not stale. Random, growing pauses let one of the rivals through each time.
 func retry(ctx context.Context, attempt func() error) error {
-	const attempts, longestPause = 300, 100 * time.Millisecond
-	for tried, pause := 1, time.Millisecond; ; tried, pause = tried+1, min(2*pause, longestPause) {
+	const attempts, maxPause = 300, 100 * time.Millisecond
+	for tried, pause := 1, time.Millisecond; ; tried, pause = tried+1, min(2*pause, maxPause) {
 		if err := attempt(); !errors.Is(err, errStale) || tried == attempts {
 			return err
 		}

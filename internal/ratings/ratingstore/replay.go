@@ -9,7 +9,7 @@ import (
 )
 
 // Unrated returns those of the sorted results that have no receipt yet. It refuses one that contradicts its receipt.
-func (b *Book) Unrated(ctx context.Context, results []result.Result) ([]result.Result, error) {
+func (b *Store) Unrated(ctx context.Context, results []result.Result) ([]result.Result, error) {
 	var unrated []result.Result
 	var conflicts []string
 	for batch := range slices.Chunk(results, batchSize) {
@@ -35,7 +35,7 @@ func (b *Book) Unrated(ctx context.Context, results []result.Result) ([]result.R
 
 // Replay rates sorted results in the order given, each exactly once and as of its own time, many to a commit.
 // It calls progress with the size of each batch that is done.
-func (b *Book) Replay(ctx context.Context, now time.Time, results []result.Result, progress func(matches int)) error {
+func (b *Store) Replay(ctx context.Context, now time.Time, results []result.Result, progress func(matches int)) error {
 	for len(results) > 0 {
 		batch, playerIDs := nextBatch(results)
 		err := retry(ctx, func() error {

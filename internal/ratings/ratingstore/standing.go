@@ -22,7 +22,7 @@ type Standing struct {
 }
 
 // Standings returns each player's standing at a time, in one read.
-func (b *Book) Standings(ctx context.Context, now time.Time, playerIDs []string) ([]Standing, error) {
+func (b *Store) Standings(ctx context.Context, now time.Time, playerIDs []string) ([]Standing, error) {
 	keys := append(prefixed(playerPrefix, playerIDs), seasonsKey)
 	stored, err := b.part.Get(ctx, keys...)
 	if err != nil {
@@ -54,7 +54,7 @@ func prefixed(prefix string, ids []string) []string {
 	return keys
 }
 
-func (b *Book) standingAt(s *record.Standing, at int64) Standing {
+func (b *Store) standingAt(s *record.Standing, at int64) Standing {
 	standing := Standing{Skill: skillAt(s, at, b.settings.Period), Season: s.GetSeason(), Games: s.GetGames()}
 	if b.settings.HasLeaderboard() {
 		standing.PlacementGamesLeft = max(int32(b.settings.PlacementGames)-s.GetGames(), 0)

@@ -31,7 +31,7 @@ type boardState struct {
 	empty bool
 }
 
-func (b *Book) readBoardState(ctx context.Context) (*boardState, error) {
+func (b *Store) readBoardState(ctx context.Context) (*boardState, error) {
 	stored, err := b.part.Get(ctx, seasonsKey, upkeepKey)
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func (b *Book) readBoardState(ctx context.Context) (*boardState, error) {
 
 // Upkeep sweeps the leaderboards if that is due and nobody else is at it. A sweep scores every entry again,
 // which is how an absent player sinks while ranks stay a plain index lookup.
-func (b *Book) Upkeep(ctx context.Context, clock clockwork.Clock) error {
+func (b *Store) Upkeep(ctx context.Context, clock clockwork.Clock) error {
 	s, err := b.newSweep(ctx, clock)
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func (b *Book) Upkeep(ctx context.Context, clock clockwork.Clock) error {
 }
 
 // Rebuild makes every season's leaderboard again from the players' records, taking over from any sweep under way.
-func (b *Book) Rebuild(ctx context.Context, clock clockwork.Clock) error {
+func (b *Store) Rebuild(ctx context.Context, clock clockwork.Clock) error {
 	s, err := b.newSweep(ctx, clock)
 	if err != nil {
 		return err
@@ -77,7 +77,7 @@ func (b *Book) Rebuild(ctx context.Context, clock clockwork.Clock) error {
 
 // sweep is one pass over a playlist's leaderboards, under a lease that each of its commits renews and expects.
 type sweep struct {
-	*Book
+	*Store
 	*boardState
 	clock clockwork.Clock
 	began int64
@@ -85,10 +85,10 @@ type sweep struct {
 	takeOver bool
 }
 
-func (b *Book) newSweep(ctx context.Context, clock clockwork.Clock) (*sweep, error) {
+func (b *Store) newSweep(ctx context.Context, clock clockwork.Clock) (*sweep, error) {
 	began := clock.Now().UnixMilli()
 	state, err := b.readBoardState(ctx)
-	return &sweep{Book: b, boardState: state, clock: clock, began: began}, err
+	return &sweep{Store: b, boardState: state, clock: clock, began: began}, err
 }
 
 // run visits those on the current leaderboard. A rebuild visits every player, because who is on it may have changed.

@@ -59,13 +59,13 @@ const (
 type scale Axis
 
 func newScale(a Axis, largest float64) scale {
-	const mostSteps = 5
+	const maxSteps = 5
 	if a.Max = cmp.Or(a.Max, largest); a.Max-a.Min < 1e-6 {
 		a.Max = a.Min + 1
 	}
-	power := math.Pow(10, math.Floor(math.Log10((a.Max-a.Min)/mostSteps)))
+	power := math.Pow(10, math.Floor(math.Log10((a.Max-a.Min)/maxSteps)))
 	for _, times := range []float64{1, 2, 2.5, 5, 10} {
-		if a.Step == 0 && (a.Max-a.Min)/(power*times) <= mostSteps+1e-9 {
+		if a.Step == 0 && (a.Max-a.Min)/(power*times) <= maxSteps+1e-9 {
 			a.Step = power * times
 		}
 	}

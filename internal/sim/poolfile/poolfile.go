@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	longestLine = 16 << 20
-	mostFaults  = 10
+	maxLineBytes = 16 << 20
+	maxFaults    = 10
 )
 
 // Options are what a pool is read against.
@@ -34,8 +34,8 @@ func Read(name string, source io.Reader, options Options) ([]*mmf.Ticket, error)
 	var tickets []*mmf.Ticket
 	var faults []error
 	lines := bufio.NewScanner(textfile.NewReader(source))
-	lines.Buffer(make([]byte, 64<<10), longestLine)
-	for len(faults) < mostFaults && lines.Scan() {
+	lines.Buffer(make([]byte, 64<<10), maxLineBytes)
+	for len(faults) < maxFaults && lines.Scan() {
 		r.line++
 		// Files that were joined together have a byte order mark on the first line of each.
 		text := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF")))
@@ -50,11 +50,11 @@ func Read(name string, source io.Reader, options Options) ([]*mmf.Ticket, error)
 	}
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		faults = append(faults, fmt.Errorf("%s: line %d: is longer than %d MB; each ticket needs a line of its own", name, r.line+1, longestLine>>20))
+		faults = append(faults, fmt.Errorf("%s: line %d: is longer than %d MB; each ticket needs a line of its own", name, r.line+1, maxLineBytes>>20))
 	case err != nil:
 		faults = append(faults, fmt.Errorf("%s: %w", name, err))
-	case len(faults) == mostFaults:
-		faults = append(faults, fmt.Errorf("%s: stopped reading after %d faults", name, mostFaults))
+	case len(faults) == maxFaults:
+		faults = append(faults, fmt.Errorf("%s: stopped reading after %d faults", name, maxFaults))
 	}
 	if len(faults) > 0 {
 		return nil, errors.Join(faults...)

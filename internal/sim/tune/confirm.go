@@ -7,7 +7,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/sim/traffic"
 )
 
-const freshSeeds, mostAttempts = 5, 5
+const freshSeeds, maxAttempts = 5, 5
 
 // confirm measures a design on arrivals that the search never saw, and widens it until it meets the target on every one.
 // Each attempt has new seeds, and the last has the loosest ramps.
@@ -24,10 +24,10 @@ func (t *tuner) confirm(ctx context.Context, d design, outcome *Outcome) error {
 		if load <= 1 || d == loosest {
 			break
 		}
-		if d = d.times(math.Pow(min(load/aim, 2), 1+float64(attempt)/2)); attempt >= mostAttempts/2 {
+		if d = d.times(math.Pow(min(load/aim, 2), 1+float64(attempt)/2)); attempt >= maxAttempts/2 {
 			d.ease = noFloor
 		}
-		if attempt == mostAttempts-1 {
+		if attempt == maxAttempts-1 {
 			d = loosest
 		}
 	}
@@ -69,7 +69,7 @@ func (t *tuner) measureAll(ctx context.Context, progress float64, r Ramps, arriv
 
 // remedy finds what besides the searched ramps would meet a target that they cannot.
 func (t *tuner) remedy(ctx context.Context, outcome *Outcome) error {
-	const mostTimes, mostTickets = 32, 1_000_000
+	const maxTimes, maxTickets = 32, 1_000_000
 	open := t.ramps(loosest).Apply(t.Scenario.Playlist)
 	if far := *open; far.Latency.Start < far.Latency.Limit {
 		far.Latency.Start = far.Latency.Limit
@@ -80,12 +80,12 @@ func (t *tuner) remedy(ctx context.Context, outcome *Outcome) error {
 		outcome.MetWithLatencyOpen = t.Target.load(figures) <= aim
 	}
 	busier := t.searched
-	for times := 2.0; times <= mostTimes && busier.Recording == nil; times *= 2 {
+	for times := 2.0; times <= maxTimes && busier.Recording == nil; times *= 2 {
 		busier.Rate = times * t.searched.Rate
 		if len(busier.Population.Daily) == 0 || busier.Squeezed {
 			busier.Duration = max(busier.Duration/2, t.Target.shortestRun())
 		}
-		if busier.Count() > mostTickets {
+		if busier.Count() > maxTickets {
 			break
 		}
 		figures, err := t.measure(ctx, open, busier)

@@ -10,7 +10,7 @@ import (
 const (
 	// The search aims a little under the target, because other seeds will differ, and stops once it is close enough.
 	aim, closeEnough = 0.975, 0.015
-	mostSteps        = 10
+	maxSteps         = 10
 	// worthwhile is the least gain in fairness for which a ramp is changed.
 	worthwhile = 1.01
 )
@@ -78,7 +78,7 @@ func (t *tuner) narrow(ctx context.Context, progress float64, rival *trial, desi
 	return inParallel(ctx, t, progress, designs, func(ctx context.Context, d design) (meets *trial, err error) {
 		var misses *trial
 		d = d.times(1)
-		for range mostSteps {
+		for range maxSteps {
 			latest, err := t.try(ctx, d)
 			if err != nil {
 				return nil, err
@@ -100,15 +100,15 @@ func (t *tuner) narrow(ctx context.Context, progress float64, rival *trial, desi
 
 // between guesses where the target is just met, taking the load for a power of the window. One of the trials may be nil.
 func (t *tuner) between(misses, meets *trial) design {
-	const longestStride, shortestStride = 4, 1.08
+	const maxStride, shortestStride = 4, 1.08
 	excess := func(at *trial) float64 {
 		return min(max(t.Target.load(at.Figures)/(aim-closeEnough/2), 0.01), 100)
 	}
 	switch {
 	case meets == nil:
-		return misses.times(min(max(math.Pow(excess(misses), 1.5), shortestStride), longestStride))
+		return misses.times(min(max(math.Pow(excess(misses), 1.5), shortestStride), maxStride))
 	case misses == nil:
-		return meets.times(1 / min(max(1/excess(meets), shortestStride), longestStride))
+		return meets.times(1 / min(max(1/excess(meets), shortestStride), maxStride))
 	}
 	over, under := math.Log(excess(misses)), -math.Log(excess(meets))
 	return misses.times(math.Pow(meets.window/misses.window, min(max(over/(over+under), 0.15), 0.85)))

@@ -140,7 +140,7 @@ func (t *tuner) tryLoosest(ctx context.Context) (*sim.Result, error) {
 	s := t.Scenario
 	s.Playlist, s.Traffic = t.ramps(loosest).Apply(s.Playlist), t.searched
 	if s.Traffic.Recording == nil {
-		s.MostWaiting = 2000 + s.Traffic.Count()/10
+		s.MaxWaiting = 2000 + s.Traffic.Count()/10
 	}
 	result, err := sim.Run(ctx, s)
 	if err == nil && result.Tickets == 0 {

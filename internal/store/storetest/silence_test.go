@@ -18,7 +18,7 @@ func silence(t *testing.T, server *redistest.Server) {
 	must(t, server.Client().ClientPause(t.Context(), 10*patience).Err())
 }
 
-// commitSoon gives up before go-redis's own timeout would, as a round of the ledger does.
+// commitSoon gives up before go-redis's own timeout would, as a round of the runner does.
 func commitSoon(t *testing.T, p store.Partition) error {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)

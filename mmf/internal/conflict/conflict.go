@@ -15,15 +15,15 @@ import (
 // Kind is a set of things that two tickets may not be to each other.
 type Kind uint8
 
-// The kinds of clash. Two tickets with both cannot share a match.
+// The kinds of conflict. Two tickets with both cannot share a match.
 const (
 	Avoid   Kind = 1 << iota // they may not be team-mates
 	Rematch                  // they may not be opponents
 )
 
-// Graph holds the clashes between tickets, which it knows by their index. The nil Graph has none.
+// Graph holds the conflicts between tickets, which it knows by their index. The nil Graph has none.
 type Graph struct {
-	// edges[first[t]:first[t+1]] are ticket t's, sorted by the other ticket. Each clash is there from both ends.
+	// edges[first[t]:first[t+1]] are ticket t's, sorted by the other ticket. Each conflict is there from both ends.
 	edges []edge
 	first []int32
 }
@@ -33,7 +33,7 @@ type edge struct {
 	kind     Kind
 }
 
-// Possible reports whether the ticket names anybody that it could clash with.
+// Possible reports whether the ticket names anybody that it could conflict with.
 func Possible(p *playlist.Playlist, t *mmf.Ticket) bool {
 	for i := range t.Players {
 		if len(t.Players[i].Avoid) > 0 || p.NoRematch > 0 && len(t.Players[i].Opponents) > 0 {
@@ -112,10 +112,10 @@ func newGraph(tickets int, edges []edge) *Graph {
 
 func (g *Graph) of(ticket int32) []edge { return g.edges[g.first[ticket]:g.first[ticket+1]] }
 
-// Has reports whether the ticket clashes with any other.
+// Has reports whether the ticket conflicts with any other.
 func (g *Graph) Has(ticket int32) bool { return g != nil && g.first[ticket] < g.first[ticket+1] }
 
-// Between returns how two tickets clash, or 0.
+// Between returns how two tickets conflict, or 0.
 func (g *Graph) Between(a, b int32) Kind {
 	if !g.Has(a) {
 		return 0

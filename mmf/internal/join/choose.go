@@ -11,7 +11,7 @@ const (
 	ownEffort   = 1 << 8
 	matchEffort = 1 << 17
 	passEffort  = 1 << 21
-	// A match looks at no more candidates of a size than would fill it, and these to stand in for those that clash.
+	// A match looks at no more candidates of a size than would fill it, and these to stand in for those that conflict.
 	understudies = 32
 )
 
@@ -21,7 +21,7 @@ type choosing struct {
 	// heads and lines are by party size.
 	heads []Candidate
 	lines []line
-	// refused are the parties that a clash has kept out of the present search.
+	// refused are the parties that a conflict has kept out of the present search.
 	refused []int
 	// A search that has spent its allowance no longer goes back on a choice.
 	spent, allowance, reserve int
@@ -55,7 +55,7 @@ func (j *bySize) Fill(source Source, largestParty int) bool {
 		if j.withinReach(players, players) && j.extend(players, players) {
 			return true
 		}
-		// With no effort left to try other company for them, do without the parties that clashed.
+		// With no effort left to try other company for them, do without the parties that conflicted.
 		if !c.weary() || !c.dropRefused() {
 			players--
 		}
@@ -94,7 +94,7 @@ func (j *bySize) stock(missing int) (players int) {
 	return players
 }
 
-// withinReach reports whether the supply could bring the chosen parties to the head count, if none of it clashed.
+// withinReach reports whether the supply could bring the chosen parties to the head count, if none of it conflicted.
 func (j *bySize) withinReach(players, missing int) bool {
 	effort := packEffort
 	if j.choosing.weary() {

@@ -53,7 +53,7 @@ func (j *bySize) learnMatch() {
 	}
 }
 
-// eachName goes through a ticket's players, and those whom they clash with.
+// eachName goes through a ticket's players, and those whom they conflict with.
 func (j *bySize) eachName(t *mmf.Ticket, each func(id string, kind conflict.Kind)) {
 	for i := range t.Players {
 		player := &t.Players[i]
@@ -101,7 +101,7 @@ func (j *bySize) meet(candidate Candidate) bool {
 	return true
 }
 
-// bar keeps the party from the sides that a clash with a player on the given one rules out.
+// bar keeps the party from the sides that a conflict with a player on the given one rules out.
 func (p *party) bar(sides, side int, kind conflict.Kind) {
 	if p.barred == nil {
 		p.barred = make([]bool, sides)
@@ -122,7 +122,7 @@ func (j *bySize) hasSideFor(p *party) bool {
 	return false
 }
 
-// welcome reports whether a party could sit on a side without a clash with anybody who is seated.
+// welcome reports whether a party could sit on a side without a conflict with anybody who is seated.
 func (j *bySize) welcome(p *party, side int) bool {
 	if p.barred != nil && p.barred[side] {
 		return false

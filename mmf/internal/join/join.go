@@ -56,7 +56,7 @@ func NewCareless(p *playlist.Playlist, now time.Time) Joiner {
 }
 
 // bySize settles the head count first, from party sizes alone. Then it takes each ticket, oldest first, that leaves that
-// count within reach, and last it makes the sides even. Only a clash between players makes it go back on a choice.
+// count within reach, and last it makes the sides even. Only a conflict between players makes it go back on a choice.
 type bySize struct {
 	careless bool
 	playlist *playlist.Playlist

@@ -15,7 +15,7 @@ type packing struct {
 	spare []int
 	// steps is how many the search has left.
 	steps int
-	// sizesFit is false if the last search failed before it came to any clash.
+	// sizesFit is false if the last search failed before it came to any conflict.
 	sizesFit bool
 
 	spans []vacancy.Span
@@ -38,7 +38,7 @@ func (j *bySize) pack(players, effort int) bool {
 	if k.sizesFit = j.search(players, effort); !k.sizesFit {
 		return false
 	}
-	// Most clashes can be kept apart in whatever places the sizes were given.
+	// Most conflicts can be kept apart in whatever places the sizes were given.
 	if j.seatInPlaces(true) && j.seatInPlaces(false) {
 		return true
 	}
@@ -83,8 +83,8 @@ func (k *packing) supplyUpTo(largest int) (players int) {
 	return players
 }
 
-// listEntangled puts each party that has a clash soon after one that it clashes with, so that a wrong side shows at once.
-// Of groups with no clash between them, those tied to the match's own players come first, and then the largest.
+// listEntangled puts each party that has a conflict soon after one that it conflicts with, so that a wrong side shows at once.
+// Of groups with no conflict between them, those tied to the match's own players come first, and then the largest.
 func (j *bySize) listEntangled() {
 	const unlisted, listed = 1, 2
 	k, state := &j.packing, make([]byte, len(j.parties))
@@ -190,7 +190,7 @@ func (k *packing) left(size int) int {
 	return min(k.plain[size]+k.supply[size]-k.used[size], owed+k.slack/size)
 }
 
-// seatInPlaces gives the places that were found to the unseated parties that have a clash, or to those that have none.
+// seatInPlaces gives the places that were found to the unseated parties that have a conflict, or to those that have none.
 func (j *bySize) seatInPlaces(entangled bool) bool {
 	k := &j.packing
 	first := zeroed(k.used, len(k.used)) // by size, the first side that may have a place

@@ -2,7 +2,7 @@ package join
 
 import "github.com/lineup-mm/lineup/mmf"
 
-// fillQuickly takes the oldest candidates as if there were plenty of each size and nobody clashed, and only then looks.
+// fillQuickly takes the oldest candidates as if there were plenty of each size and nobody conflicted, and only then looks.
 // If that fills the match it is what the full search would choose, for a fraction of the tickets read.
 func (j *bySize) fillQuickly(largestParty int) bool {
 	c, k, players := &j.choosing, &j.packing, j.room.Most
@@ -41,7 +41,7 @@ func (j *bySize) fillQuickly(largestParty int) bool {
 	return j.meetChosen(players, packEffort)
 }
 
-// meetChosen looks for clashes among parties that have been seated without a look, and seats them anew if there are any.
+// meetChosen looks for conflicts among parties that have been seated without a look, and seats them anew if there are any.
 func (j *bySize) meetChosen(players, effort int) bool {
 	j.warm()
 	seated, entangled := j.parties, false

@@ -32,8 +32,8 @@ type byRules struct {
 	tickets []*mmf.Ticket
 	sideOf  []int
 	// barred has the players who are in the match or have left it.
-	barred  map[string]bool
-	clashes *conflict.Graph
+	barred    map[string]bool
+	conflicts *conflict.Graph
 	// candidates are those that could join on their own, oldest first. drawn has the rank of every one that was seen.
 	candidates []recruit
 	drawn      map[int32]bool
@@ -107,7 +107,7 @@ func (j *byRules) Fill(source Source, largestParty int) bool {
 		if !j.draw(source, largestParty, more) {
 			break
 		}
-		j.clashes = conflict.Among(j.playlist, j.tickets, j.now)
+		j.conflicts = conflict.Among(j.playlist, j.tickets, j.now)
 		joined = j.largest(joined)
 	}
 	return len(j.best) > 0
@@ -158,7 +158,7 @@ func (j *byRules) consider(c Candidate) bool {
 // fitsSomewhere drops the last candidate unless some side could take it on its own.
 func (j *byRules) fitsSomewhere() bool {
 	last := len(j.candidates) - 1
-	j.clashes, j.autofill = nil, true
+	j.conflicts, j.autofill = nil, true
 	for side := range j.sides {
 		if r := j.candidates[last]; r.size <= j.open.Sides[side].Wanted && j.put(r, side) {
 			j.undo()
@@ -176,7 +176,7 @@ func (j *byRules) Seat(tickets []*mmf.Ticket) bool {
 			return false
 		}
 	}
-	j.clashes, j.left = conflict.Among(j.playlist, j.tickets, j.now), seatEffort
+	j.conflicts, j.left = conflict.Among(j.playlist, j.tickets, j.now), seatEffort
 	return j.largest(players-1) == players
 }
 

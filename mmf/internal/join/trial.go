@@ -145,12 +145,12 @@ func (j *byRules) roleCost(side int) roles.Cost {
 }
 
 func (j *byRules) atPeace(ticket int32) bool {
-	for other := 0; j.clashes.Has(ticket) && other < len(j.sideOf); other++ {
+	for other := 0; j.conflicts.Has(ticket) && other < len(j.sideOf); other++ {
 		broken := conflict.Rematch
 		if j.sideOf[other] == j.sideOf[ticket] {
 			broken = conflict.Avoid
 		}
-		if j.sideOf[other] != unseated && j.clashes.Between(ticket, int32(other))&broken != 0 {
+		if j.sideOf[other] != unseated && j.conflicts.Between(ticket, int32(other))&broken != 0 {
 			return false
 		}
 	}
@@ -177,11 +177,11 @@ func (j *byRules) merit() (m merit) {
 
 // even swaps joiners of one size for as long as that is legal and has more merit.
 func (j *byRules) even() {
-	const mostSwapsTried, closeEnough = 256, 0.01
+	const maxSwapsTried, closeEnough = 256, 0.01
 	best, order, tried := j.merit(), slices.Clone(j.chosen), 0
 	for improved := true; improved; {
 		improved = false
-		for pair := 0; pair < len(order)*len(order) && tried < mostSwapsTried; pair++ {
+		for pair := 0; pair < len(order)*len(order) && tried < maxSwapsTried; pair++ {
 			a, b := &order[pair/len(order)], &order[pair%len(order)]
 			if a.side >= b.side || a.size != b.size {
 				continue

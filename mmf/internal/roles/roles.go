@@ -191,8 +191,8 @@ func (s *Solver) makeRoom(wishes []Wish, player, roles int) Cost {
 // Firsts counts players by their one first choice. Two of them can be added.
 type Firsts uint64
 
-// MostFirsts is the most players that a Firsts can count.
-const MostFirsts = math.MaxUint8
+// MaxFirsts is the most players that a Firsts can count.
+const MaxFirsts = math.MaxUint8
 
 // FirstsOf leaves out those who would take any role.
 func FirstsOf(wishes []Wish) (firsts Firsts) {

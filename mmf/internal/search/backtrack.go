@@ -149,19 +149,19 @@ func (s *Searcher) admit(g group, c *Candidate) (joined group, ok bool) {
 			return g, false
 		}
 	}
-	return g, (s.ruled == nil || s.mayShare(c.Party)) && (!s.clashes.Has(c.Ticket) || s.getsAlong(c.Party))
+	return g, (s.ruled == nil || s.mayShare(c.Party)) && (!s.conflicts.Has(c.Ticket) || s.getsAlong(c.Party))
 }
 
 func (s *Searcher) getsAlong(party teams.Party) bool {
-	s.clashing = append(s.clashing[:0], party)
+	s.conflicting = append(s.conflicting[:0], party)
 	peaceful := true
 	for _, other := range s.chosen {
-		if s.clashes.Has(other.Ticket) {
-			s.clashing = append(s.clashing, other)
-			peaceful = peaceful && s.clashes.Between(party.Ticket, other.Ticket) == 0
+		if s.conflicts.Has(other.Ticket) {
+			s.conflicting = append(s.conflicting, other)
+			peaceful = peaceful && s.conflicts.Between(party.Ticket, other.Ticket) == 0
 		}
 	}
-	return peaceful || !s.peacefulOnly && s.seater.CompatibleIn(s.request.Region, s.clashing, s.players)
+	return peaceful || !s.peacefulOnly && s.seater.CompatibleIn(s.request.Region, s.conflicting, s.players)
 }
 
 // completable reports whether the party sizes from the cursors on can bring the group to a whole match.

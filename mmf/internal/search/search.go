@@ -34,13 +34,13 @@ type Request struct {
 
 // Searcher runs one search after another. Once warm it allocates nothing. It is not safe for concurrent use.
 type Searcher struct {
-	seats   int
-	packer  *sizes.Packer
-	seater  *teams.Seater
-	clashes *conflict.Graph
-	sizes   []int
-	stop    func() bool
-	ruled   *ruled // nil with neither a rule set nor roles
+	seats     int
+	packer    *sizes.Packer
+	seater    *teams.Seater
+	conflicts *conflict.Graph
+	sizes     []int
+	stop      func() bool
+	ruled     *ruled // nil with neither a rule set nor roles
 
 	anchor    int32
 	request   Request
@@ -52,7 +52,7 @@ type Searcher struct {
 	mix          sizes.Mix
 	players      int
 	found        *teams.Seating
-	peacefulOnly bool          // whether to pass over every candidate that clashes with a chosen one
+	peacefulOnly bool          // whether to pass over every candidate that conflicts with a chosen one
 	best         teams.Seating // of the regions so far
 
 	// gaveUp says that the seater's Work, which also counts the search's own, has passed its Limit.
@@ -63,17 +63,17 @@ type Searcher struct {
 	// strained says that the search went beyond a first fill.
 	strained bool
 
-	cursors  []int // a stack of frames, each a position in every queue
-	spare    sizes.Mix
-	clashing []teams.Party
+	cursors     []int // a stack of frames, each a position in every queue
+	spare       sizes.Mix
+	conflicting []teams.Party
 }
 
 // NewSearcher returns a Searcher for candidates of the given party sizes, which are in ascending order.
 // A long search calls stop now and then, and gives up once that returns true. The table has every candidate.
-func NewSearcher(p *playlist.Playlist, present []int, clashes *conflict.Graph, table *ruleeval.Table, stop func() bool) *Searcher {
+func NewSearcher(p *playlist.Playlist, present []int, conflicts *conflict.Graph, table *ruleeval.Table, stop func() bool) *Searcher {
 	width := present[len(present)-1] + 1
 	return &Searcher{
-		seats: sizes.Of(p).Seats, packer: sizes.NewPacker(p), seater: teams.New(p, clashes, table), clashes: clashes, ruled: newRuled(p, table),
+		seats: sizes.Of(p).Seats, packer: sizes.NewPacker(p), seater: teams.New(p, conflicts, table), conflicts: conflicts, ruled: newRuled(p, table),
 		sizes: present, stop: stop, nextLook: workBetweenLooks, queues: make([]queue, max(width, Shelves(p))), mix: make(sizes.Mix, width), spare: make(sizes.Mix, width),
 	}
 }
@@ -153,8 +153,8 @@ func (s *Searcher) try(players int) bool {
 		s.seater.Limit, s.gaveUp = math.MaxInt, false
 		return s.backtrack()
 	}
-	if s.clashes != nil {
-		// One early choice that clashes with nearly everybody can use up any effort. Try without such choices.
+	if s.conflicts != nil {
+		// One early choice that conflicts with nearly everybody can use up any effort. Try without such choices.
 		s.allow(s.request.Effort / 2)
 		s.peacefulOnly = true
 		s.backtrack()

@@ -18,7 +18,7 @@ type dealing struct {
 	wanted, open []int
 }
 
-// deal seats the parties greedily, with no regard to clashes: the large ones first, and each round's strongest
+// deal seats the parties greedily, with no regard to conflicts: the large ones first, and each round's strongest
 // to the side that is weakest so far. It fails only if the party sizes allow no seating.
 func (s *Seater) deal() bool {
 	parties, d := s.seating.Parties, &s.dealing
@@ -73,7 +73,7 @@ func (s *Seater) largestFirst(order []int) []int {
 	return order
 }
 
-// mend tries to settle each clash with one swap, and reports whether all are settled.
+// mend tries to settle each conflict with one swap, and reports whether all are settled.
 func (s *Seater) mend() bool {
 	parties := s.seating.Parties
 	for a := range parties {

@@ -15,7 +15,7 @@ type Party struct {
 	// Variance is the sum of its players' squared deviations.
 	Variance float64
 	Size     int32
-	// Ticket is its index in the caller's tickets and in the clash graph.
+	// Ticket is its index in the caller's tickets and in the conflict graph.
 	Ticket int32
 }
 

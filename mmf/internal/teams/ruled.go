@@ -23,7 +23,7 @@ type ruled struct {
 	stages   *sizes.Stages
 	roles    int
 	seats    roles.Seats // of one side
-	// picky says that a legal shape without clashes may still be no legal seating, or not the best one.
+	// picky says that a legal shape without conflicts may still be no legal seating, or not the best one.
 	picky bool
 
 	// The problem in hand. The Seater works on balanced, whose ratings are what the rule set wants even.

@@ -23,7 +23,7 @@ func (s *Seater) splitByRules() bool {
 		}
 	}
 	r.firsts = zeroed(r.firsts, len(s.seating.Parties))
-	if r.roles > 0 && s.players <= roles.MostFirsts {
+	if r.roles > 0 && s.players <= roles.MaxFirsts {
 		for i, party := range s.seating.Parties {
 			r.firsts[i] = roles.FirstsOf(r.table.WishesOf(party.Ticket))
 		}

@@ -47,7 +47,7 @@ func (s *Seater) wander() bool {
 	for before := math.Inf(1); miss > 0 && miss < before; {
 		before = miss
 		for pair := 0; pair < parties*parties && miss > 0 && s.mayJudge(); pair++ {
-			// Each round of pairs moves along by one more, so that a short ration still reaches every party.
+			// Each round of pairs moves along by one more, so that a short budget still reaches every party.
 			a := pair % parties
 			b := (a + 1 + pair/parties) % parties
 			if s.seating.Sides[a] == s.seating.Sides[b] || s.seating.Parties[a].Size != s.seating.Parties[b].Size || !s.maySwap(a, b) {

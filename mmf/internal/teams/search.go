@@ -11,7 +11,7 @@ const (
 	// A search gets so many steps for each party, however little is left of the Limit.
 	fewestStepsPerParty = 2
 	// A search among more than exactParties gets no more than so many.
-	mostStepsPerParty = 1000
+	maxStepsPerParty = 1000
 )
 
 // searching is the state of a branch-and-bound search, which seats one party after another.
@@ -40,7 +40,7 @@ func (s *Seater) search(floor float64) bool {
 	b.named = s.namesSides()
 	b.floor, b.widestGap, b.steps = floor, widestGap(parties, floor), max(s.Limit-s.Work, fewestStepsPerParty*len(parties))
 	if len(parties) > exactParties {
-		b.steps = min(b.steps, mostStepsPerParty*len(parties))
+		b.steps = min(b.steps, maxStepsPerParty*len(parties))
 	}
 	b.rest = resize(b.rest, len(parties)+1)
 	b.rest[len(parties)] = ratingRange{math.Inf(1), math.Inf(-1)}

@@ -110,7 +110,7 @@ func (s *Seater) applySplit(mask int) {
 }
 
 func (s *Seater) allowsSplit(mask int) bool {
-	if s.clashes == nil && s.lead <= 1 {
+	if s.conflicts == nil && s.lead <= 1 {
 		return true
 	}
 	s.Work++

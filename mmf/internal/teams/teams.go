@@ -15,7 +15,7 @@ import (
 // Two sides of them get the smallest gap.
 const exactParties = 16
 
-// Terms are what a seating has to meet beside the playlist's shape and the clashes.
+// Terms are what a seating has to meet beside the playlist's shape and the conflicts.
 type Terms struct {
 	// Floor is the least quality.
 	Floor float64
@@ -45,7 +45,7 @@ const unseated = -1
 
 // Seater seats one set of parties after another. It is not safe for concurrent use.
 type Seater struct {
-	// Work grows by one for roughly every 50 ns of computing. It lets a caller ration its effort with no clock.
+	// Work grows by one for roughly every 50 ns of computing. It lets a caller budget its effort with no clock.
 	Work int
 	// Limit is the Work past which a search for a hard seating is cut short. There is none at first.
 	Limit int
@@ -53,7 +53,7 @@ type Seater struct {
 	// shape is that of the problem in hand, which a rule set's expansions may make stricter than the loosest.
 	shape, loosest *sizes.Shape
 	packer         *sizes.Packer
-	clashes        *conflict.Graph
+	conflicts      *conflict.Graph
 	ruled          *ruled // nil with neither a rule set nor roles
 
 	// The problem in hand.
@@ -62,7 +62,7 @@ type Seater struct {
 	players int
 	floor   float64
 	lead    int      // the size that each side's largest party must reach
-	links   [][]link // for each party, those that it clashes with
+	links   [][]link // for each party, those that it conflicts with
 	teams   []Team
 
 	halves    halves
@@ -77,8 +77,8 @@ type link struct {
 
 // New returns a Seater for the playlist. The graph and the table know tickets by the indexes that parties have.
 // With a nil table it pays no heed to a rule set or roles.
-func New(p *playlist.Playlist, clashes *conflict.Graph, table *ruleeval.Table) *Seater {
-	s := &Seater{Limit: math.MaxInt, loosest: sizes.Of(p), packer: sizes.NewPacker(p), clashes: clashes, ruled: newRuled(p, table)}
+func New(p *playlist.Playlist, conflicts *conflict.Graph, table *ruleeval.Table) *Seater {
+	s := &Seater{Limit: math.MaxInt, loosest: sizes.Of(p), packer: sizes.NewPacker(p), conflicts: conflicts, ruled: newRuled(p, table)}
 	s.shape = s.loosest
 	return s
 }
@@ -107,7 +107,7 @@ func (s *Seater) seatInAnyFrame(parties []Party, terms Terms) *Seating {
 	return nil
 }
 
-// Compatible reports whether the parties could sit in a match of so many players without a clash,
+// Compatible reports whether the parties could sit in a match of so many players without a conflict,
 // given the right company.
 func (s *Seater) Compatible(parties []Party, players int) bool {
 	return s.CompatibleIn("", parties, players)
@@ -129,18 +129,18 @@ func (s *Seater) CompatibleIn(region string, parties []Party, players int) bool 
 
 func (s *Seater) load(parties []Party) {
 	s.seating.Parties, s.seating.Sides = parties, resize(s.seating.Sides, len(parties))
-	if s.clashes == nil {
+	if s.conflicts == nil {
 		return
 	}
 	s.links = resize(s.links, len(parties))
 	for i, party := range parties {
 		s.links[i] = s.links[i][:0]
-		if !s.clashes.Has(party.Ticket) {
+		if !s.conflicts.Has(party.Ticket) {
 			continue
 		}
 		s.Work += i / 4
 		for j, other := range parties[:i] {
-			if kind := s.clashes.Between(party.Ticket, other.Ticket); kind != 0 {
+			if kind := s.conflicts.Between(party.Ticket, other.Ticket); kind != 0 {
 				s.links[i], s.links[j] = append(s.links[i], link{j, kind}), append(s.links[j], link{i, kind})
 			}
 		}
@@ -191,7 +191,7 @@ func (s *Seater) sumTeams() {
 }
 
 func (s *Seater) linksOf(party int) []link {
-	if s.clashes == nil {
+	if s.conflicts == nil {
 		return nil
 	}
 	return s.links[party]

@@ -25,7 +25,7 @@ const (
 	// maxReply has room for Agones, which repeats up to 256 KiB of annotations with their quotes escaped.
 	maxReply    = 2 << 20
 	idleTimeout = 30 * time.Second
-	mostIdle    = 64
+	maxIdle     = 64
 )
 
 // Client needs no closing: its connections end when they have been idle a while, or when it is collected.
@@ -53,7 +53,7 @@ func New(address string, files playlist.ClientTLS, timeout time.Duration, log lo
 		TLSClientConfig:     tlsfiles.For(config, parsed.Host),
 		TLSHandshakeTimeout: idleTimeout,
 		IdleConnTimeout:     idleTimeout,
-		MaxIdleConnsPerHost: mostIdle,
+		MaxIdleConnsPerHost: maxIdle,
 	}}
 	runtime.AddCleanup(c, (*http.Transport).CloseIdleConnections, c.transport)
 	return c, nil

@@ -14,7 +14,7 @@ import (
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
-// The search fields that only adverts have. docs/functions.md lists them.
+// The search fields that only backfill objects have. docs/functions.md lists them.
 const (
 	matchIDField    = "match_id"
 	regionField     = "region"
@@ -23,11 +23,11 @@ const (
 	openedAtField   = "opened_at"
 )
 
-// maxAdvert bounds an advert's extension, and leaves room in the core's 4 MiB for a match that carries it.
-const maxAdvert = 1 << 20
+// maxBackfillObject bounds a backfill object's extension, and leaves room in the core's 4 MiB for a match that carries it.
+const maxBackfillObject = 1 << 20
 
-// EncodeAdvert returns the Backfill object, with no id, that shows an open match to passes.
-func EncodeAdvert(deployment string, p *playlist.Playlist, open *mmf.OpenMatch, revision uint64) (*openmatch.Backfill, error) {
+// EncodeBackfillObject returns the Backfill object, with no id, that shows an open match to passes.
+func EncodeBackfillObject(deployment string, p *playlist.Playlist, open *mmf.OpenMatch, revision uint64) (*openmatch.Backfill, error) {
 	extension := &lineupv1.BackfillExtension{MatchId: open.ID, Revision: revision, Deployment: deployment, Playlist: p.ID}
 	// An outside function's proposal overwrites the extensions, but never this.
 	persistent, err := extend(BackfillKey, extension)
@@ -42,10 +42,10 @@ func EncodeAdvert(deployment string, p *playlist.Playlist, open *mmf.OpenMatch, 
 	if err != nil {
 		return nil, err
 	}
-	return &openmatch.Backfill{SearchFields: advertFields(deployment, p, open), Extensions: extensions, PersistentField: persistent}, nil
+	return &openmatch.Backfill{SearchFields: backfillObjectFields(deployment, p, open), Extensions: extensions, PersistentField: persistent}, nil
 }
 
-func advertFields(deployment string, p *playlist.Playlist, open *mmf.OpenMatch) *openmatch.SearchFields {
+func backfillObjectFields(deployment string, p *playlist.Playlist, open *mmf.OpenMatch) *openmatch.SearchFields {
 	fields := &openmatch.SearchFields{
 		Tags:       []string{DeploymentTag(deployment), PlaylistTag(deployment, p.ID)},
 		DoubleArgs: map[string]float64{openedAtField: unixSeconds(open.OpenedAt)},
@@ -125,14 +125,14 @@ func shorten(p *playlist.Playlist, extension *lineupv1.BackfillExtension, player
 		func(p *lineupv1.BackfillExtension_Player) { p.Attributes = nil },
 		func(p *lineupv1.BackfillExtension_Player) { p.Roles = nil },
 	} {
-		if proto.Size(extension) <= maxAdvert {
+		if proto.Size(extension) <= maxBackfillObject {
 			return
 		}
 		for _, player := range players {
 			strip(player)
 		}
 	}
-	for len(extension.GetDeparted()) > 0 && proto.Size(extension) > maxAdvert {
+	for len(extension.GetDeparted()) > 0 && proto.Size(extension) > maxBackfillObject {
 		extension.Departed = extension.GetDeparted()[len(extension.GetDeparted())/8+1:]
 	}
 }

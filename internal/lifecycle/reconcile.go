@@ -9,8 +9,8 @@ import (
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
 
-// Chores are the effects that a record is waiting for. Each is safe to repeat, and has a step that records it as done.
-type Chores struct {
+// Effects are the effects that a record is waiting for. Each is safe to repeat, and has a step that records it as done.
+type Effects struct {
 	Ticket *record.Ticket
 	// MakeCopy asks for the ticket's copy in Open Match: see CopyMade.
 	MakeCopy bool
@@ -22,42 +22,42 @@ type Chores struct {
 	Attempt *Attempt
 	// AssignCopies: see CopiesAssigned.
 	AssignCopies []string
-	// GiveBacks: see GaveBack.
-	GiveBacks []*record.GiveBack
-	// Advert: see Advertised.
-	Advert *AdvertChore
+	// Releases: see Released.
+	Releases []*record.Release
+	// BackfillObject: see BackfillPublished.
+	BackfillObject *BackfillEffect
 }
 
-// Tend applies the deadlines that a record of the DueIndex has reached, and returns the effects that it waits for.
-func (w *World) Tend(key string) Chores {
+// Reconcile applies the deadlines that a record of the DueIndex has reached, and returns the effects that it waits for.
+func (w *World) Reconcile(key string) Effects {
 	switch prefix, id := key[:len(ticketPrefix)], key[len(ticketPrefix):]; prefix {
 	case ticketPrefix:
-		return w.tendTicket(w.Ticket(id))
+		return w.reconcileTicket(w.Ticket(id))
 	case matchPrefix:
-		return w.tendMatch(w.Match(id))
+		return w.reconcileMatch(w.Match(id))
 	case playerPrefix:
 		w.forget(w.Player(id))
 	case partyPrefix:
-		w.tendParty(w.Party(id))
+		w.reconcileParty(w.Party(id))
 	case bookingPrefix:
-		w.tendBooking(id)
+		w.reconcileBooking(id)
 	case resultPrefix:
-		w.tendAnnouncement(key)
+		w.reconcileAnnouncement(key)
 	}
-	return Chores{}
+	return Effects{}
 }
 
-func (w *World) tendTicket(t *record.Ticket) Chores {
+func (w *World) reconcileTicket(t *record.Ticket) Effects {
 	w.endOverdueSearch(t)
 	w.liftHolds(t)
 	if w.reached(t.ExpiresAt) {
-		// Spent copies that are left go with the reconciler's next look.
+		// Spent copies that are left go with the director's next check for drift.
 		t.Reset()
 	}
-	return Chores{Ticket: t, MakeCopy: needsCopy(t), DeleteCopies: t.SpentCopies}
+	return Effects{Ticket: t, MakeCopy: needsCopy(t), DeleteCopies: t.SpentCopies}
 }
 
-func (w *World) tendMatch(m *record.Match) Chores {
+func (w *World) reconcileMatch(m *record.Match) Effects {
 	for _, offer := range slices.Clone(m.Offers) {
 		w.closeOverdueCheck(m, offer)
 	}
@@ -67,28 +67,28 @@ func (w *World) tendMatch(m *record.Match) Chores {
 	if w.reached(overrunAt(m)) {
 		w.end(m, lineupv1.Reason_MAX_DURATION)
 	}
-	if w.reached(m.ExpiresAt) && len(m.GiveBacks) == 0 {
+	if w.reached(m.ExpiresAt) && len(m.Releases) == 0 {
 		m.Reset()
 	}
-	return w.leaseChores(m)
+	return w.leaseEffects(m)
 }
 
-// leaseChores takes on the effects that a match waits for. A director's own step does so too, which saves it a round.
-func (w *World) leaseChores(m *record.Match) Chores {
-	chores := Chores{Match: m, Attempt: w.beginAttempt(m), Advert: w.leaseAdvert(m)}
+// leaseEffects takes on the effects that a match waits for. A director's own step does so too, which saves it a round.
+func (w *World) leaseEffects(m *record.Match) Effects {
+	effects := Effects{Match: m, Attempt: w.beginAttempt(m), BackfillObject: w.leaseBackfillObject(m)}
 	if len(m.UnassignedCopies) > 0 && w.reached(m.AssignAt) {
-		chores.AssignCopies, m.AssignAt = m.UnassignedCopies, w.after(LeaseTime)
+		effects.AssignCopies, m.AssignAt = m.UnassignedCopies, w.after(LeaseTime)
 	}
-	for _, giveBack := range m.GiveBacks {
-		if w.reached(giveBack.DueAt) {
-			giveBack.DueAt = w.after(GiveBackTime)
-			chores.GiveBacks = append(chores.GiveBacks, giveBack)
+	for _, release := range m.Releases {
+		if w.reached(release.DueAt) {
+			release.DueAt = w.after(ReleaseTime)
+			effects.Releases = append(effects.Releases, release)
 		}
 	}
-	return chores
+	return effects
 }
 
-// dueAt returns when Tend next has something to do for a record, or zero.
+// dueAt returns when Reconcile next has something to do for a record, or zero.
 func dueAt(value proto.Message) int64 {
 	switch r := value.(type) {
 	case *record.Ticket:
@@ -122,7 +122,7 @@ func ticketDueAt(t *record.Ticket) int64 {
 }
 
 func matchDueAt(m *record.Match) int64 {
-	due := earliest(overrunAt(m), advertDueAt(m.Advert), m.Hosting.GetDeadline(), postponed(silentAt(m), m.LookAgainAt))
+	due := earliest(overrunAt(m), backfillObjectDueAt(m.BackfillObject), m.Hosting.GetDeadline(), postponed(silentAt(m), m.LookAgainAt))
 	for _, seat := range m.Seats {
 		due = earliest(due, postponed(seat.Deadline, seat.LookAgainAt))
 	}
@@ -135,10 +135,10 @@ func matchDueAt(m *record.Match) int64 {
 	if len(m.UnassignedCopies) > 0 {
 		due = earliest(due, m.AssignAt)
 	}
-	for _, giveBack := range m.GiveBacks {
-		due = earliest(due, giveBack.DueAt)
+	for _, release := range m.Releases {
+		due = earliest(due, release.DueAt)
 	}
-	if len(m.GiveBacks) == 0 {
+	if len(m.Releases) == 0 {
 		due = earliest(due, m.ExpiresAt)
 	}
 	return due

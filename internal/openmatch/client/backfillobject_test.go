@@ -35,20 +35,20 @@ type skippingClock struct {
 
 func (c *skippingClock) Now() time.Time { return c.Clock.Now().Add(time.Duration(c.ahead.Load())) }
 
-// advertRig is a local core, or the real one that the conformance suite's variables name.
-type advertRig struct {
+// backfillObjectRig is a local core, or the real one that the conformance suite's variables name.
+type backfillObjectRig struct {
 	conns    Conns
 	function string
-	// elapse lets a share of an advert's life go by.
+	// elapse lets a share of a backfill object's life go by.
 	elapse func(share float64)
 }
 
-func newAdvertRig(t *testing.T) advertRig {
+func newBackfillObjectRig(t *testing.T) backfillObjectRig {
 	t.Helper()
 	life := must(time.ParseDuration(cmp.Or(os.Getenv("LINEUP_TEST_PENDING_TIMEOUT"), "1m"))) * 8 / 10
 	evaluate := func(s grpc.ServiceRegistrar) { evaluator.Register(s, coretest.Quiet()) }
 	var (
-		r    advertRig
+		r    backfillObjectRig
 		core *grpc.ClientConn
 	)
 	if address := os.Getenv("LINEUP_TEST_OPEN_MATCH"); address != "" {
@@ -71,7 +71,7 @@ func newAdvertRig(t *testing.T) advertRig {
 	return r
 }
 
-func (r advertRig) client() *Client { return New(r.conns, rand.Text()) }
+func (r backfillObjectRig) client() *Client { return New(r.conns, rand.Text()) }
 
 func halfADuel(id string) *mmf.OpenMatch {
 	return &mmf.OpenMatch{ID: id, Region: "eu", OpenedAt: time.Unix(1e9, 0).UTC(), Departed: []string{"leaver"}, Sides: []mmf.OpenSide{
@@ -88,34 +88,34 @@ func wantOpen(t *testing.T, c *Client, want ...*mmf.OpenMatch) {
 }
 
 // The cases share a rig, since a real core has one evaluator and is slow to redial it.
-func TestAdverts(t *testing.T) {
-	r := newAdvertRig(t)
-	t.Run("a proposal names the newest advert and attaches nothing", r.testJoin)
-	t.Run("an advert lives as long as it is kept", r.testExpiry)
+func TestBackfillObjects(t *testing.T) {
+	r := newBackfillObjectRig(t)
+	t.Run("a proposal names the newest backfill object and attaches nothing", r.testJoin)
+	t.Run("a backfill object lives as long as it is kept", r.testExpiry)
 	t.Run("others' backfills are neither read nor touched", r.testNeighbours)
 	t.Run("an outside function may follow Open Match's convention", r.testOutsideFunction)
 	t.Run("a huge match fits", r.testHugeMatch)
 }
 
-func (r advertRig) testJoin(t *testing.T) {
+func (r backfillObjectRig) testJoin(t *testing.T) {
 	c := r.client()
 	joiner := queue(t, c, "a", 0, ranked)
-	newest := must(c.Advertise(t.Context(), "", ranked, halfADuel("m"), 1))
-	if updated := must(c.Advertise(t.Context(), newest, ranked, halfADuel("m"), 7)); updated != newest {
+	newest := must(c.PublishBackfill(t.Context(), "", ranked, halfADuel("m"), 1))
+	if updated := must(c.PublishBackfill(t.Context(), newest, ranked, halfADuel("m"), 7)); updated != newest {
 		t.Errorf("updating %q made %q", newest, updated)
 	}
-	stale := must(c.Advertise(t.Context(), "", ranked, halfADuel("m"), 6))
-	must(c.Advertise(t.Context(), "", casual, halfADuel("elsewhere"), 9))
+	stale := must(c.PublishBackfill(t.Context(), "", ranked, halfADuel("m"), 6))
+	must(c.PublishBackfill(t.Context(), "", casual, halfADuel("elsewhere"), 9))
 	wantOpen(t, c, halfADuel("m"))
 
 	want := []Proposal{{
 		Tickets: []TicketRef{joiner}, Region: "eu", Quality: 1, Sides: []Side{{Name: "team_2", TicketIDs: []string{"a"}}},
-		Joins: &Opening{MatchID: "m", AdvertID: newest, Revision: 7},
+		Joins: &Opening{MatchID: "m", BackfillObjectID: newest, Revision: 7},
 	}}
 	if diff := gocmp.Diff(want, must(c.Fetch(t.Context(), ranked, r.function, time.Second))); diff != "" {
 		t.Error(diff)
 	}
-	must(c.KeepAdvert(t.Context(), newest))
+	must(c.KeepBackfillObject(t.Context(), newest))
 	check(t, c.Release(t.Context(), []string{joiner.CopyID}))
 	wantVisible(t, c, joiner)
 
@@ -125,37 +125,37 @@ func (r advertRig) testJoin(t *testing.T) {
 	wantOpen(t, c)
 }
 
-func (r advertRig) testExpiry(t *testing.T) {
+func (r backfillObjectRig) testExpiry(t *testing.T) {
 	c := r.client()
-	id := must(c.Advertise(t.Context(), "", ranked, halfADuel("m"), 1))
+	id := must(c.PublishBackfill(t.Context(), "", ranked, halfADuel("m"), 1))
 	for range 4 {
-		if r.elapse(0.3); !must(c.KeepAdvert(t.Context(), id)) {
+		if r.elapse(0.3); !must(c.KeepBackfillObject(t.Context(), id)) {
 			t.Fatal("it died though it was kept")
 		}
 	}
 	r.elapse(1.3)
 	wantOpen(t, c)
 	for _, state := range []string{"expired", "gone"} {
-		if must(c.KeepAdvert(t.Context(), id)) {
+		if must(c.KeepBackfillObject(t.Context(), id)) {
 			t.Errorf("it is %s, and said to be alive", state)
 		}
-		renewed := must(c.Advertise(t.Context(), id, ranked, halfADuel("m"), 2))
+		renewed := must(c.PublishBackfill(t.Context(), id, ranked, halfADuel("m"), 2))
 		wantOpen(t, c, halfADuel("m"))
 		check(t, c.Withdraw(t.Context(), renewed))
 		id = renewed
 	}
 }
 
-func (r advertRig) testNeighbours(t *testing.T) {
+func (r backfillObjectRig) testNeighbours(t *testing.T) {
 	c, neighbour := r.client(), r.client()
 	create := func(tags ...string) string {
 		return must(c.frontend.CreateBackfill(t.Context(), &openmatch.CreateBackfillRequest{Backfill: &openmatch.Backfill{SearchFields: &openmatch.SearchFields{Tags: tags}}})).GetId()
 	}
-	others := []string{must(neighbour.Advertise(t.Context(), "", ranked, halfADuel("theirs"), 1)), create(), create(wire.PlaylistTag(c.deployment, ranked.ID))}
+	others := []string{must(neighbour.PublishBackfill(t.Context(), "", ranked, halfADuel("theirs"), 1)), create(), create(wire.PlaylistTag(c.deployment, ranked.ID))}
 	overfull := halfADuel("overfull")
 	overfull.Sides[0].Wanted = 1
-	must(c.Advertise(t.Context(), "", ranked, overfull, 1))
-	must(c.Advertise(t.Context(), "", ranked, halfADuel("m"), 1))
+	must(c.PublishBackfill(t.Context(), "", ranked, overfull, 1))
+	must(c.PublishBackfill(t.Context(), "", ranked, halfADuel("m"), 1))
 
 	unfiltered := must(wire.ReadPass(t.Context(), c.query, []*openmatch.Pool{{}}, casual, c.deployment))
 	if len(unfiltered.Open) != 0 {
@@ -171,17 +171,17 @@ func (r advertRig) testNeighbours(t *testing.T) {
 	}
 }
 
-func (r advertRig) testOutsideFunction(t *testing.T) {
+func (r backfillObjectRig) testOutsideFunction(t *testing.T) {
 	c := r.client()
-	advert := func(by *Client, matchID string) *openmatch.Backfill {
-		id := must(by.Advertise(t.Context(), "", ranked, halfADuel(matchID), 3))
+	object := func(by *Client, matchID string) *openmatch.Backfill {
+		id := must(by.PublishBackfill(t.Context(), "", ranked, halfADuel(matchID), 3))
 		return must(c.frontend.GetBackfill(t.Context(), &openmatch.GetBackfillRequest{BackfillId: id}))
 	}
-	whole, bare := advert(c, "whole"), advert(c, "bare")
+	whole, bare := object(c, "whole"), object(c, "bare")
 	plain := must(c.frontend.CreateBackfill(t.Context(), &openmatch.CreateBackfillRequest{Backfill: &openmatch.Backfill{}}))
 	var matches []*openmatch.Match
 	// The last is a second object for a match that has a proposal already, and the evaluator drops it.
-	for n, backfill := range []*openmatch.Backfill{whole, {Id: bare.GetId(), Generation: 1}, advert(r.client(), "whole"), plain, advert(c, "whole")} {
+	for n, backfill := range []*openmatch.Backfill{whole, {Id: bare.GetId(), Generation: 1}, object(r.client(), "whole"), plain, object(c, "whole")} {
 		id := fmt.Sprint("t", n)
 		matches = append(matches, &openmatch.Match{MatchId: id, Backfill: backfill, Tickets: []*openmatch.Ticket{{Id: queue(t, c, id, 0, ranked).CopyID}}})
 	}
@@ -192,8 +192,8 @@ func (r advertRig) testOutsideFunction(t *testing.T) {
 		got[p.Tickets[0].TicketID] = Proposal{Foreign: p.Foreign, Attached: p.Attached, Joins: p.Joins}
 	}
 	if diff := gocmp.Diff(map[string]Proposal{
-		"t0": {Attached: true, Joins: &Opening{MatchID: "whole", AdvertID: whole.GetId(), Revision: 3}},
-		"t1": {Attached: true, Joins: &Opening{MatchID: "bare", AdvertID: bare.GetId(), Revision: 3}},
+		"t0": {Attached: true, Joins: &Opening{MatchID: "whole", BackfillObjectID: whole.GetId(), Revision: 3}},
+		"t1": {Attached: true, Joins: &Opening{MatchID: "bare", BackfillObjectID: bare.GetId(), Revision: 3}},
 		"t2": {Attached: true, Foreign: 1},
 		"t3": {Attached: true, Foreign: 1},
 	}, got); diff != "" {
@@ -201,7 +201,7 @@ func (r advertRig) testOutsideFunction(t *testing.T) {
 	}
 }
 
-func (r advertRig) testHugeMatch(t *testing.T) {
+func (r backfillObjectRig) testHugeMatch(t *testing.T) {
 	for _, c := range []struct{ idLength, listed, departed, limit int }{{36, 0, 0, 256 << 10}, {128, 50, 10_000, 1<<20 + 1<<10}} {
 		name := func(n int) string { return fmt.Sprintf("%0*d", c.idLength, n) }
 		open := &mmf.OpenMatch{ID: "world", Sides: []mmf.OpenSide{{Name: "all", Size: 2000, Wanted: 1}}}
@@ -220,11 +220,11 @@ func (r advertRig) testHugeMatch(t *testing.T) {
 			open.Departed = append(open.Departed, name(2000+n))
 		}
 		client := r.client()
-		id := must(client.Advertise(t.Context(), "", ranked, open, 1))
+		id := must(client.PublishBackfill(t.Context(), "", ranked, open, 1))
 		size := proto.Size(must(client.frontend.GetBackfill(t.Context(), &openmatch.GetBackfillRequest{BackfillId: id})))
 		t.Logf("%+v: %d bytes", c, size)
 		if read := must(client.Pass(t.Context(), ranked)).Open; size > c.limit || len(read) != 1 || len(read[0].Sides[0].Tickets) != 1999 {
-			t.Errorf("%+v: the advert has %d bytes, and reads as %d matches", c, size, len(read))
+			t.Errorf("%+v: the backfill object has %d bytes, and reads as %d matches", c, size, len(read))
 		}
 		check(t, client.Withdraw(t.Context(), id))
 	}
@@ -233,10 +233,10 @@ func (r advertRig) testHugeMatch(t *testing.T) {
 func TestAnOutageIsNotTakenForExpiry(t *testing.T) {
 	down := coretest.Dial(t, coretest.FreeAddress(t))
 	c := New(Conns{down, down, down}, "game")
-	if alive, err := c.KeepAdvert(t.Context(), "advert"); err == nil {
+	if alive, err := c.KeepBackfillObject(t.Context(), "backfill object"); err == nil {
 		t.Errorf("with no core, alive is %v and there is no error", alive)
 	}
-	if err := c.Withdraw(t.Context(), "advert"); err == nil {
-		t.Error("with no core, the advert was withdrawn")
+	if err := c.Withdraw(t.Context(), "backfill object"); err == nil {
+		t.Error("with no core, the backfill object was withdrawn")
 	}
 }

@@ -18,8 +18,8 @@ const (
 	shortestRest  = 500 * time.Millisecond
 )
 
-// reconciler is what the leader remembers between its looks at Open Match.
-type reconciler struct {
+// driftCheck is what the leader remembers between its looks at Open Match.
+type driftCheck struct {
 	nextLook time.Time
 	// lost counts the looks in which an entry of the copy index was not in the pool.
 	lost map[string]int
@@ -29,9 +29,9 @@ type reconciler struct {
 	agreed uint64
 }
 
-// reconcile replaces the copies that Open Match has lost or hidden, and deletes those that belong to no ticket.
+// repairDrift replaces the copies that Open Match has lost or hidden, and deletes those that belong to no ticket.
 // It runs between cycles, when every ticket that is rightly pending has been claimed or released.
-func (d *director) reconcile(ctx context.Context, r *reconciler) error {
+func (d *director) repairDrift(ctx context.Context, r *driftCheck) error {
 	if time.Now().Before(r.nextLook) {
 		return nil
 	}
@@ -42,11 +42,11 @@ func (d *director) reconcile(ctx context.Context, r *reconciler) error {
 		return err
 	}
 	r.nextLook = time.Now().Add(max(time.Duration(len(visible))*restPerTicket, shortestRest))
-	count, err := d.Ledger.Size(looking, lifecycle.CopyIndex)
+	count, err := d.Runner.Size(looking, lifecycle.CopyIndex)
 	if err != nil || count == len(visible) && r.agreed == digest(visible) {
 		return err
 	}
-	expected, err := d.Ledger.Entries(looking, lifecycle.CopyIndex)
+	expected, err := d.Runner.Entries(looking, lifecycle.CopyIndex)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (d *director) reconcile(ctx context.Context, r *reconciler) error {
 // repair runs a step that reports whether it found something to mend, and counts it if so.
 func (d *director) repair(ctx context.Context, kind string, step func(*lifecycle.World) bool) error {
 	var mended bool
-	err := d.Ledger.Apply(ctx, func(w *lifecycle.World) { mended = step(w) })
+	err := d.Runner.Apply(ctx, func(w *lifecycle.World) { mended = step(w) })
 	if err == nil && mended {
 		d.Metrics.Repairs.WithLabelValues(kind).Inc()
 	}
@@ -69,7 +69,7 @@ func (d *director) repair(ctx context.Context, kind string, step func(*lifecycle
 }
 
 // compare takes in one look, and returns the differences that have lasted.
-func (r *reconciler) compare(expected []store.Entry, visible []string) (lostEntries, spareCopies []string) {
+func (r *driftCheck) compare(expected []store.Entry, visible []string) (lostEntries, spareCopies []string) {
 	unclaimed := make(map[string]bool, len(visible))
 	for _, copyID := range visible {
 		unclaimed[copyID] = true

@@ -10,7 +10,7 @@ import (
 	"github.com/lineup-mm/lineup/mmf"
 )
 
-func TestAnAdvertKeepsWhatTheRulesReadForLongest(t *testing.T) {
+func TestABackfillObjectKeepsWhatTheRulesReadForLongest(t *testing.T) {
 	p, err := playlist.ParseRuleSet("ruled", "rules.json", []byte(`{"ruleLanguageVersion": "1.0",
 		"teams": [{"name": "all", "minPlayers": 1, "maxPlayers": 2}], "playerAttributes": [{"name": "mode", "type": "string"}]}`))
 	if err != nil {
@@ -30,13 +30,13 @@ func TestAnAdvertKeepsWhatTheRulesReadForLongest(t *testing.T) {
 			{Name: "all", Size: 2, Wanted: 1, Tickets: []*mmf.Ticket{{ID: "t", Players: []mmf.Player{player}}}},
 		}}
 	}
-	huge := strings.Repeat("x", maxAdvert)
+	huge := strings.Repeat("x", maxBackfillObject)
 	for name, c := range map[string]struct{ sent, want *mmf.OpenMatch }{
 		"all fits":          {match("ctf", "hello"), match("ctf", "hello")},
 		"an unread is huge": {match("ctf", huge), match("ctf", "")},
 		"a read is huge":    {match(huge, "hello"), match("", "")},
 	} {
-		backfill, err := EncodeAdvert("game", p, c.sent, 1)
+		backfill, err := EncodeBackfillObject("game", p, c.sent, 1)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
-// AdvertChore brings a match's backfill object in Open Match up to date.
-type AdvertChore struct {
+// BackfillEffect brings a match's backfill object in Open Match up to date.
+type BackfillEffect struct {
 	MatchID, Playlist string
 	// ID is the object that there is now, if any.
 	ID       string
@@ -75,12 +75,12 @@ func viewSeats(m *record.Match, seats []*record.Seat) []mmf.Side {
 	return sides
 }
 
-// reviseAdvert notes that what a pass should see of a match has changed.
-func (w *World) reviseAdvert(m *record.Match) {
-	if m.Advert == nil {
-		m.Advert = &record.Advert{}
+// reviseBackfillObject notes that what a pass should see of a match has changed.
+func (w *World) reviseBackfillObject(m *record.Match) {
+	if m.BackfillObject == nil {
+		m.BackfillObject = &record.BackfillObject{}
 	}
-	a := m.Advert
+	a := m.BackfillObject
 	a.Revision++
 	a.Wanted = backfilling(m) && rules.CanGrow(vacancies(m, held).outline())
 	if !a.Leased {
@@ -88,37 +88,37 @@ func (w *World) reviseAdvert(m *record.Match) {
 	}
 }
 
-func advertDueAt(a *record.Advert) int64 {
+func backfillObjectDueAt(a *record.BackfillObject) int64 {
 	if a.GetLeased() || a.GetWanted() && a.Shown != a.Revision || !a.GetWanted() && a.GetId() != "" {
 		return a.DueAt
 	}
 	return 0
 }
 
-// leaseAdvert gives the work to one director at a time, because Open Match keeps whichever update comes last.
-func (w *World) leaseAdvert(m *record.Match) *AdvertChore {
-	a := m.Advert
-	if !w.reached(advertDueAt(a)) {
+// leaseBackfillObject gives the work to one director at a time, because Open Match keeps whichever update comes last.
+func (w *World) leaseBackfillObject(m *record.Match) *BackfillEffect {
+	a := m.BackfillObject
+	if !w.reached(backfillObjectDueAt(a)) {
 		return nil
 	}
 	a.Leased, a.DueAt = true, w.after(LeaseTime)
-	return &AdvertChore{MatchID: m.Id, Playlist: m.Playlist, ID: a.Id, Revision: a.Revision, Open: OpenMatch(m)}
+	return &BackfillEffect{MatchID: m.Id, Playlist: m.Playlist, ID: a.Id, Revision: a.Revision, Open: OpenMatch(m)}
 }
 
-// Advertised records a chore as done, with the id of the object that there is now. A chore that fails is not
+// BackfillPublished records an effect as done, with the id of the object that there is now. An effect that fails is not
 // recorded, and is due again when its lease runs out. An object that no match keeps alive expires by itself.
-func (w *World) Advertised(chore AdvertChore, id string) {
-	if a := w.Match(chore.MatchID).Advert; a != nil && a.Id == chore.ID {
-		a.Id, a.Shown, a.Leased, a.DueAt = id, chore.Revision, false, w.now
+func (w *World) BackfillPublished(effect BackfillEffect, id string) {
+	if a := w.Match(effect.MatchID).BackfillObject; a != nil && a.Id == effect.ID {
+		a.Id, a.Shown, a.Leased, a.DueAt = id, effect.Revision, false, w.now
 	}
 }
 
-// AdvertLost asks for a new backfill object in the place of one that has expired. It reports whether it was the match's.
-func (w *World) AdvertLost(matchID, id string) bool {
+// BackfillLost asks for a new backfill object in the place of one that has expired. It reports whether it was the match's.
+func (w *World) BackfillLost(matchID, id string) bool {
 	m := w.Match(matchID)
-	if m.Advert.GetId() != id {
+	if m.BackfillObject.GetId() != id {
 		return false
 	}
-	w.reviseAdvert(m)
+	w.reviseBackfillObject(m)
 	return true
 }
