@@ -120,9 +120,9 @@ func TestWhoJoinsAndWhere(t *testing.T) {
 		{"a match that cannot be filled blocks no new one", duel, "m: R 2500", "A 9s; B", "A v B"},
 		{"the longest open picks first", duel, "new 1s: R | old 9s: S", "A", "old: - v A"},
 		{"the longest waiter, not the nearest", duel, "m: R", "A 1s; B 2s 1600", "m: - v B"},
-		{"within its own window", duel, "m: R", "A 19s 1700; B 20s 1300", "m: - v B"},
+		{"within its own window", duel, "m 1m: R", "A 19s 1700; B 20s 1300", "m: - v B"},
 		{"within its own latency ramp", duel, "m eu:0: R", "A 9s eu:100 1410; B 8s na:20; C 5s eu:90 1590", "m: - v C"},
-		{"an empty match suits anybody", duel, "m: ", "A 900; B 2400", "m: A v B"},
+		{"an empty match suits anybody", duel, "m 1h: ", "A 900; B 2400", "m: A v B"},
 		{"match_on", duel + ", match_on: [build]", "m build=7: R", "A 9s build=8; B build=7", "m: - v B"},
 		{"no way back", duel, "m left=A: R", "A 9s; B", "m: - v B"},
 		{"nobody twice", duel, "m: A", "A 9s; B", "m: - v B"},
@@ -137,7 +137,10 @@ func TestWhoJoinsAndWhere(t *testing.T) {
 		{"until the match has been open long enough", likeParties, "m 20s: R; S; T v ", "A x3", "m: - v A"},
 		{"a trio may answer a trio", likeParties, "m: R x3 v ", "A x3", "m: - v A"},
 		{"solos may face a trio sooner than nobody", likeParties, "m: R x3 v ", "A", "m: - v A"},
-		{"no quality floor keeps a seat empty", twos, "m: R x2 1900 v S 1000", "A 1600", "m: - v A"},
+		{"a join that spoils the match waits", twos, "m: R x2 v S 1450", "A 700 1h", ""},
+		{"and lets a younger ticket by", twos, "m: R x2 v S 1450", "A 700 1h; B", "m: - v B"},
+		{"until the floor has fallen", twos, "m 2m: R x2 v S 1450", "A 700 1h", "m: - v A"},
+		{"a join under the floor is welcome if it helps", twos, "m: R x2 1900 v S 1000", "A 1600", "m: - v A"},
 		{"an outcast holds nobody up", "teams: {count: 1, size: 3}", "m: R", "A 9s avoid=B avoid=C; B; C", "m: B C"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -191,6 +194,9 @@ func TestAThousandSeatWorldFillsInOnePass(t *testing.T) {
 					return empty
 				})
 				pass.Open[0].Sides[0].Tickets[0].Players[0].Rating = 1500
+				if teams.Size == 1 {
+					pass.Playlist.Quality = playlist.Ramp{} // too few solos are so close that the best and the worst make an even match
+				}
 				joins, _ := backfill.Fill(t.Context(), pass, pass.Playlist.Skill.At)
 				if err := mmftest.Verify(pass, joins); err != nil || len(joins) != 1 {
 					t.Fatalf("%d joins, and %v", len(joins), err)
@@ -210,7 +216,8 @@ func TestAThousandSeatWorldFillsInOnePass(t *testing.T) {
 func TestExplainKnowsOfOpenMatches(t *testing.T) {
 	for _, c := range []struct{ open, tickets, want string }{
 		{"m: R", "A", "matches_now  0s"},
-		{"m: R 1700", "A", "matches_later skill 20s"},
+		{"m: R 1700", "A 1m", "matches_later quality 20.421s"},
+		{"m 1m: R 1700", "A", "matches_later skill 20s"},
 		{"m eu:0: R", "A eu:100", "matches_later latency 10s"},
 		{"m left=A: R", "A", "never_matches too_few_players 0s"},
 		{"m: R", "A; B 5s", "never_matches too_few_players 0s"},

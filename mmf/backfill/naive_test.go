@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/sim/poolgen"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/backfill"
@@ -44,7 +45,7 @@ func outcomeOf(pass mmf.Pass, join mmf.Proposal) (o outcome) {
 }
 
 // naiveJoin tries every ticket on every side and on none, and asks rules.Check.
-func naiveJoin(pass mmf.Pass, open *mmf.OpenMatch, suitable []*mmf.Ticket) (best outcome) {
+func naiveJoin(pass mmf.Pass, open *mmf.OpenMatch, suitable []*mmf.Ticket, floor float64) (best outcome) {
 	join := mmf.Proposal{Joins: open, Region: open.Region}
 	for _, side := range open.Sides {
 		join.Sides = append(join.Sides, mmf.Side{Name: side.Name})
@@ -52,7 +53,7 @@ func naiveJoin(pass mmf.Pass, open *mmf.OpenMatch, suitable []*mmf.Ticket) (best
 	var try func(rest []*mmf.Ticket, players int)
 	try = func(rest []*mmf.Ticket, players int) {
 		if len(rest) == 0 {
-			if players >= best.players && rules.Check(pass.Playlist, join, pass.Now) == nil {
+			if players >= best.players && rules.Check(pass.Playlist, join, pass.Now) == nil && seating.Quality(pass.Playlist, rules.Together(open, join.Sides)) >= floor {
 				o := outcomeOf(pass, join)
 				if cmp.Or(best.players-o.players, slices.CompareFunc(o.tickets, best.tickets, rules.OldestFirst), o.deserted-best.deserted, cmp.Compare(o.gap, best.gap)) < 0 {
 					best = o
@@ -98,7 +99,7 @@ func outmatches(pass mmf.Pass, open *mmf.OpenMatch, t *mmf.Ticket) (tooMuch bool
 	return tooMuch
 }
 
-func maxOpenFirst(a, b *mmf.OpenMatch) int {
+func longestOpenFirst(a, b *mmf.OpenMatch) int {
 	return cmp.Or(a.OpenedAt.Compare(b.OpenedAt), cmp.Compare(a.ID, b.ID))
 }
 
@@ -121,8 +122,12 @@ func TestFillAgreesWithTryingEverything(t *testing.T) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		left := slices.Clone(pass.Tickets)
-		for _, open := range slices.SortedFunc(slices.Values(pass.Open), maxOpenFirst) {
-			want := naiveJoin(pass, open, slices.DeleteFunc(slices.Clone(left), func(t *mmf.Ticket) bool { return !suits(pass, window, open, t) }))
+		for _, open := range slices.SortedFunc(slices.Values(pass.Open), longestOpenFirst) {
+			floor := 0.0
+			if window != nil {
+				floor = min(pass.Playlist.Quality.At(pass.Now.Sub(open.OpenedAt)), seating.Quality(pass.Playlist, rules.Together(open, nil))-1e-9)
+			}
+			want := naiveJoin(pass, open, slices.DeleteFunc(slices.Clone(left), func(t *mmf.Ticket) bool { return !suits(pass, window, open, t) }), floor)
 			if want.players == 0 {
 				continue
 			}
@@ -133,7 +138,9 @@ func TestFillAgreesWithTryingEverything(t *testing.T) {
 			if err != nil {
 				t.Fatalf("seed %d: seating.Join: %v", seed, err)
 			}
-			for _, join := range []mmf.Proposal{joins[0], bare} {
+			bestOfAll := naiveJoin(pass, open, want.tickets, 0) // seating.Join has no floor
+			for i, join := range []mmf.Proposal{joins[0], bare} {
+				want := []outcome{want, bestOfAll}[i]
 				if got := outcomeOf(pass, join); !slices.Equal(got.tickets, want.tickets) || got.deserted != want.deserted || got.gap > want.gap+1e-3 {
 					t.Fatalf("seed %d: %s got %q, which is %+v; want %+v", seed, open.ID, fixture.Matches(join), got, want)
 				}
@@ -171,9 +178,10 @@ func TestEachSeatGoesToTheOldestTicketThatSuitsIt(t *testing.T) {
 	pass, sides := shape.Pass(1500, 1), 0
 	pass.Open = shape.Open(1800, 1, func(*rand.Rand) int { sides++; return sides % 2 })
 	window := pass.Playlist.Skill.At
+	pass.Playlist.Quality = playlist.Ramp{}
 	joins, _ := backfill.Fill(t.Context(), pass, window)
 	left := slices.SortedFunc(slices.Values(pass.Tickets), rules.OldestFirst)
-	for _, open := range slices.SortedFunc(slices.Values(pass.Open), maxOpenFirst) {
+	for _, open := range slices.SortedFunc(slices.Values(pass.Open), longestOpenFirst) {
 		if at := slices.IndexFunc(left, func(t *mmf.Ticket) bool { return suits(pass, window, open, t) }); at >= 0 {
 			if len(joins) == 0 || joins[0].Joins != open || joins[0].Anchor != left[at] {
 				t.Fatalf("%s did not get %s", open.ID, left[at].ID)

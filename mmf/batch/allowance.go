@@ -21,13 +21,16 @@ const (
 )
 
 // setAllowances gives each entry the spread that it is worth to end its wait.
-func setAllowances(p *playlist.Playlist, seats int, entries []entry) {
-	centre := priorTickets * float64(glicko2.InitialRating)
-	for i := range entries {
-		centre += entries[i].Rating
+func (c *chooser) setAllowances() {
+	p, seats, entries := c.pool.Set.Playlist, c.shape.Seats(), c.entries
+	sum, tickets := priorTickets*float64(glicko2.InitialRating), priorTickets
+	for _, e := range entries {
+		if !c.pool.Taken(e.Index) {
+			sum += e.Rating
+			tickets++
+		}
 	}
-	centre /= float64(priorTickets + len(entries))
-
+	centre := sum / float64(tickets)
 	// An anchor's window reaches both ways, which a match makes more use of the larger it is.
 	width := 2 - 2/float64(seats)
 	if p.Skill.Policy == playlist.Mutual {
@@ -37,7 +40,7 @@ func setAllowances(p *playlist.Playlist, seats int, entries []entry) {
 		e := &entries[i]
 		distance := (e.Rating - centre) / rarityScale
 		rarity := min(math.Exp(distance*distance), maxRarity)
-		e.allowance = width * rarity * (p.Skill.Start + growthShare*(e.window-p.Skill.Start))
+		e.allowance = width * rarity * (p.Skill.Start + growthShare*(e.Window-p.Skill.Start))
 	}
 }
 

@@ -13,9 +13,11 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/backfill"
+	"github.com/lineup-mm/lineup/mmf/internal/constraint"
+	"github.com/lineup-mm/lineup/mmf/internal/pool"
+	"github.com/lineup-mm/lineup/mmf/internal/search"
+	"github.com/lineup-mm/lineup/mmf/internal/teams"
 	"github.com/lineup-mm/lineup/mmf/rules"
-	"github.com/lineup-mm/lineup/mmf/widening"
 )
 
 // maxHold is how long a ticket may be kept from a match that widening would give it.
@@ -30,24 +32,17 @@ func (function) Match(ctx context.Context, pass mmf.Pass) ([]mmf.Proposal, error
 	p := pass.Playlist
 	if p.RuleSet != nil || math.IsInf(p.Skill.Start, 1) {
 		// A rule set says for itself who is close, and with no skill window there is nothing to put a price on waiting.
-		return widening.New().Match(ctx, pass)
+		return search.Widening(ctx, pass), nil
 	}
-	joins, rest := backfill.Fill(ctx, pass, p.Skill.At)
-	pass.Tickets, pass.Open = rest, nil
-
+	half, cancel := search.HalfTime(ctx)
+	defer cancel()
+	index, hold := pool.New(pass, constraint.Widening(p)), dueAfter(p)
+	joins := search.FillOpen(half, index)
 	// Those who are due choose first. If they came last, their neighbours could pair off without them for ever.
-	hold := dueAfter(p)
-	due, err := widenFor(ctx, pass, func(waited time.Duration) bool { return waited >= hold })
-	if err != nil || ctx.Err() != nil {
-		return append(joins, due...), err
-	}
-	pass.Tickets = without(pass.Tickets, due)
-
-	var full []mmf.Proposal
-	full, pass.Tickets = chooseTogether(ctx, pass)
-
-	short, err := widenFor(ctx, pass, func(waited time.Duration) bool { return waited < hold && rules.MayStartShort(p, waited) })
-	return slices.Concat(joins, due, full, short), err
+	due := widenFor(ctx, index, func(waited time.Duration) bool { return waited >= hold })
+	full := chooseTogether(ctx, index)
+	short := widenFor(ctx, index, func(waited time.Duration) bool { return waited < hold && rules.MayStartShort(p, waited) })
+	return slices.Concat(joins, due, full, short), nil
 }
 
 // dueAfter leaves a ticket at least half of its time in the queue to be matched as widening would.
@@ -60,32 +55,29 @@ func dueAfter(p *playlist.Playlist) time.Duration {
 
 // widenFor returns those of widening's matches that have a ticket whose wait qualifies.
 // Out of time it returns them all, for nothing better will follow.
-func widenFor(ctx context.Context, pass mmf.Pass, qualifies func(waited time.Duration) bool) ([]mmf.Proposal, error) {
-	served := func(t *mmf.Ticket) bool { return qualifies(pass.Now.Sub(t.QueuedAt)) }
-	if ctx.Err() != nil || !slices.ContainsFunc(pass.Tickets, served) {
-		return nil, nil //nolint:nilerr // a pass that meets its deadline returns what it has
+func widenFor(ctx context.Context, p *pool.Pool, qualifies func(waited time.Duration) bool) (kept []mmf.Proposal) {
+	if !slices.ContainsFunc(p.Entries, func(e pool.Entry) bool { return qualifies(e.Waited) && !p.Taken(e.Index) }) {
+		return nil
 	}
-	proposals, err := widening.New().Match(ctx, pass)
-	if err != nil || ctx.Err() != nil {
-		return proposals, err
+	var serves []bool
+	var released []teams.Party
+	proposals := search.OldestFirst(ctx, p, nil, func(parties []teams.Party) {
+		served := slices.ContainsFunc(parties, func(party teams.Party) bool { return qualifies(p.Entries[party.Index].Waited) })
+		serves = append(serves, served)
+		if !served {
+			released = append(released, parties...)
+		}
+	})
+	if ctx.Err() != nil {
+		return proposals
 	}
-	return slices.DeleteFunc(proposals, func(proposal mmf.Proposal) bool {
-		return !slices.ContainsFunc(proposal.Sides, func(side mmf.Side) bool { return slices.ContainsFunc(side.Tickets, served) })
-	}), nil
-}
-
-// without returns the tickets that are in none of the proposals. It does not change the slice.
-func without(tickets []*mmf.Ticket, proposals []mmf.Proposal) []*mmf.Ticket {
-	if len(proposals) == 0 {
-		return tickets
+	for _, party := range released {
+		p.Release(party.Index)
 	}
-	used := make(map[*mmf.Ticket]bool, len(proposals)*len(proposals[0].Sides))
-	for _, proposal := range proposals {
-		for _, side := range proposal.Sides {
-			for _, t := range side.Tickets {
-				used[t] = true
-			}
+	for i, proposal := range proposals {
+		if serves[i] {
+			kept = append(kept, proposal)
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(tickets), func(t *mmf.Ticket) bool { return used[t] })
+	return kept
 }

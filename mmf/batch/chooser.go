@@ -1,13 +1,13 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
-	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/conflict"
-	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
+	"github.com/lineup-mm/lineup/mmf/internal/pool"
+	"github.com/lineup-mm/lineup/mmf/internal/radix"
 	"github.com/lineup-mm/lineup/mmf/internal/search"
 	"github.com/lineup-mm/lineup/mmf/internal/sizes"
 	"github.com/lineup-mm/lineup/mmf/internal/teams"
@@ -15,96 +15,100 @@ import (
 
 // chooser makes the full matches that are worth making, one row at a time.
 type chooser struct {
-	playlist *playlist.Playlist
+	ctx      context.Context
+	pool     *pool.Pool
 	shape    *sizes.Shape
-	pool     *pool
-	stop     func() bool
-
-	packer   *sizes.Packer
-	seater   *teams.Seater
 	searcher *search.Searcher
-	budget   search.Budget
-	proposer *teams.Proposer
+	// entries go with the pool's.
+	entries []entry
 
-	row        row
-	neighbours neighbours
-	steps      []step
-	planned    []run
-	noSpares   sizes.Mix
-	parties    []teams.Party
-	proposals  []mmf.Proposal
+	row       row
+	steps     []step
+	planned   []run
+	noSpares  sizes.Mix
+	members   []*pool.Entry
+	sorter    radix.Sorter
+	proposals []mmf.Proposal
 }
 
-func newChooser(ctx context.Context, pass mmf.Pass, pool *pool) *chooser {
-	p := pass.Playlist
-	conflicts, partySizes, stop := conflict.Among(p, pool.tickets, pass.Now), pool.partySizes(p.Party.MaxSize), func() bool { return ctx.Err() != nil }
-	table := ruleeval.Of(p, pool.tickets, pass.Now)
-	width := partySizes[len(partySizes)-1] + 1
-	return &chooser{
-		playlist: p, shape: sizes.Of(p), pool: pool, stop: stop, noSpares: make(sizes.Mix, width),
-		packer: sizes.NewPacker(p), seater: teams.New(p, conflicts, table), proposer: teams.NewProposer(p),
-		neighbours: neighbours{lines: make([]line, search.Shelves(p)), table: table, playlist: p},
-		searcher:   search.NewSearcher(p, partySizes, conflicts, table, stop), budget: search.NewBudget(len(pool.entries), pass.Now),
-	}
+type entry struct {
+	*pool.Entry
+	allowance float64
+	// searched says that it has been the anchor of a search in the row in hand.
+	searched bool
 }
 
-// chooseTogether also returns the tickets that might still play.
-func chooseTogether(ctx context.Context, pass mmf.Pass) (proposals []mmf.Proposal, rest []*mmf.Ticket) {
-	pool := newPool(pass, sizes.Of(pass.Playlist).Seats)
-	if len(pool.laneOrder) == 0 {
-		return nil, pool.tickets
+func newChooser(ctx context.Context, p *pool.Pool) *chooser {
+	c := &chooser{ctx: ctx, pool: p, shape: p.Set.Shapes[0], searcher: search.New(ctx, p), entries: make([]entry, len(p.Entries))}
+	c.noSpares = make(sizes.Mix, slices.Max(p.Sizes)+1)
+	for i := range c.entries {
+		c.entries[i].Entry = &p.Entries[i]
 	}
-	c := newChooser(ctx, pass, pool)
-	c.matchLanes()
-	for i, t := range pool.tickets {
-		if !pool.entries[i].taken {
-			rest = append(rest, t)
-		}
-	}
-	return c.proposals, rest
+	c.setAllowances()
+	return c
 }
 
-func (c *chooser) matchLanes() {
+func chooseTogether(ctx context.Context, p *pool.Pool) []mmf.Proposal {
+	lanes := lanesInOrder(p)
+	if len(lanes) == 0 || ctx.Err() != nil {
+		return nil
+	}
+	c := newChooser(ctx, p)
 	// Every region serves its own first, so that nobody is sent far who has a good match at home.
-	for _, index := range c.pool.laneOrder {
-		if l := &c.pool.lanes[index]; l.hasVisitors {
-			c.row.load(c.pool, l.members, func(member int32) bool { return c.pool.placesOf(member)[0] == index })
+	for _, lane := range lanes {
+		if c.load(lane, func(e *pool.Entry) bool { return p.PlacesOf(e)[0].Lane == lane }) {
 			c.matchRow()
 		}
 	}
-	for _, index := range c.pool.laneOrder {
-		c.row.load(c.pool, c.pool.lanes[index].members, func(int32) bool { return true })
+	for _, lane := range lanes {
+		c.load(lane, nil)
 		c.matchRow()
 		// A rule may have broken a run up, and what is left may hold a match that passes over a ticket.
-		c.row.dropTaken()
-		c.searchAround(c.row.runs(c.shape.Seats))
+		c.dropTaken()
+		c.searchAround(c.row.runs(c.shape.Seats()))
 	}
+	return c.proposals
+}
+
+// lanesInOrder returns those with players enough for a match, in an order that does not depend on that of the pass.
+func lanesInOrder(p *pool.Pool) (lanes []int32) {
+	for lane := range int32(len(p.Lanes)) {
+		if p.Lanes[lane].Players >= p.Set.Shapes[0].Seats() {
+			lanes = append(lanes, lane)
+		}
+	}
+	slices.SortFunc(lanes, func(a, b int32) int {
+		first, other := p.First(a), p.First(b)
+		return cmp.Or(cmp.Compare(first.Rating, other.Rating), cmp.Compare(first.Age, other.Age), cmp.Compare(p.Lanes[a].Region, p.Lanes[b].Region))
+	})
+	return lanes
 }
 
 func (c *chooser) matchRow() {
-	if c.stop() {
+	if c.ctx.Err() != nil {
 		return
 	}
 	planned := c.plan()
 	// Parties that fit no run need company from further off, which the plan would use up. Among new players,
 	// for one, the party bonus puts all the duos together, away from the solos that they need.
 	if c.searchAround(c.stranded(planned)) {
-		c.row.dropTaken()
+		c.dropTaken()
 		planned = c.plan()
 	}
 	c.takeRuns(planned)
 }
 
-// take proposes the seating, in the nearest region to its anchor that everybody reaches.
-func (c *chooser) take(seating *teams.Seating) {
-	places := c.pool.placesOf(seating.Parties[0].Ticket)
-	nearest := slices.IndexFunc(places, func(index int32) bool {
-		return len(places) == 1 || !slices.ContainsFunc(seating.Parties[1:], func(party teams.Party) bool {
-			return !slices.Contains(c.pool.placesOf(party.Ticket), index)
-		})
-	})
-	for _, party := range seating.Parties {
-		c.pool.entries[party.Ticket].taken = true
+// take proposes the match, in the nearest region to its anchor that everybody reaches.
+func (c *chooser) take(m *teams.Match) {
+	placesOf := func(party teams.Party) []pool.Place { return c.pool.PlacesOf(&c.pool.Entries[party.Index]) }
+	for _, place := range placesOf(m.Parties[0]) {
+		reaches := func(party teams.Party) bool {
+			return slices.ContainsFunc(placesOf(party), func(at pool.Place) bool { return at.Lane == place.Lane })
+		}
+		if place.Lane == c.row.lane || !slices.ContainsFunc(m.Parties[1:], func(party teams.Party) bool { return !reaches(party) }) {
+			m.Region = c.pool.Lanes[place.Lane].Region
+			break
+		}
 	}
-	c.proposals = append(c.proposals, c.proposer.Propose(seating, c.pool.tickets, c.pool.lanes[places[nearest]].region))
+	c.proposals = append(c.proposals, c.searcher.Take(m))
 }

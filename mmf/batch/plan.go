@@ -3,30 +3,26 @@ package batch
 import (
 	"slices"
 
-	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf/internal/sizes"
-	"github.com/lineup-mm/lineup/mmf/internal/teams"
 )
 
 // takeRuns makes matches of the row's planned runs, but for those that cannot be seated.
 func (c *chooser) takeRuns(plan []run) {
 	for _, planned := range plan {
-		if c.stop() {
+		if c.ctx.Err() != nil {
 			return
 		}
 		members := c.row.entries[planned.first:planned.end]
 		anchor := c.anchorOf(members)
-		c.parties = append(c.parties[:0], anchor.Party)
+		c.members = append(c.members[:0], anchor.Entry)
 		for _, e := range members {
 			if e != anchor {
-				c.parties = append(c.parties, e.Party)
+				c.members = append(c.members, e.Entry)
 			}
 		}
-		// A hard seating is left to the search, which rations its effort.
-		c.seater.Limit = c.seater.Work + c.searcher.FirstFill()
-		terms := teams.Terms{Floor: c.playlist.Quality.At(anchor.waited), Mismatch: c.shape.Goal(anchor.waited).Mismatch}
-		if seating := c.seater.Seat(c.parties, terms); seating != nil {
-			c.take(seating)
+		// A hard seating is left to the search, which has a budget.
+		if m := c.searcher.Seat(c.row.lane, c.members); m != nil {
+			c.take(m)
 		}
 	}
 }
@@ -45,17 +41,17 @@ func (c *chooser) plan() []run {
 	// Each step ends later than the one before, and gains more.
 	steps, fits := c.steps[:0], 0
 	steps = append(steps, step{})
-	sizes := sizeCount{mix: make(sizes.Mix, len(c.noSpares))}
-	for r := range c.row.runs(c.shape.Seats) {
+	counts := sizeCount{mix: make(sizes.Mix, len(c.noSpares))}
+	for r := range c.row.runs(c.shape.Seats()) {
 		for fits+1 < len(steps) && steps[fits+1].last.end <= r.first {
 			fits++
 		}
 		gain := steps[fits].gain + r.gain
-		if r.players > c.shape.Seats || gain <= steps[len(steps)-1].gain {
+		if r.players > c.shape.Seats() || gain <= steps[len(steps)-1].gain {
 			continue
 		}
 		anchor := c.anchorOf(c.row.entries[r.first:r.end])
-		if anchor != nil && c.packs(sizes.moveTo(r, c.row.entries), anchor) {
+		if anchor != nil && c.packs(counts.moveTo(r, c.row.entries), anchor) {
 			steps = append(steps, step{last: r, gain: gain, previous: fits})
 		}
 	}
@@ -70,12 +66,12 @@ func (c *chooser) plan() []run {
 // anchorOf returns the oldest of the members, which are in rating order, around whom the skill policy allows them
 // to play. It returns nil if there is none.
 func (c *chooser) anchorOf(members []*entry) (anchor *entry) {
-	low, high, mutual := members[0].Rating, members[len(members)-1].Rating, c.playlist.Skill.Policy == playlist.Mutual
+	low, high, mutual := members[0].Rating, members[len(members)-1].Rating, c.pool.Set.Mutual
 	for _, e := range members {
-		if mutual && high-low > e.window {
+		if mutual && high-low > e.Window {
 			return nil
 		}
-		if (anchor == nil || e.age < anchor.age) && e.Rating-low <= e.window && high-e.Rating <= e.window {
+		if (anchor == nil || e.Age < anchor.Age) && e.Rating-low <= e.Window && high-e.Rating <= e.Window {
 			anchor = e
 		}
 	}
@@ -84,12 +80,14 @@ func (c *chooser) anchorOf(members []*entry) (anchor *entry) {
 
 // packs reports whether parties of these sizes, which have a match's players in all, make up its teams.
 func (c *chooser) packs(mix sizes.Mix, anchor *entry) bool {
-	if mix[1] == c.shape.Seats {
+	if mix[1] == c.shape.Seats() {
 		return true
 	}
-	goal := c.shape.Goal(anchor.waited)
-	goal.Fewest = goal.Most
-	return c.packer.Largest(mix, c.noSpares, goal) > 0
+	goal := sizes.Goal{Fewest: c.shape.Seats(), Most: c.shape.Seats(), Mismatch: sizes.AnyMismatch}
+	if ramp := c.pool.Set.Playlist.Party.MaxMismatch; ramp != nil {
+		goal.Mismatch = int(min(ramp.At(anchor.Waited), sizes.AnyMismatch))
+	}
+	return c.shape.Largest(mix, c.noSpares, goal) > 0
 }
 
 // sizeCount counts the party sizes of a run as it slides up a row.

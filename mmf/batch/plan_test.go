@@ -7,6 +7,8 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/sim/poolgen"
+	"github.com/lineup-mm/lineup/mmf/internal/constraint"
+	"github.com/lineup-mm/lineup/mmf/internal/pool"
 )
 
 // bestGain tries every way to make matches of the solos in the set, runs or not.
@@ -37,17 +39,16 @@ func TestThePlanGainsAsMuchAsAnyChoiceOfMatches(t *testing.T) {
 		pass := poolgen.Shape{Name: "open", Teams: playlist.TeamGroup{Count: 2, Size: size}, Tune: func(p *playlist.Playlist) {
 			p.Skill.Start, p.Quality.Start = 1e6, 0
 		}}.Pass(10, seed)
-		pool := newPool(pass, 2*size)
-		for i := range pool.entries {
-			pool.entries[i].allowance = 150 * float64(size)
+		c := newChooser(t.Context(), pool.New(pass, constraint.Widening(pass.Playlist)))
+		for i := range c.entries {
+			c.entries[i].allowance = 150 * float64(size)
 		}
-		c := newChooser(t.Context(), pass, pool)
-		c.row.load(pool, pool.lanes[0].members, func(int32) bool { return true })
+		c.load(0, nil)
 		got := 0.0
 		for _, planned := range c.plan() {
 			got += planned.gain
 		}
-		if want := bestGain(pool.entries, 1<<len(pool.entries)-1, 2*size); math.Abs(got-want) > 1e-6 {
+		if want := bestGain(c.entries, 1<<len(c.entries)-1, 2*size); math.Abs(got-want) > 1e-6 {
 			t.Fatalf("seed %d: the plan gains %g, and the best choice %g", seed, got, want)
 		}
 	}

@@ -1,32 +1,42 @@
 package batch
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/lineup-mm/lineup/mmf/internal/pool"
+)
 
 // row is some of a lane's tickets, in rating order.
 type row struct {
+	lane int32
+	// only, unless nil, says which of the lane's tickets are in it.
+	only    func(*pool.Entry) bool
 	entries []*entry
 	// before[i] sums up entries[:i].
 	before []tally
 }
 
-func (r *row) load(p *pool, members []int32, wanted func(member int32) bool) {
-	if cap(r.entries) < len(members) {
-		r.entries, r.before = make([]*entry, 0, len(members)), make([]tally, 0, len(members)+1)
-	}
+// load makes a row of a lane's tickets that are not taken. It reports whether it left any of those out.
+func (c *chooser) load(lane int32, only func(*pool.Entry) bool) (partial bool) {
+	r := &c.row
+	r.lane, r.only = lane, only
 	r.entries, r.before = r.entries[:0], append(r.before[:0], tally{})
-	for _, member := range members {
-		if e := &p.entries[member]; !e.taken && wanted(member) {
-			e.searched = false
-			r.add(e)
+	c.pool.Members(lane, func(member *pool.Entry) {
+		if only != nil && !only(member) {
+			partial = true
+			return
 		}
-	}
+		c.entries[member.Index].searched = false
+		r.add(&c.entries[member.Index])
+	})
+	return partial
 }
 
-func (r *row) dropTaken() {
-	entries := r.entries
+func (c *chooser) dropTaken() {
+	r, entries := &c.row, c.row.entries
 	r.entries, r.before = r.entries[:0], r.before[:1]
 	for _, e := range entries {
-		if !e.taken {
+		if !c.pool.Taken(e.Index) {
 			r.add(e)
 		}
 	}

@@ -3,8 +3,9 @@ package batch
 import (
 	"iter"
 	"math"
+	"slices"
 
-	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/mmf/internal/pool"
 	"github.com/lineup-mm/lineup/mmf/internal/radix"
 	"github.com/lineup-mm/lineup/mmf/internal/search"
 	"github.com/lineup-mm/lineup/mmf/internal/teams"
@@ -13,7 +14,7 @@ import (
 // stranded yields the runs that have a party and are worth making, but of which the plan takes nobody.
 func (c *chooser) stranded(plan []run) iter.Seq[run] {
 	return func(yield func(run) bool) {
-		for r := range c.row.runs(c.shape.Seats) {
+		for r := range c.row.runs(c.shape.Seats()) {
 			for len(plan) > 0 && plan[0].end <= r.first {
 				plan = plan[1:]
 			}
@@ -28,30 +29,20 @@ func (c *chooser) stranded(plan []run) iter.Seq[run] {
 // searchAround gives each ticket of the runs its nearest legal company in the row, if that is worth it.
 // It reports whether it made any match.
 func (c *chooser) searchAround(runs iter.Seq[run]) (matched bool) {
-	anchors := c.anchorsIn(runs)
-	if len(anchors) == 0 {
-		return false
-	}
-	c.neighbours.load(c.row.entries)
-	for _, item := range anchors {
+	for _, item := range c.anchorsIn(runs) {
 		anchor := c.row.entries[item.Index]
-		if anchor.taken || anchor.searched {
+		if c.pool.Taken(anchor.Index) || anchor.searched {
 			continue
 		}
-		if c.stop() {
+		if c.ctx.Err() != nil {
 			break
 		}
 		anchor.searched = true
-		request := search.Request{
-			Goal: c.shape.Goal(anchor.waited), Floor: c.playlist.Quality.At(anchor.waited),
-			Anchor: search.Candidate{Party: anchor.Party, Window: anchor.window}, Mutual: c.playlist.Skill.Policy == playlist.Mutual,
-		}
-		request.Fewest = request.Most
-		c.neighbours.start(anchor)
-		// Only a rule set would ask for the region's name.
-		seating, _ := c.searcher.FindAnywhere(&request, &c.budget, 1, func(int) (string, search.Source) { return "", &c.neighbours })
-		if seating != nil && c.gainOf(seating) >= 0 {
-			c.take(seating)
+		places := c.pool.PlacesOf(anchor.Entry)
+		at := slices.IndexFunc(places, func(place pool.Place) bool { return place.Lane == c.row.lane })
+		m := c.searcher.Find(search.Request{Anchor: anchor.Entry, Places: places[at : at+1], Only: c.row.only, Reach: &anchor.allowance, Full: true})
+		if m != nil && c.gainOf(m) >= 0 {
+			c.take(m)
 			matched = true
 		}
 	}
@@ -71,13 +62,14 @@ func (c *chooser) anchorsIn(runs iter.Seq[run]) []radix.Item {
 		middle := &anchors[len(anchors)-(r.end-r.first+1)/2]
 		middle.Key = min(middle.Key, key(r.gain))
 	}
-	return c.pool.sorter.Sort(anchors)
+	return c.sorter.Sort(anchors)
 }
 
-func (c *chooser) gainOf(seating *teams.Seating) float64 {
+func (c *chooser) gainOf(m *teams.Match) float64 {
 	sum, low, high := tally{}, math.Inf(1), math.Inf(-1)
-	for _, party := range seating.Parties {
-		sum, low, high = sum.plus(&c.pool.entries[party.Ticket]), min(low, party.Rating), max(high, party.Rating)
+	for _, party := range m.Parties {
+		sum = sum.plus(&c.entries[party.Index])
+		low, high = min(low, party.Rating), max(high, party.Rating)
 	}
 	return sum.gain(high - low)
 }

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/vacancy"
+	"github.com/lineup-mm/lineup/mmf/internal/sizes"
 )
 
 // Headcount is how many players hold a side's seats.
@@ -57,8 +57,4 @@ func CheckBalance(open *mmf.OpenMatch, joining []int) error {
 }
 
 // CanGrow reports whether any players at all could join an open match without upsetting its balance.
-func CanGrow(open *mmf.OpenMatch) bool {
-	var r vacancy.Room
-	r.Measure(open)
-	return r.Most > 0
-}
+func CanGrow(open *mmf.OpenMatch) bool { return sizes.Vacant(open).Most > 0 }

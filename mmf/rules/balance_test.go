@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/vacancy"
+	"github.com/lineup-mm/lineup/mmf/internal/sizes"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -55,12 +55,24 @@ func legalJoin(open *mmf.OpenMatch, joining []int) bool {
 	return levels || slices.Max(after)-slices.Min(after) <= open.MaxImbalance
 }
 
+func someFrameHolds(shape *sizes.Shape, joining []int, players int) bool {
+	for frame := range shape.Frames(players) {
+		holds := true
+		for i, side := range frame {
+			holds = holds && (joining[i] == 0 && side.Optional || joining[i] >= side.Min && joining[i] <= side.Max)
+		}
+		if holds {
+			return true
+		}
+	}
+	return false
+}
+
 func TestBalanceAgreesWithTryingEveryJoin(t *testing.T) {
 	rng := rand.New(rand.NewPCG(6, 6))
-	var frames vacancy.Room
 	for range 3000 {
 		open := randomOpenMatch(rng)
-		frames.Measure(open)
+		frames := sizes.Vacant(open)
 		joining, largest := make([]int, len(open.Sides)), 0
 		var try func(side, players int)
 		try = func(side, players int) {
@@ -71,7 +83,7 @@ func TestBalanceAgreesWithTryingEveryJoin(t *testing.T) {
 				return
 			}
 			want, err := legalJoin(open, joining), rules.CheckBalance(open, joining)
-			if allowed := players > 0 && frames.Allows(joining); want != (err == nil) || want != allowed {
+			if allowed := players > 0 && someFrameHolds(frames, joining, players); want != (err == nil) || want != allowed {
 				t.Fatalf("%v into %+v: legal is %v, CheckBalance says %v, and the frames say %v", joining, open, want, err, allowed)
 			}
 			if want {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/vacancy"
+	"github.com/lineup-mm/lineup/mmf/internal/sizes"
 )
 
 // Check returns nil if the proposal is a legal match, or a legal way to join an open one, and otherwise the first rule that it breaks.
@@ -102,7 +102,7 @@ func checkMismatch(p *playlist.Playlist, sides []mmf.Side) error {
 	}
 	least, most := math.MaxInt, 0
 	for _, side := range sides {
-		if largest := vacancy.LargestParty(side.Tickets); largest > 0 {
+		if largest := sizes.LargestParty(side.Tickets); largest > 0 {
 			least, most = min(least, largest), max(most, largest)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/vacancy"
+	"github.com/lineup-mm/lineup/mmf/internal/sizes"
 )
 
 // checkJoin holds joiners to the rules of a new match. Those who are there already are not judged again,
@@ -57,7 +57,7 @@ func checkJoiningParties(p *playlist.Playlist, open *mmf.OpenMatch, joiners []*m
 	if p.Party.MaxMismatch == nil {
 		return nil
 	}
-	if size, most := vacancy.LargestParty(joiners), vacancy.PartyLimit(open, loosest(*p.Party.MaxMismatch)); size > most {
+	if size, most := sizes.LargestParty(joiners), sizes.PartyLimit(open, loosest(*p.Party.MaxMismatch)); size > most {
 		return fmt.Errorf("a party of %d would outmatch the parties in the match, which takes none above %d", size, most)
 	}
 	return nil

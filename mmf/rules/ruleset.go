@@ -46,10 +46,17 @@ func checkRuleSet(p *playlist.Playlist, proposal mmf.Proposal, now time.Time) er
 		return nil
 	}
 	table, names := ruleeval.New(p, now), p.Sides()
-	if open := proposal.Joins; open == nil {
-		table.Begin(proposal.Region, 0)
-	} else if table.BeginOpen(open) == nil {
-		return errors.New("the match has other teams than the playlist's rule set")
+	table.Begin(proposal.Region)
+	if open := proposal.Joins; open != nil {
+		sides := table.BeginOpen(open)
+		if sides == nil {
+			return errors.New("the match has other teams than the playlist's rule set")
+		}
+		for i, side := range open.Sides {
+			for _, t := range side.Tickets {
+				table.Put(sides[i], table.Hold(t, open))
+			}
+		}
 	}
 	for _, side := range proposal.Sides {
 		at := slices.IndexFunc(names, func(s playlist.Side) bool { return s.Name == side.Name })
@@ -78,7 +85,7 @@ func CheckTicket(p *playlist.Playlist, t *mmf.Ticket) error {
 	if err := checkPartyRoles(p, t); err != nil || p.RuleSet == nil {
 		return err
 	}
-	if breach := ruleeval.Of(p, []*mmf.Ticket{t}, t.QueuedAt).LoneBreach(0); breach != nil {
+	if breach := ruleeval.Of(p, t).LoneBreach(0); breach != nil {
 		return fmt.Errorf("the ticket could be in no match: on its own, %w", asError(breach))
 	}
 	return nil
@@ -90,7 +97,7 @@ func OutOfReach(p *playlist.Playlist, t *mmf.Ticket, region string) *Breach {
 	if p.RuleSet == nil {
 		return nil
 	}
-	return (*Breach)(ruleeval.Of(p, []*mmf.Ticket{t}, t.QueuedAt).ReachBreach(0, region))
+	return (*Breach)(ruleeval.Of(p, t).ReachBreach(0, region))
 }
 
 // CheckRegion returns nil if the sides may play in the region, by the playlist's latency limit and its rule set's.
@@ -103,7 +110,7 @@ func CheckRegion(p *playlist.Playlist, sides []mmf.Side, region string, now time
 		return err
 	}
 	table, names := ruleeval.New(p, now), p.Sides()
-	table.Begin(region, 0)
+	table.Begin(region)
 	for _, side := range sides {
 		at := max(slices.IndexFunc(names, func(s playlist.Side) bool { return s.Name == side.Name }), 0)
 		for _, t := range side.Tickets {

@@ -11,8 +11,9 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/conflict"
+	"github.com/lineup-mm/lineup/mmf/internal/constraint"
 	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
+	"github.com/lineup-mm/lineup/mmf/internal/search"
 	"github.com/lineup-mm/lineup/mmf/internal/sizes"
 	"github.com/lineup-mm/lineup/mmf/internal/teams"
 	"github.com/lineup-mm/lineup/mmf/rules"
@@ -34,7 +35,7 @@ func Quality(p *playlist.Playlist, sides []mmf.Side) float64 {
 // its region the one where the worst latency is lowest, and its sides as even as can be found.
 // The proposal passes rules.Check. If none could, the error says why, in words fit for a player.
 func Arrange(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) (mmf.Proposal, error) {
-	if len(tickets) == 0 || slices.ContainsFunc(tickets, func(t *mmf.Ticket) bool { return t == nil || len(t.Players) == 0 }) {
+	if len(tickets) == 0 || slices.ContainsFunc(tickets, isEmpty) {
 		return mmf.Proposal{}, errors.New("the match or one of its tickets has no players")
 	}
 	tickets = slices.SortedFunc(slices.Values(tickets), rules.OldestFirst)
@@ -42,58 +43,57 @@ func Arrange(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) (mmf.Pr
 	if len(regions) == 0 {
 		return mmf.Proposal{}, errors.New("there is no region that all the players reported a latency to")
 	}
-	parties, players := make([]teams.Party, len(tickets)), 0
-	for i, t := range tickets {
+	players := 0
+	for _, t := range tickets {
 		if err := ruleeval.CheckAttributes(p, t); err != nil {
 			return mmf.Proposal{}, err
 		}
-		parties[i], players = teams.PartyOf(p, t, i), players+len(t.Players)
+		players += len(t.Players)
 	}
-	if seats := sizes.Of(p).Seats; players > seats || players < seats && !rules.MayStartShort(p, p.ShortHanded.After) {
+	seats := sizes.New(sizes.GroupsOf(p), 0).Seats()
+	if players > seats || players < seats && !rules.MayStartShort(p, p.ShortHanded.After) {
 		return mmf.Proposal{}, fmt.Errorf("the match has %d seats, and its players number %d", seats, players)
 	}
 	if p.RuleSet == nil {
 		regions = regions[:1] // only a latency rule could prefer another
 	}
-	seating, region := seatAnywhere(p, tickets, parties, regions, now)
-	if seating == nil && (p.RuleSet != nil || len(p.Roles) > 0) {
-		// rules.Check names the rule that even sides break.
-		seating, region = teams.New(p, conflict.Among(p, tickets, now), nil).Seat(parties, hardTerms(p)), regions[0].Region
-	}
-	if seating == nil {
-		return mmf.Proposal{}, whyNoSeating(p, parties)
-	}
-	proposal := teams.NewProposer(p).Propose(seating, tickets, region)
-	if err := rules.Check(p, proposal, now); err != nil {
-		return mmf.Proposal{}, err
-	}
-	return proposal, nil
+	return seat(mmf.Pass{Playlist: p, Tickets: tickets, Now: now}, regions, "parties of these sizes cannot make up the playlist's teams")
 }
 
-// seatAnywhere returns a seating in the first of the regions that has one, or nil.
-func seatAnywhere(p *playlist.Playlist, tickets []*mmf.Ticket, parties []teams.Party, regions []mmf.Ping, now time.Time) (*teams.Seating, string) {
-	const ruledEffort = 1 << 21 // a tenth of a second
-	seater := teams.New(p, conflict.Among(p, tickets, now), ruleeval.Of(p, tickets, now))
-	if p.RuleSet != nil || len(p.Roles) > 0 {
-		seater.Limit = ruledEffort
+// Join adds exactly these tickets to an open match, whatever their order, on the sides that leave it most even.
+// The proposal passes rules.Check. If none could, the error says why, in words fit for a player.
+func Join(p *playlist.Playlist, open *mmf.OpenMatch, tickets []*mmf.Ticket, now time.Time) (mmf.Proposal, error) {
+	if len(tickets) == 0 || slices.ContainsFunc(tickets, isEmpty) {
+		return mmf.Proposal{}, errors.New("nobody joins the match, or a ticket has no players")
 	}
-	mismatches := slices.Compact([]int{sizes.Of(p).Goal(now.Sub(tickets[0].QueuedAt)).Mismatch, hardTerms(p).Mismatch})
-	for _, ping := range regions {
-		for _, mismatch := range mismatches {
-			if seating := seater.Seat(parties, teams.Terms{Mismatch: mismatch, Region: ping.Region}); seating != nil {
-				return seating, ping.Region
+	pass := mmf.Pass{Playlist: p, Tickets: slices.SortedFunc(slices.Values(tickets), rules.OldestFirst), Open: []*mmf.OpenMatch{open}, Now: now}
+	return seat(pass, []mmf.Ping{{Region: open.Region}}, "parties of these sizes do not fit the match's open seats, or would leave its sides uneven")
+}
+
+func isEmpty(t *mmf.Ticket) bool { return t == nil || len(t.Players) == 0 }
+
+// seat makes one match of the whole pass, in the first of the regions that has one. If there is none it lifts one
+// constraint after another, the last first, so that rules.Check can name what the nearest match breaks.
+func seat(pass mmf.Pass, regions []mmf.Ping, ifSizesFail string) (mmf.Proposal, error) {
+	p := pass.Playlist
+	var options constraint.Options
+	for {
+		set := constraint.Compile(pass, options)
+		if proposal, ok := search.SeatAll(set, regions); ok {
+			if err := rules.Check(p, proposal, pass.Now); err != nil {
+				return mmf.Proposal{}, err
 			}
+			return proposal, nil
+		}
+		switch {
+		case len(set.Rules) == 0:
+			return mmf.Proposal{}, errors.New(ifSizesFail)
+		case pass.Playlist == p && p.Party.MaxMismatch != nil:
+			pass.Playlist = constraint.Hard(p)
+		default:
+			options.Lifted = append(options.Lifted, set.Rules[len(set.Rules)-1])
 		}
 	}
-	return nil, ""
-}
-
-// hardTerms are those of rules.Check, which holds a match only to the limit of the ramp.
-func hardTerms(p *playlist.Playlist) teams.Terms {
-	if p.Party.MaxMismatch == nil {
-		return teams.Terms{Mismatch: sizes.AnyMismatch}
-	}
-	return teams.Terms{Mismatch: int(min(p.Party.MaxMismatch.Limit, sizes.AnyMismatch))}
 }
 
 // sharedRegions returns those that everybody reported, by their worst latency, and on a tie by the anchor's own.
@@ -110,15 +110,4 @@ func sharedRegions(tickets []*mmf.Ticket) []mmf.Ping {
 	}
 	slices.SortStableFunc(regions, func(a, b mmf.Ping) int { return cmp.Compare(a.Millis, b.Millis) })
 	return slices.DeleteFunc(regions, func(ping mmf.Ping) bool { return math.IsInf(ping.Millis, 1) })
-}
-
-func whyNoSeating(p *playlist.Playlist, parties []teams.Party) error {
-	switch peaceful := teams.New(p, nil, nil); {
-	case peaceful.Seat(parties, teams.Terms{Mismatch: sizes.AnyMismatch}) == nil:
-		return errors.New("parties of these sizes cannot make up the playlist's teams")
-	case peaceful.Seat(parties, hardTerms(p)) == nil:
-		return errors.New("one side's largest party would be too much larger than another's")
-	default:
-		return errors.New("every way to make the sides breaks an avoid list or repeats a recent match")
-	}
 }

@@ -50,7 +50,7 @@ func TestArrange(t *testing.T) {
 		{duel, "A eu:20; B eu:200", "the limit is 180 ms"},
 		{"teams: {count: 2, size: 3}", "A x2; B x2; C x2", "parties of these sizes"},
 		{twos + ", party: {max_mismatch: 0}", "A x2; B; C", "largest party"},
-		{duel + ", no_rematch: 1m", "A met=B; B", "repeats a recent match"},
+		{duel + ", no_rematch: 1m", "A met=B; B", "have met within the last 1m"},
 		{"teams: {count: 2, size: 2, min_size: 1}, short_handed: {mode: bots, after: 5s}", "A 4s; B", "has waited 5s yet"},
 	} {
 		pass := fixture.Pass(t, c.playlist, c.tickets)

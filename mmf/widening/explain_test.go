@@ -31,7 +31,7 @@ func TestExplainCountsWhatEachRuleRemoved(t *testing.T) {
 	want := widening.Explanation{
 		Waited: 10 * time.Second, Rating: 1500, Window: 150, Ceiling: 100, Regions: []string{"eu"}, Floor: 0.56,
 		Removed: []widening.Removal{
-			{widening.Taken, 1}, {widening.PartySizes, 1}, {widening.MatchOn, 1}, {widening.Latency, 1}, {widening.Skill, 1}, {widening.Avoid, 1},
+			{Rule: widening.Taken, Tickets: 1}, {Rule: widening.PartySizes, Tickets: 1}, {Rule: widening.MatchOn, Tickets: 1}, {Rule: widening.Latency, Tickets: 1}, {Rule: widening.Skill, Tickets: 1}, {Rule: widening.Avoid, Tickets: 1},
 		},
 		Candidates: 1, Blocker: widening.Avoid, Outlook: widening.MatchesLater, MatchIn: 40 * time.Second, // when H's window takes in F
 	}

@@ -71,11 +71,14 @@ func (s *Set) lasts(statement *Statement) bool {
 }
 
 // raw reports whether the expression is players' own values, with nothing computed from them.
-func (e *Expr) raw() bool {
-	for e.Func == Flatten {
+func (e *Expr) raw() bool { return e.Only(Flatten) && e.Path().Leaf >= IDLeaf }
+
+// Only reports whether the expression applies no function but these.
+func (e *Expr) Only(functions ...Func) bool {
+	for slices.Contains(functions, e.Func) {
 		e = e.Arg
 	}
-	return e.Arg == nil && e.Leaf >= IDLeaf
+	return e.Arg == nil
 }
 
 func (s *Set) sided(e *Expr) bool {

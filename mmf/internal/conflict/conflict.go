@@ -1,78 +1,52 @@
-// Package conflict turns the avoid lists and recent opponents of a pool into a graph between its tickets,
-// so that a search compares no strings.
+// Package conflict turns lists of players' ids, such as avoid lists, into a graph between tickets, so that a search
+// compares no strings.
 package conflict
 
 import (
-	"cmp"
 	"slices"
-	"time"
 
-	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
-// Kind is a set of things that two tickets may not be to each other.
-type Kind uint8
-
-// The kinds of conflict. Two tickets with both cannot share a match.
-const (
-	Avoid   Kind = 1 << iota // they may not be team-mates
-	Rematch                  // they may not be opponents
-)
-
-// Graph holds the conflicts between tickets, which it knows by their index. The nil Graph has none.
+// Graph says which tickets conflict. It knows them by their index.
 type Graph struct {
-	// edges[first[t]:first[t+1]] are ticket t's, sorted by the other ticket. Each conflict is there from both ends.
-	edges []edge
-	first []int32
+	// others[first[t]:first[t+1]] are those that ticket t conflicts with, ascending. Each conflict is there from both ends.
+	others, first []int32
 }
 
-type edge struct {
-	from, to int32
-	kind     Kind
-}
+// Names appends the ids of the players whom one player conflicts with.
+type Names func(ids []string, player *mmf.Player) []string
 
-// Possible reports whether the ticket names anybody that it could conflict with.
-func Possible(p *playlist.Playlist, t *mmf.Ticket) bool {
-	for i := range t.Players {
-		if len(t.Players[i].Avoid) > 0 || p.NoRematch > 0 && len(t.Players[i].Opponents) > 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// Among returns the graph of the tickets.
-func Among(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) *Graph {
-	if !slices.ContainsFunc(tickets, func(t *mmf.Ticket) bool { return Possible(p, t) }) {
-		return nil
-	}
-	var edges []edge
-	owners := ownersOf(tickets)
-	link := func(from int32, player string, kind Kind) {
-		for at := owners.last[player]; at > 0; at = owners.chain[at].previous {
-			if to := owners.chain[at].ticket; to != from {
-				edges = append(edges, edge{from, to, kind}, edge{to, from, kind})
-			}
-		}
-	}
-	for index, t := range tickets {
+// Among returns the graph of the tickets, or nil if no two conflict.
+func Among(tickets []*mmf.Ticket, names Names) *Graph {
+	var (
+		owners *owners
+		pairs  [][2]int32
+		ids    []string
+	)
+	for from, t := range tickets {
+		ids = ids[:0]
 		for i := range t.Players {
-			for _, id := range t.Players[i].Avoid {
-				link(int32(index), id, Avoid)
-			}
-			for _, met := range t.Players[i].Opponents {
-				if rules.TooSoon(p, met, now) {
-					link(int32(index), met.ID, Rematch)
+			ids = names(ids, &t.Players[i])
+		}
+		if owners == nil && len(ids) > 0 {
+			owners = ownersOf(tickets)
+		}
+		for _, id := range ids {
+			for at := owners.last[id]; at > 0; at = owners.chain[at].previous {
+				if to := owners.chain[at].ticket; to != int32(from) {
+					pairs = append(pairs, [2]int32{int32(from), to})
 				}
 			}
 		}
 	}
-	return newGraph(len(tickets), edges)
+	if len(pairs) == 0 {
+		return nil
+	}
+	return newGraph(len(tickets), pairs)
 }
 
-// owners finds a player's tickets. A stale copy can give a player more than one.
+// owners finds a player's tickets. One who holds a seat in an open match may be on a waiting ticket too.
 type owners struct {
 	last  map[string]int32 // an index into chain, where 0 is the end
 	chain []owner
@@ -80,8 +54,8 @@ type owners struct {
 
 type owner struct{ ticket, previous int32 }
 
-func ownersOf(tickets []*mmf.Ticket) owners {
-	o := owners{last: make(map[string]int32, len(tickets)), chain: make([]owner, 1, len(tickets)+1)}
+func ownersOf(tickets []*mmf.Ticket) *owners {
+	o := &owners{last: make(map[string]int32, len(tickets)), chain: make([]owner, 1, len(tickets)+1)}
 	for index, t := range tickets {
 		for i := range t.Players {
 			id := t.Players[i].ID
@@ -92,39 +66,27 @@ func ownersOf(tickets []*mmf.Ticket) owners {
 	return o
 }
 
-func newGraph(tickets int, edges []edge) *Graph {
-	g := &Graph{edges: make([]edge, len(edges)), first: make([]int32, tickets+1)}
-	for _, e := range edges {
-		g.first[e.from]++
+// newGraph is a counting sort: first[t] begins as the end of t's list, and moves back as the list is filled.
+func newGraph(tickets int, pairs [][2]int32) *Graph {
+	g := &Graph{others: make([]int32, 2*len(pairs)), first: make([]int32, tickets+1)}
+	for _, pair := range pairs {
+		g.first[pair[0]]++
+		g.first[pair[1]]++
 	}
 	for t := range tickets {
 		g.first[t+1] += g.first[t]
 	}
-	for _, e := range edges {
-		g.first[e.from]--
-		g.edges[g.first[e.from]] = e
+	for _, pair := range pairs {
+		for end, from := range pair {
+			g.first[from]--
+			g.others[g.first[from]] = pair[1-end]
+		}
 	}
-	for t := range tickets {
-		slices.SortFunc(g.of(int32(t)), func(a, b edge) int { return cmp.Compare(a.to, b.to) })
+	for t := range int32(tickets) {
+		slices.Sort(g.Of(t))
 	}
 	return g
 }
 
-func (g *Graph) of(ticket int32) []edge { return g.edges[g.first[ticket]:g.first[ticket+1]] }
-
-// Has reports whether the ticket conflicts with any other.
-func (g *Graph) Has(ticket int32) bool { return g != nil && g.first[ticket] < g.first[ticket+1] }
-
-// Between returns how two tickets conflict, or 0.
-func (g *Graph) Between(a, b int32) Kind {
-	if !g.Has(a) {
-		return 0
-	}
-	var kind Kind
-	edges := g.of(a)
-	at, _ := slices.BinarySearchFunc(edges, b, func(e edge, to int32) int { return cmp.Compare(e.to, to) })
-	for ; at < len(edges) && edges[at].to == b; at++ {
-		kind |= edges[at].kind
-	}
-	return kind
-}
+// Of returns the tickets that one conflicts with, ascending.
+func (g *Graph) Of(ticket int32) []int32 { return g.others[g.first[ticket]:g.first[ticket+1]] }

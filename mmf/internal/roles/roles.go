@@ -53,6 +53,14 @@ func Named(p *playlist.Playlist, name string) int {
 // Seats counts seats by role.
 type Seats [playlist.MaxRoles]int16
 
+// Less returns the seats without some others.
+func (s Seats) Less(others Seats) Seats {
+	for role := range s {
+		s[role] -= others[role]
+	}
+	return s
+}
+
 // SeatsOf returns the seats of so many of the playlist's teams.
 func SeatsOf(p *playlist.Playlist, teams int) (seats Seats) {
 	for i, role := range p.Roles {
@@ -99,9 +107,6 @@ func costOf(rank uint8) Cost {
 	}
 }
 
-// Autofills reports whether a casting of this cost gives anybody a role that they did not list.
-func (c Cost) Autofills() bool { return c >= autofilled }
-
 // SpreadOver adds what it costs at least to have the autofilled on so many sides.
 func (c Cost) SpreadOver(sides int) Cost {
 	if c < autofilled || c >= Impossible {
@@ -118,9 +123,12 @@ type Solver struct {
 	Roles []int8
 	// Left is the seats that it did not use.
 	Left Seats
+
+	others []Wish
 }
 
-const noRole = -1
+// Any stands for no role in particular.
+const Any = -1
 
 // Solve gives each player one of the seats, at the least cost, or returns Impossible.
 // It is a minimum-cost flow: first choices for as long as they last, and then a shortest path for each other player.
@@ -128,7 +136,7 @@ func (s *Solver) Solve(wishes []Wish, seats Seats, roles int) Cost {
 	s.Roles, s.Left = slices.Grow(s.Roles[:0], len(wishes))[:len(wishes)], seats
 	allFirst := true
 	for i := range wishes {
-		s.Roles[i] = noRole
+		s.Roles[i] = Any
 		for role := range roles {
 			if wishes[i][role] == 0 && s.Left[role] > 0 {
 				s.Roles[i] = int8(role)
@@ -136,17 +144,36 @@ func (s *Solver) Solve(wishes []Wish, seats Seats, roles int) Cost {
 				break
 			}
 		}
-		allFirst = allFirst && s.Roles[i] != noRole
+		allFirst = allFirst && s.Roles[i] != Any
 	}
 	total := Cost(0)
 	for i := 0; !allFirst && i < len(wishes); i++ {
-		if s.Roles[i] == noRole {
+		if s.Roles[i] == Any {
 			if total += s.makeRoom(wishes, i, roles); total >= Impossible {
 				return Impossible
 			}
 		}
 	}
 	return total
+}
+
+// SolveWith reports whether the players can all have seats, one of them in the wanted role. It sets only Left.
+func (s *Solver) SolveWith(wishes []Wish, seats Seats, roles, wanted int) bool {
+	if s.Solve(wishes, seats, roles) == Impossible {
+		return false
+	}
+	if wanted == Any || s.Left[wanted] < seats[wanted] {
+		return true
+	}
+	// Their best casting lacks the role, so each is asked in turn to take it.
+	seats[wanted]--
+	for i := range wishes {
+		s.others = append(append(s.others[:0], wishes[:i]...), wishes[i+1:]...)
+		if seats[wanted] >= 0 && wishes[i][wanted] != Refused && s.Solve(s.others, seats, roles) < Impossible {
+			return true
+		}
+	}
+	return false
 }
 
 // makeRoom seats one more player by the cheapest chain of moves that ends in a free seat, and returns what that adds.
@@ -161,7 +188,7 @@ func (s *Solver) makeRoom(wishes []Wish, player, roles int) Cost {
 	for cheaper := true; cheaper; {
 		cheaper = false
 		for i, from := range s.Roles {
-			if from == noRole || price[from] == Impossible {
+			if from == Any || price[from] == Impossible {
 				continue
 			}
 			freed := price[from] - costOf(wishes[i][from])
@@ -172,16 +199,16 @@ func (s *Solver) makeRoom(wishes []Wish, player, roles int) Cost {
 			}
 		}
 	}
-	end, least := noRole, Impossible
+	end, least := Any, Impossible
 	for role := range roles {
 		if s.Left[role] > 0 && price[role] < least {
 			end, least = role, price[role]
 		}
 	}
-	if end != noRole {
+	if end != Any {
 		s.Left[end]--
 	}
-	for role := int8(end); role != noRole; {
+	for role := int8(end); role != Any; {
 		who := mover[role]
 		role, s.Roles[who] = s.Roles[who], role
 	}

@@ -16,7 +16,7 @@ func (t *Table) LoneBreach(ticket int32) *Breach {
 	}
 	return t.afterAnyWait(ticket, func() (first *Breach) {
 		for side := range sides {
-			t.Begin("", 0) // where every latency is 0
+			t.Begin("") // where every latency is 0
 			t.Put(side, ticket)
 			breach := t.Breach(Whole | Sided | SoFar)
 			if breach == nil {
@@ -31,7 +31,7 @@ func (t *Table) LoneBreach(ticket int32) *Breach {
 // ReachBreach returns a latency rule that keeps a ticket out of every match in the region, whatever its attributes,
 // company and wait, or nil. It ends the line-up in hand.
 func (t *Table) ReachBreach(ticket int32, region string) *Breach {
-	t.Begin(region, 0)
+	t.Begin(region)
 	t.Put(0, ticket)
 	judged := func(r *ruleset.Rule) (v verdict) {
 		t.judgeLatency(&v, r, true)

@@ -75,19 +75,22 @@ func (t *Table) SizeBreach() *Breach {
 			return b
 		}
 		playing := 0
-		for _, side := range t.sides[first : first+team.Count] {
+		for n, side := range t.sides[first : first+team.Count] {
 			players := 0
 			for _, ticket := range side {
 				players += int(t.rows[ticket].players)
 			}
-			switch playing += min(players, 1); {
-			case players > 0 && float64(players) < team.MinPlayers.Floor(waited):
+			playing += min(players, 1)
+			// A team that may be empty at some wait is always one of the match's.
+			switch counts := players > 0 || t.mayBeEmpty[first+n]; {
+			case counts && float64(players) < team.MinPlayers.Floor(waited):
 				return breach("minPlayers", team.MinPlayers, players, "player", "at least")
 			case float64(players) > team.MaxPlayers.Ceiling(waited):
 				return breach("maxPlayers", team.MaxPlayers, players, "player", "at most")
 			}
 		}
-		if first += team.Count; float64(playing) < team.MinCount.Floor(waited) {
+		first += team.Count
+		if team.MinPlayers.Floor(waited) > 0 && float64(playing) < team.MinCount.Floor(waited) {
 			return breach("minQuantity", team.MinCount, playing, "team", "at least")
 		}
 	}

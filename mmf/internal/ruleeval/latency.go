@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/config/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
 )
@@ -60,20 +59,22 @@ func (t *Table) judgeLatency(v *verdict, r *ruleset.Rule, soFar bool) {
 }
 
 // Reaches reports whether the rule set's latency rules allow the region in any match that the ticket could be in now.
-func Reaches(p *playlist.Playlist, ticket *mmf.Ticket, region string, waited time.Duration) bool {
-	set := ruleset.In(p.RuleSet)
-	if set == nil {
-		return true
-	}
+func (t *Table) Reaches(ticket *mmf.Ticket, region string, waited time.Duration) bool {
+	set := t.Set
 	if set.Algorithm.ByOldest {
 		waited = ruleset.Forever // an older ticket may bring it in
 	}
 	return !beyond(set, ticket, region, func(limit ruleset.Schedule) float64 { return limit.Highest(waited) })
 }
 
+// LatencyExpands reports whether Reaches lets in tickets that a match with a newer one would not.
+func (t *Table) LatencyExpands() bool {
+	return slices.ContainsFunc(t.Set.Rules, func(r ruleset.Rule) bool { return changes(r.MaxLatency) })
+}
+
 // TooFar reports whether a latency rule keeps the ticket out of the region, in a match of the given wait.
 func (t *Table) TooFar(ticket int32, region string, waited time.Duration) bool {
-	return t.latencyExpands && beyond(t.Set, t.tickets[ticket], region, func(limit ruleset.Schedule) float64 { return limit.Ceiling(waited) })
+	return beyond(t.Set, t.tickets[ticket], region, func(limit ruleset.Schedule) float64 { return limit.Ceiling(waited) })
 }
 
 func beyond(set *ruleset.Set, ticket *mmf.Ticket, region string, ceiling func(ruleset.Schedule) float64) bool {

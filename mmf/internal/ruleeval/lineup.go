@@ -14,9 +14,20 @@ type lineup struct {
 	// sides has the tickets on each side of a full match, and all has them in the order in which they were put.
 	sides [][]int32
 	all   []placed
-	// inPlay marks the sides that count as teams even with no players.
-	inPlay []bool
-	names  map[string]int // of the rule set's sides
+	// inPlay marks the sides that count as teams even with no players, and mayBeEmpty those that always do.
+	inPlay, mayBeEmpty []bool
+	names              map[string]int // of the rule set's sides
+}
+
+// newLineup has one side more than the set, for tickets that count only for their wait.
+func newLineup(set *ruleset.Set) lineup {
+	l := lineup{sides: make([][]int32, set.Sides()+1), inPlay: make([]bool, set.Sides()+1)}
+	for _, team := range set.Teams {
+		for n := range team.Count {
+			l.mayBeEmpty = append(l.mayBeEmpty, team.MinPlayers.Lowest() == 0 && float64(n) < team.MinCount.Lowest())
+		}
+	}
+	return l
 }
 
 type placed struct {
@@ -26,17 +37,44 @@ type placed struct {
 	timer int32
 }
 
-// Begin starts an empty line-up of so many sides in the region.
-func (t *Table) Begin(region string, sides int) {
+// Begin starts an empty line-up of a new match in the region.
+func (t *Table) Begin(region string) {
+	t.Clear()
+	t.region = region
+	copy(t.inPlay, t.mayBeEmpty)
+}
+
+// BeginOpen starts an empty line-up of an open match. For each of the match's sides it returns the line-up's, or else
+// nil if the rule set has no such teams, as when it has changed since the match began.
+func (t *Table) BeginOpen(open *mmf.OpenMatch) (sides []int) {
+	t.Begin(open.Region)
+	if t.names == nil {
+		t.names = map[string]int{}
+		for at, side := range t.playlist.Sides() {
+			t.names[side.Name] = at
+		}
+	}
+	for i := range open.Sides {
+		at, known := t.names[open.Sides[i].Name]
+		if !known {
+			return nil
+		}
+		sides = append(sides, at)
+		t.inPlay[at] = t.inPlay[at] || !open.Sides[i].Optional
+	}
+	return sides
+}
+
+// Clear takes every ticket out of the line-up.
+func (t *Table) Clear() {
 	for _, p := range t.all {
 		t.sides[p.side] = t.sides[p.side][:0]
 	}
-	for len(t.sides) < max(sides, t.Set.Sides()) {
-		t.sides, t.inPlay = append(t.sides, nil), append(t.inPlay, false)
-	}
-	t.region, t.all = region, t.all[:0]
-	clear(t.inPlay)
+	t.all = t.all[:0]
 }
+
+// Bench is the side for a ticket that has none yet. Only its wait counts.
+func (t *Table) Bench() int { return len(t.mayBeEmpty) }
 
 // Put adds a ticket to a side. For rules that are not Sided, any side will do.
 func (t *Table) Put(side int, ticket int32) {
@@ -48,12 +86,6 @@ func (t *Table) Put(side int, ticket int32) {
 		}
 	}
 	t.sides[side], t.all = append(t.sides[side], ticket), append(t.all, placed{ticket, side, timer})
-}
-
-// Undo takes back the last Put.
-func (t *Table) Undo() {
-	side := t.all[len(t.all)-1].side
-	t.sides[side], t.all = t.sides[side][:len(t.sides[side])-1], t.all[:len(t.all)-1]
 }
 
 // Waited is the wait that sets the line-up's limits: its newest ticket's, or its oldest's if the rule set says so.
@@ -141,31 +173,4 @@ func (t *Table) TakeWork() int {
 	work := t.Work
 	t.Work = 0
 	return work
-}
-
-// BeginOpen adds an open match's tickets, and starts a line-up of them. For each of the match's sides it returns the
-// line-up's, or else nil if the rule set has no such teams, as when it has changed since the match began.
-func (t *Table) BeginOpen(open *mmf.OpenMatch) (sides []int) {
-	t.Begin(open.Region, len(open.Sides))
-	if t.playlist.RuleSet != nil && t.names == nil {
-		t.names = map[string]int{}
-		for at, side := range t.playlist.Sides() {
-			t.names[side.Name] = at
-		}
-	}
-	for at := range open.Sides {
-		side := &open.Sides[at]
-		if t.names != nil {
-			var known bool
-			if at, known = t.names[side.Name]; !known {
-				return nil
-			}
-		}
-		sides, t.inPlay[at] = append(sides, at), !side.Optional
-		for _, ticket := range side.Tickets {
-			index, _ := t.add(ticket, row{waited: t.now.Sub(open.OpenedAt), held: true})
-			t.Put(at, index)
-		}
-	}
-	return sides
 }

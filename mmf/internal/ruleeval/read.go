@@ -6,7 +6,6 @@ import (
 
 	"github.com/lineup-mm/lineup/internal/config/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/internal/roles"
 )
 
 // Add appends a waiting ticket. It is not fit if a player lacks an attribute, and must then be put in no line-up.
@@ -14,30 +13,27 @@ func (t *Table) Add(ticket *mmf.Ticket) (index int32, fit bool) {
 	return t.add(ticket, row{waited: t.now.Sub(ticket.QueuedAt)})
 }
 
-// Enter is Add for a search. The ticket is not fit either if it could be in no match now, whoever else were in it.
-// It ends the line-up in hand.
-func (t *Table) Enter(ticket *mmf.Ticket) (fit bool) {
-	index, fit := t.Add(ticket)
-	if count := len(t.playlist.Roles); fit && count > 0 && len(ticket.Players) == 1 {
-		fit = t.rows[index].shelves != 0
-	} else if fit && count > 0 {
-		fit = t.solver.Solve(t.WishesOf(index), t.seats, count) < roles.Impossible
+// Hold appends a ticket that has its seat in an open match.
+func (t *Table) Hold(ticket *mmf.Ticket, open *mmf.OpenMatch) (index int32) {
+	index, _ = t.add(ticket, row{waited: t.now.Sub(open.OpenedAt), held: true})
+	return index
+}
+
+// BreaksAlone reports whether a ticket breaks a rule that no company, side or wait could mend. It is a quick LoneBreach
+// that misses some, and it ends the line-up in hand.
+func (t *Table) BreaksAlone(ticket int32) bool {
+	if len(t.onItsOwn) == 0 {
+		return false
 	}
-	if !fit || len(t.onItsOwn) == 0 {
-		return fit
-	}
-	t.Begin("", 1)
-	t.Put(0, index)
-	return !slices.ContainsFunc(t.onItsOwn, func(r *ruleset.Rule) bool { return t.judge(r, true).miss > 0 })
+	t.Begin("")
+	t.Put(0, ticket)
+	return slices.ContainsFunc(t.onItsOwn, func(r *ruleset.Rule) bool { return t.judge(r, true).miss > 0 })
 }
 
 func (t *Table) add(ticket *mmf.Ticket, r row) (index int32, fit bool) {
-	if r.players, r.waited = int32(len(ticket.Players)), max(r.waited, 0); len(t.rows) > 0 {
-		r.first = t.rows[len(t.rows)-1].first + t.rows[len(t.rows)-1].players
-	}
-	for i := 0; len(t.playlist.Roles) > 0 && i < len(ticket.Players); i++ {
-		t.wishes = append(t.wishes, roles.WishOf(t.playlist, &ticket.Players[i], r.waited))
-		r.shelves |= t.wishes[len(t.wishes)-1].Shelves(len(t.playlist.Roles))
+	r.players, r.waited = int32(len(ticket.Players)), max(r.waited, 0)
+	if last := len(t.rows) - 1; last >= 0 {
+		r.first = t.rows[last].first + t.rows[last].players
 	}
 	width, first := len(t.Set.Columns), len(t.cells)
 	t.cells, fit = slices.Grow(t.cells, width*len(ticket.Players))[:first+width*len(ticket.Players)], true

@@ -15,7 +15,7 @@ type Preference struct {
 
 // Preference returns one that has no anchor yet, or nil if the rule set has no sorts.
 func (t *Table) Preference() *Preference {
-	if t == nil || len(t.Set.Plan.Sorts) == 0 {
+	if len(t.Set.Plan.Sorts) == 0 {
 		return nil
 	}
 	return &Preference{table: t, keys: make([]float64, len(t.Set.Plan.Sorts)), own: make([]float64, len(t.Set.Plan.Sorts))}

@@ -3,93 +3,126 @@ package search
 import (
 	"math"
 
+	"github.com/lineup-mm/lineup/mmf/internal/pool"
 	"github.com/lineup-mm/lineup/mmf/internal/sizes"
-	"github.com/lineup-mm/lineup/mmf/internal/teams"
 )
 
 // closed is a cursor past the end of any queue.
 const closed = -1
 
-// group sums up the match so far.
-type group struct {
-	players int
-	// low and high are its extreme ratings, and window the narrowest that has to cover them.
-	low, high, window float64
+// backtracking is the state of a choice among the candidates of each party size.
+type backtracking struct {
+	// mix counts the joiners by size, and spare the candidates who could follow them.
+	mix, spare sizes.Mix
+	// cursors is a stack of frames, each a position in the queue of every size.
+	cursors []int
+	// reached is the most joiners that a fill has got together.
+	reached int
+	// strained says that the attempt went beyond a fill, and sawTies that it met a party that was tied to another.
+	strained, sawTies bool
+	// untiedOnly passes over every such party.
+	untiedOnly bool
 }
 
-func (s *Searcher) alone() group {
-	anchor := &s.request.Anchor
-	g := group{players: int(anchor.Size), low: anchor.Rating, high: anchor.Rating, window: math.Inf(1)}
-	if s.request.Mutual {
-		g.window = anchor.Window
-	}
-	return g
-}
+// span is the joiners' extreme ratings, and the narrowest window that has to cover them. Only mutual windows narrow it.
+type span struct{ low, high, window float64 }
 
 // restart leaves only the anchor chosen, and one frame of cursors at the head of every queue.
-func (s *Searcher) restart() group {
-	s.chosen, s.cursors = s.chosen[:0], s.cursors[:0]
+// It is not ok if the anchor cannot join those who hold seats.
+func (s *Searcher) restart() (alone span, ok bool) {
+	s.match.Truncate(s.match.Held)
+	s.cursors = s.cursors[:0]
 	for _, size := range s.sizes {
-		s.mix[size], s.cursors = 0, append(s.cursors, 0)
+		s.mix[size] = 0
+		s.cursors = append(s.cursors, 0)
 	}
-	s.choose(s.request.Anchor.Party)
-	return s.alone()
+	for _, size := range s.pool.Sizes[len(s.sizes):] {
+		s.mix[size], s.spare[size] = 0, 0
+	}
+	alone = span{low: math.Inf(1), high: math.Inf(-1), window: math.Inf(1)}
+	if s.request.Anchor == nil {
+		return alone, true
+	}
+	return s.choose(alone, s.request.Anchor)
 }
 
-func (s *Searcher) choose(party teams.Party) {
-	s.chosen = append(s.chosen, party)
-	s.mix[party.Size]++
+// choose adds a party to the match, unless that breaks something that no later choice could mend.
+func (s *Searcher) choose(g span, e *pool.Entry) (joined span, ok bool) {
+	if s.mutual {
+		g = span{min(g.low, e.Rating), max(g.high, e.Rating), min(g.window, e.Window)}
+		if g.high-g.low > g.window {
+			return g, false
+		}
+	}
+	if !s.set.Add(&s.match, e.Party) {
+		return g, false
+	}
+	s.mix[e.Size]++
+	return g, true
 }
 
 func (s *Searcher) unchoose() {
-	s.mix[s.chosen[len(s.chosen)-1].Size]--
-	s.chosen = s.chosen[:len(s.chosen)-1]
+	m := &s.match
+	s.mix[m.Parties[m.Last()].Size]--
+	m.Truncate(m.Last())
+}
+
+// mayBeSeated reports whether the party that was chosen last could have a side, given the right company.
+func (s *Searcher) mayBeSeated() bool {
+	tied := len(s.match.Ties[s.match.Last()]) > 0
+	s.sawTies = s.sawTies || tied
+	return !(tied && s.untiedOnly) && s.seater.CanSeat(&s.match, s.players)
 }
 
 // dive takes the most wanted candidates that there is room for, in the hope that their sizes work out.
 // When they do it has found what backtrack would, with none of the arithmetic.
 func (s *Searcher) dive() bool {
-	g := s.restart()
-	for g.players < s.players {
+	m := &s.match
+	g, ok := s.restart()
+	for ok && m.Players < s.players {
 		_, c := s.next(s.cursors, g)
 		if c == nil {
 			break
 		}
-		if joined, ok := s.admit(g, c); ok {
-			s.choose(c.Party)
+		joined, chosen := s.choose(g, c.Entry)
+		if chosen && (len(m.Ties[m.Last()]) == 0 || s.mayBeSeated()) {
 			g = joined
-		} else if !s.spend() {
-			break
+			continue
 		}
+		if chosen {
+			s.unchoose()
+		}
+		ok = s.spend()
 	}
-	if s.ruled != nil {
-		s.ruled.reached = g.players
-	}
-	return g.players == s.players && s.seatOnce(nil)
+	s.reached = max(s.reached, m.Players)
+	return m.Players == s.players && s.seat()
 }
 
-// seatOnce seats a dive's fill. One that fails here is about to be repeated, and should be paid for only once.
-func (s *Searcher) seatOnce(hint []int) bool {
-	before := s.seater.Work
-	seated := s.seat(hint)
-	if s.seater.Limit < math.MaxInt {
-		s.seater.Limit += s.seater.Work - before
-	}
+// sizesAddUp reports whether the fill that just failed had parties that make up the teams.
+func (s *Searcher) sizesAddUp() bool {
+	m := &s.match
+	clear(s.spare)
+	return m.Players == s.players && s.shape.Largest(s.mix, s.spare, sizes.Goal{Fewest: s.players, Most: s.players, Mismatch: m.Mismatch}) > 0
+}
+
+// seat judges a complete match, and gives it sides.
+func (s *Searcher) seat() bool {
+	m := &s.match
+	seated := s.set.Holds(m) && s.seater.Seat(m)
+	m.Shape = s.shape // Holds may have changed it
 	return seated
 }
 
 // backtrack tries the sets of candidates in order, those with the more wanted members first.
 func (s *Searcher) backtrack() bool {
-	g := s.restart()
-	return !s.gaveUp && s.completable(s.cursors, g) && s.extend(g)
+	g, ok := s.restart()
+	return ok && s.completable(s.cursors, g) && s.extend(g)
 }
 
-// extend completes the group with the candidates from the top frame of cursors on.
-func (s *Searcher) extend(g group) bool {
-	if g.players == s.players {
-		seated := s.seat(nil)
-		s.spend() // a seating that was cut short is a search given up
-		return seated
+// extend completes the match with the candidates from the top frame of cursors on.
+func (s *Searcher) extend(g span) bool {
+	if s.match.Players == s.players {
+		return s.seat()
 	}
 	top := len(s.cursors)
 	for s.spend() {
@@ -98,11 +131,10 @@ func (s *Searcher) extend(g group) bool {
 		if c == nil {
 			break
 		}
-		joined, ok := s.admit(g, c)
+		joined, ok := s.choose(g, c.Entry)
 		if !ok {
 			continue
 		}
-		s.choose(c.Party)
 		switch {
 		case !s.completable(cursors, joined):
 			if joined.window == g.window {
@@ -121,16 +153,16 @@ func (s *Searcher) extend(g group) bool {
 	return false
 }
 
-// next moves past the most wanted candidate that the group has room for, and returns it with the index of its size.
-func (s *Searcher) next(cursors []int, g group) (class int, best *Candidate) {
+// next moves past the most wanted candidate that the match has room for, and returns it with the index of its size.
+func (s *Searcher) next(cursors []int, g span) (class int, best *pool.Candidate) {
 	for i, size := range s.sizes {
-		if g.players+size > s.players {
+		if s.match.Players+size > s.players {
 			break
 		}
 		if cursors[i] == closed {
 			continue
 		}
-		if c := s.peek(size, cursors[i], g.window); c != nil && (best == nil || c.before(best)) {
+		if c := s.peek(s.pool.SizeShelf(size), cursors[i], g.window); c != nil && (best == nil || c.Before(best)) {
 			class, best = i, c
 		}
 	}
@@ -140,55 +172,30 @@ func (s *Searcher) next(cursors []int, g group) (class int, best *Candidate) {
 	return class, best
 }
 
-// admit applies the rules that no later choice can mend. A new rule on who may share a match belongs here.
-func (s *Searcher) admit(g group, c *Candidate) (joined group, ok bool) {
-	g.players += int(c.Size)
-	if s.request.Mutual {
-		g.low, g.high, g.window = min(g.low, c.Rating), max(g.high, c.Rating), min(g.window, c.Window)
-		if g.high-g.low > g.window {
-			return g, false
-		}
-	}
-	return g, (s.ruled == nil || s.mayShare(c.Party)) && (!s.conflicts.Has(c.Ticket) || s.getsAlong(c.Party))
+// completable reports whether the party sizes from the cursors on can bring the joiners to a whole match.
+// A pool of duos for five-a-side is thus refused at once, without trying any set of them.
+func (s *Searcher) completable(cursors []int, g span) bool {
+	return s.reachable(cursors, g, s.players, s.players) > 0
 }
 
-func (s *Searcher) getsAlong(party teams.Party) bool {
-	s.conflicting = append(s.conflicting[:0], party)
-	peaceful := true
-	for _, other := range s.chosen {
-		if s.conflicts.Has(other.Ticket) {
-			s.conflicting = append(s.conflicting, other)
-			peaceful = peaceful && s.conflicts.Between(party.Ticket, other.Ticket) == 0
-		}
-	}
-	return peaceful || !s.peacefulOnly && s.seater.CompatibleIn(s.request.Region, s.conflicting, s.players)
-}
-
-// completable reports whether the party sizes from the cursors on can bring the group to a whole match.
-func (s *Searcher) completable(cursors []int, g group) bool {
-	return s.reachable(cursors, g, sizes.Goal{Fewest: s.players, Most: s.players, Mismatch: s.request.Mismatch}) > 0
-}
-
-// largest returns the size of the largest match, up to most players, that the candidates' sizes allow, or 0.
+// largest returns the most joiners, up to so many, that the candidates' sizes allow, or 0.
 func (s *Searcher) largest(most int) int {
-	g, goal := s.restart(), s.request.Goal
-	goal.Most = most
-	return s.reachable(s.cursors, g, goal)
+	g, ok := s.restart()
+	if !ok {
+		return 0
+	}
+	return s.reachable(s.cursors, g, s.match.Fewest, most)
 }
 
-func (s *Searcher) reachable(cursors []int, g group, goal sizes.Goal) int {
+func (s *Searcher) reachable(cursors []int, g span, fewest, most int) int {
+	m := &s.match
 	for i, size := range s.sizes {
 		s.spare[size] = 0
 		if cursors[i] != closed {
-			s.spare[size] = s.count(size, cursors[i], g.window, max(goal.Most-g.players, 0)/size)
+			s.spare[size] = s.count(size, cursors[i], g.window, max(most-m.Players, 0)/size)
 		}
 	}
-	players := s.packer.Largest(s.mix, s.spare, goal)
-	s.seater.Work += s.packer.TakeWork()
+	players := s.shape.Largest(s.mix, s.spare, sizes.Goal{Fewest: fewest, Most: most, Mismatch: m.Mismatch})
+	m.Work += s.shape.TakeWork()
 	return players
-}
-
-func (s *Searcher) seat(hint []int) bool {
-	s.found = s.seater.Seat(s.chosen, teams.Terms{Floor: s.request.Floor, Mismatch: s.request.Mismatch, Region: s.request.Region, Hint: hint})
-	return s.found != nil
 }

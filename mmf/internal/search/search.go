@@ -1,179 +1,308 @@
-// Package search completes a match around one anchor. It takes the most wanted candidates that will do, and rules out
-// by arithmetic on party sizes those that could never add up. Which candidates are most wanted is its caller's business.
+// Package search completes a match, new or open, from the tickets of a pool.
+//
+// It first takes the most wanted candidates that will do, which nearly always works. If that fails it draws the players
+// whom the constraints need before any others, and then it backtracks. Arithmetic on party sizes rules out the choices
+// that could never add up. A budget bounds all this, and a search that runs out says so.
 package search
 
 import (
+	"context"
 	"math"
 
-	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/mmf/internal/conflict"
-	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
+	"github.com/lineup-mm/lineup/mmf/internal/constraint"
+	"github.com/lineup-mm/lineup/mmf/internal/pool"
 	"github.com/lineup-mm/lineup/mmf/internal/sizes"
 	"github.com/lineup-mm/lineup/mmf/internal/teams"
 )
 
-// exhaustiveCandidates is the most candidates among which a search misses nothing, whatever its effort.
-const exhaustiveCandidates = 14
-
-// workBetweenLooks is about a millisecond.
-const workBetweenLooks = 20_000
-
-// Request describes the match that is wanted.
+// Request describes the match that is wanted. It has an Anchor, an Open match, or both.
 type Request struct {
-	sizes.Goal
-	Anchor Candidate
-	// Region is where the match would be played.
-	Region string
-	// Floor is the least quality.
-	Floor float64
-	// Mutual wants the spread of ratings within every member's Window. Distances must then be differences in rating.
-	Mutual bool
-	// Effort is how much work the search may do beyond its first fill, in units of roughly 50 ns.
+	// Anchor, unless nil, has to be in the match.
+	Anchor *pool.Entry
+	// Open, unless nil, is the match to join.
+	Open *pool.Open
+	// Places, unless nil, are the only lanes of the anchor's to look in.
+	Places []pool.Place
+	// Only, unless nil, picks out the candidates. Reach, unless nil, narrows the anchor's window.
+	Only  func(*pool.Entry) bool
+	Reach *float64
+	// Full refuses a short-handed match.
+	Full bool
+	// Effort, unless 0, replaces the search's share of the budget.
 	Effort int
 }
 
 // Searcher runs one search after another. Once warm it allocates nothing. It is not safe for concurrent use.
 type Searcher struct {
-	seats     int
-	packer    *sizes.Packer
-	seater    *teams.Seater
-	conflicts *conflict.Graph
-	sizes     []int
-	stop      func() bool
-	ruled     *ruled // nil with neither a rule set nor roles
-
-	anchor    int32
-	request   Request
-	source    Source
-	queues    []queue // by party size, and then by the shelves of roles
-	drawnFrom []int   // the queues that this search has used
-	// The match so far, the anchor first, and the players that it is to have.
-	chosen       []teams.Party
-	mix          sizes.Mix
-	players      int
-	found        *teams.Seating
-	peacefulOnly bool          // whether to pass over every candidate that conflicts with a chosen one
-	best         teams.Seating // of the regions so far
-
-	// gaveUp says that the seater's Work, which also counts the search's own, has passed its Limit.
-	gaveUp bool
-	// stopped is what stop said when it was last asked, and nextLook the Work at which to ask again.
-	stopped  bool
+	pool     *pool.Pool
+	set      *constraint.Set
+	seater   *teams.Seater
+	proposer *teams.Proposer
+	budget   budget
+	// ctx ends a long search. It is asked once Work has passed nextLook.
+	ctx      context.Context
 	nextLook int
-	// strained says that the search went beyond a first fill.
-	strained bool
+	stopped  bool
 
-	cursors     []int // a stack of frames, each a position in every queue
-	spare       sizes.Mix
-	conflicting []teams.Party
+	walk      *pool.Walk
+	sorted    *pool.Sorted
+	oldest    *pool.Oldest
+	vacancies sizes.Vacancies
+
+	// The search in hand. A narrow one has only the likeliest candidates: for a new match those who have not been set
+	// aside, and for an open one those who are too near its skill to spoil its quality.
+	request Request
+	effort  int
+	narrow  bool
+	// match is the one in the making, and best a copy of the largest so far.
+	match, best teams.Match
+	// The attempt in hand, which is of one lane at one stage. players is how many joiners it is trying for.
+	shape   *sizes.Shape
+	sizes   []int // the party sizes that may join, ascending
+	players int
+	// gaveUp says that the match's Work has passed its Limit. sawFew says that some attempt had few candidates.
+	gaveUp, sawFew bool
+
+	queues
+	backtracking
+	drafting
+	// lopsided marks entries, and is nil until one is. See wasLopsided.
+	lopsided []bool
+	warmed   int32
 }
 
-// NewSearcher returns a Searcher for candidates of the given party sizes, which are in ascending order.
-// A long search calls stop now and then, and gives up once that returns true. The table has every candidate.
-func NewSearcher(p *playlist.Playlist, present []int, conflicts *conflict.Graph, table *ruleeval.Table, stop func() bool) *Searcher {
-	width := present[len(present)-1] + 1
-	return &Searcher{
-		seats: sizes.Of(p).Seats, packer: sizes.NewPacker(p), seater: teams.New(p, conflicts, table), conflicts: conflicts, ruled: newRuled(p, table),
-		sizes: present, stop: stop, nextLook: workBetweenLooks, queues: make([]queue, max(width, Shelves(p))), mix: make(sizes.Mix, width), spare: make(sizes.Mix, width),
+// New returns a Searcher for one pass. Its searches give up when ctx ends.
+func New(ctx context.Context, p *pool.Pool) *Searcher {
+	s := &Searcher{
+		pool: p, set: p.Set, ctx: ctx, nextLook: workBetweenLooks, walk: p.NewWalk(), oldest: p.NewOldest(),
+		seater: teams.New(p.Set.Seating), proposer: teams.NewProposer(p.Set.Playlist), budget: newBudget(len(p.Entries), p.Set.Now),
+	}
+	if p.Set.Sort != nil {
+		s.sorted = pool.NewSorted(s.walk)
+	}
+	s.byShelf = make([]queue, p.Shelves())
+	widths := p.Shelves() - p.SizeShelf(0)
+	s.mix, s.spare = make(sizes.Mix, widths), make(sizes.Mix, widths)
+	return s
+}
+
+// Find returns the largest match that it can find, in the nearest region that has one so large, or nil.
+// The anchor is the first of its joiners. It is valid until the next search.
+func (s *Searcher) Find(r Request) *teams.Match {
+	s.start(r)
+	m := s.among(false, nil)
+	// The oldest tickets that suit an open match may be far apart, and a large match has too many ways to do without some.
+	if r.Open != nil && m != &s.match && s.match.Unsure && s.match.Lopsided {
+		m = s.among(true, m)
+	}
+	return m
+}
+
+// Unsure reports whether the last search was cut short, so that there may be a match that it did not find.
+func (s *Searcher) Unsure() bool { return s.match.Unsure }
+
+func (s *Searcher) start(r Request) {
+	s.request, s.effort = r, r.Effort
+	s.match.Unsure, s.match.Lopsided, s.sawFew = false, false, false
+	if r.Effort == 0 {
+		s.effort = s.budget.share(s.fill())
 	}
 }
 
-// Work is the effort that all searches so far have taken.
-func (s *Searcher) Work() int { return s.seater.Work }
-
-// FirstFill is the effort that every search has for nothing. It covers one fill and its seating.
-func (s *Searcher) FirstFill() int { return 16 + 4*s.seats }
-
-// find returns the largest match that it can find for the request, or nil. The anchor is the first of its parties.
-// The seating is valid until the next search.
-func (s *Searcher) find(request *Request, goal sizes.Goal, source Source) *teams.Seating {
-	s.request, s.source, s.found, s.strained = *request, source, nil, false
-	s.request.Goal, request = goal, &s.request
-	for _, shelf := range s.drawnFrom {
-		s.queues[shelf] = queue{candidates: s.queues[shelf].candidates[:0]}
+// among tries each lane at each stage, for a larger match than the best so far.
+func (s *Searcher) among(narrow bool, best *teams.Match) *teams.Match {
+	m, r := &s.match, &s.request
+	s.narrow = narrow
+	places := r.Places
+	switch {
+	case r.Open != nil:
+		places = []pool.Place{{Lane: r.Open.Lane}}
+	case places == nil:
+		places = s.pool.PlacesOf(r.Anchor)
 	}
-	s.drawnFrom = s.drawnFrom[:0]
-	if s.leavesOut(s.anchor) {
-		return nil
-	}
-	s.allow(request.Effort)
-	players := request.Most
-	if request.Fewest < request.Most {
-		players = s.largest(players)
-	}
-	// Each size of match that was given up on doubles the stride to the next, so that a large shape has few to try.
-	for stride := 1; players > 0 && !s.try(players) && players > request.Fewest && !s.stopped; {
-		most := players - 1
-		if s.gaveUp && s.ruled != nil && players <= fewParties {
-			// Rules can leave one size hopeless and the next easy, so a small match tries each, with less effort every time.
-			request.Effort /= 2
-			s.allow(request.Effort)
-		} else if s.gaveUp {
-			most, stride = max(players-stride, request.Fewest), 2*stride
-			if s.ruled != nil && s.ruled.reached < players {
-				most = max(min(players-1, s.ruled.reached), request.Fewest) // the rules let no more get together
+	for _, place := range places {
+		for stage := range s.set.Stages {
+			if !s.worthTrying(stage) || !s.begin(place.Lane, stage, best) {
+				continue
 			}
-			s.allow(0)
+			s.draw(place)
+			if !s.attempt() {
+				continue
+			}
+			if m.Players == s.shape.Seats() || r.Open != nil && m.Players == m.Most {
+				return m
+			}
+			s.best.CopySeating(m)
+			best = &s.best
 		}
-		players = s.largestBelow(players, most)
 	}
-	return s.found
+	return best
 }
 
-// largestBelow returns the next size to try after players: the largest up to most or, failing that, any.
-func (s *Searcher) largestBelow(players, most int) int {
-	next := s.largest(most)
-	if next == 0 && most < players-1 {
-		return s.largest(players - 1)
+// worthTrying picks the stages to search at.
+//
+// Where a match's newest ticket sets its limits, one newcomer would take away what the others have waited for. So after
+// a search among everybody comes one among those who have reached the first expansion, and so on up to the match's own.
+func (s *Searcher) worthTrying(stage int) bool {
+	own := math.MaxInt
+	if open := s.request.Open; open != nil {
+		own = open.Stage
 	}
-	return next
+	if anchor := s.request.Anchor; anchor != nil {
+		own = min(own, int(anchor.Stage))
+	}
+	return stage == own || stage < own && s.pool.Stages[stage] && !s.set.ByOldest
 }
 
-// try looks for a match of exactly so many players.
-func (s *Searcher) try(players int) bool {
-	s.players = players
-	if s.ruled == nil {
-		if s.dive() {
+// begin readies the match for an attempt, and reports whether the lane has enough players for one.
+func (s *Searcher) begin(lane int32, stage int, toBeat *teams.Match) bool {
+	m, r := &s.match, &s.request
+	m.Truncate(0)
+	m.Region, m.Stage = s.pool.Lanes[lane].Region, stage
+	if r.Open == nil {
+		m.Open, m.Waited, m.Shape = nil, r.Anchor.Waited, s.set.Shapes[stage]
+	} else {
+		m.Open, m.Waited, m.Shape = r.Open.OpenMatch, s.set.Now.Sub(r.Open.OpenedAt), s.vacancies.Of(r.Open.OpenMatch)
+		hold(m, s.set, r.Open.FirstTicket)
+	}
+	if !s.set.Begin(m) || r.Anchor != nil && !s.set.Suits(m, r.Anchor.Party) {
+		return false
+	}
+	if r.Full {
+		m.Fewest = m.Shape.Seats()
+	}
+	if toBeat != nil {
+		m.Fewest = max(m.Fewest, toBeat.Players+1)
+	}
+	s.shape, s.sizes = m.Shape, s.pool.Sizes
+	for len(s.sizes) > 0 && s.sizes[len(s.sizes)-1] > m.MaxParty {
+		s.sizes = s.sizes[:len(s.sizes)-1]
+	}
+	return m.Fewest <= min(m.Most, s.pool.Lanes[lane].Players)
+}
+
+// attempt looks for the largest match within the terms, and leaves it seated.
+func (s *Searcher) attempt() bool {
+	m, before := &s.match, s.match.Work
+	s.allow(s.effort)
+	s.strained = false
+	// An open match usually finds all that it wants, and asking what it could have would draw more candidates than that.
+	if m.Open != nil && !s.drafts() {
+		if s.players = m.Most; s.dive() {
 			return true
 		}
-	} else if found, hopeless := s.diveWithPatience(); found || hopeless {
-		return found
-	} else if s.request.Effort == 0 {
-		s.gaveUp = true
-		return false
+		s.allow(s.effort)
 	}
-	s.strained = true
-	if s.backtrack() {
-		return true
+	found := s.largestFirst()
+	if s.strained && m.Work-before > 4*s.fill() || s.gaveUp {
+		s.budget.hard++
 	}
-	if !s.gaveUp {
-		return false
-	}
-	if s.ruled == nil && s.fewCandidates() { // with rules to judge, even so few can take too long
-		s.seater.Limit, s.gaveUp = math.MaxInt, false
-		return s.backtrack()
-	}
-	if s.conflicts != nil {
-		// One early choice that conflicts with nearly everybody can use up any effort. Try without such choices.
-		s.allow(s.request.Effort / 2)
-		s.peacefulOnly = true
-		s.backtrack()
-		s.peacefulOnly = false
-	}
-	s.gaveUp = true
-	return s.found != nil
+	m.Unsure = m.Unsure || s.gaveUp || s.shape.Unsure()
+	return found
 }
 
-func (s *Searcher) allow(effort int) {
-	s.seater.Limit, s.gaveUp = s.seater.Work+s.FirstFill()+effort, false
+// largestFirst tries one size of match after another, of those that the candidates' party sizes allow.
+func (s *Searcher) largestFirst() bool {
+	m, effort := &s.match, s.effort
+	players := m.Most
+	if m.Fewest < m.Most {
+		players = s.largest(m.Most)
+	}
+	for stride := 1; players > 0; {
+		if s.try(players, effort) {
+			return true
+		}
+		if players == m.Fewest || s.stopped {
+			break
+		}
+		most := players - 1
+		if s.gaveUp {
+			// Rules can leave one size hopeless and the next easy, so a small match tries each, with less effort every time.
+			// A large one has too many sizes for that. It goes to as many as got together, or else by doubling strides.
+			m.Unsure, effort = true, effort/2
+			if players > fewCandidates {
+				most, effort = max(min(players-stride, s.reached), m.Fewest), 0
+				stride *= 2
+			}
+			s.allow(effort)
+		}
+		next := s.largest(most)
+		if next == 0 && most < players-1 {
+			next = s.largest(players - 1)
+		}
+		players = next
+	}
+	return false
 }
+
+// try looks for a match of exactly so many joiners.
+func (s *Searcher) try(players, effort int) bool {
+	m, unsure := &s.match, s.match.Unsure
+	s.players, s.reached = players, 0
+	if s.lacksANeed() {
+		return false
+	}
+	if s.fillWithPatience() {
+		return true
+	}
+	s.noteLopsided()
+	// A fill that was cut short proves nothing, but a backtracking search that ends does.
+	if effort > 0 || !s.gaveUp && !s.sizesAddUp() {
+		m.Unsure, s.strained = unsure, true
+		s.allow(effort)
+		if found := s.backtrack(); found || !s.gaveUp && m.Unsure == unsure {
+			return found
+		}
+	}
+	if spare, few := s.fewCandidates(); few {
+		m.Unsure, s.sawFew = unsure, true
+		s.allow(s.effortForFew(spare))
+		if found := s.backtrack(); found || !s.gaveUp {
+			return found
+		}
+	}
+	if s.sawTies && effort > 0 {
+		// One early choice that is tied to nearly everybody can use up any effort. Try without such choices.
+		s.allow(effort / 2)
+		s.untiedOnly = true
+		found := s.backtrack()
+		s.untiedOnly = false
+		if found {
+			return true
+		}
+	}
+	s.gaveUp = true
+	return false
+}
+
+// effortForFew lets a search among few candidates miss nothing, unless judging makes even that too dear, or it is
+// only a narrow search's second opinion.
+func (s *Searcher) effortForFew(spare int) int {
+	if !s.set.Judges() && !s.narrow {
+		return math.MaxInt / 2
+	}
+	return s.budget.shareForFew(spare)
+}
+
+// fill is the effort that every search has for nothing. It covers one choice of players and their seating.
+func (s *Searcher) fill() int { return 16 + 4*s.set.Shapes[0].Seats() }
+
+func (s *Searcher) allow(effort int) {
+	s.match.Limit = s.match.Work + s.fill() + effort
+	s.gaveUp = false
+}
+
+// workBetweenLooks is about a millisecond.
+const workBetweenLooks = 20_000
 
 // spend counts one unit of work, and reports whether the search may go on.
 func (s *Searcher) spend() bool {
-	s.seater.Work++
-	if s.seater.Work > s.nextLook {
-		s.nextLook, s.stopped = s.seater.Work+workBetweenLooks, s.stop()
+	m := &s.match
+	m.Work++
+	if m.Work > s.nextLook {
+		s.nextLook = m.Work + workBetweenLooks
+		s.stopped = s.ctx.Err() != nil
 	}
-	s.gaveUp = s.gaveUp || s.stopped || s.seater.Work > s.seater.Limit
+	s.gaveUp = s.gaveUp || s.stopped || m.Work > m.Limit
 	return !s.gaveUp
 }

@@ -50,8 +50,9 @@ type packing struct {
 	// deadEnds are the states between two sides that have already failed.
 	deadEnds map[string]struct{}
 	key      []byte
-	// steps are those left to this packing, and stepsTaken those of all since the Packer last asked.
+	// steps are those left to this packing, and stepsTaken those of all since the Shape last asked.
 	steps, stepsTaken int
+	cutShort          bool
 }
 
 // batch is some parties of one size on one side.
@@ -80,6 +81,7 @@ func (p *packing) solve(frame Frame, must, spare Mix, players, lead, top int) bo
 	}
 	solved := p.stock.Players() >= players && p.fillFrom(0, players)
 	p.stepsTaken += packingSteps - p.steps
+	p.cutShort = p.cutShort || p.steps <= 0
 	return solved
 }
 

@@ -3,17 +3,26 @@ package sizes
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
 	"slices"
-
-	"github.com/lineup-mm/lineup/api/playlist"
 )
 
-// rememberedAnswers bounds a Packer's memory.
-const rememberedAnswers = 1 << 16
+// maxAnswers bounds a shape's memory.
+const maxAnswers = 1 << 16
 
-// Packer answers which party sizes make a match. It is not safe for concurrent use.
-type Packer struct {
-	shape   *Shape
+// AnyMismatch lets the sides' largest parties differ freely.
+const AnyMismatch = math.MaxInt32
+
+// Goal is the size of match that is wanted.
+type Goal struct {
+	// Fewest and Most bound its players.
+	Fewest, Most int
+	// Mismatch is by how many players the sides' largest parties may differ.
+	Mismatch int
+}
+
+// packer is the part of a Shape that answers which party sizes make a match.
+type packer struct {
 	packing packing
 	// answers pays because a pool, however large, asks the same few questions.
 	answers map[string]int
@@ -22,56 +31,51 @@ type Packer struct {
 	sides   []spreadSide
 }
 
-// NewPacker returns a Packer for the playlist.
-func NewPacker(p *playlist.Playlist) *Packer {
-	return &Packer{shape: Of(p), answers: map[string]int{}}
-}
-
-// Shape is the one that it packs.
-func (p *Packer) Shape() *Shape { return p.shape }
-
-// TakeWork returns the computing done since it was last called, in the units of a Seater's Work.
-func (p *Packer) TakeWork() int {
+// TakeWork returns the steps of packing since it was last called, in units of roughly 50 ns.
+func (s *Shape) TakeWork() int {
 	const stepsPerUnit = 16
-	work := p.packing.stepsTaken / stepsPerUnit
-	p.packing.stepsTaken = 0
+	work := s.packing.stepsTaken / stepsPerUnit
+	s.packing.stepsTaken = 0
 	return work
 }
 
+// Unsure reports whether any packing was cut short, so that a "no" of this shape may be wrong.
+func (s *Shape) Unsure() bool { return s.packing.cutShort }
+
 // Largest returns the most players that a match within the goal can have if it takes all of must and any of spare,
 // or 0 if there is no such match. The two mixes have the same length.
-func (p *Packer) Largest(must, spare Mix, goal Goal) int {
+func (s *Shape) Largest(must, spare Mix, goal Goal) int {
 	least := must.Players()
 	goal.Fewest, goal.Most = max(goal.Fewest, least), min(goal.Most, least+spare.Players())
 	if goal.Fewest > goal.Most {
 		return 0
 	}
-	p.key = spare.appendTo(must.appendTo(p.key[:0]))
+	s.key = spare.appendTo(must.appendTo(s.key[:0]))
 	for _, n := range [...]int{goal.Fewest, goal.Most, min(goal.Mismatch, len(must))} {
-		p.key = binary.AppendUvarint(p.key, uint64(n))
+		s.key = binary.AppendUvarint(s.key, uint64(n))
 	}
-	answer, known := p.answers[string(p.key)]
+	answer, known := s.answers[string(s.key)]
 	if known {
 		return answer
 	}
 	for players := goal.Most; players >= goal.Fewest && answer == 0; players-- {
-		if p.packs(must, spare, players, goal.Mismatch) {
+		if s.packs(must, spare, players, goal.Mismatch) {
 			answer = players
 		}
 	}
-	if len(p.answers) == rememberedAnswers {
-		clear(p.answers)
+	if s.answers == nil || len(s.answers) == maxAnswers {
+		s.answers = map[string]int{}
 	}
-	p.answers[string(p.key)] = answer
+	s.answers[string(s.key)] = answer
 	return answer
 }
 
-func (p *Packer) packs(must, spare Mix, players, mismatch int) bool {
+func (s *Shape) packs(must, spare Mix, players, mismatch int) bool {
 	largest := max(must.Largest(), spare.Largest())
-	for frame := range p.shape.Frames(players) {
+	for frame := range s.Frames(players) {
 		// Each choice of the match's largest party sets what the other sides must answer it with.
 		for top := min(max(must.Largest(), 1+mismatch), largest); top <= largest; top++ {
-			if p.packing.solve(frame, must, spare, players, top-mismatch, top) {
+			if s.packing.solve(frame, must, spare, players, top-mismatch, top) {
 				return true
 			}
 		}
@@ -84,47 +88,47 @@ type Place struct{ Side, Size int }
 
 // Plan finds a place in the frame for every party of the mix, so that each side has one of at least lead players.
 // The places come largest first, and are valid until the next call. It returns nil if there is no way.
-func (p *Packer) Plan(frame Frame, mix Mix, lead int) []Place {
-	if !p.packing.solve(frame, mix, nil, mix.Players(), lead, 0) {
+func (s *Shape) Plan(frame Frame, mix Mix, lead int) []Place {
+	if !s.packing.solve(frame, mix, nil, mix.Players(), lead, 0) {
 		return nil
 	}
 	largest := mix.Largest()
-	if mix[largest]*largest < mix.Players() && p.spread(len(frame), mix, lead) {
-		return p.places
+	if mix[largest]*largest < mix.Players() && s.spread(len(frame), mix, lead) {
+		return s.places
 	}
-	p.places = p.places[:0]
-	for _, b := range p.packing.placed {
+	s.places = s.places[:0]
+	for _, b := range s.packing.placed {
 		for range b.count {
-			p.places = append(p.places, Place{b.side, b.size})
+			s.places = append(s.places, Place{b.side, b.size})
 		}
 	}
-	slices.SortStableFunc(p.places, func(a, b Place) int { return cmp.Compare(b.Size, a.Size) })
-	return p.places
+	slices.SortStableFunc(s.places, func(a, b Place) int { return cmp.Compare(b.Size, a.Size) })
+	return s.places
 }
 
 type spreadSide struct{ room, load int }
 
 // spread tries to reach the packing's head counts with each party on the side that has the most room.
 // The packing itself heaps the large parties together, which would set all the friends against all the strangers.
-func (p *Packer) spread(sides int, mix Mix, lead int) bool {
-	p.places, p.sides = p.places[:0], append(p.sides[:0], make([]spreadSide, sides)...)
-	for _, b := range p.packing.placed {
-		p.sides[b.side].room += b.count * b.size
+func (s *Shape) spread(sides int, mix Mix, lead int) bool {
+	s.places, s.sides = s.places[:0], append(s.sides[:0], make([]spreadSide, sides)...)
+	for _, b := range s.packing.placed {
+		s.sides[b.side].room += b.count * b.size
 	}
 	for size := len(mix) - 1; size > 0; size-- {
 		for range mix[size] {
 			roomiest, room := 0, 0
-			for i, side := range p.sides {
+			for i, side := range s.sides {
 				if side.room > room {
 					roomiest, room = i, side.room
 				}
 			}
-			side := &p.sides[roomiest]
+			side := &s.sides[roomiest]
 			if room < size || side.load == 0 && size < lead {
 				return false
 			}
 			side.room, side.load = side.room-size, side.load+size
-			p.places = append(p.places, Place{roomiest, size})
+			s.places = append(s.places, Place{roomiest, size})
 		}
 	}
 	return true

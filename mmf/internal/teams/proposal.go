@@ -1,8 +1,11 @@
 package teams
 
 import (
+	"slices"
+
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
 // Proposer turns seatings into proposals. It is not safe for concurrent use.
@@ -21,31 +24,41 @@ func NewProposer(p *playlist.Playlist) *Proposer {
 	return &Proposer{sides: p.Sides(), bots: p.ShortHanded.Mode == playlist.Bots}
 }
 
-// Propose returns the seating as a proposal, anchored on its first party. The parties' indexes point into tickets.
-func (p *Proposer) Propose(seating *Seating, tickets []*mmf.Ticket, region string) mmf.Proposal {
-	p.counts = zeroed(p.counts, len(p.sides))
-	for i, party := range seating.Parties {
-		p.counts[seating.Sides[i]].tickets++
-		p.counts[seating.Sides[i]].players += int(party.Size)
+// Propose returns a seated match as a proposal. A new match's anchor is its first party, and a join's is its oldest.
+func (p *Proposer) Propose(m *Match, tickets []*mmf.Ticket) mmf.Proposal {
+	joiners, joinersSides := m.Parties[m.Held:], m.Sides[m.Held:]
+	proposal := mmf.Proposal{Anchor: tickets[joiners[0].Ticket], Region: m.Region, Quality: m.Quality, Joins: m.Open}
+	count := len(p.sides)
+	if m.Open != nil {
+		count = len(m.Open.Sides)
 	}
-	sides := p.teams.take(len(p.sides))
-	for i, side := range p.sides {
-		sides = append(sides, mmf.Side{Name: side.Name, Tickets: p.tickets.take(p.counts[i].tickets)})
-		if p.bots {
-			sides[i].Bots = side.Size - p.counts[i].players
+	p.counts = zeroed(p.counts, count)
+	for i, party := range joiners {
+		p.counts[joinersSides[i]].tickets++
+		p.counts[joinersSides[i]].players += int(party.Size)
+	}
+	sides := p.teams.take(count)
+	for i, heads := range p.counts {
+		side := mmf.Side{Tickets: p.tickets.take(heads.tickets)}
+		switch {
+		case m.Open != nil:
+			side.Name = m.Open.Sides[i].Name
+		case p.bots:
+			side.Name, side.Bots = p.sides[i].Name, p.sides[i].Size-heads.players
+		default:
+			side.Name = p.sides[i].Name
+		}
+		sides = append(sides, side)
+	}
+	for i, party := range joiners {
+		t, side := tickets[party.Ticket], &sides[joinersSides[i]]
+		side.Tickets = append(side.Tickets, t)
+		if m.Open != nil && rules.OldestFirst(t, proposal.Anchor) < 0 {
+			proposal.Anchor = t
 		}
 	}
-	for i, party := range seating.Parties {
-		side := &sides[seating.Sides[i]]
-		side.Tickets = append(side.Tickets, tickets[party.Ticket])
-	}
-	kept := sides[:0]
-	for _, side := range sides {
-		if len(side.Tickets) > 0 || side.Bots > 0 {
-			kept = append(kept, side)
-		}
-	}
-	return mmf.Proposal{Anchor: tickets[seating.Parties[0].Ticket], Region: region, Sides: kept, Quality: seating.Quality}
+	proposal.Sides = slices.DeleteFunc(sides, func(side mmf.Side) bool { return len(side.Tickets) == 0 && side.Bots == 0 })
+	return proposal
 }
 
 // slab cuts many small slices from a few allocations.

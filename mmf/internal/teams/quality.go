@@ -15,8 +15,10 @@ type Party struct {
 	// Variance is the sum of its players' squared deviations.
 	Variance float64
 	Size     int32
-	// Ticket is its index in the caller's tickets and in the conflict graph.
-	Ticket int32
+	// Ticket is its index in the pass, by which constraints know it, and Index is that of its entry in the pool.
+	Ticket, Index int32
+	// Stage is how many of a rule set's expansions it has waited for.
+	Stage int32
 }
 
 // PartyOf measures the ticket that has the given index.
@@ -67,9 +69,6 @@ func Quality(teams []Team) float64 {
 
 // widestGap is the greatest gap in strength at which any sides made of the parties could reach the floor.
 func widestGap(parties []Party, floor float64) float64 {
-	if floor <= 0 {
-		return math.Inf(1)
-	}
 	variance := 0.0
 	for _, party := range parties {
 		variance = max(variance, party.Variance/float64(party.Size))
@@ -78,3 +77,6 @@ func widestGap(parties []Party, floor float64) float64 {
 	const rounding = 1e-7
 	return glicko2.Lead(1-floor/2, math.Sqrt(variance), math.Sqrt(variance)) + rounding
 }
+
+// SafeGap is a gap in strength at which any sides reach the floor, however sure their ratings are.
+func SafeGap(floor float64) float64 { return glicko2.Lead(1-floor/2, 0, 0) }

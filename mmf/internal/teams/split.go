@@ -16,6 +16,16 @@ type subset struct {
 	previous int32 // the one before it with as many players, in the form of lastOf
 }
 
+func (h *halves) list(low, high []Party, players int) {
+	h.low, h.high = subsetsOf(h.low, low), subsetsOf(h.high, high)
+	h.lastOf = zeroed(h.lastOf, players+1)
+	for mask := range h.low {
+		own := &h.low[mask]
+		own.previous = h.lastOf[own.players]
+		h.lastOf[own.players] = int32(mask + 1)
+	}
+}
+
 func subsetsOf(subsets []subset, parties []Party) []subset {
 	subsets = append(subsets[:0], subset{})
 	for _, party := range parties {
@@ -26,43 +36,82 @@ func subsetsOf(subsets []subset, parties []Party) []subset {
 	return subsets
 }
 
-// weigh says whether the split in hand is the best so far, and whether only a smaller gap could beat the best from now on.
-type weigh func(gap float64) (better, onlyGap bool)
-
-// split finds the legal seating on two sides that has the smallest gap in strength, below the widest.
-// If it is given a way to weigh them, it finds the best by that.
-func (s *Seater) split(widest float64, weigh weigh) bool {
-	parties, h := s.seating.Parties, &s.halves
-	total := 0.0
-	for _, party := range parties {
-		total += party.Rating * float64(party.Size)
+// oneSided puts everybody on one side, if the other may stay empty.
+func (s *Seater) oneSided() bool {
+	for side, room := range s.frame {
+		if !s.frame[1-side].Optional || s.m.Players < room.Min || s.m.Players > room.Max {
+			continue
+		}
+		s.applySplit(side * math.MaxInt)
+		if s.allTiesKept() && s.totalCost(Impossible) < Impossible && s.accepted() {
+			return true
+		}
 	}
+	return false
+}
+
+// splitInTwo finds the accepted seating on two sides with the least cost, and of those the smallest gap.
+func (s *Seater) splitInTwo() bool {
+	if s.rules.Prices {
+		// Hoping for the least cost that there could be lets most splits be passed over at a glance.
+		if s.weighSplits(s.leastCost) {
+			return true
+		}
+	} else {
+		// Quality wants the sides even, as do most rules on sides. So the most even split is the one to ask about first.
+		if !s.split(false) {
+			return false
+		}
+		if s.accepted() {
+			return true
+		}
+		if !s.rules.Refuses && s.rules.Balance == nil {
+			return false
+		}
+	}
+	return s.weighSplits(Impossible-1) || s.followHint() && s.accepted()
+}
+
+func (s *Seater) weighSplits(maxCost Cost) bool {
+	s.best = merit{cost: maxCost, gap: math.Inf(1)}
+	return s.split(true) && s.accepted()
+}
+
+// split tries every seating on two sides that keeps the ties. It takes the one with the smallest gap or, if it is to
+// weigh them, the accepted one of most merit.
+func (s *Seater) split(weigh bool) bool {
+	m, h := s.m, &s.halves
 	// A mask names the parties on the second side. If the sides are alike, the first party can stay on the first.
 	fixed := 0
-	if s.frame[0].Kind == s.frame[1].Kind && !s.namesSides() {
+	if s.alike(0, 1) {
 		fixed = 1
 	}
-	middle := (fixed + len(parties)) / 2
-	h.low, h.high = subsetsOf(h.low, parties[fixed:middle]), subsetsOf(h.high, parties[middle:])
-	h.lastOf = zeroed(h.lastOf, s.players+1)
-	for mask := range h.low {
-		low := &h.low[mask]
-		low.previous, h.lastOf[low.players] = h.lastOf[low.players], int32(mask+1)
+	middle := (fixed + len(s.parties)) / 2
+	h.list(s.parties[fixed:middle], s.parties[middle:], m.Players)
+	total := 0.0
+	for _, party := range s.parties {
+		total += party.Rating * float64(party.Size)
 	}
-
-	best, bestGap := 0, widest
-	for second := max(s.frame[1].Min, s.players-s.frame[0].Max); second <= min(s.frame[1].Max, s.players-s.frame[0].Min); second++ {
+	best, toBeat := 0, m.MaxGap+closeEnough
+	fewest, most := max(s.frame[1].Min, m.Players-s.frame[0].Max), min(s.frame[1].Max, m.Players-s.frame[0].Min)
+	for second := fewest; second <= most; second++ {
 		// The gap is proportional to how far the second side's ratings are from its even share.
-		share, weight := total*float64(second)/float64(s.players), 1/float64(second)+1/float64(s.players-second)
-		s.Work += len(h.low) * len(h.high) / 64
+		share := total * float64(second) / float64(m.Players)
+		weight := 1/float64(second) + 1/float64(m.Players-second)
+		m.Work += len(h.low) * len(h.high) / 64
 		for highMask, high := range h.high {
 			if int(high.players) > second {
 				continue
 			}
 			for at := h.lastOf[second-int(high.players)]; at > 0; at = h.low[at-1].previous {
 				gap := math.Abs(h.low[at-1].rating+high.rating-share) * weight
-				if mask := highMask<<middle | int(at-1)<<fixed; gap < bestGap && s.allowsSplit(mask) {
-					best, bestGap = s.choose(mask, gap, weigh, best, bestGap)
+				mask := highMask<<middle | int(at-1)<<fixed
+				switch {
+				case gap >= toBeat || !s.allowsSplit(mask):
+				case weigh:
+					best, toBeat = s.weigh(mask, gap, best, toBeat)
+				default:
+					best, toBeat = mask, gap
 				}
 			}
 		}
@@ -71,58 +120,50 @@ func (s *Seater) split(widest float64, weigh weigh) bool {
 	return best != 0
 }
 
-// choose returns the better of a split and the best so far, and the gap that the next one has to be below.
-func (s *Seater) choose(mask int, gap float64, weigh weigh, best int, toBeat float64) (int, float64) {
-	if weigh == nil {
-		return mask, gap
+// weigh returns the better of a split and the best so far, and the gap that the next one has to be below.
+func (s *Seater) weigh(mask int, gap float64, best int, toBeat float64) (int, float64) {
+	if !s.mayJudge() || best != 0 && !s.mayPrice() {
+		return best, 0
 	}
 	s.applySplit(mask)
-	switch better, onlyGap := weigh(gap); {
-	case better && onlyGap:
-		return mask, gap
-	case better:
-		return mask, toBeat
-	case onlyGap:
-		return best, 0 // it has no effort left
-	default:
+	s.pricings++
+	own := merit{cost: s.totalCost(s.best.cost), gap: gap}
+	if !own.beats(s.best) || !s.accepted() {
 		return best, toBeat
 	}
-}
-
-// oneSided puts everybody on the first side, if the second may stay empty.
-func (s *Seater) oneSided() bool {
-	if !s.frame[1].Optional || s.players > s.frame[0].Max {
-		return false
+	s.best = own
+	if own.cost <= s.leastCost {
+		return mask, gap // only a smaller gap can beat it now
 	}
-	s.applySplit(0)
-	for party := range s.seating.Parties {
-		if !s.atPeace(party) {
-			return false
-		}
-	}
-	return true
+	return mask, toBeat
 }
 
 func (s *Seater) applySplit(mask int) {
-	for i := range s.seating.Sides {
-		s.seating.Sides[i] = mask >> i & 1
+	for i := range s.m.Sides {
+		s.m.Sides[i] = mask >> i & 1
 	}
 }
 
 func (s *Seater) allowsSplit(mask int) bool {
-	if s.conflicts == nil && s.lead <= 1 {
+	if s.m.ties == 0 && s.lead <= 1 {
 		return true
 	}
-	s.Work++
+	s.m.Work++
 	s.applySplit(mask)
 	var led [2]bool
-	for i, party := range s.seating.Parties {
-		if !s.atPeace(i) {
-			return false
-		}
+	for i, party := range s.parties {
 		if int(party.Size) >= s.lead {
-			led[s.seating.Sides[i]] = true
+			led[s.m.Sides[i]] = true
 		}
 	}
-	return led[0] && led[1]
+	return led[0] && led[1] && s.allTiesKept()
+}
+
+func (s *Seater) allTiesKept() bool {
+	for party := range s.parties {
+		if !s.m.KeepsTies(party) {
+			return false
+		}
+	}
+	return true
 }

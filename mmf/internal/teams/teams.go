@@ -1,224 +1,253 @@
-// Package teams deals a set of whole parties into the most even sides that it can find. Once warm it allocates nothing.
+// Package teams deals whole parties into the most even sides that it can find. Once warm it allocates nothing.
+//
+// A few parties on two sides get the best of all splits, as do a few who join an open match. Any others are dealt
+// greedily and improved by swaps, and a branch-and-bound search takes over if that fails.
 package teams
 
 import (
 	"math"
-	"slices"
 
-	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/mmf/internal/conflict"
-	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
 	"github.com/lineup-mm/lineup/mmf/internal/sizes"
 )
 
-// exactParties is the most parties for which only the Limit can make a Seater miss a seating.
-// Two sides of them get the smallest gap.
-const exactParties = 16
+const (
+	// exactParties is the most joiners for which only the match's Limit can make a Seater miss a seating.
+	exactParties = 16
+	// However little is left of the Limit, a match may have so many seatings refused, and so many priced.
+	freeRefusals = 24
+	freePricings = 512
+)
 
-// Terms are what a seating has to meet beside the playlist's shape and the conflicts.
-type Terms struct {
-	// Floor is the least quality.
-	Floor float64
-	// Mismatch is by how many players the sides' largest parties may differ.
-	Mismatch int
-	// Region is where the match would be played, for a rule set's latency rules.
-	Region string
-	// Hint, unless nil, has a side for each party with which the roles and the rules on who may share a side hold.
-	Hint []int
+// Cost orders legal seatings before their evenness does. The lower is the better.
+type Cost int64
+
+// Impossible is above every real cost. A few of them can be added up.
+const Impossible Cost = 1 << 60
+
+// Judge answers for the constraints that care who is on which side.
+type Judge interface {
+	// Fits reports whether the party, where it sits, breaks nothing that further parties could not mend.
+	Fits(m *Match, party int) bool
+	// Miss is 0 if a whole seating is legal, and grows with how far it is from that.
+	Miss(m *Match) float64
+	// Cost is that of one side. For Unseated it is a lower bound on that of all sides together.
+	// Once it knows that the cost is above the limit, it may return any figure that is.
+	Cost(m *Match, side int, limit Cost) Cost
 }
 
-// Seating says where each party sits.
-type Seating struct {
-	Parties []Party
-	// Sides has, for each party, an index into the playlist's sides.
-	Sides   []int
-	Quality float64
+// Rules tell a Seater which questions are worth asking. The zero Rules leave it only sizes, ties and quality.
+type Rules struct {
+	Judge Judge
+	// Prunes, Refuses and Prices say whether the Judge's Fits, Miss and Cost have anything to say.
+	Prunes, Refuses, Prices bool
+	// NamesSides says that the Judge tells alike teams apart.
+	NamesSides bool
+	// Balance, unless nil, gives what the sides are made even in, in place of a ticket's rating.
+	Balance func(ticket int32) float64
 }
 
-// CopyFrom makes s a copy of other, in s's own memory.
-func (s *Seating) CopyFrom(other *Seating) {
-	s.Parties, s.Sides, s.Quality = append(s.Parties[:0], other.Parties...), append(s.Sides[:0], other.Sides...), other.Quality
-}
-
-// unseated is the side of a party that has none yet.
-const unseated = -1
-
-// Seater seats one set of parties after another. It is not safe for concurrent use.
+// Seater seats one match after another. It is not safe for concurrent use.
 type Seater struct {
-	// Work grows by one for roughly every 50 ns of computing. It lets a caller budget its effort with no clock.
-	Work int
-	// Limit is the Work past which a search for a hard seating is cut short. There is none at first.
-	Limit int
+	rules Rules
 
-	// shape is that of the problem in hand, which a rule set's expansions may make stricter than the loosest.
-	shape, loosest *sizes.Shape
-	packer         *sizes.Packer
-	conflicts      *conflict.Graph
-	ruled          *ruled // nil with neither a rule set nor roles
+	// The match in hand. parties are its own, with the rules' Balance as their ratings.
+	m        *Match
+	parties  []Party
+	balanced []Party
+	frame    sizes.Frame
+	// lead is the size that each side's largest party must reach.
+	lead int
+	// hint is the sides that the match came with, and kept a seating to go back to.
+	hint, kept         []int
+	leastCost          Cost
+	refusals, pricings int
+	// teams sums up each side's parties, and rated does so by their true ratings.
+	teams, rated []Team
 
-	// The problem in hand.
-	seating Seating
-	frame   sizes.Frame
-	players int
-	floor   float64
-	lead    int      // the size that each side's largest party must reach
-	links   [][]link // for each party, those that it conflicts with
-	teams   []Team
-
+	best      merit
 	halves    halves
 	dealing   dealing
 	searching searching
 }
 
-type link struct {
-	party int
-	kind  conflict.Kind
-}
+// New returns a Seater for the rules.
+func New(rules Rules) *Seater { return &Seater{rules: rules} }
 
-// New returns a Seater for the playlist. The graph and the table know tickets by the indexes that parties have.
-// With a nil table it pays no heed to a rule set or roles.
-func New(p *playlist.Playlist, conflicts *conflict.Graph, table *ruleeval.Table) *Seater {
-	s := &Seater{Limit: math.MaxInt, loosest: sizes.Of(p), packer: sizes.NewPacker(p), conflicts: conflicts, ruled: newRuled(p, table)}
-	s.shape = s.loosest
-	return s
-}
-
-// Seat returns a legal seating of all the parties that meets the terms, or nil. It is valid until the next call.
-// In a short-handed match, full teams come before even head counts, and those before even strength.
-func (s *Seater) Seat(parties []Party, terms Terms) *Seating {
-	if s.ruled != nil {
-		return s.seatByRules(parties, terms)
+// Seat gives every joiner a side within the match's terms, or else leaves them all without one and returns false.
+// If they come with sides, it takes those as a hint.
+func (s *Seater) Seat(m *Match) bool {
+	s.hint = s.hint[:0]
+	if m.Sides[m.Last()] != Unseated {
+		s.hint = append(s.hint, m.Sides...)
 	}
-	return s.seatInAnyFrame(parties, terms)
+	if s.load(m) && s.seatInAnyFrame() {
+		return true
+	}
+	m.unseat()
+	return false
 }
 
-func (s *Seater) seatInAnyFrame(parties []Party, terms Terms) *Seating {
-	s.load(parties)
-	s.players, s.floor, s.lead = 0, terms.Floor, 0
-	for _, party := range parties {
-		s.players += int(party.Size)
-		s.lead = max(s.lead, int(party.Size)-terms.Mismatch)
-	}
-	for s.frame = range s.shape.BestFirst(s.players) {
-		if s.seatInFrame() {
-			return &s.seating
+// load reports whether the joiners could be seated at any cost, if the match had no sides.
+func (s *Seater) load(m *Match) bool {
+	s.m, s.parties = m, m.Parties
+	s.lead, s.refusals, s.pricings = 0, 0, 0
+	if s.rules.Balance != nil {
+		s.balanced = append(s.balanced[:0], m.Parties...)
+		for i := range s.balanced {
+			s.balanced[i].Rating = s.rules.Balance(s.balanced[i].Ticket)
 		}
+		s.parties = s.balanced
 	}
-	return nil
+	s.leastCost = s.cost(Unseated, Impossible)
+	return s.leastCost < Impossible
 }
 
-// Compatible reports whether the parties could sit in a match of so many players without a conflict,
-// given the right company.
-func (s *Seater) Compatible(parties []Party, players int) bool {
-	return s.CompatibleIn("", parties, players)
-}
-
-// CompatibleIn is Compatible for a match in a given region.
-func (s *Seater) CompatibleIn(region string, parties []Party, players int) bool {
-	s.load(parties)
-	if s.players, s.lead = players, 0; s.ruled != nil {
-		s.ruled.terms = Terms{Region: region}
+func (s *Seater) seatInAnyFrame() bool {
+	m := s.m
+	for _, party := range m.Parties[m.Held:] {
+		s.lead = max(s.lead, int(party.Size)-m.Mismatch)
 	}
-	for s.frame = range s.loosest.Frames(players) {
-		if s.search(0) {
+	if m.Open != nil && s.hasFewSeatings() {
+		return s.tryEverySeating()
+	}
+	for s.frame = range m.Shape.BestFirst(m.Players) {
+		if s.seatInFrame() {
 			return true
 		}
 	}
 	return false
 }
 
-func (s *Seater) load(parties []Party) {
-	s.seating.Parties, s.seating.Sides = parties, resize(s.seating.Sides, len(parties))
-	if s.conflicts == nil {
-		return
-	}
-	s.links = resize(s.links, len(parties))
-	for i, party := range parties {
-		s.links[i] = s.links[i][:0]
-		if !s.conflicts.Has(party.Ticket) {
-			continue
-		}
-		s.Work += i / 4
-		for j, other := range parties[:i] {
-			if kind := s.conflicts.Between(party.Ticket, other.Ticket); kind != 0 {
-				s.links[i], s.links[j] = append(s.links[i], link{j, kind}), append(s.links[j], link{i, kind})
-			}
-		}
-	}
-}
-
 func (s *Seater) seatInFrame() bool {
-	parties := len(s.seating.Parties)
-	s.Work += parties
-	if s.ruled != nil && s.ruled.picky {
-		return s.seatInFrameByRules()
+	joiners := len(s.parties) - s.m.Held
+	s.m.Work += joiners
+	if len(s.frame) == 2 && joiners <= exactParties && s.m.Open == nil {
+		return s.oneSided() || s.splitInTwo()
 	}
-	if len(s.frame) == 2 && parties <= exactParties {
-		return (s.oneSided() || s.split(math.Inf(1), nil)) && s.reachesFloor()
-	}
-	if !s.deal() {
+	legal := s.followHint() || s.deal() && (s.mend() || s.search(anyLegal))
+	if !legal {
 		return false
 	}
-	if parties > exactParties {
-		return (s.mend() || s.search(0)) && s.polishReachesFloor()
-	}
-	if s.mend() && s.polishReachesFloor() {
+	s.lowerCost()
+	if s.refine() {
 		return true
 	}
-	if !s.search(s.floor) {
+	if joiners > exactParties {
+		s.m.Unsure = true
 		return false
 	}
-	// A smaller gap can be a lower quality, if it comes with surer ratings.
-	return s.polishReachesFloor() || s.search(s.floor) && s.reachesFloor()
+	return s.search(anyAccepted) && s.refine()
 }
 
-func (s *Seater) polishReachesFloor() bool {
+// refine evens out a seating, and reports whether it or its refinement is accepted. Evening out can lose a seating its
+// quality, if the smaller gap comes with surer ratings, or break a rule on sides.
+func (s *Seater) refine() bool {
+	s.kept = append(s.kept[:0], s.m.Sides...)
 	s.polish()
-	return s.reachesFloor()
-}
-
-func (s *Seater) reachesFloor() bool {
-	s.sumTeams()
-	s.seating.Quality = Quality(s.teams)
-	return s.seating.Quality >= s.floor
-}
-
-func (s *Seater) sumTeams() {
-	s.teams = zeroed(s.teams, len(s.frame))
-	for i, party := range s.seating.Parties {
-		s.teams[s.seating.Sides[i]].Add(party)
+	if s.accepted() || s.rules.Refuses && s.wander() {
+		return true
 	}
+	copy(s.m.Sides, s.kept)
+	return s.accepted()
 }
 
-func (s *Seater) linksOf(party int) []link {
-	if s.conflicts == nil {
-		return nil
+// followHint takes the sides that the match came with, if they are within the frame.
+func (s *Seater) followHint() bool {
+	if len(s.hint) == 0 {
+		return false
 	}
-	return s.links[party]
-}
-
-// atPeace reports whether the party, where it sits, breaks no rule with any party that is seated.
-func (s *Seater) atPeace(party int) bool {
-	sides := s.seating.Sides
-	for _, l := range s.linksOf(party) {
-		broken := conflict.Rematch
-		if sides[l.party] == sides[party] {
-			broken = conflict.Avoid
-		}
-		if sides[l.party] != unseated && l.kind&broken != 0 {
+	s.startCounts()
+	for party := s.m.Held; party < len(s.parties); party++ {
+		s.count(party, s.hint[party], 1)
+	}
+	copy(s.m.Sides, s.hint)
+	for side, room := range s.frame {
+		if s.searching.joined[side] > room.Max {
 			return false
 		}
 	}
-	return true
+	return s.seatsOwed() == 0 && s.allLed()
 }
 
-// resize returns a slice of length n that reuses the memory, and keeps the contents, of s.
-func resize[T any](s []T, n int) []T {
-	return slices.Grow(s[:cap(s)], max(n-cap(s), 0))[:n]
+// settled reports whether the party, where it sits, breaks nothing that further parties could not mend.
+func (s *Seater) settled(party int) bool {
+	return s.m.KeepsTies(party) && (!s.rules.Prunes || s.rules.Judge.Fits(s.m, party))
 }
 
-func zeroed[T any](s []T, n int) []T {
-	s = resize(s, n)
-	clear(s)
-	return s
+// accepted reports whether a whole seating obeys the judge and reaches the floor. It sets the match's Quality.
+func (s *Seater) accepted() bool {
+	m := s.m
+	if s.rules.Refuses && s.rules.Judge.Miss(m) > 0 {
+		s.refusals++
+		return false
+	}
+	s.rated = m.sum(s.rated, m.Parties, len(s.frame))
+	m.Quality = Quality(s.rated)
+	m.Lopsided = m.Lopsided || m.Quality < m.Floor
+	return m.Quality >= m.Floor
+}
+
+func (s *Seater) cost(side int, limit Cost) Cost {
+	if !s.rules.Prices {
+		return 0
+	}
+	return s.rules.Judge.Cost(s.m, side, limit)
+}
+
+// totalCost is that of all sides, or any figure above the limit if it is.
+func (s *Seater) totalCost(limit Cost) (total Cost) {
+	for side := 0; side < len(s.frame) && total <= limit && total < Impossible; side++ {
+		total += s.cost(side, limit-total)
+	}
+	return total
+}
+
+// mayJudge reports whether there is effort for another seating to be refused.
+func (s *Seater) mayJudge() bool {
+	may := s.refusals < freeRefusals || s.m.Work <= s.m.Limit
+	s.m.Unsure = s.m.Unsure || !may
+	return may
+}
+
+func (s *Seater) mayPrice() bool { return s.pricings < freePricings || s.m.Work <= s.m.Limit }
+
+// sum adds up the seated parties by side.
+func (m *Match) sum(teams []Team, parties []Party, sides int) []Team {
+	teams = zeroed(teams, sides)
+	for i, side := range m.Sides {
+		if side != Unseated {
+			teams[side].Add(parties[i])
+		}
+	}
+	return teams
+}
+
+// HeldQuality is the quality of an open match before anybody joins it.
+func (m *Match) HeldQuality() float64 {
+	var space [4]Team
+	return Quality(m.sum(space[:0], m.Parties, len(m.Open.Sides)))
+}
+
+// merit ranks legal seatings, by its fields in turn. The lower is the better.
+type merit struct {
+	cost Cost
+	// deserted counts the teams that must play and have nobody. They have no strength, which is worse than any gap.
+	deserted int
+	gap      float64
+	// crowding is least when the empty seats are spread evenly.
+	crowding int
+}
+
+func (a merit) beats(b merit) bool {
+	const rounding = 1e-6
+	switch {
+	case a.cost != b.cost:
+		return a.cost < b.cost
+	case a.deserted != b.deserted:
+		return a.deserted < b.deserted
+	case math.Abs(a.gap-b.gap) > rounding:
+		return a.gap < b.gap
+	default:
+		return a.crowding < b.crowding
+	}
 }

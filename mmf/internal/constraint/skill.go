@@ -1,0 +1,60 @@
+package constraint
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/rules"
+)
+
+// Skill is the rule that everybody is within a window of ratings.
+const Skill Rule = "skill"
+
+var _ = register(kind{
+	rule: Skill, order: 40,
+	compile: func(s *Set) Constraint {
+		if s.Window == nil {
+			return nil
+		}
+		s.Mutual = s.Playlist.Skill.Policy == playlist.Mutual
+		return &skill{set: s}
+	},
+	cause: func(f *Facts) string {
+		if f.RatingHidden {
+			return fmt.Sprintf("Too few players fit its skill window of ± %.0f.", f.Window)
+		}
+		return fmt.Sprintf("Too few players fit its skill window of %.0f ± %.0f.", f.Rating, f.Window)
+	},
+})
+
+// skill orders the lanes by rating, so that a search reads no further than the window.
+type skill struct {
+	indifferent
+	set *Set
+}
+
+func (c *skill) Enter(e *Entry, t *mmf.Ticket) bool {
+	e.Along = rules.Rating(c.set.Playlist, t)
+	e.Window = c.set.Window(e.Waited)
+	return true
+}
+
+func (c *skill) Reopen(e *Entry, open *mmf.OpenMatch) {
+	e.Along = math.NaN()
+	if rating, ok := rules.MatchRating(c.set.Playlist, open); ok {
+		e.Along = rating
+	}
+}
+
+// Settles is when a window spans every rating in the pass.
+func (c *skill) Settles() time.Duration {
+	lowest, highest := math.Inf(1), math.Inf(-1)
+	for _, t := range c.set.Tickets {
+		rating := rules.Rating(c.set.Playlist, t)
+		lowest, highest = min(lowest, rating), max(highest, rating)
+	}
+	return timeToMove(c.set.Playlist.Skill.Ramp, highest-lowest)
+}

@@ -1,0 +1,118 @@
+package explain
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/internal/constraint"
+	"github.com/lineup-mm/lineup/mmf/internal/pool"
+	"github.com/lineup-mm/lineup/mmf/internal/search"
+	"github.com/lineup-mm/lineup/mmf/rules"
+)
+
+const (
+	// shortestStep is the time between the first passes of a forecast. Later steps grow with the time that has gone by.
+	shortestStep = 250 * time.Millisecond
+	// maxHold is no less than the longest that a function keeps a ticket from a match that it could have.
+	maxHold = 2 * time.Minute
+)
+
+// outlook runs the passes that would follow if nobody else came, since the others may well match one another first.
+func (q *inquiry) outlook(pass mmf.Pass) (Outlook, time.Duration) {
+	p := pass.Playlist
+	key, _ := rules.MatchKey(p, q.own)
+	pass.Tickets = slices.DeleteFunc(slices.Clone(pass.Tickets), func(t *mmf.Ticket) bool {
+		other, _ := rules.MatchKey(p, t)
+		return other != key
+	})
+	end := q.horizon(pass)
+	switch loosest := later(pass, end); {
+	case q.hopeless(loosest):
+		return NeverMatches, 0
+	case q.run == nil || len(q.run(loosest)) == 0:
+		return Unknown, 0
+	}
+	lifetime := time.Duration(math.MaxInt64)
+	if p.Timeout > 0 {
+		lifetime = p.Timeout - pass.Now.Sub(q.own.QueuedAt)
+	}
+	for last := time.Duration(0); last < end && q.ctx.Err() == nil; {
+		if last >= lifetime {
+			return TimesOut, 0
+		}
+		next := min(last+max(shortestStep, last/16).Truncate(time.Millisecond), lifetime)
+		left, matched := q.after(pass, q.run(later(pass, next)))
+		if matched {
+			return MatchesLater, q.firstMatch(pass, last, next)
+		}
+		pass, last = left, next
+		pass.Tickets = slices.DeleteFunc(pass.Tickets, func(t *mmf.Ticket) bool {
+			return t != q.own && p.Timeout > 0 && pass.Now.Add(next).Sub(t.QueuedAt) >= p.Timeout
+		})
+	}
+	if q.hopeless(later(pass, end)) {
+		return NeverMatches, 0
+	}
+	return Unknown, 0
+}
+
+// hopeless reports whether it is proved that no match of the pass has the ticket. When every limit is at its loosest,
+// that goes for any earlier pass too. A rule set whose limits tighten has no such time, so it is left out of the proof.
+func (q *inquiry) hopeless(pass mmf.Pass) bool {
+	options := q.options
+	if constraint.Compile(pass, options).Tightens {
+		if rules.CheckTicket(pass.Playlist, q.own) != nil {
+			return true
+		}
+		options.Lifted = []constraint.Rule{constraint.RuleSet}
+	}
+	t := q.newTrial(pass, options)
+	if _, found, sure := t.firstPick(); found || !sure {
+		return false
+	}
+	if t.own == nil || options.Window == nil || t.pool.Set.Mutual || math.IsInf(options.Window(t.own.Waited), 1) {
+		return true
+	}
+	// A window is around its anchor, so a neighbour's may hold a match with the ticket that the ticket's own does not.
+	var neighbours []*pool.Entry
+	t.searcher.Company(t.own, func(e *pool.Entry) { neighbours = append(neighbours, e) })
+	return !slices.ContainsFunc(neighbours, func(anchor *pool.Entry) bool {
+		return t.searcher.Find(search.Request{Anchor: anchor}) != nil || t.searcher.Unsure()
+	})
+}
+
+// firstMatch narrows down, to the millisecond, when the ticket first has a match. It has none at early and one at late.
+func (q *inquiry) firstMatch(pass mmf.Pass, early, late time.Duration) time.Duration {
+	for late-early >= 2*time.Millisecond {
+		middle := early + ((late - early) / 2).Truncate(time.Millisecond)
+		if _, matched := q.after(mmf.Pass{}, q.run(later(pass, middle))); matched {
+			late = middle
+		} else {
+			early = middle
+		}
+	}
+	return late
+}
+
+func later(pass mmf.Pass, by time.Duration) mmf.Pass {
+	pass.Now = pass.Now.Add(by)
+	return pass
+}
+
+// horizon is a time by which every limit is as loose as it can usefully get, for every ticket.
+func (q *inquiry) horizon(pass mmf.Pass) time.Duration {
+	var headStart time.Duration // another machine's clock may be ahead
+	for _, t := range pass.Tickets {
+		headStart = max(headStart, t.QueuedAt.Sub(pass.Now))
+	}
+	for _, open := range pass.Open {
+		headStart = max(headStart, open.OpenedAt.Sub(pass.Now))
+	}
+	settles := pool.New(pass, q.options).Set.Settles()
+	if q.ifUnblocked == CloserMatch {
+		settles = max(settles, maxHold)
+	}
+	return headStart + settles + time.Second
+}
