@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"testing"
 )
 
@@ -81,6 +82,38 @@ func TestASpreadOutlivesABrokenScoreAndFollowsANewUnit(t *testing.T) {
 	near("after a broken score", 10)
 	play(10_000, 1000)
 	near("in a new unit", 1000)
+}
+
+func TestASpreadOutlivesBrokenScoresInItsFirstMatches(t *testing.T) {
+	for name, c := range map[string]struct {
+		players, blank int
+		broken         []int
+	}{
+		"the first":               {4, 0, []int{0}},
+		"the fifth":               {4, 0, []int{4}},
+		"the first and the third": {4, 0, []int{0, 2}},
+		"a large first":           {100, 0, []int{0}},
+		"after scores of zero":    {4, 50, []int{50}},
+	} {
+		random, spreads := rand.New(rand.NewPCG(6, 6)), &Spreads{}
+		for match := range 400 {
+			scores := make([]float64, c.players)
+			for i := range scores {
+				if match >= c.blank {
+					scores[i] = 10 * random.NormFloat64()
+				}
+			}
+			if slices.Contains(c.broken, match) {
+				scores[0] = math.MaxUint32
+			}
+			RateWithScores(scoredMatch(scores...), tau, spreads)
+		}
+		for _, got := range []float64{spreads.Player.deviation(), spreads.Side.deviation() * math.Sqrt(float64(c.players/2))} {
+			if got < 8 || got > 16 {
+				t.Errorf("%s: a spread is %v, want about 10", name, got)
+			}
+		}
+	}
 }
 
 func TestAnyScoresLeaveSoundSkills(t *testing.T) {

@@ -8,9 +8,11 @@ const MaxScore = 1e15
 const (
 	// maxSamples is how much a spread remembers, so that it follows a game whose scoring changes.
 	maxSamples = 5000
-	// Once a spread has settledSamples, no match counts for more than maxOutlier times the usual variance.
-	// One broken score would otherwise drown every other for thousands of matches.
-	settledSamples, maxOutlier = 20, 100
+	// No match counts for more than maxOutlier times the usual variance. One broken score would otherwise drown
+	// every other for thousands of matches.
+	maxOutlier = 100
+	// Until a spread has seen settledMatches, the broken score may be in it already, so the bound holds both ways.
+	settledMatches = 20
 )
 
 // Spreads is how widely a game's scores vary, which makes their unit irrelevant. The zero value has seen no match.
@@ -45,14 +47,26 @@ func spreadOf(values []float64) Spread {
 }
 
 func (s *Spread) add(match Spread) {
-	if s.Samples >= settledSamples && s.Squares > 0 {
-		match.Squares = min(match.Squares, maxOutlier*match.Samples*s.Squares/s.Samples)
+	switch {
+	case s.Squares == 0:
+		// Equal scores give no scale to hold the next match to, so they settle nothing.
+		s.Samples = 0
+	case match.Squares > 0:
+		if s.Samples < settledMatches*match.Samples {
+			s.bound(match)
+		}
+		match.bound(*s)
 	}
 	s.Squares += match.Squares
 	s.Samples += match.Samples
 	if s.Samples > maxSamples {
 		s.Squares, s.Samples = s.Squares*maxSamples/s.Samples, maxSamples
 	}
+}
+
+// bound lowers a variance to at most maxOutlier times another.
+func (s *Spread) bound(by Spread) {
+	s.Squares = min(s.Squares, maxOutlier*s.Samples*by.Squares/by.Samples)
 }
 
 func (s Spread) deviation() float64 {
