@@ -52,19 +52,73 @@ func unscored(cell string) bool { return cell == "" || cell == "NA" || standsFor
 // lead is 1 if a row's first name won, -1 if its second did, and 0 for a draw.
 func (c *collector) lead(r row) (int, error) {
 	if c.head.has(score1) {
-		first, firstErr := c.numbers.parse(score1, r)
-		second, secondErr := c.numbers.parse(score2, r)
-		return cmp.Compare(first, second), cmp.Or(firstErr, secondErr)
+		return c.compareScores(score1, score2, r)
 	}
+	stated, readable := parseMatchResult(r[matchResult])
+	ticked, err := parseTick(draw, r[draw])
+	tied := ticked || readable && stated == 0
+	switch {
+	case err != nil:
+		return 0, err
+	case c.head.has(loser):
+		return c.winnersLead(r, tied)
+	case !c.head.has(winner) && !readable:
+		return 0, fmt.Errorf("match_result is %.40q; it must be like 1-0, 0-1 or 1/2-1/2, or draw", r[matchResult])
+	case !c.head.has(winner):
+		return stated, nil
+	case tied:
+		return 0, nil
+	case r[winner] == r[player1]:
+		return 1, nil
+	case r[winner] == r[player2]:
+		return -1, nil
+	case saysDraw(r[winner]):
+		return 0, nil
+	}
+	return 0, fmt.Errorf("winner is %.40q; it must be %.40q, %.40q or draw", r[winner], r[player1], r[player2])
+}
+
+// winnersLead is lead for a winner and a loser. Such a file has nowhere else to put the names of those who drew.
+func (c *collector) winnersLead(r row, tied bool) (int, error) {
 	for _, f := range []field{winner, loser} {
 		if strings.EqualFold(r[f], "draw") || strings.EqualFold(r[f], "tie") {
 			return 0, fmt.Errorf("%s is %q; for a draw, give both names, and true in a column named draw", fieldNames[f], r[f])
 		}
 	}
-	if tied, err := parseTick(draw, r[draw]); tied || err != nil {
-		return 0, err
+	said := 1
+	if tied {
+		said = 0
 	}
-	return 1, nil
+	if unscored(r[winnerScore]) || unscored(r[loserScore]) {
+		return said, nil
+	}
+	lead, err := c.compareScores(winnerScore, loserScore, r)
+	if err == nil && lead != 0 && lead != said {
+		err = fmt.Errorf("winner_score is %s and loser_score %s, which is not how the row says the match ended", r[winnerScore], r[loserScore])
+	}
+	return lead, err
+}
+
+func (c *collector) compareScores(a, b field, r row) (int, error) {
+	first, firstErr := c.numbers.parse(a, r)
+	second, secondErr := c.numbers.parse(b, r)
+	return cmp.Compare(first, second), cmp.Or(firstErr, secondErr)
+}
+
+var resultSpellings = strings.NewReplacer("1/2", "0.5", "½", "0.5", "–", "-", ":", "-", " ", "")
+
+// parseMatchResult reads the lead from a word for a draw, or from two sides' points such as 1-0.
+func parseMatchResult(cell string) (lead int, ok bool) {
+	left, right, _ := strings.Cut(resultSpellings.Replace(cell), "-")
+	first, firstOK := parseNumber(left)
+	second, secondOK := parseNumber(right)
+	return cmp.Compare(first, second), firstOK && secondOK || saysDraw(cell)
+}
+
+// saysDraw passes over a lone T, which could be true.
+func saysDraw(cell string) bool {
+	word := strings.ToLower(cell)
+	return outcomeWords[word] == drew && word != "t"
 }
 
 // deriveIDs names each match by its time, its two names, who won, and how many rows before it say the same.

@@ -28,6 +28,9 @@ const (
 	winner
 	loser
 	draw
+	winnerScore
+	loserScore
+	matchResult
 	fieldCount
 )
 
@@ -36,20 +39,21 @@ type row [fieldCount]string
 
 var fieldNames = row{
 	"match_id", "played_at", "side", "place", "player_id", "participation", "leaver", "outcome", "score", "mode",
-	"player1", "player2", "score1", "score2", "winner", "loser", "draw",
+	"player1", "player2", "score1", "score2", "winner", "loser", "draw", "winner_score", "loser_score", "match_result",
 }
 
 // aliases are the other headers that a field goes by, likeliest first.
 var aliases = [fieldCount][]string{
-	playedAt: {"datetime", "timestamp", "date", "match_date", "game_date"},
-	outcome:  {"won", "won?", "win", "win?", "is_win", "is_winner", "winner", "victory", "w/l", "result"},
-	player1:  {"player_a", "home_team", "home", "team1", "team_a"},
-	player2:  {"player_b", "away_team", "away", "team2", "team_b"},
-	score1:   {"score_a", "player1_score", "home_score", "home_goals", "team1_score"},
-	score2:   {"score_b", "player2_score", "away_score", "away_goals", "team2_score"},
-	winner:   {"winner_id", "winner_name"},
-	loser:    {"loser_id", "loser_name"},
-	draw:     {"is_draw", "tie"},
+	playedAt:    {"datetime", "timestamp", "date", "match_date", "game_date"},
+	outcome:     {"won", "won?", "win", "win?", "is_win", "is_winner", "winner", "victory", "w/l", "result"},
+	player1:     {"player_a", "home_team", "home", "team1", "team_a", "p1", "white"},
+	player2:     {"player_b", "away_team", "away", "team2", "team_b", "p2", "black"},
+	score1:      {"score_a", "player1_score", "home_score", "home_goals", "team1_score", "team_a_score", "player_a_score", "p1_score", "white_score"},
+	score2:      {"score_b", "player2_score", "away_score", "away_goals", "team2_score", "team_b_score", "player_b_score", "p2_score", "black_score"},
+	winner:      {"winner_id", "winner_name"},
+	loser:       {"loser_id", "loser_name"},
+	draw:        {"is_draw", "tie"},
+	matchResult: {"result", "outcome"},
 }
 
 func (f field) headers() []string { return append([]string{fieldNames[f]}, aliases[f]...) }
@@ -63,7 +67,9 @@ var layouts = []layout{
 	{[]field{matchID, playedAt, side, place, playerID}, []field{participation, leaver, score, mode}},
 	{[]field{matchID, playedAt, side, outcome, playerID}, []field{participation, leaver, score, mode}},
 	{[]field{player1, player2, score1, score2}, []field{matchID, playedAt, mode}},
-	{[]field{winner, loser}, []field{matchID, playedAt, draw, mode}},
+	{[]field{winner, loser}, []field{matchID, playedAt, draw, winnerScore, loserScore, matchResult, mode}},
+	{[]field{player1, player2, winner}, []field{matchID, playedAt, draw, matchResult, mode}},
+	{[]field{player1, player2, matchResult}, []field{matchID, playedAt, mode}},
 }
 
 func (l layout) has(f field) bool {
@@ -103,7 +109,7 @@ func parseColumns(pairs []string) (row, error) {
 	}
 	if !slices.ContainsFunc(layouts, func(l layout) bool { return l.takes(names) }) {
 		return names, fmt.Errorf("--column names fields that no one file has: %s. A row has place or outcome for one player, "+
-			"or else player1, player2, score1 and score2, or else winner and loser", strings.Join(pairs, ", "))
+			"or else winner and loser, or else player1 and player2 with score1 and score2, winner or match_result", strings.Join(pairs, ", "))
 	}
 	return names, nil
 }

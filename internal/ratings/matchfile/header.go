@@ -123,7 +123,7 @@ func (h *header) check(rivals []*header) error {
 	if h.has(playerID) {
 		return nil
 	}
-	if len(rivals) > 0 {
+	if len(rivals) > 0 && rivals[0].has(loser) {
 		return fmt.Errorf("line %d: either the scores or the column %q could say who won; give --column %q or --column %q",
 			h.line, rivals[0].name(winner), "score1="+h.name(score1), "winner="+rivals[0].name(winner))
 	}

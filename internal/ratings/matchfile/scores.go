@@ -21,7 +21,7 @@ type scoreColumns struct {
 }
 
 func (c *scoreColumns) survey(r row) {
-	for _, f := range []field{score, score1, score2} {
+	for _, f := range []field{score, score1, score2, winnerScore, loserScore} {
 		if cell := r[f]; strings.ContainsAny(cell, ".,") && !grouped.MatchString(cell) {
 			if _, ok := parseSigned(cell); ok {
 				c.decimalComma = c.decimalComma || strings.Contains(cell, ",")
