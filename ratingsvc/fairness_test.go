@@ -1,6 +1,7 @@
 package ratingsvc_test
 
 import (
+	"fmt"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
@@ -49,6 +50,34 @@ func TestAnAbsenteeLosesAsALeaverAndHisSideLosesLess(t *testing.T) {
 	forfeit.Facts = &lineupv1.MatchFacts{Absentees: []*lineupv1.Absentee{{PlayerId: "h"}}}
 	r.rate(forfeit)
 	near(t, "the loss of one who never came to a duel", loss("h"), 162.311)
+}
+
+func TestAShortSideLosesNoMoreThanInFull(t *testing.T) {
+	r := newRig(t, storetest.Bolt(t))
+	// play has three lose to newcomers. It returns what the first lost, and what a winner gained.
+	play := func(matesRating, participation float64, named int, fullSize int32) (loss, gain float64) {
+		n := r.matches.Load()
+		req := r.result("ranked", fmt.Sprintf("x%d y%[1]d z%[1]d", n), fmt.Sprintf("a%d b%[1]d c%[1]d", n))
+		losers := req.Sides[1].Players
+		r.set(losers[2].Id, matesRating, 350)
+		losers[2].Participation, req.Sides[1].Players = &participation, losers[:named]
+		req.Facts = &lineupv1.MatchFacts{FullSizes: map[string]int32{losers[1].Id: fullSize}}
+		changes := r.rate(req).GetPlayers()
+		return 1500 - changes[0].GetAfter().GetRating(), changes[named].GetAfter().GetRating() - 1500
+	}
+	for _, matesRating := range []float64{700, 1500} {
+		inFull, _ := play(matesRating, 1, 3, 0)
+		for _, participation := range []float64{0, 0.2, 0.9} {
+			unlimited, wantGain := play(matesRating, participation, 3, 0)
+			loss, gain := play(matesRating, participation, 3, 3)
+			same(t, "the rule alone would take more", unlimited > inFull, true)
+			near(t, "the loss", loss, inFull)
+			near(t, "the gain", gain, wantGain)
+		}
+	}
+	inFull, _ := play(1500, 1, 3, 0)
+	loss, _ := play(1500, 0, 2, 3)
+	near(t, "the loss when the third is left out", loss, inFull)
 }
 
 func TestScoresCountOnlyWhereThePlaylistReadsThem(t *testing.T) {

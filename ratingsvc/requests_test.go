@@ -71,6 +71,7 @@ func TestABadRequestNamesItsFieldAndChangesNothing(t *testing.T) {
 		{"sides[0].players[0].score", rate(func(q *result) { q.Sides[0].Players[0].Score = new(-1e16) })},
 		{"mode", rate(func(q *result) { q.Mode = strings.Repeat("x", 129) })},
 		{"facts.spared", rate(func(q *result) { q.Facts = &lineupv1.MatchFacts{Spared: map[string]float64{"bo": 2}} })},
+		{"facts.full_sizes", rate(func(q *result) { q.Facts = &lineupv1.MatchFacts{FullSizes: map[string]int32{"bo": 1001}} })},
 		{"facts.absentees[0].player_id", rate(func(q *result) { q.Facts = &lineupv1.MatchFacts{Absentees: []*lineupv1.Absentee{{PlayerId: "bo"}}} })},
 		{"player_ids[1]", errOf(r.GetRatings(ctx, &lineupv1.GetRatingsRequest{Playlist: "ranked", PlayerIds: []string{"ada", ""}}))},
 		{"player_ids", errOf(r.GetRatings(ctx, &lineupv1.GetRatingsRequest{Playlist: "ranked", PlayerIds: strings.Fields(crowd("p", 1001))}))},

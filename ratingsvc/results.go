@@ -78,7 +78,10 @@ func (s *Service) bookOfResult(ctx context.Context, req *lineupv1.RateResultRequ
 }
 
 func parseFacts(given *lineupv1.MatchFacts, everybody roster) (ratingstore.Facts, error) {
-	facts := ratingstore.Facts{UnratedReason: given.GetUnratedReason(), Leavers: given.GetLeavers(), Spared: given.GetSpared(), RepeatOnly: given.GetRepeatOnly()}
+	facts := ratingstore.Facts{
+		UnratedReason: given.GetUnratedReason(), Leavers: given.GetLeavers(), Spared: given.GetSpared(),
+		FullSizes: given.GetFullSizes(), RepeatOnly: given.GetRepeatOnly(),
+	}
 	for i, absentee := range given.GetAbsentees() {
 		if err := everybody.add(absentee.GetPlayerId()); err != nil {
 			return facts, apierror.Field(fmt.Sprintf("facts.absentees[%d].player_id", i), "%v", err)
@@ -88,6 +91,11 @@ func parseFacts(given *lineupv1.MatchFacts, everybody roster) (ratingstore.Facts
 	for _, share := range facts.Spared {
 		if inRange := share >= 0 && share <= 1; !inRange {
 			return facts, apierror.Field("facts.spared", "has %v; each must be from 0 to 1", share)
+		}
+	}
+	for _, size := range facts.FullSizes {
+		if size > result.MaxPlayers {
+			return facts, apierror.Field("facts.full_sizes", "has %d, and the most is %d", size, result.MaxPlayers)
 		}
 	}
 	return facts, nil

@@ -7,7 +7,7 @@ playlists:
     teams: {name: squad, count: 25, size: 4, min_count: 5, min_size: 1}
     # 100 players start at once. After 30 s, five squads are enough, and bots take every empty seat.
     # Squads are kept as even as can be, but a whole squad may meet a lone player.
-    # A match that starts with bots moves no ratings. Its result leaves the bots out.
+    # The result leaves the bots out, and people are rated against people.
     short_handed: {mode: bots, after: 30s, max_imbalance: 3}
     # Latecomers take bots' seats. When it is too late to drop in, the game server closes the match:
     #   DELETE /v1/matches/{id}/backfill

@@ -77,8 +77,8 @@ func TestAMatchThatPlayersPassThroughStopsGrowingAndStillTakesAResult(t *testing
 	w := newWorld(t)
 	w.leave(0, 1)
 	w.passThrough(1, 19)
-	if _, err := w.judge(); !lifecycle.WrongPlayers.Matches(err) {
-		t.Errorf("with 1,000 players, a result that leaves most out got %v", err)
+	if facts, err := w.judge(); err != nil || facts.UnratedReason != "" || len(facts.Absentees) != guildSize-1 {
+		t.Errorf("with 1,000 players, a result that leaves most out got %v, %v", facts, err)
 	}
 	w.enter(20)
 	if facts, err := w.judge(); err != nil || facts.UnratedReason != "TOO_MANY_PLAYERS" {

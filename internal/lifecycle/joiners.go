@@ -128,7 +128,9 @@ func (w *World) admitJoiners(m *record.Match, offer *record.Offer, ticketIDs []s
 	}
 	for i, heads := range headcounts(m, m.Seats, Occupied) {
 		side := m.Sides[i]
-		side.Bots, side.Peak = min(side.Bots, side.Size-uint32(heads)), max(side.Peak, uint32(heads))
+		bots := min(side.Bots, side.Size-uint32(heads))
+		side.ReplacedBots = side.ReplacedBots || bots < side.Bots
+		side.Bots, side.Peak = bots, max(side.Peak, uint32(heads))
 	}
 	w.tellMatch(m, &lineupv1.MatchEvent{Step: lineupv1.MatchEvent_PLAYERS_ADDED, Reason: lineupv1.Reason_BACKFILLED, Players: showSeats(seats)})
 }

@@ -8,105 +8,101 @@ import (
 )
 
 // The result says who left. Lineup sees seats come free, but not whether the game was over by then, so it adds a leaver
-// only where the result bears that out. It never takes a win away on its own word.
+// only where the result has them missing the match. What became of other seats, and in what order, plays no part.
 
-// wholeMatch is the participation from which a player is taken to have seen a match out.
-const wholeMatch = 0.9
+// A side did without a player who played under earlyShare of the match, if a team-mate played clearlyLonger more of it.
+const earlyShare, clearlyLonger = 0.5, 0.25
 
-// findLeavers marks those who left though the result does not say so outright, and seats those whom it leaves out.
+// missing reports whether the result has a side playing without one of its players.
+func (r *roster) missing(player *participant, side []*participant) bool {
+	// Among more sides, a short game is what being eliminated looks like.
+	twoSides := len(r.sides) == 2 && len(r.match.Sides) <= 2
+	playedOn := func(mate *participant) bool { return mate.present >= player.present+clearlyLonger }
+	return player.marked || player.present == 0 || twoSides && player.present < earlyShare && slices.ContainsFunc(side, playedOn)
+}
+
+// toBlame reports whether it is a player's own doing that they are missing. A joiner may have been sent too late, and
+// a hosting player may have shut somebody out. One who played a little may have come late, unless they are known to have left.
+func (r *roster) toBlame(player *participant) bool {
+	return founder(player.Seat) && (r.match.Hosting == nil || player.Came) && (player.present == 0 || player.Leaver)
+}
+
+// findLeavers adds those whom the result does not mark.
 func (r *roster) findLeavers(facts *lineupv1.MatchFacts) {
-	named := map[*record.Seat]bool{}
-	for s, side := range r.sides {
+	// A match that nobody played is the server's failure.
+	if !slices.ContainsFunc(r.sides, func(side []*participant) bool { return presence(side) > 0 }) {
+		return
+	}
+	for _, side := range r.sides {
 		for _, player := range side {
-			named[player.Seat] = true
-			neverCame := player.present == 0 && !played(r.match, player.Seat) && r.answersForAbsence(player.Seat)
-			if !player.leaver && (neverCame || r.deserted(player, s)) {
-				player.leaver, facts.Leavers = true, append(facts.Leavers, player.PlayerId)
-				if player.present == 1 {
-					player.present = 0
-				}
+			switch {
+			case player.marked, !r.missing(player, side), !r.toBlame(player):
+			case !player.leftOut:
+				facts.Leavers = append(facts.Leavers, player.PlayerId)
+			case player == side[0]:
+				facts.Absentees = append(facts.Absentees, &lineupv1.Absentee{PlayerId: player.PlayerId})
+			default:
+				facts.Absentees = append(facts.Absentees, &lineupv1.Absentee{PlayerId: player.PlayerId, TeammateId: side[0].PlayerId})
 			}
 		}
 	}
-	for _, seat := range r.match.Seats {
-		switch {
-		case named[seat], !wasSent(seat):
-		case r.answersForAbsence(seat):
-			facts.Absentees = append(facts.Absentees, r.seatAbsentee(seat))
-		case founder(seat):
-			// They lose nothing, and their side was short all the same.
-			r.seatAbsentee(seat)
+}
+
+func presence(side []*participant) (total float64) {
+	for _, player := range side {
+		total += player.present
+	}
+	return total
+}
+
+// fullSize is how many a side has when nobody is missing. A joiner who took over a seat adds none.
+func (r *roster) fullSize(side []*participant) int {
+	var founders, peak int
+	for _, player := range side {
+		if founder(player.Seat) {
+			founders++
+		} else {
+			peak = int(r.match.Sides[sideIndex(r.match, player.Side)].Peak)
 		}
 	}
+	return max(founders, min(peak, len(side)), 1)
 }
 
-// answersForAbsence reports whether it is a player's own doing that they are missing from a result. It is not if
-// somebody else freed their seat or a hosting player could have shut them out, and a joiner may have been sent too late.
-func (r *roster) answersForAbsence(seat *record.Seat) bool {
-	if seat.Displaced {
-		return false
-	}
-	return seat.Came || r.match.Hosting == nil && (!seat.Backfilled || seat.Leaver)
-}
-
-// deserted reports whether a player who said that they were leaving left a team-mate to play on. The result must agree:
-// either it has them missing a part of the match, or their side came last, so that no place is overruled.
-func (r *roster) deserted(player *participant, side int) bool {
-	if !player.Leaver || !slices.ContainsFunc(r.sides[side], func(mate *participant) bool { return !gone(mate.Seat) }) {
-		return false
-	}
-	last := r.places[side] == slices.Max(r.places) && r.places[side] > slices.Min(r.places)
-	return last || player.present < wholeMatch && !player.Backfilled
-}
-
-// seatAbsentee puts a player with those who were sent to their side, if the result has those together, or else alone.
-func (r *roster) seatAbsentee(seat *record.Seat) *lineupv1.Absentee {
-	var homes []int
-	for s, side := range r.sides {
-		if slices.ContainsFunc(side, func(other *participant) bool { return other.Side == seat.Side }) {
-			homes = append(homes, s)
+// fullSizes has the size of each team that was short, by its first player.
+func (r *roster) fullSizes() map[string]int32 {
+	sizes := map[string]int32{}
+	for _, side := range r.sides {
+		if size := r.fullSize(side); size > 1 && presence(side) < float64(size) {
+			sizes[side[0].PlayerId] = int32(size)
 		}
 	}
-	absentee, own := &lineupv1.Absentee{PlayerId: seat.PlayerId}, &participant{Seat: seat, leaver: true}
-	if len(homes) != 1 {
-		r.sides = append(r.sides, []*participant{own})
-		return absentee
-	}
-	absentee.TeammateId = r.sides[homes[0]][0].PlayerId
-	r.sides[homes[0]] = append(r.sides[homes[0]], own)
-	return absentee
+	return sizes
 }
 
-// spared returns the share of a loss that does not count for each player whom a leaver left short-handed.
+// spared returns the share of a loss that does not count for each player whom a team-mate left short-handed.
 //
 // A side's fighting strength goes with the square of its numbers, and so does the weight of its loss: two of three
-// lose at 4/9. Those who queued with a leaver are spared nothing, or a party would give up one member to save the rest.
+// lose at 4/9. Those who queued with the missing player are spared nothing, or a party would give up one to save the rest.
 func (r *roster) spared() map[string]float64 {
-	manned := make([]float64, len(r.sides))
+	manned, fullest := make([]float64, len(r.sides)), 0.0
 	for s, side := range r.sides {
-		var present, seats float64
-		for _, player := range side {
-			present += player.present
-			if founder(player.Seat) {
-				seats++
-			}
-		}
-		manned[s] = min(present/max(seats, 1), 1)
+		manned[s] = min(presence(side)/float64(r.fullSize(side)), 1)
+		fullest = max(fullest, manned[s])
 	}
 	spared := map[string]float64{}
 	for s, side := range r.sides {
-		leavers := map[string]bool{}
+		missing := map[string]bool{}
 		for _, player := range side {
-			if player.leaver {
-				leavers[player.TicketId] = true
+			if r.missing(player, side) {
+				missing[player.TicketId] = true
 			}
 		}
-		if len(leavers) == 0 || manned[s] >= slices.Max(manned) {
+		if len(missing) == 0 || manned[s] >= fullest {
 			continue
 		}
-		strength := manned[s] / slices.Max(manned)
+		strength := manned[s] / fullest
 		for _, player := range side {
-			if !leavers[player.TicketId] {
+			if !missing[player.TicketId] {
 				spared[player.PlayerId] = 1 - strength*strength
 			}
 		}

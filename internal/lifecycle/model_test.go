@@ -256,17 +256,14 @@ func (m *model) serve() {
 	}
 }
 
-// fileResult names everybody who was sent, and marks one as a leaver. Only they, and any who said so, may pay for it.
+// fileResult names everybody who was sent, and marks one as a leaver. Only they may pay for it.
 func (m *model) fileResult(match *record.Match, leaver string) {
-	result, culprits := &lineupv1.RateResultRequest{Playlist: match.Playlist, MatchId: match.Id}, []string{leaver}
+	result := &lineupv1.RateResultRequest{Playlist: match.Playlist, MatchId: match.Id}
 	for _, side := range match.Sides {
 		own := &lineupv1.ResultSide{Place: 1 + m.random.Int32N(2)}
 		for _, seat := range match.Seats {
 			if seat.Side == side.Name && (lifecycle.Occupied(seat) || lifecycle.Vacated(seat)) {
 				own.Players = append(own.Players, &lineupv1.ResultPlayer{Id: seat.PlayerId, Leaver: seat.PlayerId == leaver})
-			}
-			if seat.Leaver {
-				culprits = append(culprits, seat.PlayerId)
 			}
 		}
 		if len(own.Players) > 0 {
@@ -280,7 +277,7 @@ func (m *model) fileResult(match *record.Match, leaver string) {
 	m.call(func(w *lifecycle.World) error {
 		w.Rated(result, &lineupv1.RateResultResponse{Playlist: match.Playlist, MatchId: match.Id, Rated: true})
 		return err
-	}, culprits...)
+	}, leaver)
 }
 
 // direct moves some of the directors' work one stage on, in any order.

@@ -39,7 +39,7 @@ func (w *World) Join(matchID, playerID string, token *string) (*record.Match, er
 
 func (w *World) arrive(m *record.Match, seat *record.Seat) {
 	if seat.State != lineupv1.Seat_JOINED {
-		seat.State, seat.Came = lineupv1.Seat_JOINED, true
+		seat.State, seat.Came, seat.Leaver = lineupv1.Seat_JOINED, true, false
 		w.holdSeat(seat, 0)
 		w.tellSeat(m, seat, lineupv1.MatchEvent_PLAYER_JOINED, lineupv1.Reason_PLAYER_CONNECTED)
 	}
@@ -49,9 +49,12 @@ func (w *World) arrive(m *record.Match, seat *record.Seat) {
 // Whether they are rated as a leaver is for the server's result to say.
 func (w *World) Leave(matchID, playerID string, final bool) (*record.Match, error) {
 	m, seat, err := w.sentSeat(matchID, playerID, "leave")
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	// It is noted even if queueing has freed the seat. A hosting player's word is not, since they may have put them out.
+	seat.Leaver = seat.Leaver || m.Hosting == nil
+	switch {
 	case Vacated(seat):
 	case final || m.Rules.Reconnect == 0:
 		w.vacate(m, seat, lineupv1.Seat_LEFT, lineupv1.Reason_PLAYER_LEFT)
@@ -68,21 +71,22 @@ func (w *World) drop(m *record.Match, seat *record.Seat, reason lineupv1.Reason)
 	w.tellSeat(m, seat, lineupv1.MatchEvent_PLAYER_DROPPED, reason)
 }
 
-// Quit is a player's own word that they are leaving. Once every opponent has gone, there is no match left to desert.
+// Quit is a player's own word that they are leaving.
 func (w *World) Quit(matchID, playerID string) (*record.Match, error) {
 	m, seat, err := w.sentSeat(matchID, playerID, "leave")
-	if err == nil && Occupied(seat) {
-		opposes := func(other *record.Seat) bool { return other.Side != seat.Side && Occupied(other) }
-		seat.Leaver = m.Rules.Ranked && slices.ContainsFunc(m.Seats, opposes)
+	if err != nil {
+		return nil, err
+	}
+	seat.Leaver = true
+	if Occupied(seat) {
 		w.vacate(m, seat, lineupv1.Seat_LEFT, lineupv1.Reason_PLAYER_LEFT)
 	}
-	return m, err
+	return m, nil
 }
 
-// moveOn frees the seat of a player who is queued again. That makes nobody a leaver: the result may be on its way.
-func (w *World) moveOn(m *record.Match, playerID string, displaced bool) {
+// moveOn frees the seat of a player who is queued again. That neither makes nor excuses a leaver.
+func (w *World) moveOn(m *record.Match, playerID string) {
 	if seat := SeatOf(m, playerID); seat != nil {
-		seat.Displaced = displaced
 		w.vacate(m, seat, lineupv1.Seat_LEFT, lineupv1.Reason_PLAYER_REQUEUED)
 	}
 }

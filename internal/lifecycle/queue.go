@@ -56,8 +56,8 @@ func (w *World) Queue(search Search) (*record.Ticket, error) {
 	}
 
 	for i, player := range players {
-		if id := search.Players[i].Id; player.MatchId != "" {
-			w.moveOn(w.Match(player.MatchId), id, len(players) > 1 && id != search.By)
+		if player.MatchId != "" {
+			w.moveOn(w.Match(player.MatchId), search.Players[i].Id)
 		}
 		if search.Provisional || player.RatingSettlesAt > w.now {
 			t.RatingsChanged = 1

@@ -8,7 +8,6 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
-	"github.com/lineup-mm/lineup/internal/ratings/result"
 )
 
 // WrongPlayers refuses a result whose players are not those of its match.
@@ -28,12 +27,11 @@ func CheckResult(m *record.Match, request *lineupv1.RateResultRequest) (*lineupv
 	if err != nil {
 		return nil, err
 	}
-	facts := &lineupv1.MatchFacts{Ranked: &m.Rules.Ranked}
+	facts := &lineupv1.MatchFacts{Ranked: &m.Rules.Ranked, UnratedReason: r.unratedReason(), FullSizes: r.fullSizes()}
 	if m.Rules.Ranked {
 		r.findLeavers(facts)
 		facts.Spared = r.spared()
 	}
-	facts.UnratedReason = result.UnratedReason(r.turnout())
 	return facts, nil
 }
 

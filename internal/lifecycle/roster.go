@@ -14,18 +14,17 @@ import (
 // roster is a result laid over its match's seats.
 type roster struct {
 	match *record.Match
-	// sides are the result's, and then those that have only absentees.
+	// sides are the result's, and then those that have only founders whom it leaves out.
 	sides [][]*participant
-	// places has one for each of the result's sides.
-	places []int32
 }
 
 // participant is a seat, and what the result says of its player.
 type participant struct {
 	*record.Seat
-	// present is the share of the match that they played. A leaver for whom the result gives none has 0.
+	// present is the share of the match that they played. It is 0 if they are left out, or marked and given none.
 	present float64
-	leaver  bool
+	// marked is the result's own word that they are a leaver.
+	marked, leftOut bool
 }
 
 func newRoster(m *record.Match, request *lineupv1.RateResultRequest) (*roster, error) {
@@ -36,30 +35,51 @@ func newRoster(m *record.Match, request *lineupv1.RateResultRequest) (*roster, e
 	seats := maps.Clone(unnamed)
 	r := &roster{match: m, sides: make([][]*participant, len(request.Sides))}
 	for s, side := range request.Sides {
-		r.places = append(r.places, side.GetPlace())
 		for p, player := range side.GetPlayers() {
 			seat := seats[player.GetId()]
 			if seat == nil || !wasSent(seat) {
 				return nil, wrongPlayers(fmt.Sprintf("sides[%d].players[%d].id", s, p), "%q did not play in match %q", player.GetId(), m.Id)
 			}
 			delete(unnamed, seat.PlayerId)
-			own := &participant{Seat: seat, present: player.GetParticipation(), leaver: player.GetLeaver()}
-			if player.Participation == nil && !own.leaver {
+			own := &participant{Seat: seat, present: player.GetParticipation(), marked: player.GetLeaver()}
+			if player.Participation == nil && !own.marked {
 				own.present = 1
 			}
 			r.sides[s] = append(r.sides[s], own)
 		}
 	}
-	for _, seat := range m.Seats {
-		if unnamed[seat.PlayerId] != nil && played(m, seat) && (!gone(seat) || seat.Displaced) {
-			return nil, wrongPlayers("sides", "%q played in match %q and is left out; name one who left early with \"leaver\": true", seat.PlayerId, m.Id)
+	// A game that is given one team makes its own sides.
+	if !request.PlayersMoved && len(m.Sides) > 1 {
+		if err := r.checkSides(); err != nil {
+			return nil, err
 		}
 	}
-	// A game that is given one team makes its own sides, and a result of one side moves no rating.
-	if request.PlayersMoved || len(m.Sides) == 1 || len(request.Sides) == 1 {
-		return r, nil
+	for _, seat := range m.Seats {
+		switch {
+		case unnamed[seat.PlayerId] == nil:
+		// The server has said that they are there, or else nothing shows which side they would be missing from.
+		case !gone(seat) && (seat.Came || request.PlayersMoved && played(m, seat)):
+			return nil, wrongPlayers("sides", "%q played in match %q and is left out; name one who left early with \"leaver\": true", seat.PlayerId, m.Id)
+		case founder(seat):
+			r.seatLeftOut(seat)
+		}
 	}
-	return r, r.checkSides()
+	return r, nil
+}
+
+// seatLeftOut puts a player with those who were sent to their side, if the result has those together, or else alone.
+func (r *roster) seatLeftOut(seat *record.Seat) {
+	var homes []int
+	for s, side := range r.sides {
+		if slices.ContainsFunc(side, func(other *participant) bool { return other.Side == seat.Side }) {
+			homes = append(homes, s)
+		}
+	}
+	if own := (&participant{Seat: seat, leftOut: true}); len(homes) == 1 {
+		r.sides[homes[0]] = append(r.sides[homes[0]], own)
+	} else {
+		r.sides = append(r.sides, []*participant{own})
+	}
 }
 
 // checkSides wants those who were sent as team-mates on one side of the result, and nobody else with them.
@@ -85,21 +105,28 @@ func wrongPlayers(field, format string, args ...any) error {
 	return WrongPlayers.Errorf("%s: %s", field, fmt.Sprintf(format, args...)).With("field", field)
 }
 
-// turnout counts who played on each team, so that backfill can mend a start that was short.
-func (r *roster) turnout() []result.Turnout {
+// unratedReason goes by how much of each team people played, so backfill mends a short start only if it came in time.
+func (r *roster) unratedReason() string {
 	m := r.match
-	presence := make([]float64, len(m.Sides))
-	for _, player := range slices.Concat(r.sides...) {
-		presence[sideIndex(m, player.Side)] += player.present
+	if len(m.Sides) == 1 && len(r.sides) > 2 {
+		return ""
 	}
-	teams := make([]result.Turnout, len(m.Sides))
+	joined := make([]float64, len(m.Sides))
+	for _, player := range slices.Concat(r.sides...) {
+		if !founder(player.Seat) {
+			joined[sideIndex(m, player.Side)] += player.present
+		}
+	}
+	var teams []result.Turnout
 	for i, founders := range headcounts(m, m.Seats, founder) {
 		// A leaver's seat still counts, or leaving would void a match. A joiner who took that seat adds nothing.
-		const rounding = 1e-9
-		side, present := m.Sides[i], int(math.Ceil(presence[i]-rounding))
-		teams[i] = result.Turnout{Seats: int(side.Size), People: max(founders, min(int(side.Peak), present)), Bots: side.Bots > 0}
+		side := m.Sides[i]
+		people := max(founders, min(int(side.Peak), founders+int(math.Round(joined[i]))))
+		if bots := side.Bots > 0 || side.ReplacedBots; bots || founders > 0 || joined[i] > 0 {
+			teams = append(teams, result.Turnout{Seats: int(side.Size), People: people, Bots: bots})
+		}
 	}
-	return teams
+	return result.UnratedReason(teams)
 }
 
 func founder(seat *record.Seat) bool { return !seat.Backfilled }

@@ -337,6 +337,9 @@ func describeFacts(facts *lineupv1.MatchFacts) string {
 	for _, id := range sortedKeys(facts.Spared) {
 		words = append(words, fmt.Sprintf("%s is spared %.0f%%", id, 100*facts.Spared[id]))
 	}
+	for _, id := range sortedKeys(facts.FullSizes) {
+		words = append(words, fmt.Sprintf("%s's side is short of %d", id, facts.FullSizes[id]))
+	}
 	return strings.Join(words, ", ")
 }
 

@@ -24,6 +24,8 @@ type Side struct {
 	// Place is lower for a better result. Equal places are a draw.
 	Place   int
 	Players []Player
+	// FullSize is optional. If the participations sum to less, nobody loses more than they would have on a side that size.
+	FullSize int
 }
 
 // Strength returns the mean of the side's ratings, weighted by participation unless nobody took part, and the
@@ -60,6 +62,18 @@ func (s Side) mean(inFull int) sideMean {
 	}
 	mean.rating = clamp(mean.rating, -math.MaxFloat64, math.MaxFloat64)
 	return mean
+}
+
+// filled returns a short side as it would be in full. Its players make up the shortfall from the time that they missed,
+// and any who are not named are taken to be like the rest.
+func (s Side) filled(participation float64) Side {
+	players := make([]Player, max(len(s.Players), s.FullSize))
+	madeUp := (float64(s.FullSize) - participation) / (float64(len(players)) - participation)
+	for k := range players {
+		p := s.Players[k%len(s.Players)]
+		players[k] = Player{Skill: p.Skill, Participation: p.Participation + madeUp*(1-p.Participation)}
+	}
+	return Side{Place: s.Place, Players: players}
 }
 
 // varianceOf is what a player with a share of their side adds to its variance.
@@ -99,8 +113,27 @@ func rateResult(sides []Side, tau float64) [][]Skill {
 				after[i][k] = p.update(p.evidence(sides, means, i, means[i]), p.Participation, tau)
 			}
 		}
+		if len(sides) > 1 && means[i].participation < float64(side.FullSize) {
+			limitLosses(sides, means, i, after[i], tau)
+		}
 	}
 	return after
+}
+
+// limitLosses holds the losses of the short side at an index to what they would have been in full. Its players' shares
+// are larger and its mean may be higher, and either would make them pay for a team-mate's absence.
+func limitLosses(sides []Side, means []sideMean, index int, after []Skill, tau float64) {
+	full := sides[index].filled(means[index].participation)
+	mean := full.mean(-1)
+	for k, p := range sides[index].Players {
+		if p.Leaver || after[k].Rating >= p.Rating {
+			continue
+		}
+		p = full.Players[k]
+		if inFull := p.update(p.evidence(sides, means, index, mean), p.Participation, tau); inFull.Rating > after[k].Rating {
+			after[k] = inFull
+		}
+	}
 }
 
 // evidence sums the results of a player of the side at an index, whose strength is own.

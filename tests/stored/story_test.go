@@ -68,7 +68,6 @@ func (s *site) tell(data store.Store) []call {
 	st.readyChecks()
 	st.squads()
 	st.ruleSet()
-	st.displace()
 	st.bots()
 	st.dieWithWorkInHand(stop)
 	return st.reads()
@@ -184,13 +183,6 @@ func (s *story) ruleSet() {
 	match := s.gather("arena", lineupv1.Ticket_ASSIGNED, fighter("quin", "ctf", 3, "tank"), fighter("rex", "ctf", 4, "healer", "tank"))
 	rig.Call(s.t, s.StartBackfill, &lineupv1.StartBackfillRequest{Id: match, Seats: map[string]uint32{"side_1": 1}})
 	s.enter("arena", fighter("uma", "siege", 10, "healer"))
-}
-
-// displace has a friend queue Kit while she plays.
-func (s *story) displace() {
-	s.gather("arena", lineupv1.Ticket_ASSIGNED, fighter("kit", "tag", 1), fighter("lou", "tag", 1))
-	together := &lineupv1.CreateTicketRequest{Playlists: []string{"squad"}, Players: []*lineupv1.Player{player("kit"), player("mo")}}
-	rig.Call(s.t, s.CancelTicket, &lineupv1.CancelTicketRequest{Id: rig.Call(s.t, s.CreateTicket, together).Id})
 }
 
 // bots has Sam finish a match with bots. In Tom's, Una has taken a bot's seat, Tom has dropped and Vic is asked to join.

@@ -294,7 +294,7 @@ type RateResultRequest struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
 	MatchId  string                 `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
-	// At most 1,000 players in all. A result with one side is accepted, and not rated.
+	// At most 1,000 players in all. A result is not rated if there was no other side to beat.
 	Sides []*ResultSide `protobuf:"bytes,3,rep,name=sides,proto3" json:"sides,omitempty"`
 	// Set by the frontend alone. It never passes on a caller's.
 	Facts *MatchFacts `protobuf:"bytes,4,opt,name=facts,proto3" json:"facts,omitempty"`
@@ -436,7 +436,7 @@ type ResultPlayer struct {
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// The share of the match that they played, from 0 to 1. Unset means 1.
 	Participation *float64 `protobuf:"fixed64,2,opt,name=participation,proto3,oneof" json:"participation,omitempty"`
-	// In a ranked playlist a leaver loses to every other side, at full weight.
+	// In a ranked playlist a leaver loses to every other side, at full weight. False is the same as unset.
 	Leaver bool `protobuf:"varint,3,opt,name=leaver,proto3" json:"leaver,omitempty"`
 	// The game's own measure of how they played, in any unit, where higher is better. Its size is at most 1e15.
 	// It is read only in a playlist with `rating.scores`.
@@ -512,12 +512,14 @@ type MatchFacts struct {
 	Leavers []string `protobuf:"bytes,2,rep,name=leavers,proto3" json:"leavers,omitempty"`
 	// Answer only if the match already has a result. Otherwise it is NOT_FOUND, with the reason UNKNOWN_RESULT.
 	RepeatOnly bool `protobuf:"varint,3,opt,name=repeat_only,json=repeatOnly,proto3" json:"repeat_only,omitempty"`
-	// Players whom the result leaves out because they never came or had gone. They are leavers who took no part.
+	// Leavers whom the result leaves out. They took no part.
 	Absentees []*Absentee `protobuf:"bytes,4,rep,name=absentees,proto3" json:"absentees,omitempty"`
-	// For each player whom a leaver left short-handed, the share of a loss that does not count, from 0 to 1.
+	// For each player whom a team-mate left short-handed, the share of a loss that does not count, from 0 to 1.
 	Spared map[string]float64 `protobuf:"bytes,5,rep,name=spared,proto3" json:"spared,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	// Whether the playlist was ranked when Lineup made the match. Unset for any other match.
-	Ranked        *bool `protobuf:"varint,6,opt,name=ranked,proto3,oneof" json:"ranked,omitempty"`
+	Ranked *bool `protobuf:"varint,6,opt,name=ranked,proto3,oneof" json:"ranked,omitempty"`
+	// For one player of each side that was short, how many it has in full. It loses no more than it would have then.
+	FullSizes     map[string]int32 `protobuf:"bytes,7,rep,name=full_sizes,json=fullSizes,proto3" json:"full_sizes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -592,6 +594,13 @@ func (x *MatchFacts) GetRanked() bool {
 		return *x.Ranked
 	}
 	return false
+}
+
+func (x *MatchFacts) GetFullSizes() map[string]int32 {
+	if x != nil {
+		return x.FullSizes
+	}
+	return nil
 }
 
 type Absentee struct {
@@ -2087,7 +2096,7 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\x06leaver\x18\x03 \x01(\bR\x06leaver\x12\x19\n" +
 	"\x05score\x18\x04 \x01(\x01H\x01R\x05score\x88\x01\x01B\x10\n" +
 	"\x0e_participationB\b\n" +
-	"\x06_score\"\xbf\x02\n" +
+	"\x06_score\"\xc2\x03\n" +
 	"\n" +
 	"MatchFacts\x12%\n" +
 	"\x0eunrated_reason\x18\x01 \x01(\tR\runratedReason\x12\x18\n" +
@@ -2096,10 +2105,15 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"repeatOnly\x121\n" +
 	"\tabsentees\x18\x04 \x03(\v2\x13.lineup.v1.AbsenteeR\tabsentees\x129\n" +
 	"\x06spared\x18\x05 \x03(\v2!.lineup.v1.MatchFacts.SparedEntryR\x06spared\x12\x1b\n" +
-	"\x06ranked\x18\x06 \x01(\bH\x00R\x06ranked\x88\x01\x01\x1a9\n" +
+	"\x06ranked\x18\x06 \x01(\bH\x00R\x06ranked\x88\x01\x01\x12C\n" +
+	"\n" +
+	"full_sizes\x18\a \x03(\v2$.lineup.v1.MatchFacts.FullSizesEntryR\tfullSizes\x1a9\n" +
 	"\vSparedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\t\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\x1a<\n" +
+	"\x0eFullSizesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01B\t\n" +
 	"\a_ranked\"H\n" +
 	"\bAbsentee\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1f\n" +
@@ -2250,7 +2264,7 @@ func file_lineup_v1_rating_proto_rawDescGZIP() []byte {
 	return file_lineup_v1_rating_proto_rawDescData
 }
 
-var file_lineup_v1_rating_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_lineup_v1_rating_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_lineup_v1_rating_proto_goTypes = []any{
 	(*Rating)(nil),                // 0: lineup.v1.Rating
 	(*GetRatingsRequest)(nil),     // 1: lineup.v1.GetRatingsRequest
@@ -2282,55 +2296,57 @@ var file_lineup_v1_rating_proto_goTypes = []any{
 	(*ErasePlayerRequest)(nil),    // 27: lineup.v1.ErasePlayerRequest
 	(*ErasePlayerResponse)(nil),   // 28: lineup.v1.ErasePlayerResponse
 	nil,                           // 29: lineup.v1.MatchFacts.SparedEntry
-	(*timestamppb.Timestamp)(nil), // 30: google.protobuf.Timestamp
+	nil,                           // 30: lineup.v1.MatchFacts.FullSizesEntry
+	(*timestamppb.Timestamp)(nil), // 31: google.protobuf.Timestamp
 }
 var file_lineup_v1_rating_proto_depIdxs = []int32{
-	30, // 0: lineup.v1.Rating.last_played_at:type_name -> google.protobuf.Timestamp
+	31, // 0: lineup.v1.Rating.last_played_at:type_name -> google.protobuf.Timestamp
 	0,  // 1: lineup.v1.GetRatingsResponse.ratings:type_name -> lineup.v1.Rating
 	5,  // 2: lineup.v1.RateResultRequest.sides:type_name -> lineup.v1.ResultSide
 	7,  // 3: lineup.v1.RateResultRequest.facts:type_name -> lineup.v1.MatchFacts
 	6,  // 4: lineup.v1.ResultSide.players:type_name -> lineup.v1.ResultPlayer
 	8,  // 5: lineup.v1.MatchFacts.absentees:type_name -> lineup.v1.Absentee
 	29, // 6: lineup.v1.MatchFacts.spared:type_name -> lineup.v1.MatchFacts.SparedEntry
-	10, // 7: lineup.v1.RateResultResponse.players:type_name -> lineup.v1.RatingChange
-	30, // 8: lineup.v1.RateResultResponse.rated_at:type_name -> google.protobuf.Timestamp
-	11, // 9: lineup.v1.RatingChange.before:type_name -> lineup.v1.RatingValues
-	11, // 10: lineup.v1.RatingChange.after:type_name -> lineup.v1.RatingValues
-	14, // 11: lineup.v1.Leaderboard.entries:type_name -> lineup.v1.LeaderboardEntry
-	30, // 12: lineup.v1.Leaderboard.as_of:type_name -> google.protobuf.Timestamp
-	14, // 13: lineup.v1.Rank.entries:type_name -> lineup.v1.LeaderboardEntry
-	19, // 14: lineup.v1.History.entries:type_name -> lineup.v1.HistoryEntry
-	30, // 15: lineup.v1.HistoryEntry.played_at:type_name -> google.protobuf.Timestamp
-	11, // 16: lineup.v1.HistoryEntry.before:type_name -> lineup.v1.RatingValues
-	11, // 17: lineup.v1.HistoryEntry.after:type_name -> lineup.v1.RatingValues
-	21, // 18: lineup.v1.PredictMatchRequest.sides:type_name -> lineup.v1.ProposedSide
-	23, // 19: lineup.v1.Prediction.sides:type_name -> lineup.v1.PredictedSide
-	30, // 20: lineup.v1.Season.started_at:type_name -> google.protobuf.Timestamp
-	1,  // 21: lineup.v1.RatingService.GetRatings:input_type -> lineup.v1.GetRatingsRequest
-	3,  // 22: lineup.v1.RatingService.GetRating:input_type -> lineup.v1.GetRatingRequest
-	4,  // 23: lineup.v1.RatingService.RateResult:input_type -> lineup.v1.RateResultRequest
-	12, // 24: lineup.v1.RatingService.GetLeaderboard:input_type -> lineup.v1.GetLeaderboardRequest
-	15, // 25: lineup.v1.RatingService.GetRank:input_type -> lineup.v1.GetRankRequest
-	17, // 26: lineup.v1.RatingService.GetHistory:input_type -> lineup.v1.GetHistoryRequest
-	20, // 27: lineup.v1.RatingService.PredictMatch:input_type -> lineup.v1.PredictMatchRequest
-	24, // 28: lineup.v1.RatingService.StartSeason:input_type -> lineup.v1.StartSeasonRequest
-	26, // 29: lineup.v1.RatingService.SetRating:input_type -> lineup.v1.SetRatingRequest
-	27, // 30: lineup.v1.RatingService.ErasePlayer:input_type -> lineup.v1.ErasePlayerRequest
-	2,  // 31: lineup.v1.RatingService.GetRatings:output_type -> lineup.v1.GetRatingsResponse
-	0,  // 32: lineup.v1.RatingService.GetRating:output_type -> lineup.v1.Rating
-	9,  // 33: lineup.v1.RatingService.RateResult:output_type -> lineup.v1.RateResultResponse
-	13, // 34: lineup.v1.RatingService.GetLeaderboard:output_type -> lineup.v1.Leaderboard
-	16, // 35: lineup.v1.RatingService.GetRank:output_type -> lineup.v1.Rank
-	18, // 36: lineup.v1.RatingService.GetHistory:output_type -> lineup.v1.History
-	22, // 37: lineup.v1.RatingService.PredictMatch:output_type -> lineup.v1.Prediction
-	25, // 38: lineup.v1.RatingService.StartSeason:output_type -> lineup.v1.Season
-	0,  // 39: lineup.v1.RatingService.SetRating:output_type -> lineup.v1.Rating
-	28, // 40: lineup.v1.RatingService.ErasePlayer:output_type -> lineup.v1.ErasePlayerResponse
-	31, // [31:41] is the sub-list for method output_type
-	21, // [21:31] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	30, // 7: lineup.v1.MatchFacts.full_sizes:type_name -> lineup.v1.MatchFacts.FullSizesEntry
+	10, // 8: lineup.v1.RateResultResponse.players:type_name -> lineup.v1.RatingChange
+	31, // 9: lineup.v1.RateResultResponse.rated_at:type_name -> google.protobuf.Timestamp
+	11, // 10: lineup.v1.RatingChange.before:type_name -> lineup.v1.RatingValues
+	11, // 11: lineup.v1.RatingChange.after:type_name -> lineup.v1.RatingValues
+	14, // 12: lineup.v1.Leaderboard.entries:type_name -> lineup.v1.LeaderboardEntry
+	31, // 13: lineup.v1.Leaderboard.as_of:type_name -> google.protobuf.Timestamp
+	14, // 14: lineup.v1.Rank.entries:type_name -> lineup.v1.LeaderboardEntry
+	19, // 15: lineup.v1.History.entries:type_name -> lineup.v1.HistoryEntry
+	31, // 16: lineup.v1.HistoryEntry.played_at:type_name -> google.protobuf.Timestamp
+	11, // 17: lineup.v1.HistoryEntry.before:type_name -> lineup.v1.RatingValues
+	11, // 18: lineup.v1.HistoryEntry.after:type_name -> lineup.v1.RatingValues
+	21, // 19: lineup.v1.PredictMatchRequest.sides:type_name -> lineup.v1.ProposedSide
+	23, // 20: lineup.v1.Prediction.sides:type_name -> lineup.v1.PredictedSide
+	31, // 21: lineup.v1.Season.started_at:type_name -> google.protobuf.Timestamp
+	1,  // 22: lineup.v1.RatingService.GetRatings:input_type -> lineup.v1.GetRatingsRequest
+	3,  // 23: lineup.v1.RatingService.GetRating:input_type -> lineup.v1.GetRatingRequest
+	4,  // 24: lineup.v1.RatingService.RateResult:input_type -> lineup.v1.RateResultRequest
+	12, // 25: lineup.v1.RatingService.GetLeaderboard:input_type -> lineup.v1.GetLeaderboardRequest
+	15, // 26: lineup.v1.RatingService.GetRank:input_type -> lineup.v1.GetRankRequest
+	17, // 27: lineup.v1.RatingService.GetHistory:input_type -> lineup.v1.GetHistoryRequest
+	20, // 28: lineup.v1.RatingService.PredictMatch:input_type -> lineup.v1.PredictMatchRequest
+	24, // 29: lineup.v1.RatingService.StartSeason:input_type -> lineup.v1.StartSeasonRequest
+	26, // 30: lineup.v1.RatingService.SetRating:input_type -> lineup.v1.SetRatingRequest
+	27, // 31: lineup.v1.RatingService.ErasePlayer:input_type -> lineup.v1.ErasePlayerRequest
+	2,  // 32: lineup.v1.RatingService.GetRatings:output_type -> lineup.v1.GetRatingsResponse
+	0,  // 33: lineup.v1.RatingService.GetRating:output_type -> lineup.v1.Rating
+	9,  // 34: lineup.v1.RatingService.RateResult:output_type -> lineup.v1.RateResultResponse
+	13, // 35: lineup.v1.RatingService.GetLeaderboard:output_type -> lineup.v1.Leaderboard
+	16, // 36: lineup.v1.RatingService.GetRank:output_type -> lineup.v1.Rank
+	18, // 37: lineup.v1.RatingService.GetHistory:output_type -> lineup.v1.History
+	22, // 38: lineup.v1.RatingService.PredictMatch:output_type -> lineup.v1.Prediction
+	25, // 39: lineup.v1.RatingService.StartSeason:output_type -> lineup.v1.Season
+	0,  // 40: lineup.v1.RatingService.SetRating:output_type -> lineup.v1.Rating
+	28, // 41: lineup.v1.RatingService.ErasePlayer:output_type -> lineup.v1.ErasePlayerResponse
+	32, // [32:42] is the sub-list for method output_type
+	22, // [22:32] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_rating_proto_init() }
@@ -2349,7 +2365,7 @@ func file_lineup_v1_rating_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_rating_proto_rawDesc), len(file_lineup_v1_rating_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   30,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

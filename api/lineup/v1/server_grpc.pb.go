@@ -39,7 +39,7 @@ const (
 type GameServerServiceClient interface {
 	// Says that a player has connected, or has come back. Saying so twice is fine.
 	JoinMatch(ctx context.Context, in *JoinMatchRequest, opts ...grpc.CallOption) (*Match, error)
-	// Says that a player has gone. Any player may also say so of themselves, which in a ranked match makes them a leaver.
+	// Says that a player has gone. Any player may also say so of themselves. The result decides who is a leaver.
 	LeaveMatch(ctx context.Context, in *LeaveMatchRequest, opts ...grpc.CallOption) (*Match, error)
 	// Calls off a match that could not get going. The blameless search again from their original places.
 	AbortMatch(ctx context.Context, in *AbortMatchRequest, opts ...grpc.CallOption) (*Match, error)
@@ -173,7 +173,7 @@ func (c *gameServerServiceClient) ReportHost(ctx context.Context, in *ReportHost
 type GameServerServiceServer interface {
 	// Says that a player has connected, or has come back. Saying so twice is fine.
 	JoinMatch(context.Context, *JoinMatchRequest) (*Match, error)
-	// Says that a player has gone. Any player may also say so of themselves, which in a ranked match makes them a leaver.
+	// Says that a player has gone. Any player may also say so of themselves. The result decides who is a leaver.
 	LeaveMatch(context.Context, *LeaveMatchRequest) (*Match, error)
 	// Calls off a match that could not get going. The blameless search again from their original places.
 	AbortMatch(context.Context, *AbortMatchRequest) (*Match, error)

@@ -1160,7 +1160,9 @@ type Side struct {
 	// It counts for nothing while it has no players.
 	Optional bool `protobuf:"varint,6,opt,name=optional,proto3" json:"optional,omitempty"`
 	// The most players that backfill has brought it to.
-	Peak          uint32 `protobuf:"varint,7,opt,name=peak,proto3" json:"peak,omitempty"`
+	Peak uint32 `protobuf:"varint,7,opt,name=peak,proto3" json:"peak,omitempty"`
+	// Joiners have taken over from bots, which played until then.
+	ReplacedBots  bool `protobuf:"varint,8,opt,name=replaced_bots,json=replacedBots,proto3" json:"replaced_bots,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1244,13 +1246,20 @@ func (x *Side) GetPeak() uint32 {
 	return 0
 }
 
+func (x *Side) GetReplacedBots() bool {
+	if x != nil {
+		return x.ReplacedBots
+	}
+	return false
+}
+
 type Seat struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	TicketId string                 `protobuf:"bytes,2,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
 	Side     string                 `protobuf:"bytes,3,opt,name=side,proto3" json:"side,omitempty"`
 	State    v1.Seat_State          `protobuf:"varint,4,opt,name=state,proto3,enum=lineup.v1.Seat_State" json:"state,omitempty"`
-	// The player said that they were leaving a ranked match, while an opponent was still in it.
+	// The player or the game server has said that they left, and they have not come back. Alone it makes no leaver.
 	Leaver bool `protobuf:"varint,5,opt,name=leaver,proto3" json:"leaver,omitempty"`
 	// The player has used their one entry to the side's party.
 	Stayed bool `protobuf:"varint,6,opt,name=stayed,proto3" json:"stayed,omitempty"`
@@ -1272,9 +1281,7 @@ type Seat struct {
 	ServerWasUp bool   `protobuf:"varint,17,opt,name=server_was_up,json=serverWasUp,proto3" json:"server_was_up,omitempty"`
 	Role        string `protobuf:"bytes,18,opt,name=role,proto3" json:"role,omitempty"`
 	// That of its ticket, by which a rule set judges a joiner.
-	QueuedAt int64 `protobuf:"varint,19,opt,name=queued_at,json=queuedAt,proto3" json:"queued_at,omitempty"`
-	// Somebody else freed the seat, by queueing a party that its player is in.
-	Displaced     bool `protobuf:"varint,20,opt,name=displaced,proto3" json:"displaced,omitempty"`
+	QueuedAt      int64 `protobuf:"varint,19,opt,name=queued_at,json=queuedAt,proto3" json:"queued_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1440,13 +1447,6 @@ func (x *Seat) GetQueuedAt() int64 {
 		return x.QueuedAt
 	}
 	return 0
-}
-
-func (x *Seat) GetDisplaced() bool {
-	if x != nil {
-		return x.Displaced
-	}
-	return false
 }
 
 // Tickets that were proposed together, and are assigned together.
@@ -2811,7 +2811,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	" \x01(\x03R\vreservation\x12\x1c\n" +
 	"\treconnect\x18\v \x01(\x03R\treconnect\x12!\n" +
 	"\fsilent_after\x18\f \x01(\x03R\vsilentAfter\x12#\n" +
-	"\rmax_imbalance\x18\r \x01(\rR\fmaxImbalance\"\xa8\x01\n" +
+	"\rmax_imbalance\x18\r \x01(\rR\fmaxImbalance\"\xcd\x01\n" +
 	"\x04Side\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\rR\x04size\x12\x12\n" +
@@ -2819,7 +2819,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\bparty_id\x18\x04 \x01(\tR\apartyId\x12\x19\n" +
 	"\bmin_size\x18\x05 \x01(\rR\aminSize\x12\x1a\n" +
 	"\boptional\x18\x06 \x01(\bR\boptional\x12\x12\n" +
-	"\x04peak\x18\a \x01(\rR\x04peak\"\xfa\x04\n" +
+	"\x04peak\x18\a \x01(\rR\x04peak\x12#\n" +
+	"\rreplaced_bots\x18\b \x01(\bR\freplacedBots\"\xdc\x04\n" +
 	"\x04Seat\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x12\n" +
@@ -2844,8 +2845,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x0enext_ticket_id\x18\x10 \x01(\tR\fnextTicketId\x12\"\n" +
 	"\rserver_was_up\x18\x11 \x01(\bR\vserverWasUp\x12\x12\n" +
 	"\x04role\x18\x12 \x01(\tR\x04role\x12\x1b\n" +
-	"\tqueued_at\x18\x13 \x01(\x03R\bqueuedAt\x12\x1c\n" +
-	"\tdisplaced\x18\x14 \x01(\bR\tdisplaced\"\xd6\x01\n" +
+	"\tqueued_at\x18\x13 \x01(\x03R\bqueuedAt\"\xd6\x01\n" +
 	"\x05Offer\x12\x1d\n" +
 	"\n" +
 	"ticket_ids\x18\x01 \x03(\tR\tticketIds\x12\x19\n" +

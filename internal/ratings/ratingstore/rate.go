@@ -26,6 +26,8 @@ type Facts struct {
 	Absentees []Absentee
 	// Spared is the share of a loss that does not count, by player.
 	Spared map[string]float64
+	// FullSizes has the size in full of each side that was short, by one of its players.
+	FullSizes map[string]int32
 	// RepeatOnly refuses a match that has no receipt yet.
 	RepeatOnly bool
 }
@@ -113,6 +115,7 @@ func (d *draft) rate(r result.Result, facts Facts) *record.Receipt {
 	for i, side := range whole {
 		sides[i].Place = side.Place
 		for _, p := range side.Players {
+			sides[i].FullSize = max(sides[i].FullSize, int(facts.FullSizes[p.ID]))
 			sides[i].Players = append(sides[i].Players, glicko2.Player{
 				Skill:         skillAt(d.standing(p.ID, at), at, settings.Period),
 				Participation: p.Participation,

@@ -9,7 +9,7 @@ type Turnout struct {
 	Bots bool
 }
 
-// UnratedReason says why a match was no fair test of skill, or is empty if it was one.
+// UnratedReason says why a match was no fair test of skill, or is empty if it was one. It takes the teams that played.
 //
 // Teams that are unequal by design are even when they lack the same number of people. Among more than two sides,
 // one that is short or has bots hardly matters to the rest, so people are rated against people.
@@ -17,10 +17,8 @@ func UnratedReason(teams []Turnout) string {
 	var emptySeats []int
 	withBots := false
 	for _, team := range teams {
-		if team.People > 0 || team.Bots {
-			emptySeats = append(emptySeats, team.Seats-team.People)
-			withBots = withBots || team.Bots && team.People < team.Seats
-		}
+		emptySeats = append(emptySeats, team.Seats-team.People)
+		withBots = withBots || team.Bots && team.People < team.Seats
 	}
 	switch {
 	case len(emptySeats) > 2:
