@@ -57,16 +57,24 @@ func hidden(caller auth.Caller, config *playlist.Config, playlistID string) bool
 	return !p.Rating.Ranked || p.Rating.From != "" && hidden(caller, config, p.Rating.From)
 }
 
+// checkShown refuses a caller from whom a playlist's ratings are kept.
 func (s *ratings) checkShown(ctx context.Context, playlistID string) error {
-	caller, config := callerOf(ctx), s.options.Config()
-	if caller.Role == auth.Player {
-		// The rating service still answers for a playlist that has left the config, and its ratings may have been hidden.
-		if _, err := findPlaylist(config, "playlist", playlistID); err != nil {
+	caller, config, source := callerOf(ctx), s.options.Config(), playlistID
+	refusal := forbidden.Errorf("the ratings of playlist %q are hidden from players", playlistID)
+	// Only the rating service knows how a playlist that has left the config was set. One with a leaderboard was ranked.
+	for asked := map[string]bool{}; caller.Role == auth.Player && config.Playlist(source) == nil; {
+		asked[source] = true
+		_, err := s.options.Ratings.GetLeaderboard(ctx, &lineupv1.GetLeaderboardRequest{Playlist: source, PageSize: 1})
+		refused := apierror.From(err)
+		if refused == nil || refused.Reason != "NO_LEADERBOARD" {
 			return err
 		}
+		if source = refused.Metadata["from"]; source == "" || asked[source] {
+			return refusal
+		}
 	}
-	if hidden(caller, config, playlistID) {
-		return forbidden.Errorf("the ratings of playlist %q are hidden from players", playlistID)
+	if hidden(caller, config, source) {
+		return refusal
 	}
 	return nil
 }

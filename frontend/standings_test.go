@@ -87,7 +87,7 @@ func TestUnrankedPlayGoesOnWithoutRatingsAndTakesThemUpLater(t *testing.T) {
 	same(r, "the tickets that still need ratings", stale, 0)
 }
 
-func TestAMatchOutlivesItsPlaylistAndItsRatingsStayHidden(t *testing.T) {
+func TestAMatchOutlivesItsPlaylistAndItsRatingsStayShownOrHidden(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	ranked, casual := r.running("ada", "bo"), r.begin(r.claim("casual", r.queue("casual", "cy"), r.queue("casual", "di")))
@@ -98,5 +98,10 @@ func TestAMatchOutlivesItsPlaylistAndItsRatingsStayHidden(t *testing.T) {
 	}
 	r.do(r.token("ada"), &lineupv1.GetLeaderboardRequest{Playlist: "duel"})
 	r.refused(r.grpc, r.token("cy"), &lineupv1.GetLeaderboardRequest{Playlist: "casual"}, "NO_LEADERBOARD")
-	r.refused(r.grpc, r.token("cy"), &lineupv1.GetRatingRequest{Playlist: "casual", PlayerId: "cy"}, "UNKNOWN_PLAYLIST")
+	r.refused(r.grpc, r.token("cy"), &lineupv1.GetRatingRequest{Playlist: "casual", PlayerId: "cy"}, "FORBIDDEN")
+	r.refused(r.grpc, r.token("cy"), &lineupv1.GetHistoryRequest{Playlist: "casual", PlayerId: "cy"}, "FORBIDDEN")
+	r.refused(r.grpc, r.token("cy"), &lineupv1.GetRatingRequest{Playlist: "never", PlayerId: "cy"}, "UNKNOWN_PLAYLIST")
+	ada := r.token("ada")
+	same(r, "ada's games", call[*lineupv1.Rating](r, r.grpc, ada, &lineupv1.GetRatingRequest{Playlist: "duel", PlayerId: "ada"}).Games, 1)
+	same(r, "her history", len(call[*lineupv1.History](r, r.grpc, ada, &lineupv1.GetHistoryRequest{Playlist: "duel", PlayerId: "ada"}).Entries), 1)
 }

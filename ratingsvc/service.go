@@ -59,14 +59,17 @@ func New(options Options) *Service {
 // Replicas share the work, and it outlasts an outage of the store.
 func (s *Service) Run(ctx context.Context) error {
 	failing := map[string]bool{}
+	note := func(playlistID string, err error) {
+		if err != nil && ctx.Err() == nil && !failing[playlistID] {
+			s.log.WithError(err).WithField("playlist", playlistID).Warn("cannot refresh the leaderboard; will keep trying")
+		}
+		failing[playlistID] = err != nil
+	}
 	for {
 		for _, p := range s.config().Playlists {
-			err := ratingstore.Open(s.store, p.ID, p.Rating).Upkeep(ctx, s.clock)
-			if err != nil && ctx.Err() == nil && !failing[p.ID] {
-				s.log.WithError(err).WithField("playlist", p.ID).Warn("cannot refresh the leaderboard; will keep trying")
-			}
-			failing[p.ID] = err != nil
+			note(p.ID, ratingstore.Open(s.store, p.ID, p.Rating).Upkeep(ctx, s.clock))
 		}
+		note("(not in the config)", ratingstore.MigrateRetired(ctx, s.store, s.config(), s.clock))
 		select {
 		case <-ctx.Done():
 			return nil

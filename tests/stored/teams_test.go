@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/ratings/exportfile"
 	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/store"
@@ -63,6 +64,25 @@ func TestTeamDeviationsOfFormat1AreWidenedOnceAndNothingElseChanges(t *testing.T
 			})
 		}
 	}
+}
+
+func TestTheLeaderboardOfAPlaylistThatLeftTheConfigIsMigratedOnce(t *testing.T) {
+	t.Parallel()
+	data := teams.inBolt(t)
+	s := teamsSite(t, data)
+	s.config = &playlist.Config{}
+	migrate := func() *lineupv1.Leaderboard {
+		check(t, ratingstore.MigrateRetired(t.Context(), data, s.config, s.clock))
+		return rig.Call(t, s.GetLeaderboard, &lineupv1.GetLeaderboardRequest{Playlist: "fives"})
+	}
+	board := migrate()
+	same(t, "it has entries", len(board.Entries) > 0, true)
+	for _, entry := range board.Entries {
+		rating := rig.Call(t, s.GetRating, &lineupv1.GetRatingRequest{Playlist: "fives", PlayerId: entry.PlayerId})
+		same(t, entry.PlayerId+"'s entry is their new shown rating", math.Abs(entry.Shown-rating.Shown) < 0.5, true)
+	}
+	s.clock.Advance(1000 * time.Hour)
+	same(t, "its time, much later", migrate().AsOf.AsTime(), board.AsOf.AsTime())
 }
 
 func savedReplies() (said replies) {

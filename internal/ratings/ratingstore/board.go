@@ -143,10 +143,10 @@ func (b *Store) emptyPage(ctx context.Context, season int32) (*Page, playlist.Ra
 	switch {
 	case page.Season > page.CurrentSeason:
 		err = UnknownSeason.Errorf("playlist %q has no season %d: it is in season %d", b.playlist, season, page.CurrentSeason)
-	case settings.From != "":
-		err = NoLeaderboard.Errorf("playlist %q has no leaderboard: it uses the ratings of %q", b.playlist, settings.From)
 	case !settings.Ranked:
 		err = NoLeaderboard.Errorf("playlist %q has no leaderboard: it is not ranked", b.playlist)
+	case settings.From != "":
+		err = NoLeaderboard.Errorf("playlist %q has no leaderboard: it uses the ratings of %q", b.playlist, settings.From).With("from", settings.From)
 	}
 	return page, settings, err
 }

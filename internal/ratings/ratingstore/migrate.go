@@ -2,14 +2,17 @@ package ratingstore
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/jonboulle/clockwork"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/ratings/record"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
@@ -39,6 +42,26 @@ func unmigrated(ids []string, players []record.Player) (outdated []string) {
 		}
 	}
 	return outdated
+}
+
+// MigrateRetired sweeps each playlist that has left the config, if no sweep has migrated it yet. Nothing else would, and
+// its leaderboard would disagree with its players' ratings for good.
+func MigrateRetired(ctx context.Context, s store.Store, config *playlist.Config, clock clockwork.Clock) error {
+	ids, err := Playlists(ctx, s)
+	for _, id := range ids {
+		if config.Playlist(id) == nil {
+			err = errors.Join(err, Open(s, id, playlist.Rating{}).migrateAsLastKept(ctx, clock))
+		}
+	}
+	return err
+}
+
+func (b *Store) migrateAsLastKept(ctx context.Context, clock clockwork.Clock) error {
+	state, err := b.readBoardState(ctx)
+	if err != nil || state.upkeep.GetMigrated() || state.upkeep.GetSettings() == nil {
+		return err
+	}
+	return Open(b.store, b.playlist, state.upkeep.GetSettings().Plain()).Upkeep(ctx, clock)
 }
 
 // migrate brings the draft's players up to date in memory.
