@@ -16,7 +16,7 @@ func full(rating, deviation float64) Player {
 	return Player{Skill: skill(rating, deviation, InitialVolatility), Participation: 1}
 }
 
-func side(place int, players ...Player) Side { return Side{place, players} }
+func side(place int, players ...Player) Side { return Side{Place: place, Players: players} }
 
 func duel(winner, loser Skill) (Skill, Skill) {
 	after := Rate([]Side{side(1, Player{Skill: winner, Participation: 1}), side(2, Player{Skill: loser, Participation: 1})}, tau)
