@@ -47,7 +47,7 @@ func (d *director) playlist(id string) *playlist.Playlist {
 func (d *director) makeCopy(ctx context.Context, t *record.Ticket) {
 	source := omclient.Copy{Epoch: t.Epoch}
 	for _, queue := range t.Queues {
-		if !lifecycle.InPool(queue) {
+		if !lifecycle.InPool(t, queue) {
 			continue
 		}
 		source.Views = append(source.Views, omclient.View{Playlist: d.playlist(queue.Playlist), Ticket: lifecycle.View(t, queue)})

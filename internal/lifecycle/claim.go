@@ -132,13 +132,14 @@ func (w *World) claimSeats(m *record.Match, proposal Proposal) Verdict {
 }
 
 // sortCopies returns the tickets that can be claimed, each with its copy, and the other copies.
+// A stranded ticket is to have no copy, so any that it has is stale whatever its epoch.
 func (w *World) sortCopies(copies []Copy) (tickets []*record.Ticket, current, stale []string) {
 	seen := make(map[*record.Ticket]bool, len(copies))
 	for _, c := range copies {
 		t := w.Ticket(c.TicketID)
 		w.endOverdueSearch(t)
 		w.ApplyControls(t)
-		if t.State == lineupv1.Ticket_SEARCHING && t.Epoch == c.Epoch && !seen[t] {
+		if t.State == lineupv1.Ticket_SEARCHING && t.Epoch == c.Epoch && !stranded(t) && !seen[t] {
 			seen[t] = true
 			tickets, current = append(tickets, t), append(current, c.ID)
 		} else if !slices.Contains(current, c.ID) {

@@ -9,12 +9,8 @@ import (
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
-const (
-	// drainedLatency is past any limit that a config can set, so every function keeps out of a drained region unasked.
-	drainedLatency = 1e10
-	// maxControls bounds a record that every new ticket reads.
-	maxControls = 1000
-)
+// maxControls bounds a record that every new ticket reads.
+const maxControls = 1000
 
 // Controls returns what an operator has paused and drained.
 func (w *World) Controls() *record.Controls { return load[record.Controls](w, controlsKey, write) }
@@ -74,7 +70,7 @@ func (w *World) ApplyControls(t *record.Ticket) {
 			notice(lineupv1.Reason_PLAYLIST_PAUSED, reason, queue.Playlist)
 		}
 	}
-	drained := drainedFor(controls, t.Players)
+	drained := DrainedFor(controls, t.Players)
 	for _, region := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(drained, t.DrainedRegions)))) {
 		if slices.Contains(drained, region) != slices.Contains(t.DrainedRegions, region) {
 			notice(lineupv1.Reason_REGION_DRAINED, controls.Drained[region], region)
@@ -89,22 +85,10 @@ func (w *World) ApplyControls(t *record.Ticket) {
 	}
 }
 
-// drainedFor returns the drained regions that all the players reported, in order.
-func drainedFor(controls *record.Controls, players []*lineupv1.Player) []string {
-	var drained []string
-	for region := range controls.Drained {
-		if !slices.ContainsFunc(players, func(p *lineupv1.Player) bool { _, reported := p.Latency[region]; return !reported }) {
-			drained = append(drained, region)
-		}
-	}
-	slices.Sort(drained)
-	return drained
-}
-
 // checkOpen refuses a search that could only wait for an operator.
 func (w *World) checkOpen(search Search) error {
 	controls := w.Controls()
-	drained := drainedFor(controls, search.Players)
+	drained := DrainedFor(controls, search.Players)
 	var pausedBecause, drainedBecause string
 	for _, entry := range search.Entries {
 		if reason, paused := controls.Paused[entry.Playlist.ID]; paused {

@@ -31,11 +31,14 @@ func (w *World) spend(t *record.Ticket, copyID string) {
 }
 
 func needsCopy(t *record.Ticket) bool {
-	return t.State == lineupv1.Ticket_SEARCHING && t.CopyId == "" && slices.ContainsFunc(t.Queues, InPool)
+	inPool := func(queue *record.Queue) bool { return InPool(t, queue) }
+	return t.State == lineupv1.Ticket_SEARCHING && t.CopyId == "" && slices.ContainsFunc(t.Queues, inPool)
 }
 
 // InPool reports whether a ticket's copy is to be in one of its playlists.
-func InPool(queue *record.Queue) bool { return queue.HeldUntil == 0 && queue.PausedBecause == "" }
+func InPool(t *record.Ticket, queue *record.Queue) bool {
+	return queue.HeldUntil == 0 && queue.PausedBecause == "" && !stranded(t)
+}
 
 // CopyMade records a ticket's new copy. One that came too late, or second, is deleted again.
 func (w *World) CopyMade(ticketID string, epoch uint64, copyID string) {

@@ -81,7 +81,7 @@ func TestModel(t *testing.T) {
 	for _, reached := range []string{
 		"REQUEUED PLAYER_SILENT", "REQUEUED NO_SERVER", "REQUEUED SEAT_GONE", "MATCH_FOUND DEADLINE_EXTENDED", "CANCELLED PARTY_CHANGED",
 		"CANCELLED UNWATCHED", "SEARCHING START_ABORTED", "PLAYERS_ADDED BACKFILLED", "PLAYERS_LEFT NO_SHOW", "HOST_READY SERVER_READY",
-		"BACKFILL SERVER_SILENT", "ENDED RESULT_REPORTED", "joiners in even", "joiners in level",
+		"BACKFILL SERVER_SILENT", "ENDED RESULT_REPORTED", "joiners in even", "joiners in level", "a ticket with no open region",
 	} {
 		if !seen[reached] {
 			t.Errorf("no run reached %s", reached)
@@ -320,9 +320,10 @@ func (m *model) fail() {
 	switch m.random.IntN(5) {
 	case 4: // An operator steps in, and soon thinks better of it.
 		victim, reason := m.player(m.anyPlayer()).TicketId, pick(m, []string{"", "", "maintenance"})
+		region := pick(m, []string{"eu", "us"})
 		m.apply(func(w *lifecycle.World) {
 			w.Dismiss(victim, "maintenance")
-			_, _ = w.Drain("us", reason)
+			_, _ = w.Drain(region, reason)
 		})
 	case 0: // A director dies.
 		m.handed, m.fetched, m.effects, m.notes = nil, nil, nil, nil
@@ -388,6 +389,13 @@ func (m *model) calm(d, stride time.Duration) {
 // recover checks the sixth promise: after a last crash, a new director finishes whatever was left half done.
 func (m *model) recover() {
 	m.handed, m.fetched, m.effects, m.notes = nil, nil, nil, nil
+	// Reopening must bring back the tickets that a drain took out of the pool.
+	for _, region := range []string{"eu", "us"} {
+		m.apply(func(w *lifecycle.World) { _, _ = w.Drain(region, "") })
+	}
+	for _, id := range sortedKeys(m.observer.tickets) {
+		m.apply(func(w *lifecycle.World) { w.ApplyControls(w.Ticket(id)) })
+	}
 	m.calm(4*time.Minute, time.Second)
 	for _, t := range m.observer.tickets {
 		if lifecycle.Live(t) && (t.State != lineupv1.Ticket_SEARCHING || m.copies[t.CopyId] == nil || m.copies[t.CopyId].pending) {

@@ -130,8 +130,21 @@ func (o *observer) checkMatchChange(id string, before, after *record.Match) {
 			o.t.Fatalf("%s lost their place when the start was aborted", seat.PlayerId)
 		}
 	}
+	o.checkRegion(before, after)
 	if after.Playlist == "even" || after.Playlist == "level" {
 		o.checkRules(after)
+	}
+}
+
+// checkRegion holds that nobody is given a seat in a drained region. The model's players all report latencies,
+// so a match in no region means that a drain has hidden them all.
+func (o *observer) checkRegion(before, after *record.Match) {
+	drained := decode[record.Controls](o.sim, o.records["controls"].Value).Drained
+	for _, seat := range after.Seats {
+		isNew := before == nil || lifecycle.SeatOf(before, seat.PlayerId) == nil
+		if isNew && (after.Region == "" || drained[after.Region] != "") {
+			o.t.Fatalf("%s was seated in region %q while %v was drained", seat.PlayerId, after.Region, drained)
+		}
 	}
 }
 
@@ -214,6 +227,12 @@ func (o *observer) checkTickets() {
 				o.t.Fatalf("%s has the live tickets %q and %q, and the record %v", player.Id, live[player.Id], t.Id, o.players[player.Id])
 			}
 			live[player.Id] = t.Id
+		}
+		if len(t.Players) == 1 && len(t.DrainedRegions) == len(t.Players[0].Latency) {
+			o.seen["a ticket with no open region"] = true
+			if t.CopyId != "" {
+				o.t.Fatalf("a ticket with no open region is in the pool: %v", t)
+			}
 		}
 		if m := o.matches[t.MatchId]; (t.State == lineupv1.Ticket_SEARCHING) != (m == nil) || m != nil && lifecycle.OfferOf(m, t.Id) == nil {
 			o.t.Fatalf("a ticket and its match disagree: %v\n%v", t, m)

@@ -3,7 +3,6 @@ package lifecycle_test
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -166,6 +165,7 @@ func (s *script) playerCommands(c command) map[string]func(who string) step {
 }
 
 // queue takes in=PLAYLISTS, watched=yes, party=yes, host=yes, veto=MAPS, roles=ROLES, level=NUMBER, and a latency such as eu=30.
+// A latency such as A.us=60 is for that member alone.
 func (s *script) queue(who string, c command) step {
 	s.now = s.now.Add(time.Microsecond)
 	var players []*lineupv1.Player
@@ -176,8 +176,8 @@ func (s *script) queue(who string, c command) step {
 		if level, err := strconv.ParseFloat(c.options["level"], 64); err == nil {
 			player.Attributes = map[string]*structpb.Value{"level": structpb.NewNumberValue(level)}
 		}
-		for _, region := range []string{"eu", "us"} {
-			if millis, err := strconv.ParseFloat(c.options[region], 64); err == nil {
+		for _, region := range []string{"asia", "eu", "us"} {
+			if millis, err := strconv.ParseFloat(cmp.Or(c.options[id+"."+region], c.options[region]), 64); err == nil {
 				player.Latency[region] = millis
 			}
 		}
@@ -243,6 +243,7 @@ func (s *script) otherCommands(c command) map[string]func() {
 		"stop-backfill": onMatch((*lifecycle.World).CancelBackfill),
 		"result":        func() { s.result(c) },
 		"show":          s.show,
+		"pool":          s.showPool,
 	}
 }
 
@@ -348,8 +349,10 @@ func (s *script) show() {
 	for _, id := range sortedKeys(s.tickets) {
 		if t := s.ticket(s.tickets[id]); t.State == lineupv1.Ticket_SEARCHING && t.Players[0].Id == id {
 			var playlists []string
-			for _, queue := range slices.DeleteFunc(t.Queues, func(q *record.Queue) bool { return !lifecycle.InPool(q) }) {
-				playlists = append(playlists, queue.Playlist)
+			for _, queue := range t.Queues {
+				if lifecycle.InPool(t, queue) {
+					playlists = append(playlists, queue.Playlist)
+				}
 			}
 			s.say("%s searches %v since %v", s.names[t.Id], playlists, s.clock(t.QueuedAt))
 		}
@@ -357,6 +360,20 @@ func (s *script) show() {
 			s.say("%s has a cooldown until %v", id, s.clock(until))
 		}
 	}
+}
+
+// showPool prints the latencies that a function sees of each copy in Open Match.
+func (s *script) showPool() {
+	var copies []string
+	for _, id := range sortedKeys(s.copies) {
+		t := s.copies[id].ticket
+		var players []string
+		for _, player := range lifecycle.View(t, t.Queues[0]).Players {
+			players = append(players, fmt.Sprint(player.ID, player.Latency))
+		}
+		copies = append(copies, strings.Join(players, "+"))
+	}
+	s.say("pool: %s", cmp.Or(strings.Join(copies, " "), "empty"))
 }
 
 func (s *script) clock(instant int64) time.Duration {

@@ -282,7 +282,7 @@ func (s *sim) fetch(p *playlist.Playlist) []lifecycle.Proposal {
 	copies, openings := map[string]lifecycle.Copy{}, map[string]*lifecycle.Opening{}
 	for _, id := range slices.Backward(sortedKeys(s.copies)) {
 		c := s.copies[id]
-		if queue := lifecycle.QueueOf(c.ticket, p.ID); queue != nil && lifecycle.InPool(queue) && !c.pending && copies[c.ticket.Id].ID == "" {
+		if queue := lifecycle.QueueOf(c.ticket, p.ID); queue != nil && lifecycle.InPool(c.ticket, queue) && !c.pending && copies[c.ticket.Id].ID == "" {
 			copies[c.ticket.Id] = lifecycle.Copy{ID: id, TicketID: c.ticket.Id, Epoch: c.ticket.Epoch}
 			pass.Tickets = append(pass.Tickets, lifecycle.View(c.ticket, queue))
 		}

@@ -12,16 +12,19 @@ import (
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
-// View returns a ticket as the match function of one of its playlists sees it.
+// View returns a ticket as the match function of one of its playlists sees it, which is without its drained regions.
+// A stranded ticket is in no pool, and keeps its regions here: with none, it would pass for one that needs none.
 func View(t *record.Ticket, queue *record.Queue) *mmf.Ticket {
 	view := &mmf.Ticket{ID: t.Id, QueuedAt: time.UnixMicro(t.QueuedAt), Players: make([]mmf.Player, len(t.Players))}
 	for i, player := range t.Players {
 		view.Players[i] = viewStanding(player, queue.Standings[i])
-		for at, ping := range view.Players[i].Latency {
-			if slices.Contains(t.DrainedRegions, ping.Region) {
-				view.Players[i].Latency[at].Millis = drainedLatency
-			}
-		}
+	}
+	if stranded(t) {
+		return view
+	}
+	drained := func(ping mmf.Ping) bool { return slices.Contains(t.DrainedRegions, ping.Region) }
+	for i := range view.Players {
+		view.Players[i].Latency = slices.DeleteFunc(view.Players[i].Latency, drained)
 	}
 	return view
 }

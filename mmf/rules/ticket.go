@@ -9,9 +9,6 @@ import (
 	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
 )
 
-// farthest is above any latency that a player may report. A drained region is put beyond it, and so beyond a limit of "none".
-const farthest = 1e9
-
 // Rating is the one number that a ticket is matched on: its players' mean, moved towards the best of them by the
 // playlist's lean, plus its bonus for each player after the first.
 func Rating(p *playlist.Playlist, t *mmf.Ticket) float64 {
@@ -30,7 +27,7 @@ func Rating(p *playlist.Playlist, t *mmf.Ticket) float64 {
 func Latency(t *mmf.Ticket, region string) (millis float64, ok bool) {
 	for i := range t.Players {
 		own, reported := ruleeval.LatencyOf(&t.Players[i], region)
-		if !reported || own > farthest {
+		if !reported {
 			return 0, false
 		}
 		millis = max(millis, own)
@@ -41,7 +38,6 @@ func Latency(t *mmf.Ticket, region string) (millis float64, ok bool) {
 // AppendRegions appends the regions that the ticket reaches within the ceiling, nearest first and then by name.
 // A ticket that reported no latency at all reaches only the empty region.
 func AppendRegions(regions []mmf.Ping, t *mmf.Ticket, ceiling float64) []mmf.Ping {
-	ceiling = min(ceiling, farthest)
 	first, reported := len(regions), t.Players[0].Latency
 	if len(reported) == 0 {
 		reported = []mmf.Ping{{}}
