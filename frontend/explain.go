@@ -46,6 +46,12 @@ func (s *matchmaking) ExplainTicket(ctx context.Context, request *lineupv1.Expla
 	if err != nil {
 		return nil, err
 	}
+	controls, err := s.readControls(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A drain holds at once, and may not have reached the stored ticket yet.
+	t.DrainedRegions = lifecycle.DrainedFor(controls, t.Players)
 	config, caller := s.options.Config(), callerOf(ctx)
 	bounded, cancel := context.WithTimeout(ctx, s.explainer.patience)
 	defer cancel()
@@ -55,7 +61,8 @@ func (s *matchmaking) ExplainTicket(ctx context.Context, request *lineupv1.Expla
 		if p == nil || t.State != lineupv1.Ticket_SEARCHING {
 			continue
 		}
-		found, err := s.explainer.explain(bounded, p, lifecycle.View(t, queue), s.options.Runner.Now())
+		now := s.options.Runner.Now()
+		found, err := s.explainer.explain(bounded, p, lifecycle.View(t, queue), now)
 		// Open Match is given the deadline too, and may be the first to notice it.
 		if deadline, _ := bounded.Deadline(); err != nil && time.Until(deadline) <= 0 {
 			return nil, explanationTooSlow.Errorf("the explanation did not finish within %v; the ticket is still searching", s.explainer.patience)
@@ -66,7 +73,10 @@ func (s *matchmaking) ExplainTicket(ctx context.Context, request *lineupv1.Expla
 		if queue.RefusedBecause != "" && caller.Role == auth.Player {
 			queue.RefusedBecause = "it broke a rule of the playlist" // The director's own words may name others, and whom they avoid.
 		}
-		reply.Playlists = append(reply.Playlists, showExplanation(p, queue, found, hidden(caller, config, p.ID)))
+		shown := showExplanation(p, queue, found, hidden(caller, config, p.ID))
+		showDrain(shown, lifecycle.DrainBlockOf(p, t, now), controls.Drained)
+		showHolds(shown, queue)
+		reply.Playlists = append(reply.Playlists, shown)
 	}
 	return reply, nil
 }

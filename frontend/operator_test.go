@@ -36,6 +36,82 @@ func TestPlayersSeeAnOperatorsReason(t *testing.T) {
 	})
 }
 
+func TestAnExplanationBlamesADrainOnlyWhenItIsInTheWay(t *testing.T) {
+	t.Parallel()
+	const config = `
+playlists:
+  - {id: ramp, teams: {count: 2, size: 1}, latency: {start: 50, per_second: 1, limit: 100}}
+  - {id: solo, teams: {count: 1, size: 1}}
+  - {id: pairs, teams: {count: 2, size: 2}}
+  - id: ruled
+    ruleset:
+      ruleLanguageVersion: "1.0"
+      teams: [{name: all, minPlayers: 2, maxPlayers: 2}]
+      rules: [{name: Fast, type: latency, maxLatency: 50}]
+      expansions: [{target: "rules[Fast].maxLatency", steps: [{waitTimeSeconds: 10, value: 100}]}]
+regions: [{id: asia, ping: "asia.example.com:1"}, {id: eu, ping: "eu.example.com:1"}, {id: us, ping: "us.example.com:1"}]`
+	const (
+		forGood = "region_drained NEVER_MATCHES []: Every region that it can use is drained: eu (outage). It keeps"
+		soFar   = ": Every region that it reaches so far is drained: eu (outage). A longer"
+	)
+	type latency = map[string]float64
+	for name, c := range map[string]struct {
+		playlist string
+		party    []latency
+		want     string
+	}{
+		"its only region":                  {"ramp", []latency{{"eu": 30}}, forGood},
+		"its only region, not yet reached": {"ramp", []latency{{"eu": 80}}, forGood},
+		"a match that needs nobody else":   {"solo", []latency{{"eu": 30}}, forGood},
+		"a party's only shared region":     {"pairs", []latency{{"eu": 30, "us": 30}, {"eu": 30}}, forGood},
+		"another beyond the limit":         {"ramp", []latency{{"eu": 30, "us": 101}}, forGood},
+		"another beyond the rule set":      {"ruled", []latency{{"eu": 30, "us": 101}}, "region_drained NEVER_MATCHES [us]: Every region that it can use"},
+		"another above the ceiling":        {"ramp", []latency{{"eu": 30, "us": 80}}, "region_drained MATCHES_LATER []" + soFar},
+		"another before an expansion":      {"ruled", []latency{{"eu": 30, "us": 80}}, "region_drained MATCHES_LATER [us]" + soFar},
+		"two drained regions":              {"ramp", []latency{{"eu": 30, "asia": 40}}, "drained: eu (outage), asia (storm)."},
+		"one of them out of reach":         {"ramp", []latency{{"eu": 30, "asia": 101}}, forGood},
+		"another within the ceiling":       {"ramp", []latency{{"eu": 30, "us": 50}}, " MATCHES_NOW [us]: Nothing blocks it"},
+		"neither reached yet":              {"ramp", []latency{{"eu": 70, "us": 80}}, "latency MATCHES_LATER []: It reaches no region"},
+		"a drained region out of reach":    {"ramp", []latency{{"eu": 101, "us": 80}}, "latency MATCHES_LATER []: It reaches no region"},
+		"no latencies":                     {"ramp", []latency{nil}, "latency NEVER_MATCHES []: Too few players share"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.configure(config)
+			queue := func(who string, party ...latency) string {
+				request := &lineupv1.CreateTicketRequest{Playlists: []string{c.playlist}}
+				for i, own := range party {
+					request.Players = append(request.Players, &lineupv1.Player{Id: fmt.Sprint(who, i), Latency: own})
+				}
+				return call[*lineupv1.Ticket](r, r.grpc, backendKey, request).Id
+			}
+			id := queue("own", c.party...)
+			r.copyToPool(c.playlist, queue("rival", latency{"us": 10}))
+			r.do(backendKey, &lineupv1.DrainRegionRequest{Id: "eu", Reason: "outage"})
+			r.do(backendKey, &lineupv1.DrainRegionRequest{Id: "asia", Reason: "storm"})
+			for _, when := range []string{"before", "after"} {
+				found := call[*lineupv1.Explanation](r, r.grpc, backendKey, &lineupv1.ExplainTicketRequest{Id: id}).Playlists[0]
+				got := fmt.Sprintf("%s %v %v: %s", found.Blocker, found.Outlook, found.Regions, found.Summary)
+				if !strings.Contains(got, c.want) || found.Breach != nil {
+					t.Errorf("%s the drain reaches the ticket: got %q and the breach %v, want %q", when, got, found.Breach, c.want)
+				}
+				r.step(func(w *lifecycle.World) { w.ApplyControls(w.Ticket(id)) })
+			}
+		})
+	}
+}
+
+func TestAPauseIsExplainedBeforeADrain(t *testing.T) {
+	r := newRig(t)
+	request := &lineupv1.ExplainTicketRequest{Id: r.queue("duel", "a")}
+	r.do(backendKey, &lineupv1.PausePlaylistRequest{Id: "duel", Reason: "patch"})
+	r.do(backendKey, &lineupv1.DrainRegionRequest{Id: "eu", Reason: "outage"})
+	r.step(func(w *lifecycle.World) { w.ApplyControls(w.Ticket(request.Id)) })
+	found := call[*lineupv1.Explanation](r, r.grpc, r.token("a"), request).Playlists[0]
+	same(r, "the explanation", found.Blocker+": "+found.Summary,
+		"paused: The playlist is paused (patch). Otherwise: Every region that it can use is drained: eu (outage). It keeps its place in the queue.")
+}
+
 func TestABadControlIsRefused(t *testing.T) {
 	r := newRig(t)
 	r.changesNothing("bad controls", func() {

@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,13 +46,38 @@ func showExplanation(p *playlist.Playlist, queue *record.Queue, found widening.E
 	if found.Outlook == widening.MatchesLater {
 		shown.MatchIn = durationpb.New(found.MatchIn)
 	}
+	return shown
+}
+
+// showDrain corrects what the function found, since it knows nothing of drains. Reasons has the operator's, by region.
+func showDrain(shown *lineupv1.PlaylistExplanation, block lifecycle.DrainBlock, reasons map[string]string) {
+	shown.Regions = slices.DeleteFunc(shown.Regions, func(region string) bool { return reasons[region] != "" })
+	// Under a rule set, an older ticket's wait can bring it into a region that it would not yet reach alone.
+	matchesElsewhere := block.Passes && shown.Outlook == lineupv1.PlaylistExplanation_MATCHES_NOW
+	if len(block.Regions) == 0 || matchesElsewhere {
+		return
+	}
+	drains := make([]string, len(block.Regions))
+	for i, region := range block.Regions {
+		drains[i] = fmt.Sprintf("%s (%s)", region, reasons[region])
+	}
+	shown.Blocker, shown.Breach, shown.LackingRoles = "region_drained", nil, nil
+	if block.Passes {
+		shown.Summary = fmt.Sprintf("Every region that it reaches so far is drained: %s. A longer wait brings another within reach.", strings.Join(drains, ", "))
+		return
+	}
+	shown.Summary = fmt.Sprintf("Every region that it can use is drained: %s. It keeps its place in the queue.", strings.Join(drains, ", "))
+	shown.Outlook, shown.MatchIn = lineupv1.PlaylistExplanation_NEVER_MATCHES, nil
+}
+
+// showHolds adds the pause or the refused proposal that has taken the ticket out of the playlist's pool.
+func showHolds(shown *lineupv1.PlaylistExplanation, queue *record.Queue) {
 	if queue.PausedBecause != "" {
 		shown.Blocker, shown.Summary = "paused", fmt.Sprintf("The playlist is paused (%s). Otherwise: %s", queue.PausedBecause, shown.Summary)
 	}
 	if queue.RefusedBecause != "" {
 		shown.Summary += fmt.Sprintf(" The match function proposed an illegal match, which was refused: %s.", queue.RefusedBecause)
 	}
-	return shown
 }
 
 func showBreach(found widening.Explanation) *lineupv1.PlaylistExplanation_Breach {

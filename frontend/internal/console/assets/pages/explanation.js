@@ -13,6 +13,9 @@ const shortestRest = 4000;
 /** @type {Map<string, string>} */
 const ruleNames = new Map([['taken', 'In other matches'], ['match_on', 'Other attributes'], ['skill', 'Outside the window'], ['latency', 'No shared region']]);
 
+// The blockers that an operator has set, and can lift.
+const controlNames = new Map([['paused', 'Paused'], ['region_drained', 'Region drained']]);
+
 /** @param {Explanation} explanation */
 function funnel({removed, candidates, blocker}) {
   const rows = [
@@ -29,8 +32,9 @@ function funnel({removed, candidates, blocker}) {
 /** @param {Explanation} explanation */
 function explained(explanation) {
   const {playlist, summary, outlook, window, ceiling, floor, regions, blocker, held_until: held, breach, lacking_roles: lacking} = explanation;
+  const control = controlNames.get(blocker);
   return html('div', {class: 'explanation'},
-    html('p', {class: 'marks'}, link('queues', playlist), blocker === 'paused' ? badge('Paused', 'warn') : stateBadge(outlook)),
+    html('p', {class: 'marks'}, link('queues', playlist), control ? badge(control, 'warn') : stateBadge(outlook)),
     html('p', {class: 'summary'}, name(summary)),
     explanation.function !== 'widening' &&
       html('p', {class: 'quiet'}, 'These are the rules of widening. The function here is ', name(explanation.function), ', which may choose differently.'),
