@@ -128,6 +128,9 @@ func (m *model) details(id string) *lineupv1.Player {
 // levelOf is so far from the mean that players keep it only in pairs.
 func levelOf(id string) float64 { return float64(id[0]%2)*200 - 100 }
 
+// ratingOf differs enough between players that every change of seats shows in a match's quality.
+func ratingOf(id string) float64 { return 1500 + 3*float64(id[0]-'A') }
+
 // call runs a caller's step, whose culprits alone may be penalised. Now and then its reply is lost and it runs again.
 func (m *model) call(step func(*lifecycle.World) error, culprits ...string) {
 	m.observer.culprits = culprits
@@ -176,6 +179,11 @@ func (m *model) queue() {
 	}
 	if len(playlists) > 0 {
 		search := m.search(m.newID("ticket"), players, playlists)
+		for _, entry := range search.Entries {
+			for i, player := range players {
+				entry.Ratings[i].Value = ratingOf(player.Id)
+			}
+		}
 		search.PartyID, search.Unwatched = party.GetId(), m.oneIn(2)
 		m.call(refusable(func(w *lifecycle.World) (*record.Ticket, error) { return w.Queue(search) }))
 	}

@@ -1,6 +1,7 @@
 package lifecycle_test
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -10,6 +11,8 @@ import (
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/store"
+	"github.com/lineup-mm/lineup/mmf"
+	"github.com/lineup-mm/lineup/mmf/seating"
 )
 
 // observer checks the design's promises after each commit, from the records and the feed alone.
@@ -131,6 +134,7 @@ func (o *observer) checkMatchChange(id string, before, after *record.Match) {
 		}
 	}
 	o.checkRegion(before, after)
+	o.checkQuality(after)
 	if after.Playlist == "even" || after.Playlist == "level" {
 		o.checkRules(after)
 	}
@@ -145,6 +149,25 @@ func (o *observer) checkRegion(before, after *record.Match) {
 		if isNew && (after.Region == "" || drained[after.Region] != "") {
 			o.t.Fatalf("%s was seated in region %q while %v was drained", seat.PlayerId, after.Region, drained)
 		}
+	}
+}
+
+// checkQuality holds a match's quality to the players who are shown in it, also once it has ended.
+func (o *observer) checkQuality(m *record.Match) {
+	sides := make([]mmf.Side, len(m.Sides))
+	for i, side := range m.Sides {
+		parties := map[string][]mmf.Player{}
+		for _, seat := range m.Seats {
+			if seat.Side == side.Name && !lifecycle.Vacated(seat) && !lifecycle.Joining(seat) {
+				parties[seat.TicketId] = append(parties[seat.TicketId], mmf.Player{Rating: ratingOf(seat.PlayerId), Deviation: 100})
+			}
+		}
+		for _, players := range parties {
+			sides[i].Tickets = append(sides[i].Tickets, &mmf.Ticket{Players: players})
+		}
+	}
+	if want := seating.Quality(o.config.Playlist(m.Playlist), sides); math.Abs(m.Quality-want) > 1e-9 {
+		o.t.Fatalf("a match's players make its quality %v: %v", want, m)
 	}
 }
 

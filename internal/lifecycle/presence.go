@@ -95,6 +95,8 @@ func (w *World) vacate(m *record.Match, seat *record.Seat, state lineupv1.Seat_S
 	seat.State = state
 	w.standUp(m, seat)
 	noteDeparture(m, seat)
+	// Losing the host may end the match, which drops the ratings that this needs.
+	w.updateQuality(m)
 	w.tellSeat(m, seat, lineupv1.MatchEvent_PLAYERS_LEFT, reason)
 	w.replaceLostHost(m, lineupv1.Reason_HOST_LEFT)
 	w.seatsChanged(m)

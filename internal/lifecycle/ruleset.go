@@ -20,10 +20,7 @@ const maxSeatsTried = 2000
 
 // ruledPlaylist returns a match's playlist as it is now, or nil if that has no rule set.
 func (w *World) ruledPlaylist(m *record.Match) *playlist.Playlist {
-	if w.inputs.Config == nil {
-		return nil
-	}
-	if p := w.inputs.Config.Playlist(m.Playlist); p != nil && p.RuleSet != nil {
+	if p := w.playlistOf(m); p != nil && p.RuleSet != nil {
 		return p
 	}
 	return nil

@@ -33,6 +33,9 @@ func (w *World) admit(m *record.Match, offer *record.Offer, ticketIDs []string) 
 		w.holdSeat(seat, m.Rules.Reservation)
 		w.Player(seat.PlayerId).MatchId = m.Id
 	}
+	if offer.Joining {
+		w.updateQuality(m)
+	}
 	waits := &record.Waits{At: w.now, MatchId: m.Id, Quality: m.Quality, Joining: offer.Joining}
 	for _, id := range ticketIDs {
 		t := w.Ticket(id)

@@ -30,6 +30,10 @@ func TestScripts(t *testing.T) {
 				return ""
 			}
 			s.t = t
+			if d.Cmd == "reload" {
+				s.configure(d.Input)
+				return ""
+			}
 			for line := range strings.Lines(d.Input) {
 				s.play(strings.Fields(line))
 			}
@@ -164,8 +168,8 @@ func (s *script) playerCommands(c command) map[string]func(who string) step {
 	}
 }
 
-// queue takes in=PLAYLISTS, watched=yes, party=yes, host=yes, veto=MAPS, roles=ROLES, level=NUMBER, and a latency such as eu=30.
-// A latency such as A.us=60 is for that member alone.
+// queue takes in=PLAYLISTS, watched=yes, party=yes, host=yes, veto=MAPS, roles=ROLES, level=NUMBER, rating=NUMBER,
+// and a latency such as eu=30. One such as A.us=60 is for that member alone.
 func (s *script) queue(who string, c command) step {
 	s.now = s.now.Add(time.Microsecond)
 	var players []*lineupv1.Player
@@ -184,6 +188,13 @@ func (s *script) queue(who string, c command) step {
 		players = append(players, player)
 	}
 	search := s.search(s.newID("ticket"), players, strings.Split(cmp.Or(c.options["in"], s.config.Playlists[0].ID), ","))
+	if rating, err := strconv.ParseFloat(c.options["rating"], 64); err == nil {
+		for _, entry := range search.Entries {
+			for i := range entry.Ratings {
+				entry.Ratings[i].Value = rating
+			}
+		}
+	}
 	search.Unwatched = c.options["watched"] == ""
 	if c.options["party"] != "" {
 		search.By, search.PartyID = players[0].Id, s.player(players[0].Id).PartyId
@@ -244,6 +255,7 @@ func (s *script) otherCommands(c command) map[string]func() {
 		"result":        func() { s.result(c) },
 		"show":          s.show,
 		"pool":          s.showPool,
+		"quality":       func() { s.say("quality %.2f", s.match(s.matchID(c)).Quality) },
 	}
 }
 

@@ -30,7 +30,8 @@ type Inputs struct {
 	Retention time.Duration
 	// Seed is the step's only source of chance. A step that is run again gets the same one.
 	Seed [32]byte
-	// Config has the rule sets, which judge a match's joiners until they are sent. It may be nil.
+	// Config has the rule sets, which judge a match's joiners until they are sent, and the weights of parties in its quality.
+	// It may be nil.
 	Config *playlist.Config
 	// Read returns a stored record, or false if it has not been loaded.
 	Read func(key string) (store.Record, bool)
@@ -123,6 +124,14 @@ func load[R any, M message[R]](w *World, key string, use access) M {
 	}
 	s.access = max(s.access, use)
 	return s.value.(M)
+}
+
+// playlistOf returns a match's playlist as it is now, or nil if the config no longer has it.
+func (w *World) playlistOf(m *record.Match) *playlist.Playlist {
+	if w.inputs.Config == nil {
+		return nil
+	}
+	return w.inputs.Config.Playlist(m.Playlist)
 }
 
 func (w *World) after(d time.Duration) int64 { return w.now + d.Microseconds() }

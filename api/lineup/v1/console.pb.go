@@ -785,7 +785,7 @@ type QueueReport_Sent struct {
 	LongestWait *durationpb.Duration   `protobuf:"bytes,4,opt,name=longest_wait,json=longestWait,proto3" json:"longest_wait,omitempty"`
 	// Their mean rating.
 	Rating float64 `protobuf:"fixed64,5,opt,name=rating,proto3" json:"rating,omitempty"`
-	// The match's, when it was found.
+	// The match's, just after they were sent.
 	Quality float64 `protobuf:"fixed64,6,opt,name=quality,proto3" json:"quality,omitempty"`
 	// They joined a match that had been made without them.
 	Backfill      bool `protobuf:"varint,7,opt,name=backfill,proto3" json:"backfill,omitempty"`

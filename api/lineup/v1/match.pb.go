@@ -412,7 +412,8 @@ type Match struct {
 	Map        string                 `protobuf:"bytes,5,opt,name=map,proto3" json:"map,omitempty"`
 	Sides      []*Side                `protobuf:"bytes,6,rep,name=sides,proto3" json:"sides,omitempty"`
 	Connection string                 `protobuf:"bytes,7,opt,name=connection,proto3" json:"connection,omitempty"`
-	// From 0, a foregone conclusion, to 1, a coin toss.
+	// From 0, a foregone conclusion, to 1, a coin toss. It is of the players in `sides`, and follows them as they leave
+	// and as backfill sends others. With players on one side only, or none, it is 1.
 	Quality   float64                `protobuf:"fixed64,8,opt,name=quality,proto3" json:"quality,omitempty"`
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	StartedAt *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`

@@ -89,7 +89,7 @@ function standing(match, now) {
   const {ready_check: check, started_at: started, ended_at: ended} = match;
   return figures([
     ['Playlist', link('queues', match.playlist)],
-    ['Quality', quality(match.quality), 'when it was found'],
+    ['Quality', quality(match.quality), ended ? 'when it ended' : 'with its present players'],
     ['Found', moment(match.created_at, now), `${duration(between(match.created_at, now))} ago`],
     check && match.state === 'ACCEPTING'
       ? ['Ready', `${check.accepted} of ${check.asked}`, `${duration(between(now, check.deadline))} left`]
