@@ -2,21 +2,19 @@ package frontend
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"slices"
 
 	"google.golang.org/grpc/codes"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/admission"
+	"github.com/lineup-mm/lineup/internal/admission/admit"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
-	"github.com/lineup-mm/lineup/mmf"
-	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
-// This file refuses a ticket that could only ever wait.
+// This file asks whether a ticket may queue, and turns a refusal into the API's error.
 
 var (
 	partyTooLarge = apierror.Kind{Code: codes.InvalidArgument, Reason: "PARTY_TOO_LARGE"}
@@ -28,80 +26,57 @@ var (
 // since it has no playlists until it queues.
 func checkCanPlay(playlists []*playlist.Playlist, players []*lineupv1.Player, inParty bool) error {
 	ticket := lifecycle.ViewPlayers(players)
-	for i := range ticket.Players {
-		switch part, err := checkWhatTheyBring(playlists, &ticket.Players[i]); {
-		case err != nil && inParty:
-			return apierror.Field("party_id", "the %s of member %q: %v", part, players[i].Id, err).With("player_id", players[i].Id)
-		case err != nil:
-			return apierror.Field(fmt.Sprintf("players[%d].%s", i, part), "%v", err)
-		}
+	refusal := cmp.Or(admit.Declared(playlists, ticket), admit.Unrated(playlists, ticket))
+	if refusal == nil {
+		return nil
 	}
-	for _, p := range playlists {
-		if len(players) > p.Party.MaxSize {
-			return partyTooLarge.Errorf("players: playlist %q takes parties of at most %d, not %d", p.ID, p.Party.MaxSize, len(players)).
-				With("field", "players")
-		}
-		if _, agreed := rules.MatchKey(&playlist.Playlist{MatchOn: p.MatchOn}, ticket); !agreed {
-			return apierror.Field("players", "playlist %q needs them all to have the same attributes %q", p.ID, p.MatchOn)
-		}
+	switch refusal.Reason {
+	case admit.BadAttributes:
+		return playerError(refusal, "attributes", players, inParty)
+	case admit.BadRoles:
+		return playerError(refusal, "roles", players, inParty)
+	case admit.PartyTooLarge:
+		return ticketError(partyTooLarge, refusal)
+	case admit.NoRegion:
+		return ticketError(noRegion, refusal)
+	default:
+		return apierror.Field("players", "%v", refusal)
 	}
-	return checkReach(playlists, ticket)
 }
 
-func checkWhatTheyBring(playlists []*playlist.Playlist, player *mmf.Player) (part string, err error) {
-	err = admission.CheckAttributeNames(playlists, player)
-	for _, p := range playlists {
-		err = cmp.Or(err, admission.CheckAttributes(p, player))
-	}
-	if err != nil {
-		return "attributes", err
-	}
-	return "roles", admission.CheckRoles(playlists, player)
-}
-
-// checkReach wants one region in one playlist.
-func checkReach(playlists []*playlist.Playlist, ticket *mmf.Ticket) error {
-	var limit float64
-	var nearest *rules.Breach
-	for _, p := range playlists {
-		reaches, breach := lifecycle.Reaches(p, ticket)
-		if reaches {
-			return nil
-		}
-		limit, nearest = max(limit, p.Latency.Limit), cmp.Or(nearest, breach)
-	}
-	refused := noRegion.Errorf("players: there is no region to which every player's latency is within the limit of %v ms", limit)
-	switch {
-	case nearest != nil:
-		refused = noRegion.Errorf("players: no wait would bring a region within reach: in the nearest, %v", nearest).With("rule", nearest.Rule)
-	case bound(limit) == nil:
-		refused = noRegion.Errorf("players: there is no region to which every player reported a latency")
-	}
-	return refused.With("field", "players")
-}
-
-// checkRules holds a rated search to each playlist's rule set and roles.
+// checkRules has the checks that need the search's ratings.
 func checkRules(search lifecycle.Search, hidesRatings func(*playlist.Playlist) bool) error {
-	for _, queue := range search.Entries {
-		p := queue.Playlist
-		if p.RuleSet == nil && len(p.Roles) == 0 {
-			continue
-		}
-		ticket := lifecycle.ViewPlayers(search.Players)
-		for i, rating := range queue.Ratings {
+	ticket := lifecycle.ViewPlayers(search.Players)
+	for _, entry := range search.Entries {
+		for i, rating := range entry.Ratings {
 			ticket.Players[i].Rating, ticket.Players[i].Deviation = rating.Value, rating.Deviation
 		}
-		err := rules.CheckTicket(p, ticket)
-		if breach, broken := errors.AsType[*rules.Breach](err); broken {
-			if hidesRatings(p) {
-				breach = withoutRatings(p, breach)
-			}
-			return notEligible.Errorf("players: playlist %q could put them in no match: %v", p.ID, breach).
-				With("field", "players").With("playlist", p.ID).With("rule", breach.Rule)
+		p := entry.Playlist
+		refusal := admit.Rated(p, ticket)
+		if refusal == nil {
+			continue
 		}
-		if err != nil {
-			return notEligible.Errorf("players: in playlist %q, %v", p.ID, err).With("field", "players").With("playlist", p.ID)
+		if hidesRatings(p) {
+			refusal.Breach = withoutRatings(p, refusal.Breach)
 		}
+		return ticketError(notEligible, refusal).With("playlist", p.ID)
 	}
 	return nil
+}
+
+func playerError(refusal *admit.Refusal, part string, players []*lineupv1.Player, inParty bool) error {
+	id := refusal.Player.ID
+	if inParty {
+		return apierror.Field("party_id", "the %s of member %q: %s", part, id, refusal.Cause).With("player_id", id)
+	}
+	at := slices.Index(lifecycle.PlayerIDs(players), id)
+	return apierror.Field(fmt.Sprintf("players[%d].%s", at, part), "%s", refusal.Cause)
+}
+
+func ticketError(kind apierror.Kind, refusal *admit.Refusal) *apierror.Error {
+	err := kind.Errorf("players: %v", refusal).With("field", "players")
+	if refusal.Breach != nil {
+		return err.With("rule", refusal.Breach.Rule)
+	}
+	return err
 }

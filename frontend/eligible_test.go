@@ -70,8 +70,8 @@ func TestATicketThatTheRulesCouldNeverServeIsRefused(t *testing.T) {
 			request         *ticketRequest
 			reason, message string
 		}{
-			{r.asking("ruled", ``), "INVALID_FIELD", `players[0].attributes: "mode" is missing; playlist "ruled" needs a string`},
-			{r.asking("ruled", ctf, `'attributes': {'mode': 1}`), "INVALID_FIELD", `players[1].attributes: "mode" is a number`},
+			{r.asking("ruled", ``), "INVALID_FIELD", `players[0].attributes: the attribute "mode" is missing; playlist "ruled" needs a string`},
+			{r.asking("ruled", ctf, `'attributes': {'mode': 1}`), "INVALID_FIELD", `players[1].attributes: the attribute "mode" is a number`},
 			{r.asking("ruled", `'attributes': {'mdoe': 'ctf'}`), "INVALID_FIELD", `unknown attribute "mdoe" (did you mean "mode"?)`},
 			{r.asking("ruled", `'attributes': {'mode': 'ctf', 'm': 'siege'}`), "INVALID_FIELD", `"mode" and "m" are one attribute`},
 			{r.asking("plain ruled", `'attributes': {'mode': 'ctf', 'skill': 9}`), "INVALID_FIELD", `"skill" cannot be given`},

@@ -1,3 +1,4 @@
+// Package admission says what a playlist's rule set declares that players bring. Package admit, below it, holds a ticket to that.
 package admission
 
 import (
@@ -21,7 +22,8 @@ func KindOf(kind mmf.AttributeKind) ruleset.Kind {
 	return kinds[kind]
 }
 
-func attributesOf(p *playlist.Playlist) []ruleset.Attribute {
+// AttributesOf returns the attributes that the playlist's rule set declares, if it has one.
+func AttributesOf(p *playlist.Playlist) []ruleset.Attribute {
 	if p.RuleSet == nil {
 		return nil
 	}
@@ -30,7 +32,7 @@ func attributesOf(p *playlist.Playlist) []ruleset.Attribute {
 
 // Declares reports whether the playlist's rule set has an attribute of that name or key.
 func Declares(p *playlist.Playlist, name string) bool {
-	return slices.ContainsFunc(attributesOf(p), func(a ruleset.Attribute) bool { return a.Name == name || a.Key == name && name != "" })
+	return slices.ContainsFunc(AttributesOf(p), func(a ruleset.Attribute) bool { return a.Name == name || a.Key == name && name != "" })
 }
 
 // Sample returns a value that an attribute may have: its default, or else the zero of its type.

@@ -10,6 +10,8 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/admission/admit"
 	"github.com/lineup-mm/lineup/internal/sim/poolfile"
 	"github.com/lineup-mm/lineup/mmf"
 )
@@ -60,7 +62,7 @@ func (m *offlinePass) run(cmd *cobra.Command, pool string) error {
 		return fmt.Errorf("--explain describes the widening function, and this pass would use %q; add --function widening", p.Function)
 	}
 	tickets, err := readInput(cmd, pool, func(name string, file io.Reader) ([]*mmf.Ticket, error) {
-		return poolfile.Read(name, file, poolfile.Options{Playlist: p, Regions: config.Regions, Now: now})
+		return poolfile.Read(name, file, poolfile.Options{Regions: config.Regions, Now: now, Check: admissionCheck(cmd, name, p)})
 	})
 	if err != nil {
 		return err
@@ -74,6 +76,28 @@ func (m *offlinePass) run(cmd *cobra.Command, pool string) error {
 		return err
 	}
 	return json.NewEncoder(cmd.ErrOrStderr()).Encode(stats)
+}
+
+// admissionCheck tells of each ticket that the frontend would refuse. One that does not fit the playlist's form is a
+// fault of the file. One that could only ever wait gets a warning and stays in the pool, so that it can be explained.
+func admissionCheck(cmd *cobra.Command, file string, p *playlist.Playlist) func(*mmf.Ticket, int) error {
+	playlists := []*playlist.Playlist{p}
+	return func(t *mmf.Ticket, line int) error {
+		refusal := admit.Unrated(playlists, t)
+		if refusal == nil {
+			refusal = admit.Rated(p, t)
+		}
+		if refusal == nil {
+			return nil
+		}
+		switch refusal.Reason {
+		case admit.BadAttributes, admit.BadRoles, admit.PartyTooLarge:
+			return fmt.Errorf("ticket %q: %v", t.ID, refusal)
+		default:
+			cmd.PrintErrf("warning: %s: line %d: the frontend would refuse ticket %q: %v\n", file, line, t.ID, refusal)
+			return nil
+		}
+	}
 }
 
 type passStats struct {

@@ -43,11 +43,16 @@ playlists:
 
 func runMatchCommand(t *testing.T, args ...string) (stdout, stderr string, err error) {
 	t.Helper()
+	return runMatchOn(t, matchTestPool, args...)
+}
+
+func runMatchOn(t *testing.T, pool string, args ...string) (stdout, stderr string, err error) {
+	t.Helper()
 	config := filepath.Join(t.TempDir(), "lineup.yaml")
 	if err := os.WriteFile(config, []byte(matchTestConfig), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return runLineup(t, matchTestPool, append([]string{"match", "--config", config}, args...)...)
+	return runLineup(t, pool, append([]string{"match", "--config", config}, args...)...)
 }
 
 func TestMatchPrints(t *testing.T) {
@@ -139,6 +144,25 @@ func TestMatchCallsAnOutsideFunction(t *testing.T) {
 	got, _, err = runMatchCommand(t, "--playlist", "duel", "--function", function.Addr().String(), "--query-listen", query.Addr().String(), "-")
 	if err != nil || !strings.HasPrefix(got, `{"anchor":"t1","region":"eu","sides":[["t1"],["t2"]],`) || strings.Count(got, "\n") != 2 {
 		t.Errorf("got %q and %v, want the two matches that fifo makes", got, err)
+	}
+}
+
+func TestMatchTellsOfEachTicketThatTheFrontendWouldRefuse(t *testing.T) {
+	const waiting = `{"id":"far","players":[{"id":"e","latency":{"eu":400}}]}` + "\n" + `{"id":"farther","players":[{"id":"f","latency":{"eu":500}}]}`
+	out, stderr, err := runMatchOn(t, matchTestPool+waiting, "--playlist", "duel", "-")
+	if err != nil || strings.Count(out, "\n") != 1 || strings.Count(stderr, "warning: ") != 2 ||
+		!strings.Contains(stderr, `line 6: the frontend would refuse ticket "farther": there is no region`) {
+		t.Errorf("got %q, %q and %v, want one match and two warnings", out, stderr, err)
+	}
+	for playlist, c := range map[string]struct{ players, want string }{
+		"duel":  {`{"id":"e"},{"id":"f"}`, "a party of 2 is too large"},
+		"roles": {`{"id":"e","roles":["tnak"]}`, `player "e": unknown role`},
+		"ruled": {`{"id":"e","attributes":{"skill":1}}`, `player "e": the attribute "skill" cannot be given`},
+	} {
+		out, _, err := runMatchOn(t, matchTestPool+`{"id":"bad","players":[`+c.players+`]}`, "--playlist", playlist, "-")
+		if out != "" || err == nil || !strings.Contains(err.Error(), `line 5: ticket "bad": `+c.want) {
+			t.Errorf("%s: got %q and %v, want a fault with %q", playlist, out, err, c.want)
+		}
 	}
 }
 

@@ -68,7 +68,7 @@ func (s *simulation) run(cmd *cobra.Command) error {
 	if err := s.check(cmd, s.configs...); err != nil {
 		return err
 	}
-	t, err := s.traffic(cmd, contenders[0].config, contenders[0].playlist, hourOrDay)
+	t, err := s.traffic(cmd, contenders[0].config, hourOrDay)
 	if err != nil {
 		return err
 	}

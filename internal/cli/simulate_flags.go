@@ -78,7 +78,7 @@ func (f *simulationFlags) checkReport(inputs []string) error {
 }
 
 // traffic reads the files that the flags name. Unless --duration or a recording decides its length, usual does.
-func (f *simulationFlags) traffic(cmd *cobra.Command, config *playlist.Config, p *playlist.Playlist, usual func(traffic.Traffic) traffic.Traffic) (traffic.Traffic, error) {
+func (f *simulationFlags) traffic(cmd *cobra.Command, config *playlist.Config, usual func(traffic.Traffic) traffic.Traffic) (traffic.Traffic, error) {
 	t := traffic.Traffic{Population: traffic.Default(config.Regions), Rate: f.rate, Duration: f.duration, Seed: f.seed}
 	var populationErr, recordingErr error
 	if f.population != "" {
@@ -88,7 +88,7 @@ func (f *simulationFlags) traffic(cmd *cobra.Command, config *playlist.Config, p
 	}
 	if f.tickets != "" {
 		t.Recording, recordingErr = readInput(cmd, f.tickets, func(name string, file io.Reader) ([]traffic.Arrival, error) {
-			return traffic.ReadRecording(name, file, p, config.Regions)
+			return traffic.ReadRecording(name, file, config.Regions)
 		})
 	}
 	err := errors.Join(populationErr, recordingErr)

@@ -145,12 +145,26 @@ func TestSimulateFailsWhenARunRefusesEveryTicket(t *testing.T) {
 	for args, want := range map[string]string{
 		"--config a.yaml":                        refused + "a party is larger than party.max_size",
 		"--config a.yaml --json":                 refused + "a party is larger than party.max_size",
-		"--config c.yaml --playlist pairs,ruled": "ruled: " + refused + `a player lacks the attribute "mode"`,
+		"--config c.yaml --playlist pairs,ruled": "ruled: " + refused + `player "p1": the attribute "mode" is missing`,
 	} {
 		out, _, err := runLine(t, "simulate --rate 1 --duration 1m --population pairs.yaml "+args)
 		if out == "" || err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s: got %q and %v, want the figures and then %q", args, out, err, want)
 		}
+	}
+}
+
+func TestSimulateSaysHowManyCanReachNoRegion(t *testing.T) {
+	const far = `{"id":"t1","players":[{"id":"a","latency":{"eu":400}}]}` + "\n"
+	const why = "there is no region to which every player's latency is within the limit of 180 ms"
+	args := strings.Fields("simulate --config ../../install/examples/default.yaml --playlist duel --tickets -")
+	out, _, err := runLineup(t, far+`{"id":"t2","players":[{"id":"b"}]}`, args...)
+	words := strings.Join(strings.Fields(out), " ")
+	if err != nil || !strings.Contains(words, "Tickets refused because they can reach no region: 1.") || !strings.Contains(words, why) {
+		t.Errorf("got %s and %v", out, err)
+	}
+	if _, _, err := runLineup(t, far, args...); err == nil || !strings.Contains(err.Error(), "nothing was measured: "+why) {
+		t.Errorf("with nobody else, got %v", err)
 	}
 }
 

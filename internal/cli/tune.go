@@ -73,7 +73,7 @@ func (t *tuning) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	arrivals, err := t.traffic(cmd, config, p, target.UsualRun)
+	arrivals, err := t.traffic(cmd, config, target.UsualRun)
 	if err != nil {
 		return err
 	}

@@ -1,12 +1,12 @@
 package sim
 
 import (
-	"errors"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/admission/admit"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
 	"github.com/lineup-mm/lineup/internal/sim/traffic"
 	"github.com/lineup-mm/lineup/mmf"
@@ -31,9 +31,10 @@ type entry struct {
 	ended  bool
 }
 
-func (r *run) admit(arrival traffic.Arrival) {
-	if len(arrival.Ticket.Players) > r.Playlist.Party.MaxSize {
-		r.log.refused.PartyTooLarge++
+func (r *run) enqueue(arrival traffic.Arrival) {
+	// This comes first, as in the frontend, so that players who never get in have no career to count.
+	if refusal := admit.Unrated([]*playlist.Playlist{r.Playlist}, arrival.Ticket); refusal != nil {
+		r.log.refused.add(refusal)
 		return
 	}
 	ticket, free := r.careers.queue(arrival)
@@ -41,10 +42,8 @@ func (r *run) admit(arrival traffic.Arrival) {
 		r.log.refused.AlreadyQueued++
 		return
 	}
-	if err := checkTicket(r.Playlist, ticket); err != nil {
-		if r.log.refused.AgainstRules++; r.log.refused.AgainstRules == 1 {
-			r.log.refused.FirstReason = err.Error()
-		}
+	if refusal := admit.Rated(r.Playlist, ticket); refusal != nil {
+		r.log.refused.add(refusal)
 		return
 	}
 	arrival.Ticket = ticket
@@ -57,16 +56,6 @@ func (r *run) admit(arrival traffic.Arrival) {
 	}
 	r.careers.hold(e)
 	r.queue, r.entries[ticket] = append(r.queue, e), e
-}
-
-func checkTicket(p *playlist.Playlist, ticket *mmf.Ticket) error {
-	if err := rules.CheckTicket(p, ticket); err != nil {
-		return err
-	}
-	if _, agreed := rules.MatchKey(p, ticket); !agreed {
-		return errors.New("a party's players differ in an attribute that a match must share")
-	}
-	return nil
 }
 
 // sweep drops the tickets that have left, and makes a pool of those that are searching.

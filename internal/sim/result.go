@@ -74,18 +74,6 @@ type Tally struct {
 // Lost is the share of the tickets that gave up or timed out.
 func (t Tally) Lost() float64 { return float64(t.GaveUp+t.TimedOut) / float64(max(t.Tickets, 1)) }
 
-// Refused counts the tickets that the frontend would have turned away.
-type Refused struct {
-	PartyTooLarge int `json:"party_too_large"`
-	AlreadyQueued int `json:"already_queued"`
-	// AgainstRules had attributes or roles that the playlist does not take, and FirstReason says which.
-	AgainstRules int    `json:"against_rules"`
-	FirstReason  string `json:"first_reason,omitempty"`
-}
-
-// Total is their number.
-func (r Refused) Total() int { return r.PartyTooLarge + r.AlreadyQueued + r.AgainstRules }
-
 // Group is the tickets of one rating band, party size, region or role.
 type Group struct {
 	Name string `json:"name"`

@@ -71,7 +71,7 @@ func Run(ctx context.Context, s Scenario) (*Result, error) {
 		if err := r.passUntil(ctx, arrival.At-1); err != nil {
 			return nil, err
 		}
-		r.admit(arrival)
+		r.enqueue(arrival)
 	}
 	if err := r.passUntil(ctx, s.Traffic.Duration); err != nil {
 		return nil, err

@@ -49,7 +49,7 @@ func replay(t *testing.T, keys, recording string, duration time.Duration) sim.Sc
 	t.Helper()
 	s := scenario(t, keys, "{}", 0, duration)
 	var err error
-	if s.Traffic.Recording, err = traffic.ReadRecording("tickets.jsonl", strings.NewReader(recording), s.Playlist, nil); err != nil {
+	if s.Traffic.Recording, err = traffic.ReadRecording("tickets.jsonl", strings.NewReader(recording), nil); err != nil {
 		t.Fatal(err)
 	}
 	return s
@@ -242,9 +242,20 @@ func TestARuleSetSeesTheRatingsThatPlayersEarn(t *testing.T) {
 	if widest := got.SpreadPercentiles[100]; widest > 40 || widest < 30 || got.IllegalProposals > 0 {
 		t.Errorf("the widest spread is %v, with %d illegal proposals", widest, got.IllegalProposals)
 	}
-	if got := run(t, scenario(t, skillRule, "{}", 5, time.Minute)); got.Tickets > 0 || !strings.Contains(got.Refused.FirstReason, `lacks the attribute "mode"`) {
+	if got := run(t, scenario(t, skillRule, "{}", 5, time.Minute)); got.Tickets > 0 || !strings.Contains(got.Refused.FirstReason, `the attribute "mode" is missing`) {
 		t.Errorf("with no mode, got %d tickets and %+v", got.Tickets, got.Refused)
 	}
+}
+
+func TestPlayersWhoCanReachNoRegionAreRefusedAndChangeNoWait(t *testing.T) {
+	const regions = "regions: [{id: near, share: 9, latency: {eu: 20}}, {id: far, share: 1, latency: {eu: 400}}]"
+	got := run(t, scenario(t, duel, regions, 5, 10*time.Minute))
+	near(t, "the share refused", float64(got.Refused.NoRegion)/float64(got.Tickets+got.Refused.Total()), 0.1, 0.1)
+	if !strings.Contains(got.Refused.FirstNoRegion, "limit of 180 ms") || len(got.ByRegion) != 1 || got.ByRegion[0].Name != "near" {
+		t.Errorf("got refusals %+v and regions %+v", got.Refused, got.ByRegion)
+	}
+	without := run(t, scenario(t, duel, "{}", 4.5, 10*time.Minute))
+	near(t, "the p95 wait", got.P95Wait, without.P95Wait, 0.15)
 }
 
 func TestTheScarceRoleWaitsLeast(t *testing.T) {

@@ -21,11 +21,12 @@ const (
 
 // Options are what a pool is read against.
 type Options struct {
-	Playlist *playlist.Playlist
 	// Regions, when there are any, are the only ones that players may report.
 	Regions []playlist.Region
 	// Now is the moment that the file's waits count back from.
 	Now time.Time
+	// Check, unless nil, sees each ticket that is well formed. Its error is a fault of that line.
+	Check func(t *mmf.Ticket, line int) error
 }
 
 // Read returns the tickets in the file's order. Its error gives the name, line and cause of the first few faults.

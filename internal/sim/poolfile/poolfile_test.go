@@ -17,7 +17,7 @@ var now = time.Unix(1000, 0)
 
 func read(text string) ([]*mmf.Ticket, error) {
 	return poolfile.Read("pool", strings.NewReader(text), poolfile.Options{
-		Playlist: playlist.New("twos", playlist.TeamGroup{Count: 2, Size: 2}), Regions: []playlist.Region{{ID: "eu"}, {ID: "na"}}, Now: now,
+		Regions: []playlist.Region{{ID: "eu"}, {ID: "na"}}, Now: now,
 	})
 }
 
@@ -82,14 +82,13 @@ func TestReportsAFaultWithItsLine(t *testing.T) {
 		player(`"attributes":{"x":null}`): `attribute "x" must be`,
 		player(`"attributes":{"x":[1]}`):  `attribute "x" must be`,
 
-		`{"players":[{"id":"b"}]}`:                                 "a ticket has no id",
-		`{"id":"t2","players":[{}]}`:                               "a player has no id",
-		`{"id":"t2"}`:                                              "has no players",
-		`{"id":"t2","waited":-1,"players":[{"id":"b"}]}`:           "waited is -1",
-		`{"id":"t1","players":[{"id":"b"}]}`:                       `duplicate ticket id "t1", first seen on line 1`,
-		`{"id":"t2","players":[{"id":"a"}]}`:                       `duplicate player id "a", first seen on line 1`,
-		`{"id":"t2","players":[{"id":"b"},{"id":"c"},{"id":"d"}]}`: "is a party of 3",
-		"{\"id\":\"caf\xe9\"}":                                     "is not UTF-8",
+		`{"players":[{"id":"b"}]}`:                       "a ticket has no id",
+		`{"id":"t2","players":[{}]}`:                     "a player has no id",
+		`{"id":"t2"}`:                                    "has no players",
+		`{"id":"t2","waited":-1,"players":[{"id":"b"}]}`: "waited is -1",
+		`{"id":"t1","players":[{"id":"b"}]}`:             `duplicate ticket id "t1", first seen on line 1`,
+		`{"id":"t2","players":[{"id":"a"}]}`:             `duplicate player id "a", first seen on line 1`,
+		"{\"id\":\"caf\xe9\"}":                           "is not UTF-8",
 	} {
 		_, err := read(`{"id":"t1","players":[{"id":"a"}]}` + "\r\n\r\n" + line + "\n" + `{"id":"t9","players":[{"id":"z"}]}`)
 		if err == nil || !strings.HasPrefix(err.Error(), "pool: line 3") || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
@@ -102,27 +101,5 @@ func TestStopsAfterAFewFaults(t *testing.T) {
 	_, err := read(strings.Repeat("nonsense\n", 1000))
 	if err == nil || strings.Count(err.Error(), "\n") != 10 || !strings.HasSuffix(err.Error(), "stopped reading after 10 faults") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestPlayersMustFitTheRuleSetAndRoles(t *testing.T) {
-	p, err := playlist.ParseRuleSet("ruled", "rules.json", []byte(`{"ruleLanguageVersion": "1.0", "teams": [{"name": "all", "minPlayers": 1, "maxPlayers": 1}],
-		"playerAttributes": [{"name": "mode", "type": "string"}, {"name": "skill", "type": "number"}, {"name": "maps", "type": "string_list", "default": []}]}`))
-	if err != nil {
-		t.Fatal(err)
-	}
-	p.RatingAttribute, p.Roles = "skill", []playlist.Role{{Name: "tank", Count: 1}}
-	for keys, want := range map[string]string{
-		`"attributes":{"mode":"ctf","unread":1},"roles":["tank"]`: "",
-		`"attributes":{}`:                              `attribute "mode" is missing; playlist "ruled" needs a string, and has no default`,
-		`"attributes":{"Mode":"ctf"}`:                  `attribute "mode" is missing (is "Mode" a slip for it?); playlist "ruled" needs a string, and has no default`,
-		`"attributes":{"mode":"ctf","maps":"dust"}`:    `attribute "maps" is a string, and playlist "ruled" needs a string_list`,
-		`"attributes":{"mode":"ctf","skill":1}`:        `attribute "skill" cannot be given: in playlist "ruled" it is the player's rating`,
-		`"attributes":{"mode":"ctf"},"roles":["tnak"]`: `unknown role "tnak" (did you mean "tank"?); the roles are tank`,
-	} {
-		_, err := poolfile.Read("pool", strings.NewReader(`{"id":"t","players":[{"id":"a",`+keys+`}]}`), poolfile.Options{Playlist: p, Now: now})
-		if (err == nil) != (want == "") || err != nil && err.Error() != `pool: line 1: player "a": `+want {
-			t.Errorf("%s: got %v, want %q", keys, err, want)
-		}
 	}
 }

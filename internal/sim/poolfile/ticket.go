@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/admission"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
@@ -27,11 +26,8 @@ func (r *reader) ticket(text []byte) (*mmf.Ticket, error) {
 	if err := r.claim(r.ticketLines, "ticket", line.ID); err != nil {
 		return nil, err
 	}
-	switch most := r.Playlist.Party.MaxSize; {
-	case len(line.Players) == 0:
+	if len(line.Players) == 0 {
 		return nil, fmt.Errorf("ticket %q has no players", line.ID)
-	case len(line.Players) > most:
-		return nil, fmt.Errorf("ticket %q is a party of %d, and playlist %q allows at most %d (party.max_size)", line.ID, len(line.Players), r.Playlist.ID, most)
 	}
 	if err := checkRange("waited", &line.Waited, 0); err != nil {
 		return nil, err
@@ -44,6 +40,9 @@ func (r *reader) ticket(text []byte) (*mmf.Ticket, error) {
 		if t.Players[i], err = r.player(&line.Players[i]); err != nil {
 			return nil, fmt.Errorf("player %q: %w", line.Players[i].ID, err)
 		}
+	}
+	if r.Check != nil {
+		return t, r.Check(t, r.line)
 	}
 	return t, nil
 }
@@ -87,15 +86,7 @@ func (r *reader) player(line *playerLine) (mmf.Player, error) {
 	player.Opponents, opponentsErr = r.opponents(line.Opponents)
 	player.Attributes, attributesErr = attributes(line.Attributes)
 	return player, cmp.Or(checkRange("rating", &player.Rating, -largestNumber), checkRange("deviation", &player.Deviation, 0),
-		latencyErr, opponentsErr, attributesErr, r.checkFit(&player))
-}
-
-// checkFit lets undeclared attributes be, since one pool may serve several playlists.
-func (r *reader) checkFit(player *mmf.Player) error {
-	if err := admission.CheckAttributes(r.Playlist, player); err != nil {
-		return fmt.Errorf("attribute %w", err)
-	}
-	return admission.CheckRoles([]*playlist.Playlist{r.Playlist}, player)
+		latencyErr, opponentsErr, attributesErr)
 }
 
 func (r *reader) pings(latency map[string]*float64) ([]mmf.Ping, error) {

@@ -174,6 +174,9 @@ func AllRefused(r *sim.Result) error {
 	if r.Refused.PartyTooLarge > 0 {
 		causes = append(causes, "a party is larger than party.max_size")
 	}
+	if r.Refused.NoRegion > 0 {
+		causes = append(causes, r.Refused.FirstNoRegion)
+	}
 	if r.Refused.AgainstRules > 0 {
 		causes = append(causes, r.Refused.FirstReason)
 	}
@@ -200,6 +203,7 @@ func Warnings(r *sim.Result) (warnings []string) {
 	}
 	warn(r.Refused.PartyTooLarge, "Tickets refused as larger than party.max_size: %s. They are in no other figure.")
 	warn(r.Refused.AlreadyQueued, "Tickets refused because a player was still queued: %s. They are in no other figure.")
+	warn(r.Refused.NoRegion, "Tickets refused because they can reach no region: %s. They are in no other figure. For the first, %s.", r.Refused.FirstNoRegion)
 	warn(r.Refused.AgainstRules, "Tickets refused for their attributes or roles: %s. They are in no other figure. In the first, %s.", r.Refused.FirstReason)
 	warn(r.IllegalProposals, "Proposals refused for breaking a hard rule: %s. In the first, %s.", r.FirstIllegal)
 	if s := r.Smurfs; s != nil {

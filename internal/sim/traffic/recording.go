@@ -47,12 +47,10 @@ type recordingReader struct {
 
 // ReadRecording reads a pool file whose tickets may also have "at", in seconds or as an RFC 3339 time, and whose players may come back.
 // A ticket arrives at "at" less "waited", and the earliest arrival is at zero. Ratings are taken for true skill.
-func ReadRecording(name string, source io.Reader, p *playlist.Playlist, regions []playlist.Region) ([]Arrival, error) {
-	// A party that is too large is the simulation's to count, since it may fit another config.
-	anyParty := *p
-	anyParty.Party.MaxSize = largestParty
+// A ticket that a playlist would refuse is the simulation's to count, since it may suit another.
+func ReadRecording(name string, source io.Reader, regions []playlist.Region) ([]Arrival, error) {
 	r := &recordingReader{
-		name: name, options: poolfile.Options{Playlist: &anyParty, Regions: regions, Now: Epoch},
+		name: name, options: poolfile.Options{Regions: regions, Now: Epoch},
 		firstLine: 1, players: map[string]bool{}, ticketLines: map[string]int{},
 	}
 	lines := bufio.NewReader(textfile.NewReader(source))

@@ -185,7 +185,7 @@ func TestAPopulationsFaultsNameTheirLine(t *testing.T) {
 }
 
 func readRecording(text string) ([]Arrival, error) {
-	return ReadRecording("t.jsonl", strings.NewReader(text), playlist.New("p", playlist.TeamGroup{Count: 2, Size: 1}), regions)
+	return ReadRecording("t.jsonl", strings.NewReader(text), regions)
 }
 
 func TestATicketArrivesAtItsTimeLessItsWait(t *testing.T) {

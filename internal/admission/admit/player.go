@@ -1,6 +1,4 @@
-// Package admission holds what a player brings against the playlists that they ask for. Its errors are for the one who
-// wrote the ticket, whether that came through the API or from a file.
-package admission
+package admit
 
 import (
 	"cmp"
@@ -10,14 +8,15 @@ import (
 	"strings"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/admission"
 	"github.com/lineup-mm/lineup/internal/config/spelling"
 	"github.com/lineup-mm/lineup/mmf"
 )
 
-// CheckAttributes refuses a player who lacks an attribute of the playlist's rule set, has one of the wrong type,
+// checkAttributes refuses a player who lacks an attribute of the playlist's rule set, has one of the wrong type,
 // or sets the one that is their rating.
-func CheckAttributes(p *playlist.Playlist, player *mmf.Player) error {
-	for _, declared := range attributesOf(p) {
+func checkAttributes(p *playlist.Playlist, player *mmf.Player) error {
+	for _, declared := range admission.AttributesOf(p) {
 		name := declared.Name
 		if _, keyed := player.Attributes[declared.Key]; keyed && declared.Key != "" && declared.Key != name {
 			if _, named := player.Attributes[name]; named {
@@ -28,27 +27,27 @@ func CheckAttributes(p *playlist.Playlist, player *mmf.Player) error {
 		switch value, sent := player.Attributes[name]; {
 		case declared.Name == p.RatingAttribute:
 			if sent {
-				return fmt.Errorf("%q cannot be given: in playlist %q it is the player's rating", name, p.ID)
+				return fmt.Errorf("the attribute %q cannot be given: in playlist %q it is the player's rating", name, p.ID)
 			}
-		case sent && KindOf(value.Kind) != declared.Kind:
-			return fmt.Errorf("%q is a %s, and playlist %q needs a %s", name, KindOf(value.Kind), p.ID, declared.Kind)
+		case sent && admission.KindOf(value.Kind) != declared.Kind:
+			return fmt.Errorf("the attribute %q is a %s, and playlist %q needs a %s", name, admission.KindOf(value.Kind), p.ID, declared.Kind)
 		case !sent && declared.Default == nil:
-			unread := slices.DeleteFunc(slices.Sorted(maps.Keys(player.Attributes)), func(name string) bool { return Declares(p, name) })
-			return fmt.Errorf("%q is missing%s; playlist %q needs a %s, and has no default", name, hint(" (is %q a slip for it?)", name, unread), p.ID, declared.Kind)
+			unread := slices.DeleteFunc(slices.Sorted(maps.Keys(player.Attributes)), func(name string) bool { return admission.Declares(p, name) })
+			return fmt.Errorf("the attribute %q is missing%s; playlist %q needs a %s, and has no default", name, hint(" (is %q a slip for it?)", name, unread), p.ID, declared.Kind)
 		}
 	}
 	return nil
 }
 
-// CheckAttributeNames refuses an attribute that none of the playlists would read. Without a rule set, a playlist takes any.
-func CheckAttributeNames(playlists []*playlist.Playlist, player *mmf.Player) error {
+// checkAttributeNames refuses an attribute that none of the playlists would read. Without a rule set, a playlist takes any.
+func checkAttributeNames(playlists []*playlist.Playlist, player *mmf.Player) error {
 	var known []string
 	for _, p := range playlists {
 		if p.RuleSet == nil {
 			return nil
 		}
 		known = append(known, p.MatchOn...)
-		for _, declared := range attributesOf(p) {
+		for _, declared := range admission.AttributesOf(p) {
 			known = append(known, declared.Name, cmp.Or(declared.Key, declared.Name))
 		}
 	}
@@ -60,9 +59,9 @@ func CheckAttributeNames(playlists []*playlist.Playlist, player *mmf.Player) err
 	return nil
 }
 
-// CheckRoles refuses a role that none of the playlists has, and a list that is of no use in one of them.
+// checkRoles refuses a role that none of the playlists has, and a list that is of no use in one of them.
 // If none of them has roles, any will do.
-func CheckRoles(playlists []*playlist.Playlist, player *mmf.Player) error {
+func checkRoles(playlists []*playlist.Playlist, player *mmf.Player) error {
 	var known []string
 	var useless error
 	for _, p := range playlists {
