@@ -20,7 +20,7 @@ func (c *Config) codec() codec {
 		{"playlists", required(list(&c.Playlists, maxPlaylists, newPlaylistCodec).distinct("id"))},
 		{"regions", list(&c.Regions, maxRegions, (*Region).codec).distinct("id")},
 		{"allocator", c.Allocator.codec()},
-	}).then(c.checkReferences)
+	}).then(c.checkReferences).then(c.warnOfDeadSettings)
 }
 
 // newPlaylistCodec reads a playlist of a config file, where it may have an allocator.

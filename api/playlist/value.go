@@ -22,8 +22,10 @@ type reading struct {
 	inProfile bool
 	// needs says what an empty file lacks.
 	needs string
+	// warn is nil unless warnings are wanted.
+	warn func(string)
 
-	faults []fault
+	faults, warnings []fault
 	// unsound holds the path of every fault, and of everything that contains one.
 	unsound map[string]bool
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/config/ruleset"
 )
 
 func checkCommand(log logrus.FieldLogger) *cobra.Command {
@@ -18,6 +19,7 @@ func checkCommand(log logrus.FieldLogger) *cobra.Command {
 		Short: "Check a config file or a rule set and say what it does",
 		Long: "Check a config file, in YAML or JSON, as a running Lineup would, and say in plain words what each playlist does.\n" +
 			"A bad file gets exit status 1 and a list of all its faults, each with its line. A FILE of - is standard input.\n" +
+			"A setting that can never take effect gets a warning on standard error, and the status stays 0.\n" +
 			"A certificate or secret that cannot be read is only a warning, since the config may be meant for another machine.\n" +
 			"With --ruleset it checks a FlexMatch or PGOS rule set on its own, and says what each rule means.",
 		Example: "  lineup check lineup.yaml\n  lineup check next.yaml && mv next.yaml lineup.yaml\n  lineup check --ruleset rules.json",
@@ -31,14 +33,19 @@ func checkCommand(log logrus.FieldLogger) *cobra.Command {
 			if ruleSet != "" {
 				return checkRuleSet(cmd, ruleSet)
 			}
+			var warnings []string
+			collect := playlist.WithWarnings(func(warning string) { warnings = append(warnings, warning) })
 			config, err := readDocument(cmd, args[0], func(name string, data []byte) (*playlist.Config, error) {
-				return playlist.Parse(name, data, withBuiltinFunctions())
+				return playlist.Parse(name, data, withBuiltinFunctions(), collect)
 			})
 			if err != nil {
 				// Each fault starts its own line, where editors look for file:line.
 				return fmt.Errorf("the config cannot be used:\n%w", err)
 			}
 			_, err = io.WriteString(cmd.OutOrStdout(), describeConfig(config))
+			for _, warning := range warnings {
+				cmd.PrintErrln("warning:", warning)
+			}
 			for _, fault := range allocatorFaults(config, log) {
 				cmd.PrintErrln("warning: on this machine,", fault)
 			}
@@ -57,6 +64,9 @@ func checkRuleSet(cmd *cobra.Command, path string) error {
 		return fmt.Errorf("the rule set cannot be used:\n%w", err)
 	}
 	_, err = io.WriteString(cmd.OutOrStdout(), describeRuleSetAlone(p))
+	for _, warning := range ruleset.In(p.RuleSet).Warnings() {
+		cmd.PrintErrln("warning:", warning)
+	}
 	return err
 }
 

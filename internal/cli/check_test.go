@@ -79,6 +79,31 @@ hunt: One against four
 	}
 }
 
+func TestCheckWarnsOfASettingThatCanNeverTakeEffect(t *testing.T) {
+	out, stderr, err := runLineup(t, "playlists:\n- {id: p, teams: {size: 4}, timeout: 10s, short_handed: {mode: bots, after: 30s}}", "check", "-")
+	const want = ":2: playlists[0].short_handed.after: no match starts short after 30s, because a search ends at the timeout (10s)\n"
+	if err != nil || !strings.HasPrefix(out, "The config is valid.") || !strings.HasPrefix(stderr, "warning: ") || !strings.HasSuffix(stderr, want) {
+		t.Errorf("got %q, %q and %v", out, stderr, err)
+	}
+	const rules = "{teams: [{name: a, minPlayers: 1, maxPlayers: 1}], algorithm: {expansionAgeSelection: oldest}}"
+	if _, stderr, err := runLineup(t, rules, "check", "--ruleset", "-"); err != nil || !strings.HasPrefix(stderr, "warning: algorithm.expansionAgeSelection") {
+		t.Errorf("a rule set got %q and %v", stderr, err)
+	}
+}
+
+func TestTheShippedConfigsGetNoWarning(t *testing.T) {
+	const folder = "../../install/examples/"
+	paths, err := filepath.Glob(folder + "*.yaml")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("found %q and %v", paths, err)
+	}
+	for _, path := range append(paths, folder+"tuning/lineup.yaml", folder+"tuning/fives.yaml", folder+"measurements/batch.yaml") {
+		if _, stderr, err := runLineup(t, "", "check", path); err != nil || stderr != "" {
+			t.Errorf("%s: got %q and %v", path, stderr, err)
+		}
+	}
+}
+
 func writeFaultyConfig(t *testing.T) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "bad.yaml")
