@@ -4,13 +4,9 @@ package document
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
-
-	"github.com/tidwall/jsonc"
 
 	"github.com/lineup-mm/lineup/internal/config/textfile"
 )
@@ -29,18 +25,21 @@ type Fault struct {
 	Message string
 }
 
-// Parse returns the tree of a file, which is Null if the file is empty. Its name tells JSON from YAML when it is neither.
+// Parse returns the tree of a file, which is Null if the file is empty. One parser reads it, which isJSON picks.
 func Parse(name string, data []byte) (*Node, *Fault) {
 	if len(data) > MaxSize {
 		return nil, &Fault{Message: fmt.Sprintf("the file is too large; the limit is %d MiB", MaxSize>>20)}
 	}
 	text, err := io.ReadAll(textfile.NewReader(bytes.NewReader(data)))
 	if foreign, ok := errors.AsType[*textfile.EncodingError](err); ok {
-		return nil, &Fault{Line: foreign.Line, Message: "this line is not UTF-8 text; save the file as UTF-8"}
+		return nil, &Fault{Line: foreign.Line, Message: "this line " + foreign.Problem}
 	} else if err != nil {
 		return nil, &Fault{Message: err.Error()}
 	}
-	return parseDocument(name, text)
+	if isJSON(name, text) {
+		return parseJSON(text)
+	}
+	return parseYAML(string(text))
 }
 
 // In returns the fault as an error of the named file.
@@ -57,23 +56,4 @@ func tooDeep(line int) *Fault {
 
 func tooManyValues(line int) *Fault {
 	return &Fault{Line: line, Message: fmt.Sprintf("too many values; the limit is %d, with every alias written out", maxValues)}
-}
-
-// parseDocument gives JSON to a JSON parser, because YAML parsers differ from it on tabs and escapes.
-func parseDocument(name string, text []byte) (*Node, *Fault) {
-	plain := jsonc.ToJSON(text) // comments and trailing commas become spaces
-	notJSON := json.Unmarshal(plain, new(json.RawMessage))
-	if notJSON == nil {
-		decoder := json.NewDecoder(bytes.NewReader(plain))
-		decoder.UseNumber()
-		return (&jsonParser{decoder: decoder, text: plain, line: 1}).parse(0)
-	}
-	tree, notYAML := parseYAML(string(text))
-	// YAML would take a comment for part of a key, and so blame the wrong line.
-	meantAsJSON := strings.HasSuffix(strings.ToLower(name), ".json") && (notYAML != nil || !bytes.Equal(plain, text))
-	if syntax, ok := errors.AsType[*json.SyntaxError](notJSON); ok && meantAsJSON {
-		line := 1 + bytes.Count(plain[:max(syntax.Offset-1, 0)], []byte{'\n'})
-		return nil, &Fault{Line: line, Message: "not valid JSON: " + syntax.Error()}
-	}
-	return tree, notYAML
 }

@@ -3,8 +3,36 @@ package document
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/jsonc"
 )
+
+var jsonOpening = regexp.MustCompile(`^\s*\{\s*["}]`)
+
+// isJSON reports whether the name ends in .json, or the text opens with a brace and a quoted key. The name is not
+// enough: standard input has none, the chart calls every config lineup.yaml, and YAML differs on comments and escapes.
+func isJSON(name string, text []byte) bool {
+	return strings.EqualFold(filepath.Ext(name), ".json") || jsonOpening.Match(jsonc.ToJSON(text))
+}
+
+func parseJSON(text []byte) (*Node, *Fault) {
+	plain := jsonc.ToJSON(text) // comments and trailing commas become spaces
+	if len(bytes.TrimSpace(plain)) == 0 {
+		return &Node{}, nil
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(plain, new(json.RawMessage))); ok {
+		line := 1 + bytes.Count(plain[:max(syntax.Offset-1, 0)], []byte{'\n'})
+		return nil, &Fault{Line: line, Message: "not valid JSON: " + syntax.Error() + `; a file is read as JSON if it is named .json or opens with {"`}
+	}
+	decoder := json.NewDecoder(bytes.NewReader(plain))
+	decoder.UseNumber()
+	return (&jsonParser{decoder: decoder, text: plain, line: 1}).parse(0)
+}
 
 // jsonParser walks a document that is known to be valid.
 type jsonParser struct {

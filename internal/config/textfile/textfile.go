@@ -2,7 +2,6 @@
 package textfile
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -13,88 +12,54 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// sniffLength is how much of a file's start decides its encoding.
-const sniffLength = 1024
-
-// EncodingError reports bytes that are neither UTF-8 nor UTF-16. They could belong to any legacy code page,
+// EncodingError reports bytes that are not text. They could belong to any encoding,
 // and a wrong guess would silently change somebody's id.
 type EncodingError struct {
 	Line int
+	// Problem continues a sentence about the line, and says how to mend the file.
+	Problem string
 }
 
 func (e *EncodingError) Error() string {
-	return fmt.Sprintf("line %d is not UTF-8 text; save the file as UTF-8", e.Line)
+	return fmt.Sprintf("line %d %s", e.Line, e.Problem)
 }
 
-// NewReader streams source as UTF-8 with LF line ends and no byte order mark. The source may be UTF-8 or UTF-16
-// of either byte order, with or without a mark, and its lines may end in LF, CRLF or CR.
-// In any other encoding, reading stops at the first foreign byte with an *EncodingError.
+// NewReader streams source as UTF-8 with LF line ends and no byte order mark. The source is UTF-8 unless its mark
+// says UTF-16, and its lines may end in LF, CRLF or CR. Reading stops with an *EncodingError at a byte that is not text.
 func NewReader(source io.Reader) io.Reader {
-	return &reader{source: source}
+	decoded := transform.NewReader(source, unicode.BOMOverride(transform.Nop))
+	valid := transform.NewReader(decoded, encoding.UTF8Validator)
+	return &reader{text: transform.NewReader(valid, lineFeeds{})}
 }
 
+// reader counts lines, so that an error can name one.
 type reader struct {
-	source    io.Reader
-	text      io.Reader // nil until the first Read, so that NewReader never blocks
+	text      io.Reader
 	linesRead int
+	// refusal is kept, because a bufio.Reader forgets an error that Peek has returned.
+	refusal error
 }
 
 func (r *reader) Read(p []byte) (int, error) {
-	if r.text == nil {
-		text, err := decode(r.source)
-		if err != nil {
-			return 0, err
-		}
-		r.text = transform.NewReader(text, lineFeeds{})
+	if r.refusal != nil {
+		return 0, r.refusal
 	}
 	n, err := r.text.Read(p)
-	r.linesRead += bytes.Count(p[:n], []byte{'\n'})
-	if errors.Is(err, encoding.ErrInvalidUTF8) {
-		err = &EncodingError{Line: r.linesRead + 1}
-	}
-	return n, err
-}
-
-func decode(source io.Reader) (io.Reader, error) {
-	buffered := bufio.NewReaderSize(source, 64<<10)
-	start, err := buffered.Peek(sniffLength)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	var rest io.Reader = buffered
-	if err != nil {
-		// A terminal would wait for a second end of input.
-		rest = io.LimitReader(buffered, int64(len(start)))
-	}
-	if order, ok := utf16Order(start); ok {
-		return transform.NewReader(rest, unicode.UTF16(order, unicode.UseBOM).NewDecoder()), nil
-	}
-	if mark := []byte("\uFEFF"); bytes.HasPrefix(start, mark) {
-		if _, err := io.ReadFull(rest, mark); err != nil {
-			return nil, err
-		}
-	}
-	return transform.NewReader(rest, encoding.UTF8Validator), nil
-}
-
-// utf16Order recognises UTF-16 by its mark, or else by the zero byte of each ASCII character.
-func utf16Order(start []byte) (order unicode.Endianness, ok bool) {
-	var zeros [2]int
-	for i, b := range start {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	// A stray zero or a run of them is damage to a UTF-8 file, not UTF-16.
-	margin := len(start) / 16
+	// A zero is valid UTF-8, but no format here allows one, and a parser's complaint would hide the cause.
+	read, _, hasZero := bytes.Cut(p[:n], []byte{0})
+	r.linesRead += bytes.Count(read, []byte{'\n'})
 	switch {
-	case bytes.HasPrefix(start, []byte{0xFF, 0xFE}):
-		return unicode.LittleEndian, true
-	case bytes.HasPrefix(start, []byte{0xFE, 0xFF}), zeros[0] > zeros[1]+margin:
-		return unicode.BigEndian, true
-	default:
-		return unicode.LittleEndian, zeros[1] > zeros[0]+margin
+	case hasZero:
+		err = r.refuse("has a zero byte, as UTF-16 without a byte order mark does")
+	case errors.Is(err, encoding.ErrInvalidUTF8):
+		err = r.refuse("is not UTF-8 text")
 	}
+	return len(read), err
+}
+
+func (r *reader) refuse(problem string) error {
+	r.refusal = &EncodingError{Line: r.linesRead + 1, Problem: problem + "; save the file as UTF-8"}
+	return r.refusal
 }
 
 // lineFeeds turns CRLF and CR into LF.

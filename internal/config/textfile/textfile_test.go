@@ -2,6 +2,7 @@ package textfile_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"strings"
@@ -23,9 +24,7 @@ func TestEveryEncodingAndLineEndReadsTheSame(t *testing.T) {
 	for name, saveAs := range map[string]encoding.Encoding{
 		"UTF-8":        unicode.UTF8,
 		"UTF-8 BOM":    unicode.UTF8BOM,
-		"UTF-16LE":     unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
 		"UTF-16LE BOM": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16BE":     unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 		"UTF-16BE BOM": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		for _, want := range []string{"", "a", "\n\n", "名前,rating\nada,1500\n", long.String()} {
@@ -44,19 +43,26 @@ func TestEveryEncodingAndLineEndReadsTheSame(t *testing.T) {
 	}
 }
 
-func TestAStrayZeroIsNotUTF16(t *testing.T) {
-	for _, want := range []string{"a line of plain text\x00 and more", "a line, then a hole" + strings.Repeat("\x00", 501)} {
-		if got, err := io.ReadAll(textfile.NewReader(strings.NewReader(want))); err != nil || string(got) != want {
-			t.Errorf("got %.40q, %v", got, err)
+func TestAZeroByteIsRefusedWithItsLine(t *testing.T) {
+	for saved, line := range map[string]int{"a\x00\n\x00": 1, "\x00a\x00\n": 1, "ada\r\nb\x00o\ncy\n": 2} {
+		text := textfile.NewReader(strings.NewReader(saved))
+		// The second read must not carry on past the zero.
+		for range 2 {
+			_, err := io.ReadAll(text)
+			if want := fmt.Sprintf("line %d has a zero byte, as UTF-16 without", line); err == nil || !strings.HasPrefix(err.Error(), want) {
+				t.Errorf("%q gave %v, want %q", saved, err, want)
+			}
 		}
 	}
 }
 
 func TestALegacyCodePageIsRefusedWithItsLine(t *testing.T) {
 	for _, end := range []string{"Jos\xe9\r\n", "cut short: \xc3"} {
-		_, err := io.ReadAll(textfile.NewReader(strings.NewReader(strings.Repeat("ada\r\n", 5000) + end)))
-		if foreign, ok := errors.AsType[*textfile.EncodingError](err); !ok || foreign.Line != 5001 {
-			t.Errorf("%q gave %v", end, err)
+		for _, mark := range []string{"", "\uFEFF"} {
+			_, err := io.ReadAll(textfile.NewReader(strings.NewReader(mark + strings.Repeat("ada\r\n", 5000) + end)))
+			if foreign, ok := errors.AsType[*textfile.EncodingError](err); !ok || foreign.Line != 5001 {
+				t.Errorf("%q after the mark %q gave %v", end, mark, err)
+			}
 		}
 	}
 }

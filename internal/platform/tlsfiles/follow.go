@@ -74,7 +74,7 @@ func (f *followed[T]) load() (changed bool, err error) {
 	for i, content := range contents {
 		text, err := io.ReadAll(textfile.NewReader(bytes.NewReader(content)))
 		if err != nil {
-			return false, fmt.Errorf("%s is not PEM text; convert a DER or PKCS #12 file with openssl", f.paths[i])
+			return false, fmt.Errorf("%s is not PEM text; convert a DER or PKCS #12 file with openssl, or else: %w", f.paths[i], err)
 		}
 		texts[i] = text
 	}

@@ -97,7 +97,7 @@ func TestPEMAsPeopleSaveIt(t *testing.T) {
 		"indented": func(s string) string { return "  " + strings.ReplaceAll(s, "\n", "\n  ") },
 		"unended":  strings.TrimSpace,
 		"utf-16": func(s string) string {
-			s, _ = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(s)
+			s, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
 			return s
 		},
 	} {
