@@ -45,6 +45,7 @@ generate:
 	$(BUF) format --write
 	$(BUF) generate
 	$(BUF) generate --template api/gateway.gen.yaml
+	$(BUF) generate --template internal/openmatch/wire/slim/slim.gen.yaml
 	go test ./api/playlist -run TestTheSchemaIsCurrent -rewrite
 
 check-generated:

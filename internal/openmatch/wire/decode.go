@@ -6,14 +6,17 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire/slim"
 	"github.com/lineup-mm/lineup/mmf"
 )
+
+var errUndecodable = errors.New("its " + TicketKey + " extension cannot be decoded")
 
 // entry is a ticket of a pool, with what a proposal must say of its source.
 type entry struct {
@@ -22,69 +25,38 @@ type entry struct {
 	createdAt   time.Time
 	epoch       uint64
 	deployment  string
-	// foreign is the encoded ticket if another frontend made it, and empty for a copy.
-	foreign string
+	// foreign is the encoded ticket if another frontend made it, and nil for a copy.
+	foreign []byte
 	// dropped marks a ticket that is out of the pass, or already in a proposal.
 	dropped bool
 }
 
-// decoder reads tickets straight from the wire, as one playlist sees them.
-//
-// The generated code would cost several times the pass itself, mostly to build maps that a pass never reads.
-// The field numbers here are those of openmatch.Ticket and lineup.v1.TicketExtension, and tests hold the two together.
+// decoder reads tickets as one playlist sees them.
 type decoder struct {
 	playlist *playlist.Playlist
 	// deployment, when set, refuses every ticket that is not one of its copies.
 	deployment string
 
+	// Every ticket is decoded into these same messages, so an entry must not keep their slices.
+	outer slim.Ticket
+	inner slim.Copy
+
 	players slab[mmf.Player]
 	pings   slab[mmf.Ping]
-	broken  bool
-}
-
-// slab builds many short slices in few allocations.
-type slab[T any] struct {
-	// open is the slice being built, and its spare capacity is the rest of the slab.
-	open []T
-}
-
-func (s *slab[T]) add() *T {
-	if len(s.open) == cap(s.open) {
-		s.open = append(make([]T, 0, 2*len(s.open)+256), s.open...)
-	}
-	s.open = s.open[:len(s.open)+1]
-	return &s.open[len(s.open)-1]
-}
-
-// cut returns what was added since the last cut.
-func (s *slab[T]) cut() []T {
-	if len(s.open) == 0 {
-		return nil
-	}
-	built := slices.Clip(s.open)
-	s.open = s.open[len(s.open):]
-	return built
 }
 
 // ticket reads an encoded openmatch.Ticket. It sets the Open Match id even if it fails.
-func (d *decoder) ticket(encoded string, into *entry) error {
-	d.broken = false
-	var packed message
-	for m := (message{rest: encoded, broken: &d.broken}); m.next(); {
-		switch m.field {
-		case 1:
-			into.openMatchID = m.text()
-		case 5:
-			if key, value := m.pair(); key == TicketKey {
-				packed = message{kind: protowire.BytesType, bytes: value, broken: &d.broken}
-			}
-		case 7:
-			into.createdAt = m.timestamp()
-		}
+// The entry's strings share the encoded bytes, which must never change.
+func (d *decoder) ticket(encoded []byte, into *entry) error {
+	d.outer.ResetVT()
+	err := d.outer.UnmarshalVTUnsafe(encoded)
+	into.openMatchID, into.createdAt = d.outer.Id, timeOf(d.outer.CreateTime)
+	if err != nil {
+		return err
 	}
-	var err error
-	if isCopy := packed.broken != nil; isCopy {
-		err = d.extension(&packed, into)
+	ours := slices.IndexFunc(d.outer.Extensions, func(e *slim.Extension) bool { return e.Key == TicketKey })
+	if ours >= 0 {
+		err = d.extension(d.outer.Extensions[ours].Value, into)
 	} else {
 		err = d.foreign(encoded, into)
 	}
@@ -94,12 +66,12 @@ func (d *decoder) ticket(encoded string, into *entry) error {
 	return checkTicket(&into.Ticket)
 }
 
-func (d *decoder) foreign(encoded string, into *entry) error {
+func (d *decoder) foreign(encoded []byte, into *entry) error {
 	if d.deployment != "" {
 		return errors.New("it has no " + TicketKey + " extension")
 	}
 	var ticket openmatch.Ticket
-	err := proto.Unmarshal([]byte(encoded), &ticket)
+	err := proto.Unmarshal(encoded, &ticket)
 	if err != nil {
 		return err
 	}
@@ -108,131 +80,68 @@ func (d *decoder) foreign(encoded string, into *entry) error {
 	return err
 }
 
-func (d *decoder) extension(packed *message, into *entry) error {
-	typeURL, value := packed.pair()
-	if !strings.HasSuffix(typeURL, "/lineup.v1.TicketExtension") {
-		return fmt.Errorf("its %s extension is a %q", TicketKey, typeURL)
+func (d *decoder) extension(packed *slim.Any, into *entry) error {
+	if !strings.HasSuffix(packed.GetTypeUrl(), "/lineup.v1.TicketExtension") {
+		return fmt.Errorf("its %s extension is a %q", TicketKey, packed.GetTypeUrl())
 	}
-	inPlaylist := true
-	for m := (message{rest: value, broken: &d.broken}); m.next(); {
-		switch m.field {
-		case 1:
-			into.ID = m.text()
-		case 2:
-			into.epoch = m.integer()
-		case 3:
-			into.deployment = m.text()
-		case 4:
-			into.QueuedAt = m.timestamp()
-		case 5:
-			inPlaylist = d.player(m.nested(), d.players.add()) && inPlaylist
+	sent := &d.inner
+	sent.ResetVT()
+	if sent.UnmarshalVTUnsafe(packed.Value) != nil || !isUTF8(into.openMatchID, sent.Id, sent.Deployment) {
+		return errUndecodable
+	}
+	if d.deployment != "" && sent.Deployment != d.deployment {
+		return fmt.Errorf("it belongs to deployment %q", sent.Deployment)
+	}
+	into.epoch, into.deployment = sent.Epoch, sent.Deployment
+	into.Ticket = mmf.Ticket{ID: sent.Id, QueuedAt: timeOf(sent.QueuedAt), Players: d.players.take(len(sent.Players))}
+	for i, player := range sent.Players {
+		if err := d.player(player, &into.Players[i]); err != nil {
+			return err
 		}
-	}
-	into.Players = d.players.cut()
-	switch {
-	case d.broken:
-		return errors.New("its " + TicketKey + " extension cannot be decoded")
-	case d.deployment != "" && into.deployment != d.deployment:
-		return fmt.Errorf("it belongs to deployment %q", into.deployment)
-	case !inPlaylist:
-		return fmt.Errorf("it is not in playlist %q", d.playlist.ID)
 	}
 	return nil
 }
 
-// player reports whether the player has a standing in the playlist.
-func (d *decoder) player(m message, into *mmf.Player) (inPlaylist bool) {
-	for m.next() {
-		switch m.field {
-		case 1:
-			into.ID = m.text()
-		case 2:
-			ping := d.pings.add()
-			ping.Region, ping.Millis = m.namedNumber()
-		case 3:
-			inPlaylist = d.standing(m.nested(), into) || inPlaylist
-		case 4:
-			if into.Attributes == nil {
-				into.Attributes = map[string]mmf.Attribute{}
-			}
-			name, attribute := decodeAttribute(m.nested())
-			into.Attributes[name] = attribute
-		case 5:
-			into.Roles = append(into.Roles, m.text())
-		case 6:
-			into.Avoid = append(into.Avoid, m.text())
-		}
+func (d *decoder) player(sent *slim.Player, into *mmf.Player) error {
+	ours := slices.IndexFunc(sent.Standings, func(s *slim.Standing) bool { return s.Playlist == d.playlist.ID })
+	if ours < 0 {
+		return fmt.Errorf("it is not in playlist %q", d.playlist.ID)
 	}
-	into.Latency = d.pings.cut()
-	if !slices.IsSortedFunc(into.Latency, byRegion) {
-		slices.SortFunc(into.Latency, byRegion)
+	standing := sent.Standings[ours]
+	*into = mmf.Player{ID: sent.Id, Rating: standing.Rating, Deviation: standing.Deviation, Attributes: decodeAttributes(sent.Attributes)}
+	into.Roles = append(into.Roles, sent.Roles...)
+	into.Avoid = append(into.Avoid, sent.Avoid...)
+	readable := isUTF8(sent.Id) && isUTF8(sent.Roles...) && isUTF8(sent.Avoid...)
+	into.Latency = d.pings.take(len(sent.Latency))
+	for i, ping := range sent.Latency {
+		into.Latency[i] = mmf.Ping{Region: ping.Region, Millis: ping.Millis}
+		readable = readable && isUTF8(ping.Region)
 	}
-	return inPlaylist
+	slices.SortFunc(into.Latency, byRegion)
+	for _, met := range standing.Opponents {
+		into.Opponents = append(into.Opponents, mmf.Opponent{ID: met.Id, MetAt: timeOf(met.MetAt)})
+		readable = readable && isUTF8(met.Id)
+	}
+	if !readable {
+		return errUndecodable
+	}
+	return nil
 }
 
-// standing gives the player this standing if it is the playlist's, and reports whether it was.
-func (d *decoder) standing(m message, into *mmf.Player) bool {
-	var (
-		playlistID        string
-		rating, deviation float64
-		opponents         []mmf.Opponent
-	)
-	for m.next() {
-		switch m.field {
-		case 1:
-			playlistID = m.bytes
-		case 2:
-			rating = m.double()
-		case 3:
-			deviation = m.double()
-		case 4:
-			opponents = append(opponents, decodeOpponent(m.nested()))
+// isUTF8 makes the check that vtprotobuf leaves out. Other text would spoil the proposal that carried it.
+func isUTF8(texts ...string) bool {
+	for _, text := range texts {
+		if !utf8.ValidString(text) {
+			return false
 		}
 	}
-	if playlistID != d.playlist.ID {
-		return false
-	}
-	into.Rating, into.Deviation, into.Opponents = rating, deviation, opponents
 	return true
 }
 
-func decodeOpponent(m message) (opponent mmf.Opponent) {
-	for m.next() {
-		switch m.field {
-		case 1:
-			opponent.ID = m.text()
-		case 2:
-			opponent.MetAt = m.timestamp()
-		}
+// timeOf returns the zero time for a field that was not sent.
+func timeOf(stamp *slim.Timestamp) time.Time {
+	if stamp == nil {
+		return time.Time{}
 	}
-	return opponent
-}
-
-func decodeAttribute(m message) (name string, attribute mmf.Attribute) {
-	for m.next() {
-		switch m.field {
-		case 1:
-			name = m.text()
-		case 2:
-			attribute = mmf.Attribute{Kind: mmf.NumberAttribute, Number: m.double()}
-		case 3:
-			attribute = mmf.Attribute{Kind: mmf.StringAttribute, String: m.text()}
-		case 4:
-			attribute = mmf.Attribute{Kind: mmf.StringListAttribute}
-			for list := m.nested(); list.next(); {
-				if list.field == 1 {
-					attribute.Strings = append(attribute.Strings, list.text())
-				}
-			}
-		case 5:
-			attribute = mmf.Attribute{Kind: mmf.NumberMapAttribute, Numbers: map[string]float64{}}
-			for entries := m.nested(); entries.next(); {
-				if entries.field == 1 {
-					key, number := entries.namedNumber()
-					attribute.Numbers[key] = number
-				}
-			}
-		}
-	}
-	return name, attribute
+	return time.Unix(stamp.Seconds, int64(stamp.Nanos)).UTC()
 }

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"bytes"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -16,6 +18,7 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire/slim"
 	"github.com/lineup-mm/lineup/internal/sim/poolgen"
 	"github.com/lineup-mm/lineup/mmf"
 )
@@ -41,13 +44,13 @@ func fullTicket() *mmf.Ticket {
 	}, {ID: "bo", Rating: 1400, Latency: []mmf.Ping{{Region: "eu", Millis: 31}}}}}
 }
 
-func encoded(tb testing.TB, message proto.Message) string {
+func encoded(tb testing.TB, message proto.Message) []byte {
 	tb.Helper()
 	data, err := proto.Marshal(message)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return string(data)
+	return data
 }
 
 func copyOf(tb testing.TB, views ...View) *openmatch.Ticket {
@@ -70,7 +73,7 @@ func TestFullTicketSetsEveryFieldThatACopyMustCarry(t *testing.T) {
 	for _, value := range []reflect.Value{reflect.ValueOf(*fullTicket()), reflect.ValueOf(fullTicket().Players[0])} {
 		for field, content := range value.Fields() {
 			if content.IsZero() {
-				t.Errorf("%v.%s is new: add it to fullTicket, extensions.proto, copy.go and decode.go", value.Type(), field.Name)
+				t.Errorf("%v.%s is new: add it to fullTicket, extensions.proto, slim.proto, copy.go and decode.go", value.Type(), field.Name)
 			}
 		}
 	}
@@ -110,9 +113,43 @@ func TestRandomTicketsSurviveOneDecoder(t *testing.T) {
 
 func readPage(t *testing.T, response *openmatch.QueryTicketsResponse, p *playlist.Playlist) *Pool {
 	t.Helper()
+	var page slim.Page
+	if err := page.UnmarshalVTUnsafe(encoded(t, response)); err != nil {
+		t.Fatal(err)
+	}
 	pool := &Pool{}
-	pool.addPage(&decoder{playlist: p}, page(encoded(t, response)))
+	pool.addPage(&decoder{playlist: p}, &page)
 	return pool
+}
+
+func TestATicketKeepsNothingOfThoseAroundIt(t *testing.T) {
+	bare := &mmf.Ticket{ID: "t2", QueuedAt: noon, Players: []mmf.Player{{ID: "eve"}}}
+	other := fullTicket()
+	other.Players[0].Roles, other.Players[0].Avoid = []string{"scout"}, []string{"fay"}
+	cut := copyOf(t, View{trios, fullTicket()})
+	value := cut.Extensions[TicketKey].GetValue()
+	cut.Extensions[TicketKey].Value = value[:len(value)-1]
+	pool := readPage(t, &openmatch.QueryTicketsResponse{Tickets: []*openmatch.Ticket{
+		copyOf(t, View{trios, fullTicket()}), cut, copyOf(t, View{trios, bare}), copyOf(t, View{trios, other}),
+	}}, trios)
+	var got []*mmf.Ticket
+	for _, e := range pool.entries {
+		got = append(got, &e.Ticket)
+	}
+	if diff := cmp.Diff([]*mmf.Ticket{fullTicket(), bare, other}, got); diff != "" || pool.Malformed != 1 {
+		t.Errorf("%d malformed, want 1; difference:\n%s", pool.Malformed, diff)
+	}
+}
+
+func TestTextThatIsNotUTF8IsRefused(t *testing.T) {
+	for _, text := range []string{"t1", "game", "ädä", "asia", "level", "bow", "tank", "cy", "di"} {
+		ticket := copyOf(t, View{trios, fullTicket()})
+		value := ticket.Extensions[TicketKey].GetValue()
+		value[bytes.Index(value, []byte(text))] = 0xff
+		if _, err := read(t, ticket, trios, ""); !errors.Is(err, errUndecodable) {
+			t.Errorf("with %q damaged: got %v", text, err)
+		}
+	}
 }
 
 func TestCopyOffersSearchFields(t *testing.T) {

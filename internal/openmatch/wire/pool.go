@@ -3,13 +3,13 @@ package wire
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"google.golang.org/grpc"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire/slim"
 	"github.com/lineup-mm/lineup/mmf"
 )
 
@@ -37,7 +37,7 @@ func ReadPool(ctx context.Context, query grpc.ClientConnInterface, pools []*open
 	read := &Pool{}
 	d := &decoder{playlist: p, deployment: deployment}
 	for _, pool := range pools {
-		if err := queryPages(ctx, query, pool, func(received *page) { read.addPage(d, *received) }); err != nil {
+		if err := queryPages(ctx, query, pool, func(page *slim.Page) { read.addPage(d, page) }); err != nil {
 			return nil, err
 		}
 	}
@@ -52,25 +52,15 @@ func ReadPool(ctx context.Context, query grpc.ClientConnInterface, pools []*open
 	return read, nil
 }
 
-func (p *Pool) addPage(d *decoder, received page) {
-	var (
-		broken  bool
-		entries slab[entry]
-	)
-	for m := (message{rest: string(received), broken: &broken}); m.next(); {
-		if m.field != 1 {
-			continue
-		}
-		e := entries.add()
-		entries.cut()
-		if err := d.ticket(m.bytes, e); err != nil {
+func (p *Pool) addPage(d *decoder, page *slim.Page) {
+	entries := make([]entry, len(page.Tickets))
+	for i, encoded := range page.Tickets {
+		e := &entries[i]
+		if err := d.ticket(encoded, e); err != nil {
 			p.skip(e, err)
 			continue
 		}
 		p.entries = append(p.entries, e)
-	}
-	if broken {
-		p.skip(&entry{}, errors.New("the rest of its page cannot be decoded"))
 	}
 }
 

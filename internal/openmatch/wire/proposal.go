@@ -40,9 +40,9 @@ func (p *Pool) EncodeProposal(proposal mmf.Proposal) (*openmatch.Match, error) {
 	tickets, oldest, wholeBytes := make([]openmatch.Ticket, len(entries)), entries[0].QueuedAt, 0
 	for i, e := range entries {
 		match.Tickets[i], tickets[i].Id = &tickets[i], e.openMatchID
-		if e.foreign != "" && wholeBytes+len(e.foreign) <= maxWholeTickets {
+		if e.foreign != nil && wholeBytes+len(e.foreign) <= maxWholeTickets {
 			wholeBytes += len(e.foreign)
-			if err := proto.Unmarshal([]byte(e.foreign), &tickets[i]); err != nil {
+			if err := proto.Unmarshal(e.foreign, &tickets[i]); err != nil {
 				return nil, err
 			}
 		}
@@ -111,7 +111,7 @@ func (p *Pool) encodeExtension(proposal mmf.Proposal, entries []*entry) []byte {
 
 func (e *entry) appendSummary(b []byte) []byte {
 	b = appendText(b, 1, e.openMatchID)
-	if e.foreign == "" {
+	if e.foreign == nil {
 		b = appendText(b, 2, e.ID)
 		b = appendInteger(b, 3, e.epoch)
 		b = appendText(b, 4, e.deployment)

@@ -60,7 +60,7 @@ func TestProfileCarriesThePlaylistButNotItsAllocator(t *testing.T) {
 	if diff := cmp.Diff(Profile{Playlist: trios, Deployment: "game", Budget: time.Second, Now: noon}, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
 		t.Errorf("error %v, difference:\n%s", err, diff)
 	}
-	if strings.Contains(encoded(t, profile), "webhook") {
+	if strings.Contains(string(encoded(t, profile)), "webhook") {
 		t.Error("the profile names the allocator")
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/encoding"
@@ -13,6 +12,7 @@ import (
 	"google.golang.org/grpc/mem"
 
 	"github.com/lineup-mm/lineup/api/openmatch"
+	"github.com/lineup-mm/lineup/internal/openmatch/wire/slim"
 )
 
 // maxPage is far above gRPC's 4 MiB, because the core cuts pages by count and not by size.
@@ -32,34 +32,24 @@ func Receive[T any](stream interface{ Recv() (*T, error) }, each func(*T)) error
 	}
 }
 
-// page is an encoded openmatch.QueryTicketsResponse.
-type page string
-
-// pageCodec sends as gRPC's own codec does, and leaves what it receives encoded.
+// pageCodec sends as gRPC's own codec does, and copies a page once where that would copy each ticket.
 type pageCodec struct{ encoding.CodecV2 }
 
 func (c pageCodec) Unmarshal(data mem.BufferSlice, into any) error {
-	received, ok := into.(*page)
-	if !ok {
-		return c.CodecV2.Unmarshal(data, into)
+	if page, ok := into.(*slim.Page); ok {
+		return page.UnmarshalVTUnsafe(data.Materialize())
 	}
-	var text strings.Builder
-	text.Grow(data.Len())
-	for _, buffer := range data {
-		text.Write(buffer.ReadOnlyData())
-	}
-	*received = page(text.String())
-	return nil
+	return c.CodecV2.Unmarshal(data, into)
 }
 
 // queryPages hands each page of a pool to each.
-func queryPages(ctx context.Context, query grpc.ClientConnInterface, pool *openmatch.Pool, each func(*page)) error {
+func queryPages(ctx context.Context, query grpc.ClientConnInterface, pool *openmatch.Pool, each func(*slim.Page)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	stream, err := openmatch.NewQueryServiceClient(query).QueryTickets(ctx, &openmatch.QueryTicketsRequest{Pool: pool},
 		grpc.ForceCodecV2(pageCodec{encoding.GetCodecV2(protocodec.Name)}), grpc.MaxCallRecvMsgSize(maxPage))
 	if err == nil {
-		err = Receive(&grpc.GenericClientStream[openmatch.QueryTicketsRequest, page]{ClientStream: stream}, each)
+		err = Receive(&grpc.GenericClientStream[openmatch.QueryTicketsRequest, slim.Page]{ClientStream: stream}, each)
 	}
 	if err != nil {
 		return fmt.Errorf("query pool %q: %w", pool.GetName(), err)
