@@ -46,10 +46,11 @@ func failureKind(err error) string {
 // ask calls the allocator, and keeps the attempt's lease for as long as that takes.
 func (d *director) ask(ctx context.Context, attempt lifecycle.Attempt) (allocator.Server, error) {
 	m := attempt.Match
-	source, err := d.allocators.of(m.Playlist, m.Rules.AllocatorType)
+	source, done, err := d.allocators.borrow(m.Playlist, m.Rules.AllocatorType)
 	if err != nil {
 		return allocator.Server{}, err
 	}
+	defer done()
 	left := max(time.UnixMicro(m.Allocation.Deadline).Sub(d.Runner.Now()), lifecycle.AttemptTime(m))
 	ctx, cancel := context.WithTimeout(ctx, left)
 	defer cancel()
@@ -98,8 +99,9 @@ func requestOf(attempt lifecycle.Attempt) allocator.Request {
 }
 
 func (d *director) release(ctx context.Context, m *record.Match, given *record.Release) (failed bool) {
-	source, err := d.allocators.of(m.Playlist, m.Rules.AllocatorType)
+	source, done, err := d.allocators.borrow(m.Playlist, m.Rules.AllocatorType)
 	if err == nil {
+		defer done()
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lifecycle.ReleaseTime)
 		defer cancel()
 		err = source.Release(ctx, allocator.Release{

@@ -1,7 +1,7 @@
 // Package director turns proposals into running matches.
 //
 // Any number of directors may run. One at a time leads: it fetches proposals (cycle.go), claims them (claim.go), and
-// keeps Open Match in line with the store (reconcile.go). All of them share the work that the records are waiting for
+// keeps Open Match in line with the store (drift.go). All of them share the work that the records are waiting for
 // (effects.go): deadlines, copies, allocations and assignments. None keeps anything in memory that another would miss.
 //
 // Its Options hold internal types, so only the lineup command can start it, and its Go API is no promise.
@@ -67,9 +67,10 @@ type director struct {
 
 func newDirector(ctx context.Context, options Options) *director {
 	options.Runner.Follow(options.Config)
+	failures := errlog.NewLog(options.Log)
 	return &director{
-		Options: options, running: ctx, name: rand.Text(), errlog: errlog.NewLog(options.Log),
-		allocators: allocators{config: options.Config, build: options.NewAllocator},
+		Options: options, running: ctx, name: rand.Text(), errlog: failures,
+		allocators: allocators{config: options.Config, build: options.NewAllocator, errlog: failures},
 		poolCalls:  make(chan struct{}, maxPoolCalls),
 		assigner:   newAssigner(options.OpenMatch),
 	}
@@ -86,10 +87,12 @@ func Run(ctx context.Context, options Options) {
 	loops.Go(func() { every(ctx, 250*time.Millisecond, d.spreadControls) })
 	loops.Go(func() { every(ctx, time.Second, d.report) })
 	loops.Go(func() { every(ctx, time.Second, d.recordTrends()) })
+	loops.Go(func() { every(ctx, time.Second, d.allocators.followConfig) })
 	loops.Go(func() { d.keepBackfillObjects(ctx) })
 	loops.Go(func() { d.takeOnEffects(ctx) })
 	loops.Wait()
 	d.errands.Wait()
+	defer d.allocators.close()
 
 	parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()

@@ -116,9 +116,7 @@ func TestAMatchKeepsItsAllocatorThroughANewConfig(t *testing.T) {
 			t.Fatal(err)
 		}
 		for range 2 {
-			if _, err := a.of("p", "static"); err != nil {
-				t.Fatal(err)
-			}
+			borrow(t, &a)()
 		}
 	}
 	if diff := cmp.Diff([]string{"static1", "static2"}, built); diff != "" {

@@ -50,6 +50,11 @@ func (a announcer) Allocate(_ context.Context, request allocator.Request) (alloc
 
 func (announcer) Release(context.Context, allocator.Release) error { return nil }
 
+func (announcer) Close() error {
+	fmt.Println("the allocator is closed")
+	return nil
+}
+
 // A director finds two tickets in the store, has Open Match pair them, and asks its allocator for a server.
 func ExampleRun() {
 	folder := must(os.MkdirTemp("", "director"))
@@ -84,7 +89,9 @@ func ExampleRun() {
 		NewAllocator: func(*playlist.Allocator) (allocator.Allocator, error) { return asked, nil },
 		Budget:       5 * time.Second, BackfillObjectRefresh: 10 * time.Second, FeedRetention: time.Hour, Metrics: metrics.New(), Log: coretest.Quiet(),
 	})
-	// Output: a duel with 2 sides needs a server
+	// Output:
+	// a duel with 2 sides needs a server
+	// the allocator is closed
 }
 
 // serveOpenMatch serves a core, a match function and the evaluator at one address.

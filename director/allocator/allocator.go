@@ -8,6 +8,9 @@ import (
 )
 
 // Allocator finds game servers and gives them back. Its calls come concurrently, and from several directors.
+//
+// One that holds connections or the like may also be an io.Closer. A director closes it once, after its last call has
+// returned, when a new config replaces it or the director stops.
 type Allocator interface {
 	// Allocate finds a server for a match. A request whose Key it has seen must get the same server again, because
 	// the first reply may have been lost. An error that is neither ErrNoneFree nor ErrTryAgain is not retried

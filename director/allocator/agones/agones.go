@@ -34,6 +34,7 @@ type service struct {
 }
 
 // New returns the allocator that spec describes. It reads the TLS files, but connects to nothing yet.
+// The allocator is an io.Closer, whose Close ends its connections.
 func New(spec *playlist.Allocator, log logrus.FieldLogger) (allocator.Allocator, error) {
 	s := &service{clusters: map[string]*cluster{}, cacheLag: spec.Agones.CacheLag, sendPayloads: spec.Agones.SendPayloads}
 	all := spec.Agones.Regions
@@ -52,6 +53,13 @@ func New(spec *playlist.Allocator, log logrus.FieldLogger) (allocator.Allocator,
 	}
 	s.regionless = s.clusters[all[0].Region]
 	return s, nil
+}
+
+func (s *service) Close() error {
+	for _, c := range s.clusters {
+		c.client.Close()
+	}
+	return nil
 }
 
 func (s *service) clusterOf(region string) *cluster {

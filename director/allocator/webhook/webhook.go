@@ -30,6 +30,7 @@ type caller struct {
 }
 
 // New returns the allocator that spec describes. It reads the secrets and the TLS files, but connects to nothing yet.
+// The allocator is an io.Closer, whose Close ends its connections.
 func New(spec *playlist.Allocator, log logrus.FieldLogger) (allocator.Allocator, error) {
 	if log == nil {
 		log = logrus.StandardLogger()
@@ -43,6 +44,11 @@ func New(spec *playlist.Allocator, log logrus.FieldLogger) (allocator.Allocator,
 		return nil, err
 	}
 	return &caller{client, secrets}, nil
+}
+
+func (c *caller) Close() error {
+	c.client.Close()
+	return nil
 }
 
 func (c *caller) Allocate(ctx context.Context, request allocator.Request) (allocator.Server, error) {

@@ -1,7 +1,6 @@
 package webhook_test
 
 import (
-	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"crypto/tls"
@@ -10,13 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -218,23 +215,12 @@ func TestAPrivateCAAndAClientCertificate(t *testing.T) {
 	}
 }
 
-func TestAnAllocatorThatIsDroppedLeavesNothingBehind(t *testing.T) {
-	var connections atomic.Int32
-	server := httptest.NewUnstartedServer(handlerFor(t, rooms{}, secret))
-	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
-		connections.Add(map[http.ConnState]int32{http.StateNew: 1, http.StateClosed: -1}[state])
-	}
-	server.Start()
-	defer server.Close()
+func TestAnAllocatorThatIsClosedLeavesNothingBehind(t *testing.T) {
+	url := serve(t, func(http.ResponseWriter, *http.Request) {})
 	before := goleak.IgnoreCurrent()
-	for range 5 {
-		must(t, open(t, specFor(t, server.URL, secret)).Release(t.Context(), duelRelease))
-	}
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
-	defer cancel()
-	for connections.Load() > 0 {
-		must(t, ctx.Err())
-		runtime.GC()
-	}
+	a, err := webhook.New(specFor(t, url, secret), nil)
+	must(t, err)
+	must(t, a.Release(t.Context(), duelRelease))
+	must(t, a.(io.Closer).Close())
 	goleak.VerifyNone(t, before)
 }

@@ -11,7 +11,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"runtime"
 	"time"
 
 	"github.com/sirupsen/logrus"
@@ -28,7 +27,7 @@ const (
 	maxIdle     = 64
 )
 
-// Client needs no closing: its connections end when they have been idle a while, or when it is collected.
+// Client keeps its connections between calls, until they have been idle a while or it is closed.
 type Client struct {
 	url, host string
 	timeout   time.Duration
@@ -48,16 +47,17 @@ func New(address string, files playlist.ClientTLS, timeout time.Duration, log lo
 		return nil, err
 	}
 	// This speaks HTTP/1.1, where a call that times out takes its dead connection with it.
-	c := &Client{url: address, host: parsed.Host, timeout: timeout, transport: &http.Transport{
+	return &Client{url: address, host: parsed.Host, timeout: timeout, transport: &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		TLSClientConfig:     tlsfiles.For(config, parsed.Host),
 		TLSHandshakeTimeout: idleTimeout,
 		IdleConnTimeout:     idleTimeout,
 		MaxIdleConnsPerHost: maxIdle,
-	}}
-	runtime.AddCleanup(c, (*http.Transport).CloseIdleConnections, c.transport)
-	return c, nil
+	}}, nil
 }
+
+// Close ends the connections that no call is using.
+func (c *Client) Close() { c.transport.CloseIdleConnections() }
 
 // Host names the other end in errors. The rest of a URL may hold a secret.
 func (c *Client) Host() string { return c.host }
