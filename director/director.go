@@ -20,11 +20,11 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/matchmetrics"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
 	"github.com/lineup-mm/lineup/internal/platform/coalesce"
 	"github.com/lineup-mm/lineup/internal/platform/errlog"
-	"github.com/lineup-mm/lineup/internal/platform/metrics"
 )
 
 // callTimeout bounds one call to Open Match or the store.
@@ -44,7 +44,7 @@ type Options struct {
 	BackfillObjectRefresh time.Duration
 	// FeedRetention is how long events stay in the feed.
 	FeedRetention time.Duration
-	Metrics       *metrics.Metrics
+	Metrics       *matchmetrics.Metrics
 	Log           logrus.FieldLogger
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/evaluator"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/matchmetrics"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
@@ -87,7 +88,7 @@ func ExampleRun() {
 		Runner: records, Config: func() *playlist.Config { return config },
 		OpenMatch: omclient.New(omclient.Conns{Frontend: core, Backend: core, Query: core}, "example"), Function: address,
 		NewAllocator: func(*playlist.Allocator) (allocator.Allocator, error) { return asked, nil },
-		Budget:       5 * time.Second, BackfillObjectRefresh: 10 * time.Second, FeedRetention: time.Hour, Metrics: metrics.New(), Log: coretest.Quiet(),
+		Budget:       5 * time.Second, BackfillObjectRefresh: 10 * time.Second, FeedRetention: time.Hour, Metrics: matchmetrics.New(metrics.New()), Log: coretest.Quiet(),
 	})
 	// Output:
 	// a duel with 2 sides needs a server

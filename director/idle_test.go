@@ -12,6 +12,7 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/evaluator"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/matchmetrics"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
 	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
@@ -40,7 +41,7 @@ func TestAnIdleCycleReadsNothingForEachTicket(t *testing.T) {
 		Function: coretest.Serve(t, func(s grpc.ServiceRegistrar) {
 			server.Register(s, server.Options{Functions: map[string]mmf.Function{"": widening.New()}, Query: core, Log: log})
 		}),
-		Config: func() *playlist.Config { return config }, Budget: time.Minute, Metrics: metrics.New(), Log: log,
+		Config: func() *playlist.Config { return config }, Budget: time.Minute, Metrics: matchmetrics.New(metrics.New()), Log: log,
 	})
 	t.Cleanup(d.Runner.Close)
 	d.leading.Store(true)

@@ -28,7 +28,7 @@ func (f *directorFlags) register(flags *pflag.FlagSet, function string) {
 func (p *process) startDirector(flags *directorFlags, l *runner.Runner, openMatch *omclient.Client, config func() *playlist.Config) {
 	p.needs = append(p.needs, need{"Open Match", openMatch.Ping})
 	options := director.Options{
-		Runner: l, OpenMatch: openMatch, Config: config, Metrics: p.metrics, Log: p.log,
+		Runner: l, OpenMatch: openMatch, Config: config, Metrics: p.matchMetrics, Log: p.log,
 		Function: flags.function, Budget: flags.budget, FeedRetention: flags.feedRetention, BackfillObjectRefresh: flags.backfillObjectRefresh,
 		NewAllocator: func(spec *playlist.Allocator) (allocator.Allocator, error) { return newAllocator(l, spec, p.log) },
 	}

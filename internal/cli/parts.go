@@ -72,7 +72,7 @@ func (f *ledgerFlags) register(flags *pflag.FlagSet) {
 }
 
 func (p *process) openLedger(s store.Store, flags *ledgerFlags) *runner.Runner {
-	l := runner.Open(s, clockwork.NewRealClock(), flags.retention, p.metrics.Observe)
+	l := runner.Open(s, clockwork.NewRealClock(), flags.retention, p.matchMetrics.Observe)
 	p.onStop(l.Close)
 	return l
 }
@@ -102,9 +102,9 @@ func (p *process) startEvaluator(listener net.Listener, secure internalTLS) {
 
 func (p *process) startFunctions(listener net.Listener, secure internalTLS, query grpc.ClientConnInterface, config func() *playlist.Config) {
 	options := server.Options{Functions: builtinFunctions(), Query: query, Config: config, Log: p.log, Observe: func(report server.Report) {
-		p.metrics.PassTime.WithLabelValues(report.Playlist, "reading").Observe(report.Reading.Seconds())
-		p.metrics.PassTime.WithLabelValues(report.Playlist, "matching").Observe(report.Matching.Seconds())
-		p.metrics.MalformedTickets.WithLabelValues(report.Playlist).Add(float64(report.Malformed))
+		p.matchMetrics.PassTime.WithLabelValues(report.Playlist, "reading").Observe(report.Reading.Seconds())
+		p.matchMetrics.PassTime.WithLabelValues(report.Playlist, "matching").Observe(report.Matching.Seconds())
+		p.matchMetrics.MalformedTickets.WithLabelValues(report.Playlist).Add(float64(report.Malformed))
 	}}
 	p.serveGRPC(listener, secure.server, func(s grpc.ServiceRegistrar) { server.Register(s, options) })
 }

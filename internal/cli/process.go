@@ -15,6 +15,7 @@ import (
 	"github.com/sirupsen/logrus"
 	"google.golang.org/grpc"
 
+	"github.com/lineup-mm/lineup/internal/lifecycle/matchmetrics"
 	"github.com/lineup-mm/lineup/internal/platform/metrics"
 	"github.com/lineup-mm/lineup/internal/platform/rpc"
 )
@@ -28,9 +29,10 @@ const (
 // process is the parts that one command runs. They stop in the reverse of the order in which they started,
 // so that each can finish its work while what it relies on is still there.
 type process struct {
-	log     *logrus.Logger
-	metrics *metrics.Metrics
-	tracer  tracer
+	log          *logrus.Logger
+	metrics      *metrics.Metrics
+	matchMetrics *matchmetrics.Metrics
+	tracer       tracer
 	// needs are what must answer for the process to be ready.
 	needs  []need
 	stops  []func()
@@ -43,7 +45,8 @@ type need struct {
 }
 
 func newProcess(log *logrus.Logger) *process {
-	return &process{log: log, metrics: metrics.New(), failed: make(chan error, 1)}
+	all := metrics.New()
+	return &process{log: log, metrics: all, matchMetrics: matchmetrics.New(all), failed: make(chan error, 1)}
 }
 
 // runProcess starts a process's parts, and stops them when ctx ends or one of them fails.

@@ -17,6 +17,7 @@ import (
 	"github.com/lineup-mm/lineup/director/allocator/none"
 	"github.com/lineup-mm/lineup/evaluator"
 	"github.com/lineup-mm/lineup/frontend"
+	"github.com/lineup-mm/lineup/internal/lifecycle/matchmetrics"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	"github.com/lineup-mm/lineup/internal/lifecycle/staticallocator"
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
@@ -61,7 +62,7 @@ func newSite(t *testing.T, data store.Store, config []byte, now time.Time) *site
 	})
 	openMatch := omclient.New(omclient.Conns{Frontend: core, Backend: core, Query: core}, "default")
 	s.director = director.Options{
-		Runner: l, OpenMatch: openMatch, Config: current, Metrics: metrics.New(), Log: log,
+		Runner: l, OpenMatch: openMatch, Config: current, Metrics: matchmetrics.New(metrics.New()), Log: log,
 		Budget: rig.Patience, BackfillObjectRefresh: 100 * time.Millisecond, FeedRetention: time.Hour,
 		Function: coretest.Serve(t, func(r grpc.ServiceRegistrar) {
 			server.Register(r, server.Options{Functions: map[string]mmf.Function{"": widening.New()}, Query: core, Log: log})

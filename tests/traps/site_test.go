@@ -18,6 +18,7 @@ import (
 	"github.com/lineup-mm/lineup/director/allocator/none"
 	"github.com/lineup-mm/lineup/evaluator"
 	"github.com/lineup-mm/lineup/frontend"
+	"github.com/lineup-mm/lineup/internal/lifecycle/matchmetrics"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
 	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
@@ -123,7 +124,7 @@ func (s *site) run(configText string) {
 
 	options := director.Options{
 		Runner: l, OpenMatch: s.openMatch, Config: config, Function: s.builtin(), Budget: cmp.Or(s.budget, time.Minute),
-		BackfillObjectRefresh: 100 * time.Millisecond, FeedRetention: time.Hour, Metrics: metrics.New(), Log: log,
+		BackfillObjectRefresh: 100 * time.Millisecond, FeedRetention: time.Hour, Metrics: matchmetrics.New(metrics.New()), Log: log,
 		NewAllocator: func(*playlist.Allocator) (allocator.Allocator, error) {
 			return cmp.Or[allocator.Allocator](s.allocator, none.Allocator{}), nil
 		},

@@ -1,4 +1,4 @@
-package metrics
+package matchmetrics
 
 import (
 	"os"
@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/lineup-mm/lineup/internal/platform/metrics"
 )
 
 var (
@@ -13,6 +15,12 @@ var (
 	// labelUse finds the labels that a line groups by, selects on or shows.
 	labelUse = regexp.MustCompile(`by \(([a-z, ]+)\)|[{ ]([a-z]+)=~?\\?"`)
 )
+
+func allDeclared() map[string][]string {
+	process := metrics.New()
+	New(process)
+	return process.Declared()
+}
 
 func read(t *testing.T, path string) string {
 	t.Helper()
@@ -24,7 +32,7 @@ func read(t *testing.T, path string) string {
 }
 
 func TestEveryMetricAndLabelThatIsNamedExists(t *testing.T) {
-	declared := New().declared
+	declared := allDeclared()
 	for _, path := range []string{"install/monitoring/alerts.yaml", "install/monitoring/dashboard.json"} {
 		found := 0
 		for line := range strings.Lines(read(t, path)) {
@@ -53,7 +61,7 @@ func TestEveryMetricIsOnTheDashboardAndInTheManual(t *testing.T) {
 	histogramPart := regexp.MustCompile(`_(bucket|sum|count)$`)
 	for _, path := range []string{"install/monitoring/dashboard.json", "docs/operating.md"} {
 		text := read(t, path)
-		for name := range New().declared {
+		for name := range allDeclared() {
 			if name = histogramPart.ReplaceAllString(name, ""); !strings.Contains(text, name) {
 				t.Errorf("%s lacks %s", path, name)
 			}
