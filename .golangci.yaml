@@ -46,6 +46,16 @@ linters:
             - {pkg: github.com/lineup-mm/lineup/director/allocator/none$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/director/allocator/webhook$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/internal/lifecycle/staticallocator$, desc: *wiring}
+        # Imports in internal/ run one way: config < platform < store < ratings < admission < openmatch, lifecycle < sim < cli.
+        # Each rule names a folder, and lists those that may not import it.
+        platform: {files: ["**/internal/config/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/platform, desc: &order imports in internal/ run one way}]}
+        store: {files: ["**/internal/{config,platform}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/store, desc: *order}]}
+        ratings: {files: ["**/internal/{config,platform,store}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/ratings, desc: *order}]}
+        admission: {files: ["**/internal/{config,platform,store,ratings}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/admission, desc: *order}]}
+        openmatch: {files: ["**/internal/{config,platform,store,ratings,admission,lifecycle}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/openmatch, desc: *order}]}
+        lifecycle: {files: ["**/internal/{config,platform,store,ratings,admission,openmatch}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/lifecycle, desc: *order}]}
+        sim: {files: ["**/internal/{config,platform,store,ratings,admission,openmatch,lifecycle}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/sim, desc: *order}]}
+        cli: {files: ["**/internal/{config,platform,store,ratings,admission,openmatch,lifecycle,sim}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/cli, desc: *order}]}
         # What is not listed may do I/O. A name with no $ stands for the packages below it too.
         pure:
           list-mode: strict
