@@ -38,15 +38,15 @@ linters:
           files: [$all, "!$test", "!**/internal/cli/**"]
           deny:
             - {pkg: github.com/lineup-mm/lineup/frontend$, desc: &wiring only internal/cli wires services and allocators together}
-            - {pkg: github.com/lineup-mm/lineup/director$, desc: *wiring}
+            - {pkg: github.com/lineup-mm/lineup/internal/services/director$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/evaluator$, desc: *wiring}
-            - {pkg: github.com/lineup-mm/lineup/ratingsvc$, desc: *wiring}
+            - {pkg: github.com/lineup-mm/lineup/internal/services/ratingsvc$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/mmf/server$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/director/allocator/agones$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/director/allocator/none$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/director/allocator/webhook$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/internal/lifecycle/staticallocator$, desc: *wiring}
-        # Imports in internal/ run one way: config < platform < store < ratings < admission < openmatch, lifecycle < sim < cli.
+        # Imports in internal/ run one way: config < platform < store < ratings < admission < openmatch, lifecycle < services < sim < cli.
         # Each rule names a folder, and lists those that may not import it.
         platform: {files: ["**/internal/config/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/platform, desc: &order imports in internal/ run one way}]}
         store: {files: ["**/internal/{config,platform}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/store, desc: *order}]}
@@ -54,8 +54,9 @@ linters:
         admission: {files: ["**/internal/{config,platform,store,ratings}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/admission, desc: *order}]}
         openmatch: {files: ["**/internal/{config,platform,store,ratings,admission,lifecycle}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/openmatch, desc: *order}]}
         lifecycle: {files: ["**/internal/{config,platform,store,ratings,admission,openmatch}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/lifecycle, desc: *order}]}
-        sim: {files: ["**/internal/{config,platform,store,ratings,admission,openmatch,lifecycle}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/sim, desc: *order}]}
-        cli: {files: ["**/internal/{config,platform,store,ratings,admission,openmatch,lifecycle,sim}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/cli, desc: *order}]}
+        services: {files: ["**/internal/{config,platform,store,ratings,admission,openmatch,lifecycle}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/services, desc: *order}]}
+        sim: {files: ["**/internal/{config,platform,store,ratings,admission,openmatch,lifecycle,services}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/sim, desc: *order}]}
+        cli: {files: ["**/internal/{config,platform,store,ratings,admission,openmatch,lifecycle,services,sim}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/cli, desc: *order}]}
         # What is not listed may do I/O. A name with no $ stands for the packages below it too.
         pure:
           list-mode: strict
@@ -101,7 +102,7 @@ linters:
             - google.golang.org/grpc/codes$
             - google.golang.org/protobuf
         open-match:
-          files: ["**/{frontend,director,ratingsvc}/*.go", "**/internal/{lifecycle/runner,lifecycle/trend,sim,sim/tune}/*.go", "!$test"]
+          files: ["**/frontend/*.go", "**/internal/{services/director,services/ratingsvc,lifecycle/runner,lifecycle/trend,sim,sim/tune}/*.go", "!$test"]
           deny:
             - {pkg: github.com/lineup-mm/lineup/api/openmatch$, desc: speak to Open Match through internal/openmatch/client}
         test-doubles:

@@ -27,9 +27,9 @@ import (
 	"github.com/lineup-mm/lineup/internal/platform/auth"
 	"github.com/lineup-mm/lineup/internal/platform/metrics"
 	"github.com/lineup-mm/lineup/internal/platform/rpc"
+	"github.com/lineup-mm/lineup/internal/services/ratingsvc"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
-	"github.com/lineup-mm/lineup/ratingsvc"
 )
 
 const (

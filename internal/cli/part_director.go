@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/director"
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/services/director"
 )
 
 type directorFlags struct {

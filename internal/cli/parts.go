@@ -16,9 +16,9 @@ import (
 	"github.com/lineup-mm/lineup/evaluator"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
+	"github.com/lineup-mm/lineup/internal/services/ratingsvc"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/mmf/server"
-	"github.com/lineup-mm/lineup/ratingsvc"
 )
 
 // This file and those of the frontend and the director start one part each.

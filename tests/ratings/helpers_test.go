@@ -13,8 +13,8 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
+	"github.com/lineup-mm/lineup/internal/services/ratingsvc"
 	"github.com/lineup-mm/lineup/internal/store"
-	"github.com/lineup-mm/lineup/ratingsvc"
 )
 
 var config = func() *playlist.Config {

@@ -12,7 +12,6 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/director"
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/director/allocator/none"
 	"github.com/lineup-mm/lineup/evaluator"
@@ -24,11 +23,12 @@ import (
 	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
 	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
 	"github.com/lineup-mm/lineup/internal/platform/metrics"
+	"github.com/lineup-mm/lineup/internal/services/director"
+	"github.com/lineup-mm/lineup/internal/services/ratingsvc"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/server"
 	"github.com/lineup-mm/lineup/mmf/widening"
-	"github.com/lineup-mm/lineup/ratingsvc"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 

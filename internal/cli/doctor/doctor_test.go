@@ -23,12 +23,12 @@ import (
 	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
 	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
 	"github.com/lineup-mm/lineup/internal/openmatch/wire"
+	"github.com/lineup-mm/lineup/internal/services/ratingsvc"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/fifo"
 	"github.com/lineup-mm/lineup/mmf/server"
-	"github.com/lineup-mm/lineup/ratingsvc"
 )
 
 func must[T any](value T, err error) T {

@@ -19,9 +19,9 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
+	"github.com/lineup-mm/lineup/internal/services/ratingsvc"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
-	"github.com/lineup-mm/lineup/ratingsvc"
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
 

@@ -1,8 +1,5 @@
 // Package ratingsvc is Lineup's rating service: Glicko-2 ratings for each playlist, with exactly-once results,
 // leaderboards, history and seasons. It keeps all its state in the store, so it runs with any number of replicas.
-//
-// Its Options hold internal types, so only the lineup command can start it, and its Go API is no promise.
-// A program calls it through package client, or does the same arithmetic with package glicko2.
 package ratingsvc
 
 import (

@@ -8,8 +8,8 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/services/ratingsvc"
 	"github.com/lineup-mm/lineup/internal/store/boltstore"
-	"github.com/lineup-mm/lineup/ratingsvc"
 )
 
 func Example() {

@@ -13,7 +13,6 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/director"
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/evaluator"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
@@ -25,6 +24,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
 	"github.com/lineup-mm/lineup/internal/platform/metrics"
 	"github.com/lineup-mm/lineup/internal/platform/rpc"
+	"github.com/lineup-mm/lineup/internal/services/director"
 	"github.com/lineup-mm/lineup/internal/store/boltstore"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/fifo"

@@ -3,9 +3,6 @@
 // Any number of directors may run. One at a time leads: it fetches proposals (cycle.go), claims them (claim.go), and
 // keeps Open Match in line with the store (drift.go). All of them share the work that the records are waiting for
 // (effects.go): deadlines, copies, allocations and assignments. None keeps anything in memory that another would miss.
-//
-// Its Options hold internal types, so only the lineup command can start it, and its Go API is no promise.
-// A program of your own gives it servers through package allocator/webhook.
 package director
 
 import (
