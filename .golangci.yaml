@@ -37,7 +37,7 @@ linters:
         wiring:
           files: [$all, "!$test", "!**/internal/cli/**"]
           deny:
-            - {pkg: github.com/lineup-mm/lineup/frontend$, desc: &wiring only internal/cli wires services and allocators together}
+            - {pkg: github.com/lineup-mm/lineup/internal/services/frontend$, desc: &wiring only internal/cli wires services and allocators together}
             - {pkg: github.com/lineup-mm/lineup/internal/services/director$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/evaluator$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/internal/services/ratingsvc$, desc: *wiring}
@@ -63,7 +63,7 @@ linters:
           files:
             - "**/mmf/*.go"
             - "**/mmf/**/*.go"
-            - "**/internal/{admission,lifecycle,config/ruleset,config/spelling}/*.go"
+            - "**/internal/{admission,admission/declaration,lifecycle,config/ruleset,config/spelling}/*.go"
             - "**/ratingsvc/glicko2/*.go"
             - "!**/mmf/{server,mmftest,internal/fixture}/**"
             - "!$test"
@@ -90,7 +90,7 @@ linters:
             - github.com/agnivade/levenshtein$
             - github.com/lineup-mm/lineup/api/lineup/v1$
             - github.com/lineup-mm/lineup/api/playlist$
-            - github.com/lineup-mm/lineup/internal/admission$
+            - github.com/lineup-mm/lineup/internal/admission
             - github.com/lineup-mm/lineup/internal/lifecycle/record$
             - github.com/lineup-mm/lineup/internal/ratings/result$
             - github.com/lineup-mm/lineup/internal/platform/apierror$
@@ -102,7 +102,7 @@ linters:
             - google.golang.org/grpc/codes$
             - google.golang.org/protobuf
         open-match:
-          files: ["**/frontend/*.go", "**/internal/{services/director,services/ratingsvc,lifecycle/runner,lifecycle/trend,sim,sim/tune}/*.go", "!$test"]
+          files: ["**/internal/{services/*,lifecycle/runner,lifecycle/trend,sim,sim/tune}/*.go", "!$test"]
           deny:
             - {pkg: github.com/lineup-mm/lineup/api/openmatch$, desc: speak to Open Match through internal/openmatch/client}
         test-doubles:
@@ -120,13 +120,13 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {linters: [forbidigo], path-except: '^(mmf/|internal/(admission|lifecycle|config/ruleset|config/spelling)/[^/]+$|ratingsvc/glicko2/)'}
+      - {linters: [forbidigo], path-except: '^(mmf/|internal/(admission|admission/declaration|lifecycle|config/ruleset|config/spelling)/[^/]+$|ratingsvc/glicko2/)'}
       - {linters: [forbidigo], path: '^mmf/(server|mmftest|internal/fixture)/|_test\.go$'}
       # A test's strings are short, and the functions in its tables share one signature.
       - {linters: [modernize], path: '_test\.go$', text: '^stringsbuilder'}
       - {linters: [unparam], path: '_test\.go$', text: '\$\d+ - result 0 \(error\) is always nil'}
       # It shares out what is left of its context's deadline.
-      - {linters: [forbidigo], path: '^mmf/backfill/', text: time.Until}
+      - {linters: [forbidigo], path: '^mmf/internal/search/', text: time.Until}
 formatters:
   enable: [gofumpt, goimports]
   settings:

@@ -27,7 +27,7 @@ lint:
 	$(BUF) format --diff --exit-code
 
 lint-console:
-	$(TSC) -p frontend/internal/console
+	$(TSC) -p frontend/console
 
 test:
 	go test -race ./...

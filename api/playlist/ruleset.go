@@ -98,6 +98,9 @@ func (p *Playlist) adopt(set *ruleset.Set) {
 			Name: team.Name, Count: team.Count, Size: int(team.MaxPlayers.Highest(ruleset.Forever)),
 			MinCount: int(team.MinCount.Lowest()), MinSize: int(team.MinPlayers.Lowest()),
 		}
+		if group.MinSize == 0 {
+			group.MinCount, group.MinSize = 0, 1 // a team that may be empty is one that need not play
+		}
 		if group.MinSize < group.Size || group.MinCount < group.Count {
 			p.ShortHanded.Mode = Partial
 		}

@@ -61,8 +61,11 @@ func expandableIn(r *ruleset.Rule) []limit {
 }
 
 func expandableOf(t *ruleset.Team) []limit {
-	players := wholeNumber(1, maxTeamSize)
-	return []limit{{"minPlayers", &t.MinPlayers, players}, {"maxPlayers", &t.MaxPlayers, players}, {"minQuantity", &t.MinCount, wholeNumber(1, t.Count)}}
+	return []limit{
+		{"minPlayers", &t.MinPlayers, wholeNumber(0, maxTeamSize)},
+		{"maxPlayers", &t.MaxPlayers, wholeNumber(1, maxTeamSize)},
+		{"minQuantity", &t.MinCount, wholeNumber(1, t.Count)},
+	}
 }
 
 // readExpansions reads one item of the list. A published example repeats target and steps inside one, to mean two.

@@ -148,7 +148,7 @@ func (r *setReader) readTeam(v value) {
 	block([]field{
 		{"name", expressionName(&team.Name)},
 		description(),
-		{"minPlayers", required(integer(&least, 1, maxTeamSize))},
+		{"minPlayers", required(integer(&least, 0, maxTeamSize))},
 		{"maxPlayers", required(integer(&most, 1, maxTeamSize))},
 		{"quantity", integer(&team.Count, 1, maxTeams)},
 		{"minQuantity", integer(&fewest, 1, maxTeams)},

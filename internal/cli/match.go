@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/admission/admit"
+	"github.com/lineup-mm/lineup/internal/admission"
 	"github.com/lineup-mm/lineup/internal/sim/poolfile"
 	"github.com/lineup-mm/lineup/mmf"
 )
@@ -58,9 +58,6 @@ func (m *offlinePass) run(cmd *cobra.Command, pool string) error {
 	if _, _, outside := p.FunctionAddress(); outside {
 		now = time.Now() // an outside function has its own clock
 	}
-	if m.explain != "" && p.Function != "widening" {
-		return fmt.Errorf("--explain describes the widening function, and this pass would use %q; add --function widening", p.Function)
-	}
 	tickets, err := readInput(cmd, pool, func(name string, file io.Reader) ([]*mmf.Ticket, error) {
 		return poolfile.Read(name, file, poolfile.Options{Regions: config.Regions, Now: now, Check: admissionCheck(cmd, name, p)})
 	})
@@ -83,15 +80,15 @@ func (m *offlinePass) run(cmd *cobra.Command, pool string) error {
 func admissionCheck(cmd *cobra.Command, file string, p *playlist.Playlist) func(*mmf.Ticket, int) error {
 	playlists := []*playlist.Playlist{p}
 	return func(t *mmf.Ticket, line int) error {
-		refusal := admit.Unrated(playlists, t)
+		refusal := admission.Unrated(playlists, t)
 		if refusal == nil {
-			refusal = admit.Rated(p, t)
+			refusal = admission.Rated(p, t)
 		}
 		if refusal == nil {
 			return nil
 		}
 		switch refusal.Reason {
-		case admit.BadAttributes, admit.BadRoles, admit.PartyTooLarge:
+		case admission.BadAttributes, admission.BadRoles, admission.PartyTooLarge:
 			return fmt.Errorf("ticket %q: %v", t.ID, refusal)
 		default:
 			cmd.PrintErrf("warning: %s: line %d: the frontend would refuse ticket %q: %v\n", file, line, t.ID, refusal)

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/frontend"
+	"github.com/lineup-mm/lineup/internal/services/frontend"
 )
 
 type frontendFlags struct {

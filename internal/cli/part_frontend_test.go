@@ -11,10 +11,10 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/frontend"
 	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
 	"github.com/lineup-mm/lineup/internal/platform/rpc"
 	"github.com/lineup-mm/lineup/internal/platform/tlsfiles/tlstest"
+	"github.com/lineup-mm/lineup/internal/services/frontend"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 )
 

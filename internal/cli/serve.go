@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/frontend"
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/services/frontend"
 )
 
 type serveFlags struct {

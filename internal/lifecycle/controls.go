@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/lineup-mm/lineup/internal/admission"
+
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
@@ -98,7 +100,7 @@ func (w *World) checkOpen(search Search) error {
 		if len(drained) == 0 {
 			return nil
 		}
-		if reaches, _ := Reaches(entry.Playlist, ViewPlayers(search.Players), drained...); reaches {
+		if reaches, _ := admission.Reaches(entry.Playlist, ViewPlayers(search.Players), drained...); reaches {
 			return nil
 		}
 		drainedBecause = controls.Drained[drained[0]]

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/admission"
+	"github.com/lineup-mm/lineup/internal/admission/declaration"
 	"github.com/lineup-mm/lineup/internal/config/ruleset"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/mmf"
@@ -73,7 +73,7 @@ func headCountRules(p *playlist.Playlist) *playlist.Playlist {
 	whole := ruleset.In(p.RuleSet)
 	counting, found := whole.UpTo(0), false
 	for i := range whole.Rules {
-		personal := admission.Reads(whole, &whole.Rules[i], func(path *ruleset.Expr) bool { return path.Leaf >= ruleset.IDLeaf })
+		personal := declaration.Reads(whole, &whole.Rules[i], func(path *ruleset.Expr) bool { return path.Leaf >= ruleset.IDLeaf })
 		if whole.Rules[i].Enforced && !personal {
 			counting.Rules[i].Enforced, found = true, true
 		}
@@ -101,7 +101,7 @@ func countDown(counts, most []int) {
 func standIns(set *ruleset.Set, open *mmf.OpenMatch, joining []int) (sides []mmf.Side) {
 	attributes := make(map[string]mmf.Attribute, len(set.Attributes))
 	for _, declared := range set.Attributes {
-		attributes[declared.Name] = admission.Sample(declared)
+		attributes[declared.Name] = declaration.Sample(declared)
 	}
 	for i, heads := range joining {
 		side := mmf.Side{Name: open.Sides[i].Name}

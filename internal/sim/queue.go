@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/admission/admit"
+	"github.com/lineup-mm/lineup/internal/admission"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
 	"github.com/lineup-mm/lineup/internal/sim/traffic"
 	"github.com/lineup-mm/lineup/mmf"
@@ -33,7 +33,7 @@ type entry struct {
 
 func (r *run) enqueue(arrival traffic.Arrival) {
 	// This comes first, as in the frontend, so that players who never get in have no career to count.
-	if refusal := admit.Unrated([]*playlist.Playlist{r.Playlist}, arrival.Ticket); refusal != nil {
+	if refusal := admission.Unrated([]*playlist.Playlist{r.Playlist}, arrival.Ticket); refusal != nil {
 		r.log.refused.add(refusal)
 		return
 	}
@@ -42,7 +42,7 @@ func (r *run) enqueue(arrival traffic.Arrival) {
 		r.log.refused.AlreadyQueued++
 		return
 	}
-	if refusal := admit.Rated(r.Playlist, ticket); refusal != nil {
+	if refusal := admission.Rated(r.Playlist, ticket); refusal != nil {
 		r.log.refused.add(refusal)
 		return
 	}

@@ -1,6 +1,6 @@
 package sim
 
-import "github.com/lineup-mm/lineup/internal/admission/admit"
+import "github.com/lineup-mm/lineup/internal/admission"
 
 // Refused counts the tickets that the frontend would have turned away.
 type Refused struct {
@@ -17,11 +17,11 @@ type Refused struct {
 // Total is their number.
 func (r *Refused) Total() int { return r.PartyTooLarge + r.AlreadyQueued + r.NoRegion + r.AgainstRules }
 
-func (r *Refused) add(refusal *admit.Refusal) {
+func (r *Refused) add(refusal *admission.Refusal) {
 	switch refusal.Reason {
-	case admit.PartyTooLarge:
+	case admission.PartyTooLarge:
 		r.PartyTooLarge++
-	case admit.NoRegion:
+	case admission.NoRegion:
 		if r.NoRegion++; r.NoRegion == 1 {
 			r.FirstNoRegion = refusal.String()
 		}

@@ -31,8 +31,11 @@ const (
 	PlaylistExplanation_MATCHES_NOW         PlaylistExplanation_Outlook = 1
 	PlaylistExplanation_MATCHES_LATER       PlaylistExplanation_Outlook = 2
 	// The playlist's timeout ends the search before widening could.
-	PlaylistExplanation_TIMES_OUT     PlaylistExplanation_Outlook = 3
+	PlaylistExplanation_TIMES_OUT PlaylistExplanation_Outlook = 3
+	// It is proved that no wait would do.
 	PlaylistExplanation_NEVER_MATCHES PlaylistExplanation_Outlook = 4
+	// A search ran out of effort, or it is up to an outside function.
+	PlaylistExplanation_UNKNOWN PlaylistExplanation_Outlook = 5
 )
 
 // Enum value maps for PlaylistExplanation_Outlook.
@@ -43,6 +46,7 @@ var (
 		2: "MATCHES_LATER",
 		3: "TIMES_OUT",
 		4: "NEVER_MATCHES",
+		5: "UNKNOWN",
 	}
 	PlaylistExplanation_Outlook_value = map[string]int32{
 		"OUTLOOK_UNSPECIFIED": 0,
@@ -50,6 +54,7 @@ var (
 		"MATCHES_LATER":       2,
 		"TIMES_OUT":           3,
 		"NEVER_MATCHES":       4,
+		"UNKNOWN":             5,
 	}
 )
 
@@ -201,7 +206,7 @@ func (x *Explanation) GetPlaylists() []*PlaylistExplanation {
 	return nil
 }
 
-// How a ticket stands in one playlist, by the rules of the `widening` function.
+// How a ticket stands in one playlist, by the rules that its function heeds. For an outside function those are the hard rules.
 type PlaylistExplanation struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
@@ -219,12 +224,12 @@ type PlaylistExplanation struct {
 	Removed []*PlaylistExplanation_Removal `protobuf:"bytes,9,rep,name=removed,proto3" json:"removed,omitempty"`
 	// How many other tickets no rule removed.
 	Candidates uint32 `protobuf:"varint,10,opt,name=candidates,proto3" json:"candidates,omitempty"`
-	// The rule that keeps it from a match. It is empty when the outlook is MATCHES_NOW.
+	// What keeps it from a match: a rule, or such as `search_effort`, `region_drained` or `paused`. It is empty when the outlook is MATCHES_NOW.
 	Blocker string                      `protobuf:"bytes,11,opt,name=blocker,proto3" json:"blocker,omitempty"`
 	Outlook PlaylistExplanation_Outlook `protobuf:"varint,12,opt,name=outlook,proto3,enum=lineup.v1.PlaylistExplanation_Outlook" json:"outlook,omitempty"`
 	// Set when the outlook is MATCHES_LATER.
 	MatchIn *durationpb.Duration `protobuf:"bytes,13,opt,name=match_in,json=matchIn,proto3" json:"match_in,omitempty"`
-	// The name of the playlist's function, or `outside`. Any other than `widening` may choose differently.
+	// The name of the playlist's function, or `outside`.
 	Function string `protobuf:"bytes,14,opt,name=function,proto3" json:"function,omitempty"`
 	// Why the director refused the last illegal match that the function proposed with this ticket.
 	RefusedProposal string `protobuf:"bytes,15,opt,name=refused_proposal,json=refusedProposal,proto3" json:"refused_proposal,omitempty"`
@@ -535,7 +540,7 @@ const file_lineup_v1_explanation_proto_rawDesc = "" +
 	"\vExplanation\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12-\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x17.lineup.v1.Ticket.StateR\x05state\x12<\n" +
-	"\tplaylists\x18\x03 \x03(\v2\x1e.lineup.v1.PlaylistExplanationR\tplaylists\"\xc6\t\n" +
+	"\tplaylists\x18\x03 \x03(\v2\x1e.lineup.v1.PlaylistExplanationR\tplaylists\"\xd3\t\n" +
 	"\x13PlaylistExplanation\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x18\n" +
 	"\asummary\x18\x02 \x01(\tR\asummary\x121\n" +
@@ -576,13 +581,14 @@ const file_lineup_v1_explanation_proto_rawDesc = "" +
 	"\n" +
 	"\x06OLDEST\x10\x03\x12\x0e\n" +
 	"\n" +
-	"OPEN_MATCH\x10\x04\"h\n" +
+	"OPEN_MATCH\x10\x04\"u\n" +
 	"\aOutlook\x12\x17\n" +
 	"\x13OUTLOOK_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vMATCHES_NOW\x10\x01\x12\x11\n" +
 	"\rMATCHES_LATER\x10\x02\x12\r\n" +
 	"\tTIMES_OUT\x10\x03\x12\x11\n" +
-	"\rNEVER_MATCHES\x10\x04B\t\n" +
+	"\rNEVER_MATCHES\x10\x04\x12\v\n" +
+	"\aUNKNOWN\x10\x05B\t\n" +
 	"\a_ratingB\t\n" +
 	"\a_windowB\n" +
 	"\n" +

@@ -9,7 +9,7 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/openmatch"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/admission"
+	"github.com/lineup-mm/lineup/internal/admission/declaration"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
@@ -115,7 +115,7 @@ func encodeSeated(player *mmf.Player, cannotJoin map[string]bool) *lineupv1.Back
 // shorten leaves out what matters least until the extension fits. The director judges joiners by the whole match.
 func shorten(p *playlist.Playlist, extension *lineupv1.BackfillExtension, players []*lineupv1.BackfillExtension_Player) {
 	undeclared := func(attribute *lineupv1.TicketExtension_Attribute) bool {
-		return !admission.Declares(p, attribute.GetName())
+		return !declaration.Declares(p, attribute.GetName())
 	}
 	for _, strip := range []func(*lineupv1.BackfillExtension_Player){
 		func(p *lineupv1.BackfillExtension_Player) { p.Attributes = slices.DeleteFunc(p.Attributes, undeclared) },

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/admission"
+	"github.com/lineup-mm/lineup/internal/admission/declaration"
 	"github.com/lineup-mm/lineup/internal/config/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
 )
@@ -20,9 +20,9 @@ func Value(p *playlist.Playlist, a *ruleset.Attribute, player *mmf.Player) (valu
 		value = player.Attributes[a.Key]
 	}
 	if value.Kind != 0 || a.Default == nil {
-		return value, admission.KindOf(value.Kind) == a.Kind
+		return value, declaration.KindOf(value.Kind) == a.Kind
 	}
-	return admission.Sample(*a), true
+	return declaration.Sample(*a), true
 }
 
 // CheckAttributes returns nil if each player has every attribute that the playlist's rule set declares.
@@ -36,7 +36,7 @@ func CheckAttributes(p *playlist.Playlist, t *mmf.Ticket) error {
 			case value.Kind == 0:
 				return fmt.Errorf("a player lacks the attribute %q, a %s with no default", a.Name, a.Kind)
 			default:
-				return fmt.Errorf("a player's attribute %q is a %s, and the rule set declares it a %s", a.Name, admission.KindOf(value.Kind), a.Kind)
+				return fmt.Errorf("a player's attribute %q is a %s, and the rule set declares it a %s", a.Name, declaration.KindOf(value.Kind), a.Kind)
 			}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/admission/admit"
+	"github.com/lineup-mm/lineup/internal/admission"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
@@ -26,18 +26,18 @@ var (
 // since it has no playlists until it queues.
 func checkCanPlay(playlists []*playlist.Playlist, players []*lineupv1.Player, inParty bool) error {
 	ticket := lifecycle.ViewPlayers(players)
-	refusal := cmp.Or(admit.Declared(playlists, ticket), admit.Unrated(playlists, ticket))
+	refusal := cmp.Or(admission.Declared(playlists, ticket), admission.Unrated(playlists, ticket))
 	if refusal == nil {
 		return nil
 	}
 	switch refusal.Reason {
-	case admit.BadAttributes:
+	case admission.BadAttributes:
 		return playerError(refusal, "attributes", players, inParty)
-	case admit.BadRoles:
+	case admission.BadRoles:
 		return playerError(refusal, "roles", players, inParty)
-	case admit.PartyTooLarge:
+	case admission.PartyTooLarge:
 		return ticketError(partyTooLarge, refusal)
-	case admit.NoRegion:
+	case admission.NoRegion:
 		return ticketError(noRegion, refusal)
 	default:
 		return apierror.Field("players", "%v", refusal)
@@ -52,7 +52,7 @@ func checkRules(search lifecycle.Search, hidesRatings func(*playlist.Playlist) b
 			ticket.Players[i].Rating, ticket.Players[i].Deviation = rating.Value, rating.Deviation
 		}
 		p := entry.Playlist
-		refusal := admit.Rated(p, ticket)
+		refusal := admission.Rated(p, ticket)
 		if refusal == nil {
 			continue
 		}
@@ -64,7 +64,7 @@ func checkRules(search lifecycle.Search, hidesRatings func(*playlist.Playlist) b
 	return nil
 }
 
-func playerError(refusal *admit.Refusal, part string, players []*lineupv1.Player, inParty bool) error {
+func playerError(refusal *admission.Refusal, part string, players []*lineupv1.Player, inParty bool) error {
 	id := refusal.Player.ID
 	if inParty {
 		return apierror.Field("party_id", "the %s of member %q: %s", part, id, refusal.Cause).With("player_id", id)
@@ -73,7 +73,7 @@ func playerError(refusal *admit.Refusal, part string, players []*lineupv1.Player
 	return apierror.Field(fmt.Sprintf("players[%d].%s", at, part), "%s", refusal.Cause)
 }
 
-func ticketError(kind apierror.Kind, refusal *admit.Refusal) *apierror.Error {
+func ticketError(kind apierror.Kind, refusal *admission.Refusal) *apierror.Error {
 	err := kind.Errorf("players: %v", refusal).With("field", "players")
 	if refusal.Breach != nil {
 		return err.With("rule", refusal.Breach.Rule)

@@ -10,7 +10,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/admission"
+	"github.com/lineup-mm/lineup/internal/admission/declaration"
 	"github.com/lineup-mm/lineup/internal/config/ruleset"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
@@ -20,7 +20,7 @@ import (
 
 func showExplanation(p *playlist.Playlist, queue *record.Queue, found widening.Explanation, hideRating bool) *lineupv1.PlaylistExplanation {
 	if hideRating {
-		found.Rating = 0 // The summary may quote it.
+		found.RatingHidden = true
 		found.Breach = withoutRatings(p, found.Breach)
 	}
 	shown := &lineupv1.PlaylistExplanation{
@@ -32,9 +32,7 @@ func showExplanation(p *playlist.Playlist, queue *record.Queue, found widening.E
 		RefusedProposal: queue.RefusedBecause,
 		HeldUntil:       lifecycle.Timestamp(queue.HeldUntil),
 	}
-	if hideRating {
-		shown.Summary = strings.Replace(shown.Summary, " 0 ± ", " ± ", 1)
-	} else {
+	if !hideRating {
 		shown.Rating = &found.Rating
 	}
 	if _, _, outside := p.FunctionAddress(); outside {
@@ -99,8 +97,8 @@ func withoutRatings(p *playlist.Playlist, breach *rules.Breach) *rules.Breach {
 		return breach
 	}
 	set := ruleset.In(p.RuleSet)
-	rule := admission.RuleNamed(set, breach.Rule)
-	if rule == nil || !admission.Reads(set, rule, func(path *ruleset.Expr) bool { return path.Attribute == p.RatingAttribute }) {
+	rule := declaration.RuleNamed(set, breach.Rule)
+	if rule == nil || !declaration.Reads(set, rule, func(path *ruleset.Expr) bool { return path.Attribute == p.RatingAttribute }) {
 		return breach
 	}
 	veiled := *breach

@@ -14,9 +14,9 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/lineup-mm/lineup/frontend/internal/gateway"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/internal/platform/auth"
+	"github.com/lineup-mm/lineup/internal/services/frontend/gateway"
 )
 
 // callTimeout ends a call that a dependency has left hanging.

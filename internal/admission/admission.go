@@ -1,8 +1,8 @@
-// Package admit answers one question: may this ticket queue? It refuses a ticket that could only ever wait.
+// Package admission answers one question: may this ticket queue? It refuses a ticket that could only ever wait.
 // The frontend, the simulator and `lineup match` all ask it, so they agree.
 //
 // The check has two steps, because ratings cost a call and most refusals need none: Unrated, and then Rated.
-package admit
+package admission
 
 import (
 	"cmp"
@@ -11,7 +11,6 @@ import (
 	"math"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
@@ -81,7 +80,7 @@ func checkReach(playlists []*playlist.Playlist, t *mmf.Ticket) *Refusal {
 	var limit float64
 	var nearest *rules.Breach
 	for _, p := range playlists {
-		reaches, breach := lifecycle.Reaches(p, t)
+		reaches, breach := Reaches(p, t)
 		if reaches {
 			return nil
 		}

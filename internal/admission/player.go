@@ -1,4 +1,4 @@
-package admit
+package admission
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/admission"
+	"github.com/lineup-mm/lineup/internal/admission/declaration"
 	"github.com/lineup-mm/lineup/internal/config/spelling"
 	"github.com/lineup-mm/lineup/mmf"
 )
@@ -16,7 +16,7 @@ import (
 // checkAttributes refuses a player who lacks an attribute of the playlist's rule set, has one of the wrong type,
 // or sets the one that is their rating.
 func checkAttributes(p *playlist.Playlist, player *mmf.Player) error {
-	for _, declared := range admission.AttributesOf(p) {
+	for _, declared := range declaration.AttributesOf(p) {
 		name := declared.Name
 		if _, keyed := player.Attributes[declared.Key]; keyed && declared.Key != "" && declared.Key != name {
 			if _, named := player.Attributes[name]; named {
@@ -29,10 +29,10 @@ func checkAttributes(p *playlist.Playlist, player *mmf.Player) error {
 			if sent {
 				return fmt.Errorf("the attribute %q cannot be given: in playlist %q it is the player's rating", name, p.ID)
 			}
-		case sent && admission.KindOf(value.Kind) != declared.Kind:
-			return fmt.Errorf("the attribute %q is a %s, and playlist %q needs a %s", name, admission.KindOf(value.Kind), p.ID, declared.Kind)
+		case sent && declaration.KindOf(value.Kind) != declared.Kind:
+			return fmt.Errorf("the attribute %q is a %s, and playlist %q needs a %s", name, declaration.KindOf(value.Kind), p.ID, declared.Kind)
 		case !sent && declared.Default == nil:
-			unread := slices.DeleteFunc(slices.Sorted(maps.Keys(player.Attributes)), func(name string) bool { return admission.Declares(p, name) })
+			unread := slices.DeleteFunc(slices.Sorted(maps.Keys(player.Attributes)), func(name string) bool { return declaration.Declares(p, name) })
 			return fmt.Errorf("the attribute %q is missing%s; playlist %q needs a %s, and has no default", name, hint(" (is %q a slip for it?)", name, unread), p.ID, declared.Kind)
 		}
 	}
@@ -47,7 +47,7 @@ func checkAttributeNames(playlists []*playlist.Playlist, player *mmf.Player) err
 			return nil
 		}
 		known = append(known, p.MatchOn...)
-		for _, declared := range admission.AttributesOf(p) {
+		for _, declared := range declaration.AttributesOf(p) {
 			known = append(known, declared.Name, cmp.Or(declared.Key, declared.Name))
 		}
 	}

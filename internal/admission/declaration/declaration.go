@@ -1,5 +1,5 @@
-// Package admission says what a playlist's rule set declares that players bring. Package admit, below it, holds a ticket to that.
-package admission
+//
+package declaration
 
 import (
 	"slices"

@@ -1,4 +1,4 @@
-package admit
+package admission
 
 import (
 	"fmt"

@@ -36,8 +36,8 @@ function explained(explanation) {
   return html('div', {class: 'explanation'},
     html('p', {class: 'marks'}, link('queues', playlist), control ? badge(control, 'warn') : stateBadge(outlook)),
     html('p', {class: 'summary'}, name(summary)),
-    explanation.function !== 'widening' &&
-      html('p', {class: 'quiet'}, 'These are the rules of widening. The function here is ', name(explanation.function), ', which may choose differently.'),
+    explanation.function === 'outside' &&
+      html('p', {class: 'quiet'}, 'The function here is an outside one, so these are only the hard rules.'),
     columns(
       html('div', {}, html('h3', {}, 'What it accepts'), facts([
         ['Rating', window === undefined ? 'any' : `${rating(explanation.rating)} ± ${rating(window)}`],

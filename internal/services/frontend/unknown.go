@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/lineup-mm/lineup/frontend/internal/gateway"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/services/frontend/gateway"
 )
 
 // checkKnown holds gRPC to the rule of JSON, so that a field such as a rating is refused and not silently dropped or stored.

@@ -8,7 +8,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/admission"
+	"github.com/lineup-mm/lineup/internal/admission/declaration"
 	"github.com/lineup-mm/lineup/internal/config/ruleset"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
@@ -51,7 +51,7 @@ func showAttributes(p *playlist.Playlist) (shown []*lineupv1.Playlist_Attribute)
 	for _, declared := range ruleset.In(p.RuleSet).Attributes {
 		attribute := &lineupv1.Playlist_Attribute{Name: declared.Name, Type: string(declared.Kind), DefaultValue: structpb.NewNullValue()}
 		if declared.Default != nil {
-			attribute.DefaultValue = lifecycle.ShowAttribute(admission.Sample(declared))
+			attribute.DefaultValue = lifecycle.ShowAttribute(declaration.Sample(declared))
 		}
 		if declared.Name != p.RatingAttribute {
 			shown = append(shown, attribute)

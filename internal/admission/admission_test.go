@@ -1,4 +1,4 @@
-package admit_test
+package admission_test
 
 import (
 	"cmp"
@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/admission/admit"
+	"github.com/lineup-mm/lineup/internal/admission"
 	"github.com/lineup-mm/lineup/internal/sim/poolfile"
 	"github.com/lineup-mm/lineup/mmf"
 )
@@ -62,44 +62,44 @@ func TestWhoMayQueue(t *testing.T) {
 	for _, c := range []struct {
 		playlists string
 		players   []string
-		reason    admit.Reason
+		reason    admission.Reason
 		words     string
 	}{
 		{"pairs", []string{``, ``}, 0, ""},
-		{"pairs duel", []string{``, ``}, admit.PartyTooLarge, `a party of 2 is too large for playlist "duel", whose party.max_size is 1`},
-		{"pairs", []string{`'attributes': {'build': 1}`, ``}, admit.PartyDiffers, `playlist "pairs" needs all of a party to have the same attributes ["build"]`},
+		{"pairs duel", []string{``, ``}, admission.PartyTooLarge, `a party of 2 is too large for playlist "duel", whose party.max_size is 1`},
+		{"pairs", []string{`'attributes': {'build': 1}`, ``}, admission.PartyDiffers, `playlist "pairs" needs all of a party to have the same attributes ["build"]`},
 
 		{"pairs", []string{`'latency': {'eu': 180}`}, 0, ""},
-		{"pairs", []string{`'latency': {'eu': 181}`}, admit.NoRegion, "within the limit of 180 ms"},
+		{"pairs", []string{`'latency': {'eu': 181}`}, admission.NoRegion, "within the limit of 180 ms"},
 		{"pairs duel", []string{`'latency': {'eu': 181}`}, 0, ""},
-		{"duel pairs", []string{`'latency': {'eu': 301}`}, admit.NoRegion, "within the limit of 300 ms"},
-		{"pairs", []string{`'latency': {'eu': 1}`, ``}, admit.NoRegion, "within the limit of 180 ms"},
+		{"duel pairs", []string{`'latency': {'eu': 301}`}, admission.NoRegion, "within the limit of 300 ms"},
+		{"pairs", []string{`'latency': {'eu': 1}`, ``}, admission.NoRegion, "within the limit of 180 ms"},
 		{"ruled", []string{ctf + `, 'latency': {'eu': 90}`}, 0, ""},
-		{"ruled", []string{ctf + `, 'latency': {'eu': 200, 'us': 91}`}, admit.NoRegion, "the rule Fast finds 91 ms, and allows at most 90 ms"},
-		{"ruled", []string{ctf + `, 'latency': {'eu': 1}`, ctf + `, 'latency': {'us': 1}`}, admit.NoRegion, "no region to which every player reported a latency"},
+		{"ruled", []string{ctf + `, 'latency': {'eu': 200, 'us': 91}`}, admission.NoRegion, "the rule Fast finds 91 ms, and allows at most 90 ms"},
+		{"ruled", []string{ctf + `, 'latency': {'eu': 1}`, ctf + `, 'latency': {'us': 1}`}, admission.NoRegion, "no region to which every player reported a latency"},
 
 		{"ruled", []string{`'attributes': {'m': 'ctf', 'unread': 1}`}, 0, ""},
-		{"ruled", []string{ctf, ``}, admit.BadAttributes, `player "b": the attribute "mode" is missing; playlist "ruled" needs a string, and has no default`},
-		{"ruled", []string{`'attributes': {'Mode': 'ctf'}`}, admit.BadAttributes, `"mode" is missing (is "Mode" a slip for it?)`},
-		{"ruled", []string{`'attributes': {'mode': 'ctf', 'maps': 'dust'}`}, admit.BadAttributes, `"maps" is a string, and playlist "ruled" needs a string_list`},
-		{"ruled", []string{`'attributes': {'mode': 'ctf', 'm': 'ctf'}`}, admit.BadAttributes, `"mode" and "m" are one attribute`},
-		{"pairs ruled", []string{`'attributes': {'mode': 'ctf', 'skill': 1}`}, admit.BadAttributes, `"skill" cannot be given`},
+		{"ruled", []string{ctf, ``}, admission.BadAttributes, `player "b": the attribute "mode" is missing; playlist "ruled" needs a string, and has no default`},
+		{"ruled", []string{`'attributes': {'Mode': 'ctf'}`}, admission.BadAttributes, `"mode" is missing (is "Mode" a slip for it?)`},
+		{"ruled", []string{`'attributes': {'mode': 'ctf', 'maps': 'dust'}`}, admission.BadAttributes, `"maps" is a string, and playlist "ruled" needs a string_list`},
+		{"ruled", []string{`'attributes': {'mode': 'ctf', 'm': 'ctf'}`}, admission.BadAttributes, `"mode" and "m" are one attribute`},
+		{"pairs ruled", []string{`'attributes': {'mode': 'ctf', 'skill': 1}`}, admission.BadAttributes, `"skill" cannot be given`},
 
 		{"pairs", []string{`'roles': ['any']`}, 0, ""},
-		{"raid", []string{`'roles': ['tnak']`}, admit.BadRoles, `player "a": unknown role "tnak" (did you mean "tank"?); the roles are tank, support`},
+		{"raid", []string{`'roles': ['tnak']`}, admission.BadRoles, `player "a": unknown role "tnak" (did you mean "tank"?); the roles are tank, support`},
 		{"raid race", []string{`'roles': ['tank', 'driver']`}, 0, ""},
-		{"raid race", []string{`'roles': ['tank']`}, admit.BadRoles, `none is a role of playlist "race"`},
-		{"raid", []string{`'roles': ['support']`, `'roles': ['support']`}, admit.NotEligible, "cannot all have a role"},
+		{"raid race", []string{`'roles': ['tank']`}, admission.BadRoles, `none is a role of playlist "race"`},
+		{"raid", []string{`'roles': ['support']`, `'roles': ['support']`}, admission.NotEligible, "cannot all have a role"},
 		{"race", []string{`'roles': ['support']`, `'roles': ['support']`}, 0, ""},
 
 		{"ruled", []string{ctf + `, 'rating': 1000`}, 0, ""},
-		{"ruled", []string{ctf + `, 'rating': 999`}, admit.NotEligible, `playlist "ruled" could put them in no match: the rule Able finds 999`},
-		{"ruled", []string{ctf, `'attributes': {'mode': 'siege'}`}, admit.NotEligible, "the rule SameMode"},
+		{"ruled", []string{ctf + `, 'rating': 999`}, admission.NotEligible, `playlist "ruled" could put them in no match: the rule Able finds 999`},
+		{"ruled", []string{ctf, `'attributes': {'mode': 'siege'}`}, admission.NotEligible, "the rule SameMode"},
 	} {
 		playlists, ticket := asking(t, c.playlists, c.players...)
-		got := admit.Unrated(playlists, ticket)
+		got := admission.Unrated(playlists, ticket)
 		for _, p := range playlists {
-			got = cmp.Or(got, admit.Rated(p, ticket))
+			got = cmp.Or(got, admission.Rated(p, ticket))
 		}
 		if (got == nil) != (c.reason == 0) || got != nil && (got.Reason != c.reason || !strings.Contains(got.String(), c.words)) {
 			t.Errorf("%s, %s: got %#v, want reason %d with %q", c.playlists, c.players, got, c.reason, c.words)
@@ -109,10 +109,10 @@ func TestWhoMayQueue(t *testing.T) {
 
 func TestOnlyTheBreachHoldsARating(t *testing.T) {
 	playlists, ticket := asking(t, "ruled", `'attributes': {'mode': 'ctf'}, 'rating': 987`)
-	if got := admit.Unrated(playlists, ticket); got != nil {
+	if got := admission.Unrated(playlists, ticket); got != nil {
 		t.Errorf("before ratings count, got %v", got)
 	}
-	if got := admit.Rated(playlists[0], ticket); got == nil || got.Breach.Rule != "Able" || strings.Contains(got.Cause, "987") {
+	if got := admission.Rated(playlists[0], ticket); got == nil || got.Breach.Rule != "Able" || strings.Contains(got.Cause, "987") {
 		t.Errorf("got %#v", got)
 	}
 }
@@ -124,7 +124,7 @@ func TestAnAttributeMustBeOfUseToSomePlaylist(t *testing.T) {
 		{"ruled pairs", `'hat': 'red'`, ""},
 	} {
 		got := ""
-		if refusal := admit.Declared(asking(t, c.playlists, "'attributes': {"+c.attributes+"}")); refusal != nil {
+		if refusal := admission.Declared(asking(t, c.playlists, "'attributes': {"+c.attributes+"}")); refusal != nil {
 			got = refusal.Cause
 		}
 		if got != c.want {

@@ -87,7 +87,7 @@ func (g overGRPC) start(ctx context.Context, credential string, request proto.Me
 type route struct{ verb, path string }
 
 var routes = sync.OnceValue(func() map[string]route {
-	text, err := os.ReadFile("../api/lineup/v1/routes.yaml")
+	text, err := os.ReadFile("../../../api/lineup/v1/routes.yaml")
 	if err != nil {
 		panic(err)
 	}

@@ -15,9 +15,9 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/frontend"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	"github.com/lineup-mm/lineup/internal/platform/metrics"
+	"github.com/lineup-mm/lineup/internal/services/frontend"
 	"github.com/lineup-mm/lineup/internal/store/boltstore"
 )
 

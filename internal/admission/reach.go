@@ -1,4 +1,4 @@
-package lifecycle
+package admission
 
 import (
 	"cmp"

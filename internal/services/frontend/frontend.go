@@ -2,9 +2,6 @@
 //
 // It keeps nothing of its own: each call is checked here, becomes a life-cycle step, and is shown to the caller
 // as their role allows. Any number of frontends may run.
-//
-// Its Options hold internal types, so only the lineup command can start it, and its Go API is no promise.
-// A program calls it through package client.
 package frontend
 
 import (
@@ -19,14 +16,14 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/frontend/internal/console"
-	"github.com/lineup-mm/lineup/frontend/internal/gateway"
+	"github.com/lineup-mm/lineup/frontend/console"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
 	"github.com/lineup-mm/lineup/internal/platform/auth"
 	"github.com/lineup-mm/lineup/internal/platform/errlog"
 	"github.com/lineup-mm/lineup/internal/platform/metrics"
+	"github.com/lineup-mm/lineup/internal/services/frontend/gateway"
 )
 
 const (

@@ -160,7 +160,7 @@ func TestARatingIsRefusedOverGRPC(t *testing.T) {
 func TestOddIDsStayText(t *testing.T) {
 	eachTransport(t, func(r *rig, via transport) {
 		for _, id := range []string{
-			"a/b", "/", "a/cooldown", "steam:765", "a:", "100%", "%2F", "%25", ".", "..", "../x", "a\nb", "a\n\ndata: x", "\x00",
+			"a/b", "/", "a/cooldown", "steam:765", "a:", "100%", "%2F", "%25", ".", "..", "../../../x", "a\nb", "a\n\ndata: x", "\x00",
 			"<script>alert(1)</script>", "a b+c", "a?b=c#d", "{a}", "*", "Åsa 🎮",
 		} {
 			token := r.token(id)
