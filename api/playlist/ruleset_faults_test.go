@@ -100,7 +100,7 @@ func TestOneMistakeInARuleSetIsOneFault(t *testing.T) {
 		{"rules[Fair].maxDistance", "rules[Fair]", `22: expansions[0].target: expected "."`},
 		{`"waitTimeSeconds": 30`, `"waitTimeSeconds": 10`, `23: expansions[0](rules[Fair].maxDistance).steps[1].waitTimeSeconds: is 10; it must be above the step before`},
 		{`"value": 40`, `"value": "far"`, `23: expansions[0](rules[Fair].maxDistance).steps[1].value: is "far"`},
-		{`"value": 1}`, `"value": 0}`, `24: expansions[1](teams[*].minPlayers).steps[0].value: is "0"`},
+		{`"value": 1}`, `"value": -1}`, `24: expansions[1](teams[*].minPlayers).steps[0].value: is "-1"`},
 		{"teams[*].minPlayers", "rules[Fair].maxDistance", `24: expansions[1].target: maxDistance of the rule "Fair" has an expansion already`},
 		{"teams[*].minPlayers", "teams[red].maxPlayers", `21: expansions: after 1m0s the team "red" needs 2 players and takes only 1`},
 	})

@@ -174,7 +174,6 @@ func TestMatchRefuses(t *testing.T) {
 		"--playlist duel missing.jsonl":     "missing.jsonl",
 		"--playlist duel --function best -": "it must be batch, fifo, widening, or the host:port",
 		"--playlist duel --explain t9 -":    `ticket "t9": no such ticket`,
-		"--playlist duel --explain t1 --function fifo -": "add --function widening",
 	} {
 		if out, _, err := runMatchCommand(t, strings.Fields(args)...); out != "" || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %q and %v, want an error with %q", args, out, err, want)

@@ -42,7 +42,7 @@ func (c *crowd) seatings(proposal mmf.Proposal, tickets []*mmf.Ticket) bool {
 // skipsACopy reports whether a new match has, say, red_002 and no red_001. A search uses a team's copies in order.
 func (c *crowd) skipsACopy(proposal mmf.Proposal) bool {
 	for i, side := range c.sides()[1:] {
-		if proposal.Joins == nil && side.of.Name == c.sides()[i].of.Name && len(proposal.Sides[i].Tickets) == 0 && len(proposal.Sides[i+1].Tickets) > 0 {
+		if proposal.Joins == nil && side.of.Name == c.sides()[i].of.Name && len(ticketsOn(proposal, c.sides()[i].name)) == 0 && len(ticketsOn(proposal, side.name)) > 0 {
 			return true
 		}
 	}

@@ -58,8 +58,10 @@ func (s *spec) broken(proposal mmf.Proposal, now time.Time) string {
 	return cmp.Or(m.brokenSize(), m.brokenRule())
 }
 
-// optional reports whether the match may do without a side.
-func (m *match) optional(side int) bool { return m.open == nil || m.open.Sides[side].Optional }
+// optional reports whether a side is left out of expressions while it has nobody.
+func (m *match) optional(side int) bool {
+	return m.sides[side].fewest > 0 && (m.open == nil || m.open.Sides[side].Optional)
+}
 
 func (m *match) brokenSize() string {
 	playing := map[string]int{}
@@ -68,7 +70,7 @@ func (m *match) brokenSize() string {
 		switch {
 		case players > float64(side.seats):
 			return "maxPlayers"
-		case m.open != nil || players == 0:
+		case m.open != nil || players == 0 && side.fewest > 0:
 			continue
 		case players > m.expanded("teams", side.of.Name, "maxPlayers", side.of.MaxPlayers, m.waited).numberOr(0):
 			return "maxPlayers"

@@ -15,7 +15,10 @@ type author struct {
 	rng *rand.Rand
 }
 
-func randomSubject(t *testing.T, rng *rand.Rand) subject {
+func randomSubject(t *testing.T, rng *rand.Rand) subject { return randomSubjectOf(t, rng, 3) }
+
+// randomSubjectOf has teams of up to so many players, before any expansion.
+func randomSubjectOf(t *testing.T, rng *rand.Rand, teamSize int) subject {
 	t.Helper()
 	a := author{rng: rng, spec: &spec{PlayerAttributes: []specAttribute{
 		{Name: "x", Type: "number", Default: []byte("5"), PartyAggregation: pick(rng, "", "", "", "min", "max")},
@@ -28,13 +31,18 @@ func randomSubject(t *testing.T, rng *rand.Rand) subject {
 		a.Algorithm.Strategy, a.Algorithm.BalancedAttribute = "balanced", "y"
 	}
 	for i, copies := range pick(rng, []int{1}, []int{2}, []int{3}, []int{1, 1}, []int{1, 1}, []int{1, 2}) {
-		a.addTeam([]string{"red", "blue"}[i], copies)
+		a.addTeam([]string{"red", "blue"}[i], copies, 1+rng.IntN(teamSize))
 	}
 	for i := range pick(rng, 1, 1, 2, 2, 3) {
 		a.addRule(fmt.Sprint("r", i))
 	}
 	if rng.IntN(4) == 0 {
 		a.Rules = append(a.Rules, specRule{Name: "all", Type: "compound", Statement: a.statement(2)})
+	}
+	if rng.IntN(5) == 0 {
+		a.Rules = append(a.Rules, specRule{
+			Name: "order", Type: pick(rng, "absoluteSort", "distanceSort"), SortAttribute: pick(rng, "x", "y"), SortDirection: pick(rng, "ascending", "descending"),
+		})
 	}
 	text, err := json.Marshal(a.spec)
 	if err != nil {
@@ -58,15 +66,17 @@ func (a author) expandable(target string, first words, later ...words) words {
 	return first
 }
 
-func (a author) addTeam(name string, copies int) {
-	target, most := "teams["+name+"].", 1+a.rng.IntN(3)
+func (a author) addTeam(name string, copies, most int) {
+	target := "teams[" + name + "]."
 	team := specTeam{Name: name, Quantity: number(copies)}
-	team.MinPlayers = a.expandable(target+"minPlayers", number(1+a.rng.IntN(most)), number(1+a.rng.IntN(most)), number(1))
-	team.MaxPlayers = a.expandable(target+"maxPlayers", number(most), number(most+1))
+	fewest := pick(a.rng, 1, 1, 1, 1, 0)
 	if copies > 1 && a.rng.IntN(2) == 0 {
-		team.Quantity, team.MaxQuantity = nil, number(copies)
+		team.Quantity, team.MaxQuantity, fewest = nil, number(copies), 1
 		team.MinQuantity = a.expandable(target+"minQuantity", number(1+a.rng.IntN(copies)), number(1))
 	}
+	least := func() words { return number(fewest + a.rng.IntN(most+1-fewest)) }
+	team.MinPlayers = a.expandable(target+"minPlayers", least(), least(), number(fewest))
+	team.MaxPlayers = a.expandable(target+"maxPlayers", number(most), number(most+1))
 	a.Teams = append(a.Teams, team)
 }
 

@@ -61,6 +61,8 @@ type specRule struct {
 	MaxLatency        words  `json:"maxLatency,omitempty"`
 	DistanceReference string `json:"distanceReference,omitempty"`
 	BatchAttribute    string `json:"batchAttribute,omitempty"`
+	SortAttribute     string `json:"sortAttribute,omitempty"`
+	SortDirection     string `json:"sortDirection,omitempty"`
 	Statement         string `json:"statement,omitempty"`
 	PartyAggregation  string `json:"partyAggregation,omitempty"`
 }
