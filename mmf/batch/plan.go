@@ -21,7 +21,7 @@ func (c *chooser) takeRuns(plan []run) {
 			}
 		}
 		// A hard seating is left to the search, which has a budget.
-		if m := c.searcher.Seat(c.row.lane, c.members); m != nil {
+		if m := c.searcher.Seat(c.row.lane, nil, c.members, 0); m != nil {
 			c.take(m)
 		}
 	}

@@ -21,14 +21,14 @@ func (c *chooser) load(lane int32, only func(*pool.Entry) bool) (partial bool) {
 	r := &c.row
 	r.lane, r.only = lane, only
 	r.entries, r.before = r.entries[:0], append(r.before[:0], tally{})
-	c.pool.Members(lane, func(member *pool.Entry) {
+	for member := range c.pool.Members(lane) {
 		if only != nil && !only(member) {
 			partial = true
-			return
+			continue
 		}
 		c.entries[member.Index].searched = false
 		r.add(&c.entries[member.Index])
-	})
+	}
 	return partial
 }
 

@@ -3,6 +3,7 @@ package seating
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -12,6 +13,7 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/internal/constraint"
+	"github.com/lineup-mm/lineup/mmf/internal/pool"
 	"github.com/lineup-mm/lineup/mmf/internal/ruleeval"
 	"github.com/lineup-mm/lineup/mmf/internal/search"
 	"github.com/lineup-mm/lineup/mmf/internal/sizes"
@@ -75,25 +77,54 @@ func isEmpty(t *mmf.Ticket) bool { return t == nil || len(t.Players) == 0 }
 // seat makes one match of the whole pass, in the first of the regions that has one. If there is none it lifts one
 // constraint after another, the last first, so that rules.Check can name what the nearest match breaks.
 func seat(pass mmf.Pass, regions []mmf.Ping, ifSizesFail string) (mmf.Proposal, error) {
-	p := pass.Playlist
+	p, hard := pass.Playlist, constraint.Hard(pass.Playlist)
+	// Parties are as alike as their ramp asks if they can be, though only its limit binds.
+	alike := *hard
+	alike.Party = p.Party
+	pass.Playlist = &alike
 	var options constraint.Options
 	for {
-		set := constraint.Compile(pass, options)
-		if proposal, ok := search.SeatAll(set, regions); ok {
+		index := pool.InOrder(pass, options)
+		if proposal, ok := seatAll(index, len(pass.Tickets), regions); ok {
 			if err := rules.Check(p, proposal, pass.Now); err != nil {
 				return mmf.Proposal{}, err
 			}
 			return proposal, nil
 		}
-		switch {
-		case len(set.Rules) == 0:
+		switch left := index.Set.Rules; {
+		case len(left) == 0:
 			return mmf.Proposal{}, errors.New(ifSizesFail)
-		case pass.Playlist == p && p.Party.MaxMismatch != nil:
-			pass.Playlist = constraint.Hard(p)
+		case pass.Playlist != hard:
+			pass.Playlist = hard
 		default:
-			options.Lifted = append(options.Lifted, set.Rules[len(set.Rules)-1])
+			options.Lifted = append(options.Lifted, left[len(left)-1])
 		}
 	}
+}
+
+// seatAll looks for a lane that has all of so many tickets. With the rule on latency lifted, a lane has no region.
+func seatAll(index *pool.Pool, tickets int, regions []mmf.Ping) (proposal mmf.Proposal, ok bool) {
+	const effort = 1 << 21 // a tenth of a second
+	var open *pool.Open
+	if len(index.Open) < len(index.Set.Open) {
+		return proposal, false
+	} else if len(index.Open) > 0 {
+		open = &index.Open[0]
+	}
+	searcher := search.New(context.Background(), index)
+	for _, ping := range regions {
+		for lane := range int32(len(index.Lanes)) {
+			entries := slices.Collect(index.Members(lane))
+			if region := index.Lanes[lane].Region; len(entries) < tickets || region != ping.Region && region != "" {
+				continue
+			}
+			if m := searcher.Seat(lane, open, entries, effort); m != nil {
+				m.Region = ping.Region
+				return searcher.Propose(m), true
+			}
+		}
+	}
+	return proposal, false
 }
 
 // sharedRegions returns those that everybody reported, by their worst latency, and on a tie by the anchor's own.

@@ -66,7 +66,7 @@ func Register(server grpc.ServiceRegistrar, options Options) {
 type service struct {
 	openmatch.UnimplementedMatchFunctionServer
 	Options
-	// The same fault reconciles to come back in every pass, several times a second.
+	// The same fault tends to come back in every pass, several times a second.
 	warnMalformed, warnFaulty, warnUnread rate.Sometimes
 }
 

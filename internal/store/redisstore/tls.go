@@ -58,7 +58,7 @@ func noticeRequests(files *tls.Config) (asked func() bool) {
 // tlsDialer joins the files' settings to those that go-redis read from the URL. Without TLS it is nil, for go-redis's own.
 //
 // A node's certificate may have the URL's host or the node's own. Hosted clusters give out IP addresses
-// under one name, while a cluster with a CA of its own reconciles to have a certificate for each node.
+// under one name, while a cluster with a CA of its own tends to have a certificate for each node.
 func tlsDialer(files, fromURL *tls.Config, timeout time.Duration) dialer {
 	if files == nil {
 		return nil

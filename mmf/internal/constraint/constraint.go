@@ -40,8 +40,6 @@ type Constraint interface {
 	// Judge has the questions on who is on which side. Whatever Fits refuses, Miss or Cost must refuse too.
 	teams.Judge
 
-	// Settles returns a wait after which the constraint loosens no further.
-	Settles() time.Duration
 	// Blame adds what it can say of why it keeps a ticket from a match.
 	Blame(q *Inquiry)
 }
@@ -127,5 +125,4 @@ func (indifferent) Book(*teams.Match, Need) bool                  { return true 
 func (indifferent) Fits(*teams.Match, int) bool                   { return true }
 func (indifferent) Miss(*teams.Match) float64                     { return 0 }
 func (indifferent) Cost(*teams.Match, int, teams.Cost) teams.Cost { return 0 }
-func (indifferent) Settles() time.Duration                        { return 0 }
 func (indifferent) Blame(*Inquiry)                                {}

@@ -2,7 +2,6 @@ package constraint
 
 import (
 	"slices"
-	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
@@ -74,15 +73,13 @@ func (c *parties) Suits(m *teams.Match, party teams.Party) bool {
 	return true
 }
 
-func (c *parties) Settles() time.Duration { return c.set.Playlist.ShortHanded.After }
-
 var _ = register(kind{
 	rule: PartyMismatch, order: 50,
 	compile: func(s *Set) Constraint {
 		if s.Playlist.Party.MaxMismatch == nil {
 			return nil
 		}
-		return &mismatch{ramp: *s.Playlist.Party.MaxMismatch, maxSize: s.Playlist.Party.MaxSize}
+		return &mismatch{ramp: *s.Playlist.Party.MaxMismatch}
 	},
 	cause: says("Every possible match sets a party against much smaller ones."),
 })
@@ -90,8 +87,7 @@ var _ = register(kind{
 // mismatch bounds how much the sides' largest parties differ.
 type mismatch struct {
 	indifferent
-	ramp    playlist.Ramp
-	maxSize int
+	ramp playlist.Ramp
 }
 
 func (c *mismatch) Prepare() Scope { return Begins }
@@ -104,5 +100,3 @@ func (c *mismatch) Begin(m *teams.Match) bool {
 	}
 	return true
 }
-
-func (c *mismatch) Settles() time.Duration { return timeToMove(c.ramp, float64(c.maxSize)) }

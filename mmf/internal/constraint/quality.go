@@ -2,7 +2,6 @@ package constraint
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf/internal/teams"
@@ -40,5 +39,3 @@ func (c *quality) Begin(m *teams.Match) bool {
 	}
 	return true
 }
-
-func (c *quality) Settles() time.Duration { return timeToMove(c.floor, 1) }

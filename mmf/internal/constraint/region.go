@@ -3,7 +3,6 @@ package constraint
 import (
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
@@ -40,5 +39,3 @@ func (c *region) Enter(e *Entry, t *mmf.Ticket) bool {
 }
 
 func (c *region) Reopen(e *Entry, open *mmf.OpenMatch) { e.Regions[0].Region = open.Region }
-
-func (c *region) Settles() time.Duration { return timeToMove(c.ceiling, math.Inf(1)) }

@@ -1,13 +1,11 @@
 package constraint
 
 import (
-	"time"
-
 	"github.com/lineup-mm/lineup/mmf"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
-// NoRematch is the rule that recent opponents are not opponents again.
+// NoRematch is the rule that recent opponents share a match only as team-mates.
 const NoRematch Rule = "no_rematch"
 
 var _ = register(kind{
@@ -16,19 +14,14 @@ var _ = register(kind{
 		if s.Playlist.NoRematch == 0 {
 			return nil
 		}
-		return &rematch{ties{set: s, together: true, names: func(ids []string, player *mmf.Player) []string {
+		return &ties{set: s, together: true, names: func(ids []string, player *mmf.Player) []string {
 			for _, met := range player.Opponents {
 				if rules.TooSoon(s.Playlist, met, s.Now) {
 					ids = append(ids, met.ID)
 				}
 			}
 			return ids
-		}}}
+		}}
 	},
 	cause: says("Every possible match sets recent opponents against each other again."),
 })
-
-// rematch lets recent opponents share a match only as team-mates.
-type rematch struct{ ties }
-
-func (c *rematch) Settles() time.Duration { return c.set.Playlist.NoRematch }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
@@ -180,8 +179,6 @@ func (c *casting) Book(m *teams.Match, drawnFor Need) bool {
 	c.booked = append(c.booked[:last-m.Held], left.Less(c.solver.Left))
 	return true
 }
-
-func (c *casting) Settles() time.Duration { return c.set.Playlist.AutofillAfter }
 
 // Blame names the roles that a full match needs more of than the ticket and its company would play.
 func (c *casting) Blame(q *Inquiry) {

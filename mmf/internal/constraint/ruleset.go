@@ -86,10 +86,14 @@ func (c *ruleSet) balanceOf(ticket int32) float64 {
 func (c *ruleSet) Enter(e *Entry, t *mmf.Ticket) bool {
 	ticket, fit := c.table.Add(t)
 	e.Stage = c.rules.StageAt(e.Waited)
-	if !fit || !c.equal.Enter(e, t) || c.table.BreaksAlone(ticket) {
+	if !fit || !c.equal.Enter(e, t) {
 		return false
 	}
-	e.Regions = slices.DeleteFunc(e.Regions, func(ping mmf.Ping) bool { return !c.table.Reaches(t, ping.Region, e.Waited) })
+	loosest := max(e.Waited, 0)
+	if c.set.ByOldest {
+		loosest = ruleset.Forever // an older ticket may bring it in
+	}
+	e.Regions = slices.DeleteFunc(e.Regions, func(ping mmf.Ping) bool { return !c.table.HoldsAlone(ticket, ping.Region, loosest) })
 	c.locate(e, ticket)
 	for _, need := range c.needs {
 		if need.read(ticket) > 0 {
@@ -118,7 +122,7 @@ func (c *ruleSet) Reopen(e *Entry, open *mmf.OpenMatch) {
 
 func (c *ruleSet) Prepare() Scope {
 	scope := Begins | Holds
-	if c.table.LatencyExpands() && !c.set.ByOldest {
+	if len(c.rules.Stages) > 1 && !c.set.ByOldest {
 		scope |= Suits
 	}
 	if c.table.Has(ruleeval.Whole | ruleeval.SoFar) {
@@ -131,6 +135,7 @@ func (c *ruleSet) Prepare() Scope {
 		scope |= Refuses
 	}
 	// They go before any roles, since whoever is drawn for one of these also takes a role.
+	slices.SortStableFunc(c.needs, func(a, b *ruleNeed) int { return b.total - a.total })
 	for _, need := range c.needs {
 		c.set.Needs = slices.Insert(c.set.Needs, 0, Need(need))
 	}
@@ -148,8 +153,10 @@ func (c *ruleSet) Begin(m *teams.Match) bool {
 	return c.sides != nil && (c.set.ByOldest || c.obeys(m, ruleeval.Whole|ruleeval.Sided|ruleeval.SoFar))
 }
 
+// Suits leaves out a ticket that needs a later stage than the search is at, so that it is not counted on.
+// It would end an open match's line-up, and Admits is enough for the few who join one.
 func (c *ruleSet) Suits(m *teams.Match, party teams.Party) bool {
-	return !c.table.TooFar(party.Ticket, m.Region, c.rules.Stages[m.Stage])
+	return m.Open != nil || c.table.HoldsAlone(party.Ticket, m.Region, c.rules.Stages[m.Stage])
 }
 
 func (c *ruleSet) Admits(m *teams.Match) bool { return c.obeys(m, ruleeval.Whole|ruleeval.SoFar) }
@@ -198,5 +205,3 @@ func (c *ruleSet) lineUp(m *teams.Match, scope ruleeval.Scope) {
 	}
 	m.Work += 1 + len(m.Sides)/8
 }
-
-func (c *ruleSet) Settles() time.Duration { return slices.Max(c.rules.Stages) }

@@ -74,6 +74,7 @@ type ruleNeed struct {
 	of      *ruleSet
 	shelves []int
 	supply  []int16 // by ticket
+	total   int
 }
 
 func (c *ruleSet) listNeeds() {
@@ -91,6 +92,7 @@ func (n *ruleNeed) read(ticket int32) int {
 		n.supply = append(n.supply, 0)
 	}
 	n.supply[ticket] = int16(n.of.table.Supply(&n.Want, ticket))
+	n.total += n.Supply(ticket)
 	return n.Supply(ticket)
 }
 

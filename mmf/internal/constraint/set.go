@@ -196,14 +196,6 @@ func (s *Set) Cost(m *teams.Match, side int, limit teams.Cost) (cost teams.Cost)
 	return cost
 }
 
-// Settles returns a wait after which no constraint loosens any further.
-func (s *Set) Settles() (wait time.Duration) {
-	for _, c := range s.all {
-		wait = max(wait, c.Settles())
-	}
-	return wait
-}
-
 func every(constraints []Constraint, allows func(Constraint) bool) bool {
 	for _, c := range constraints {
 		if !allows(c) {
@@ -211,14 +203,4 @@ func every(constraints []Constraint, allows func(Constraint) bool) bool {
 		}
 	}
 	return true
-}
-
-// timeToMove is how long a ramp takes to move by the distance, or to its limit if that is nearer. It is at most a year.
-func timeToMove(r playlist.Ramp, distance float64) time.Duration {
-	const year = 365 * 24 * time.Hour
-	if r.PerSecond == 0 || r.Start == r.Limit {
-		return 0
-	}
-	seconds := min(distance, math.Abs(r.Limit-r.Start)) / r.PerSecond
-	return time.Duration(min(seconds, year.Seconds()) * float64(time.Second))
 }

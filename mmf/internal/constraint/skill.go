@@ -3,7 +3,6 @@ package constraint
 import (
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/mmf"
@@ -47,14 +46,4 @@ func (c *skill) Reopen(e *Entry, open *mmf.OpenMatch) {
 	if rating, ok := rules.MatchRating(c.set.Playlist, open); ok {
 		e.Along = rating
 	}
-}
-
-// Settles is when a window spans every rating in the pass.
-func (c *skill) Settles() time.Duration {
-	lowest, highest := math.Inf(1), math.Inf(-1)
-	for _, t := range c.set.Tickets {
-		rating := rules.Rating(c.set.Playlist, t)
-		lowest, highest = min(lowest, rating), max(highest, rating)
-	}
-	return timeToMove(c.set.Playlist.Skill.Ramp, highest-lowest)
 }

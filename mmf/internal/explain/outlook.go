@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -15,8 +16,10 @@ import (
 const (
 	// shortestStep is the time between the first passes of a forecast. Later steps grow with the time that has gone by.
 	shortestStep = 250 * time.Millisecond
-	// maxHold is no less than the longest that a function keeps a ticket from a match that it could have.
-	maxHold = 2 * time.Minute
+	// horizon is a wait by which every limit is as loose as it usefully gets.
+	horizon = 365 * 24 * time.Hour
+	// stepsBetweenLooks is how often a forecast looks at the horizon, to see whether it is worth going on.
+	stepsBetweenLooks = 16
 )
 
 // outlook runs the passes that would follow if nobody else came, since the others may well match one another first.
@@ -27,33 +30,28 @@ func (q *inquiry) outlook(pass mmf.Pass) (Outlook, time.Duration) {
 		other, _ := rules.MatchKey(p, t)
 		return other != key
 	})
-	end := q.horizon(pass)
-	switch loosest := later(pass, end); {
-	case q.hopeless(loosest):
-		return NeverMatches, 0
-	case q.run == nil || len(q.run(loosest)) == 0:
-		return Unknown, 0
-	}
-	lifetime := time.Duration(math.MaxInt64)
-	if p.Timeout > 0 {
-		lifetime = p.Timeout - pass.Now.Sub(q.own.QueuedAt)
-	}
-	for last := time.Duration(0); last < end && q.ctx.Err() == nil; {
-		if last >= lifetime {
+	timesOut := func(t *mmf.Ticket) time.Duration { return cmp.Or(p.Timeout, 2*horizon) - pass.Now.Sub(t.QueuedAt) }
+	lookedAt := 0 // the tickets that were left at the last look
+	for step, last := 0, time.Duration(0); last < horizon && q.ctx.Err() == nil; step++ {
+		if step%stepsBetweenLooks == 0 && len(pass.Tickets) != lookedAt {
+			lookedAt = len(pass.Tickets)
+			switch loosest := later(pass, horizon); {
+			case q.hopeless(loosest):
+				return NeverMatches, 0
+			case q.run == nil || len(q.run(loosest)) == 0:
+				return Unknown, 0
+			}
+		}
+		if last >= timesOut(q.own) {
 			return TimesOut, 0
 		}
-		next := min(last+max(shortestStep, last/16).Truncate(time.Millisecond), lifetime)
+		next := min(last+max(shortestStep, last/16).Truncate(time.Millisecond), timesOut(q.own))
 		left, matched := q.after(pass, q.run(later(pass, next)))
 		if matched {
 			return MatchesLater, q.firstMatch(pass, last, next)
 		}
 		pass, last = left, next
-		pass.Tickets = slices.DeleteFunc(pass.Tickets, func(t *mmf.Ticket) bool {
-			return t != q.own && p.Timeout > 0 && pass.Now.Add(next).Sub(t.QueuedAt) >= p.Timeout
-		})
-	}
-	if q.hopeless(later(pass, end)) {
-		return NeverMatches, 0
+		pass.Tickets = slices.DeleteFunc(pass.Tickets, func(t *mmf.Ticket) bool { return t != q.own && next >= timesOut(t) })
 	}
 	return Unknown, 0
 }
@@ -99,20 +97,4 @@ func (q *inquiry) firstMatch(pass mmf.Pass, early, late time.Duration) time.Dura
 func later(pass mmf.Pass, by time.Duration) mmf.Pass {
 	pass.Now = pass.Now.Add(by)
 	return pass
-}
-
-// horizon is a time by which every limit is as loose as it can usefully get, for every ticket.
-func (q *inquiry) horizon(pass mmf.Pass) time.Duration {
-	var headStart time.Duration // another machine's clock may be ahead
-	for _, t := range pass.Tickets {
-		headStart = max(headStart, t.QueuedAt.Sub(pass.Now))
-	}
-	for _, open := range pass.Open {
-		headStart = max(headStart, open.OpenedAt.Sub(pass.Now))
-	}
-	settles := pool.New(pass, q.options).Set.Settles()
-	if q.ifUnblocked == CloserMatch {
-		settles = max(settles, maxHold)
-	}
-	return headStart + settles + time.Second
 }

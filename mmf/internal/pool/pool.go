@@ -9,6 +9,7 @@
 package pool
 
 import (
+	"iter"
 	"math/bits"
 	"slices"
 	"time"
@@ -113,10 +114,12 @@ func (p *Pool) PlacesOf(e *Entry) []Place {
 }
 
 // Members yields a lane's entries that are not taken, in order.
-func (p *Pool) Members(lane int32, yield func(*Entry)) {
-	for _, s := range p.slots[p.Lanes[lane].first:p.Lanes[lane].end] {
-		if !p.Taken(s.entry) {
-			yield(&p.Entries[s.entry])
+func (p *Pool) Members(lane int32) iter.Seq[*Entry] {
+	return func(yield func(*Entry) bool) {
+		for _, s := range p.slots[p.Lanes[lane].first:p.Lanes[lane].end] {
+			if !p.Taken(s.entry) && !yield(&p.Entries[s.entry]) {
+				return
+			}
 		}
 	}
 }

@@ -2,8 +2,6 @@ package ruleeval
 
 import (
 	"math"
-	"slices"
-	"time"
 
 	"github.com/lineup-mm/lineup/internal/config/ruleset"
 	"github.com/lineup-mm/lineup/mmf"
@@ -56,30 +54,4 @@ func (t *Table) judgeLatency(v *verdict, r *ruleset.Rule, soFar bool) {
 	}
 	v.hold(max(all.most-from, from-all.least), bounds{math.Inf(-1), r.Max.Ceiling(t.Waited())})
 	v.apart = true
-}
-
-// Reaches reports whether the rule set's latency rules allow the region in any match that the ticket could be in now.
-func (t *Table) Reaches(ticket *mmf.Ticket, region string, waited time.Duration) bool {
-	set := t.Set
-	if set.Algorithm.ByOldest {
-		waited = ruleset.Forever // an older ticket may bring it in
-	}
-	return !beyond(set, ticket, region, func(limit ruleset.Schedule) float64 { return limit.Highest(waited) })
-}
-
-// LatencyExpands reports whether Reaches lets in tickets that a match with a newer one would not.
-func (t *Table) LatencyExpands() bool {
-	return slices.ContainsFunc(t.Set.Rules, func(r ruleset.Rule) bool { return changes(r.MaxLatency) })
-}
-
-// TooFar reports whether a latency rule keeps the ticket out of the region, in a match of the given wait.
-func (t *Table) TooFar(ticket int32, region string, waited time.Duration) bool {
-	return beyond(t.Set, t.tickets[ticket], region, func(limit ruleset.Schedule) float64 { return limit.Ceiling(waited) })
-}
-
-func beyond(set *ruleset.Set, ticket *mmf.Ticket, region string, ceiling func(ruleset.Schedule) float64) bool {
-	return set.Fatal(func(r *ruleset.Rule) bool {
-		var space [8]float64
-		return r.MaxLatency != nil && slices.Max(appendLatencies(space[:0], ticket, region, r.Aggregation)) > ceiling(r.MaxLatency)+rounding
-	}) != nil
 }

@@ -33,8 +33,9 @@ func newLineup(set *ruleset.Set) lineup {
 type placed struct {
 	ticket int32
 	side   int
-	// timer is the ticket whose wait sets the limits of the line-up as far as here.
-	timer int32
+	// waited sets the limits of the line-up as far as here, and is the wait of the ticket timer.
+	timer  int32
+	waited time.Duration
 }
 
 // Begin starts an empty line-up of a new match in the region.
@@ -78,14 +79,15 @@ func (t *Table) Bench() int { return len(t.mayBeEmpty) }
 
 // Put adds a ticket to a side. For rules that are not Sided, any side will do.
 func (t *Table) Put(side int, ticket int32) {
-	timer := ticket
+	next := placed{ticket, side, ticket, t.rows[ticket].waited}
 	if len(t.all) > 0 {
-		before := t.all[len(t.all)-1].timer
-		if own, other := t.rows[ticket].waited, t.rows[before].waited; own == other || (own < other) == t.Set.Algorithm.ByOldest {
-			timer = before
+		before := &t.all[len(t.all)-1]
+		if next.waited == before.waited || (next.waited < before.waited) == t.Set.Algorithm.ByOldest {
+			next.timer, next.waited = before.timer, before.waited
 		}
 	}
-	t.sides[side], t.all = append(t.sides[side], ticket), append(t.all, placed{ticket, side, timer})
+	t.sides[side] = append(t.sides[side], ticket)
+	t.all = append(t.all, next)
 }
 
 // Waited is the wait that sets the line-up's limits: its newest ticket's, or its oldest's if the rule set says so.
@@ -93,7 +95,7 @@ func (t *Table) Waited() time.Duration {
 	if len(t.all) == 0 {
 		return 0
 	}
-	return t.rows[t.all[len(t.all)-1].timer].waited
+	return t.all[len(t.all)-1].waited
 }
 
 // Scope selects rules.

@@ -19,17 +19,6 @@ func (t *Table) Hold(ticket *mmf.Ticket, open *mmf.OpenMatch) (index int32) {
 	return index
 }
 
-// BreaksAlone reports whether a ticket breaks a rule that no company, side or wait could mend. It is a quick LoneBreach
-// that misses some, and it ends the line-up in hand.
-func (t *Table) BreaksAlone(ticket int32) bool {
-	if len(t.onItsOwn) == 0 {
-		return false
-	}
-	t.Begin("")
-	t.Put(0, ticket)
-	return slices.ContainsFunc(t.onItsOwn, func(r *ruleset.Rule) bool { return t.judge(r, true).miss > 0 })
-}
-
 func (t *Table) add(ticket *mmf.Ticket, r row) (index int32, fit bool) {
 	r.players, r.waited = int32(len(ticket.Players)), max(r.waited, 0)
 	if last := len(t.rows) - 1; last >= 0 {

@@ -21,9 +21,7 @@ type Table struct {
 	playlist *playlist.Playlist
 	now      time.Time
 	rules    [allScopes + 1][]*ruleset.Rule // the enforced ones, by scope
-	// onItsOwn are those that one ticket can break alone, whatever its side and region and the wait of others.
-	onItsOwn []*ruleset.Rule
-	columns  []int // those that it fills
+	columns  []int                          // those that it fills
 
 	tickets []*mmf.Ticket
 	rows    []row
@@ -62,9 +60,6 @@ func New(p *playlist.Playlist, now time.Time) *Table {
 	for column := range set.Columns {
 		t.columns = append(t.columns, column)
 	}
-	t.onItsOwn = slices.DeleteFunc(slices.Clone(t.rules[Whole|SoFar]), func(r *ruleset.Rule) bool {
-		return r.Spread != nil || t.expands(r) || t.readsLatency(r)
-	})
 	return t
 }
 

@@ -96,9 +96,7 @@ func (t *Table) Supply(w *Want, ticket int32) int {
 	if m := w.rule.Measurements[0]; !m.Only(ruleset.Flatten, ruleset.Avg, ruleset.Median, ruleset.Min, ruleset.Max) {
 		t.fillWith(ticket, w.Sides) // a sum needs a whole team of such players to show
 	}
-	r := &t.rows[ticket]
-	defer func(own row) { *r = own }(*r)
-	for _, r.waited = range t.Set.Stages {
+	for _, t.all[len(t.all)-1].waited = range t.Set.Stages {
 		if t.judge(&w.rule, false).miss == 0 {
 			return 1
 		}

@@ -15,8 +15,10 @@ const (
 
 // budget shares out the effort of a pass, so that a pool in which every search is hard still costs about n·log n.
 type budget struct {
-	// The k-th search to need more than its fill gets 1/k of the reserve. hard counts those so far.
-	reserve, hard int
+	// The k-th search to need more than its fill gets 1/k of the reserve, and hard counts those so far. Anchors of
+	// the scarcest kind are counted apart, or the crowd that is waiting for them would leave them nothing.
+	reserve int
+	hard    struct{ common, scarce int }
 	// credit pays for the candidates that fills pass over.
 	credit int
 	// few counts the searches among few candidates, by how many players they had to spare.
@@ -35,10 +37,10 @@ func newBudget(tickets int, now time.Time) budget {
 //
 // Hopeless old tickets could take the same shares in every pass, and starve those behind them. So there are lots, drawn
 // anew in each pass: one search in 8^j gets 4^j times its share, and once those have dwindled one in 32^j gets 4^j fills.
-func (b *budget) share(fill int) int {
+func (b *budget) share(fill, hard int) int {
 	const maxLuck = 11
 	draw := bits.TrailingZeros64(b.lots.Uint64())
-	if share := b.reserve / (b.hard + 1); share >= fill {
+	if share := b.reserve / (hard + 1); share >= fill {
 		return int(min(int64(share)<<(2*min(draw/3, maxLuck)), maxEffort))
 	}
 	if draw < 5 {

@@ -53,6 +53,7 @@ type Searcher struct {
 	// aside, and for an open one those who are too near its skill to spoil its quality.
 	request Request
 	effort  int
+	hard    *int // its count in the budget
 	narrow  bool
 	// match is the one in the making, and best a copy of the largest so far.
 	match, best teams.Match
@@ -104,8 +105,12 @@ func (s *Searcher) Unsure() bool { return s.match.Unsure }
 func (s *Searcher) start(r Request) {
 	s.request, s.effort = r, r.Effort
 	s.match.Unsure, s.match.Lopsided, s.sawFew = false, false, false
+	s.hard = &s.budget.hard.common
+	if r.Anchor != nil && len(s.set.Needs) > 0 && s.set.Needs[0].Supply(r.Anchor.Ticket) > 0 {
+		s.hard = &s.budget.hard.scarce
+	}
 	if r.Effort == 0 {
-		s.effort = s.budget.share(s.fill())
+		s.effort = s.budget.share(s.fill(), *s.hard)
 	}
 }
 
@@ -163,7 +168,7 @@ func (s *Searcher) begin(lane int32, stage int, toBeat *teams.Match) bool {
 		m.Open, m.Waited, m.Shape = nil, r.Anchor.Waited, s.set.Shapes[stage]
 	} else {
 		m.Open, m.Waited, m.Shape = r.Open.OpenMatch, s.set.Now.Sub(r.Open.OpenedAt), s.vacancies.Of(r.Open.OpenMatch)
-		hold(m, s.set, r.Open.FirstTicket)
+		s.hold(r.Open.FirstTicket)
 	}
 	if !s.set.Begin(m) || r.Anchor != nil && !s.set.Suits(m, r.Anchor.Party) {
 		return false
@@ -181,6 +186,16 @@ func (s *Searcher) begin(lane int32, stage int, toBeat *teams.Match) bool {
 	return m.Fewest <= min(m.Most, s.pool.Lanes[lane].Players)
 }
 
+// hold seats the open match's own tickets, which the set numbers from the given one on.
+func (s *Searcher) hold(ticket int) {
+	for side := range s.match.Open.Sides {
+		for _, t := range s.match.Open.Sides[side].Tickets {
+			s.match.Hold(teams.PartyOf(s.set.Playlist, t, ticket), side)
+			ticket++
+		}
+	}
+}
+
 // attempt looks for the largest match within the terms, and leaves it seated.
 func (s *Searcher) attempt() bool {
 	m, before := &s.match, s.match.Work
@@ -195,7 +210,7 @@ func (s *Searcher) attempt() bool {
 	}
 	found := s.largestFirst()
 	if s.strained && m.Work-before > 4*s.fill() || s.gaveUp {
-		s.budget.hard++
+		*s.hard++
 	}
 	m.Unsure = m.Unsure || s.gaveUp || s.shape.Unsure()
 	return found
@@ -305,4 +320,29 @@ func (s *Searcher) spend() bool {
 	}
 	s.gaveUp = s.gaveUp || s.stopped || m.Work > m.Limit
 	return !s.gaveUp
+}
+
+// Seat returns a match of exactly these entries in a lane, or nil. The first of them is its anchor.
+// Unless open is nil, they join that.
+func (s *Searcher) Seat(lane int32, open *pool.Open, entries []*pool.Entry, effort int) *teams.Match {
+	s.request = Request{Anchor: entries[0], Open: open}
+	stage := entries[0].Stage
+	for _, e := range entries {
+		if !s.set.ByOldest {
+			stage = min(stage, e.Stage)
+		}
+	}
+	if !s.begin(lane, int(stage), nil) {
+		return nil
+	}
+	s.allow(effort)
+	for _, e := range entries {
+		if !s.set.Suits(&s.match, e.Party) || !s.set.Add(&s.match, e.Party) {
+			return nil
+		}
+	}
+	if !s.seat() {
+		return nil
+	}
+	return &s.match
 }

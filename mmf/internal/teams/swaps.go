@@ -9,30 +9,18 @@ const closeEnough = 0.01
 
 func (s *Seater) swap(a, b int) { s.m.Sides[a], s.m.Sides[b] = s.m.Sides[b], s.m.Sides[a] }
 
-func (s *Seater) swappable(a, b int) bool {
-	return s.parties[a].Size == s.parties[b].Size && s.m.Sides[a] != s.m.Sides[b]
-}
-
 // maySwap reports whether a swap would leave both parties settled, at no greater cost.
 func (s *Seater) maySwap(a, b int) bool {
-	if !s.swappable(a, b) || s.rules.Prices && s.saving(a, b) < 0 {
+	if s.parties[a].Size != s.parties[b].Size || s.m.Sides[a] == s.m.Sides[b] {
 		return false
 	}
-	s.swap(a, b)
-	settled := s.settled(a) && s.settled(b)
-	s.swap(a, b)
-	return settled
-}
-
-// saving is by how much a swap would lower the cost.
-func (s *Seater) saving(a, b int) Cost {
-	own, other := s.m.Sides[a], s.m.Sides[b]
 	s.pricings++
-	before := s.cost(own, Impossible) + s.cost(other, Impossible)
+	cost := func() Cost { return s.cost(s.m.Sides[a], Impossible) + s.cost(s.m.Sides[b], Impossible) }
+	before := cost()
 	s.swap(a, b)
-	after := s.cost(own, Impossible) + s.cost(other, Impossible)
+	may := cost() <= before && s.settled(a) && s.settled(b)
 	s.swap(a, b)
-	return before - after
+	return may
 }
 
 // mend tries to settle each party with one swap, and reports whether all are settled.
@@ -53,24 +41,36 @@ func (s *Seater) mend() bool {
 	return true
 }
 
-// lowerCost swaps for as long as that saves anything.
-func (s *Seater) lowerCost() {
-	total := s.totalCost(Impossible)
-	for before := Impossible; total > s.leastCost && total < before; {
-		before = total
-		for a := s.m.Held; a < len(s.parties); a++ {
-			for b := s.m.Held; b < len(s.parties) && total > s.leastCost && s.mayPrice() && s.cost(s.m.Sides[a], 0) > 0; b++ {
-				if !s.swappable(a, b) {
-					continue
-				}
-				if saving := s.saving(a, b); saving > 0 && s.maySwap(a, b) {
-					s.swap(a, b)
-					total -= saving
-				}
+// descend makes any swap that lowers a measure of the seating, until it is 0 or no swap helps.
+// A swap that leaves the parties unsettled, or costs more, is never made.
+func (s *Seater) descend(measure func() float64, mayGoOn func() bool) (reached bool) {
+	joiners, now := len(s.parties)-s.m.Held, measure()
+	for before := math.Inf(1); now > 0 && now < before; {
+		before = now
+		for pair := 0; pair < joiners*joiners && now > 0 && mayGoOn(); pair++ {
+			// Each round of pairs moves along by one more, so that a short budget still reaches every party.
+			a, b := s.m.Held+pair%joiners, s.m.Held+(pair+1+pair/joiners)%joiners
+			if !s.maySwap(a, b) {
+				continue
+			}
+			s.swap(a, b)
+			if after := measure(); after < now {
+				now = after
+			} else {
+				s.swap(a, b)
 			}
 		}
 	}
+	return now <= 0
 }
+
+// lowerCost descends by what the cost has above the least that it could be.
+func (s *Seater) lowerCost() {
+	s.descend(func() float64 { return float64(s.totalCost(Impossible) - s.leastCost) }, s.mayPrice)
+}
+
+// wander descends by the judge's Miss. It is for the rules that even sides do not satisfy.
+func (s *Seater) wander() bool { return s.descend(s.miss, s.mayJudge) && s.accepted() }
 
 // polish swaps for as long as that brings the strongest or the weakest side in.
 func (s *Seater) polish() {
@@ -135,28 +135,4 @@ func (s *Seater) bringIn(side int) bool {
 	s.teams[sides[bestB]].rating += bestShift
 	s.swap(bestA, bestB)
 	return true
-}
-
-// wander makes any swap that brings the rules on sides nearer to holding. It is for rules that even sides do not satisfy.
-func (s *Seater) wander() bool {
-	joiners := len(s.parties) - s.m.Held
-	miss := s.rules.Judge.Miss(s.m)
-	for before := math.Inf(1); miss > 0 && miss < before; {
-		before = miss
-		for pair := 0; pair < joiners*joiners && miss > 0 && s.mayJudge(); pair++ {
-			// Each round of pairs moves along by one more, so that a short budget still reaches every party.
-			a, b := s.m.Held+pair%joiners, s.m.Held+(pair+1+pair/joiners)%joiners
-			if !s.maySwap(a, b) {
-				continue
-			}
-			s.swap(a, b)
-			if after := s.rules.Judge.Miss(s.m); after < miss {
-				miss = after
-			} else {
-				s.refusals++
-				s.swap(a, b)
-			}
-		}
-	}
-	return miss == 0 && s.accepted()
 }

@@ -128,7 +128,9 @@ func (s *Seater) seatInFrame() bool {
 	if !legal {
 		return false
 	}
-	s.lowerCost()
+	if s.rules.Prices {
+		s.lowerCost()
+	}
 	if s.refine() {
 		return true
 	}
@@ -177,14 +179,21 @@ func (s *Seater) settled(party int) bool {
 // accepted reports whether a whole seating obeys the judge and reaches the floor. It sets the match's Quality.
 func (s *Seater) accepted() bool {
 	m := s.m
-	if s.rules.Refuses && s.rules.Judge.Miss(m) > 0 {
-		s.refusals++
+	if s.rules.Refuses && s.miss() > 0 {
 		return false
 	}
 	s.rated = m.sum(s.rated, m.Parties, len(s.frame))
 	m.Quality = Quality(s.rated)
 	m.Lopsided = m.Lopsided || m.Quality < m.Floor
 	return m.Quality >= m.Floor
+}
+
+func (s *Seater) miss() float64 {
+	miss := s.rules.Judge.Miss(s.m)
+	if miss > 0 {
+		s.refusals++
+	}
+	return miss
 }
 
 func (s *Seater) cost(side int, limit Cost) Cost {
