@@ -37,9 +37,9 @@ func Fill(ctx context.Context, pass mmf.Pass, window Window) (joins []mmf.Propos
 		return nil, pass.Tickets
 	}
 	rest = slices.Clone(pass.Tickets)
-	for i := range p.Entries {
-		if e := &p.Entries[i]; p.Taken(e.Index) {
-			rest[e.Ticket] = nil
+	for entry, ticket := range p.From {
+		if p.Taken(int32(entry)) {
+			rest[ticket] = nil
 		}
 	}
 	return joins, slices.DeleteFunc(rest, func(t *mmf.Ticket) bool { return t == nil })

@@ -25,7 +25,7 @@ func (c *chooser) setAllowances() {
 	p, seats, entries := c.pool.Set.Playlist, c.shape.Seats(), c.entries
 	sum, tickets := priorTickets*float64(glicko2.InitialRating), priorTickets
 	for _, e := range entries {
-		if !c.pool.Taken(e.Index) {
+		if !c.pool.Taken(e.Ticket) {
 			sum += e.Rating
 			tickets++
 		}

@@ -56,13 +56,13 @@ func dueAfter(p *playlist.Playlist) time.Duration {
 // widenFor returns those of widening's matches that have a ticket whose wait qualifies.
 // Out of time it returns them all, for nothing better will follow.
 func widenFor(ctx context.Context, p *pool.Pool, qualifies func(waited time.Duration) bool) (kept []mmf.Proposal) {
-	if !slices.ContainsFunc(p.Entries, func(e pool.Entry) bool { return qualifies(e.Waited) && !p.Taken(e.Index) }) {
+	if !slices.ContainsFunc(p.Entries, func(e pool.Entry) bool { return qualifies(e.Waited) && !p.Taken(e.Ticket) }) {
 		return nil
 	}
 	var serves []bool
 	var released []teams.Party
 	proposals := search.OldestFirst(ctx, p, nil, func(parties []teams.Party) {
-		served := slices.ContainsFunc(parties, func(party teams.Party) bool { return qualifies(p.Entries[party.Index].Waited) })
+		served := slices.ContainsFunc(parties, func(party teams.Party) bool { return qualifies(p.Entries[party.Ticket].Waited) })
 		serves = append(serves, served)
 		if !served {
 			released = append(released, parties...)
@@ -72,7 +72,7 @@ func widenFor(ctx context.Context, p *pool.Pool, qualifies func(waited time.Dura
 		return proposals
 	}
 	for _, party := range released {
-		p.Release(party.Index)
+		p.Release(party.Ticket)
 	}
 	for i, proposal := range proposals {
 		if serves[i] {

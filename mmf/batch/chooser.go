@@ -100,7 +100,7 @@ func (c *chooser) matchRow() {
 
 // take proposes the match, in the nearest region to its anchor that everybody reaches.
 func (c *chooser) take(m *teams.Match) {
-	placesOf := func(party teams.Party) []pool.Place { return c.pool.PlacesOf(&c.pool.Entries[party.Index]) }
+	placesOf := func(party teams.Party) []pool.Place { return c.pool.PlacesOf(&c.pool.Entries[party.Ticket]) }
 	for _, place := range placesOf(m.Parties[0]) {
 		reaches := func(party teams.Party) bool {
 			return slices.ContainsFunc(placesOf(party), func(at pool.Place) bool { return at.Lane == place.Lane })

@@ -26,8 +26,8 @@ func (c *chooser) load(lane int32, only func(*pool.Entry) bool) (partial bool) {
 			partial = true
 			continue
 		}
-		c.entries[member.Index].searched = false
-		r.add(&c.entries[member.Index])
+		c.entries[member.Ticket].searched = false
+		r.add(&c.entries[member.Ticket])
 	}
 	return partial
 }
@@ -36,7 +36,7 @@ func (c *chooser) dropTaken() {
 	r, entries := &c.row, c.row.entries
 	r.entries, r.before = r.entries[:0], r.before[:1]
 	for _, e := range entries {
-		if !c.pool.Taken(e.Index) {
+		if !c.pool.Taken(e.Ticket) {
 			r.add(e)
 		}
 	}

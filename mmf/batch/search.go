@@ -31,7 +31,7 @@ func (c *chooser) stranded(plan []run) iter.Seq[run] {
 func (c *chooser) searchAround(runs iter.Seq[run]) (matched bool) {
 	for _, item := range c.anchorsIn(runs) {
 		anchor := c.row.entries[item.Index]
-		if c.pool.Taken(anchor.Index) || anchor.searched {
+		if c.pool.Taken(anchor.Ticket) || anchor.searched {
 			continue
 		}
 		if c.ctx.Err() != nil {
@@ -68,7 +68,7 @@ func (c *chooser) anchorsIn(runs iter.Seq[run]) []radix.Item {
 func (c *chooser) gainOf(m *teams.Match) float64 {
 	sum, low, high := tally{}, math.Inf(1), math.Inf(-1)
 	for _, party := range m.Parties {
-		sum = sum.plus(&c.entries[party.Index])
+		sum = sum.plus(&c.entries[party.Ticket])
 		low, high = min(low, party.Rating), max(high, party.Rating)
 	}
 	return sum.gain(high - low)

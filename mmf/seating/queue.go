@@ -2,7 +2,6 @@ package seating
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/lineup-mm/lineup/api/playlist"
@@ -23,10 +22,10 @@ type Queue struct {
 
 // NewQueue returns a queue of the tickets, the most wanted first. It leaves out those that can never play.
 func NewQueue(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) *Queue {
-	index := pool.InOrder(mmf.Pass{Playlist: p, Tickets: slices.Clone(tickets), Now: now}, constraint.Options{})
+	index := pool.InOrder(mmf.Pass{Playlist: p, Tickets: tickets, Now: now}, constraint.Options{})
 	q := &Queue{pool: index, entries: make(map[*mmf.Ticket]*pool.Entry, len(tickets)), searcher: search.New(context.Background(), index)}
 	for i := range index.Entries {
-		q.entries[tickets[index.Entries[i].Ticket]] = &index.Entries[i]
+		q.entries[index.Set.Tickets[i]] = &index.Entries[i]
 	}
 	return q
 }
@@ -36,7 +35,7 @@ func NewQueue(p *playlist.Playlist, tickets []*mmf.Ticket, now time.Time) *Queue
 // It is not ok if there is none, or if the anchor is no longer in the queue.
 func (q *Queue) Take(anchor *mmf.Ticket) (proposal mmf.Proposal, ok bool) {
 	e := q.entries[anchor]
-	if e == nil || q.pool.Taken(e.Index) {
+	if e == nil || q.pool.Taken(e.Ticket) {
 		return proposal, false
 	}
 	match := q.searcher.Turn(e)

@@ -18,10 +18,12 @@ import (
 // A method on a partial match may refuse only what no further player could mend. A search that finds nothing takes
 // that as proof that there is nothing, and an explanation then says "never".
 type Constraint interface {
-	// Enter places a waiting ticket in the pool, or refuses one that can be in no match now. It sees each ticket of the
-	// pass once, in order.
+	// Enter places a waiting ticket in the pool, or refuses one that can be in no match now.
 	Enter(e *Entry, t *mmf.Ticket) bool
-	// Reopen says where in the pool an open match looks. It sees each once, after the last Enter.
+	// Renumber says that the Set's Tickets are now those that entered, in the pool's order. The ith had the Index from[i].
+	// A constraint that keeps something of each ticket moves it likewise, so that neighbours are close in memory.
+	Renumber(from []int32)
+	// Reopen says where in the pool an open match looks. Its tickets have just been appended to the Set's.
 	Reopen(e *Entry, open *mmf.OpenMatch)
 	// Prepare comes after those, and returns which of the next methods are worth calling.
 	Prepare() Scope
@@ -61,6 +63,8 @@ const (
 
 // Entry is where a ticket stands in the pool, or where an open match looks in it.
 type Entry struct {
+	// Index is the ticket's place in the pass.
+	Index  int
 	Waited time.Duration
 	// Key splits the pool: only those with the same one meet.
 	Key string
@@ -70,7 +74,7 @@ type Entry struct {
 	// Along orders a lane, and Window is how far along it the ticket looks. An open match's is NaN if anybody will do.
 	Along, Window float64
 	// Shelves has a bit for each shelf of a Need that the ticket is on.
-	Shelves uint64
+	Shelves uint32
 	Stage   int
 }
 
@@ -115,6 +119,7 @@ func register(k kind) Rule {
 type indifferent struct{}
 
 func (indifferent) Enter(*Entry, *mmf.Ticket) bool                { return true }
+func (indifferent) Renumber([]int32)                              {}
 func (indifferent) Reopen(*Entry, *mmf.OpenMatch)                 {}
 func (indifferent) Prepare() Scope                                { return 0 }
 func (indifferent) Begin(*teams.Match) bool                       { return true }

@@ -21,7 +21,7 @@ var _ = register(kind{
 			return nil
 		}
 		c := &casting{set: s, roles: s.Playlist.Roles, firstShelf: s.Shelves, teamSeats: roles.SeatsOf(s.Playlist, 1)}
-		c.tickets = make([]wishList, 0, len(s.Tickets))
+		c.tickets = make([]wishList, len(s.Tickets))
 		c.wishes = make([]roles.Wish, 0, len(s.Tickets)*3/2)
 		s.Shelves = c.autofillShelf() + 1
 		return c
@@ -82,8 +82,19 @@ func (c *casting) Enter(e *Entry, t *mmf.Ticket) bool {
 		}
 	}
 	own := c.wishes[first:]
-	c.tickets = append(c.tickets, wishList{int32(first), int32(len(c.wishes)), roles.FirstsOf(own)})
+	c.tickets[e.Index] = wishList{int32(first), int32(len(c.wishes)), roles.FirstsOf(own)}
 	return c.solver.Solve(own, c.teamSeats, len(c.roles)) < roles.Impossible
+}
+
+func (c *casting) Renumber(from []int32) {
+	c.tickets = pick(c.tickets, from)
+	wishes := make([]roles.Wish, 0, len(c.wishes))
+	for i := range c.tickets {
+		first := len(wishes)
+		wishes = append(wishes, c.wishesOf(int32(i))...)
+		c.tickets[i].first, c.tickets[i].end = int32(first), int32(len(wishes))
+	}
+	c.wishes = wishes
 }
 
 func (c *casting) Prepare() Scope {

@@ -24,6 +24,8 @@ type ruleSet struct {
 	set   *Set
 	rules *ruleset.Set
 	table *ruleeval.Table
+	// rows has the table's index of each ticket of the pass, until Renumber.
+	rows  []int32
 	axis  axis
 	needs []*ruleNeed
 	// sides has the table's side for each of the match in hand, and newSides is that for a new match.
@@ -38,6 +40,7 @@ func compileRuleSet(s *Set) Constraint {
 	c := &ruleSet{set: s, rules: ruleset.In(p.RuleSet), table: ruleeval.NewPartitioned(p, s.Now)}
 	c.by = &playlist.Playlist{RuleSet: p.RuleSet, RatingAttribute: p.RatingAttribute}
 	c.table.Grow(len(s.Tickets))
+	c.rows = make([]int32, len(s.Tickets))
 	for side := range c.rules.Sides() {
 		c.newSides = append(c.newSides, side)
 	}
@@ -85,7 +88,7 @@ func (c *ruleSet) balanceOf(ticket int32) float64 {
 
 func (c *ruleSet) Enter(e *Entry, t *mmf.Ticket) bool {
 	ticket, fit := c.table.Add(t)
-	e.Stage = c.rules.StageAt(e.Waited)
+	c.rows[e.Index], e.Stage = ticket, c.rules.StageAt(e.Waited)
 	if !fit || !c.equal.Enter(e, t) {
 		return false
 	}
@@ -101,6 +104,14 @@ func (c *ruleSet) Enter(e *Entry, t *mmf.Ticket) bool {
 		}
 	}
 	return len(e.Regions) > 0
+}
+
+func (c *ruleSet) Renumber(from []int32) {
+	rows := pick(c.rows, from)
+	c.table.Keep(rows)
+	for _, need := range c.needs {
+		need.supply = pick(need.supply, rows)
+	}
 }
 
 func (c *ruleSet) Reopen(e *Entry, open *mmf.OpenMatch) {

@@ -74,12 +74,11 @@ type Plan struct {
 }
 
 // maxShelves is the bits of an Entry's Shelves.
-const maxShelves = 64
+const maxShelves = 32
 
-// Compile returns the constraints of a pass. Call Enter for each ticket, Reopen for each open match, and then Prepare.
+// Compile returns the constraints of a pass. Call Enter for each ticket, Renumber, Reopen for each open match, and Prepare.
 func Compile(pass mmf.Pass, options Options) *Set {
 	s := &Set{Pass: pass, Options: options}
-	s.Tickets = slices.Clip(s.Tickets) // Reopen appends to it
 	s.Stages = []time.Duration{0}
 	s.Shapes = []*sizes.Shape{sizes.New(sizes.GroupsOf(s.Playlist), ownImbalance(s.Playlist))}
 	for _, k := range kinds {
@@ -101,15 +100,33 @@ func (e *Entry) reset(waited time.Duration) {
 	e.Cells = e.Cells[:0]
 }
 
-// Enter describes a waiting ticket. It returns the first rule that keeps it out of every match, if any.
-func (s *Set) Enter(e *Entry, t *mmf.Ticket) (refusedBy Rule) {
+// Enter describes the pass's nth ticket. It returns the first rule that keeps it out of every match, if any.
+func (s *Set) Enter(e *Entry, nth int) (refusedBy Rule) {
+	t := s.Tickets[nth]
 	e.reset(s.Now.Sub(t.QueuedAt))
+	e.Index = nth
 	for i, c := range s.all {
-		if !c.Enter(e, t) && refusedBy == "" {
-			refusedBy = s.Rules[i]
+		if !c.Enter(e, t) {
+			return s.Rules[i]
 		}
 	}
-	return refusedBy
+	return ""
+}
+
+// Renumber keeps only the tickets with these indexes, in this order.
+func (s *Set) Renumber(from []int32) {
+	s.Tickets = pick(s.Tickets, from)
+	for _, c := range s.all {
+		c.Renumber(from)
+	}
+}
+
+func pick[T any](items []T, from []int32) []T {
+	picked := make([]T, len(from))
+	for i, at := range from {
+		picked[i] = items[at]
+	}
+	return picked
 }
 
 // Reopen describes an open match. Its tickets follow those in the set's Tickets, side by side, from the returned index on.

@@ -20,7 +20,7 @@ const effort = 1 << 19
 // of every match whoever else is waiting.
 func (q *inquiry) putRulesBack(e *Explanation, pass mmf.Pass, blocked bool) {
 	whole := constraint.Compile(pass, q.options)
-	refusedBy := whole.Enter(new(constraint.Entry), q.own)
+	refusedBy := whole.Enter(new(constraint.Entry), slices.Index(pass.Tickets, q.own))
 	company := map[*mmf.Ticket]bool{}
 	for _, t := range pass.Tickets {
 		company[t] = true
@@ -95,7 +95,11 @@ type trial struct {
 
 func (q *inquiry) newTrial(pass mmf.Pass, options constraint.Options) *trial {
 	p := pool.New(pass, options)
-	return &trial{pass: pass, pool: p, searcher: search.New(q.ctx, p), own: p.Find(slices.Index(pass.Tickets, q.own))}
+	t := &trial{pass: pass, pool: p, searcher: search.New(q.ctx, p)}
+	if at := slices.Index(p.Set.Tickets, q.own); at >= 0 {
+		t.own = &p.Entries[at]
+	}
+	return t
 }
 
 // firstPick returns the match that the ticket would make, or else join. If there is none, sure says that that is proved.
@@ -124,7 +128,7 @@ func (t *trial) company(among map[*mmf.Ticket]bool) map[*mmf.Ticket]bool {
 	kept := make(map[*mmf.Ticket]bool, len(among))
 	if t.own != nil {
 		t.searcher.Company(t.own, func(e *pool.Entry) {
-			if other := t.pass.Tickets[e.Ticket]; among[other] {
+			if other := t.pool.Set.Tickets[e.Ticket]; among[other] {
 				kept[other] = true
 			}
 		})

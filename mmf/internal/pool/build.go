@@ -61,19 +61,23 @@ func read(pass mmf.Pass, options constraint.Options) *draft {
 	}
 	var e constraint.Entry
 	for index, t := range pass.Tickets {
-		if set.Enter(&e, t) == "" {
-			d.add(&e, t, index)
+		if set.Enter(&e, index) == "" {
+			d.add(&e, t)
 		}
 	}
-	for _, open := range slices.SortedFunc(slices.Values(pass.Open), longestOpenFirst) {
+	return d
+}
+
+// reopen finds the lane of each open match.
+func (d *draft) reopen() {
+	set, e := d.pool.Set, constraint.Entry{}
+	for _, open := range slices.SortedFunc(slices.Values(set.Open), longestOpenFirst) {
 		first := set.Reopen(&e, open)
 		key := laneKey{intern(d.keys, e.Key), intern(d.regions, e.Regions[0].Region), uncut}
 		if lane, known := d.lanes[key]; known {
 			d.pool.Open = append(d.pool.Open, Open{OpenMatch: open, Lane: lane, FirstTicket: first, Stage: e.Stage, along: e.Along})
 		}
 	}
-	set.Prepare()
-	return d
 }
 
 func longestOpenFirst(a, b *mmf.OpenMatch) int {
@@ -83,22 +87,26 @@ func longestOpenFirst(a, b *mmf.OpenMatch) int {
 	return cmp.Compare(a.ID, b.ID)
 }
 
-func (d *draft) add(e *constraint.Entry, t *mmf.Ticket, index int) {
+func (d *draft) add(e *constraint.Entry, t *mmf.Ticket) {
 	set, partition := d.pool.Set, intern(d.keys, e.Key)
-	entry := Entry{Party: teams.PartyOf(set.Playlist, t, index), Window: e.Window, Waited: e.Waited, needs: e.Shelves}
+	entry := Entry{Party: teams.PartyOf(set.Playlist, t, e.Index), Window: e.Window, Waited: e.Waited, needs: e.Shelves}
 	entry.Stage = int32(e.Stage)
 	entry.firstPlace = int32(len(d.places))
 	for _, ping := range e.Regions {
 		for _, cell := range e.Cells {
-			d.join(partition, ping.Region, radix.FloatKey(cell), false)
+			d.join(partition, ping.Region, radix.FloatKey(cell))
 		}
 	}
+	// An open match is in no one cell, so it looks in a lane that has them all.
 	if len(e.Cells) == 0 || len(set.Open) > 0 {
 		for _, ping := range e.Regions {
-			d.join(partition, ping.Region, uncut, len(e.Cells) > 0)
+			d.join(partition, ping.Region, uncut)
 		}
 	}
 	entry.endPlace = int32(len(d.places))
+	if len(e.Cells) > 0 && len(set.Open) > 0 {
+		entry.uncutPlaces = int32(len(e.Regions))
+	}
 	d.entries = append(d.entries, entry)
 	d.along = append(d.along, e.Along)
 	d.partition = append(d.partition, partition)
@@ -116,13 +124,13 @@ func intern(numbers map[string]uint32, name string) uint32 {
 }
 
 // join gives the ticket in hand a place in a lane.
-func (d *draft) join(partition uint32, region string, cell uint64, whole bool) {
+func (d *draft) join(partition uint32, region string, cell uint64) {
 	key := laneKey{partition, intern(d.regions, region), cell}
 	lane, known := d.lanes[key]
 	if !known {
 		lane = int32(len(d.pool.Lanes))
 		d.lanes[key] = lane
-		d.pool.Lanes = append(d.pool.Lanes, Lane{Region: region, whole: whole})
+		d.pool.Lanes = append(d.pool.Lanes, Lane{Region: region})
 	}
 	d.pool.Lanes[lane].end++
 	d.places = append(d.places, lane)
@@ -144,7 +152,7 @@ func (d *draft) layOut(order []radix.Item) *Pool {
 	}
 	p := d.pool
 	p.Entries, p.OldestFirst, p.taken = make([]Entry, len(order)), make([]int32, len(order)), newBitmap(len(order))
-	p.places, p.slots = make([]Place, 0, len(d.places)), make([]slot, len(d.places))
+	p.From, p.places, p.slots = make([]int32, len(order)), make([]Place, 0, len(d.places)), make([]slot, len(d.places))
 	// Each of these loops has few scattered accesses, so that the processor can wait for many at once.
 	along, largest := make([]float64, len(order)), 1
 	for i, item := range order {
@@ -156,12 +164,16 @@ func (d *draft) layOut(order []radix.Item) *Pool {
 		for _, lane := range d.places[e.firstPlace:e.endPlace] {
 			p.places = append(p.places, Place{Lane: lane})
 		}
-		e.Index, e.Age = int32(i), order[i].Age
+		p.From[i] = e.Ticket
+		e.Ticket, e.Age = int32(i), order[i].Age
 		e.firstPlace, e.endPlace = int32(first), int32(len(p.places))
 		largest = max(largest, int(e.Size))
 	}
 	p.free = make([]slotSet, p.SizeShelf(largest)+1)
 	p.fillLanes(along)
+	p.Set.Renumber(p.From)
+	d.reopen()
+	p.Set.Prepare()
 	return p
 }
 

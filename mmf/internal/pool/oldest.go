@@ -72,7 +72,7 @@ func (o *Oldest) Next(shelf int) Candidate {
 			return Candidate{}
 		}
 		e := &o.pool.Entries[o.pool.OldestFirst[leaf.rank]]
-		if o.pool.Taken(e.Index) {
+		if o.pool.Taken(e.Ticket) {
 			continue
 		}
 		o.drawn = append(o.drawn, drawn{t, leaf})

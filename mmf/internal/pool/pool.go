@@ -11,7 +11,6 @@ package pool
 import (
 	"iter"
 	"math/bits"
-	"slices"
 	"time"
 
 	"github.com/lineup-mm/lineup/mmf"
@@ -24,8 +23,8 @@ type Pool struct {
 	Set *constraint.Set
 	// Entries are the tickets that can play somewhere now: by key, along the axis, and then oldest first.
 	Entries []Entry
-	// OldestFirst lists the entries' indexes.
-	OldestFirst []int32
+	// OldestFirst lists the entries' indexes, and From has each one's index in the pass.
+	OldestFirst, From []int32
 	// Open are the open matches that have a lane, the longest open first.
 	Open  []Open
 	Lanes []Lane
@@ -49,9 +48,9 @@ type Entry struct {
 	Waited time.Duration
 	// Age is its position in OldestFirst.
 	Age int32
-	// places[firstPlace:endPlace] are its lanes, nearest region first.
-	firstPlace, endPlace int32
-	needs                uint64 // the bits of its constraint.Entry's Shelves
+	// places[firstPlace:endPlace] are its lanes, nearest region first. So many of the last are only for open matches.
+	firstPlace, endPlace, uncutPlaces int32
+	needs                             uint32 // the Shelves of its constraint.Entry
 }
 
 // Lane is slots[first:end], which are in the order of their entries.
@@ -60,8 +59,6 @@ type Lane struct {
 	// Players counts those who are not taken.
 	Players    int
 	first, end int32
-	// whole marks a lane that is not cut into cells, beside some that are. Only open matches look in it.
-	whole bool
 }
 
 // Place is a ticket's slot in one lane.
@@ -98,20 +95,14 @@ func NeedShelves(shelf int) (solos, parties int) { return 2 * shelf, 2*shelf + 1
 func (p *Pool) shelvesOf(e *Entry, yield func(shelf int)) {
 	yield(p.SizeShelf(int(e.Size)))
 	for needs := e.needs; needs != 0; needs &= needs - 1 {
-		yield(2*bits.TrailingZeros64(needs) + min(int(e.Size)-1, 1))
+		yield(2*bits.TrailingZeros32(needs) + min(int(e.Size)-1, 1))
 	}
 }
 
 func (p *Pool) allPlacesOf(e *Entry) []Place { return p.places[e.firstPlace:e.endPlace] }
 
 // PlacesOf returns the lanes in which a ticket could start a match, nearest region first.
-func (p *Pool) PlacesOf(e *Entry) []Place {
-	places := p.allPlacesOf(e)
-	for p.Lanes[places[len(places)-1].Lane].whole {
-		places = places[:len(places)-1]
-	}
-	return places
-}
+func (p *Pool) PlacesOf(e *Entry) []Place { return p.places[e.firstPlace : e.endPlace-e.uncutPlaces] }
 
 // Members yields a lane's entries that are not taken, in order.
 func (p *Pool) Members(lane int32) iter.Seq[*Entry] {
@@ -170,14 +161,6 @@ func (p *Pool) SetAside(e *Entry) {
 
 // AnySetAside reports whether the fresh entries are fewer than all.
 func (p *Pool) AnySetAside() bool { return p.fresh != nil }
-
-// Find returns the entry of the pass's nth ticket, or nil if it has none.
-func (p *Pool) Find(ticket int) *Entry {
-	if at := slices.IndexFunc(p.Entries, func(e Entry) bool { return int(e.Ticket) == ticket }); at >= 0 {
-		return &p.Entries[at]
-	}
-	return nil
-}
 
 // Candidate is a ticket that might join a match.
 type Candidate struct {

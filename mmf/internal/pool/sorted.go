@@ -49,7 +49,7 @@ func (s *Sorted) Start(anchor *Entry, seats int) {
 			}
 			first := len(s.ranks)
 			s.ranks = sort.AppendRanks(s.ranks, c.Ticket)
-			s.heap = append(s.heap, ranked{s.ranks[first], c.Index, int32(shelf), int32(first + 1), int32(len(s.ranks))})
+			s.heap = append(s.heap, ranked{s.ranks[first], c.Ticket, int32(shelf), int32(first + 1), int32(len(s.ranks))})
 			players += int(c.Size)
 		}
 	}

@@ -21,6 +21,9 @@ func (p *Pool) Warm(next []int32) (sum int32) {
 		for at := max(anchor-reach, 0); at <= min(anchor+reach, int32(len(p.Entries)-1)); at++ {
 			sum += p.Entries[at].Age
 		}
+		if p.Set.Tickets[anchor] == nil {
+			sum++
+		}
 	}
 	for i, anchor := range anchors {
 		anchors[i] = p.places[p.Entries[anchor].firstPlace].slot

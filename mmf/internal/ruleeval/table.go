@@ -99,6 +99,22 @@ func (t *Table) Grow(tickets int) {
 	t.cells = slices.Grow(t.cells, players*len(t.Set.Columns))
 }
 
+// Keep leaves only the tickets with the given indexes, in that order.
+func (t *Table) Keep(indexes []int32) {
+	tickets, rows := make([]*mmf.Ticket, len(indexes)), make([]row, len(indexes))
+	for nth, at := range indexes {
+		tickets[nth], rows[nth] = t.tickets[at], t.rows[at]
+	}
+	cells, width, players := make([]float64, 0, len(t.cells)), int32(len(t.Set.Columns)), int32(0)
+	for nth := range rows {
+		r := &rows[nth]
+		cells = append(cells, t.cells[r.first*width:(r.first+r.players)*width]...)
+		r.first = players
+		players += r.players
+	}
+	t.tickets, t.rows, t.cells = tickets, rows, cells
+}
+
 // Mean is a ticket's mean in a column of numbers. It is NaN if it has no value.
 func (t *Table) Mean(ticket int32, column int) float64 {
 	r, numbers := &t.rows[ticket], newTally()

@@ -14,7 +14,7 @@ import (
 // Take removes a match's joiners from the pool, and returns it as a proposal.
 func (s *Searcher) Take(m *teams.Match) mmf.Proposal {
 	for _, party := range m.Parties[m.Held:] {
-		s.pool.Take(party.Index)
+		s.pool.Take(party.Ticket)
 	}
 	return s.Propose(m)
 }
@@ -100,12 +100,12 @@ func (s *Searcher) Turn(anchor *pool.Entry) (m *teams.Match) {
 	switch {
 	case !s.pool.AnySetAside():
 		m = s.among(false, nil)
+	case s.wasLopsided(anchor) && s.effort < luckyFills*s.fill():
 	case s.effort > 0:
 		if m = s.among(false, nil); m == nil && s.match.Unsure {
 			s.effort = 0
 			m = s.among(true, nil)
 		}
-	case s.wasLopsided(anchor):
 	default:
 		if m = s.among(true, nil); m == nil && (!s.match.Unsure || s.sawFew) {
 			m = s.among(false, nil)
@@ -120,30 +120,34 @@ func (s *Searcher) Turn(anchor *pool.Entry) (m *teams.Match) {
 // noteLopsided remembers the parties of a large fill that failed only by the quality floor.
 func (s *Searcher) noteLopsided() {
 	m := &s.match
-	if !m.Lopsided || m.Open != nil || len(m.Parties) <= fewCandidates {
+	if !m.Lopsided || m.Open != nil || s.effort > 0 || len(m.Parties) <= fewCandidates {
 		return
 	}
 	if s.lopsided == nil {
 		s.lopsided = make([]bool, len(s.pool.Entries))
 	}
 	for _, party := range m.Parties {
-		s.lopsided[party.Index] = true
+		s.lopsided[party.Ticket] = true
 	}
 }
+
+// luckyFills is the effort for which an anchor searches even so.
+const luckyFills = 16
 
 // wasLopsided reports whether an anchor was in such a fill. Its own would be of nearly the same neighbours, under a
 // floor that is no lower, so a pass with no effort to spare does not seat them all again.
 func (s *Searcher) wasLopsided(anchor *pool.Entry) bool {
-	return s.lopsided != nil && s.lopsided[anchor.Index]
+	return s.lopsided != nil && s.lopsided[anchor.Ticket]
 }
 
 // Company yields each ticket that could share some new match with the anchor, once for each lane that they share.
 func (s *Searcher) Company(anchor *pool.Entry, yield func(*pool.Entry)) {
-	s.request, s.narrow = Request{Anchor: anchor}, false
+	s.request, s.narrow, s.match.Stage = Request{Anchor: anchor}, false, 0
 	for _, place := range s.pool.PlacesOf(anchor) {
-		s.begin(place.Lane, 0, nil)
-		s.shape = s.set.Shapes[len(s.set.Shapes)-1]
-		s.match.Shape, s.match.MaxParty, s.sizes = s.shape, s.shape.Widest, s.pool.Sizes
+		s.match.Truncate(0)
+		s.match.Open, s.match.Region, s.match.Shape = nil, s.pool.Lanes[place.Lane].Region, s.set.Shapes[anchor.Stage]
+		s.set.Begin(&s.match)
+		s.shape, s.sizes = s.match.Shape, s.pool.Sizes
 		s.draw(place)
 		for _, size := range s.sizes {
 			for position := 0; ; position++ {

@@ -63,6 +63,8 @@ type Searcher struct {
 	players int
 	// gaveUp says that the match's Work has passed its Limit. sawFew says that some attempt had few candidates.
 	gaveUp, sawFew bool
+	// proved says that the last attempt showed that it had no match.
+	proved bool
 
 	queues
 	backtracking
@@ -162,6 +164,9 @@ func (s *Searcher) worthTrying(stage int) bool {
 // begin readies the match for an attempt, and reports whether the lane has enough players for one.
 func (s *Searcher) begin(lane int32, stage int, toBeat *teams.Match) bool {
 	m, r := &s.match, &s.request
+	if r.Open == nil && s.pool.Lanes[lane].Players < s.set.Shapes[stage].Fewest {
+		return false
+	}
 	m.Truncate(0)
 	m.Region, m.Stage = s.pool.Lanes[lane].Region, stage
 	if r.Open == nil {
@@ -213,6 +218,7 @@ func (s *Searcher) attempt() bool {
 		*s.hard++
 	}
 	m.Unsure = m.Unsure || s.gaveUp || s.shape.Unsure()
+	s.proved = !found && !m.Unsure
 	return found
 }
 
@@ -220,7 +226,8 @@ func (s *Searcher) attempt() bool {
 func (s *Searcher) largestFirst() bool {
 	m, effort := &s.match, s.effort
 	players := m.Most
-	if m.Fewest < m.Most {
+	// After a search that proved that there was no match, the sizes are likely to prove it again, and sooner than a fill.
+	if m.Fewest < m.Most || s.proved {
 		players = s.largest(m.Most)
 	}
 	for stride := 1; players > 0; {

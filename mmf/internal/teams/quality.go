@@ -15,8 +15,8 @@ type Party struct {
 	// Variance is the sum of its players' squared deviations.
 	Variance float64
 	Size     int32
-	// Ticket is its index in the pass, by which constraints know it, and Index is that of its entry in the pool.
-	Ticket, Index int32
+	// Ticket is its index among the tickets of a constraint.Set. A waiting one's entry in the pool has the same.
+	Ticket int32
 	// Stage is how many of a rule set's expansions it has waited for.
 	Stage int32
 }

@@ -105,9 +105,11 @@ func (s *Seater) split(weigh bool) bool {
 			}
 			for at := h.lastOf[second-int(high.players)]; at > 0; at = h.low[at-1].previous {
 				gap := math.Abs(h.low[at-1].rating+high.rating-share) * weight
-				mask := highMask<<middle | int(at-1)<<fixed
-				switch {
-				case gap >= toBeat || !s.allowsSplit(mask):
+				if gap >= toBeat {
+					continue
+				}
+				switch mask := highMask<<middle | int(at-1)<<fixed; {
+				case !s.allowsSplit(mask):
 				case weigh:
 					best, toBeat = s.weigh(mask, gap, best, toBeat)
 				default:
