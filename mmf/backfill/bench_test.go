@@ -5,6 +5,7 @@ package backfill_test
 import (
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -67,19 +68,23 @@ func BenchmarkOpenMatches(b *testing.B) {
 					c.edit(open)
 				}
 			}
-			best, bestWithout, joins := time.Hour, time.Hour, 0
+			var passes, passesWithout []time.Duration
+			joins := 0
 			for b.Loop() {
 				took, _ := timePass(b, without)
-				bestWithout = min(bestWithout, took)
+				passesWithout = append(passesWithout, took)
 				took, joins = timePass(b, with)
-				best = min(best, took)
+				passes = append(passes, took)
 			}
-			ratio := float64(best) / float64(bestWithout)
-			b.ReportMetric(best.Seconds()*1000, "best-ms")
+			slices.Sort(passes)
+			slices.Sort(passesWithout)
+			median, medianWithout := passes[len(passes)/2], passesWithout[len(passes)/2]
+			ratio := float64(median) / float64(medianWithout)
+			b.ReportMetric(median.Seconds()*1000, "median-ms")
 			b.ReportMetric(ratio, "x-without")
 			b.ReportMetric(float64(joins), "joins")
 			if ratio > maxRatio {
-				b.Errorf("the pass took %v, which is %.2f times the %v without open matches", best, ratio, bestWithout)
+				b.Errorf("the pass took %v, which is %.2f times the %v without open matches", median, ratio, medianWithout)
 			}
 		})
 	}

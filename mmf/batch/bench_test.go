@@ -37,7 +37,7 @@ func BenchmarkHard(b *testing.B) {
 	}
 }
 
-// againstWidening times the functions in turns, so that both meet the same noise, and compares the best of each.
+// againstWidening times the functions in turns, so that both meet the same noise, and compares the median of each.
 // Small pools differ a lot and take microseconds, so a turn has many of them.
 func againstWidening(b *testing.B, shape poolgen.Shape, tickets int) {
 	b.Helper()
@@ -55,13 +55,17 @@ func againstWidening(b *testing.B, shape poolgen.Shape, tickets int) {
 		}
 		return spent(b) - start
 	}
-	best, baseline := time.Hour, time.Hour
+	var own, baseline []time.Duration
 	for b.Loop() {
-		best, baseline = min(best, turn(batch.New())), min(baseline, turn(widening.New()))
+		own = append(own, turn(batch.New()))
+		baseline = append(baseline, turn(widening.New()))
 	}
-	ratio := float64(best) / float64(baseline)
+	slices.Sort(own)
+	slices.Sort(baseline)
+	median := own[len(own)/2]
+	ratio := float64(median) / float64(baseline[len(own)/2])
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(best.Seconds()*1000/float64(len(passes)), "cpu-ms")
+	b.ReportMetric(median.Seconds()*1000/float64(len(passes)), "cpu-ms")
 	b.ReportMetric(ratio, "x-widening")
 	if ratio > dearest {
 		b.Errorf("a pass costs %.1f times widening's, and may cost %d", ratio, dearest)

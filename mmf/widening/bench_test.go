@@ -31,26 +31,26 @@ func BenchmarkMillion(b *testing.B) {
 	}
 }
 
-// benchmarkPass reports the best pass as a multiple of the best baseline, taken in turns so that both meet the same noise.
+// benchmarkPass reports the median pass as a multiple of the median baseline, taken in turns so that both meet the same noise.
 func benchmarkPass(b *testing.B, shape poolgen.Shape, tickets int) {
 	b.Helper()
 	pass, function := shape.Pass(tickets, 1), widening.New()
-	best, bestBaseline := time.Hour, time.Hour
+	var passes, baselines []time.Duration
 	var proposals []mmf.Proposal
 	b.ReportAllocs()
 	for b.Loop() {
 		b.StopTimer()
-		bestBaseline = min(bestBaseline, sortTwice(tickets))
+		baselines = append(baselines, sortTwice(tickets))
 		b.StartTimer()
 		start := time.Now()
 		var err error
 		if proposals, err = function.Match(b.Context(), pass); err != nil {
 			b.Fatal(err)
 		}
-		best = min(best, time.Since(start))
+		passes = append(passes, time.Since(start))
 	}
-	b.ReportMetric(best.Seconds()*1000, "best-ms")
-	b.ReportMetric(float64(best)/float64(bestBaseline), "x-baseline")
+	b.ReportMetric(median(passes).Seconds()*1000, "median-ms")
+	b.ReportMetric(float64(median(passes))/float64(median(baselines)), "x-baseline")
 	b.ReportMetric(100*matchedShare(pass, proposals), "%matched")
 }
 
@@ -65,4 +65,9 @@ func sortTwice(tickets int) time.Duration {
 	slices.SortFunc(pool, func(a, b *bare) int { return cmp.Compare(a.waited, b.waited) })
 	slices.SortFunc(pool, func(a, b *bare) int { return cmp.Compare(a.rating, b.rating) })
 	return time.Since(start)
+}
+
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return times[len(times)/2]
 }

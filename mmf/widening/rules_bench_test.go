@@ -81,7 +81,7 @@ func BenchmarkHopelessRules(b *testing.B) {
 	}
 }
 
-// benchmarkRules reports the best pass as a multiple of the best over the same tickets with no rules, taken in turns.
+// benchmarkRules reports the median pass as a multiple of the median over the same tickets with no rules, taken in turns.
 func benchmarkRules(b *testing.B, keys string, tanks, tickets int) {
 	b.Helper()
 	ruled, plain := ruledFives(b, keys, tanks, tickets)
@@ -94,14 +94,14 @@ func benchmarkRules(b *testing.B, keys string, tanks, tickets int) {
 		}
 		return time.Since(start)
 	}
-	best, bestPlain := time.Hour, time.Hour
+	var passes, plainPasses []time.Duration
 	for b.Loop() {
 		b.StopTimer()
-		bestPlain = min(bestPlain, timed(plain))
+		plainPasses = append(plainPasses, timed(plain))
 		b.StartTimer()
-		best = min(best, timed(ruled))
+		passes = append(passes, timed(ruled))
 	}
-	b.ReportMetric(best.Seconds()*1000, "best-ms")
-	b.ReportMetric(float64(best)/float64(bestPlain), "x-no-rules")
+	b.ReportMetric(median(passes).Seconds()*1000, "median-ms")
+	b.ReportMetric(float64(median(passes))/float64(median(plainPasses)), "x-no-rules")
 	b.ReportMetric(100*matchedShare(ruled, proposals), "%matched")
 }

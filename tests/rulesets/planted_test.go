@@ -3,7 +3,6 @@ package rulesets
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -134,11 +133,7 @@ func TestOnePassFindsAMatchPlantedBehindOlderTickets(t *testing.T) {
 		for side, team := range s.sides() {
 			planted.Sides = append(planted.Sides, mmf.Side{Name: team.name})
 			for place := range g.size {
-				waited := time.Duration(rng.IntN(1e4)) * time.Millisecond
-				if os.Getenv("MIX") != "" {
-					waited = time.Minute + time.Duration(rng.IntN(1e6))*time.Millisecond
-				}
-				ticket := g.ticket(seat{side, place, len(pass.Tickets)}, true, waited)
+				ticket := g.ticket(seat{side, place, len(pass.Tickets)}, true, time.Duration(rng.IntN(1e4))*time.Millisecond)
 				pass.Tickets = append(pass.Tickets, ticket)
 				planted.Sides[side].Tickets = append(planted.Sides[side].Tickets, ticket)
 			}

@@ -15,10 +15,7 @@ type author struct {
 	rng *rand.Rand
 }
 
-func randomSubject(t *testing.T, rng *rand.Rand) subject { return randomSubjectOf(t, rng, 3) }
-
-// randomSubjectOf has teams of up to so many players, before any expansion.
-func randomSubjectOf(t *testing.T, rng *rand.Rand, teamSize int) subject {
+func randomSubject(t *testing.T, rng *rand.Rand) subject {
 	t.Helper()
 	a := author{rng: rng, spec: &spec{PlayerAttributes: []specAttribute{
 		{Name: "x", Type: "number", Default: []byte("5"), PartyAggregation: pick(rng, "", "", "", "min", "max")},
@@ -31,7 +28,7 @@ func randomSubjectOf(t *testing.T, rng *rand.Rand, teamSize int) subject {
 		a.Algorithm.Strategy, a.Algorithm.BalancedAttribute = "balanced", "y"
 	}
 	for i, copies := range pick(rng, []int{1}, []int{2}, []int{3}, []int{1, 1}, []int{1, 1}, []int{1, 2}) {
-		a.addTeam([]string{"red", "blue"}[i], copies, 1+rng.IntN(teamSize))
+		a.addTeam([]string{"red", "blue"}[i], copies, 1+rng.IntN(3))
 	}
 	for i := range pick(rng, 1, 1, 2, 2, 3) {
 		a.addRule(fmt.Sprint("r", i))

@@ -39,7 +39,7 @@ type draft struct {
 	ages      radix.Ages
 	places    []int32 // lanes
 
-	keys, regions map[string]uint32
+	keys, regions names
 	lanes         map[laneKey]int32
 	sorter        radix.Sorter
 }
@@ -57,7 +57,7 @@ func read(pass mmf.Pass, options constraint.Options) *draft {
 	d := &draft{
 		pool: &Pool{Set: set, Stages: make([]bool, len(set.Stages))}, ages: radix.NewAges(n),
 		entries: make([]Entry, 0, n), along: make([]float64, 0, n), partition: make([]uint32, 0, n), places: make([]int32, 0, n),
-		keys: map[string]uint32{}, regions: map[string]uint32{}, lanes: map[laneKey]int32{},
+		lanes: map[laneKey]int32{},
 	}
 	var e constraint.Entry
 	for index, t := range pass.Tickets {
@@ -73,7 +73,7 @@ func (d *draft) reopen() {
 	set, e := d.pool.Set, constraint.Entry{}
 	for _, open := range slices.SortedFunc(slices.Values(set.Open), longestOpenFirst) {
 		first := set.Reopen(&e, open)
-		key := laneKey{intern(d.keys, e.Key), intern(d.regions, e.Regions[0].Region), uncut}
+		key := laneKey{d.keys.number(e.Key), d.regions.number(e.Regions[0].Region), uncut}
 		if lane, known := d.lanes[key]; known {
 			d.pool.Open = append(d.pool.Open, Open{OpenMatch: open, Lane: lane, FirstTicket: first, Stage: e.Stage, along: e.Along})
 		}
@@ -88,9 +88,9 @@ func longestOpenFirst(a, b *mmf.OpenMatch) int {
 }
 
 func (d *draft) add(e *constraint.Entry, t *mmf.Ticket) {
-	set, partition := d.pool.Set, intern(d.keys, e.Key)
+	set, partition := d.pool.Set, d.keys.number(e.Key)
 	entry := Entry{Party: teams.PartyOf(set.Playlist, t, e.Index), Window: e.Window, Waited: e.Waited, needs: e.Shelves}
-	entry.Stage = int32(e.Stage)
+	entry.Stage = int16(e.Stage)
 	entry.firstPlace = int32(len(d.places))
 	for _, ping := range e.Regions {
 		for _, cell := range e.Cells {
@@ -105,7 +105,7 @@ func (d *draft) add(e *constraint.Entry, t *mmf.Ticket) {
 	}
 	entry.endPlace = int32(len(d.places))
 	if len(e.Cells) > 0 && len(set.Open) > 0 {
-		entry.uncutPlaces = int32(len(e.Regions))
+		entry.uncutPlaces = int16(len(e.Regions))
 	}
 	d.entries = append(d.entries, entry)
 	d.along = append(d.along, e.Along)
@@ -114,18 +114,31 @@ func (d *draft) add(e *constraint.Entry, t *mmf.Ticket) {
 	d.pool.Stages[e.Stage] = true
 }
 
-func intern(numbers map[string]uint32, name string) uint32 {
-	number, known := numbers[name]
-	if !known {
-		number = uint32(len(numbers))
-		numbers[name] = number
+// names numbers strings. In most pools one ticket's is the last one's, which saves looking it up.
+type names struct {
+	numbers    map[string]uint32
+	last       string
+	lastNumber uint32
+}
+
+func (n *names) number(name string) uint32 {
+	if n.numbers == nil {
+		n.numbers, n.last = map[string]uint32{name: 0}, name
 	}
-	return number
+	if name != n.last {
+		number, known := n.numbers[name]
+		if !known {
+			number = uint32(len(n.numbers))
+			n.numbers[name] = number
+		}
+		n.last, n.lastNumber = name, number
+	}
+	return n.lastNumber
 }
 
 // join gives the ticket in hand a place in a lane.
 func (d *draft) join(partition uint32, region string, cell uint64) {
-	key := laneKey{partition, intern(d.regions, region), cell}
+	key := laneKey{partition, d.regions.number(region), cell}
 	lane, known := d.lanes[key]
 	if !known {
 		lane = int32(len(d.pool.Lanes))
@@ -143,7 +156,7 @@ func (d *draft) layOut(order []radix.Item) *Pool {
 		order[age].Age = int32(age)
 	}
 	order = d.sorter.Sort(order)
-	if len(d.keys) > 1 {
+	if len(d.keys.numbers) > 1 {
 		// Only a lane needs to be in order, and its neighbours should not have other partitions between them in memory.
 		for i := range order {
 			order[i].Key = uint64(d.partition[order[i].Index])

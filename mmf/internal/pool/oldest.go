@@ -48,6 +48,12 @@ func (o *Oldest) Start(open *Open, reach float64) {
 	o.open, o.shelves, o.reach, o.drawn = open, o.trees[open.Lane], reach, o.drawn[:0]
 }
 
+// Any reports whether an open match has a candidate of at most the given size. Many have none, and need not be read.
+func (o *Oldest) Any(open *Open, size int) bool {
+	o.Start(open, math.Inf(1))
+	return slices.ContainsFunc(o.pool.Sizes, func(own int) bool { return own <= size && o.Next(o.pool.SizeShelf(own)).Entry != nil })
+}
+
 // skill is what a joiner's window must cover.
 func (o *Open) skill() skills {
 	if math.IsNaN(o.along) {

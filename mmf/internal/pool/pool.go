@@ -41,7 +41,7 @@ type Pool struct {
 	fresh []slotSet
 }
 
-// Entry is a waiting ticket.
+// Entry is a waiting ticket. It fills one line of the processor's cache.
 type Entry struct {
 	teams.Party
 	Window float64
@@ -49,8 +49,11 @@ type Entry struct {
 	// Age is its position in OldestFirst.
 	Age int32
 	// places[firstPlace:endPlace] are its lanes, nearest region first. So many of the last are only for open matches.
-	firstPlace, endPlace, uncutPlaces int32
-	needs                             uint32 // the Shelves of its constraint.Entry
+	firstPlace, endPlace int32
+	uncutPlaces          int16
+	// Stage is how many of a rule set's expansions it has waited for.
+	Stage int16
+	needs uint32 // the Shelves of its constraint.Entry
 }
 
 // Lane is slots[first:end], which are in the order of their entries.
@@ -102,7 +105,9 @@ func (p *Pool) shelvesOf(e *Entry, yield func(shelf int)) {
 func (p *Pool) allPlacesOf(e *Entry) []Place { return p.places[e.firstPlace:e.endPlace] }
 
 // PlacesOf returns the lanes in which a ticket could start a match, nearest region first.
-func (p *Pool) PlacesOf(e *Entry) []Place { return p.places[e.firstPlace : e.endPlace-e.uncutPlaces] }
+func (p *Pool) PlacesOf(e *Entry) []Place {
+	return p.places[e.firstPlace : e.endPlace-int32(e.uncutPlaces)]
+}
 
 // Members yields a lane's entries that are not taken, in order.
 func (p *Pool) Members(lane int32) iter.Seq[*Entry] {

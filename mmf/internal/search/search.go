@@ -63,8 +63,8 @@ type Searcher struct {
 	players int
 	// gaveUp says that the match's Work has passed its Limit. sawFew says that some attempt had few candidates.
 	gaveUp, sawFew bool
-	// proved says that the last attempt showed that it had no match.
-	proved bool
+	// proofs counts the attempts in a row that have shown that they had no match, in a playlist with no needs.
+	proofs int
 
 	queues
 	backtracking
@@ -164,15 +164,19 @@ func (s *Searcher) worthTrying(stage int) bool {
 // begin readies the match for an attempt, and reports whether the lane has enough players for one.
 func (s *Searcher) begin(lane int32, stage int, toBeat *teams.Match) bool {
 	m, r := &s.match, &s.request
-	if r.Open == nil && s.pool.Lanes[lane].Players < s.set.Shapes[stage].Fewest {
+	m.Truncate(0)
+	m.Stage, m.Shape = stage, s.set.Shapes[stage]
+	if r.Open != nil {
+		m.Shape = s.vacancies.Of(r.Open.OpenMatch)
+	}
+	if s.pool.Lanes[lane].Players < m.Shape.Fewest || r.Open != nil && !s.oldest.Any(r.Open, m.Shape.Widest) {
 		return false
 	}
-	m.Truncate(0)
-	m.Region, m.Stage = s.pool.Lanes[lane].Region, stage
+	m.Region = s.pool.Lanes[lane].Region
 	if r.Open == nil {
-		m.Open, m.Waited, m.Shape = nil, r.Anchor.Waited, s.set.Shapes[stage]
+		m.Open, m.Waited = nil, r.Anchor.Waited
 	} else {
-		m.Open, m.Waited, m.Shape = r.Open.OpenMatch, s.set.Now.Sub(r.Open.OpenedAt), s.vacancies.Of(r.Open.OpenMatch)
+		m.Open, m.Waited = r.Open.OpenMatch, s.set.Now.Sub(r.Open.OpenedAt)
 		s.hold(r.Open.FirstTicket)
 	}
 	if !s.set.Begin(m) || r.Anchor != nil && !s.set.Suits(m, r.Anchor.Party) {
@@ -218,7 +222,10 @@ func (s *Searcher) attempt() bool {
 		*s.hard++
 	}
 	m.Unsure = m.Unsure || s.gaveUp || s.shape.Unsure()
-	s.proved = !found && !m.Unsure
+	s.proofs++
+	if found || m.Unsure || len(s.set.Needs) > 0 {
+		s.proofs = 0
+	}
 	return found
 }
 
@@ -226,8 +233,8 @@ func (s *Searcher) attempt() bool {
 func (s *Searcher) largestFirst() bool {
 	m, effort := &s.match, s.effort
 	players := m.Most
-	// After a search that proved that there was no match, the sizes are likely to prove it again, and sooner than a fill.
-	if m.Fewest < m.Most || s.proved {
+	// After a few searches that proved that there was no match, the sizes are likely to prove it again, and sooner than a fill.
+	if m.Fewest < m.Most || s.proofs >= 4 {
 		players = s.largest(m.Most)
 	}
 	for stride := 1; players > 0; {

@@ -17,8 +17,6 @@ type Party struct {
 	Size     int32
 	// Ticket is its index among the tickets of a constraint.Set. A waiting one's entry in the pool has the same.
 	Ticket int32
-	// Stage is how many of a rule set's expansions it has waited for.
-	Stage int32
 }
 
 // PartyOf measures the ticket that has the given index.
