@@ -4,6 +4,7 @@ package server
 
 import (
 	"runtime"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -18,7 +19,7 @@ import (
 
 // BenchmarkRun times a whole Run over gRPC at 100,000 tickets: the local core's query, decoding, the pass,
 // and sending and receiving the proposals. Its baseline is the bare pass. It also times the reading alone,
-// beside the same query through generated code. Each figure is the process's CPU time, best of the iterations.
+// beside the same query decoded as whole messages. Each figure is the process's CPU time, as the median of the iterations.
 func BenchmarkRun(b *testing.B) {
 	for _, shape := range []string{"duel", "fives", "world"} {
 		b.Run(shape, func(b *testing.B) {
@@ -32,25 +33,30 @@ func BenchmarkRun(b *testing.B) {
 			_ = creations.Wait() // A failure panics.
 			profile := must(wire.Profile{Playlist: pass.Playlist, Deployment: "game", Budget: time.Hour, Now: pass.Now}.Encode())
 
-			bare, run, reading, generated := time.Hour, time.Hour, time.Hour, time.Hour
+			var bare, run, reading, whole []time.Duration
 			for b.Loop() {
 				var proposed, sent int
-				bare = min(bare, timed(func() { proposed = len(must(widening.New().Match(b.Context(), pass))) }))
-				run = min(run, timed(func() { sent = len(must(r.run(profile))) }))
+				bare = append(bare, timed(func() { proposed = len(must(widening.New().Match(b.Context(), pass))) }))
+				run = append(run, timed(func() { sent = len(must(r.run(profile))) }))
 				<-r.reports
-				reading = min(reading, timed(func() { must(wire.ReadPool(b.Context(), r.core, profile.GetPools(), pass.Playlist, "game")) }))
-				generated = min(generated, timed(func() { r.queryWithGeneratedCode(profile.GetPools()[0]) }))
+				reading = append(reading, timed(func() { must(wire.ReadPool(b.Context(), r.core, profile.GetPools(), pass.Playlist, "game")) }))
+				whole = append(whole, timed(func() { r.queryWholeMessages(profile.GetPools()[0]) }))
 				if sent != proposed {
 					b.Fatalf("Run sent %d proposals, and the bare pass made %d", sent, proposed)
 				}
 			}
 			b.ReportMetric(0, "ns/op")
-			for unit, best := range map[string]time.Duration{"pass-ms": bare, "run-ms": run, "read-ms": reading, "generated-read-ms": generated} {
-				b.ReportMetric(best.Seconds()*1000, unit)
+			for unit, times := range map[string][]time.Duration{"pass-ms": bare, "run-ms": run, "read-ms": reading, "whole-read-ms": whole} {
+				b.ReportMetric(median(times).Seconds()*1000, unit)
 			}
-			b.ReportMetric(float64(run)/float64(bare), "run/pass")
+			b.ReportMetric(float64(median(run))/float64(median(bare)), "run/pass")
 		})
 	}
+}
+
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return times[len(times)/2]
 }
 
 func timed(work func()) time.Duration {
@@ -66,7 +72,7 @@ func cpuTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-func (r *rig) queryWithGeneratedCode(pool *openmatch.Pool) {
+func (r *rig) queryWholeMessages(pool *openmatch.Pool) {
 	stream := must(openmatch.NewQueryServiceClient(r.core).QueryTickets(r.Context(), &openmatch.QueryTicketsRequest{Pool: pool}))
 	err := wire.Receive(stream, func(page *openmatch.QueryTicketsResponse) {
 		for _, ticket := range page.GetTickets() {
