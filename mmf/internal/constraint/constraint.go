@@ -109,10 +109,11 @@ type kind struct {
 // kinds is in order, and fixed once the program has started.
 var kinds []kind
 
-func register(k kind) Rule {
+// register returns a value only so that a file can call it in a declaration.
+func register(k kind) (registered struct{}) {
 	kinds = append(kinds, k)
 	slices.SortFunc(kinds, func(a, b kind) int { return cmp.Compare(a.order, b.order) })
-	return k.rule
+	return registered
 }
 
 // indifferent is a Constraint that allows everything.

@@ -71,7 +71,7 @@ func (s *Searcher) unchoose() {
 func (s *Searcher) mayBeSeated() bool {
 	tied := len(s.match.Ties[s.match.Last()]) > 0
 	s.sawTies = s.sawTies || tied
-	return !(tied && s.untiedOnly) && s.seater.CanSeat(&s.match, s.players)
+	return (!tied || !s.untiedOnly) && s.seater.CanSeat(&s.match, s.players)
 }
 
 // dive takes the most wanted candidates that there is room for, in the hope that their sizes work out.
