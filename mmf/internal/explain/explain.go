@@ -98,11 +98,16 @@ func (q *inquiry) limits(pass mmf.Pass) Explanation {
 	return e
 }
 
+// plays reports whether a proposal has the ticket.
+func (q *inquiry) plays(proposal mmf.Proposal) bool {
+	return slices.ContainsFunc(proposal.Sides, func(side mmf.Side) bool { return slices.Contains(side.Tickets, q.own) })
+}
+
 // after returns what the proposals leave of a pass, but for any that has the ticket, and whether one does.
 func (q *inquiry) after(pass mmf.Pass, proposals []mmf.Proposal) (left mmf.Pass, matched bool) {
 	taken, joiners := map[*mmf.Ticket]bool{}, map[*mmf.OpenMatch][]mmf.Side{}
 	for _, proposal := range proposals {
-		if slices.ContainsFunc(proposal.Sides, func(side mmf.Side) bool { return slices.Contains(side.Tickets, q.own) }) {
+		if q.plays(proposal) {
 			matched = true
 			continue
 		}

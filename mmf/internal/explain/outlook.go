@@ -20,6 +20,8 @@ const (
 	horizon = 365 * 24 * time.Hour
 	// stepsBetweenLooks is how often a forecast looks at the horizon, to see whether it is worth going on.
 	stepsBetweenLooks = 16
+	// fewTickets is the most for which a forecast stops at each match that the others make.
+	fewTickets = 32
 )
 
 // outlook runs the passes that would follow if nobody else came, since the others may well match one another first.
@@ -46,9 +48,15 @@ func (q *inquiry) outlook(pass mmf.Pass) (Outlook, time.Duration) {
 			return TimesOut, 0
 		}
 		next := min(last+max(shortestStep, last/16).Truncate(time.Millisecond), timesOut(q.own))
-		left, matched := q.after(pass, q.run(later(pass, next)))
+		proposals := q.run(later(pass, next))
+		if len(proposals) > 0 && len(pass.Tickets) <= fewTickets {
+			// Of two matches that become possible within one step, the earlier may take a ticket that the later needs.
+			next = q.firstTime(pass, last, next, func(made []mmf.Proposal) bool { return len(made) > 0 })
+			proposals, last = q.run(later(pass, next)), next
+		}
+		left, matched := q.after(pass, proposals)
 		if matched {
-			return MatchesLater, q.firstMatch(pass, last, next)
+			return MatchesLater, q.firstTime(pass, last, next, func(made []mmf.Proposal) bool { return slices.ContainsFunc(made, q.plays) })
 		}
 		pass, last = left, next
 		pass.Tickets = slices.DeleteFunc(pass.Tickets, func(t *mmf.Ticket) bool { return t != q.own && next >= timesOut(t) })
@@ -81,11 +89,11 @@ func (q *inquiry) hopeless(pass mmf.Pass) bool {
 	})
 }
 
-// firstMatch narrows down, to the millisecond, when the ticket first has a match. It has none at early and one at late.
-func (q *inquiry) firstMatch(pass mmf.Pass, early, late time.Duration) time.Duration {
+// firstTime narrows down, to the millisecond, when a pass first makes what is wanted. It does at late, and not at early.
+func (q *inquiry) firstTime(pass mmf.Pass, early, late time.Duration, wanted func([]mmf.Proposal) bool) time.Duration {
 	for late-early >= 2*time.Millisecond {
 		middle := early + ((late - early) / 2).Truncate(time.Millisecond)
-		if _, matched := q.after(mmf.Pass{}, q.run(later(pass, middle))); matched {
+		if wanted(q.run(later(pass, middle))) {
 			late = middle
 		} else {
 			early = middle
