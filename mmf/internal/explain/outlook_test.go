@@ -20,6 +20,10 @@ func TestAForecastFollowsWhatTheOthersDo(t *testing.T) {
 			"its only partner is taken a moment sooner", duel + ", quality: {start: 0}", "A 2s 1000; B 1500; C 1999 1900ms", "",
 			constraint.Skill, explain.NeverMatches, 0,
 		},
+		{
+			"a joiner moves an open match into its window", twos + ", skill: {limit: 150}, quality: {start: 0}", "A 1m 1690; B 1640", "m: X; Y v ",
+			constraint.Skill, explain.MatchesLater, 8*time.Second + time.Millisecond,
+		},
 	} {
 		pass := fixture.Pass(t, c.keys, c.tickets)
 		if c.open != "" {
