@@ -33,7 +33,7 @@ type (
 
 // The rules, in the order in which an explanation applies them.
 const (
-	Taken         = explain.Taken         // others are in another match of this pass; never the Blocker
+	Taken         = explain.Taken         // others are in another match of this pass, or join an open one first
 	TooFewPlayers = explain.TooFewPlayers // only ever the Blocker
 	PartySizes    = constraint.PartySizes // a party is too large, or the sizes cannot make up the teams
 	MatchOn       = constraint.MatchOn

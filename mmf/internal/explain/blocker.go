@@ -35,10 +35,13 @@ func (q *inquiry) putRulesBack(e *Explanation, pass mmf.Pass, blocked bool) {
 		case refusedBy == rule:
 			q.blame(e, rule, t, company)
 		case refusedBy == "":
-			if _, found, sure := t.firstPick(); !found && sure {
+			switch match, found, sure := t.firstPick(); {
+			case !found && sure:
 				q.blame(e, rule, t, company)
-			} else if !found {
+			case !found:
 				e.Blocker = SearchEffort
+			case len(options.Lifted) == 0 && match.Joins != nil && !slices.Contains(q.open, match.Joins):
+				e.Blocker = Taken // the match suits it only as this pass's joiners leave it
 			}
 		}
 		before := len(company)

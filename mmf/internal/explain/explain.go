@@ -22,6 +22,8 @@ var ErrNoSuchTicket = errors.New("no such ticket in the pool")
 type inquiry struct {
 	ctx context.Context
 	own *mmf.Ticket
+	// open are the open matches before anybody joins them.
+	open []*mmf.OpenMatch
 	// run is a pass of the function, or nil for an outside one. options are what it heeds.
 	run     func(mmf.Pass) []mmf.Proposal
 	options constraint.Options
@@ -35,7 +37,7 @@ func Ticket(ctx context.Context, pass mmf.Pass, id string) (Explanation, error) 
 	if at < 0 {
 		return Explanation{}, fmt.Errorf("ticket %q: %w", id, ErrNoSuchTicket)
 	}
-	q := &inquiry{ctx: ctx, own: pass.Tickets[at]}
+	q := &inquiry{ctx: ctx, own: pass.Tickets[at], open: pass.Open}
 	pass = q.chooseFunction(pass)
 	e := q.limits(pass)
 	left, matched := pass, false

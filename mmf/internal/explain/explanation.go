@@ -59,6 +59,7 @@ const (
 )
 
 var causes = map[constraint.Rule]string{
+	Taken:         "An open match that may suit it takes other players first.",
 	TooFewPlayers: "Too few players are waiting to make a match.",
 	SearchEffort:  "The search ran out of effort before it found it a match, or showed that there is none.",
 	CloserMatch:   "It could play now, but the batch function is holding out for a closer match.",

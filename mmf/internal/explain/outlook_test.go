@@ -24,6 +24,10 @@ func TestAForecastFollowsWhatTheOthersDo(t *testing.T) {
 			"a joiner moves an open match into its window", twos + ", skill: {limit: 150}, quality: {start: 0}", "A 1m 1690; B 1640", "m: X; Y v ",
 			constraint.Skill, explain.MatchesLater, 8*time.Second + time.Millisecond,
 		},
+		{
+			"it can follow a joiner in the next pass", twos + ", skill: {limit: 150}, quality: {start: 0}", "A 1m 1690; B 1m 1640", "m: X; Y v ",
+			explain.Taken, explain.MatchesLater, time.Millisecond,
+		},
 	} {
 		pass := fixture.Pass(t, c.keys, c.tickets)
 		if c.open != "" {
