@@ -107,13 +107,13 @@ func (q *inquiry) plays(proposal mmf.Proposal) bool {
 
 // after returns what the proposals leave of a pass, but for any that has the ticket, and whether one does.
 func (q *inquiry) after(pass mmf.Pass, proposals []mmf.Proposal) (left mmf.Pass, matched bool) {
-	taken, joiners := map[*mmf.Ticket]bool{}, map[*mmf.OpenMatch][]mmf.Side{}
+	taken, joins := map[*mmf.Ticket]bool{}, map[*mmf.OpenMatch]mmf.Proposal{}
 	for _, proposal := range proposals {
 		if q.plays(proposal) {
 			matched = true
 			continue
 		}
-		joiners[proposal.Joins] = proposal.Sides
+		joins[proposal.Joins] = proposal
 		for _, side := range proposal.Sides {
 			for _, t := range side.Tickets {
 				taken[t] = true
@@ -123,20 +123,30 @@ func (q *inquiry) after(pass mmf.Pass, proposals []mmf.Proposal) (left mmf.Pass,
 	left = mmf.Pass{Playlist: pass.Playlist, Now: pass.Now}
 	left.Tickets = slices.DeleteFunc(slices.Clone(pass.Tickets), func(t *mmf.Ticket) bool { return taken[t] })
 	for _, open := range pass.Open {
-		if sides := joiners[open]; sides != nil {
-			open = joined(open, sides)
+		if join, ok := joins[open]; ok {
+			open = joined(pass, join)
 		}
 		left.Open = append(left.Open, open)
 	}
 	return left, matched
 }
 
-func joined(open *mmf.OpenMatch, joiners []mmf.Side) *mmf.OpenMatch {
-	grown := *open
-	grown.Sides = slices.Clone(open.Sides)
-	for i, side := range rules.Together(open, joiners) {
-		grown.Sides[i].Tickets = side.Tickets
-		grown.Sides[i].Wanted -= rules.Headcount(grown.Sides[i]) - rules.Headcount(open.Sides[i])
+// joined returns an open match with its joiners in it, each holding the role that they are given.
+func joined(pass mmf.Pass, join mmf.Proposal) *mmf.OpenMatch {
+	roles, _ := rules.Roles(pass.Playlist, join, pass.Now) // a built-in function's join is legal
+	grown := *join.Joins
+	grown.Sides = slices.Clone(grown.Sides)
+	for i, together := range rules.Together(join.Joins, join.Sides) {
+		side := &grown.Sides[i]
+		for _, t := range together.Tickets[len(side.Tickets):] {
+			seated := *t
+			seated.Players = slices.Clone(t.Players)
+			for n, player := range t.Players {
+				seated.Players[n].Roles = []string{roles[player.ID]}
+			}
+			side.Tickets = append(slices.Clip(side.Tickets), &seated)
+			side.Wanted -= len(t.Players)
+		}
 	}
 	return &grown
 }

@@ -54,11 +54,11 @@ func (q *inquiry) outlook(pass mmf.Pass) (Outlook, time.Duration) {
 			next = q.firstTime(pass, last, next, func(made []mmf.Proposal) bool { return len(made) > 0 })
 			proposals, last = q.run(later(pass, next)), next
 		}
-		left, matched := q.after(pass, proposals)
+		left, matched := q.after(later(pass, next), proposals)
 		if matched {
 			return MatchesLater, q.firstTime(pass, last, next, func(made []mmf.Proposal) bool { return slices.ContainsFunc(made, q.plays) })
 		}
-		pass, last = left, next
+		pass.Tickets, pass.Open, last = left.Tickets, left.Open, next
 		pass.Tickets = slices.DeleteFunc(pass.Tickets, func(t *mmf.Ticket) bool { return t != q.own && next >= timesOut(t) })
 	}
 	return Unknown, 0

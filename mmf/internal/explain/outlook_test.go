@@ -28,6 +28,11 @@ func TestAForecastFollowsWhatTheOthersDo(t *testing.T) {
 			"it can follow a joiner in the next pass", twos + ", skill: {limit: 150}, quality: {start: 0}", "A 1m 1690; B 1m 1640", "m: X; Y v ",
 			explain.Taken, explain.MatchesLater, time.Millisecond,
 		},
+		{
+			"a joiner takes its role as a second choice", "teams: {size: 3}, roles: {tank: 1, damage: 1, healer: 1}",
+			"A 1650 roles=tank; B roles=damage,tank", "m: X roles=damage",
+			constraint.Skill, explain.NeverMatches, 0,
+		},
 	} {
 		pass := fixture.Pass(t, c.keys, c.tickets)
 		if c.open != "" {
