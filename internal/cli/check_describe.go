@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -88,11 +89,13 @@ func describeTeams(groups []playlist.TeamGroup) string {
 }
 
 func describeShortHanded(p *playlist.Playlist) string {
-	smallest := make([]playlist.TeamGroup, len(p.Teams))
-	for i, group := range p.Teams {
-		smallest[i] = playlist.TeamGroup{Name: group.Name, Count: group.MinCount, Size: group.MinSize}
+	var smallest []playlist.TeamGroup
+	for _, group := range p.Teams {
+		if group.MinCount > 0 {
+			smallest = append(smallest, playlist.TeamGroup{Name: group.Name, Count: group.MinCount, Size: group.MinSize})
+		}
 	}
-	least := describeTeams(smallest)
+	least := cmp.Or(describeTeams(smallest), "1 player")
 	if p.ShortHanded.Mode == playlist.Wait || least == describeTeams(p.Teams) {
 		return "never: only full matches start"
 	}
