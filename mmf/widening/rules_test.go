@@ -12,32 +12,31 @@ import (
 	"github.com/lineup-mm/lineup/mmf/widening"
 )
 
-// ruleSet has two teams of the given sizes, and a mode and a level that have defaults.
-func ruleSet(sizes, more string) string {
+// ruleSet has two teams of one, and a mode and a level that have defaults.
+func ruleSet(more string) string {
 	return `ruleset: {playerAttributes: [{name: mode, type: string, default: solo}, {name: level, type: number, default: 1}],
-		teams: [{name: red, ` + sizes + `}, {name: blue, ` + sizes + `}], ` + more + `}`
+		teams: [{name: red, minPlayers: 1, maxPlayers: 1}, {name: blue, minPlayers: 1, maxPlayers: 1}], ` + more + `}`
 }
 
 const (
-	ones       = "minPlayers: 1, maxPlayers: 1"
 	widenLevel = `rules: [` + closeLevel + `], expansions: [{target: "rules[CloseLevel].maxDistance", steps: [{waitTimeSeconds: 10, value: 30}]}]`
 	twosRoles  = "teams: {count: 2, size: 2}, roles: {tank: 1, damage: 1}"
 )
 
 func TestRuleSetScenarios(t *testing.T) {
 	for _, c := range []struct{ name, keys, tickets, open, want string }{
-		{"no skill window unless it is named", ruleSet(ones, ""), "A 1s 500; B 2500", "", "A v B"},
-		{"a named skill window holds", "skill: {start: 50}, " + ruleSet(ones, ""), "A 1s 500; B 2500", "", ""},
-		{"the nearest in the rule's attribute", ruleSet(ones, widenLevel), "A 2s level=#20; B 1s level=#29; C 900 level=#22", "", "A v C"},
-		{"the nearest in rating once skill is named", "skill: {start: 900}, " + ruleSet(ones, widenLevel), "A 2s level=#20; B 1s level=#29; C 900 level=#22; D level=#31", "", "A v B; C v D"},
-		{"exactly at the limit, across a cell's edge", "skill: {start: 9}, " + ruleSet(ones, "rules: ["+closeLevel+"]"), "A 1s level=#15; B level=#25", "", "A v B"},
-		{"a newcomer does not get an expansion", ruleSet(ones, widenLevel), "A 20s level=#20; B 1s level=#45", "", ""},
-		{"nor take it from those who have it", ruleSet(ones, widenLevel), "A 20s level=#20; B 1s level=#35; C 12s level=#48", "", "A v C"},
-		{"unless the oldest sets the limits", ruleSet(ones, widenLevel+", algorithm: {expansionAgeSelection: oldest}"), "A 20s level=#20; B 1s level=#45", "", "A v B"},
-		{"the rating is the attribute", "rating_attribute: level, " + ruleSet(ones, widenLevel), "A 2s 1500; B 1s 1511; C 1491 level=#900", "", "A v C"},
-		{"a sort picks before nearness", ruleSet(ones, "rules: [{name: S, type: absoluteSort, sortAttribute: level, sortDirection: descending}]"), "A 2s; B 1s level=#5; C 900 level=#9", "", "A v C"},
-		{"open matches come first", ruleSet(ones, ""), "A 2s; B 1s", "m 9s: X v ", "m: - v A"},
-		{"or last", ruleSet(ones, "algorithm: {backfillPriority: low}"), "A 2s; B 1s; C", "m 9s: X v ", "m: - v C; A v B"},
+		{"no skill window unless it is named", ruleSet(""), "A 1s 500; B 2500", "", "A v B"},
+		{"a named skill window holds", "skill: {start: 50}, " + ruleSet(""), "A 1s 500; B 2500", "", ""},
+		{"the nearest in the rule's attribute", ruleSet(widenLevel), "A 2s level=#20; B 1s level=#29; C 900 level=#22", "", "A v C"},
+		{"the nearest in rating once skill is named", "skill: {start: 900}, " + ruleSet(widenLevel), "A 2s level=#20; B 1s level=#29; C 900 level=#22; D level=#31", "", "A v B; C v D"},
+		{"exactly at the limit, across a cell's edge", "skill: {start: 9}, " + ruleSet("rules: ["+closeLevel+"]"), "A 1s level=#15; B level=#25", "", "A v B"},
+		{"a newcomer does not get an expansion", ruleSet(widenLevel), "A 20s level=#20; B 1s level=#45", "", ""},
+		{"nor take it from those who have it", ruleSet(widenLevel), "A 20s level=#20; B 1s level=#35; C 12s level=#48", "", "A v C"},
+		{"unless the oldest sets the limits", ruleSet(widenLevel+", algorithm: {expansionAgeSelection: oldest}"), "A 20s level=#20; B 1s level=#45", "", "A v B"},
+		{"the rating is the attribute", "rating_attribute: level, " + ruleSet(widenLevel), "A 2s 1500; B 1s 1511; C 1491 level=#900", "", "A v C"},
+		{"a sort picks before nearness", ruleSet("rules: [{name: S, type: absoluteSort, sortAttribute: level, sortDirection: descending}]"), "A 2s; B 1s level=#5; C 900 level=#9", "", "A v C"},
+		{"open matches come first", ruleSet(""), "A 2s; B 1s", "m 9s: X v ", "m: - v A"},
+		{"or last", ruleSet("algorithm: {backfillPriority: low}"), "A 2s; B 1s; C", "m 9s: X v ", "m: - v C; A v B"},
 		{"a first choice before a nearer second choice", twosRoles, "A 9s roles=tank; B roles=damage; C roles=damage; D roles=damage,tank; E 1590 roles=tank", "", "A B v C E"},
 		{"the anchor plays what nobody else will", twosRoles, "A 9s roles=damage,tank; B roles=damage; C roles=damage; D roles=tank", "", "A B v C D"},
 		{"a real tank before an autofill", twosRoles + ", autofill_after: 5s", "A 9s roles=tank; B 8s roles=damage; C 7s roles=damage; D 6s roles=damage; E 1590 roles=tank", "", "A B v C E"},
