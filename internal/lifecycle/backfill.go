@@ -108,6 +108,9 @@ func (w *World) restateBackfill(m *record.Match) {
 
 func (w *World) setBackfill(m *record.Match, state lineupv1.Backfill_State, reason lineupv1.Reason) {
 	if b := m.Backfill; b.State != state || b.Reason != reason {
+		if b.State == lineupv1.Backfill_PAUSED && state == lineupv1.Backfill_SEARCHING {
+			b.StartedAt = w.now // limits widen only while there is a seat to fill
+		}
 		b.State, b.Reason = state, reason
 		if !backfilling(m) {
 			w.measure(Measure{Kind: BackfillEnded, Playlist: m.Playlist, Detail: state.String()})

@@ -71,7 +71,7 @@ func headCountRules(p *playlist.Playlist) *playlist.Playlist {
 		return nil
 	}
 	whole := ruleset.In(p.RuleSet)
-	counting, found := whole.UpTo(0), false
+	counting, found := whole.Only(), false
 	for i := range whole.Rules {
 		personal := declaration.Reads(whole, &whole.Rules[i], func(path *ruleset.Expr) bool { return path.Leaf >= ruleset.IDLeaf })
 		if whole.Rules[i].Enforced && !personal {

@@ -32,7 +32,7 @@ func TestRuleSetScenarios(t *testing.T) {
 		{"exactly at the limit, across a cell's edge", "skill: {start: 9}, " + ruleSet("rules: ["+closeLevel+"]"), "A 1s level=#15; B level=#25", "", "A v B"},
 		{"a newcomer does not get an expansion", ruleSet(widenLevel), "A 20s level=#20; B 1s level=#45", "", ""},
 		{"nor take it from those who have it", ruleSet(widenLevel), "A 20s level=#20; B 1s level=#35; C 12s level=#48", "", "A v C"},
-		{"unless the oldest sets the limits", ruleSet(widenLevel+", algorithm: {expansionAgeSelection: oldest}"), "A 20s level=#20; B 1s level=#45", "", "A v B"},
+		{"unless the oldest sets the limits", ruleSet(widenLevel + ", algorithm: {expansionAgeSelection: oldest}"), "A 20s level=#20; B 1s level=#45", "", "A v B"},
 		{"the rating is the attribute", "rating_attribute: level, " + ruleSet(widenLevel), "A 2s 1500; B 1s 1511; C 1491 level=#900", "", "A v C"},
 		{"a sort picks before nearness", ruleSet("rules: [{name: S, type: absoluteSort, sortAttribute: level, sortDirection: descending}]"), "A 2s; B 1s level=#5; C 900 level=#9", "", "A v C"},
 		{"open matches come first", ruleSet(""), "A 2s; B 1s", "m 9s: X v ", "m: - v A"},

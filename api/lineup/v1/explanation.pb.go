@@ -227,7 +227,7 @@ type PlaylistExplanation struct {
 	// What keeps it from a match: a rule, or such as `search_effort`, `region_drained` or `paused`. It is empty when the outlook is MATCHES_NOW.
 	Blocker string                      `protobuf:"bytes,11,opt,name=blocker,proto3" json:"blocker,omitempty"`
 	Outlook PlaylistExplanation_Outlook `protobuf:"varint,12,opt,name=outlook,proto3,enum=lineup.v1.PlaylistExplanation_Outlook" json:"outlook,omitempty"`
-	// Set when the outlook is MATCHES_LATER.
+	// Set when the outlook is MATCHES_LATER. Among more than 32 tickets it is an estimate.
 	MatchIn *durationpb.Duration `protobuf:"bytes,13,opt,name=match_in,json=matchIn,proto3" json:"match_in,omitempty"`
 	// The name of the playlist's function, or `outside`.
 	Function string `protobuf:"bytes,14,opt,name=function,proto3" json:"function,omitempty"`

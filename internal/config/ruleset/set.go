@@ -213,13 +213,13 @@ func (s *Set) StageAt(waited time.Duration) int {
 	return stage
 }
 
-// UpTo returns a copy that enforces only the rules before the given index. It still looks for players and evens out
+// Only returns a copy that enforces only the rules with the given indexes. It still looks for players and evens out
 // teams as the whole set does, so that the match that it finds is the whole set's nearest miss.
-func (s *Set) UpTo(rules int) *Set {
+func (s *Set) Only(rules ...int) *Set {
 	part := *s
 	part.Rules = slices.Clone(s.Rules)
-	for i := rules; i < len(part.Rules); i++ {
-		part.Rules[i].Enforced = false
+	for i := range part.Rules {
+		part.Rules[i].Enforced = slices.Contains(rules, i)
 	}
 	part.Plan = part.plan()
 	part.Plan.Axis, part.Plan.Balance = s.Plan.Axis, s.Plan.Balance
@@ -229,9 +229,9 @@ func (s *Set) UpTo(rules int) *Set {
 	return &part
 }
 
-// Lifted is UpTo(0), with teams that are as loose from the start as they ever get.
+// Lifted enforces no rule, and has teams that are as loose from the start as they ever get.
 func (s *Set) Lifted() *Set {
-	lifted := s.UpTo(0)
+	lifted := s.Only()
 	lifted.Teams = slices.Clone(s.Teams)
 	for i, team := range s.Teams {
 		lifted.Teams[i].MinCount, lifted.Teams[i].MinPlayers = Schedule{{Number: team.MinCount.Lowest()}}, Schedule{{Number: team.MinPlayers.Lowest()}}

@@ -141,3 +141,42 @@ func (s *Set) weigh(statement *Statement) (rules int) {
 	}
 	return rules
 }
+
+// maxBranches bounds the passes that one "or" costs.
+const maxBranches = 8
+
+// Branches returns a stricter set for each operand of the first "or" or "xor" that a match must keep. A choice tells a
+// search nothing about where to look, but each of its branches may.
+func (s *Set) Branches() (branches []*Set) {
+	for i := range s.Rules {
+		choice := s.choiceIn(&Statement{Rule: i})
+		if !s.Rules[i].Enforced || choice == nil {
+			continue
+		}
+		for _, operand := range choice.Operands[:min(len(choice.Operands), maxBranches)] {
+			branch, taken := *s, Rule{Name: s.Rules[i].Name, Type: Compound, Statement: operand, Enforced: true}
+			s.classify(&taken)
+			branch.Rules = append(slices.Clip(s.Rules), taken)
+			branch.Plan = branch.plan()
+			branches = append(branches, &branch)
+		}
+		break
+	}
+	return branches
+}
+
+func (s *Set) choiceIn(statement *Statement) (choice *Statement) {
+	switch statement.Operator {
+	case "":
+		if inner := s.Rules[statement.Rule].Statement; inner != nil {
+			return s.choiceIn(inner)
+		}
+	case And:
+		for _, operand := range statement.Operands {
+			choice = cmp.Or(choice, s.choiceIn(operand))
+		}
+	case Or, Xor:
+		return statement
+	}
+	return choice
+}

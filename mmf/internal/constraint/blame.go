@@ -34,8 +34,8 @@ type Inquiry struct {
 	Ticket *mmf.Ticket
 	// Company yields the tickets that those constraints let it play with.
 	Company iter.Seq[*mmf.Ticket]
-	// Try returns the match that it would have under another playlist.
-	Try func(p *playlist.Playlist) (match mmf.Proposal, found bool)
+	// Try returns the match that it would have under another playlist. If there is none, sure says that that is proved.
+	Try func(p *playlist.Playlist) (match mmf.Proposal, found, sure bool)
 	// Facts are for the constraint to add to.
 	Facts
 }

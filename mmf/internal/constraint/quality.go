@@ -16,7 +16,7 @@ var _ = register(kind{
 		if s.Window == nil || s.Playlist.Quality == (playlist.Ramp{}) {
 			return nil
 		}
-		return &quality{floor: s.Playlist.Quality}
+		return &quality{set: s, floor: s.Playlist.Quality}
 	},
 	cause: func(f *Facts) string {
 		return fmt.Sprintf("Every possible match is too one-sided for its quality floor of %.2f.", f.Floor)
@@ -25,6 +25,7 @@ var _ = register(kind{
 
 type quality struct {
 	indifferent
+	set   *Set
 	floor playlist.Ramp
 }
 
@@ -38,4 +39,13 @@ func (c *quality) Begin(m *teams.Match) bool {
 		m.Floor = min(m.Floor, m.HeldQuality()-rounding)
 	}
 	return true
+}
+
+// Blame quotes an open match's floor to a ticket that could only join one.
+func (c *quality) Blame(q *Inquiry) {
+	lifted := *c.set.Playlist
+	lifted.Quality = playlist.Ramp{}
+	if match, found, _ := q.Try(&lifted); found && match.Joins != nil {
+		q.Floor = c.floor.At(c.set.Now.Sub(match.Joins.OpenedAt))
+	}
 }

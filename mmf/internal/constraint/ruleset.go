@@ -58,6 +58,19 @@ func compileRuleSet(s *Set) Constraint {
 	return c
 }
 
+// Branches returns a stricter playlist for each way of keeping an "or" in its rule set, if it has one.
+func Branches(p *playlist.Playlist) (branches []*playlist.Playlist) {
+	if p.RuleSet == nil {
+		return nil
+	}
+	for _, rules := range ruleset.In(p.RuleSet).Branches() {
+		branch := *p
+		branch.RuleSet = ruleset.Seal(rules)
+		branches = append(branches, &branch)
+	}
+	return branches
+}
+
 // shapeAt applies the expansions of the teams' sizes. Rules on head counts become an imbalance, if the teams are alike.
 func (c *ruleSet) shapeAt(wait time.Duration) *sizes.Shape {
 	groups, imbalance := sizes.GroupsOf(c.set.Playlist), c.set.Playlist.ShortHanded.MaxImbalance

@@ -10,7 +10,7 @@ import (
 )
 
 // Blame puts the rule set back one rule at a time, its teams' sizes first. The first rule to cost the ticket its match
-// is measured on the match that it had until then.
+// is measured on the match that it had until then. A rule under which the search only gave up stays lifted.
 func (c *ruleSet) Blame(q *Inquiry) {
 	if err := rules.CheckTicket(c.set.Playlist, q.Ticket); err != nil {
 		q.Breach = &rules.Breach{Rule: "playerAttributes", Measured: "a player with an attribute missing or of the wrong type", Allowed: "only what it declares"}
@@ -20,18 +20,26 @@ func (c *ruleSet) Blame(q *Inquiry) {
 	}
 	trial := *c.set.Playlist
 	trial.RuleSet, trial.ShortHanded.MaxImbalance = ruleset.Seal(c.rules.Lifted()), ownImbalance(c.set.Playlist)
-	nearest, found := q.Try(&trial)
-	for enforced := 0; found && enforced <= len(c.rules.Rules); enforced++ {
-		if enforced > 0 && !c.rules.Rules[enforced-1].Enforced {
-			continue
-		}
-		trial.RuleSet = ruleset.Seal(c.rules.UpTo(enforced))
-		next, found := q.Try(&trial)
-		if !found {
+	nearest, found, _ := q.Try(&trial)
+	if !found {
+		return
+	}
+	var back []int
+	try := func(enforced []int) (blamed bool) {
+		trial.RuleSet = ruleset.Seal(c.rules.Only(enforced...))
+		next, found, sure := q.Try(&trial)
+		if found {
+			nearest, back = next, enforced
+		} else if sure {
 			c.measure(q, rules.Check(&trial, nearest, c.set.Now))
-			return
 		}
-		nearest = next
+		return !found && sure
+	}
+	blamed := try(nil)
+	for i := range c.rules.Rules {
+		if !blamed && c.rules.Rules[i].Enforced {
+			blamed = try(append(back, i))
+		}
 	}
 }
 

@@ -60,14 +60,15 @@ func (q *inquiry) putRulesBack(e *Explanation, pass mmf.Pass, blocked bool) {
 
 func (q *inquiry) blame(e *Explanation, rule constraint.Rule, t *trial, company map[*mmf.Ticket]bool) {
 	asked := constraint.Inquiry{Ticket: q.own, Company: maps.Keys(company)}
-	asked.Try = func(p *playlist.Playlist) (mmf.Proposal, bool) {
+	asked.Floor = e.Floor
+	asked.Try = func(p *playlist.Playlist) (match mmf.Proposal, found, sure bool) {
 		pass := t.pass
 		pass.Playlist = p
-		match, found, _ := q.newTrial(pass, t.pool.Set.Options).firstPick()
-		return match, found
+		return q.newTrial(pass, t.pool.Set.Options).firstPick()
 	}
 	t.pool.Set.Blame(rule, &asked)
-	e.Blocker, e.Breach, e.Whose, e.Lacking = rule, asked.Breach, asked.Whose, asked.Lacking
+	e.Blocker, e.Floor = rule, asked.Floor
+	e.Breach, e.Whose, e.Lacking = asked.Breach, asked.Whose, asked.Lacking
 }
 
 // tooFew reports whether everybody together would be too few for the smallest match that the ticket may start.

@@ -49,7 +49,13 @@ func Ticket(ctx context.Context, pass mmf.Pass, id string) (Explanation, error) 
 	}
 	q.putRulesBack(&e, left, !matched)
 	if e.Outlook = MatchesNow; !matched {
-		e.Outlook, e.MatchIn = q.outlook(left)
+		// A forecast that runs out of time is unknown, and the rest of the explanation still stands.
+		half, cancel := search.HalfTime(ctx)
+		defer cancel()
+		q.ctx = half
+		if e.Outlook, e.MatchIn = q.outlook(left); half.Err() != nil {
+			e.Outlook, e.MatchIn = Unknown, 0
+		}
 	}
 	if e.Outlook == TimesOut && e.Blocker == SearchEffort {
 		e.Outlook = Unknown // the lots of another pass may find it a match

@@ -39,7 +39,7 @@ type Explanation struct {
 	Lacking []string
 
 	Outlook Outlook
-	// MatchIn is how much longer it would wait, when the Outlook is MatchesLater.
+	// MatchIn is how much longer it would wait, when the Outlook is MatchesLater. Among more than 32 tickets it is an estimate.
 	MatchIn time.Duration
 }
 

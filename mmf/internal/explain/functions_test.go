@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lineup-mm/lineup/mmf/internal/constraint"
 	"github.com/lineup-mm/lineup/mmf/internal/explain"
@@ -57,5 +58,28 @@ func TestASearchThatRunsOutSaysSoAndNotNever(t *testing.T) {
 		if e := explained(t, fixture.Pass(t, "timeout: "+c.timeout+", "+keys, tickets), "A"); e.Blocker != c.blocker || e.Outlook != c.outlook {
 			t.Errorf("among %d others with a timeout of %s: got %s and %s, want %s and %s", c.others, c.timeout, e.Blocker, e.Outlook, c.blocker, c.outlook)
 		}
+	}
+}
+
+func TestARuleIsNotBlamedBecauseTheSearchGaveUpOnIt(t *testing.T) {
+	t.Parallel()
+	keys := ruleSet("minPlayers: 5, maxPlayers: 5", `rules: [{name: Odd, type: comparison, operation: "=", measurements: "sum(`+everyLevel+`)", referenceValue: 301},
+		{name: Medic, type: collection, operation: contains, measurements: "teams[*].players.attributes[mode]", referenceValue: medic, minCount: 1}]`)
+	tickets := "A level=#30"
+	for n := range 40 {
+		tickets += fmt.Sprintf("; t%d level=#%d", n, 2*n)
+	}
+	if e := explained(t, fixture.Pass(t, keys, tickets), "A"); e.Breach == nil || e.Breach.Rule != "Medic" {
+		t.Errorf("got %q, want the rule Medic blamed", e.Summary())
+	}
+}
+
+func TestAJoinerIsToldOfTheOpenMatchsFloor(t *testing.T) {
+	pass := fixture.Pass(t, twos+", skill: {start: none, limit: none}, quality: {start: 0.9, per_second: 0.01, limit: 0}", "A 30s 2500")
+	open := fixture.Open(t, pass, "m: X; Y v Z")
+	open.OpenedAt = pass.Now.Add(-5 * time.Second)
+	pass.Open = append(pass.Open, open)
+	if got := explained(t, pass, "A").Summary(); !strings.Contains(got, "quality floor of 0.85") {
+		t.Errorf("got %q, want the floor of a match that opened 5s ago", got)
 	}
 }

@@ -20,7 +20,7 @@ const (
 	horizon = 365 * 24 * time.Hour
 	// stepsBetweenLooks is how often a forecast looks at the horizon, to see whether it is worth going on.
 	stepsBetweenLooks = 16
-	// fewTickets is the most for which a forecast stops at each match that the others make.
+	// fewTickets is the most for which a forecast is exact. It then takes short steps, and stops at each match that the others make.
 	fewTickets = 32
 )
 
@@ -33,6 +33,10 @@ func (q *inquiry) outlook(pass mmf.Pass) (Outlook, time.Duration) {
 		return other != key
 	})
 	timesOut := func(t *mmf.Ticket) time.Duration { return cmp.Or(p.Timeout, 2*horizon) - pass.Now.Sub(t.QueuedAt) }
+	stepsPerWait := time.Duration(16)
+	if len(pass.Tickets) > fewTickets {
+		stepsPerWait = 2
+	}
 	lookedAt := 0 // the tickets that were left at the last look
 	for step, last := 0, time.Duration(0); last < horizon && q.ctx.Err() == nil; step++ {
 		if step%stepsBetweenLooks == 0 && len(pass.Tickets) != lookedAt {
@@ -47,7 +51,7 @@ func (q *inquiry) outlook(pass mmf.Pass) (Outlook, time.Duration) {
 		if last >= timesOut(q.own) {
 			return TimesOut, 0
 		}
-		next := min(last+max(shortestStep, last/16).Truncate(time.Millisecond), timesOut(q.own))
+		next := min(last+max(shortestStep, last/stepsPerWait).Truncate(time.Millisecond), timesOut(q.own))
 		proposals := q.run(later(pass, next))
 		if len(proposals) > 0 && len(pass.Tickets) <= fewTickets {
 			// Of two matches that become possible within one step, the earlier may take a ticket that the later needs.
@@ -95,9 +99,13 @@ func (q *inquiry) hopeless(pass mmf.Pass) bool {
 	})
 }
 
-// firstTime narrows down, to the millisecond, when a pass first makes what is wanted. It does at late, and not at early.
+// firstTime narrows down when a pass first makes what is wanted. It does at late, and not at early.
 func (q *inquiry) firstTime(pass mmf.Pass, early, late time.Duration, wanted func([]mmf.Proposal) bool) time.Duration {
-	for late-early >= 2*time.Millisecond {
+	enough := 2 * time.Millisecond
+	if len(pass.Tickets) > fewTickets {
+		enough = max(shortestStep, late/16)
+	}
+	for late-early >= enough {
 		middle := early + ((late - early) / 2).Truncate(time.Millisecond)
 		if wanted(q.run(later(pass, middle))) {
 			late = middle

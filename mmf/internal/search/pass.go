@@ -37,10 +37,30 @@ func Widening(ctx context.Context, pass mmf.Pass) []mmf.Proposal {
 	defer cancel()
 	p := pool.New(pass, constraint.Widening(pass.Playlist))
 	if p.Set.OpenLast {
-		made := OldestFirst(ctx, p, nil, nil)
+		made := byBranch(ctx, p, OldestFirst(ctx, p, nil, nil))
 		return append(FillOpen(ctx, p), made...)
 	}
-	return OldestFirst(ctx, p, FillOpen(half, p), nil)
+	return byBranch(ctx, p, OldestFirst(ctx, p, FillOpen(half, p), nil))
+}
+
+// byBranch gives those who are left another turn for each branch of a rule set's "or", in a pool that is indexed for it.
+func byBranch(ctx context.Context, p *pool.Pool, proposals []mmf.Proposal) []mmf.Proposal {
+	for _, playlist := range constraint.Branches(p.Set.Playlist) {
+		if !p.AnySetAside() || ctx.Err() != nil {
+			break
+		}
+		left, pass := slices.DeleteFunc(slices.Clone(p.OldestFirst), p.Taken), mmf.Pass{Playlist: playlist, Now: p.Set.Now}
+		for _, entry := range left {
+			pass.Tickets = append(pass.Tickets, p.Set.Tickets[entry])
+		}
+		branch := pool.New(pass, p.Set.Options)
+		proposals = OldestFirst(ctx, branch, proposals, func(parties []teams.Party) {
+			for _, party := range parties {
+				p.Take(left[branch.From[party.Ticket]])
+			}
+		})
+	}
+	return proposals
 }
 
 // FillOpen proposes joiners for each open match in turn, the longest open first.

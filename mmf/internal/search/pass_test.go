@@ -119,3 +119,17 @@ func TestATeamWhoseMinimumIsZeroMayBeEmpty(t *testing.T) {
 		}
 	}
 }
+
+// Whoever suits the anchor under one branch leads a search into that branch, where there is no match.
+func TestAMatchIsFoundUnderOneBranchOfAnOr(t *testing.T) {
+	const every = "flatten(teams[*].players.attributes[%s])"
+	keys := ruleSet(squads(2, 10), fmt.Sprintf(`rules: [{name: Class, type: comparison, operation: "=", measurements: "`+every+`"},
+		{name: Level, type: batchDistance, batchAttribute: level, maxDistance: 17}, {name: Either, type: compound, statement: "or(Level, Class)"}]`, "class"))
+	var tickets []string
+	for n := range 400 {
+		tickets = append(tickets, fmt.Sprintf("t%d %ds class=c%d level=#%d", n, 400-n, n%20, n))
+	}
+	if got := len(run(t, widening.New(), fixture.Pass(t, "timeout: 0s, "+keys, strings.Join(tickets, "; ")))); got != 20 {
+		t.Errorf("20 classes of 20 make %d matches, want 20", got)
+	}
+}
