@@ -88,5 +88,5 @@ func newGraph(tickets int, pairs [][2]int32) *Graph {
 	return g
 }
 
-// Of returns the tickets that one conflicts with, ascending.
+// Of returns the tickets that one conflicts with, ascending. Two that name each other list each other twice.
 func (g *Graph) Of(ticket int32) []int32 { return g.others[g.first[ticket]:g.first[ticket+1]] }

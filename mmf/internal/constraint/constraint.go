@@ -1,7 +1,7 @@
 // Package constraint holds everything that can stand between tickets and a match, one kind to a file.
 //
 // A playlist, with or without a rule set, compiles to a Set of them. The pool, the search and the explanation ask only
-// the Set, so they know no kind by name. rules.Check shares none of this: it is the separate judge of the result.
+// the Set, so they know no kind by name. rules.Check judges the result without it.
 package constraint
 
 import (
@@ -83,7 +83,8 @@ type Entry struct {
 type Need interface {
 	// Shelves lists where such players are, the most fitting first.
 	Shelves() []int
-	// Lacks sets how many more each side of a partial match wants. A need that cannot tell multiplies its guess by the greed.
+	// Lacks sets how many more each side of a partial match wants. A need with no fixed count, such as a mean, asks
+	// for greed players, and the search doubles that after each failure.
 	Lacks(m *teams.Match, greed int, bySide []int)
 	// Demand is how many the joiners of any legal match must bring, if they are so many players.
 	Demand(m *teams.Match, players int) int

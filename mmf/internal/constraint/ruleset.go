@@ -84,7 +84,7 @@ func (c *ruleSet) shapeAt(wait time.Duration) *sizes.Shape {
 	return sizes.New(groups, imbalance)
 }
 
-// ownImbalance is the playlist's, less what its rule set's rules on head counts have made of it.
+// ownImbalance is the playlist's max_imbalance. One that only repeats the rule set's rules on head counts is left to those.
 func ownImbalance(p *playlist.Playlist) int {
 	if p.RuleSet != nil && float64(p.ShortHanded.MaxImbalance) >= math.Floor(ruleset.In(p.RuleSet).Plan.HeadGap.Highest(ruleset.Forever)) {
 		return math.MaxInt16
@@ -178,11 +178,12 @@ func (c *ruleSet) Begin(m *teams.Match) bool {
 }
 
 // Suits leaves out a ticket that needs a later stage than the search is at, so that it is not counted on.
-// It would end an open match's line-up, and Admits is enough for the few who join one.
+// For an open match Admits does that, since judging a ticket alone would clear the table of those who hold seats.
 func (c *ruleSet) Suits(m *teams.Match, party teams.Party) bool {
 	return m.Open != nil || c.table.HoldsAlone(party.Ticket, m.Region, c.rules.Stages[m.Stage])
 }
 
+// Admits goes by the wait so far. With ByOldest an older ticket could still loosen that, but that one has had its own turn.
 func (c *ruleSet) Admits(m *teams.Match) bool { return c.obeys(m, ruleeval.Whole|ruleeval.SoFar) }
 
 // Holds also gives the match the terms of the wait that its tickets turn out to have.

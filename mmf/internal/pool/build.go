@@ -27,9 +27,9 @@ func InOrder(pass mmf.Pass, options constraint.Options) *Pool {
 	return d.layOut(order)
 }
 
-// draft is what one reading of the tickets gathers, in the pass's order. Reading them is most of the cost of a large
+// census is what one reading of the tickets gathers, in the pass's order. Reading them is most of the cost of a large
 // pool, since each is somewhere else in memory, so they are not read again.
-type draft struct {
+type census struct {
 	// pool has its lanes, each with its length as its end.
 	pool    *Pool
 	entries []Entry
@@ -52,9 +52,9 @@ type laneKey struct {
 // uncut is the cell of a lane that has all the cells.
 const uncut = math.MaxUint64
 
-func read(pass mmf.Pass, options constraint.Options) *draft {
+func read(pass mmf.Pass, options constraint.Options) *census {
 	set, n := constraint.Compile(pass, options), len(pass.Tickets)
-	d := &draft{
+	d := &census{
 		pool: &Pool{Set: set, Stages: make([]bool, len(set.Stages))}, ages: radix.NewAges(n),
 		entries: make([]Entry, 0, n), along: make([]float64, 0, n), partition: make([]uint32, 0, n), places: make([]int32, 0, n),
 		lanes: map[laneKey]int32{},
@@ -69,7 +69,7 @@ func read(pass mmf.Pass, options constraint.Options) *draft {
 }
 
 // reopen finds the lane of each open match.
-func (d *draft) reopen() {
+func (d *census) reopen() {
 	set, e := d.pool.Set, constraint.Entry{}
 	for _, open := range slices.SortedFunc(slices.Values(set.Open), longestOpenFirst) {
 		first := set.Reopen(&e, open)
@@ -87,7 +87,7 @@ func longestOpenFirst(a, b *mmf.OpenMatch) int {
 	return cmp.Compare(a.ID, b.ID)
 }
 
-func (d *draft) add(e *constraint.Entry, t *mmf.Ticket) {
+func (d *census) add(e *constraint.Entry, t *mmf.Ticket) {
 	set, partition := d.pool.Set, d.keys.number(e.Key)
 	entry := Entry{Party: teams.PartyOf(set.Playlist, t, e.Index), Window: e.Window, Waited: e.Waited, needs: e.Shelves}
 	entry.Stage = int16(e.Stage)
@@ -137,7 +137,7 @@ func (n *names) number(name string) uint32 {
 }
 
 // join gives the ticket in hand a place in a lane.
-func (d *draft) join(partition uint32, region string, cell uint64) {
+func (d *census) join(partition uint32, region string, cell uint64) {
 	key := laneKey{partition, d.regions.number(region), cell}
 	lane, known := d.lanes[key]
 	if !known {
@@ -150,7 +150,7 @@ func (d *draft) join(partition uint32, region string, cell uint64) {
 }
 
 // layOut takes the entries oldest first, and returns the pool. Each sort is stable, so the last one counts most.
-func (d *draft) layOut(order []radix.Item) *Pool {
+func (d *census) layOut(order []radix.Item) *Pool {
 	for age := range order {
 		order[age].Key = radix.FloatKey(d.along[order[age].Index])
 		order[age].Age = int32(age)

@@ -48,7 +48,7 @@ type Entry struct {
 	Waited time.Duration
 	// Age is its position in OldestFirst.
 	Age int32
-	// places[firstPlace:endPlace] are its lanes, nearest region first. So many of the last are only for open matches.
+	// places[firstPlace:endPlace] are its lanes, nearest region first. The last uncutPlaces are only for open matches.
 	firstPlace, endPlace int32
 	uncutPlaces          int16
 	// Stage is how many of a rule set's expansions it has waited for.
@@ -94,7 +94,7 @@ func (p *Pool) SizeShelf(size int) int { return 2*p.Set.Shelves + size }
 // and so pile up at the front.
 func NeedShelves(shelf int) (solos, parties int) { return 2 * shelf, 2*shelf + 1 }
 
-// shelvesOf yields an entry's.
+// shelvesOf yields the shelves that an entry is on.
 func (p *Pool) shelvesOf(e *Entry, yield func(shelf int)) {
 	yield(p.SizeShelf(int(e.Size)))
 	for needs := e.needs; needs != 0; needs &= needs - 1 {

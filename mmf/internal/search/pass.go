@@ -151,10 +151,10 @@ func (s *Searcher) noteLopsided() {
 	}
 }
 
-// luckyFills is the effort for which an anchor searches even so.
+// luckyFills is the effort, in fills, that an anchor from a lopsided fill must have drawn to get its turn.
 const luckyFills = 16
 
-// wasLopsided reports whether an anchor was in such a fill. Its own would be of nearly the same neighbours, under a
+// wasLopsided reports whether an anchor was in a lopsided fill. Its own would be of nearly the same neighbours, under a
 // floor that is no lower, so a pass with no effort to spare does not seat them all again.
 func (s *Searcher) wasLopsided(anchor *pool.Entry) bool {
 	return s.lopsided != nil && s.lopsided[anchor.Ticket]

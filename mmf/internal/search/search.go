@@ -1,8 +1,9 @@
 // Package search completes a match, new or open, from the tickets of a pool.
 //
-// It first takes the most wanted candidates that will do, which nearly always works. If that fails it draws the players
-// whom the constraints need before any others, and then it backtracks. Arithmetic on party sizes rules out the choices
-// that could never add up. A budget bounds all this, and a search that runs out says so.
+// It starts with a fill, which never takes a choice back and nearly always works. There are two kinds. A dive takes the
+// most wanted candidates that will do, and a draft first draws the players whom the constraints need. If the fills fail
+// it backtracks, and arithmetic on party sizes rules out the choices that could never add up.
+// A budget bounds all this, and a search that runs out says so.
 package search
 
 import (
@@ -304,8 +305,8 @@ func (s *Searcher) try(players, effort int) bool {
 	return false
 }
 
-// effortForFew lets a search among few candidates miss nothing, unless judging makes even that too dear, or it is
-// only a narrow search's second opinion.
+// effortForFew lets a search among few candidates miss nothing, unless rules or roles make even that too dear, or the
+// candidates are few only because the search is narrow.
 func (s *Searcher) effortForFew(spare int) int {
 	if !s.set.Judges() && !s.narrow {
 		return math.MaxInt / 2
