@@ -138,24 +138,27 @@ func TestChooseAgreesWithANaiveVersionInAnyOrder(t *testing.T) {
 	}
 }
 
-// BenchmarkChoose reports the cost against sorting the same proposals by id, best of the iterations.
+// BenchmarkChoose reports the cost against sorting the same proposals by id, as the median of the iterations.
 // Each ticket is in about 1.7 proposals. A near-linear Choose keeps the ratio as the size grows.
 func BenchmarkChoose(b *testing.B) {
 	for _, count := range []int{10_000, 100_000} {
 		b.Run(strconv.Itoa(count), func(b *testing.B) {
 			proposals := randomProposals(rand.New(rand.NewPCG(1, 0)), count, count*3/2)
-			choose, sort := time.Hour, time.Hour
+			var times, ratios []float64
 			for b.Loop() {
 				unsorted := slices.Clone(proposals)
 				began := time.Now()
 				Choose(proposals)
 				between := time.Now()
 				slices.SortFunc(unsorted, func(a, b Proposal) int { return cmp.Compare(a.ID, b.ID) })
-				choose, sort = min(choose, between.Sub(began)), min(sort, time.Since(between))
+				choose, sort := between.Sub(began).Seconds(), time.Since(between).Seconds()
+				times, ratios = append(times, choose), append(ratios, choose/sort)
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(choose.Seconds()*1000, "choose-ms")
-			b.ReportMetric(float64(choose)/float64(sort), "choose/sort")
+			b.ReportMetric(median(times)*1000, "choose-ms")
+			b.ReportMetric(median(ratios), "choose/sort")
 		})
 	}
 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

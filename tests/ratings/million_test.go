@@ -3,6 +3,8 @@ package ratings
 import (
 	"errors"
 	"math/rand/v2"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -24,6 +26,8 @@ const (
 	// active is how many of them play during the benchmark. Their histories are full, which is the costly case.
 	active    = 20_000
 	keyPrefix = "lineup:{default:ratings/ranked}r:"
+	// callsInARun is enough that a run pays its share of garbage collection.
+	callsInARun = 1000
 )
 
 func TestAResultTakesTwoRoundTripsAndAReadOne(t *testing.T) {
@@ -64,6 +68,7 @@ func seed(b *testing.B, s store.Store, clock clockwork.Clock, first, last int, h
 }
 
 // BenchmarkAMillionPlayers calls the service in its own process, on a real Redis with one playlist of a million.
+// An iteration is one run, of many calls or one sweep, and each figure is the median of the runs: use -benchtime 5x.
 func BenchmarkAMillionPlayers(b *testing.B) {
 	redistest.RequireReal(b)
 	ctx, server, clock := b.Context(), redistest.Start(b), clockwork.NewFakeClock()
@@ -80,70 +85,114 @@ func BenchmarkAMillionPlayers(b *testing.B) {
 	perPlayer := (redisFigure(b, client, "Memory", "used_memory") - before) / (million - active)
 
 	b.Run("ReadTen", func(b *testing.B) {
-		var ours, bare time.Duration
+		runs := figures{}
 		for b.Loop() {
-			ids, others := tenPlayers(random, million), tenPlayers(random, million)
-			start := time.Now()
-			must(service.GetRatings(ctx, &lineupv1.GetRatingsRequest{Playlist: "ranked", PlayerIds: ids}))
-			between := time.Now()
-			must(client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
-				for _, id := range others {
-					pipe.Get(ctx, keyPrefix+"p/"+id)
-				}
-				return nil
-			}))
-			ours, bare = ours+between.Sub(start), bare+time.Since(between)
+			var ours, bare time.Duration
+			for range callsInARun {
+				ids, others := tenPlayers(random, million), tenPlayers(random, million)
+				start := time.Now()
+				must(service.GetRatings(ctx, &lineupv1.GetRatingsRequest{Playlist: "ranked", PlayerIds: ids}))
+				between := time.Now()
+				must(client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
+					for _, id := range others {
+						pipe.Get(ctx, keyPrefix+"p/"+id)
+					}
+					return nil
+				}))
+				ours, bare = ours+between.Sub(start), bare+time.Since(between)
+			}
+			runs.add("ms/call", ours.Seconds()*1000/callsInARun)
+			runs.add("×bare", float64(ours)/float64(bare))
 		}
-		b.ReportMetric(float64(ours)/float64(b.N), "ns/op")
-		b.ReportMetric(float64(ours)/float64(bare), "×bare")
-		if ours > 3*bare {
-			b.Errorf("a batch read takes %v, more than three times the bare %v", ours, bare)
+		runs.report(b)
+		if ratio := runs.median("×bare"); ratio > 3 {
+			b.Errorf("a batch read takes %.1f times as long as the bare one, want at most 3", ratio)
 		}
 	})
 	var match atomic.Int64
+	rate := func() { must(service.RateResult(ctx, fiveASide(int(match.Add(1)), active))) }
 	b.Run("Rate5v5", func(b *testing.B) {
 		redisCPU := func() float64 {
 			return redisFigure(b, client, "CPU", "used_cpu_user") + redisFigure(b, client, "CPU", "used_cpu_sys")
 		}
-		cpuBefore := redisCPU()
-		trips := roundTrips(b, client, func() {
-			for b.Loop() {
-				must(service.RateResult(ctx, fiveASide(int(match.Add(1)), active)))
-			}
-		})
-		b.ReportMetric((redisCPU()-cpuBefore)*1e6/float64(b.N), "redis-µs/op")
-		b.ReportMetric(trips/float64(b.N), "trips/op")
-		b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "results/s")
+		runs := figures{}
+		for b.Loop() {
+			cpuBefore := redisCPU()
+			trips := roundTrips(b, client, func() { runs.add("results/s", 1/secondsPerCall(1, rate)) })
+			runs.add("redis-µs/call", (redisCPU()-cpuBefore)*1e6/callsInARun)
+			runs.add("trips/call", trips/callsInARun)
+		}
+		runs.report(b)
 		b.ReportMetric(perPlayer, "B/player")
 		b.ReportMetric(float64(must(client.MemoryUsage(ctx, keyPrefix+"h/"+playerID(0)).Result())), "B/history")
 		b.ReportMetric(float64(must(client.MemoryUsage(ctx, keyPrefix+"r/"+matchID(1)).Result())), "B/receipt")
 	})
 	b.Run("Rate5v5Concurrently", func(b *testing.B) {
-		b.SetParallelism(4)
-		b.RunParallel(func(pb *testing.PB) {
-			for pb.Next() {
-				must(service.RateResult(ctx, fiveASide(int(match.Add(1)), active)))
-			}
-		})
-		b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "results/s")
+		reportMedian(b, "results/s", func() float64 { return 1 / secondsPerCall(8, rate) })
 	})
 	b.Run("RankWithTenAround", func(b *testing.B) {
-		for b.Loop() {
+		rank := func() {
 			must(service.GetRank(ctx, &lineupv1.GetRankRequest{Playlist: "ranked", PlayerId: playerID(random.IntN(million))}))
 		}
+		reportMedian(b, "ms/call", func() float64 { return secondsPerCall(1, rank) * 1000 })
 	})
 	b.Run("NextPageOf100", func(b *testing.B) {
 		var token string
-		for b.Loop() {
+		next := func() {
 			token = must(service.GetLeaderboard(ctx, &lineupv1.GetLeaderboardRequest{Playlist: "ranked", PageToken: token})).GetNextPageToken()
 		}
+		reportMedian(b, "ms/call", func() float64 { return secondsPerCall(1, next) * 1000 })
 	})
 	b.Run("Sweep", func(b *testing.B) {
-		for b.Loop() {
+		reportMedian(b, "s/sweep", func() float64 {
 			clock.Advance(4 * time.Hour)
+			began := time.Now()
 			if err := ratingstore.Open(s, "ranked", config.Playlists[0].Rating).Upkeep(ctx, clock); err != nil {
 				b.Fatal(err)
 			}
-		}
+			return time.Since(began).Seconds()
+		})
 	})
+}
+
+// secondsPerCall times one run, whose calls are shared among the callers.
+func secondsPerCall(callers int, call func()) float64 {
+	var group sync.WaitGroup
+	began := time.Now()
+	for range callers {
+		group.Go(func() {
+			for range callsInARun / callers {
+				call()
+			}
+		})
+	}
+	group.Wait()
+	return time.Since(began).Seconds() / callsInARun
+}
+
+// figures holds what each run measured, by unit.
+type figures map[string][]float64
+
+func (f figures) add(unit string, value float64) { f[unit] = append(f[unit], value) }
+
+func (f figures) median(unit string) float64 {
+	return slices.Sorted(slices.Values(f[unit]))[len(f[unit])/2]
+}
+
+func (f figures) report(b *testing.B) {
+	b.Helper()
+	b.ReportMetric(0, "ns/op")
+	for unit, values := range f {
+		b.ReportMetric(f.median(unit), unit)
+		b.Logf("%s in each run: %.4g", unit, values)
+	}
+}
+
+func reportMedian(b *testing.B, unit string, run func() float64) {
+	b.Helper()
+	runs := figures{}
+	for b.Loop() {
+		runs.add(unit, run())
+	}
+	runs.report(b)
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sort"
 	"testing"
 	"time"
@@ -176,22 +177,26 @@ func TestEloAgreesWithTheTextbook(t *testing.T) {
 }
 
 // The baseline is to rate the history once. The ratio to it must not grow with the size of a match.
+// Each figure is the median of the iterations.
 func BenchmarkBacktest(b *testing.B) {
 	for _, shape := range [][2]int{{100, 1}, {1000, 1}, {100, 10}, {2, 50}, {2, 500}} {
 		b.Run(fmt.Sprintf("%d sides of %d", shape[0], shape[1]), func(b *testing.B) {
 			h := history(b, crowds(50, shape[0], shape[1]))
-			whole, rating := time.Hour, time.Hour
+			var times, ratios []float64
 			for b.Loop() {
 				began := time.Now()
 				h.Glicko2(defaults)
 				h.Elo()
 				between := time.Now()
 				run(newGlicko(h.players, defaults), h.matches, len(h.matches))
-				whole, rating = min(whole, between.Sub(began)), min(rating, time.Since(between))
+				whole, rating := between.Sub(began).Seconds(), time.Since(between).Seconds()
+				times, ratios = append(times, whole), append(ratios, whole/rating)
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(whole.Seconds()*1000, "backtest-ms")
-			b.ReportMetric(float64(whole)/float64(rating), "backtest/rating")
+			b.ReportMetric(median(times)*1000, "backtest-ms")
+			b.ReportMetric(median(ratios), "backtest/rating")
 		})
 	}
 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
