@@ -33,6 +33,10 @@ func collect[N number, E interface{ GetNumber() N }](events iter.Seq2[E, error])
 
 func TestStreamsResumeWithNoGapOrRepeat(t *testing.T) {
 	const after, last = 3, 80
+	seeds := uint64(8)
+	if testing.Short() {
+		seeds = 1
+	}
 	var want []uint64
 	for n := uint64(after + 1); n <= last; n++ {
 		want = append(want, n)
@@ -45,7 +49,7 @@ func TestStreamsResumeWithNoGapOrRepeat(t *testing.T) {
 		"party": func(ctx context.Context, c *Client) ([]uint64, error) { return collect(c.WatchParty(ctx, "id", after)) },
 		"feed":  func(ctx context.Context, c *Client) ([]uint64, error) { return collect(c.WatchFeed(ctx, after)) },
 	} {
-		for seed := range uint64(8) {
+		for seed := range seeds {
 			t.Run(fmt.Sprint(name, seed), func(t *testing.T) {
 				f := startFake(t, nil, dropping(seed, last))
 				got, err := read(t.Context(), f.connect(t, Options{}))

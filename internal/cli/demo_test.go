@@ -37,6 +37,9 @@ func runDemoCommand(ctx context.Context, t *testing.T, out io.Writer, args ...st
 }
 
 func TestDemoTellsTheWholeStory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a deployment")
+	}
 	for _, name := range []string{"CONFIG", "REDIS", "HTTP", "BACKEND_KEY", "LOG_LEVEL", "LOG_FORMAT", "SEED"} {
 		t.Setenv("LINEUP_"+name, "not for the demo")
 	}
@@ -80,6 +83,9 @@ func (w *watchedOutput) Write(line []byte) (int, error) {
 }
 
 func TestDemoWatchServesABusyConsoleUntilItIsStopped(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a deployment")
+	}
 	ctx, interrupt := context.WithTimeout(t.Context(), time.Minute)
 	defer interrupt()
 	get := func(url string) string {
@@ -116,6 +122,9 @@ func TestDemoWatchServesABusyConsoleUntilItIsStopped(t *testing.T) {
 }
 
 func TestDemoStopsEarly(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a deployment")
+	}
 	for name, test := range map[string]struct {
 		trigger     string
 		closedPipe  bool

@@ -178,6 +178,9 @@ func TestSimulateSaysWhenBackfillWouldMatter(t *testing.T) {
 }
 
 func TestTunePrintsAConfigThatSimulateTakes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	inSimulationFolder(t)
 	const traffic = " --rate 1 --duration 10m --interval 4s"
 	config, said, err := runLine(t, "tune --config a.yaml --target-p95 40s --report r.html"+traffic)

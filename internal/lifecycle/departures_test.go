@@ -74,6 +74,9 @@ func (w world) judge() (*lineupv1.MatchFacts, error) {
 }
 
 func TestAMatchThatPlayersPassThroughStopsGrowingAndStillTakesAResult(t *testing.T) {
+	if testing.Short() {
+		t.Skip("passes many players through a match")
+	}
 	w := newWorld(t)
 	w.leave(0, 1)
 	w.passThrough(1, 19)

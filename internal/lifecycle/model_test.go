@@ -59,6 +59,9 @@ playlists:
 // TestModel drives the life cycle at random, as players, servers and directors that die at any line,
 // and has an observer check the design's promises after every commit.
 func TestModel(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs all its seeds to reach every step")
+	}
 	seen := map[string]bool{}
 	for seed := range *modelSeeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

@@ -19,6 +19,9 @@ const (
 )
 
 func TestRatingsFindTheTrueSkill(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	curve := run(t, scenario(t, duel, "returning: {players: 300, game: 10s}", 10, 25*time.Minute)).Convergence
 	if len(curve) < 41 {
 		t.Fatalf("the curve ends after %d games", len(curve))
@@ -42,6 +45,9 @@ func afterGames(t *testing.T, keys, scores string, games int, seed uint64) []sim
 }
 
 func TestTeamRatingsFindSkillAndKnowHowWell(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	// One crowd's error is off by some 4 points either way, so these are means of three.
 	const seeds = 3
 	for _, c := range []struct {
@@ -72,6 +78,9 @@ func TestTeamRatingsFindSkillAndKnowHowWell(t *testing.T) {
 }
 
 func TestAUselessScoreIsWorseThanNone(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	if got := afterGames(t, fives+withScores, "skill: 0", 10, 1)[10]; got.Error < 320 || got.WithinTwoDeviations > 0.8 {
 		t.Errorf("got %+v", got)
 	}
@@ -96,6 +105,9 @@ func TestScoresChangeNoOtherDraw(t *testing.T) {
 }
 
 func TestAShiftThatEverybodySharesIsNoError(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	at := func(mean string) *sim.Result {
 		return run(t, scenario(t, duel, "skill: {mean: "+mean+"}\nreturning: {players: 200, game: 10s, smurfs: {players: 20}}", 5, 15*time.Minute))
 	}
@@ -110,6 +122,9 @@ func TestAShiftThatEverybodySharesIsNoError(t *testing.T) {
 }
 
 func TestSmurfsPlaceSoonerInDuelsAndWithScores(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	placement := func(keys string) *sim.Placement {
 		s := scenario(t, keys, "returning: {players: 300, new: 0, game: 1m, smurfs: {players: 20}}", 2, 2*time.Hour)
 		s.Interval = 2 * time.Second

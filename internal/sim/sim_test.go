@@ -74,6 +74,9 @@ func near(t *testing.T, what string, got, want, share float64) {
 // A ticket waits half an interval for its first pass. After a pass one ticket is left over half of the time,
 // and by Little's law a mean queue of ½ adds 1/(2·rate) to the mean wait.
 func TestWithNoLimitsTheMeanWaitInADuelFollowsFromTheRateAndTheInterval(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	const tickets = 12_000
 	for _, c := range []struct {
 		rate     float64

@@ -183,6 +183,9 @@ func TestTheShownRatingIsHeldOnlyWhileItMustBe(t *testing.T) {
 }
 
 func TestLongSeriesStayBounded(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	random := rand.New(rand.NewPCG(1, 1))
 	for name, c := range map[string]struct {
 		games     int

@@ -93,6 +93,9 @@ func (w *world) measure() (rms, within, bounded float64) {
 
 // The manual quotes these figures, each the median of five worlds. Run with -v to see them.
 func TestRatingsFindSkillAndKnowHowWell(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	for _, c := range []struct {
 		size     int
 		scores   bool

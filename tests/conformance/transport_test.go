@@ -17,6 +17,9 @@ import (
 const grpcDefaultLimit = 4 << 20
 
 func TestFullPageIsAboveTheDefaultMessageLimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("creates a full page of large tickets")
+	}
 	const pageSize = 10_000
 	f := newFixture(t)
 	var creations errgroup.Group

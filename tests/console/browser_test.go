@@ -39,6 +39,9 @@ func findBrowser(t *testing.T) string {
 // startBrowser starts one with a fresh profile. As root, chromedp turns its sandbox off.
 func startBrowser(t *testing.T) context.Context {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("starts a browser")
+	}
 	path := findBrowser(t)
 	// The browser is killed, so it cannot tidy up. Its socket goes here, and the path of a t.TempDir could be too long for that.
 	scratch, err := os.MkdirTemp("", "browser") //nolint:usetesting // see above

@@ -15,6 +15,9 @@ import (
 // buildPlugin builds the manual's example function in a module of its own, with no network.
 func buildPlugin(t *testing.T) (program string) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("builds a program")
+	}
 	needPrograms(t, "go")
 	lineup, err := filepath.Abs(repository)
 	if err != nil {

@@ -45,6 +45,9 @@ func needPrograms(t *testing.T, programs ...string) {
 }
 
 func TestREADMEWalkThrough(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a deployment")
+	}
 	needPrograms(t, "bash", "curl")
 	_, section, _ := strings.Cut(readFile(t, repository+"/README.md"), "# Two players, from queue to rating\n")
 	section, _, _ = strings.Cut(section, "\n## ")

@@ -63,6 +63,9 @@ func (s studio) onlyMatch(profile string) (region string, sides map[string][]str
 func sorted(ids ...string) []string { return slices.Sorted(slices.Values(ids)) }
 
 func TestOpenMatch(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a deployment")
+	}
 	rig.Parallel(t)
 	core, evaluator, function := rig.Address(t), rig.Address(t), rig.Address(t)
 	for _, args := range [][]string{

@@ -58,6 +58,9 @@ func (k tools) dryRun(text string) error {
 }
 
 func TestInstallUpgradeAndUninstall(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a deployment")
+	}
 	k := startAPIServer(t)
 	k.run("kubectl", "create", "namespace", "open-match")
 	k.run("kubectl", "create", "namespace", "lineup")

@@ -32,6 +32,9 @@ func readCompose(t *testing.T) (file composeFile) {
 }
 
 func TestTheComposeFileMakesAMatch(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a deployment")
+	}
 	t.Parallel()
 	file := readCompose(t)
 	var openMatch struct {

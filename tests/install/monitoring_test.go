@@ -32,6 +32,9 @@ type promRule struct {
 }
 
 func TestAlertsFireOnTroubleAndOnlyThen(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays every alert through promtool")
+	}
 	t.Parallel()
 	var alerts ruleFile
 	check(t, yaml.Unmarshal([]byte(read(t, monitoring+"alerts.yaml")), &alerts))

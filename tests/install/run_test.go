@@ -99,6 +99,9 @@ func configFile(t *testing.T, text string) string {
 }
 
 func TestTheRenderedChartMakesMatches(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a deployment")
+	}
 	t.Parallel()
 	redistest.RequireReal(t)
 	secret := "whsec_" + strings.Repeat("test", 8)
@@ -145,6 +148,9 @@ func TestTheRenderedChartMakesMatches(t *testing.T) {
 }
 
 func TestTheRenderedChartMakesMatchesOverTLSOnAnOutsideRedis(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a deployment")
+	}
 	t.Parallel()
 	objects := render(t, values(configFile(t, playlists),
 		"functions.ladder.image=ladder:test,redis.urlSecret=store,tls.publicSecret=public,tls.internalSecret=internal,tls.requireClient=true",

@@ -11,6 +11,9 @@ import (
 )
 
 func TestBadValuesAreRefused(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs helm for each case")
+	}
 	t.Parallel()
 	// Helm reports all of the schema's faults, and the chart all of its own, so one run checks many.
 	for name, faults := range map[string]map[string]string{
@@ -73,6 +76,9 @@ func TestBadValuesAreRefused(t *testing.T) {
 }
 
 func TestSwitches(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs helm for each case")
+	}
 	t.Parallel()
 	const alone = "auth.secret=,frontend.enabled=false,director.enabled=false,ratingsvc.enabled=false"
 	for _, c := range []struct{ config, settings, want string }{
@@ -112,6 +118,9 @@ func TestSwitches(t *testing.T) {
 }
 
 func TestOptions(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs helm for each case")
+	}
 	t.Parallel()
 	m := render(t, values("",
 		"existingConfigMap=mine,redis.passwordSecret=mine,networkPolicy.enabled=false,openMatch.release=core,openMatch.query=q:1",

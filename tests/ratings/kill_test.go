@@ -65,6 +65,9 @@ func startService(t *testing.T, redisURL string, socket *os.File) (kill func()) 
 }
 
 func TestKillsInAStreamOfResultsRateEachOnce(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts and kills server processes")
+	}
 	redistest.RequireReal(t)
 	const matches, players, senders, killEvery = 400, 200, 8, 50
 	server := redistest.Start(t, redistest.AppendOnly())

@@ -196,7 +196,7 @@ func TestRolesAreTheBestThatAMatchsPlayersAllow(t *testing.T) {
 	for function := range functions {
 		t.Run(function, func(t *testing.T) {
 			var seen regret
-			for seed := range seeds(100) {
+			for seed := range max(100, seeds(100)) { // Fewer miss a case that is asked for below.
 				c := newTroupe(t, seed)
 				for _, proposal := range run(t, function, c.pool(14)) {
 					_, got := c.cast(t, proposal)

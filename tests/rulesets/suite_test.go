@@ -66,8 +66,11 @@ func forEachFile(t *testing.T, test func(*testing.T, subject)) {
 	}
 }
 
-// seeds scales a number of cases by LINEUP_TEST_DEPTH, for a longer hunt than the suite has time for.
+// seeds scales a number of cases by LINEUP_TEST_DEPTH, for a longer hunt than the suite has time for. -short runs a fifth.
 func seeds(usual int) int {
+	if testing.Short() {
+		usual = (usual + 4) / 5
+	}
 	depth := 1
 	_, _ = fmt.Sscan(os.Getenv("LINEUP_TEST_DEPTH"), &depth)
 	return usual * depth

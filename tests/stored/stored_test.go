@@ -94,6 +94,9 @@ func TestEachFixtureReadsAsItDidAndCarriesOn(t *testing.T) {
 			"miniredis": func(t *testing.T) store.Store { return f.inRedis(t, redistest.Miniredis()) },
 		} {
 			t.Run(string(f)+"/"+name, func(t *testing.T) {
+				if testing.Short() && name != "bolt" {
+					t.Skip("loads each fixture into a Redis")
+				}
 				t.Parallel()
 				data := open(t)
 				same(t, "the contents, beside the file's", readWhole(t, data, f.dump(), map[string]bool{}), readWhole(t, f.inBolt(t), f.dump(), map[string]bool{}))

@@ -24,6 +24,9 @@ var add = flag.String("add", "", "save the store that this version writes as the
 
 // TestThisVersionWritesEveryKind keeps the story fit to make a fixture, and fails on a key of a kind that is not listed.
 func TestThisVersionWritesEveryKind(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays the whole story that a fixture holds")
+	}
 	t.Parallel()
 	path, server := filepath.Join(t.TempDir(), "lineup.db"), redistest.Start(t)
 	file := must(boltstore.Open(path))

@@ -67,6 +67,9 @@ var turns = make(chan struct{}, 5)
 // newSite starts the core. Functions can then be served, and named in the config that run takes.
 func newSite(t *testing.T, with settings) *site {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("starts a deployment")
+	}
 	t.Parallel()
 	turns <- struct{}{}
 	t.Cleanup(func() { <-turns })

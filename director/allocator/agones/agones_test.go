@@ -75,6 +75,9 @@ func wantStates(t *testing.T, f *fakeAgones, want ...string) {
 }
 
 func TestContract(t *testing.T) {
+	if testing.Short() {
+		t.Skip("mostly waits")
+	}
 	const servers = 10
 	allocatortest.Run(t, func(t *testing.T) allocatortest.Host {
 		t.Helper()

@@ -220,6 +220,9 @@ func TestEachFaultIsFoundAndNoOther(t *testing.T) {
 		"an evaluator that says none": {patient{evaluator: passing{}.register}, "FAULT evaluator", "0 of 3"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if testing.Short() && name != "sound" {
+				t.Skip("starts a deployment for each fault")
+			}
 			t.Parallel()
 			c.t = t
 			var got []string
@@ -246,6 +249,9 @@ func (hanging) Run(_ *openmatch.RunRequest, stream grpc.ServerStreamingServer[op
 }
 
 func TestNothingThatHangsHangsTheDoctor(t *testing.T) {
+	if testing.Short() {
+		t.Skip("mostly waits")
+	}
 	t.Parallel()
 	// It never accepts, so a connection is made and hears nothing.
 	mute := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))

@@ -37,6 +37,9 @@ func start(t *testing.T, log logrus.FieldLogger, function, query string) (mmf.Fu
 }
 
 func TestServedFunctionMatchesAsItDoesInProcessOverManyPassesAndRuns(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes many passes")
+	}
 	query := coretest.FreeAddress(t)
 	function := coretest.Serve(t, func(s grpc.ServiceRegistrar) {
 		server.Register(s, server.Options{Functions: map[string]mmf.Function{"": widening.New()}, Query: coretest.Dial(t, query)})
@@ -158,6 +161,9 @@ func TestPassThatMeetsItsDeadlineReturnsWhatItHas(t *testing.T) {
 }
 
 func TestAbsentFunctionAndBusyAddressAreExplained(t *testing.T) {
+	if testing.Short() {
+		t.Skip("mostly waits")
+	}
 	t.Parallel()
 	function, query := coretest.FreeAddress(t), coretest.FreeAddress(t)
 	fn, _ := start(t, coretest.Quiet(), function, query)

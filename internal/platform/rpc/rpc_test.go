@@ -100,6 +100,9 @@ func (n *nameServer) fill(message *dnsmessage.Message) {
 
 // A headless Service's name leads to other addresses after a restart, and to none in between.
 func TestAServerIsFoundAtItsNewAddress(t *testing.T) {
+	if testing.Short() {
+		t.Skip("mostly waits")
+	}
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	must(t, err)
 	server := NewServer(logrus.New(), nil)

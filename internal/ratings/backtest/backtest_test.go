@@ -91,6 +91,9 @@ func drifting(days int, step float64) []result.Result {
 }
 
 func TestFitLearnsFromTheEarlierHalfOnly(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	results := drifting(200, 40)
 	fit := func() playlist.Rating {
 		settings, err := history(t, results).Fit(t.Context(), defaults, func() {})

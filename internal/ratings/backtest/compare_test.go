@@ -44,6 +44,9 @@ func rescore(r result.Result, factor float64) {
 }
 
 func TestOnlyAScoreThatShowsSkillIsSaidToHelp(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	for seed := range uint64(5) {
 		for _, c := range []struct {
 			matches      int

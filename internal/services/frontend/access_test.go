@@ -212,6 +212,9 @@ func (row accessRow) tries(r *rig) []accessTry {
 }
 
 func TestEveryCallAsEveryRole(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes hundreds of calls")
+	}
 	eachTransport(t, func(r *rig, via transport) {
 		scenes := 0
 		for name, row := range accessRows {

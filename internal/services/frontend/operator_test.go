@@ -37,6 +37,9 @@ func TestPlayersSeeAnOperatorsReason(t *testing.T) {
 }
 
 func TestAnExplanationBlamesADrainOnlyWhenItIsInTheWay(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a frontend for each case")
+	}
 	t.Parallel()
 	const config = `
 playlists:
@@ -125,6 +128,9 @@ func TestABadControlIsRefused(t *testing.T) {
 }
 
 func TestPastItsCapacityOnlyNewTicketsAreRefused(t *testing.T) {
+	if testing.Short() {
+		t.Skip("mostly waits")
+	}
 	for cause, fill := range map[string]func(r *rig) store.Txn{
 		"behind": func(r *rig) store.Txn { return r.entries(lifecycle.DueIndex, maxOverdue+1) },
 		"full":   func(r *rig) store.Txn { return r.entries(lifecycle.CopyIndex, 3) },

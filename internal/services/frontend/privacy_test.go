@@ -138,6 +138,9 @@ func TestAServerFilesResultsOnlyForLineupsMatches(t *testing.T) {
 }
 
 func TestAStreamEndsWithItsCredential(t *testing.T) {
+	if testing.Short() {
+		t.Skip("mostly waits")
+	}
 	eachTransport(t, func(r *rig, via transport) {
 		request := &lineupv1.WatchMatchRequest{Id: r.offered("ada", "bo"), After: 1}
 		open := func(credential string) watcher[*lineupv1.MatchEvent] {

@@ -98,6 +98,9 @@ func TestOnlyTheBackendSetsAPayload(t *testing.T) {
 }
 
 func TestASignOfLifeMustBeTheServers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes hundreds of calls")
+	}
 	for who, want := range map[string]lineupv1.Backfill_State{
 		serverKey: lineupv1.Backfill_PAUSED, backendKey: lineupv1.Backfill_FAILED, viewerKey: lineupv1.Backfill_FAILED,
 	} {

@@ -158,6 +158,9 @@ func TestARatingIsRefusedOverGRPC(t *testing.T) {
 }
 
 func TestOddIDsStayText(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes hundreds of calls")
+	}
 	eachTransport(t, func(r *rig, via transport) {
 		for _, id := range []string{
 			"a/b", "/", "a/cooldown", "steam:765", "a:", "100%", "%2F", "%25", ".", "..", "../../../x", "a\nb", "a\n\ndata: x", "\x00",
@@ -200,6 +203,9 @@ func eachText(message protoreflect.Message, visit func(name string, set func(str
 }
 
 func TestEnormousIDsAreRefusedAndNeverEchoed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes hundreds of calls")
+	}
 	eachTransport(t, func(r *rig, via transport) {
 		for name, row := range accessRows {
 			request := row.request(r, name, "other"+name)

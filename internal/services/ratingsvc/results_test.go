@@ -176,6 +176,10 @@ func TestAResultWhoseReplyIsLostIsRatedOnce(t *testing.T) {
 }
 
 func TestStoredGamesEqualARunInMemory(t *testing.T) {
+	games := 1000
+	if testing.Short() {
+		games = 30
+	}
 	eachStore(t, func(r *rig) {
 		t := r.t
 		r.configure(func(rating *playlist.Rating) { rating.Scores = true })
@@ -185,7 +189,7 @@ func TestStoredGamesEqualARunInMemory(t *testing.T) {
 		for _, id := range ids {
 			skills[id] = glicko2.Newcomer()
 		}
-		for range 1000 {
+		for range games {
 			r.clock.Advance(period / 8)
 			random.Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
 			// The service sums players and sides in order of id, and the last bits depend on the order.

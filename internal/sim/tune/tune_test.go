@@ -41,6 +41,9 @@ func mustRun(t *testing.T, s sim.Scenario, target Target) *Outcome {
 }
 
 func TestTunedRampsMeetTheTargetOnSeedsThatTheSearchDidNotSee(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	for name, c := range map[string]struct {
 		target Target
 		fairer bool
@@ -81,6 +84,9 @@ func TestTheFrontierLeavesOutTrialsThatAreBeatenOrBreakAnotherLimit(t *testing.T
 }
 
 func TestTheSameProblemHasTheSameOutcome(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	s := duel(widening.New())
 	s.Traffic.Duration = 5 * time.Minute
 	if diff := cmp.Diff(mustRun(t, s, Target{P95: 25}), mustRun(t, s, Target{P95: 25})); diff != "" {
@@ -97,6 +103,9 @@ func TestRampsThatChangeNothingAreLeftAlone(t *testing.T) {
 
 // With no limits the mean wait is 2 s + 1/(2·rate): 4 s here, 3 s at twice the rate and 2.5 s at four times.
 func TestATargetOutOfReachIsSaidToBeWithTheRateThatWouldDo(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	s := duel(widening.New())
 	s.Traffic.Rate, s.Traffic.Duration = 0.25, time.Hour
 	o := mustRun(t, s, Target{Mean: 2.8})
@@ -114,6 +123,9 @@ func TestALatencyRampThatIsInTheWayIsNamedAndNotChanged(t *testing.T) {
 }
 
 func TestATargetIsNotMetByDrivingPlayersAway(t *testing.T) {
+	if testing.Short() {
+		t.Skip("simulates many games")
+	}
 	s := duel(widening.New())
 	s.Playlist.Timeout = 20 * time.Second // so no wait can be longer than the target
 	if o := mustRun(t, s, Target{P95: 30}); !o.Met || o.Tuned.Lost > 0.05 || o.Tuned.Lost < 0.02 {

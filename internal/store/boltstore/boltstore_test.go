@@ -47,6 +47,9 @@ func diskCommits(t *testing.T, s *Store) (count int) {
 }
 
 func TestReopen(t *testing.T) {
+	if testing.Short() {
+		t.Skip("mostly waits")
+	}
 	path := filepath.Join(t.TempDir(), "new", "folder", "lineup.db")
 	s, txn := open(t, path), create("k")
 	_, err := s.Partition("p").Commit(t.Context(), txn)

@@ -140,6 +140,9 @@ func TestPasswordStaysSecret(t *testing.T) {
 }
 
 func TestWarnings(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a Redis for each case")
+	}
 	redistest.RequireReal(t)
 	for name, c := range map[string]struct {
 		config []string

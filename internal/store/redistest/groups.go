@@ -25,9 +25,12 @@ type SentinelGroup struct {
 }
 
 // StartSentinel returns a group that is ready to fail over. The options are for the sentinels too.
-// It skips the test without a real redis-server.
+// It skips the test under -short, or without a real redis-server.
 func StartSentinel(tb testing.TB, options ...Option) *SentinelGroup {
 	tb.Helper()
+	if testing.Short() {
+		tb.Skip("waits for a group of Redis servers to form")
+	}
 	RequireReal(tb)
 	group := &SentinelGroup{Master: Start(tb, options...)}
 	group.Replica = StartReplica(tb, group.Master, options...)
@@ -86,9 +89,12 @@ type Cluster struct {
 	Nodes []*Server
 }
 
-// StartCluster returns a Cluster that is ready for writes. It skips the test without a real redis-server.
+// StartCluster returns a Cluster that is ready for writes. It skips the test under -short, or without a real redis-server.
 func StartCluster(tb testing.TB, options ...Option) *Cluster {
 	tb.Helper()
+	if testing.Short() {
+		tb.Skip("waits for a group of Redis servers to form")
+	}
 	RequireReal(tb)
 	const shards = 3
 	cluster := &Cluster{}

@@ -59,6 +59,9 @@ func TestLostReply(t *testing.T) {
 }
 
 func TestRequestThatArrivesAfterItsResend(t *testing.T) {
+	if testing.Short() {
+		t.Skip("mostly waits")
+	}
 	t.Parallel()
 	server := redistest.Start(t)
 	link := startProxy(t, server.Addr)
@@ -85,6 +88,9 @@ func TestRequestThatArrivesAfterItsResend(t *testing.T) {
 }
 
 func TestSilentSubscriptionIsReplaced(t *testing.T) {
+	if testing.Short() {
+		t.Skip("mostly waits")
+	}
 	t.Parallel()
 	server := redistest.Start(t)
 	link := startProxy(t, server.Addr)
@@ -95,6 +101,9 @@ func TestSilentSubscriptionIsReplaced(t *testing.T) {
 }
 
 func TestRestart(t *testing.T) {
+	if testing.Short() {
+		t.Skip("mostly waits")
+	}
 	t.Parallel()
 	server := redistest.Start(t, redistest.AppendOnly())
 	p := connect(t, server.URL)
@@ -175,6 +184,9 @@ func TestClusterFailover(t *testing.T) {
 }
 
 func TestDurable(t *testing.T) {
+	if testing.Short() {
+		t.Skip("mostly waits")
+	}
 	t.Parallel()
 	master := redistest.Start(t)
 	replica := redistest.StartReplica(t, master)

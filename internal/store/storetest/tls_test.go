@@ -20,6 +20,9 @@ func showing(pair tlstest.Pair) string {
 }
 
 func TestTLS(t *testing.T) {
+	if testing.Short() {
+		t.Skip("mostly waits")
+	}
 	t.Parallel()
 	ca, stranger := tlstest.NewCA(t), tlstest.NewCA(t)
 	server := redistest.Start(t, redistest.TLS(t, ca, "127.0.0.1"))

@@ -55,6 +55,9 @@ var outsideTurn sync.Mutex
 // Start starts a deployment, and waits until all of it is ready. On an outside core a test can have only one at a time.
 func Start(tb testing.TB, options Options) *Deployment {
 	tb.Helper()
+	if testing.Short() {
+		tb.Skip("starts a deployment")
+	}
 	d := &Deployment{Name: "test-" + strings.ToLower(rand.Text()[:10]), OpenMatch: OutsideCore(), t: tb, options: options}
 	evaluator := calledEvaluator()
 	if OutsideCore() == "" {

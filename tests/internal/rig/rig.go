@@ -3,6 +3,7 @@
 // A test package hands its TestMain to [Main]. Each process is then the test binary itself, run as the lineup
 // command, so there is no second build and -race covers the services. A race report, a panic or an exit that
 // nobody asked for fails the test, and a test that fails shows the processes' logs.
+// Under -short, a test that starts a deployment is skipped.
 //
 // When LINEUP_TEST_OPEN_MATCH gives the address of an Open Match core, every deployment uses that one instead of
 // the local core. It must call its evaluator at 127.0.0.1:LINEUP_TEST_EVALUATOR_PORT, which defaults to 50508.
