@@ -76,6 +76,7 @@ linters:
             - encoding
             - errors$
             - fmt$
+            - hash/fnv$
             - iter$
             - maps$
             - math$

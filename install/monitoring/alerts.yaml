@@ -47,8 +47,16 @@ groups:
         for: 10m
         labels: {severity: critical}
         annotations:
-          summary: Matches in playlist {{ $labels.playlist }} fall through for want of a server.
-          description: The kind in lineup_allocation_errors_total tells a full fleet from a broken allocator.
+          summary: Matches in playlist {{ $labels.playlist }} fall through because their allocator fails.
+          description: The director's log has the allocator's error.
+
+      - alert: LineupServersAreFull
+        expr: sum by (playlist, region) (lineup_servers_wanted) > 0
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: Matches of playlist {{ $labels.playlist }} wait in line for a server in region {{ $labels.region }}.
+          description: It would take {{ $value }} more servers to start them all.
 
       - alert: LineupWaitsAreLong
         expr: histogram_quantile(0.95, sum by (playlist, le) (rate(lineup_wait_seconds_bucket[15m]))) > 180

@@ -73,6 +73,7 @@ func (w *World) Claim(proposal Proposal) Verdict {
 	}
 	id := w.newID()
 	m := w.Match(id)
+	w.peekLines(string(proposal.Allocator.Type)) // to be read in the same round as the tickets
 	tickets, current, stale := w.sortCopies(proposal.Copies)
 	if m.Id != "" {
 		return Verdict{Match: m} // This step has been committed already, and the reply was lost.

@@ -100,7 +100,7 @@ func appendUnless(to, entries, excluded []store.IndexChange) []store.IndexChange
 
 func watchable(value proto.Message) bool {
 	switch value.(type) {
-	case *record.Ticket, *record.Match, *record.Party, *record.Host, *record.Booking:
+	case *record.Ticket, *record.Match, *record.Party, *record.Host, *record.Booking, *record.Lines:
 		return true
 	}
 	return false
@@ -108,8 +108,12 @@ func watchable(value proto.Message) bool {
 
 // listings returns a record's entries in every index but DueIndex.
 func listings(value proto.Message) []store.IndexChange {
-	if m, ok := value.(*record.Match); ok && m.BackfillObject.GetId() != "" {
-		return []store.IndexChange{{Index: BackfillObjectIndex, Entry: store.Entry{Member: m.Id + "/" + m.BackfillObject.Id}}}
+	if m, ok := value.(*record.Match); ok {
+		entries := placesOf(m)
+		if m.BackfillObject.GetId() != "" {
+			entries = append(entries, store.IndexChange{Index: BackfillObjectIndex, Entry: store.Entry{Member: m.Id + "/" + m.BackfillObject.Id}})
+		}
+		return entries
 	}
 	t, ok := value.(*record.Ticket)
 	if !ok || !Live(t) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
@@ -18,7 +19,7 @@ func (w *World) found(m *record.Match, proposal Proposal, seated mmf.Proposal, t
 	p := proposal.Playlist
 	m.State, m.Playlist, m.CreatedAt = lineupv1.Match_ACCEPTING, p.ID, w.now
 	m.Rules = rulesOf(p, proposal.Allocator)
-	m.Region, m.OtherRegions = seated.Region, w.otherRegions(p, seated)
+	m.Region, m.OtherRegions = seated.Region, otherRegions(p, seated, w.inputs.Now)
 	m.Map = w.drawMap(p.Maps, tickets)
 	m.Quality = seating.Quality(p, seated.Sides)
 	m.MatchOn = sharedAttributes(p, seated.Anchor)
@@ -55,6 +56,9 @@ func rulesOf(p *playlist.Playlist, allocator *playlist.Allocator) *record.Rules 
 		SilentAfter:       p.Server.SilentAfter.Microseconds(),
 		MaxImbalance:      uint32(p.ShortHanded.MaxImbalance),
 	}
+	if p.Allocator != nil {
+		snapshot.Fleet = p.ID
+	}
 	for _, cooldown := range p.Accept.Cooldowns {
 		snapshot.Cooldowns = append(snapshot.Cooldowns, cooldown.Microseconds())
 	}
@@ -62,10 +66,10 @@ func rulesOf(p *playlist.Playlist, allocator *playlist.Allocator) *record.Rules 
 }
 
 // otherRegions lists the regions besides the match's own in which it would be legal too, nearest first.
-func (w *World) otherRegions(p *playlist.Playlist, seated mmf.Proposal) []string {
+func otherRegions(p *playlist.Playlist, seated mmf.Proposal, now time.Time) []string {
 	var regions []mmf.Ping
 	for _, ping := range seated.Anchor.Players[0].Latency {
-		if ping.Region != seated.Region && rules.CheckRegion(p, seated.Sides, ping.Region, w.inputs.Now) == nil {
+		if ping.Region != seated.Region && rules.CheckRegion(p, seated.Sides, ping.Region, now) == nil {
 			regions = append(regions, mmf.Ping{Region: ping.Region, Millis: worstLatency(seated.Sides, ping.Region)})
 		}
 	}

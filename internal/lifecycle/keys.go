@@ -23,6 +23,7 @@ const (
 	heartbeatKey = "pulse"
 	leaseKey     = "lease"
 	controlsKey  = "controls"
+	linesKey     = "lines"
 	catalogKey   = "catalog"
 )
 

@@ -82,7 +82,7 @@ func TestModel(t *testing.T) {
 	}
 	// A model that never gets this far would check nothing.
 	for _, reached := range []string{
-		"REQUEUED PLAYER_SILENT", "REQUEUED NO_SERVER", "REQUEUED SEAT_GONE", "MATCH_FOUND DEADLINE_EXTENDED", "CANCELLED PARTY_CHANGED",
+		"REQUEUED PLAYER_SILENT", "REQUEUED NO_SERVER", "ALLOCATING NO_SERVER", "ALLOCATING PLAYER_ACCEPTED", "REQUEUED SEAT_GONE", "MATCH_FOUND DEADLINE_EXTENDED", "CANCELLED PARTY_CHANGED",
 		"CANCELLED UNWATCHED", "SEARCHING START_ABORTED", "PLAYERS_ADDED BACKFILLED", "PLAYERS_LEFT NO_SHOW", "HOST_READY SERVER_READY",
 		"BACKFILL SERVER_SILENT", "ENDED RESULT_REPORTED", "joiners in even", "joiners in level", "a ticket with no open region",
 	} {
@@ -295,10 +295,16 @@ func (m *model) fileResult(match *record.Match, leaver string) {
 func (m *model) direct() {
 	for _, due := range m.takeOn() {
 		effects, attempt := m.effectsOf(due)
-		if attempt != nil {
+		if attempt != nil && m.oneIn(8) {
+			failure := pick(m, []lifecycle.Failure{lifecycle.TryAgain, lifecycle.Final})
+			m.notes = append(m.notes, func(w *lifecycle.World) { w.NotAllocated(*attempt, failure) })
+		} else if attempt != nil {
 			effects = append(effects, m.allocate(*attempt))
 		}
 		m.effects = append(m.effects, effects...)
+	}
+	if m.oneIn(2) {
+		m.sweep(func(attempt lifecycle.Attempt) { m.effects = append(m.effects, m.allocate(attempt)) })
 	}
 	if m.oneIn(2) {
 		m.fetched = append(m.fetched, m.garble(m.fetch(pick(m, m.config.Playlists)))...)
@@ -409,8 +415,9 @@ func (m *model) recover() {
 	}
 	m.calm(4*time.Minute, time.Second)
 	for _, t := range m.observer.tickets {
-		if lifecycle.Live(t) && (t.State != lineupv1.Ticket_SEARCHING || m.copies[t.CopyId] == nil || m.copies[t.CopyId].pending) {
-			m.t.Errorf("a ticket is neither done nor in the pool: %v", t)
+		inLine := t.State == lineupv1.Ticket_ALLOCATING && m.match(t.MatchId).Place != nil
+		if lifecycle.Live(t) && !inLine && (t.State != lineupv1.Ticket_SEARCHING || m.copies[t.CopyId] == nil || m.copies[t.CopyId].pending) {
+			m.t.Errorf("a ticket is neither done, nor in the pool, nor in line: %v", t)
 		}
 	}
 	for _, match := range m.observer.matches {

@@ -21,9 +21,13 @@ func (w *World) offer(m *record.Match, p *playlist.Playlist, seated mmf.Proposal
 			w.seatTicket(m, w.Ticket(view.ID), side.Name, roles, offer.Joining)
 		}
 	}
-	if m.Rules.AcceptTimeout == 0 {
+	if check := ReadyCheck(m, offer); check.Accepted == check.Asked {
 		w.everybodyReady(m, offer)
 	} else {
+		if !offer.Joining {
+			w.joinLineIfShort(m)
+		}
+		w.excuseAccepted(m, offer)
 		w.ask(m, offer, lineupv1.Reason_PROPOSED)
 	}
 	w.seatsChanged(m)
@@ -32,7 +36,7 @@ func (w *World) offer(m *record.Match, p *playlist.Playlist, seated mmf.Proposal
 func (w *World) seatTicket(m *record.Match, t *record.Ticket, side string, roles map[string]string, joining bool) {
 	t.State, t.MatchId = lineupv1.Ticket_ACCEPTING, m.Id
 	answer := lineupv1.Seat_ASKED
-	if m.Rules.AcceptTimeout == 0 {
+	if m.Rules.AcceptTimeout == 0 || QueueOf(t, m.Playlist).Accepted {
 		answer = lineupv1.Seat_ACCEPTED
 	}
 	for i, player := range t.Players {

@@ -25,7 +25,9 @@ func (w *World) ask(m *record.Match, offer *record.Offer, reason lineupv1.Reason
 
 func (w *World) tellAsked(m *record.Match, offer *record.Offer, reason lineupv1.Reason, check *lineupv1.ReadyCheck) {
 	for _, t := range w.ticketsOf(m, offer) {
-		w.tellTicket(t, &lineupv1.TicketEvent{Step: lineupv1.TicketEvent_MATCH_FOUND, Reason: reason, MatchId: m.Id, ReadyCheck: check})
+		if t.State == lineupv1.Ticket_ACCEPTING {
+			w.tellTicket(t, &lineupv1.TicketEvent{Step: lineupv1.TicketEvent_MATCH_FOUND, Reason: reason, MatchId: m.Id, ReadyCheck: check})
+		}
 	}
 }
 
@@ -73,6 +75,9 @@ func (w *World) Accept(matchID, playerID string) (*record.Match, error) {
 
 func (w *World) everybodyReady(m *record.Match, offer *record.Offer) {
 	offer.Deadline, offer.LookAgainAt = 0, 0
+	if !offer.Joining {
+		w.peekLines(m.Rules.AllocatorType) // to be read in the same round as the tickets
+	}
 	for _, t := range w.ticketsOf(m, offer) {
 		w.ticketReady(t)
 	}
@@ -81,9 +86,13 @@ func (w *World) everybodyReady(m *record.Match, offer *record.Offer) {
 	}
 	m.State = lineupv1.Match_ALLOCATING
 	w.tellMatch(m, &lineupv1.MatchEvent{Step: lineupv1.MatchEvent_ALLOCATING, Reason: lineupv1.Reason_EVERYBODY_READY})
-	if m.Rules.AllocatorType == string(playlist.ListenAllocator) {
+	switch {
+	case m.Rules.AllocatorType == string(playlist.ListenAllocator):
 		w.chooseHost(m, lineupv1.Reason_HOST_NEEDED)
-	} else {
+	case m.Place != nil || w.joinLineIfShort(m):
+		w.turnTo(m, m.Region)
+		w.tellOfLine(m)
+	default:
 		w.beginAllocation(m, w.now+m.Rules.AllocationTimeout)
 	}
 }
@@ -126,5 +135,23 @@ func (w *World) closeOverdueCheck(m *record.Match, offer *record.Offer) {
 		w.ask(m, offer, lineupv1.Reason_DEADLINE_EXTENDED)
 	default:
 		w.callOff(m, offer, lineupv1.Reason_OUTAGE)
+	}
+}
+
+// keepAcceptance lets a ticket's yes stand for its next match in the playlist, if all its players have given it.
+func keepAcceptance(m *record.Match, t *record.Ticket) {
+	asked := slices.ContainsFunc(seatsOf(m, t.Id), func(seat *record.Seat) bool { return seat.State != lineupv1.Seat_ACCEPTED })
+	if queue := QueueOf(t, m.Playlist); queue != nil && !asked {
+		queue.Accepted = true
+	}
+}
+
+// excuseAccepted moves on the tickets whose yes stands, so that their players see no second ready check.
+func (w *World) excuseAccepted(m *record.Match, offer *record.Offer) {
+	for _, t := range w.ticketsOf(m, offer) {
+		if QueueOf(t, m.Playlist).Accepted {
+			t.State = lineupv1.Ticket_ALLOCATING
+			w.tellTicket(t, &lineupv1.TicketEvent{Step: lineupv1.TicketEvent_ALLOCATING, Reason: lineupv1.Reason_PLAYER_ACCEPTED, MatchId: m.Id})
+		}
 	}
 }

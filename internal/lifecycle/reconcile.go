@@ -112,8 +112,10 @@ func ticketDueAt(t *record.Ticket) int64 {
 	if needsCopy(t) || len(t.SpentCopies) > 0 {
 		due = earliest(due, t.CopyWorkSince)
 	}
-	if t.State == lineupv1.Ticket_SEARCHING {
+	if mayBeOverdue(t) {
 		due = earliest(due, postponed(searchDeadline(t), t.LookAgainAt))
+	}
+	if t.State == lineupv1.Ticket_SEARCHING {
 		for _, queue := range t.Queues {
 			due = earliest(due, queue.HeldUntil)
 		}

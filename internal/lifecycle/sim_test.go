@@ -257,12 +257,15 @@ func (s *sim) allocate(attempt lifecycle.Attempt) effect {
 		}
 		request := lifecycle.BookingRequest{Key: attempt.Key, MatchID: m.Id, Lapse: s.now.Add(24 * time.Hour)}
 		request.Servers = slices.DeleteFunc(slices.Clone(spec.Servers), func(server playlist.StaticServer) bool {
-			return server.Region != "" && server.Region != m.Region
+			return server.Region != "" && server.Region != attempt.Region
 		})
+		if len(request.Servers) == 0 {
+			return func(w *lifecycle.World) { w.NotAllocated(attempt, lifecycle.Final) }
+		}
 		var address string
 		s.apply(func(w *lifecycle.World) { address = w.Book(request).Address })
 		if address == "" {
-			return func(w *lifecycle.World) { w.NotAllocated(attempt, false) }
+			return func(w *lifecycle.World) { w.NotAllocated(attempt, lifecycle.NoneFree) }
 		}
 		return s.allocated(attempt, address)
 	}
@@ -333,7 +336,7 @@ func (s *sim) claim(proposal lifecycle.Proposal) (verdict lifecycle.Verdict) {
 func (s *sim) work(attempted func(lifecycle.Attempt)) {
 	for round := 0; ; round++ {
 		due := s.takeOn()
-		if len(due) == 0 {
+		if len(due) == 0 && !s.sweep(attempted) {
 			return
 		}
 		if round > 20 {
@@ -349,6 +352,47 @@ func (s *sim) work(attempted func(lifecycle.Attempt)) {
 			}
 		}
 	}
+}
+
+func (s *sim) lines() (lines []lifecycle.Line) {
+	for _, line := range decode[record.Lines](s, s.records[lifecycle.LinesTopic].Value).Lines {
+		index := s.indexes[lifecycle.Line{Line: line}.ID().Index()]
+		var entries []store.Entry
+		for _, member := range sortedKeys(index) {
+			entries = append(entries, store.Entry{Member: member, Score: index[member]})
+		}
+		slices.SortStableFunc(entries, func(a, b store.Entry) int { return cmp.Compare(a.Score, b.Score) })
+		read, err := lifecycle.ReadLine(line, entries)
+		if err != nil {
+			s.t.Fatal(err)
+		}
+		lines = append(lines, read)
+	}
+	return lines
+}
+
+// sweep gives the matches in line their turns, and closes the lines that are empty. It reports whether any match left one.
+func (s *sim) sweep(attempted func(lifecycle.Attempt)) (moved bool) {
+	lines, refused := s.lines(), map[lifecycle.Ask]bool{}
+	for _, turn := range lifecycle.Turns(lines, s.now) {
+		for _, ask := range turn.Asks {
+			var attempt *lifecycle.Attempt
+			if !refused[ask] {
+				s.apply(func(w *lifecycle.World) { attempt = w.Probe(turn.MatchID, ask.Region) })
+			}
+			if attempt != nil {
+				attempted(*attempt)
+				refused[ask] = s.match(turn.MatchID).Place != nil
+			}
+		}
+		moved = moved || s.match(turn.MatchID).Place == nil
+	}
+	for _, line := range lines {
+		if len(line.Places) == 0 {
+			s.apply(func(w *lifecycle.World) { w.EaseLine(line) })
+		}
+	}
+	return moved
 }
 
 func (s *sim) allocateAtOnce(attempt lifecycle.Attempt) { s.apply(s.allocate(attempt)()) }

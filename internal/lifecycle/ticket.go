@@ -109,10 +109,22 @@ func searchDeadline(t *record.Ticket) int64 {
 	return earliest(t.TimeoutAt, t.WatchedUntil+t.AbandonAfter)
 }
 
-// endOverdueSearch ends a search that has timed out or been abandoned. Time lost to an outage does not count.
+func mayBeOverdue(t *record.Ticket) bool {
+	return t.State == lineupv1.Ticket_SEARCHING || t.State == lineupv1.Ticket_ALLOCATING
+}
+
+// endOverdueSearch ends a search that has timed out or been abandoned, even if it has only a server left to wait for.
+// Time lost to an outage does not count.
 func (w *World) endOverdueSearch(t *record.Ticket) {
-	if t.State != lineupv1.Ticket_SEARCHING || !w.reached(searchDeadline(t)) {
+	if !mayBeOverdue(t) || !w.reached(searchDeadline(t)) {
 		return
+	}
+	var m *record.Match
+	if t.State == lineupv1.Ticket_ALLOCATING {
+		if m = w.Match(t.MatchId); m.Place == nil || m.State != lineupv1.Match_ALLOCATING {
+			t.LookAgainAt = w.after(time.Second) // It is about to play, unless its match ends up in line.
+			return
+		}
 	}
 	var timeoutAt, abandonedAt int64
 	if t.TimeoutAt != 0 {
@@ -128,6 +140,9 @@ func (w *World) endOverdueSearch(t *record.Ticket) {
 		w.endTicket(t, lineupv1.Ticket_CANCELLED, &lineupv1.TicketEvent{Reason: lineupv1.Reason_UNWATCHED})
 	default:
 		t.LookAgainAt = earliest(timeoutAt, abandonedAt)
+	}
+	if offer := OfferOf(m, t.Id); offer != nil && !Live(t) {
+		w.carryOnWithout(m, offer, Newest(t.Events).Reason)
 	}
 }
 

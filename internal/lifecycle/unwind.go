@@ -14,7 +14,8 @@ func (w *World) dropOut(m *record.Match, t *record.Ticket, culprit string, state
 		return // Not loaded yet.
 	}
 	var culprits []string
-	if culprit != "" {
+	// Nobody is held to a wait for a server, which may be long.
+	if culprit != "" && (m.Place == nil || t.State != lineupv1.Ticket_ALLOCATING) {
 		culprits = []string{culprit}
 	}
 	w.expel(m, t, culprits, state, reason)
@@ -94,11 +95,15 @@ func (w *World) abandon(m *record.Match, reason lineupv1.Reason) {
 	w.stopBackfill(m, lineupv1.Backfill_CANCELLED, lineupv1.Reason_MATCH_OVER, reason)
 	for _, offer := range m.Offers {
 		for _, t := range w.ticketsOf(m, offer) {
+			if m.Place != nil {
+				keepAcceptance(m, t)
+			}
 			w.requeue(t, reason)
 		}
 	}
 	m.Offers, m.Hosting = nil, nil
-	w.releaseAllocation(m)
+	w.release(m, m.Allocation)
+	w.leaveLine(m)
 	w.measure(Measure{Kind: Abandoned, Playlist: m.Playlist, Detail: reason.String()})
 	m.State, m.EndedAt, m.ExpiresAt = lineupv1.Match_ABANDONED, w.now, w.after(w.inputs.Retention)
 
@@ -111,7 +116,7 @@ func (w *World) abandon(m *record.Match, reason lineupv1.Reason) {
 	w.tellMatch(m, event)
 }
 
-// abandonUnserved calls off a match that found no server. Its players sit out its playlist for a while.
+// abandonUnserved calls off a match whose allocator failed, or that found no host. Its players sit out its playlist for a while.
 func (w *World) abandonUnserved(m *record.Match, reason lineupv1.Reason) {
 	for _, offer := range m.Offers {
 		for _, t := range w.ticketsOf(m, offer) {

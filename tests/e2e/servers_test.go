@@ -22,6 +22,7 @@ func (s *scene) stall() (running *lineupv1.Match, stalled []*rig.Ticket) {
 	s.Helper()
 	running, stalled = rig.Play(s.Solos("yan", "zoe")...), s.Solos("ada", "bob")
 	rig.Ready(stalled...)
+	rig.InLine(stalled...)
 	rig.Await(s, "an attempt that finds no server free", func() bool {
 		return s.directorCount("lineup_allocation_errors_total", `kind="none_free"`) > 0
 	})
@@ -36,9 +37,11 @@ func (s *scene) directorCount(metric, label string) float64 {
 
 func noFreeServerPunishesNobody(s *scene) {
 	running, stalled := s.stall()
-	s.Requeued(lineupv1.Reason_NO_SERVER, stalled...)
+	rig.Await(s, "the place in line", func() bool { return stalled[0].Get().LastEvent.ServerWait.GetPlace() == 1 })
+	rig.Call(s, s.CancelTicket, &lineupv1.CancelTicketRequest{Id: stalled[1].Get().Id})
+	s.Requeued(lineupv1.Reason_PLAYER_CANCELLED, stalled[0])
+	s.Unharmed(stalled...)
 	s.End(running.Id)
-	rig.Equal(s, "the server, once free again", rig.Play(stalled...).Connection, running.Connection)
 }
 
 func matchStartsWhenAServerComesFree(s *scene) {
@@ -50,7 +53,9 @@ func matchStartsWhenAServerComesFree(s *scene) {
 	rig.Equal(s, "the server after an end", second.Connection, running.Connection)
 
 	rig.Call(s, s.RateResult, s.result(second.Id, "ada", "bob"))
-	rig.Equal(s, "the server after a result", rig.Play(s.Solos("cat", "dan")...).Connection, running.Connection)
+	later := s.Solos("cat", "dan")
+	id := rig.Ready(later...)
+	rig.Await(s, "the server after a result", func() bool { return s.Match(id).Connection == running.Connection })
 }
 
 func cancellingAnAllocationUnwindsTheMatch(s *scene) {

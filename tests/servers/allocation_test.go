@@ -73,8 +73,10 @@ func aMatchWaitsForAServer(s *scene) {
 		return nil
 	})
 	s.Accept(id, s.ID("ada"), s.ID("bob"))
-	// A second prompt would come between the events that Sent expects.
-	match := rig.Sent(tickets...)
+	// A second prompt would come between the events that are expected.
+	rig.Allocating(tickets...)
+	rig.InLine(tickets...)
+	match := rig.Assigned(tickets...)
 	rig.Equal(s, "the match", match.Id, id)
 	rig.Equal(s, "whether it started early", match.StartedAt.AsTime().Before(freeAt), false)
 }

@@ -31,6 +31,7 @@ func (s *story) dieWithWorkInHand(stop func()) {
 	s.clock.Advance(trend.Interval)
 	s.proposeAlone(s.enter("duel", player("ada")))
 	s.sufferAnOutage(allocating)
+	s.standInLine()
 
 	for _, p := range s.config.Playlists {
 		check(s.t, trend.Record(s.t.Context(), s.director.Runner, p.ID))
@@ -105,4 +106,36 @@ func (s *story) sufferAnOutage(allocating string) {
 	})
 	s.step(func(w *lifecycle.World) { w.Heartbeat(true) })
 	reconcileAll()
+}
+
+// standInLine has three matches find no server free. One is then served, one is asking in a second region, and Lu leaves the third.
+func (s *story) standInLine() {
+	var matches []string
+	for _, pair := range [][]string{{"gia", "hew"}, {"ike", "jan"}, {"kit", "lu"}} {
+		proposal := lifecycle.Proposal{Playlist: s.config.Playlist("scarce"), Allocator: &playlist.Allocator{Type: playlist.WebhookAllocator, Timeout: time.Hour}}
+		for _, id := range pair {
+			p := player(id)
+			p.Latency["ap"] = 60
+			copied := lifecycle.Copy{ID: "a-copy-of-" + id, TicketID: s.enter("scarce", p)}
+			s.step(func(w *lifecycle.World) { copied.Epoch = w.Ticket(copied.TicketID).Epoch })
+			proposal.Copies = append(proposal.Copies, copied)
+		}
+		s.step(func(w *lifecycle.World) { w.Claim(proposal) })
+		id := s.status(pair[0]).Ticket.MatchId
+		s.accept(id, pair[0])
+		s.accept(id, pair[1])
+		s.step(func(w *lifecycle.World) {
+			if attempt := w.Reconcile(lifecycle.MatchKey(id)).Attempt; attempt != nil {
+				w.NotAllocated(*attempt, lifecycle.NoneFree)
+			}
+		})
+		matches = append(matches, id)
+	}
+	s.step(func(w *lifecycle.World) {
+		if attempt := w.Probe(matches[0], "eu"); attempt != nil {
+			w.Allocated(*attempt, &record.Server{Id: "127.0.0.1:7003", Connection: "127.0.0.1:7003"})
+		}
+	})
+	s.step(func(w *lifecycle.World) { w.Probe(matches[1], "ap") })
+	rig.Call(s.t, s.CancelTicket, &lineupv1.CancelTicketRequest{Id: s.tickets[len(s.tickets)-1]})
 }

@@ -26,10 +26,10 @@ var kinds = map[string]proto.Message{
 	"matchmaking r h/": &record.Host{}, "matchmaking r b/": &record.Booking{},
 	"matchmaking r r/": &record.Announcement{}, "matchmaking r pulse": &record.Heartbeat{},
 	"matchmaking r lease": &record.Lease{}, "matchmaking r controls": &record.Controls{},
-	"matchmaking r catalog": &record.Catalog{},
+	"matchmaking r catalog": &record.Catalog{}, "matchmaking r lines": &record.Lines{},
 
 	"matchmaking i due": nil, "matchmaking i copies": nil, "matchmaking i adverts": nil, "matchmaking i waiting/": nil,
-	"matchmaking i stale": nil,
+	"matchmaking i stale": nil, "matchmaking i line/": nil,
 
 	"matchmaking l feed": &lineupv1.FeedEvent{}, "matchmaking l waits/": &record.Waits{}, "matchmaking l trend/": &record.Sample{},
 

@@ -45,9 +45,10 @@ const storyConfig = `playlists:
     teams: {size: 1}
     accept: {timeout: 0s}
     allocator: {type: static, confirm: true, timeout: 1h, answer_timeout: 1h, servers: [{address: "127.0.0.1:7001"}, {address: "127.0.0.1:7002"}]}
+  - {id: scarce, teams: {count: 2, size: 1}, allocator: {type: static, servers: [{address: "127.0.0.1:7003"}]}}
   - {id: brief, teams: {count: 2, size: 1}, timeout: 4s, accept: {timeout: 4s}, server: {reservation: 4s, silent_after: 4s}, backfill: auto}
   - {id: closed, teams: {count: 2, size: 1}}
-regions: [{id: eu}, {id: us}]
+regions: [{id: eu}, {id: us}, {id: ap}]
 allocator: {type: static, servers: [{address: "127.0.0.1:7777", region: eu, capacity: 20}]}
 `
 

@@ -149,7 +149,7 @@ type Explanation struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	TicketId string                 `protobuf:"bytes,1,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
 	State    Ticket_State           `protobuf:"varint,2,opt,name=state,proto3,enum=lineup.v1.Ticket_State" json:"state,omitempty"`
-	// One for each playlist. It is empty unless the ticket is SEARCHING.
+	// One for each playlist. It is empty unless the ticket is SEARCHING, or its match is in line for a server.
 	Playlists     []*PlaylistExplanation `protobuf:"bytes,3,rep,name=playlists,proto3" json:"playlists,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -233,12 +233,14 @@ type PlaylistExplanation struct {
 	Function string `protobuf:"bytes,14,opt,name=function,proto3" json:"function,omitempty"`
 	// Why the director refused the last illegal match that the function proposed with this ticket.
 	RefusedProposal string `protobuf:"bytes,15,opt,name=refused_proposal,json=refusedProposal,proto3" json:"refused_proposal,omitempty"`
-	// After such a proposal, or when no server could be had, the ticket sits out until then. It keeps its place.
+	// After such a proposal, or when the allocator has failed, the ticket sits out until then. It keeps its place.
 	HeldUntil *timestamppb.Timestamp `protobuf:"bytes,16,opt,name=held_until,json=heldUntil,proto3" json:"held_until,omitempty"`
 	// Set when the blocker is `rule_set`.
 	Breach *PlaylistExplanation_Breach `protobuf:"bytes,17,opt,name=breach,proto3" json:"breach,omitempty"`
 	// When the blocker is `roles`, those that too few of its candidates will play.
-	LackingRoles  []string `protobuf:"bytes,18,rep,name=lacking_roles,json=lackingRoles,proto3" json:"lacking_roles,omitempty"`
+	LackingRoles []string `protobuf:"bytes,18,rep,name=lacking_roles,json=lackingRoles,proto3" json:"lacking_roles,omitempty"`
+	// Set when the blocker is `no_server`.
+	ServerWait    *ServerWait `protobuf:"bytes,19,opt,name=server_wait,json=serverWait,proto3" json:"server_wait,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -399,6 +401,13 @@ func (x *PlaylistExplanation) GetLackingRoles() []string {
 	return nil
 }
 
+func (x *PlaylistExplanation) GetServerWait() *ServerWait {
+	if x != nil {
+		return x.ServerWait
+	}
+	return nil
+}
+
 // How many other tickets one rule took from the candidates.
 type PlaylistExplanation_Removal struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -540,7 +549,8 @@ const file_lineup_v1_explanation_proto_rawDesc = "" +
 	"\vExplanation\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12-\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x17.lineup.v1.Ticket.StateR\x05state\x12<\n" +
-	"\tplaylists\x18\x03 \x03(\v2\x1e.lineup.v1.PlaylistExplanationR\tplaylists\"\xd3\t\n" +
+	"\tplaylists\x18\x03 \x03(\v2\x1e.lineup.v1.PlaylistExplanationR\tplaylists\"\x8b\n" +
+	"\n" +
 	"\x13PlaylistExplanation\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x18\n" +
 	"\asummary\x18\x02 \x01(\tR\asummary\x121\n" +
@@ -563,7 +573,9 @@ const file_lineup_v1_explanation_proto_rawDesc = "" +
 	"\n" +
 	"held_until\x18\x10 \x01(\v2\x1a.google.protobuf.TimestampR\theldUntil\x12=\n" +
 	"\x06breach\x18\x11 \x01(\v2%.lineup.v1.PlaylistExplanation.BreachR\x06breach\x12#\n" +
-	"\rlacking_roles\x18\x12 \x03(\tR\flackingRoles\x1a7\n" +
+	"\rlacking_roles\x18\x12 \x03(\tR\flackingRoles\x126\n" +
+	"\vserver_wait\x18\x13 \x01(\v2\x15.lineup.v1.ServerWaitR\n" +
+	"serverWait\x1a7\n" +
 	"\aRemoval\x12\x12\n" +
 	"\x04rule\x18\x01 \x01(\tR\x04rule\x12\x18\n" +
 	"\atickets\x18\x02 \x01(\rR\atickets\x1a\x9d\x02\n" +
@@ -618,6 +630,7 @@ var file_lineup_v1_explanation_proto_goTypes = []any{
 	(Ticket_State)(0),                      // 6: lineup.v1.Ticket.State
 	(*durationpb.Duration)(nil),            // 7: google.protobuf.Duration
 	(*timestamppb.Timestamp)(nil),          // 8: google.protobuf.Timestamp
+	(*ServerWait)(nil),                     // 9: lineup.v1.ServerWait
 }
 var file_lineup_v1_explanation_proto_depIdxs = []int32{
 	6,  // 0: lineup.v1.Explanation.state:type_name -> lineup.v1.Ticket.State
@@ -628,13 +641,14 @@ var file_lineup_v1_explanation_proto_depIdxs = []int32{
 	7,  // 5: lineup.v1.PlaylistExplanation.match_in:type_name -> google.protobuf.Duration
 	8,  // 6: lineup.v1.PlaylistExplanation.held_until:type_name -> google.protobuf.Timestamp
 	5,  // 7: lineup.v1.PlaylistExplanation.breach:type_name -> lineup.v1.PlaylistExplanation.Breach
-	1,  // 8: lineup.v1.PlaylistExplanation.Breach.set_by:type_name -> lineup.v1.PlaylistExplanation.Breach.Waiter
-	7,  // 9: lineup.v1.PlaylistExplanation.Breach.waited:type_name -> google.protobuf.Duration
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	9,  // 8: lineup.v1.PlaylistExplanation.server_wait:type_name -> lineup.v1.ServerWait
+	1,  // 9: lineup.v1.PlaylistExplanation.Breach.set_by:type_name -> lineup.v1.PlaylistExplanation.Breach.Waiter
+	7,  // 10: lineup.v1.PlaylistExplanation.Breach.waited:type_name -> google.protobuf.Duration
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_explanation_proto_init() }

@@ -46,7 +46,7 @@ const (
 	Reason_PLAYER_CANCELLED Reason = 12
 	// A member left the party, or was kicked from it.
 	Reason_PARTY_CHANGED Reason = 13
-	// No game server could be had.
+	// No game server is free, so the match waits in line. On REQUEUED or ABANDONED, the allocator failed in every region.
 	Reason_NO_SERVER Reason = 14
 	// Outages kept interrupting the ready check. Nobody is at fault.
 	Reason_OUTAGE Reason = 15

@@ -30,7 +30,7 @@ const (
 	Ticket_SEARCHING         Ticket_State = 1
 	// A match was found, and waits for everybody to accept.
 	Ticket_ACCEPTING Ticket_State = 2
-	// Everybody accepted, and a server is being found.
+	// Everybody accepted, and a server is being found. If none is free, the match waits in line.
 	Ticket_ALLOCATING Ticket_State = 3
 	// This state and those after it are final.
 	Ticket_ASSIGNED  Ticket_State = 4
@@ -316,7 +316,9 @@ type TicketEvent struct {
 	// Set on ALLOCATING when one of the players is to host: that player must report their address.
 	HostId string `protobuf:"bytes,13,opt,name=host_id,json=hostId,proto3" json:"host_id,omitempty"`
 	// The playlist or the region, when the reason is PLAYLIST_PAUSED, REGION_DRAINED or REOPENED.
-	Subject       string `protobuf:"bytes,14,opt,name=subject,proto3" json:"subject,omitempty"`
+	Subject string `protobuf:"bytes,14,opt,name=subject,proto3" json:"subject,omitempty"`
+	// Set on the newest event of a ticket whose match is in line for a server, as of the time it is sent.
+	ServerWait    *ServerWait `protobuf:"bytes,15,opt,name=server_wait,json=serverWait,proto3" json:"server_wait,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -449,6 +451,77 @@ func (x *TicketEvent) GetSubject() string {
 	return ""
 }
 
+func (x *TicketEvent) GetServerWait() *ServerWait {
+	if x != nil {
+		return x.ServerWait
+	}
+	return nil
+}
+
+// How a wait for a game server stands.
+type ServerWait struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The region that has none free.
+	Region string `protobuf:"bytes,1,opt,name=region,proto3" json:"region,omitempty"`
+	// The place of the ticket's match in line, from 1. For a ticket that has no match yet it is about where that will be.
+	Place uint32 `protobuf:"varint,2,opt,name=place,proto3" json:"place,omitempty"`
+	// How much longer it will take, at the rate at which servers have come free. Unset until two have.
+	EstimatedWait *durationpb.Duration `protobuf:"bytes,3,opt,name=estimated_wait,json=estimatedWait,proto3" json:"estimated_wait,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ServerWait) Reset() {
+	*x = ServerWait{}
+	mi := &file_lineup_v1_ticket_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ServerWait) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ServerWait) ProtoMessage() {}
+
+func (x *ServerWait) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_ticket_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ServerWait.ProtoReflect.Descriptor instead.
+func (*ServerWait) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_ticket_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ServerWait) GetRegion() string {
+	if x != nil {
+		return x.Region
+	}
+	return ""
+}
+
+func (x *ServerWait) GetPlace() uint32 {
+	if x != nil {
+		return x.Place
+	}
+	return 0
+}
+
+func (x *ServerWait) GetEstimatedWait() *durationpb.Duration {
+	if x != nil {
+		return x.EstimatedWait
+	}
+	return nil
+}
+
 // How a search stands in one playlist.
 type Search struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -461,17 +534,19 @@ type Search struct {
 	WindowPerSecond float64 `protobuf:"fixed64,4,opt,name=window_per_second,json=windowPerSecond,proto3" json:"window_per_second,omitempty"`
 	// How long, from queued_at, recent tickets like this one waited for a match. Unset when unknown.
 	EstimatedWait *durationpb.Duration `protobuf:"bytes,5,opt,name=estimated_wait,json=estimatedWait,proto3" json:"estimated_wait,omitempty"`
-	// How many tickets the estimate comes from. Zero means that it is unknown.
+	// How many tickets the estimate comes from. It is zero if that is unknown, or comes from server_wait.
 	EstimateSamples uint32 `protobuf:"varint,6,opt,name=estimate_samples,json=estimateSamples,proto3" json:"estimate_samples,omitempty"`
 	// The operator's reason, while the playlist is paused.
 	PausedBecause string `protobuf:"bytes,7,opt,name=paused_because,json=pausedBecause,proto3" json:"paused_because,omitempty"`
+	// Set while matches wait for servers where the ticket would play. estimated_wait then allows for that.
+	ServerWait    *ServerWait `protobuf:"bytes,8,opt,name=server_wait,json=serverWait,proto3" json:"server_wait,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Search) Reset() {
 	*x = Search{}
-	mi := &file_lineup_v1_ticket_proto_msgTypes[2]
+	mi := &file_lineup_v1_ticket_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -483,7 +558,7 @@ func (x *Search) String() string {
 func (*Search) ProtoMessage() {}
 
 func (x *Search) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_ticket_proto_msgTypes[2]
+	mi := &file_lineup_v1_ticket_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -496,7 +571,7 @@ func (x *Search) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Search.ProtoReflect.Descriptor instead.
 func (*Search) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_ticket_proto_rawDescGZIP(), []int{2}
+	return file_lineup_v1_ticket_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Search) GetPlaylist() string {
@@ -548,6 +623,13 @@ func (x *Search) GetPausedBecause() string {
 	return ""
 }
 
+func (x *Search) GetServerWait() *ServerWait {
+	if x != nil {
+		return x.ServerWait
+	}
+	return nil
+}
+
 // The question whether everybody is ready.
 type ReadyCheck struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -561,7 +643,7 @@ type ReadyCheck struct {
 
 func (x *ReadyCheck) Reset() {
 	*x = ReadyCheck{}
-	mi := &file_lineup_v1_ticket_proto_msgTypes[3]
+	mi := &file_lineup_v1_ticket_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -573,7 +655,7 @@ func (x *ReadyCheck) String() string {
 func (*ReadyCheck) ProtoMessage() {}
 
 func (x *ReadyCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_ticket_proto_msgTypes[3]
+	mi := &file_lineup_v1_ticket_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -586,7 +668,7 @@ func (x *ReadyCheck) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadyCheck.ProtoReflect.Descriptor instead.
 func (*ReadyCheck) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_ticket_proto_rawDescGZIP(), []int{3}
+	return file_lineup_v1_ticket_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ReadyCheck) GetDeadline() *timestamppb.Timestamp {
@@ -633,7 +715,7 @@ type Assignment struct {
 
 func (x *Assignment) Reset() {
 	*x = Assignment{}
-	mi := &file_lineup_v1_ticket_proto_msgTypes[4]
+	mi := &file_lineup_v1_ticket_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -645,7 +727,7 @@ func (x *Assignment) String() string {
 func (*Assignment) ProtoMessage() {}
 
 func (x *Assignment) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_ticket_proto_msgTypes[4]
+	mi := &file_lineup_v1_ticket_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -658,7 +740,7 @@ func (x *Assignment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assignment.ProtoReflect.Descriptor instead.
 func (*Assignment) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_ticket_proto_rawDescGZIP(), []int{4}
+	return file_lineup_v1_ticket_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Assignment) GetMatchId() string {
@@ -764,7 +846,7 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"\bDECLINED\x10\x06\x12\r\n" +
 	"\tTIMED_OUT\x10\a\x12\n" +
 	"\n" +
-	"\x06FAILED\x10\b\"\xbd\x05\n" +
+	"\x06FAILED\x10\b\"\xf5\x05\n" +
 	"\vTicketEvent\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1b\n" +
@@ -783,7 +865,9 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"assignment\x18\f \x01(\v2\x15.lineup.v1.AssignmentR\n" +
 	"assignment\x12\x17\n" +
 	"\ahost_id\x18\r \x01(\tR\x06hostId\x12\x18\n" +
-	"\asubject\x18\x0e \x01(\tR\asubject\"\xa0\x01\n" +
+	"\asubject\x18\x0e \x01(\tR\asubject\x126\n" +
+	"\vserver_wait\x18\x0f \x01(\v2\x15.lineup.v1.ServerWaitR\n" +
+	"serverWait\"\xa0\x01\n" +
 	"\x04Step\x12\x14\n" +
 	"\x10STEP_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tSEARCHING\x10\x01\x12\x0f\n" +
@@ -796,7 +880,12 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"\bDECLINED\x10\a\x12\r\n" +
 	"\tTIMED_OUT\x10\b\x12\n" +
 	"\n" +
-	"\x06FAILED\x10\t\"\xb4\x02\n" +
+	"\x06FAILED\x10\t\"|\n" +
+	"\n" +
+	"ServerWait\x12\x16\n" +
+	"\x06region\x18\x01 \x01(\tR\x06region\x12\x14\n" +
+	"\x05place\x18\x02 \x01(\rR\x05place\x12@\n" +
+	"\x0eestimated_wait\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\restimatedWait\"\xec\x02\n" +
 	"\x06Search\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x1b\n" +
 	"\x06rating\x18\x02 \x01(\x01H\x00R\x06rating\x88\x01\x01\x12\x1b\n" +
@@ -804,7 +893,9 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"\x11window_per_second\x18\x04 \x01(\x01R\x0fwindowPerSecond\x12@\n" +
 	"\x0eestimated_wait\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\restimatedWait\x12)\n" +
 	"\x10estimate_samples\x18\x06 \x01(\rR\x0festimateSamples\x12%\n" +
-	"\x0epaused_because\x18\a \x01(\tR\rpausedBecauseB\t\n" +
+	"\x0epaused_because\x18\a \x01(\tR\rpausedBecause\x126\n" +
+	"\vserver_wait\x18\b \x01(\v2\x15.lineup.v1.ServerWaitR\n" +
+	"serverWaitB\t\n" +
 	"\a_ratingB\t\n" +
 	"\a_window\"v\n" +
 	"\n" +
@@ -849,43 +940,47 @@ func file_lineup_v1_ticket_proto_rawDescGZIP() []byte {
 }
 
 var file_lineup_v1_ticket_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_lineup_v1_ticket_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_lineup_v1_ticket_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_lineup_v1_ticket_proto_goTypes = []any{
 	(Ticket_State)(0),             // 0: lineup.v1.Ticket.State
 	(TicketEvent_Step)(0),         // 1: lineup.v1.TicketEvent.Step
 	(*Ticket)(nil),                // 2: lineup.v1.Ticket
 	(*TicketEvent)(nil),           // 3: lineup.v1.TicketEvent
-	(*Search)(nil),                // 4: lineup.v1.Search
-	(*ReadyCheck)(nil),            // 5: lineup.v1.ReadyCheck
-	(*Assignment)(nil),            // 6: lineup.v1.Assignment
-	nil,                           // 7: lineup.v1.Assignment.JoinTokensEntry
-	nil,                           // 8: lineup.v1.Assignment.RolesEntry
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
-	(*Player)(nil),                // 10: lineup.v1.Player
-	(Reason)(0),                   // 11: lineup.v1.Reason
-	(*durationpb.Duration)(nil),   // 12: google.protobuf.Duration
+	(*ServerWait)(nil),            // 4: lineup.v1.ServerWait
+	(*Search)(nil),                // 5: lineup.v1.Search
+	(*ReadyCheck)(nil),            // 6: lineup.v1.ReadyCheck
+	(*Assignment)(nil),            // 7: lineup.v1.Assignment
+	nil,                           // 8: lineup.v1.Assignment.JoinTokensEntry
+	nil,                           // 9: lineup.v1.Assignment.RolesEntry
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(*Player)(nil),                // 11: lineup.v1.Player
+	(Reason)(0),                   // 12: lineup.v1.Reason
+	(*durationpb.Duration)(nil),   // 13: google.protobuf.Duration
 }
 var file_lineup_v1_ticket_proto_depIdxs = []int32{
 	0,  // 0: lineup.v1.Ticket.state:type_name -> lineup.v1.Ticket.State
-	9,  // 1: lineup.v1.Ticket.queued_at:type_name -> google.protobuf.Timestamp
-	10, // 2: lineup.v1.Ticket.players:type_name -> lineup.v1.Player
+	10, // 1: lineup.v1.Ticket.queued_at:type_name -> google.protobuf.Timestamp
+	11, // 2: lineup.v1.Ticket.players:type_name -> lineup.v1.Player
 	3,  // 3: lineup.v1.Ticket.last_event:type_name -> lineup.v1.TicketEvent
-	9,  // 4: lineup.v1.TicketEvent.at:type_name -> google.protobuf.Timestamp
+	10, // 4: lineup.v1.TicketEvent.at:type_name -> google.protobuf.Timestamp
 	1,  // 5: lineup.v1.TicketEvent.step:type_name -> lineup.v1.TicketEvent.Step
 	0,  // 6: lineup.v1.TicketEvent.state:type_name -> lineup.v1.Ticket.State
-	11, // 7: lineup.v1.TicketEvent.reason:type_name -> lineup.v1.Reason
-	4,  // 8: lineup.v1.TicketEvent.searches:type_name -> lineup.v1.Search
-	5,  // 9: lineup.v1.TicketEvent.ready_check:type_name -> lineup.v1.ReadyCheck
-	6,  // 10: lineup.v1.TicketEvent.assignment:type_name -> lineup.v1.Assignment
-	12, // 11: lineup.v1.Search.estimated_wait:type_name -> google.protobuf.Duration
-	9,  // 12: lineup.v1.ReadyCheck.deadline:type_name -> google.protobuf.Timestamp
-	7,  // 13: lineup.v1.Assignment.join_tokens:type_name -> lineup.v1.Assignment.JoinTokensEntry
-	8,  // 14: lineup.v1.Assignment.roles:type_name -> lineup.v1.Assignment.RolesEntry
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	12, // 7: lineup.v1.TicketEvent.reason:type_name -> lineup.v1.Reason
+	5,  // 8: lineup.v1.TicketEvent.searches:type_name -> lineup.v1.Search
+	6,  // 9: lineup.v1.TicketEvent.ready_check:type_name -> lineup.v1.ReadyCheck
+	7,  // 10: lineup.v1.TicketEvent.assignment:type_name -> lineup.v1.Assignment
+	4,  // 11: lineup.v1.TicketEvent.server_wait:type_name -> lineup.v1.ServerWait
+	13, // 12: lineup.v1.ServerWait.estimated_wait:type_name -> google.protobuf.Duration
+	13, // 13: lineup.v1.Search.estimated_wait:type_name -> google.protobuf.Duration
+	4,  // 14: lineup.v1.Search.server_wait:type_name -> lineup.v1.ServerWait
+	10, // 15: lineup.v1.ReadyCheck.deadline:type_name -> google.protobuf.Timestamp
+	8,  // 16: lineup.v1.Assignment.join_tokens:type_name -> lineup.v1.Assignment.JoinTokensEntry
+	9,  // 17: lineup.v1.Assignment.roles:type_name -> lineup.v1.Assignment.RolesEntry
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_ticket_proto_init() }
@@ -895,14 +990,14 @@ func file_lineup_v1_ticket_proto_init() {
 	}
 	file_lineup_v1_player_proto_init()
 	file_lineup_v1_reason_proto_init()
-	file_lineup_v1_ticket_proto_msgTypes[2].OneofWrappers = []any{}
+	file_lineup_v1_ticket_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_ticket_proto_rawDesc), len(file_lineup_v1_ticket_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

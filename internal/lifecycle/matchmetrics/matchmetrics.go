@@ -11,8 +11,9 @@ import (
 // Metrics is one process's measurements of matchmaking. New names each one's labels.
 type Metrics struct {
 	// The leading director's view of the whole deployment.
-	Leading, OverdueRecords    *prometheus.GaugeVec
-	PlayersWaiting, OldestWait *prometheus.GaugeVec
+	Leading, OverdueRecords      *prometheus.GaugeVec
+	PlayersWaiting, OldestWait   *prometheus.GaugeVec
+	MatchesInLine, ServersWanted *prometheus.GaugeVec
 
 	Proposals, FetchErrors, AllocationErrors, Repairs *prometheus.CounterVec
 
@@ -32,7 +33,9 @@ func New(process *metrics.Metrics) *Metrics {
 	m.PlayersWaiting = process.Gauge("players_waiting", "Players who are searching.", "playlist")
 	m.OldestWait = process.Gauge("oldest_wait_seconds", "How long the longest waiter has been searching.", "playlist")
 
-	m.Proposals = process.Counter("proposals_total", "Proposals that reached the director: claimed, stale or illegal.", "playlist", "verdict")
+	m.MatchesInLine = process.Gauge("matches_in_line", "Matches that are waiting for a server.", "playlist", "region")
+	m.ServersWanted = process.Gauge("servers_wanted", "Matches that would start if servers were free: those in line, and those not yet made.", "playlist", "region")
+	m.Proposals = process.Counter("proposals_total", "Proposals that reached the director: claimed, stale, illegal or no_server.", "playlist", "verdict")
 	m.FetchErrors = process.Counter("fetch_errors_total", "Fetches from Open Match that failed.", "playlist")
 	m.AllocationErrors = process.Counter("allocation_errors_total", "Failed attempts to find a server: none_free, try_again or failed.", "playlist", "kind")
 	m.Repairs = process.Counter("repairs_total", "Differences between the store and Open Match that were mended.", "kind")

@@ -265,6 +265,8 @@ type Queue struct {
 	RefusedBecause string `protobuf:"bytes,5,opt,name=refused_because,json=refusedBecause,proto3" json:"refused_because,omitempty"`
 	// Set if the playlist was paused when the ticket last searched.
 	PausedBecause string `protobuf:"bytes,6,opt,name=paused_because,json=pausedBecause,proto3" json:"paused_because,omitempty"`
+	// Its players accepted a match that fell through while servers were short, and are not asked again.
+	Accepted      bool `protobuf:"varint,7,opt,name=accepted,proto3" json:"accepted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -339,6 +341,13 @@ func (x *Queue) GetPausedBecause() string {
 		return x.PausedBecause
 	}
 	return ""
+}
+
+func (x *Queue) GetAccepted() bool {
+	if x != nil {
+		return x.Accepted
+	}
+	return false
 }
 
 // How one playlist sees one player.
@@ -517,8 +526,10 @@ type Match struct {
 	// That silence has lasted long enough but an outage may excuse it: it is not looked at again before then.
 	LookAgainAt int64 `protobuf:"varint,28,opt,name=look_again_at,json=lookAgainAt,proto3" json:"look_again_at,omitempty"`
 	// The game server has reported a join, so a player for whom it reported none did not play.
-	ReportsJoins  bool `protobuf:"varint,29,opt,name=reports_joins,json=reportsJoins,proto3" json:"reports_joins,omitempty"`
-	Aborted       bool `protobuf:"varint,30,opt,name=aborted,proto3" json:"aborted,omitempty"`
+	ReportsJoins bool `protobuf:"varint,29,opt,name=reports_joins,json=reportsJoins,proto3" json:"reports_joins,omitempty"`
+	Aborted      bool `protobuf:"varint,30,opt,name=aborted,proto3" json:"aborted,omitempty"`
+	// Set while it is in line for a server.
+	Place         *Place `protobuf:"bytes,31,opt,name=place,proto3" json:"place,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -763,6 +774,68 @@ func (x *Match) GetAborted() bool {
 	return false
 }
 
+func (x *Match) GetPlace() *Place {
+	if x != nil {
+		return x.Place
+	}
+	return nil
+}
+
+// A match's place in the line of each region that it could play in.
+type Place struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Until then it asks only in its own region.
+	OthersFrom int64 `protobuf:"varint,1,opt,name=others_from,json=othersFrom,proto3" json:"others_from,omitempty"`
+	// The allocations of the regions that it has asked in, but for the match's present one.
+	Parked        []*Allocation `protobuf:"bytes,2,rep,name=parked,proto3" json:"parked,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Place) Reset() {
+	*x = Place{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Place) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Place) ProtoMessage() {}
+
+func (x *Place) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Place.ProtoReflect.Descriptor instead.
+func (*Place) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Place) GetOthersFrom() int64 {
+	if x != nil {
+		return x.OthersFrom
+	}
+	return 0
+}
+
+func (x *Place) GetParked() []*Allocation {
+	if x != nil {
+		return x.Parked
+	}
+	return nil
+}
+
 type Backfill struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	State     v1.Backfill_State      `protobuf:"varint,1,opt,name=state,proto3,enum=lineup.v1.Backfill_State" json:"state,omitempty"`
@@ -779,7 +852,7 @@ type Backfill struct {
 
 func (x *Backfill) Reset() {
 	*x = Backfill{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[5]
+	mi := &file_lifecycle_record_record_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -791,7 +864,7 @@ func (x *Backfill) String() string {
 func (*Backfill) ProtoMessage() {}
 
 func (x *Backfill) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[5]
+	mi := &file_lifecycle_record_record_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -804,7 +877,7 @@ func (x *Backfill) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backfill.ProtoReflect.Descriptor instead.
 func (*Backfill) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{5}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Backfill) GetState() v1.Backfill_State {
@@ -869,7 +942,7 @@ type BackfillObject struct {
 
 func (x *BackfillObject) Reset() {
 	*x = BackfillObject{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[6]
+	mi := &file_lifecycle_record_record_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -881,7 +954,7 @@ func (x *BackfillObject) String() string {
 func (*BackfillObject) ProtoMessage() {}
 
 func (x *BackfillObject) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[6]
+	mi := &file_lifecycle_record_record_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -894,7 +967,7 @@ func (x *BackfillObject) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackfillObject.ProtoReflect.Descriptor instead.
 func (*BackfillObject) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{6}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *BackfillObject) GetRevision() uint64 {
@@ -953,7 +1026,7 @@ type Hosting struct {
 
 func (x *Hosting) Reset() {
 	*x = Hosting{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[7]
+	mi := &file_lifecycle_record_record_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -965,7 +1038,7 @@ func (x *Hosting) String() string {
 func (*Hosting) ProtoMessage() {}
 
 func (x *Hosting) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[7]
+	mi := &file_lifecycle_record_record_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -978,7 +1051,7 @@ func (x *Hosting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hosting.ProtoReflect.Descriptor instead.
 func (*Hosting) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{7}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Hosting) GetPlayerId() string {
@@ -1024,13 +1097,15 @@ type Rules struct {
 	Reconnect         int64                  `protobuf:"varint,11,opt,name=reconnect,proto3" json:"reconnect,omitempty"`
 	SilentAfter       int64                  `protobuf:"varint,12,opt,name=silent_after,json=silentAfter,proto3" json:"silent_after,omitempty"`
 	MaxImbalance      uint32                 `protobuf:"varint,13,opt,name=max_imbalance,json=maxImbalance,proto3" json:"max_imbalance,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// The playlist, if it has an allocator of its own.
+	Fleet         string `protobuf:"bytes,14,opt,name=fleet,proto3" json:"fleet,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Rules) Reset() {
 	*x = Rules{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[8]
+	mi := &file_lifecycle_record_record_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1042,7 +1117,7 @@ func (x *Rules) String() string {
 func (*Rules) ProtoMessage() {}
 
 func (x *Rules) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[8]
+	mi := &file_lifecycle_record_record_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1055,7 +1130,7 @@ func (x *Rules) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rules.ProtoReflect.Descriptor instead.
 func (*Rules) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{8}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Rules) GetAcceptTimeout() int64 {
@@ -1149,6 +1224,13 @@ func (x *Rules) GetMaxImbalance() uint32 {
 	return 0
 }
 
+func (x *Rules) GetFleet() string {
+	if x != nil {
+		return x.Fleet
+	}
+	return ""
+}
+
 type Side struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -1169,7 +1251,7 @@ type Side struct {
 
 func (x *Side) Reset() {
 	*x = Side{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[9]
+	mi := &file_lifecycle_record_record_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1181,7 +1263,7 @@ func (x *Side) String() string {
 func (*Side) ProtoMessage() {}
 
 func (x *Side) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[9]
+	mi := &file_lifecycle_record_record_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1194,7 +1276,7 @@ func (x *Side) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Side.ProtoReflect.Descriptor instead.
 func (*Side) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{9}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Side) GetName() string {
@@ -1288,7 +1370,7 @@ type Seat struct {
 
 func (x *Seat) Reset() {
 	*x = Seat{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[10]
+	mi := &file_lifecycle_record_record_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1300,7 +1382,7 @@ func (x *Seat) String() string {
 func (*Seat) ProtoMessage() {}
 
 func (x *Seat) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[10]
+	mi := &file_lifecycle_record_record_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1313,7 +1395,7 @@ func (x *Seat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seat.ProtoReflect.Descriptor instead.
 func (*Seat) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{10}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Seat) GetPlayerId() string {
@@ -1469,7 +1551,7 @@ type Offer struct {
 
 func (x *Offer) Reset() {
 	*x = Offer{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[11]
+	mi := &file_lifecycle_record_record_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1481,7 +1563,7 @@ func (x *Offer) String() string {
 func (*Offer) ProtoMessage() {}
 
 func (x *Offer) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[11]
+	mi := &file_lifecycle_record_record_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1494,7 +1576,7 @@ func (x *Offer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Offer.ProtoReflect.Descriptor instead.
 func (*Offer) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{11}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Offer) GetTicketIds() []string {
@@ -1556,19 +1638,21 @@ type Allocation struct {
 	Attempts uint32 `protobuf:"varint,3,opt,name=attempts,proto3" json:"attempts,omitempty"`
 	// Names the one attempt that may commit. Empty between attempts.
 	Lease string `protobuf:"bytes,4,opt,name=lease,proto3" json:"lease,omitempty"`
-	// When the lease runs out, or else when the next attempt is due.
+	// When the lease runs out, or else when the next attempt is due. It is zero while the match waits for its turn.
 	NextAttemptAt int64 `protobuf:"varint,5,opt,name=next_attempt_at,json=nextAttemptAt,proto3" json:"next_attempt_at,omitempty"`
 	// Set from RUNNING on.
 	Server *Server `protobuf:"bytes,6,opt,name=server,proto3" json:"server,omitempty"`
 	// What attempts that had lost their lease came back with. Any that is not the match's server goes back.
-	Spares        []*Server `protobuf:"bytes,7,rep,name=spares,proto3" json:"spares,omitempty"`
+	Spares []*Server `protobuf:"bytes,7,rep,name=spares,proto3" json:"spares,omitempty"`
+	// Empty for the match's own.
+	Region        string `protobuf:"bytes,8,opt,name=region,proto3" json:"region,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Allocation) Reset() {
 	*x = Allocation{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[12]
+	mi := &file_lifecycle_record_record_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1580,7 +1664,7 @@ func (x *Allocation) String() string {
 func (*Allocation) ProtoMessage() {}
 
 func (x *Allocation) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[12]
+	mi := &file_lifecycle_record_record_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1593,7 +1677,7 @@ func (x *Allocation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Allocation.ProtoReflect.Descriptor instead.
 func (*Allocation) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{12}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Allocation) GetKey() string {
@@ -1645,6 +1729,13 @@ func (x *Allocation) GetSpares() []*Server {
 	return nil
 }
 
+func (x *Allocation) GetRegion() string {
+	if x != nil {
+		return x.Region
+	}
+	return ""
+}
+
 type Server struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -1655,7 +1746,7 @@ type Server struct {
 
 func (x *Server) Reset() {
 	*x = Server{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[13]
+	mi := &file_lifecycle_record_record_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1667,7 +1758,7 @@ func (x *Server) String() string {
 func (*Server) ProtoMessage() {}
 
 func (x *Server) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[13]
+	mi := &file_lifecycle_record_record_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1680,7 +1771,7 @@ func (x *Server) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Server.ProtoReflect.Descriptor instead.
 func (*Server) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{13}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Server) GetId() string {
@@ -1713,7 +1804,7 @@ type Release struct {
 
 func (x *Release) Reset() {
 	*x = Release{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[14]
+	mi := &file_lifecycle_record_record_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1725,7 +1816,7 @@ func (x *Release) String() string {
 func (*Release) ProtoMessage() {}
 
 func (x *Release) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[14]
+	mi := &file_lifecycle_record_record_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1738,7 +1829,7 @@ func (x *Release) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Release.ProtoReflect.Descriptor instead.
 func (*Release) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{14}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Release) GetKey() string {
@@ -1804,7 +1895,7 @@ type Player struct {
 
 func (x *Player) Reset() {
 	*x = Player{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[15]
+	mi := &file_lifecycle_record_record_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1816,7 +1907,7 @@ func (x *Player) String() string {
 func (*Player) ProtoMessage() {}
 
 func (x *Player) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[15]
+	mi := &file_lifecycle_record_record_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1829,7 +1920,7 @@ func (x *Player) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Player.ProtoReflect.Descriptor instead.
 func (*Player) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{15}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Player) GetTicketId() string {
@@ -1914,7 +2005,7 @@ type Party struct {
 
 func (x *Party) Reset() {
 	*x = Party{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[16]
+	mi := &file_lifecycle_record_record_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1926,7 +2017,7 @@ func (x *Party) String() string {
 func (*Party) ProtoMessage() {}
 
 func (x *Party) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[16]
+	mi := &file_lifecycle_record_record_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1939,7 +2030,7 @@ func (x *Party) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Party.ProtoReflect.Descriptor instead.
 func (*Party) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{16}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Party) GetId() string {
@@ -2003,7 +2094,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[17]
+	mi := &file_lifecycle_record_record_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2015,7 +2106,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[17]
+	mi := &file_lifecycle_record_record_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2028,7 +2119,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{17}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Heartbeat) GetLastBeat() int64 {
@@ -2056,7 +2147,7 @@ type Lease struct {
 
 func (x *Lease) Reset() {
 	*x = Lease{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[18]
+	mi := &file_lifecycle_record_record_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2068,7 +2159,7 @@ func (x *Lease) String() string {
 func (*Lease) ProtoMessage() {}
 
 func (x *Lease) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[18]
+	mi := &file_lifecycle_record_record_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2081,7 +2172,7 @@ func (x *Lease) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lease.ProtoReflect.Descriptor instead.
 func (*Lease) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{18}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Lease) GetHolder() string {
@@ -2112,7 +2203,7 @@ type Controls struct {
 
 func (x *Controls) Reset() {
 	*x = Controls{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[19]
+	mi := &file_lifecycle_record_record_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2124,7 +2215,7 @@ func (x *Controls) String() string {
 func (*Controls) ProtoMessage() {}
 
 func (x *Controls) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[19]
+	mi := &file_lifecycle_record_record_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2137,7 +2228,7 @@ func (x *Controls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Controls.ProtoReflect.Descriptor instead.
 func (*Controls) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{19}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Controls) GetPaused() map[string]string {
@@ -2168,6 +2259,163 @@ func (x *Controls) GetApplied() uint64 {
 	return 0
 }
 
+// The lines in which matches wait for servers. Their places are in an index each.
+type Lines struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Lines         []*Line                `protobuf:"bytes,1,rep,name=lines,proto3" json:"lines,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Lines) Reset() {
+	*x = Lines{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Lines) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Lines) ProtoMessage() {}
+
+func (x *Lines) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Lines.ProtoReflect.Descriptor instead.
+func (*Lines) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Lines) GetLines() []*Line {
+	if x != nil {
+		return x.Lines
+	}
+	return nil
+}
+
+type Line struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The servers that it waits for: those of one allocator, for one kind of match, in one region.
+	Fleet  string `protobuf:"bytes,1,opt,name=fleet,proto3" json:"fleet,omitempty"`
+	Kind   string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	Region string `protobuf:"bytes,3,opt,name=region,proto3" json:"region,omitempty"`
+	// Since when there has been none free. Zero once there are enough, and then new matches pass the line by.
+	ShortSince int64 `protobuf:"varint,4,opt,name=short_since,json=shortSince,proto3" json:"short_since,omitempty"`
+	OpenedAt   int64 `protobuf:"varint,5,opt,name=opened_at,json=openedAt,proto3" json:"opened_at,omitempty"`
+	// When a match last took a place.
+	JoinedAt int64 `protobuf:"varint,6,opt,name=joined_at,json=joinedAt,proto3" json:"joined_at,omitempty"`
+	// Fading counts of the matches that it has served, as of served_at: over seconds, and over minutes.
+	ServedLately  float64 `protobuf:"fixed64,7,opt,name=served_lately,json=servedLately,proto3" json:"served_lately,omitempty"`
+	ServedLong    float64 `protobuf:"fixed64,8,opt,name=served_long,json=servedLong,proto3" json:"served_long,omitempty"`
+	ServedAt      int64   `protobuf:"varint,9,opt,name=served_at,json=servedAt,proto3" json:"served_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Line) Reset() {
+	*x = Line{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Line) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Line) ProtoMessage() {}
+
+func (x *Line) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Line.ProtoReflect.Descriptor instead.
+func (*Line) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Line) GetFleet() string {
+	if x != nil {
+		return x.Fleet
+	}
+	return ""
+}
+
+func (x *Line) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Line) GetRegion() string {
+	if x != nil {
+		return x.Region
+	}
+	return ""
+}
+
+func (x *Line) GetShortSince() int64 {
+	if x != nil {
+		return x.ShortSince
+	}
+	return 0
+}
+
+func (x *Line) GetOpenedAt() int64 {
+	if x != nil {
+		return x.OpenedAt
+	}
+	return 0
+}
+
+func (x *Line) GetJoinedAt() int64 {
+	if x != nil {
+		return x.JoinedAt
+	}
+	return 0
+}
+
+func (x *Line) GetServedLately() float64 {
+	if x != nil {
+		return x.ServedLately
+	}
+	return 0
+}
+
+func (x *Line) GetServedLong() float64 {
+	if x != nil {
+		return x.ServedLong
+	}
+	return 0
+}
+
+func (x *Line) GetServedAt() int64 {
+	if x != nil {
+		return x.ServedAt
+	}
+	return 0
+}
+
 // The playlists that tickets may be waiting in, so that a removed one is noticed even across a restart.
 type Catalog struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -2178,7 +2426,7 @@ type Catalog struct {
 
 func (x *Catalog) Reset() {
 	*x = Catalog{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[20]
+	mi := &file_lifecycle_record_record_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2190,7 +2438,7 @@ func (x *Catalog) String() string {
 func (*Catalog) ProtoMessage() {}
 
 func (x *Catalog) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[20]
+	mi := &file_lifecycle_record_record_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2203,7 +2451,7 @@ func (x *Catalog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog.ProtoReflect.Descriptor instead.
 func (*Catalog) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{20}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Catalog) GetEntries() []*Catalog_Entry {
@@ -2230,7 +2478,7 @@ type Host struct {
 
 func (x *Host) Reset() {
 	*x = Host{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[21]
+	mi := &file_lifecycle_record_record_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2242,7 +2490,7 @@ func (x *Host) String() string {
 func (*Host) ProtoMessage() {}
 
 func (x *Host) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[21]
+	mi := &file_lifecycle_record_record_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2255,7 +2503,7 @@ func (x *Host) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Host.ProtoReflect.Descriptor instead.
 func (*Host) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{21}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Host) GetBooked() uint32 {
@@ -2306,7 +2554,7 @@ type Booking struct {
 
 func (x *Booking) Reset() {
 	*x = Booking{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[22]
+	mi := &file_lifecycle_record_record_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2318,7 +2566,7 @@ func (x *Booking) String() string {
 func (*Booking) ProtoMessage() {}
 
 func (x *Booking) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[22]
+	mi := &file_lifecycle_record_record_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2331,7 +2579,7 @@ func (x *Booking) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Booking.ProtoReflect.Descriptor instead.
 func (*Booking) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{22}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Booking) GetAddress() string {
@@ -2398,7 +2646,7 @@ type Waits struct {
 
 func (x *Waits) Reset() {
 	*x = Waits{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[23]
+	mi := &file_lifecycle_record_record_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2410,7 +2658,7 @@ func (x *Waits) String() string {
 func (*Waits) ProtoMessage() {}
 
 func (x *Waits) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[23]
+	mi := &file_lifecycle_record_record_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2423,7 +2671,7 @@ func (x *Waits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Waits.ProtoReflect.Descriptor instead.
 func (*Waits) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{23}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Waits) GetAt() int64 {
@@ -2471,7 +2719,7 @@ type Announcement struct {
 
 func (x *Announcement) Reset() {
 	*x = Announcement{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[24]
+	mi := &file_lifecycle_record_record_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2483,7 +2731,7 @@ func (x *Announcement) String() string {
 func (*Announcement) ProtoMessage() {}
 
 func (x *Announcement) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[24]
+	mi := &file_lifecycle_record_record_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2496,7 +2744,7 @@ func (x *Announcement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Announcement.ProtoReflect.Descriptor instead.
 func (*Announcement) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{24}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Announcement) GetExpiresAt() int64 {
@@ -2516,7 +2764,7 @@ type Heartbeat_Outage struct {
 
 func (x *Heartbeat_Outage) Reset() {
 	*x = Heartbeat_Outage{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[28]
+	mi := &file_lifecycle_record_record_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2528,7 +2776,7 @@ func (x *Heartbeat_Outage) String() string {
 func (*Heartbeat_Outage) ProtoMessage() {}
 
 func (x *Heartbeat_Outage) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[28]
+	mi := &file_lifecycle_record_record_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2541,7 +2789,7 @@ func (x *Heartbeat_Outage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat_Outage.ProtoReflect.Descriptor instead.
 func (*Heartbeat_Outage) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{17, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{18, 0}
 }
 
 func (x *Heartbeat_Outage) GetFrom() int64 {
@@ -2568,7 +2816,7 @@ type Catalog_Entry struct {
 
 func (x *Catalog_Entry) Reset() {
 	*x = Catalog_Entry{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[31]
+	mi := &file_lifecycle_record_record_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2580,7 +2828,7 @@ func (x *Catalog_Entry) String() string {
 func (*Catalog_Entry) ProtoMessage() {}
 
 func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[31]
+	mi := &file_lifecycle_record_record_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2593,7 +2841,7 @@ func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog_Entry.ProtoReflect.Descriptor instead.
 func (*Catalog_Entry) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{20, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{23, 0}
 }
 
 func (x *Catalog_Entry) GetPlaylist() string {
@@ -2623,7 +2871,7 @@ type Waits_Wait struct {
 
 func (x *Waits_Wait) Reset() {
 	*x = Waits_Wait{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[32]
+	mi := &file_lifecycle_record_record_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2635,7 +2883,7 @@ func (x *Waits_Wait) String() string {
 func (*Waits_Wait) ProtoMessage() {}
 
 func (x *Waits_Wait) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[32]
+	mi := &file_lifecycle_record_record_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2648,7 +2896,7 @@ func (x *Waits_Wait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Waits_Wait.ProtoReflect.Descriptor instead.
 func (*Waits_Wait) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{23, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{26, 0}
 }
 
 func (x *Waits_Wait) GetRating() float64 {
@@ -2711,7 +2959,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"backfilled\x12'\n" +
 	"\x0fdrained_regions\x18\x14 \x03(\tR\x0edrainedRegions\x12'\n" +
 	"\x0fratings_changed\x18\x15 \x01(\rR\x0eratingsChanged\x12!\n" +
-	"\fratings_read\x18\x16 \x01(\rR\vratingsRead\"\xe2\x01\n" +
+	"\fratings_read\x18\x16 \x01(\rR\vratingsRead\"\xfe\x01\n" +
 	"\x05Queue\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x128\n" +
 	"\tstandings\x18\x02 \x03(\v2\x1a.lifecycle.record.StandingR\tstandings\x12\x1d\n" +
@@ -2719,7 +2967,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"held_until\x18\x03 \x01(\x03R\theldUntil\x12\x14\n" +
 	"\x05holds\x18\x04 \x01(\rR\x05holds\x12'\n" +
 	"\x0frefused_because\x18\x05 \x01(\tR\x0erefusedBecause\x12%\n" +
-	"\x0epaused_because\x18\x06 \x01(\tR\rpausedBecause\"z\n" +
+	"\x0epaused_because\x18\x06 \x01(\tR\rpausedBecause\x12\x1a\n" +
+	"\baccepted\x18\a \x01(\bR\baccepted\"z\n" +
 	"\bStanding\x12\x16\n" +
 	"\x06rating\x18\x01 \x01(\x01R\x06rating\x12\x1c\n" +
 	"\tdeviation\x18\x02 \x01(\x01R\tdeviation\x128\n" +
@@ -2728,8 +2977,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bplaylist\x18\x02 \x01(\tR\bplaylist\x12\x15\n" +
 	"\x06met_at\x18\x03 \x01(\x03R\x05metAt\x12\x1b\n" +
-	"\tforget_at\x18\x04 \x01(\x03R\bforgetAt\"\xe0\n" +
-	"\n" +
+	"\tforget_at\x18\x04 \x01(\x03R\bforgetAt\"\x8f\v\n" +
 	"\x05Match\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12,\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x16.lineup.v1.Match.StateR\x05state\x12\x1a\n" +
@@ -2766,13 +3014,18 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\bheard_at\x18\x1b \x01(\x03R\aheardAt\x12\"\n" +
 	"\rlook_again_at\x18\x1c \x01(\x03R\vlookAgainAt\x12#\n" +
 	"\rreports_joins\x18\x1d \x01(\bR\freportsJoins\x12\x18\n" +
-	"\aaborted\x18\x1e \x01(\bR\aaborted\x1aR\n" +
+	"\aaborted\x18\x1e \x01(\bR\aaborted\x12-\n" +
+	"\x05place\x18\x1f \x01(\v2\x17.lifecycle.record.PlaceR\x05place\x1aR\n" +
 	"\fMatchOnEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
 	"\x05value\x18\x02 \x01(\v2\x16.google.protobuf.ValueR\x05value:\x028\x01\x1a;\n" +
 	"\rPayloadsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xda\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"^\n" +
+	"\x05Place\x12\x1f\n" +
+	"\vothers_from\x18\x01 \x01(\x03R\n" +
+	"othersFrom\x124\n" +
+	"\x06parked\x18\x02 \x03(\v2\x1c.lifecycle.record.AllocationR\x06parked\"\xda\x02\n" +
 	"\bBackfill\x12/\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x19.lineup.v1.Backfill.StateR\x05state\x128\n" +
 	"\bstrategy\x18\x02 \x01(\x0e2\x1c.lineup.v1.Backfill.StrategyR\bstrategy\x12)\n" +
@@ -2795,7 +3048,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x19\n" +
 	"\basked_at\x18\x02 \x01(\x03R\aaskedAt\x12\x1a\n" +
 	"\bdeadline\x18\x03 \x01(\x03R\bdeadline\x12\x14\n" +
-	"\x05asked\x18\x04 \x03(\tR\x05asked\"\xd0\x03\n" +
+	"\x05asked\x18\x04 \x03(\tR\x05asked\"\xe6\x03\n" +
 	"\x05Rules\x12%\n" +
 	"\x0eaccept_timeout\x18\x01 \x01(\x03R\racceptTimeout\x12\x1c\n" +
 	"\tcooldowns\x18\x02 \x03(\x03R\tcooldowns\x12#\n" +
@@ -2811,7 +3064,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	" \x01(\x03R\vreservation\x12\x1c\n" +
 	"\treconnect\x18\v \x01(\x03R\treconnect\x12!\n" +
 	"\fsilent_after\x18\f \x01(\x03R\vsilentAfter\x12#\n" +
-	"\rmax_imbalance\x18\r \x01(\rR\fmaxImbalance\"\xcd\x01\n" +
+	"\rmax_imbalance\x18\r \x01(\rR\fmaxImbalance\x12\x14\n" +
+	"\x05fleet\x18\x0e \x01(\tR\x05fleet\"\xcd\x01\n" +
 	"\x04Side\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\rR\x04size\x12\x12\n" +
@@ -2856,7 +3110,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"extensions\x18\x05 \x01(\rR\n" +
 	"extensions\x12\"\n" +
 	"\rlook_again_at\x18\x06 \x01(\x03R\vlookAgainAt\x12\x18\n" +
-	"\ajoining\x18\a \x01(\bR\ajoining\"\xf8\x01\n" +
+	"\ajoining\x18\a \x01(\bR\ajoining\"\x90\x02\n" +
 	"\n" +
 	"Allocation\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x1a\n" +
@@ -2865,7 +3119,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x05lease\x18\x04 \x01(\tR\x05lease\x12&\n" +
 	"\x0fnext_attempt_at\x18\x05 \x01(\x03R\rnextAttemptAt\x120\n" +
 	"\x06server\x18\x06 \x01(\v2\x18.lifecycle.record.ServerR\x06server\x120\n" +
-	"\x06spares\x18\a \x03(\v2\x18.lifecycle.record.ServerR\x06spares\"8\n" +
+	"\x06spares\x18\a \x03(\v2\x18.lifecycle.record.ServerR\x06spares\x12\x16\n" +
+	"\x06region\x18\b \x01(\tR\x06region\"8\n" +
 	"\x06Server\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1e\n" +
 	"\n" +
@@ -2917,7 +3172,21 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
 	"\fDrainedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x88\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"5\n" +
+	"\x05Lines\x12,\n" +
+	"\x05lines\x18\x01 \x03(\v2\x16.lifecycle.record.LineR\x05lines\"\x86\x02\n" +
+	"\x04Line\x12\x14\n" +
+	"\x05fleet\x18\x01 \x01(\tR\x05fleet\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x16\n" +
+	"\x06region\x18\x03 \x01(\tR\x06region\x12\x1f\n" +
+	"\vshort_since\x18\x04 \x01(\x03R\n" +
+	"shortSince\x12\x1b\n" +
+	"\topened_at\x18\x05 \x01(\x03R\bopenedAt\x12\x1b\n" +
+	"\tjoined_at\x18\x06 \x01(\x03R\bjoinedAt\x12#\n" +
+	"\rserved_lately\x18\a \x01(\x01R\fservedLately\x12\x1f\n" +
+	"\vserved_long\x18\b \x01(\x01R\n" +
+	"servedLong\x12\x1b\n" +
+	"\tserved_at\x18\t \x01(\x03R\bservedAt\"\x88\x01\n" +
 	"\aCatalog\x129\n" +
 	"\aentries\x18\x01 \x03(\v2\x1f.lifecycle.record.Catalog.EntryR\aentries\x1aB\n" +
 	"\x05Entry\x12\x1a\n" +
@@ -2968,99 +3237,105 @@ func file_lifecycle_record_record_proto_rawDescGZIP() []byte {
 	return file_lifecycle_record_record_proto_rawDescData
 }
 
-var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
+var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_lifecycle_record_record_proto_goTypes = []any{
 	(*Ticket)(nil),            // 0: lifecycle.record.Ticket
 	(*Queue)(nil),             // 1: lifecycle.record.Queue
 	(*Standing)(nil),          // 2: lifecycle.record.Standing
 	(*Opponent)(nil),          // 3: lifecycle.record.Opponent
 	(*Match)(nil),             // 4: lifecycle.record.Match
-	(*Backfill)(nil),          // 5: lifecycle.record.Backfill
-	(*BackfillObject)(nil),    // 6: lifecycle.record.BackfillObject
-	(*Hosting)(nil),           // 7: lifecycle.record.Hosting
-	(*Rules)(nil),             // 8: lifecycle.record.Rules
-	(*Side)(nil),              // 9: lifecycle.record.Side
-	(*Seat)(nil),              // 10: lifecycle.record.Seat
-	(*Offer)(nil),             // 11: lifecycle.record.Offer
-	(*Allocation)(nil),        // 12: lifecycle.record.Allocation
-	(*Server)(nil),            // 13: lifecycle.record.Server
-	(*Release)(nil),           // 14: lifecycle.record.Release
-	(*Player)(nil),            // 15: lifecycle.record.Player
-	(*Party)(nil),             // 16: lifecycle.record.Party
-	(*Heartbeat)(nil),         // 17: lifecycle.record.Heartbeat
-	(*Lease)(nil),             // 18: lifecycle.record.Lease
-	(*Controls)(nil),          // 19: lifecycle.record.Controls
-	(*Catalog)(nil),           // 20: lifecycle.record.Catalog
-	(*Host)(nil),              // 21: lifecycle.record.Host
-	(*Booking)(nil),           // 22: lifecycle.record.Booking
-	(*Waits)(nil),             // 23: lifecycle.record.Waits
-	(*Announcement)(nil),      // 24: lifecycle.record.Announcement
-	nil,                       // 25: lifecycle.record.Match.MatchOnEntry
-	nil,                       // 26: lifecycle.record.Match.PayloadsEntry
-	nil,                       // 27: lifecycle.record.Backfill.RemainingEntry
-	(*Heartbeat_Outage)(nil),  // 28: lifecycle.record.Heartbeat.Outage
-	nil,                       // 29: lifecycle.record.Controls.PausedEntry
-	nil,                       // 30: lifecycle.record.Controls.DrainedEntry
-	(*Catalog_Entry)(nil),     // 31: lifecycle.record.Catalog.Entry
-	(*Waits_Wait)(nil),        // 32: lifecycle.record.Waits.Wait
-	(v1.Ticket_State)(0),      // 33: lineup.v1.Ticket.State
-	(*v1.Player)(nil),         // 34: lineup.v1.Player
-	(*v1.TicketEvent)(nil),    // 35: lineup.v1.TicketEvent
-	(v1.Match_State)(0),       // 36: lineup.v1.Match.State
-	(*v1.MatchEvent)(nil),     // 37: lineup.v1.MatchEvent
-	(v1.Backfill_State)(0),    // 38: lineup.v1.Backfill.State
-	(v1.Backfill_Strategy)(0), // 39: lineup.v1.Backfill.Strategy
-	(v1.Reason)(0),            // 40: lineup.v1.Reason
-	(v1.Seat_State)(0),        // 41: lineup.v1.Seat.State
-	(*v1.PartyEvent)(nil),     // 42: lineup.v1.PartyEvent
-	(*v1.ServerEvent)(nil),    // 43: lineup.v1.ServerEvent
-	(*structpb.Value)(nil),    // 44: google.protobuf.Value
+	(*Place)(nil),             // 5: lifecycle.record.Place
+	(*Backfill)(nil),          // 6: lifecycle.record.Backfill
+	(*BackfillObject)(nil),    // 7: lifecycle.record.BackfillObject
+	(*Hosting)(nil),           // 8: lifecycle.record.Hosting
+	(*Rules)(nil),             // 9: lifecycle.record.Rules
+	(*Side)(nil),              // 10: lifecycle.record.Side
+	(*Seat)(nil),              // 11: lifecycle.record.Seat
+	(*Offer)(nil),             // 12: lifecycle.record.Offer
+	(*Allocation)(nil),        // 13: lifecycle.record.Allocation
+	(*Server)(nil),            // 14: lifecycle.record.Server
+	(*Release)(nil),           // 15: lifecycle.record.Release
+	(*Player)(nil),            // 16: lifecycle.record.Player
+	(*Party)(nil),             // 17: lifecycle.record.Party
+	(*Heartbeat)(nil),         // 18: lifecycle.record.Heartbeat
+	(*Lease)(nil),             // 19: lifecycle.record.Lease
+	(*Controls)(nil),          // 20: lifecycle.record.Controls
+	(*Lines)(nil),             // 21: lifecycle.record.Lines
+	(*Line)(nil),              // 22: lifecycle.record.Line
+	(*Catalog)(nil),           // 23: lifecycle.record.Catalog
+	(*Host)(nil),              // 24: lifecycle.record.Host
+	(*Booking)(nil),           // 25: lifecycle.record.Booking
+	(*Waits)(nil),             // 26: lifecycle.record.Waits
+	(*Announcement)(nil),      // 27: lifecycle.record.Announcement
+	nil,                       // 28: lifecycle.record.Match.MatchOnEntry
+	nil,                       // 29: lifecycle.record.Match.PayloadsEntry
+	nil,                       // 30: lifecycle.record.Backfill.RemainingEntry
+	(*Heartbeat_Outage)(nil),  // 31: lifecycle.record.Heartbeat.Outage
+	nil,                       // 32: lifecycle.record.Controls.PausedEntry
+	nil,                       // 33: lifecycle.record.Controls.DrainedEntry
+	(*Catalog_Entry)(nil),     // 34: lifecycle.record.Catalog.Entry
+	(*Waits_Wait)(nil),        // 35: lifecycle.record.Waits.Wait
+	(v1.Ticket_State)(0),      // 36: lineup.v1.Ticket.State
+	(*v1.Player)(nil),         // 37: lineup.v1.Player
+	(*v1.TicketEvent)(nil),    // 38: lineup.v1.TicketEvent
+	(v1.Match_State)(0),       // 39: lineup.v1.Match.State
+	(*v1.MatchEvent)(nil),     // 40: lineup.v1.MatchEvent
+	(v1.Backfill_State)(0),    // 41: lineup.v1.Backfill.State
+	(v1.Backfill_Strategy)(0), // 42: lineup.v1.Backfill.Strategy
+	(v1.Reason)(0),            // 43: lineup.v1.Reason
+	(v1.Seat_State)(0),        // 44: lineup.v1.Seat.State
+	(*v1.PartyEvent)(nil),     // 45: lineup.v1.PartyEvent
+	(*v1.ServerEvent)(nil),    // 46: lineup.v1.ServerEvent
+	(*structpb.Value)(nil),    // 47: google.protobuf.Value
 }
 var file_lifecycle_record_record_proto_depIdxs = []int32{
-	33, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
-	34, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
+	36, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
+	37, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
 	1,  // 2: lifecycle.record.Ticket.queues:type_name -> lifecycle.record.Queue
-	35, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
+	38, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
 	2,  // 4: lifecycle.record.Queue.standings:type_name -> lifecycle.record.Standing
 	3,  // 5: lifecycle.record.Standing.opponents:type_name -> lifecycle.record.Opponent
-	36, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
-	8,  // 7: lifecycle.record.Match.rules:type_name -> lifecycle.record.Rules
-	9,  // 8: lifecycle.record.Match.sides:type_name -> lifecycle.record.Side
-	10, // 9: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
-	11, // 10: lifecycle.record.Match.offers:type_name -> lifecycle.record.Offer
-	12, // 11: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
-	14, // 12: lifecycle.record.Match.releases:type_name -> lifecycle.record.Release
-	25, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
-	37, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
-	26, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
-	5,  // 16: lifecycle.record.Match.backfill:type_name -> lifecycle.record.Backfill
-	6,  // 17: lifecycle.record.Match.backfill_object:type_name -> lifecycle.record.BackfillObject
-	7,  // 18: lifecycle.record.Match.hosting:type_name -> lifecycle.record.Hosting
-	38, // 19: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
-	39, // 20: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
-	40, // 21: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
-	27, // 22: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
-	41, // 23: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
-	34, // 24: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
-	2,  // 25: lifecycle.record.Seat.standing:type_name -> lifecycle.record.Standing
-	13, // 26: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
-	13, // 27: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
-	13, // 28: lifecycle.record.Release.server:type_name -> lifecycle.record.Server
-	3,  // 29: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
-	34, // 30: lifecycle.record.Party.members:type_name -> lineup.v1.Player
-	42, // 31: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
-	28, // 32: lifecycle.record.Heartbeat.outages:type_name -> lifecycle.record.Heartbeat.Outage
-	29, // 33: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
-	30, // 34: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
-	31, // 35: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
-	43, // 36: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
-	32, // 37: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
-	44, // 38: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
-	39, // [39:39] is the sub-list for method output_type
-	39, // [39:39] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	39, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
+	9,  // 7: lifecycle.record.Match.rules:type_name -> lifecycle.record.Rules
+	10, // 8: lifecycle.record.Match.sides:type_name -> lifecycle.record.Side
+	11, // 9: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
+	12, // 10: lifecycle.record.Match.offers:type_name -> lifecycle.record.Offer
+	13, // 11: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
+	15, // 12: lifecycle.record.Match.releases:type_name -> lifecycle.record.Release
+	28, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
+	40, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
+	29, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
+	6,  // 16: lifecycle.record.Match.backfill:type_name -> lifecycle.record.Backfill
+	7,  // 17: lifecycle.record.Match.backfill_object:type_name -> lifecycle.record.BackfillObject
+	8,  // 18: lifecycle.record.Match.hosting:type_name -> lifecycle.record.Hosting
+	5,  // 19: lifecycle.record.Match.place:type_name -> lifecycle.record.Place
+	13, // 20: lifecycle.record.Place.parked:type_name -> lifecycle.record.Allocation
+	41, // 21: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
+	42, // 22: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
+	43, // 23: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
+	30, // 24: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
+	44, // 25: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
+	37, // 26: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
+	2,  // 27: lifecycle.record.Seat.standing:type_name -> lifecycle.record.Standing
+	14, // 28: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
+	14, // 29: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
+	14, // 30: lifecycle.record.Release.server:type_name -> lifecycle.record.Server
+	3,  // 31: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
+	37, // 32: lifecycle.record.Party.members:type_name -> lineup.v1.Player
+	45, // 33: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
+	31, // 34: lifecycle.record.Heartbeat.outages:type_name -> lifecycle.record.Heartbeat.Outage
+	32, // 35: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
+	33, // 36: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
+	22, // 37: lifecycle.record.Lines.lines:type_name -> lifecycle.record.Line
+	34, // 38: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
+	46, // 39: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
+	35, // 40: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
+	47, // 41: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
+	42, // [42:42] is the sub-list for method output_type
+	42, // [42:42] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_lifecycle_record_record_proto_init() }
@@ -3074,7 +3349,7 @@ func file_lifecycle_record_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lifecycle_record_record_proto_rawDesc), len(file_lifecycle_record_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   33,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -71,11 +71,12 @@ func (l *Runner) SampleWaiting(ctx context.Context, playlistID string, most int)
 		// Going on from a cursor, a file steps through the index once in all.
 		entries, query.After, query.Offset = append(entries, run...), &run[len(run)-1], max(0, size/runs-query.Limit)
 	}
-	tickets, err = l.readTickets(ctx, lifecycle.WaitingTickets(entries))
+	tickets, err = l.Tickets(ctx, lifecycle.WaitingTickets(entries))
 	return tickets, sampled, err
 }
 
-func (l *Runner) readTickets(ctx context.Context, ids []string) (tickets []*record.Ticket, err error) {
+// Tickets returns those of some tickets that exist.
+func (l *Runner) Tickets(ctx context.Context, ids []string) (tickets []*record.Ticket, err error) {
 	for ids := range slices.Chunk(ids, largestRound) {
 		keys := make([]string, len(ids))
 		for i, id := range ids {

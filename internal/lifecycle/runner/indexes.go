@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/store"
 )
 
@@ -37,4 +38,23 @@ func (l *Runner) LongestWait(ctx context.Context, playlistID string) (time.Durat
 		return 0, err
 	}
 	return l.Now().Sub(time.UnixMicro(int64(oldest[0].Score))), nil
+}
+
+// Lines returns the lines for servers, with their places. While there are none it costs one read.
+func (l *Runner) Lines(ctx context.Context) ([]lifecycle.Line, error) {
+	var records []*record.Line
+	if err := l.Apply(ctx, func(w *lifecycle.World) { records = w.Lines() }); err != nil {
+		return nil, err
+	}
+	lines := make([]lifecycle.Line, len(records))
+	for i, line := range records {
+		entries, err := l.Entries(ctx, lifecycle.Line{Line: line}.ID().Index())
+		if err == nil {
+			lines[i], err = lifecycle.ReadLine(line, entries)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return lines, nil
 }

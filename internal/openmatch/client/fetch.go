@@ -28,6 +28,8 @@ const (
 type Proposal struct {
 	// Tickets are the deployment's, as the function listed them, repeats included.
 	Tickets []TicketRef
+	// QueuedAt is the earliest of theirs.
+	QueuedAt time.Time
 	// Foreign counts the tickets, and the backfill, that are not this deployment's or cannot be read.
 	Foreign int
 	Region  string
@@ -143,6 +145,9 @@ func (p *Proposal) fill(match wire.Match, deployment string) {
 			continue
 		}
 		ticketIDs[ticket.OpenMatchID] = ticket.LineupID
+		if len(p.Tickets) == 0 || ticket.QueuedAt.Before(p.QueuedAt) {
+			p.QueuedAt = ticket.QueuedAt
+		}
 		p.Tickets = append(p.Tickets, TicketRef{CopyID: ticket.OpenMatchID, TicketID: ticket.LineupID, Epoch: ticket.Epoch})
 	}
 	for _, side := range match.Sides {

@@ -15,15 +15,15 @@ import (
 const releaseMargin = 10 * time.Minute
 
 // allocate makes one attempt at finding a match's server. Whether and when to try again is the life cycle's choice.
-func (d *director) allocate(ctx context.Context, attempt lifecycle.Attempt) {
+func (d *director) allocate(ctx context.Context, attempt lifecycle.Attempt) (served bool) {
 	m := attempt.Match
 	server, err := d.ask(ctx, attempt)
 	if err != nil {
-		kind := failureKind(err)
-		d.Metrics.AllocationErrors.WithLabelValues(m.Playlist, kind).Inc()
+		failure := failureOf(err)
+		d.Metrics.AllocationErrors.WithLabelValues(m.Playlist, failureNames[failure]).Inc()
 		d.errlog.Failed(fmt.Sprintf("find a server for playlist %q", m.Playlist), err)
-		d.note(ctx, func(w *lifecycle.World) { w.NotAllocated(attempt, kind == "failed") })
-		return
+		d.note(ctx, func(w *lifecycle.World) { w.NotAllocated(attempt, failure) })
+		return false
 	}
 	var next lifecycle.Effects
 	if d.note(ctx, func(w *lifecycle.World) {
@@ -31,16 +31,19 @@ func (d *director) allocate(ctx context.Context, attempt lifecycle.Attempt) {
 	}) {
 		d.do(ctx, next)
 	}
+	return true
 }
 
-func failureKind(err error) string {
+var failureNames = map[lifecycle.Failure]string{lifecycle.NoneFree: "none_free", lifecycle.TryAgain: "try_again", lifecycle.Final: "failed"}
+
+func failureOf(err error) lifecycle.Failure {
 	switch {
 	case errors.Is(err, allocator.ErrNoneFree):
-		return "none_free"
+		return lifecycle.NoneFree
 	case errors.Is(err, allocator.ErrTryAgain), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
-		return "try_again"
+		return lifecycle.TryAgain
 	}
-	return "failed"
+	return lifecycle.Final
 }
 
 // ask calls the allocator, and keeps the attempt's lease for as long as that takes.
@@ -76,7 +79,7 @@ func requestOf(attempt lifecycle.Attempt) allocator.Request {
 	m := attempt.Match
 	request := allocator.Request{
 		Key: attempt.Key, Attempt: int(m.Allocation.Attempts),
-		MatchID: m.Id, Playlist: m.Playlist, Region: m.Region, Map: m.Map, MatchOn: lifecycle.MatchOn(m),
+		MatchID: m.Id, Playlist: m.Playlist, Region: attempt.Region, Map: m.Map, MatchOn: lifecycle.MatchOn(m),
 	}
 	if m.Rules.MaxDuration != 0 {
 		// After an outage the attempt may be long past its deadline.

@@ -19,14 +19,17 @@ func (d *director) claimAll(ctx context.Context, p *playlist.Playlist, allocator
 	var mu sync.Mutex
 	var release, stale []string
 	// The drift check finds the tickets that a failure here or below leaves pending.
-	d.errlog.Failed("claim a proposal", coalesce.Each(proposals, func(proposal omclient.Proposal) error {
-		verdict, err := d.claim(ctx, claimOf(p, allocator, proposal))
-		mu.Lock()
-		defer mu.Unlock()
-		release, stale = append(release, verdict.Release...), append(stale, verdict.Delete...)
-		strayed = strayed || errors.Is(verdict.Illegal, lifecycle.ErrOutsidePool)
-		return err
-	}))
+	keptOut := d.throughGate(ctx, p, allocator, proposals, func(batch []omclient.Proposal) {
+		d.errlog.Failed("claim a proposal", coalesce.Each(batch, func(proposal omclient.Proposal) error {
+			verdict, err := d.claim(ctx, claimOf(p, allocator, proposal))
+			mu.Lock()
+			defer mu.Unlock()
+			release, stale = append(release, verdict.Release...), append(stale, verdict.Delete...)
+			strayed = strayed || errors.Is(verdict.Illegal, lifecycle.ErrOutsidePool)
+			return err
+		}))
+	})
+	release = append(release, keptOut...)
 	d.deleteCopies(ctx, stale)
 	if len(release) > 0 {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)

@@ -1,7 +1,7 @@
 // Package director turns proposals into running matches.
 //
-// Any number of directors may run. One at a time leads: it fetches proposals (cycle.go), claims them (claim.go), and
-// keeps Open Match in line with the store (drift.go). All of them share the work that the records are waiting for
+// Any number of directors may run. One at a time leads: it fetches proposals (cycle.go), claims them (claim.go), serves
+// the lines for servers (lines.go) and keeps Open Match in step with the store (drift.go). All of them share the work that the records are waiting for
 // (effects.go): deadlines, copies, allocations and assignments. None keeps anything in memory that another would miss.
 package director
 
@@ -52,8 +52,11 @@ type director struct {
 	leading atomic.Bool
 	// reported has the playlists whose gauges are set.
 	reported map[string]bool
+	demands  map[site]demand
 
 	allocators allocators
+	prober     *prober
+	backlogs   backlogs
 	// poolCalls has a place for each call to Open Match's frontend that may be in flight.
 	poolCalls chan struct{}
 	assigner  *coalesce.Batcher[omclient.Assignment, struct{}]
@@ -66,7 +69,7 @@ func newDirector(ctx context.Context, options Options) *director {
 	options.Runner.Follow(options.Config)
 	failures := errlog.NewLog(options.Log)
 	return &director{
-		Options: options, running: ctx, name: rand.Text(), errlog: failures,
+		Options: options, running: ctx, name: rand.Text(), errlog: failures, prober: newProber(),
 		allocators: allocators{config: options.Config, build: options.NewAllocator, errlog: failures},
 		poolCalls:  make(chan struct{}, maxPoolCalls),
 		assigner:   newAssigner(options.OpenMatch),
@@ -87,6 +90,7 @@ func Run(ctx context.Context, options Options) {
 	loops.Go(func() { every(ctx, time.Second, d.allocators.followConfig) })
 	loops.Go(func() { d.keepBackfillObjects(ctx) })
 	loops.Go(func() { d.takeOnEffects(ctx) })
+	loops.Go(func() { d.serveLines(ctx) })
 	loops.Wait()
 	d.errands.Wait()
 	defer d.allocators.close()

@@ -98,6 +98,9 @@ func (d *director) do(ctx context.Context, effects lifecycle.Effects) {
 	for _, release := range effects.Releases {
 		d.errand(func(ctx context.Context) {
 			failed := d.release(ctx, effects.Match, release)
+			if release.Server != nil {
+				d.prober.poke()
+			}
 			d.note(ctx, func(w *lifecycle.World) { w.Released(effects.Match.Id, release, failed) })
 		})
 	}

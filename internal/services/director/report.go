@@ -19,6 +19,7 @@ func (d *director) report(ctx context.Context) {
 		if !d.errlog.Failed("count overdue work", err) {
 			d.Metrics.OverdueRecords.WithLabelValues().Set(float64(overdue))
 		}
+		d.errlog.Failed("count the matches in line", d.reportLines(ctx))
 		for _, p := range d.Config().Playlists {
 			playlists[p.ID] = true
 			d.errlog.Failed("count waiting players", d.reportQueue(ctx, p.ID))
@@ -26,6 +27,7 @@ func (d *director) report(ctx context.Context) {
 	} else {
 		d.Metrics.Leading.WithLabelValues().Set(0)
 		d.Metrics.OverdueRecords.Reset()
+		d.setDemand(nil)
 	}
 	for id := range d.reported {
 		if !playlists[id] {
@@ -48,6 +50,54 @@ func (d *director) reportQueue(ctx context.Context, playlistID string) error {
 	d.Metrics.PlayersWaiting.WithLabelValues(playlistID).Set(float64(waiting))
 	d.Metrics.OldestWait.WithLabelValues(playlistID).Set(waited.Seconds())
 	return nil
+}
+
+// site is where servers are wanted.
+type site struct{ playlist, region string }
+
+type demand struct{ inLine, keptOut int }
+
+// reportLines counts each match once, in its own region.
+func (d *director) reportLines(ctx context.Context) error {
+	lines, err := d.Runner.Lines(ctx)
+	if err != nil {
+		return err
+	}
+	demands := map[site]demand{}
+	add := func(at site, inLine, keptOut int) {
+		demands[at] = demand{demands[at].inLine + inLine, demands[at].keptOut + keptOut}
+	}
+	for _, line := range lines {
+		for _, place := range line.Places {
+			if place.Choice == 0 {
+				add(site{place.Playlist, line.Region}, 1, 0)
+			}
+		}
+	}
+	for _, p := range d.Config().Playlists {
+		if backlog := d.backlogs.of(p.ID); backlog != nil {
+			for line, matches := range backlog.keptOut {
+				add(site{p.ID, line.Region}, 0, matches)
+			}
+		}
+	}
+	d.setDemand(demands)
+	return nil
+}
+
+// setDemand drops the series of a site that has none, since players may name any region.
+func (d *director) setDemand(demands map[site]demand) {
+	for at := range d.demands {
+		if _, still := demands[at]; !still {
+			d.Metrics.MatchesInLine.DeleteLabelValues(at.playlist, at.region)
+			d.Metrics.ServersWanted.DeleteLabelValues(at.playlist, at.region)
+		}
+	}
+	for at, demand := range demands {
+		d.Metrics.MatchesInLine.WithLabelValues(at.playlist, at.region).Set(float64(demand.inLine))
+		d.Metrics.ServersWanted.WithLabelValues(at.playlist, at.region).Set(float64(demand.inLine + demand.keptOut))
+	}
+	d.demands = demands
 }
 
 // recordTrends returns the work that samples every queue once in each of the trend's intervals.

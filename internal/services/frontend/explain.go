@@ -56,13 +56,21 @@ func (s *matchmaking) ExplainTicket(ctx context.Context, request *lineupv1.Expla
 	bounded, cancel := context.WithTimeout(ctx, s.explainer.patience)
 	defer cancel()
 	reply := &lineupv1.Explanation{TicketId: t.Id, State: t.State}
+	inLine, matchedIn := s.waitInLine(ctx, t)
 	for _, queue := range t.Queues {
 		p := config.Playlist(queue.Playlist)
-		if p == nil || t.State != lineupv1.Ticket_SEARCHING {
+		if p == nil || t.State != lineupv1.Ticket_SEARCHING && p.ID != matchedIn {
 			continue
 		}
-		now := s.options.Runner.Now()
-		found, err := s.explainer.explain(bounded, p, lifecycle.View(t, queue), now)
+		now, view, wait := s.options.Runner.Now(), lifecycle.View(t, queue), inLine
+		if wait == nil {
+			wait = s.waitBehindLine(ctx, p, view)
+		}
+		explain := s.explainer.explain
+		if wait != nil {
+			explain = explainAlone
+		}
+		found, err := explain(bounded, p, view, now)
 		// Open Match is given the deadline too, and may be the first to notice it.
 		if deadline, _ := bounded.Deadline(); err != nil && time.Until(deadline) <= 0 {
 			return nil, explanationTooSlow.Errorf("the explanation did not finish within %v; the ticket is still searching", s.explainer.patience)
@@ -74,11 +82,21 @@ func (s *matchmaking) ExplainTicket(ctx context.Context, request *lineupv1.Expla
 			queue.RefusedBecause = "it broke a rule of the playlist" // The director's own words may name others, and whom they avoid.
 		}
 		shown := showExplanation(p, queue, found, hidden(caller, config, p.ID))
-		showDrain(shown, lifecycle.DrainBlockOf(p, t, now), controls.Drained)
-		showHolds(shown, queue)
+		if wait != nil {
+			showServerWait(shown, wait)
+		}
+		if inLine == nil {
+			showDrain(shown, lifecycle.DrainBlockOf(p, t, now), controls.Drained)
+			showHolds(shown, queue)
+		}
 		reply.Playlists = append(reply.Playlists, shown)
 	}
 	return reply, nil
+}
+
+// explainAlone gives a ticket's own limits, and reads no pool.
+func explainAlone(ctx context.Context, p *playlist.Playlist, own *mmf.Ticket, now time.Time) (widening.Explanation, error) {
+	return widening.Explain(ctx, mmf.Pass{Playlist: p, Tickets: []*mmf.Ticket{own}, Now: now}, own.ID)
 }
 
 func (e *explainer) explain(ctx context.Context, p *playlist.Playlist, own *mmf.Ticket, now time.Time) (widening.Explanation, error) {

@@ -61,6 +61,7 @@ type Frontend struct {
 	capacity  capacity
 	rater     rater
 	waits     waitBoard
+	lineBoard lineBoard
 	wishes    shared[[]roleSet]
 	explainer explainer
 	reports   reports

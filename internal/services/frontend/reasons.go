@@ -14,7 +14,7 @@ var inWords = map[lineupv1.Reason]string{
 	lineupv1.Reason_PLAYER_SILENT:      "a player did not accept in time",
 	lineupv1.Reason_PLAYER_CANCELLED:   "a player cancelled",
 	lineupv1.Reason_PARTY_CHANGED:      "a party lost a member",
-	lineupv1.Reason_NO_SERVER:          "no game server could be had",
+	lineupv1.Reason_NO_SERVER:          "no game server is to be had",
 	lineupv1.Reason_OUTAGE:             "the matchmaker kept being unreachable",
 	lineupv1.Reason_SEARCH_TIMEOUT:     "no match was found in time",
 	lineupv1.Reason_UNWATCHED:          "nobody was watching or polling the ticket",

@@ -5,6 +5,9 @@ import (
 	"context"
 	"maps"
 	"math"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
@@ -29,9 +32,10 @@ func (f *Frontend) showTicket(ctx context.Context, t *record.Ticket) *lineupv1.T
 	return shown
 }
 
-// addSearches says, on a searching ticket's newest event, how each of its searches stands now.
+// addSearches says, on a ticket's newest event, how each of its searches or its wait for a server stands now.
 func (f *Frontend) addSearches(ctx context.Context, t *record.Ticket, newest *lineupv1.TicketEvent) {
 	if t.State != lineupv1.Ticket_SEARCHING {
+		newest.ServerWait, _ = f.waitInLine(ctx, t)
 		return
 	}
 	config := f.options.Config()
@@ -50,6 +54,12 @@ func (f *Frontend) addSearches(ctx context.Context, t *record.Ticket, newest *li
 			search.Rating = new(rules.Rating(p, view))
 		}
 		search.EstimatedWait, search.EstimateSamples = f.waits.estimate(ctx, p.ID, alike(lifecycle.Likeness(t, p.ID)))
+		if search.ServerWait = f.waitBehindLine(ctx, p, view); search.ServerWait != nil {
+			search.EstimatedWait, search.EstimateSamples = nil, 0
+			if more := search.ServerWait.EstimatedWait; more != nil {
+				search.EstimatedWait = durationpb.New(f.options.Runner.Now().Sub(view.QueuedAt).Round(time.Second) + more.AsDuration())
+			}
+		}
 		newest.Searches = append(newest.Searches, search)
 	}
 }

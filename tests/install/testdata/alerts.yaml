@@ -15,6 +15,7 @@ tests:
       - {series: 'lineup_calls_total{call="GetTicket", code="NotFound"}', values: 0+200x41}
       - {series: 'lineup_matches_abandoned_total{playlist="duel", reason="DECLINED"}', values: 0+20x41}
       - {series: 'lineup_matches_abandoned_total{playlist="duel", reason="NO_SERVER"}', values: 0x10 1x30}
+      - {series: 'lineup_servers_wanted{playlist="duel", region="eu"}', values: _x10 4 9 stale}
       - {series: 'lineup_wait_seconds_bucket{playlist="duel", le="180"}', values: 0+97x41}
       - {series: 'lineup_wait_seconds_bucket{playlist="duel", le="300"}', values: 0+100x41}
       - {series: 'lineup_wait_seconds_bucket{playlist="duel", le="+Inf"}', values: 0+100x41}
@@ -38,6 +39,7 @@ tests:
       - {series: 'lineup_calls_total{call="CreateTicket", code="ResourceExhausted"}', values: 0+70x41}
       - {series: 'lineup_calls_total{call="CreateTicket", code="Unavailable"}', values: 0+30x41}
       - {series: 'lineup_matches_abandoned_total{playlist="duel", reason="NO_SERVER"}', values: 0+1x41}
+      - {series: 'lineup_servers_wanted{playlist="duel", region="eu"}', values: 4x41}
       - {series: 'lineup_wait_seconds_bucket{playlist="duel", le="180"}', values: 0+90x41}
       - {series: 'lineup_wait_seconds_bucket{playlist="duel", le="300"}', values: 0+100x41}
       - {series: 'lineup_wait_seconds_bucket{playlist="duel", le="+Inf"}', values: 0+100x41}
@@ -55,6 +57,7 @@ tests:
           - {value: 1, labels: '{alertname="LineupRefusesTickets"}'}
           - {value: 1, labels: '{alertname="LineupCallsFail"}'}
           - {value: 1, labels: '{alertname="LineupFindsNoServers", playlist="duel"}'}
+          - {value: 1, labels: '{alertname="LineupServersAreFull", playlist="duel", region="eu"}'}
           - {value: 1, labels: '{alertname="LineupWaitsAreLong", playlist="duel"}'}
           - {value: 1, labels: '{alertname="LineupPassesAreSlow", playlist="duel", phase="matching"}'}
           - {value: 1, labels: '{alertname="LineupGetsIllegalProposals", playlist="duel"}'}

@@ -109,6 +109,12 @@ func Allocating(tickets ...*Ticket) (matchID string) {
 	return together(tickets, lineupv1.TicketEvent_ALLOCATING, lineupv1.Reason_EVERYBODY_READY)
 }
 
+// InLine expects the tickets' match to begin to wait for a server, and returns its id.
+func InLine(tickets ...*Ticket) (matchID string) {
+	tickets[0].client.t.Helper()
+	return together(tickets, lineupv1.TicketEvent_ALLOCATING, lineupv1.Reason_NO_SERVER)
+}
+
 // Assigned expects the tickets to be sent to one and the same match, and returns it.
 func Assigned(tickets ...*Ticket) *lineupv1.Match {
 	tickets[0].client.t.Helper()
