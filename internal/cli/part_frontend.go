@@ -23,7 +23,7 @@ func (f *frontendFlags) register(flags *pflag.FlagSet, tls *tlsFlags, ratings st
 	flags.StringVar(&f.grpc, "grpc", "127.0.0.1:9090", "serve the API over gRPC at this `ADDR`")
 	flags.StringVar(&f.status, "metrics", "", "serve /metrics and the probes at this `ADDR`, which is not for the public")
 	flags.StringVar(&f.ratings, "ratings", ratings, "the `ADDR` of the rating service, or of your own in its place")
-	flags.IntVar(&f.maxWaiting, "max-waiting", 200_000, "refuse new tickets while `N` are in the pool; 0 never does")
+	flags.IntVar(&f.maxWaiting, "max-waiting", 200_000, "refuse new tickets in the fullest playlists while `N` are in the pool; 0 never does")
 	flags.BoolVar(&f.insecure, "insecure", false, "with no authentication, listen beyond loopback all the same")
 	flags.StringSliceVar(&f.corsOrigins, "cors-origin", nil, "let the pages of this `ORIGIN` call the API, such as https://play.example.com")
 	f.auth.register(flags)

@@ -138,6 +138,9 @@ func listings(value proto.Message) []store.IndexChange {
 	if t.CopyId != "" {
 		list(CopyIndex, t.CopyId)
 	}
+	if bulk := Bulk(t.Players, t.Payload); bulk > Bulky {
+		entries = append(entries, store.IndexChange{Index: BulkyIndex, Entry: store.Entry{Member: t.Id, Score: float64(bulk)}})
+	}
 	return entries
 }
 

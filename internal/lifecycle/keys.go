@@ -37,6 +37,8 @@ const (
 	BackfillObjectIndex = "adverts"
 	// StaleIndex has the id of each live ticket that needs new ratings. Frontends lease its entries.
 	StaleIndex = "stale"
+	// BulkyIndex has the id of each searching ticket that is Bulky, under its Bulk.
+	BulkyIndex = "bulky"
 	// FeedLog has every ticket, match and rating event, each a lineup.v1.FeedEvent. It is also their topic.
 	FeedLog = "feed"
 )

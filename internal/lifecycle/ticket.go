@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
@@ -12,6 +14,18 @@ import (
 // Live reports whether a ticket exists and has not reached a final state.
 func Live(t *record.Ticket) bool {
 	return t.State == lineupv1.Ticket_SEARCHING || t.State == lineupv1.Ticket_ACCEPTING || t.State == lineupv1.Ticket_ALLOCATING
+}
+
+// Bulky is the most Bulk that a ticket may have without counting against the pool's bytes.
+const Bulky = 1 << 10
+
+// Bulk is the bytes that a ticket's caller has put in it.
+func Bulk(players []*lineupv1.Player, payload string) int {
+	bytes := len(payload)
+	for _, player := range players {
+		bytes += proto.Size(player)
+	}
+	return bytes
 }
 
 // Includes reports whether one of the players has the id.

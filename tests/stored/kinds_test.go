@@ -29,7 +29,7 @@ var kinds = map[string]proto.Message{
 	"matchmaking r catalog": &record.Catalog{}, "matchmaking r lines": &record.Lines{},
 
 	"matchmaking i due": nil, "matchmaking i copies": nil, "matchmaking i adverts": nil, "matchmaking i waiting/": nil,
-	"matchmaking i stale": nil, "matchmaking i line/": nil,
+	"matchmaking i stale": nil, "matchmaking i line/": nil, "matchmaking i bulky": nil,
 
 	"matchmaking l feed": &lineupv1.FeedEvent{}, "matchmaking l waits/": &record.Waits{}, "matchmaking l trend/": &record.Sample{},
 

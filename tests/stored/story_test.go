@@ -2,6 +2,8 @@ package stored
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/structpb"
@@ -183,7 +185,11 @@ func fighter(id, mode string, level float64, roles ...string) *lineupv1.Player {
 func (s *story) ruleSet() {
 	match := s.gather("arena", lineupv1.Ticket_ASSIGNED, fighter("quin", "ctf", 3, "tank"), fighter("rex", "ctf", 4, "healer", "tank"))
 	rig.Call(s.t, s.StartBackfill, &lineupv1.StartBackfillRequest{Id: match, Seats: map[string]uint32{"side_1": 1}})
-	s.enter("arena", fighter("uma", "siege", 10, "healer"))
+	uma := fighter("uma", "siege", 10, "healer")
+	for n := range 20 {
+		uma.Avoid = append(uma.Avoid, strings.Repeat("long", 15)+strconv.Itoa(n))
+	}
+	s.enter("arena", uma)
 }
 
 // bots has Sam finish a match with bots. In Tom's, Una has taken a bot's seat, Tom has dropped and Vic is asked to join.

@@ -37,7 +37,9 @@ type explainer struct {
 }
 
 type pool struct {
-	pass       mmf.Pass
+	pass mmf.Pass
+	// near is nil for a pool that is explained whole.
+	near       neighbourhoods
 	freshUntil time.Time
 }
 
@@ -111,13 +113,25 @@ func (e *explainer) explain(ctx context.Context, p *playlist.Playlist, own *mmf.
 		if err != nil {
 			return widening.Explanation{}, fmt.Errorf("read the pool: %s", err.Error())
 		}
-		e.pools[p.ID] = pool{pass, time.Now().Add(poolReuse * time.Since(began))}
+		read := pool{pass: pass}
+		if len(pass.Tickets) > wholePool {
+			read.near = neighbourhoodsOf(p, pass.Tickets)
+		}
+		read.freshUntil = time.Now().Add(poolReuse * time.Since(began))
+		e.pools[p.ID] = read
+	}
+	pass, near, whole := e.pools[p.ID].pass, e.pools[p.ID].near, true
+	if near != nil {
+		pass.Tickets, whole = near.near(p, own)
 	}
 	// The ticket's copy may be missing from the pool, or old, and its players' last ticket may still be there.
-	pass := e.pools[p.ID].pass
 	pass.Tickets = slices.DeleteFunc(slices.Clone(pass.Tickets), func(t *mmf.Ticket) bool { return sharePlayers(t, own) })
 	pass.Playlist, pass.Tickets, pass.Now = p, append(pass.Tickets, own), now
-	return widening.Explain(ctx, pass, own.ID)
+	found, err := widening.Explain(ctx, pass, own.ID)
+	if !whole && (found.Outlook == widening.NeverMatches || found.Outlook == widening.TimesOut) {
+		found.Outlook = widening.Unknown
+	}
+	return found, err
 }
 
 func sharePlayers(a, b *mmf.Ticket) bool {

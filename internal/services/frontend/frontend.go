@@ -76,7 +76,7 @@ func New(options Options) *Frontend {
 	return &Frontend{
 		options: options, errlog: errlog.NewLog(options.Log), keepAlive: keepAlive,
 		sessions:  sessions{auth: options.Auth, now: options.Runner.Now, byCredential: map[string]*session{}},
-		capacity:  capacity{maxWaiting: options.MaxWaiting},
+		capacity:  capacity{maxWaiting: options.MaxWaiting, queueing: map[string]int{}},
 		rater:     rater{service: options.Ratings},
 		waits:     waitBoard{runner: options.Runner},
 		explainer: explainer{openMatch: options.OpenMatch, patience: explanationTime, turn: make(chan struct{}, 1), pools: map[string]pool{}},
@@ -136,7 +136,7 @@ func (f *Frontend) Run(ctx context.Context) {
 	for resuming := true; ; {
 		err := f.options.Runner.Apply(ctx, func(w *lifecycle.World) { w.Heartbeat(resuming) })
 		resuming = f.errlog.Failed("give a sign of life", err)
-		f.errlog.Failed("measure the backlog", f.capacity.review(ctx, f.options.Runner))
+		f.errlog.Failed("measure the backlog", f.capacity.review(ctx, f.options.Runner, f.options.Config()))
 		f.quotas.forgetIdle(f.options.Runner.Now())
 		select {
 		case <-ticker.C:

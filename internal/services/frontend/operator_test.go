@@ -7,6 +7,7 @@ import (
 	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/store"
 )
@@ -127,32 +128,66 @@ func TestABadControlIsRefused(t *testing.T) {
 	})
 }
 
-func TestPastItsCapacityOnlyNewTicketsAreRefused(t *testing.T) {
+func TestPastItsCapacityOnlyNewTicketsOfTheFullPlaylistAreRefused(t *testing.T) {
 	if testing.Short() {
 		t.Skip("mostly waits")
 	}
-	for cause, fill := range map[string]func(r *rig) store.Txn{
-		"behind": func(r *rig) store.Txn { return r.entries(lifecycle.DueIndex, maxOverdue+1) },
-		"full":   func(r *rig) store.Txn { return r.entries(lifecycle.CopyIndex, 3) },
-	} {
-		r := newRig(t, func(f *Frontend) { f.capacity.maxWaiting = 3 })
-		taken := ticketFor("duel", "a")
-		taken.RequestId = "1"
-		id := call[*lineupv1.Ticket](r, r.http, backendKey, taken).Id
+	r := newRig(t, func(f *Frontend) { f.capacity.maxWaiting = 3 })
+	taken := ticketFor("duel", "a")
+	taken.RequestId = "1"
+	id := call[*lineupv1.Ticket](r, r.http, backendKey, taken).Id
 
-		txn := fill(r)
-		_, err := r.options.Runner.Partition().Commit(r.Context(), txn)
-		r.check(err)
-		r.eventually("the frontend notices", func() bool { return r.capacity.cause.Load() != nil })
-		refused := r.refused(r.http, backendKey, ticketFor("duel", "b"), "OVERLOADED")
-		same(r, "the cause and the hint", []bool{strings.Contains(refused.Message, cause), refused.Metadata["retry_after"] != ""}, []bool{true, true})
-		same(r, "a retry of a ticket that was taken", call[*lineupv1.Ticket](r, r.http, backendKey, taken).Id, id)
+	txn := r.entries(lifecycle.CopyIndex, 3)
+	_, err := r.options.Runner.Partition().Commit(r.Context(), txn)
+	r.check(err)
+	r.eventually("the frontend notices", func() bool { return r.capacity.lastLoad().full["duel"] })
+	refused := r.refused(r.http, backendKey, ticketFor("duel", "b"), "OVERLOADED")
+	same(r, "the cause and the hint", []bool{strings.Contains(refused.Message, "duel is full"), refused.Metadata["retry_after"] != ""}, []bool{true, true})
+	same(r, "a retry of a ticket that was taken", call[*lineupv1.Ticket](r, r.http, backendKey, taken).Id, id)
+	r.queue("casual", "c")
 
-		_, err = r.options.Runner.Partition().Commit(r.Context(), store.Txn{Version: store.NewVersion(), Unindex: txn.Index})
-		r.check(err)
-		r.eventually("the frontend notices", func() bool { return r.capacity.cause.Load() == nil })
-		r.queue("duel", "b")
+	_, err = r.options.Runner.Partition().Commit(r.Context(), store.Txn{Version: store.NewVersion(), Unindex: txn.Index})
+	r.check(err)
+	r.eventually("the frontend notices", func() bool { return r.capacity.lastLoad().full == nil })
+	r.queue("duel", "b")
+}
+
+func TestBehindWithItsWorkItSharesATrickleAmongThePlaylists(t *testing.T) {
+	r := newRig(t)
+	_, err := r.options.Runner.Partition().Commit(r.Context(), r.entries(lifecycle.DueIndex, maxOverdue+1))
+	r.check(err)
+	c := capacity{queueing: map[string]int{}}
+	r.check(c.review(r.Context(), r.options.Runner, r.options.Config()))
+	taken := map[string]int{}
+	for n := range 10_000 {
+		p := playlist.New("swamped")
+		if n%250 == 0 {
+			p = playlist.New("quiet")
+		}
+		if leave, err := c.admit([]*playlist.Playlist{p}, time.UnixMilli(int64(1000+n/5))); err == nil {
+			taken[p.ID]++
+			leave()
+		}
 	}
+	same(r, "the tickets taken in two seconds", taken, map[string]int{"swamped": trickle, "quiet": 40})
+}
+
+func TestBulkyTicketsFillOnlyTheirOwnRoom(t *testing.T) {
+	r := newRig(t, func(f *Frontend) { f.capacity.maxWaiting = 16 })
+	bulky := func(player string) *lineupv1.CreateTicketRequest {
+		request := ticketFor("duel", player)
+		request.Payload = strings.Repeat("x", 3000)
+		return request
+	}
+	review := func() { r.check(r.capacity.review(r.Context(), r.options.Runner, r.options.Config())) }
+	first := call[*lineupv1.Ticket](r, r.http, backendKey, bulky("a")).Id
+	review()
+	call[*lineupv1.Ticket](r, r.http, backendKey, bulky("b"))
+	r.eventually("8 KiB of room to be full", func() bool { review(); return r.capacity.lastLoad().tooBulky })
+	r.refused(r.http, backendKey, bulky("c"), "OVERLOADED")
+	r.queue("duel", "d")
+	call[*lineupv1.Ticket](r, r.http, backendKey, &lineupv1.CancelTicketRequest{Id: first})
+	r.eventually("a cancel to make room", func() bool { review(); return !r.capacity.lastLoad().tooBulky })
 }
 
 // entries adds so many to an index, under a time that has passed.
@@ -166,17 +201,27 @@ func (r *rig) entries(index string, count int) store.Txn {
 }
 
 func TestOneFrontendMakesOnlySoManyTicketsAtOnce(t *testing.T) {
-	var c capacity
+	c := capacity{queueing: map[string]int{}}
+	admit := func(id string) (func(), error) {
+		return c.admit([]*playlist.Playlist{playlist.New(id)}, time.Unix(1, 0))
+	}
 	var leave func()
-	for n := range maxQueueing + 1 {
+	for n := range maxQueueing {
 		var err error
-		if leave, err = c.admit(); overloaded.Matches(err) != (n == maxQueueing) {
+		if leave, err = admit("swamped"); err != nil {
 			t.Fatalf("ticket %d got %v", n+1, err)
 		}
 	}
-	leave() // The one that was refused.
-	leave() // One that was not.
-	if _, err := c.admit(); err != nil {
+	if _, err := admit("swamped"); !overloaded.Matches(err) {
+		t.Errorf("one too many got %v", err)
+	}
+	leaveQuiet, err := admit("quiet")
+	if err != nil {
+		t.Fatalf("another playlist's got %v", err)
+	}
+	leaveQuiet()
+	leave()
+	if _, err := admit("swamped"); err != nil {
 		t.Errorf("once there is room again: %v", err)
 	}
 }

@@ -23,11 +23,16 @@ func (s *matchmaking) CreateTicket(ctx context.Context, request *lineupv1.Create
 		return nil, checkID("request_id", request.RequestId)
 	}
 	id := ticketID(callerOf(ctx), request)
-	leave, fault := s.capacity.admit()
-	defer leave()
+	config := s.options.Config()
+	playlists, fault := findPlaylists(config, request.Playlists)
+	var leave func()
+	if fault == nil {
+		leave, fault = s.capacity.admit(playlists, s.options.Runner.Now())
+	}
 	var search lifecycle.Search
 	if fault == nil {
-		search, fault = s.prepare(ctx, id, request)
+		defer leave()
+		search, fault = s.prepare(ctx, config, playlists, id, request)
 	}
 	if fault != nil && request.RequestId == "" {
 		return nil, fault
@@ -53,10 +58,9 @@ func (s *matchmaking) CreateTicket(ctx context.Context, request *lineupv1.Create
 }
 
 // prepare checks a request to queue, and rates its players.
-func (s *matchmaking) prepare(ctx context.Context, id string, request *lineupv1.CreateTicketRequest) (lifecycle.Search, error) {
-	config, caller := s.options.Config(), callerOf(ctx)
-	playlists, err := findPlaylists(config, request.Playlists)
-	if err := cmp.Or(err, checkPayload(caller, request.Payload)); err != nil {
+func (s *matchmaking) prepare(ctx context.Context, config *playlist.Config, playlists []*playlist.Playlist, id string, request *lineupv1.CreateTicketRequest) (lifecycle.Search, error) {
+	caller := callerOf(ctx)
+	if err := checkPayload(caller, request.Payload); err != nil {
 		return lifecycle.Search{}, err
 	}
 	players, err := s.whoQueues(ctx, config, request)
@@ -69,6 +73,9 @@ func (s *matchmaking) prepare(ctx context.Context, id string, request *lineupv1.
 	search := lifecycle.Search{
 		TicketID: id, Players: players, PartyID: request.PartyId, By: caller.PlayerID, Payload: request.Payload,
 		Unwatched: s.options.Auth.Enabled() && caller.Role == auth.Backend,
+	}
+	if err := s.capacity.admitBulk(search); err != nil {
+		return lifecycle.Search{}, err
 	}
 	if err := s.rateSearch(ctx, &search, playlists); err != nil {
 		return lifecycle.Search{}, err
