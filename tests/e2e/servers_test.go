@@ -63,10 +63,13 @@ func cancellingAnAllocationUnwindsTheMatch(s *scene) {
 	ada, bob := stalled[0], stalled[1]
 	id := bob.Get().MatchId
 	rig.Equal(s, "the state", bob.Cancel().State, lineupv1.Ticket_CANCELLED)
-	s.Penalised("bob")
 	s.Requeued(lineupv1.Reason_PLAYER_CANCELLED, ada)
 
+	// Ada's yes stands, so only Cat is asked.
+	cat := s.Ticket("cat")
+	s.Accept(rig.Found(cat), s.ID("cat"))
+	next := ada.Expect(lineupv1.TicketEvent_ALLOCATING, lineupv1.Reason_PLAYER_ACCEPTED).MatchId
 	s.End(running.Id)
-	rig.Equal(s, "the server of the next match", rig.Play(ada, s.Ticket("cat")).Connection, running.Connection)
+	rig.Await(s, "the next match to get the server", func() bool { return s.Match(next).Connection == running.Connection })
 	rig.Equal(s, "the unwound match", s.Match(id).State, lineupv1.Match_ABANDONED)
 }
