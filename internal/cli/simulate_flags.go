@@ -20,7 +20,7 @@ import (
 	"github.com/lineup-mm/lineup/mmf"
 )
 
-// maxSimulatedTickets keeps a run's records within a few gigabytes.
+// maxSimulatedTickets keeps a slip in --rate or --duration from running for hours.
 const maxSimulatedTickets = 20_000_000
 
 // simulationFlags are what simulate and tune share.

@@ -1,8 +1,10 @@
 package sim
 
 import (
+	"slices"
 	"time"
 
+	"github.com/lineup-mm/lineup/internal/sim/traffic"
 	"github.com/lineup-mm/lineup/mmf"
 )
 
@@ -20,23 +22,24 @@ const (
 // What tickets are reported under when they have no first choice of role.
 const anyRole, partyRole = "(any)", "(party)"
 
-// log is what happened in a run. Its records hold no pointers, since a day of heavy traffic makes millions.
+// log sums up what happens in a run. It keeps nothing for each ticket or match, since a day of heavy traffic makes millions.
 type log struct {
-	tickets      []ticketRecord
-	matches      []matchRecord
-	latencies    []float64
-	homes, roles names
+	all            tallying
+	byBand, bySize groups[int]
+	byHome, byRole groups[string]
+	// bands are the edges between rating bands.
+	bands    []float64
+	timeline timeline
+
+	spreads, trueSpreads, winChances, latencies distribution
+	// These are sums over the matches.
+	gaps, trueGaps, qualities float64
+	shortHanded               int
+
 	refused      Refused
 	failedChecks int
 	illegal      int
 	firstIllegal string
-}
-
-type ticketRecord struct {
-	endedAt, wait    time.Duration
-	rating, spread   float32
-	size, home, role int32
-	fate             fate
 }
 
 type matchRecord struct {
@@ -49,19 +52,12 @@ type matchRecord struct {
 // imbalance is how uneven a match is, by ratings or by true skill.
 type imbalance struct{ spread, gap float64 }
 
-// names numbers some names from 0.
-type names map[string]int32
-
-func (n names) number(name string) int32 {
-	number, known := n[name]
-	if !known {
-		number = int32(len(n))
-		n[name] = number
+func newLog(t traffic.Traffic) *log {
+	return &log{
+		byBand: groups[int]{}, bySize: groups[int]{}, byHome: groups[string]{}, byRole: groups[string]{},
+		bands: newBands(t.Skill()), timeline: newTimeline(t),
 	}
-	return number
 }
-
-func newLog() *log { return &log{homes: names{}, roles: names{}} }
 
 func (l *log) ticket(e *entry, as fate, at time.Duration) {
 	role := anyRole
@@ -70,16 +66,33 @@ func (l *log) ticket(e *entry, as fate, at time.Duration) {
 	} else if len(players[0].Roles) > 0 {
 		role = players[0].Roles[0]
 	}
-	l.tickets = append(l.tickets, ticketRecord{
-		endedAt: at, wait: at - e.At, rating: float32(e.rating), spread: float32(e.spread), fate: as,
-		size: int32(len(e.Ticket.Players)), home: l.homes.number(e.Home), role: l.roles.number(role),
-	})
+	band, onEdge := slices.BinarySearch(l.bands, e.rating)
+	if onEdge {
+		band++
+	}
+	for _, t := range [...]*tallying{&l.all, l.byBand.of(band), l.bySize.of(len(e.Ticket.Players)), l.byHome.of(e.Home), l.byRole.of(role)} {
+		t.add(as, (at - e.At).Seconds(), e.spread)
+	}
+	l.timeline.ticket(e.At, at)
+}
+
+func (l *log) match(m matchRecord) {
+	l.spreads.add(m.rated.spread)
+	l.trueSpreads.add(m.actual.spread)
+	l.winChances.add(m.winChance)
+	l.gaps += m.rated.gap
+	l.trueGaps += m.actual.gap
+	l.qualities += m.quality
+	if m.short {
+		l.shortHanded++
+	}
+	l.timeline.match(m.at, m.rated.spread)
 }
 
 func (l *log) latency(pings []mmf.Ping, region string) {
 	for _, ping := range pings {
 		if ping.Region == region {
-			l.latencies = append(l.latencies, ping.Millis)
+			l.latencies.add(ping.Millis)
 		}
 	}
 }

@@ -126,7 +126,7 @@ func (r *run) start(proposal mmf.Proposal, sides [][]*entry) {
 			r.end(e, matched, r.now)
 		}
 	}
-	r.log.matches = append(r.log.matches, matchRecord{
+	r.log.match(matchRecord{
 		at: r.now, rated: rated, actual: actual,
 		quality: seating.Quality(r.Playlist, proposal.Sides), short: players < r.seats,
 		winChance: glicko2.WinChance(glicko2.Strength{Rating: actual.gap}, glicko2.Strength{}),

@@ -61,7 +61,7 @@ type run struct {
 func Run(ctx context.Context, s Scenario) (*Result, error) {
 	r := &run{
 		Scenario: s, entries: map[*mmf.Ticket]*entry{}, answers: traffic.Random(s.Traffic.Seed, answerStream),
-		careers: newCareers(s.Playlist, s.Traffic), log: newLog(),
+		careers: newCareers(s.Playlist, s.Traffic), log: newLog(s.Traffic),
 	}
 	for _, side := range s.Playlist.Sides() {
 		r.seats += side.Size
