@@ -10,6 +10,13 @@ groups:
           summary: No director is fetching matches.
           description: The directors are down or cannot reach Redis. Tickets keep their places. Run lineup doctor.
 
+      - alert: LineupStoreIsInTrouble
+        expr: max by (kind) (max_over_time(lineup_store_trouble[1m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: The store is in trouble ({{ $labels.kind }}).
+          description: It has lost its data, may evict it, or is full. /readyz and lineup doctor say what to do.
+
       - alert: LineupCannotFetchMatches
         expr: sum by (playlist) (rate(lineup_fetch_errors_total[2m])) > 0
         for: 5m

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"time"
 
 	"github.com/sirupsen/logrus"
@@ -13,6 +14,7 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/cli/doctor"
+	"github.com/lineup-mm/lineup/internal/store/boltstore"
 	"github.com/lineup-mm/lineup/internal/store/redisstore"
 )
 
@@ -20,6 +22,7 @@ type doctorFlags struct {
 	shared   sharedFlags
 	director directorFlags
 	ratings  string
+	data     string
 	timeout  time.Duration
 }
 
@@ -30,12 +33,14 @@ func doctorCommand(log *logrus.Logger) *cobra.Command {
 	s.Long = "Check a running deployment, and say how to mend each fault. It prints one line for each check, and exits with\n" +
 		"status 1 if any found a fault.\n\n" +
 		"It takes the director's flags and LINEUP_* variables, so run it where a director runs. It touches no real ticket:\n" +
-		"it tries the functions and the evaluator with tickets of its own, and deletes them."
+		"it tries the functions and the evaluator with tickets of its own, and deletes them.\n\n" +
+		"For a 'lineup serve' that keeps a file, give its --data. That checks the config and the room on its disk."
 	var flags doctorFlags
 	flags.shared.register(s)
 	flags.director.register(s.Flags(), defaultFunction)
 	s.reportsOn("")
 	s.Flags().StringVar(&flags.ratings, "ratings", defaultRatings, "the `ADDR` of the rating service, or of your own in its place")
+	s.Flags().StringVar(&flags.data, "data", "", "check a 'lineup serve' that keeps its data in the folder `DIR`, unless --redis is given")
 	positiveDuration(s.Flags(), &flags.timeout, "timeout", 15*time.Second, "how long each check may take")
 	// These are taken so that a director's command line works as it is.
 	for _, unused := range []string{"http", "retention", "feed-retention", "backfill-refresh", "otlp", "trace-ratio"} {
@@ -66,7 +71,12 @@ func (p *process) doctorOptions(flags *doctorFlags, tls *tlsFlags) (doctor.Optio
 	if err != nil {
 		return doctor.Options{}, err
 	}
+	var checkRoom func() error
+	if flags.data != "" && flags.shared.store.redis == "" {
+		checkRoom = func() error { return boltstore.CheckRoom(filepath.Join(flags.data, storeFile)) }
+	}
 	return doctor.Options{
+		CheckRoom: checkRoom,
 		Config: func() (*playlist.Config, error) {
 			source, err := flags.shared.config.open(p.log)
 			if err != nil {
@@ -80,7 +90,7 @@ func (p *process) doctorOptions(flags *doctorFlags, tls *tlsFlags) (doctor.Optio
 			if store.redis == "" {
 				return nil, errors.New("neither --redis nor LINEUP_REDIS is given")
 			}
-			return redisstore.Open(ctx, redisstore.Options{URL: store.redis, Deployment: store.deployment, WaitReplicas: store.redisWait, KeepFormat: true, Log: p.log})
+			return redisstore.Open(ctx, redisstore.Options{URL: store.redis, Deployment: store.deployment, WaitReplicas: store.redisWait, Purpose: redisstore.Looking, Log: p.log})
 		},
 		OpenMatch: conns, Function: flags.director.function, Budget: flags.director.budget,
 		Ratings: lineupv1.NewRatingServiceClient(ratings), Timeout: flags.timeout,

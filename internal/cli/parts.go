@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"context"
 	"crypto/tls"
 	"fmt"
 	"net"
 	"time"
 
-	"github.com/jonboulle/clockwork"
 	"github.com/spf13/pflag"
 	"google.golang.org/grpc"
 
@@ -48,20 +46,6 @@ func (p *process) followConfig(flags *configFlags) (func() *playlist.Config, err
 	return source.Current, nil
 }
 
-func (p *process) openStore(ctx context.Context, flags *storeFlags) (store.Store, error) {
-	s, err := flags.open(ctx, p.log)
-	if err != nil {
-		return nil, err
-	}
-	p.needs = append(p.needs, need{"the store", s.Ping})
-	p.onStop(func() {
-		if err := s.Close(); err != nil {
-			p.log.WithError(err).Warn("cannot close the store")
-		}
-	})
-	return s, nil
-}
-
 // ledgerFlags are the settings that frontends and directors share.
 type ledgerFlags struct {
 	retention time.Duration
@@ -72,7 +56,7 @@ func (f *ledgerFlags) register(flags *pflag.FlagSet) {
 }
 
 func (p *process) openLedger(s store.Store, flags *ledgerFlags) *runner.Runner {
-	l := runner.Open(s, clockwork.NewRealClock(), flags.retention, p.matchMetrics.Observe)
+	l := runner.Open(s, s.Clock(), flags.retention, p.matchMetrics.Observe)
 	p.onStop(l.Close)
 	return l
 }
@@ -110,7 +94,7 @@ func (p *process) startFunctions(listener net.Listener, secure internalTLS, quer
 }
 
 func (p *process) startRatings(listener net.Listener, secure internalTLS, s store.Store, config func() *playlist.Config) {
-	service := ratingsvc.New(ratingsvc.Options{Store: s, Config: config, Clock: clockwork.NewRealClock(), Log: p.log})
+	service := ratingsvc.New(ratingsvc.Options{Store: s, Config: config, Log: p.log})
 	p.spawn(service.Run)
 	p.serveGRPC(listener, secure.server, func(s grpc.ServiceRegistrar) { lineupv1.RegisterRatingServiceServer(s, service) })
 }

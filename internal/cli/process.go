@@ -18,6 +18,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/lifecycle/matchmetrics"
 	"github.com/lineup-mm/lineup/internal/platform/metrics"
 	"github.com/lineup-mm/lineup/internal/platform/rpc"
+	"github.com/lineup-mm/lineup/internal/store"
 )
 
 const (
@@ -161,8 +162,13 @@ func (p *process) withProbes(next http.Handler) http.Handler {
 			defer cancel()
 			for _, n := range needs {
 				if err := n.ping(ctx); err != nil {
-					p.log.WithError(err).Debug(n.name + " does not answer")
-					http.Error(w, n.name+" does not answer", http.StatusServiceUnavailable)
+					// The probes may be public, and only a trouble's words are sure to hold no address.
+					cause := n.name + " does not answer"
+					if trouble, named := errors.AsType[*store.Trouble](err); named {
+						cause = trouble.Error()
+					}
+					p.log.WithError(err).Debug(cause)
+					http.Error(w, cause, http.StatusServiceUnavailable)
 					return
 				}
 			}

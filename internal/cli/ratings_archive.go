@@ -8,17 +8,18 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/jonboulle/clockwork"
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 
+	"github.com/lineup-mm/lineup/internal/config/textfile"
 	"github.com/lineup-mm/lineup/internal/ratings/exportfile"
 	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/store"
+	"github.com/lineup-mm/lineup/internal/store/redisstore"
 )
 
 func ratingsExportCommand(log logrus.FieldLogger) *cobra.Command {
-	var source storeFlags
+	source := storeFlags{purpose: redisstore.Looking}
 	var only string
 	cmd := &cobra.Command{
 		Use:   "export [FILE]",
@@ -98,13 +99,14 @@ func writeExportFile(path string, export func(io.Writer) error) error {
 }
 
 func ratingsImportCommand(log logrus.FieldLogger) *cobra.Command {
-	var target storeFlags
+	target := storeFlags{purpose: redisstore.Restoring}
 	cmd := &cobra.Command{
 		Use:   "import FILE",
 		Short: "Load an export into a store",
 		Long: "Load what 'lineup ratings export' wrote, from FILE or from standard input with -.\n\n" +
 			"The whole file is checked before anything is written. Import never overwrites: it refuses a player,\n" +
-			"result or season that the store has with other values. It is safe to run again after an interruption.",
+			"result or season that the store has with other values. It is safe to run again after an interruption.\n\n" +
+			"If the services have stopped because Redis lost its data, they go on once the import is complete.",
 		Example: "  lineup ratings import --redis redis://localhost:6379 ratings.jsonl",
 		Args:    oneArgument("export FILE, or - for standard input"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -131,16 +133,24 @@ func importRatings(cmd *cobra.Command, s store.Store, file *os.File, size int64)
 		return fmt.Errorf("nothing was imported: %w", err)
 	}
 	counts, err := pass("Importing", func(r io.Reader) (exportfile.Counts, error) {
-		return exportfile.Import(ctx, s, clockwork.NewRealClock(), r)
+		return exportfile.Import(ctx, s, s.Clock(), r)
 	})
+	var wasLost bool
+	if err == nil {
+		wasLost, err = acceptStore(ctx, s)
+	}
 	if err != nil {
 		return fmt.Errorf("the import stopped part of the way; run it again to finish: %w", err)
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Imported %v.\n", counts)
+	if wasLost {
+		fmt.Fprintln(cmd.OutOrStdout(), resumed)
+	}
 	return nil
 }
 
-// withRereadable opens a file that can be read twice. A pipe is copied to a temporary one first.
+// withRereadable opens a file that can be read twice. A pipe is copied to a temporary one first,
+// as text, so that what is not text fills no disk.
 func withRereadable(cmd *cobra.Command, path string, use func(file *os.File, size int64) error) error {
 	source := cmd.InOrStdin()
 	if path != "-" {
@@ -160,9 +170,9 @@ func withRereadable(cmd *cobra.Command, path string, use func(file *os.File, siz
 	}
 	defer os.Remove(spool.Name())
 	defer spool.Close()
-	size, err := io.Copy(spool, source)
+	size, err := io.Copy(spool, textfile.NewReader(source))
 	if err != nil {
-		return err
+		return fmt.Errorf("nothing was imported: %w", err)
 	}
 	return use(spool, size)
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jonboulle/clockwork"
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 
@@ -47,10 +46,10 @@ func ratingsSeasonCommand(log logrus.FieldLogger) *cobra.Command {
 					return fmt.Errorf("the store has no ratings for playlist %q; if that is the right id, give its --config", target.playlist)
 				}
 				if starting {
-					if _, err := b.StartSeason(ctx, time.Now(), start, keep, minDeviation); err != nil {
+					if _, err := b.StartSeason(ctx, b.Clock().Now(), start, keep, minDeviation); err != nil {
 						return err
 					}
-					if err := b.Upkeep(ctx, clockwork.NewRealClock()); err != nil {
+					if err := b.Upkeep(ctx, b.Clock()); err != nil {
 						log.WithError(err).Warn("the season has started; the rating service will make the old leaderboard final")
 					}
 					seasons, err = b.Seasons(ctx)
@@ -103,7 +102,7 @@ func ratingsSetCommand(log logrus.FieldLogger) *cobra.Command {
 			Games:      ifRatingFlag(cmd, "games", games),
 		}
 		return target.use(cmd, log, func(b *ratingstore.Store) error {
-			s, err := b.Set(cmd.Context(), time.Now(), args[0], override)
+			s, err := b.Set(cmd.Context(), b.Clock().Now(), args[0], override)
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "%q now has rating %.1f, deviation %.1f, volatility %.4f, shown %.1f, games %d.\n",
 					args[0], s.Rating, s.Deviation, s.Volatility, s.Shown(), s.Games)

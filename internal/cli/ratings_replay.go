@@ -5,7 +5,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/jonboulle/clockwork"
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -106,12 +105,12 @@ func replayHistory(cmd *cobra.Command, b *ratingstore.Store, file *matchfile.Fil
 	}
 	if len(unrated) > 0 {
 		bar := newCountingBar(cmd, "Rating matches", int64(len(unrated)))
-		if err = b.Replay(ctx, time.Now(), unrated, func(matches int) { _ = bar.Add(matches) }); err != nil {
+		if err = b.Replay(ctx, b.Clock().Now(), unrated, func(matches int) { _ = bar.Add(matches) }); err != nil {
 			_ = bar.Exit()
 		}
 	}
 	if err == nil {
-		err = b.Rebuild(ctx, clockwork.NewRealClock())
+		err = b.Rebuild(ctx, b.Clock())
 	}
 	if err != nil {
 		return fmt.Errorf("the replay stopped part of the way; run it again to finish: %w", err)

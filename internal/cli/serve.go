@@ -81,6 +81,9 @@ func (p *process) startEverything(ctx context.Context, flags *serveFlags, config
 	if err != nil {
 		return frontendAddresses{}, err
 	}
+	if err := p.joinStore(ctx, s, l, openMatch); err != nil {
+		return frontendAddresses{}, err
+	}
 	ratingsTLS := secure
 	if flags.frontend.ratings == "" {
 		listener, err := p.listen("ratingsvc", "the rating service", anyLoopbackPort)

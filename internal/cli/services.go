@@ -107,7 +107,8 @@ func (f *sharedFlags) open(ctx context.Context, p started) (shared, error) {
 	if err != nil {
 		return shared{}, err
 	}
-	return shared{config, p.openLedger(s, &f.runner), omclient.New(conns, f.store.deployment)}, nil
+	l, openMatch := p.openLedger(s, &f.runner), omclient.New(conns, f.store.deployment)
+	return shared{config, l, openMatch}, p.joinStore(ctx, s, l, openMatch)
 }
 
 func frontendCommand(log *logrus.Logger) *cobra.Command {

@@ -22,6 +22,7 @@ type storeFlags struct {
 	deployment  string
 	redisWait   int
 	redisOnly   bool
+	purpose     redisstore.Purpose
 }
 
 // register adds the flags of a command that can run on a file or on Redis.
@@ -79,7 +80,7 @@ func (f *storeFlags) open(ctx context.Context, log logrus.FieldLogger) (store.St
 }
 
 func (f *storeFlags) openRedis(ctx context.Context, log logrus.FieldLogger) (store.Store, error) {
-	shared, err := redisstore.Open(ctx, redisstore.Options{URL: f.redis, Deployment: f.deployment, WaitReplicas: f.redisWait, Log: log})
+	shared, err := redisstore.Open(ctx, redisstore.Options{URL: f.redis, Deployment: f.deployment, WaitReplicas: f.redisWait, Purpose: f.purpose, Log: log})
 	if err != nil {
 		return nil, err
 	}

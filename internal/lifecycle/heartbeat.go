@@ -11,7 +11,7 @@ import (
 const (
 	// HeartbeatInterval is how often each frontend gives a sign of life.
 	HeartbeatInterval = 500 * time.Millisecond
-	// maxHeartbeatGap between beats is still no outage. It leaves room for a slow commit and for clock skew.
+	// maxHeartbeatGap between beats is still no outage. It leaves room for a slow commit.
 	maxHeartbeatGap = 2 * time.Second
 	keptOutages     = 16
 )
@@ -48,7 +48,7 @@ func (w *World) excused(from, deadline int64) int64 {
 	return deadline
 }
 
-// Heartbeats are the services' latest, each by its own clock. One that was never given is zero.
+// Heartbeats are the services' latest. One that was never given is zero.
 type Heartbeats struct {
 	// Director is when the leading director last renewed its lease.
 	Director time.Time

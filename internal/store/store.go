@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+
+	"github.com/jonboulle/clockwork"
 )
 
 // Format is the version of what Lineup keeps in a store. A store of a newer format is refused. One of an older format
@@ -22,7 +24,9 @@ var ErrNotDurable = errors.New("too few replicas confirmed the commit")
 type Store interface {
 	// Partition returns the partition with the given name, which needs no creating.
 	Partition(name string) Partition
-	// Ping reports whether the store can be reached.
+	// Clock is the one that all of a store's users share. Every time that is stored, or compared with one, comes from it.
+	Clock() clockwork.Clock
+	// Ping reports whether the store can be reached and takes writes. If it knows why not, the error has a *Trouble.
 	Ping(ctx context.Context) error
 	Close() error
 }

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/reflection/grpc_reflection_v1"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/store/redistest"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -26,7 +27,7 @@ func TestProbesAndReflection(t *testing.T) {
 		"core": {"openmatch.FrontendService", "openmatch.BackendService", "openmatch.QueryService"},
 	}
 	rig.EachLight(t, func(t rig.T) {
-		d := t.Start(rig.Options{})
+		d := t.Start(rig.Options{Redis: []redistest.Option{redistest.AppendOnly()}})
 		s := newScene(t, d, "duel")
 		for _, path := range []string{"/healthz", "/readyz"} {
 			status, _ := s.HTTP(http.MethodGet, path, "")

@@ -69,7 +69,7 @@ type item struct {
 var (
 	contentKey = regexp.MustCompile(`^lineup:\{default:(.+?)\}([ril]):(.+)$`)
 	// ownKey matches what the Redis back end keeps for itself.
-	ownKey = regexp.MustCompile(`^lineup:\{default(\}format|:.+?\}(receipts|t:.+))$`)
+	ownKey = regexp.MustCompile(`^lineup:\{default(\}format|\}identity|:.+?\}(mark|receipts|t:.+))$`)
 )
 
 // readWhole reads from a store all that a dump names, and notes each kind and each field that it meets.

@@ -113,7 +113,7 @@ type ProfileExtension struct {
 	Deployment string `protobuf:"bytes,2,opt,name=deployment,proto3" json:"deployment,omitempty"`
 	// How long the function may search once it has the tickets. It should then send what it has.
 	Budget *durationpb.Duration `protobuf:"bytes,3,opt,name=budget,proto3" json:"budget,omitempty"`
-	// The time to measure waits against, in place of the function's clock. Offline passes and simulations set it.
+	// The time to measure waits against, in place of the function's clock. Lineup sets it to its store's time, or a simulation's.
 	Now           *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=now,proto3" json:"now,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

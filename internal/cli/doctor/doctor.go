@@ -61,7 +61,7 @@ type Store interface {
 	Warnings(context.Context) []string
 }
 
-// Options say how to reach a deployment. All are required.
+// Options say how to reach a deployment. All but CheckRoom are required.
 type Options struct {
 	Config          func() (*playlist.Config, error)
 	AllocatorFaults func(*playlist.Config) []error
@@ -74,6 +74,8 @@ type Options struct {
 	Ratings lineupv1.RatingServiceClient
 	// Timeout bounds each check.
 	Timeout time.Duration
+	// CheckRoom is set for a store in a file. The one process that uses it has all the other parts inside, out of reach.
+	CheckRoom func() error
 }
 
 // examination is one run. A field is set once the check that it comes from has passed.
@@ -91,6 +93,10 @@ func Run(ctx context.Context, options Options, report func(Finding)) {
 	e := &examination{Options: options, report: report}
 	e.check(ctx, "config", e.checkConfig)
 	e.check(ctx, "allocators", e.checkAllocators)
+	if e.CheckRoom != nil {
+		e.check(ctx, "disk", e.checkDisk)
+		return
+	}
 	e.check(ctx, "redis", e.checkRedis)
 	e.check(ctx, "director", e.checkDirector)
 	e.check(ctx, "frontend", e.checkFrontend)

@@ -46,6 +46,7 @@ type patient struct {
 	evaluator                func(grpc.ServiceRegistrar)
 	noDirector, noFrontend   bool
 	warnings                 []string
+	trouble                  error
 	functionQueriesElsewhere bool
 	spoil                    func(*Options)
 }
@@ -53,9 +54,11 @@ type patient struct {
 type warningStore struct {
 	store.Store
 	warnings []string
+	trouble  error
 }
 
 func (s warningStore) Warnings(context.Context) []string { return s.warnings }
+func (s warningStore) Ping(context.Context) error        { return s.trouble }
 func (warningStore) Close() error                        { return nil }
 
 func nothing(grpc.ServiceRegistrar) {}
@@ -85,7 +88,7 @@ func (p patient) examine() (findings []Finding) {
 	options := Options{
 		Config:          func() (*playlist.Config, error) { return config, nil },
 		AllocatorFaults: func(*playlist.Config) []error { return nil },
-		OpenStore:       func(context.Context) (Store, error) { return warningStore{s, p.warnings}, nil },
+		OpenStore:       func(context.Context) (Store, error) { return warningStore{s, p.warnings, p.trouble}, nil },
 		OpenMatch:       connsOf(core), Budget: 20 * time.Second, Timeout: time.Minute,
 		Function: coretest.Serve(t, func(r grpc.ServiceRegistrar) {
 			server.Register(r, server.Options{Functions: map[string]mmf.Function{"": fifo.New()}, Query: query, Log: log})
@@ -192,9 +195,14 @@ func TestEachFaultIsFoundAndNoOther(t *testing.T) {
 			}},
 			"FAULT redis, skip director, skip frontend", "--redis",
 		},
-		"Redis may evict": {patient{warnings: []string{"Set it to noeviction."}}, "FAULT redis", "noeviction"},
-		"no director":     {patient{noDirector: true}, "FAULT director", "run 'lineup director'"},
-		"no frontend":     {patient{noFrontend: true}, "FAULT frontend", "run 'lineup frontend'"},
+		"Redis may forget": {patient{warnings: []string{"Set appendonly to yes."}}, "FAULT redis", "appendonly"},
+		"Redis is full":    {patient{trouble: store.ErrMemoryFull}, "FAULT redis, skip director, skip frontend", "refuses writes. Mend: raise its maxmemory"},
+		"a file's disk is full": {
+			patient{spoil: func(o *Options) { o.CheckRoom = func() error { return store.ErrDiskFull } }},
+			"FAULT disk", "Mend: make room",
+		},
+		"no director": {patient{noDirector: true}, "FAULT director", "run 'lineup director'"},
+		"no frontend": {patient{noFrontend: true}, "FAULT frontend", "run 'lineup frontend'"},
 		"no rating service": {
 			patient{spoil: func(o *Options) {
 				o.Ratings = lineupv1.NewRatingServiceClient(coretest.Dial(t, coretest.Serve(t, nothing)))

@@ -2,14 +2,14 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
-	"github.com/jonboulle/clockwork"
-
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	"github.com/lineup-mm/lineup/internal/store"
 )
 
 // signPatience covers a change of leader, which is no fault.
@@ -18,7 +18,11 @@ const signPatience = lifecycle.LeaseTime + time.Second
 func (e *examination) checkRedis(ctx context.Context) Finding {
 	opened, err := within(ctx, func() (Store, error) { return e.OpenStore(ctx) })
 	if err != nil {
-		return fault(err.Error(), "start Redis, and give the director's URL as --redis.")
+		return storeFault(err, "start Redis, and give the director's URL as --redis.")
+	}
+	if _, err := within(ctx, func() (struct{}, error) { return struct{}{}, opened.Ping(ctx) }); err != nil {
+		go opened.Close() // It waits for a call that may be stuck.
+		return storeFault(err, "see why Redis takes no writes.")
 	}
 	e.store = opened
 	warnings, err := within(ctx, func() ([]string, error) { return opened.Warnings(ctx), nil })
@@ -29,7 +33,22 @@ func (e *examination) checkRedis(ctx context.Context) Finding {
 		// Each says what to change.
 		return fault(strings.Join(warnings, " "), "")
 	}
-	return ok("it answers, keeps an append-only file and evicts none of Lineup's keys")
+	return ok("it takes writes, keeps an append-only file and evicts none of Lineup's keys")
+}
+
+func (e *examination) checkDisk(ctx context.Context) Finding {
+	if _, err := within(ctx, func() (struct{}, error) { return struct{}{}, e.CheckRoom() }); err != nil {
+		return storeFault(err, "give the folder of 'lineup serve' as --data, and run the doctor as the same user.")
+	}
+	return ok("the store's file has room to grow")
+}
+
+// storeFault gives a trouble its own remedy, and any other error the usual one.
+func storeFault(err error, usual string) Finding {
+	if trouble, named := errors.AsType[*store.Trouble](err); named {
+		return fault(strings.Replace(err.Error(), trouble.Error(), trouble.Cause, 1), trouble.Remedy+".")
+	}
+	return fault(err.Error(), usual)
 }
 
 func (e *examination) checkDirector(ctx context.Context) Finding {
@@ -40,12 +59,12 @@ func (e *examination) checkFrontend(ctx context.Context) Finding {
 	return e.checkHeartbeat(ctx, "frontend", "gave a sign of life", func(s lifecycle.Heartbeats) time.Time { return s.Frontend })
 }
 
-// checkHeartbeat waits for a sign of life to change. Comparing it with the clock would trust this machine's.
+// checkHeartbeat waits for a sign of life to change.
 func (e *examination) checkHeartbeat(ctx context.Context, service, did string, sign func(lifecycle.Heartbeats) time.Time) Finding {
 	if e.store == nil {
 		return skipped("Redis")
 	}
-	l := runner.Open(e.store, clockwork.NewRealClock(), 0)
+	l := runner.Open(e.store, e.store.Clock(), 0)
 	defer func() { go l.Close() }() // It waits for a read that may be stuck.
 	read := func() (time.Time, error) {
 		return within(ctx, func() (time.Time, error) {

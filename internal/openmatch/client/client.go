@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"google.golang.org/grpc"
 
@@ -27,6 +28,9 @@ type Conns struct {
 
 // Client reads and changes one deployment's copies. It is safe for concurrent use.
 type Client struct {
+	// Now, if it is set before the first call, gives the time that functions measure waits against.
+	Now func() time.Time
+
 	deployment string
 	frontend   openmatch.FrontendServiceClient
 	backend    openmatch.BackendServiceClient
@@ -36,6 +40,7 @@ type Client struct {
 // New returns a client for the deployment, whose name must not be empty.
 func New(conns Conns, deployment string) *Client {
 	return &Client{
+		Now:        func() time.Time { return time.Time{} },
 		deployment: deployment,
 		frontend:   openmatch.NewFrontendServiceClient(conns.Frontend),
 		backend:    openmatch.NewBackendServiceClient(conns.Backend),

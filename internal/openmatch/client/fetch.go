@@ -63,7 +63,7 @@ func (c *Client) Fetch(ctx context.Context, p *playlist.Playlist, function strin
 	if err != nil {
 		return nil, err
 	}
-	profile, err := wire.Profile{Playlist: p, Deployment: c.deployment, Budget: budget}.Encode()
+	profile, err := wire.Profile{Playlist: p, Deployment: c.deployment, Budget: budget, Now: c.Now()}.Encode()
 	if err != nil {
 		return nil, err
 	}

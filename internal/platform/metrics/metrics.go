@@ -16,8 +16,9 @@ type Metrics struct {
 	registry *prometheus.Registry
 	declared map[string][]string
 
-	Calls       *prometheus.CounterVec
-	OpenStreams *prometheus.GaugeVec
+	Calls        *prometheus.CounterVec
+	OpenStreams  *prometheus.GaugeVec
+	StoreTrouble *prometheus.GaugeVec
 }
 
 // New returns metrics that are all zero.
@@ -27,6 +28,7 @@ func New() *Metrics {
 
 	m.Calls = m.Counter("calls_total", "Calls that the frontend has answered, by their gRPC code.", "call", "code")
 	m.OpenStreams = m.Gauge("open_streams", "Event streams that the frontend holds open.")
+	m.StoreTrouble = m.Gauge("store_trouble", "1 while the store is in this kind of trouble.", "kind")
 	return m
 }
 

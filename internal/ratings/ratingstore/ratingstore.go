@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jonboulle/clockwork"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
@@ -80,6 +81,9 @@ func OpenAsLastKept(ctx context.Context, s store.Store, playlistID string) (b *S
 	}
 	return b, kept != nil, nil
 }
+
+// Clock is the store's.
+func (b *Store) Clock() clockwork.Clock { return b.store.Clock() }
 
 // Settings are those that the ratings store was opened with.
 func (b *Store) Settings() playlist.Rating { return b.settings }

@@ -66,10 +66,8 @@ func (d *director) eachWaiting(ctx context.Context, playlistID string, step func
 	})
 }
 
+// trimLogs is every director's work. Nobody can lead while the store is full, and that is when its room is needed most.
 func (d *director) trimLogs(ctx context.Context) {
-	if !d.leading.Load() {
-		return
-	}
 	d.errlog.Failed("trim the feed", d.trimFeed(ctx, d.Runner.Now().Add(-d.FeedRetention)))
 	for _, p := range d.Config().Playlists {
 		d.errlog.Failed("trim the record of waits", d.keepNewest(ctx, lifecycle.WaitsLog(p.ID), lifecycle.KeptWaits))

@@ -25,7 +25,7 @@ type Options struct {
 	Store store.Store
 	// Config returns the config in force. It is called for every request.
 	Config func() *playlist.Config
-	// Clock is the real one if nil.
+	// Clock is the store's if nil.
 	Clock clockwork.Clock
 	// Log is logrus's standard logger if nil.
 	Log logrus.FieldLogger
@@ -44,7 +44,7 @@ type Service struct {
 func New(options Options) *Service {
 	s := &Service{store: options.Store, config: options.Config, clock: options.Clock, log: options.Log}
 	if s.clock == nil {
-		s.clock = clockwork.NewRealClock()
+		s.clock = options.Store.Clock()
 	}
 	if s.log == nil {
 		s.log = logrus.StandardLogger()

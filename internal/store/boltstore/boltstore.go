@@ -10,8 +10,10 @@ import (
 	"runtime/debug"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/jonboulle/clockwork"
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
@@ -36,6 +38,8 @@ var (
 type Store struct {
 	db  *bolt.DB
 	hub wake.Hub
+	// failing is set by a write that fails, and cleared by Ping.
+	failing atomic.Bool
 
 	writes           chan *write
 	closing, stopped chan struct{}
@@ -49,7 +53,7 @@ func Open(path string) (*Store, error) {
 	case errors.Is(err, bolterrors.ErrTimeout):
 		return nil, fmt.Errorf("cannot open %s: another process is using it; stop that one, or choose another folder", path)
 	case err != nil:
-		return nil, fmt.Errorf("cannot open %s: %w", path, err)
+		return nil, fmt.Errorf("cannot open %s: %w", path, nameFullDisk(err))
 	}
 	s := &Store{db: db, writes: make(chan *write), closing: make(chan struct{}), stopped: make(chan struct{})}
 	go s.writeLoop()
@@ -135,10 +139,8 @@ func (s *Store) Partition(name string) store.Partition {
 	return &partition{store: s, name: name, fault: check.Names("partition name", name)}
 }
 
-// Ping implements store.Store.
-func (s *Store) Ping(ctx context.Context) error {
-	return s.view(ctx, func(*bolt.Tx) error { return nil })
-}
+// Clock implements store.Store. A file has one user, so it is this machine's.
+func (*Store) Clock() clockwork.Clock { return clockwork.NewRealClock() }
 
 // Close finishes the writes that have begun, and releases the file.
 func (s *Store) Close() error {

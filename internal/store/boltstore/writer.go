@@ -44,7 +44,8 @@ func (s *Store) writeLoop() {
 			group := s.gather(first)
 			err := s.commit(group)
 			if err != nil {
-				err = fmt.Errorf("store: writing %s: %w", s.db.Path(), err)
+				s.failing.Store(true)
+				err = fmt.Errorf("store: writing %s: %w", s.db.Path(), nameFullDisk(err))
 			}
 			for _, w := range group {
 				w.done <- err

@@ -14,6 +14,7 @@ const (
 	sequenceArg
 	channelArg
 	planArg
+	bornArg
 	fixedArgs
 )
 
@@ -34,7 +35,7 @@ type keyName struct {
 func newBatch(p *partition, txns []store.Txn) *batch {
 	b := &batch{
 		partition: p,
-		keys:      append(make([]string, 0, 4+len(txns)), p.key(receiptsKind, "")),
+		keys:      append(make([]string, 0, 5+len(txns)), p.key(receiptsKind, "")),
 		args:      make([]any, fixedArgs, fixedArgs+5*len(txns)),
 		places:    make(map[keyName]int, len(txns)),
 		plan:      append(make([]byte, 0, 32*len(txns)), '['),
@@ -55,6 +56,7 @@ func newBatch(p *partition, txns []store.Txn) *batch {
 	for i := range txns {
 		b.add(&txns[i])
 	}
+	b.keys = append(b.keys, p.key(markKind, ""))
 	b.plan[len(b.plan)-1] = ']'
 	b.args[laneArg], b.args[sequenceArg], b.args[channelArg], b.args[planArg] = "", 0, p.store.channel, b.plan
 	return b

@@ -49,12 +49,15 @@ func newLanes() chan *lane {
 }
 
 func (p *partition) Commit(ctx context.Context, txns ...store.Txn) ([]bool, error) {
-	if err := cmp.Or(p.fault, check.Txns(txns)); err != nil || len(txns) == 0 {
+	if err := cmp.Or(p.fault(), check.Txns(txns)); err != nil || len(txns) == 0 {
 		return nil, err
 	}
 	s, b := p.store, newBatch(p, txns)
 	durable := s.waitReplicas > 0 && check.Durable(txns)
 	if durable || check.Writes(txns) {
+		if err := s.condition.Load().eviction; err != nil {
+			return nil, err
+		}
 		select {
 		case lane := <-s.lanes:
 			defer func() { s.lanes <- lane }()
@@ -68,7 +71,17 @@ func (p *partition) Commit(ctx context.Context, txns ...store.Txn) ([]bool, erro
 	if durable {
 		run = s.runDurably
 	}
+	b.args[bornArg] = s.condition.Load().born
 	answer, err := run(ctx, b)
+	if redis.HasErrorPrefix(err, "UNMARKED") {
+		if err = p.mark(ctx); err == nil {
+			b.args[bornArg] = s.condition.Load().born
+			answer, err = run(ctx, b)
+		}
+	}
+	if lackOfRoom(err) != nil {
+		s.refusal.Store(&refusal{failure(err), time.Now()})
+	}
 	if err != nil {
 		return nil, failure(err)
 	}
@@ -86,8 +99,7 @@ func (s *Store) run(ctx context.Context, b *batch) (string, error) {
 func (s *Store) runDurably(ctx context.Context, b *batch) (string, error) {
 	for attempt := 1; ; attempt++ {
 		answer, err := s.runAndWait(ctx, b)
-		_, cluster := s.client.(*redis.ClusterClient)
-		curable := redis.HasErrorPrefix(err, "NOSCRIPT") || cluster && err != nil && !errors.Is(err, store.ErrNotDurable)
+		curable := redis.HasErrorPrefix(err, "NOSCRIPT") || s.isCluster() && err != nil && !errors.Is(err, store.ErrNotDurable)
 		if !curable || attempt == durableAttempts {
 			return answer, err
 		}

@@ -1,7 +1,7 @@
 -- Applies a batch of transactions. It returns a character for each: 1 if applied, 0 if not.
 --
--- KEYS: the partition's receipts, the records that the batch names, then its indexes and logs.
--- ARGV: lane (empty to leave no receipt), the lane's sequence number, channel, plan, then the operands.
+-- KEYS: the partition's receipts, the records that the batch names, its indexes and logs, then its mark.
+-- ARGV: lane (empty to leave no receipt), the lane's sequence number, channel, plan, the store's birth, then the operands.
 -- The plan is a flat JSON list of integers: how many records and transactions there are, and then for each
 -- transaction seven counts, followed by the place in KEYS of each thing counted. See batch.go.
 --
@@ -66,6 +66,9 @@ end
 ---@type string|false
 local swept = false
 if lane ~= '' then
+  if call('GET', KEYS[#KEYS]) ~= ARGV[5] then
+    return redis.error_reply('UNMARKED the partition is new, or its data is lost')
+  end
   local found = call('HMGET', receipts, lane, 'swept')
   swept = found[2]
   if found[1] then
@@ -104,7 +107,7 @@ local logs = {}
 local unlink, topics, outcomes = {}, {}, {}
 
 -- p and a are the last places read in the plan and in ARGV.
-local p, a = 2, 4
+local p, a = 2, 5
 for t = 1, plan[2] do
   local expects, puts, deletes, drops = plan[p + 1], plan[p + 2], plan[p + 3], plan[p + 4]
   local removals, additions, appends = plan[p + 5], plan[p + 6], plan[p + 7]

@@ -75,7 +75,7 @@ func entriesOf(reply *redis.Cmd) ([]store.Entry, error) {
 }
 
 func (p *partition) Range(ctx context.Context, query store.Range) ([]store.Entry, error) {
-	if err := cmp.Or(p.fault, check.Range(query)); err != nil {
+	if err := cmp.Or(p.fault(), check.Range(query)); err != nil {
 		return nil, err
 	}
 	args := []any{formatScore(query.Lowest), formatScore(query.Highest), query.Descending, query.Offset, query.Limit}
@@ -86,7 +86,7 @@ func (p *partition) Range(ctx context.Context, query store.Range) ([]store.Entry
 }
 
 func (p *partition) Count(ctx context.Context, index string, lowest, highest float64) (int, error) {
-	if err := cmp.Or(p.fault, check.Scores(index, lowest, highest)); err != nil {
+	if err := cmp.Or(p.fault(), check.Scores(index, lowest, highest)); err != nil {
 		return 0, err
 	}
 	count, err := p.store.client.ZCount(ctx, p.key(indexKind, index), formatScore(lowest), formatScore(highest)).Result()
@@ -94,7 +94,7 @@ func (p *partition) Count(ctx context.Context, index string, lowest, highest flo
 }
 
 func (p *partition) Rank(ctx context.Context, index, member string) (store.Rank, bool, error) {
-	if err := cmp.Or(p.fault, check.Names("index name", index), check.Names("member", member)); err != nil {
+	if err := cmp.Or(p.fault(), check.Names("index name", index), check.Names("member", member)); err != nil {
 		return store.Rank{}, false, err
 	}
 	reply, err := rankScript.Run(ctx, p.store.client, []string{p.key(indexKind, index)}, member).Float64Slice()
@@ -105,7 +105,7 @@ func (p *partition) Rank(ctx context.Context, index, member string) (store.Rank,
 }
 
 func (p *partition) Lease(ctx context.Context, index string, due, until float64, limit int) ([]store.Entry, error) {
-	if err := cmp.Or(p.fault, check.Scores(index, due, until), check.Limit(limit)); err != nil || limit == 0 {
+	if err := cmp.Or(p.fault(), check.Scores(index, due, until), check.Limit(limit)); err != nil || limit == 0 {
 		return nil, err
 	}
 	return entriesOf(leaseScript.Run(ctx, p.store.client, []string{p.key(indexKind, index)}, formatScore(due), formatScore(until), limit))

@@ -45,7 +45,7 @@ func (p *partition) logKeys(log string) []string {
 }
 
 func (p *partition) ReadLog(ctx context.Context, log string, after uint64, limit int) (store.LogPage, error) {
-	if err := cmp.Or(p.fault, check.Names("log name", log), check.Limit(limit)); err != nil {
+	if err := cmp.Or(p.fault(), check.Names("log name", log), check.Limit(limit)); err != nil {
 		return store.LogPage{}, err
 	}
 	reply, err := readLogScript.Run(ctx, p.store.client, p.logKeys(log), min(after, maxExact), limit).StringSlice()
@@ -65,7 +65,7 @@ func (p *partition) ReadLog(ctx context.Context, log string, after uint64, limit
 }
 
 func (p *partition) TrimLog(ctx context.Context, log string, through uint64) error {
-	if err := cmp.Or(p.fault, check.Names("log name", log)); err != nil {
+	if err := cmp.Or(p.fault(), check.Names("log name", log)); err != nil {
 		return err
 	}
 	return failure(trimLogScript.Run(ctx, p.store.client, p.logKeys(log), min(through, maxExact)).Err())

@@ -22,6 +22,7 @@ const (
 	logKind      kind = "l:"       // a list
 	trimmedKind  kind = "t:"       // a number: how many entries have left the front of a log
 	receiptsKind kind = "receipts" // a hash: the last commit of each lane
+	markKind     kind = "mark"     // a number: the birth of the store that the partition belongs to
 )
 
 const (
@@ -35,24 +36,28 @@ var tagEscaper = strings.NewReplacer("%", "%25", "{", "%7B", "}", "%7D")
 type partition struct {
 	store        *Store
 	name, prefix string
-	// fault is what is wrong with the name. Every call returns it.
-	fault error
+	badName      error
 }
 
 // Partition implements store.Store.
-func (s *Store) Partition(name string) store.Partition {
+func (s *Store) Partition(name string) store.Partition { return s.partition(name) }
+
+func (s *Store) partition(name string) *partition {
 	return &partition{
-		store:  s,
-		name:   name,
-		prefix: "lineup:{" + s.deployment + ":" + tagEscaper.Replace(name) + "}",
-		fault:  check.Names("partition name", name),
+		store:   s,
+		name:    name,
+		prefix:  "lineup:{" + s.deployment + ":" + tagEscaper.Replace(name) + "}",
+		badName: check.Names("partition name", name),
 	}
 }
+
+// fault is why no call can be made, if there is a reason.
+func (p *partition) fault() error { return cmp.Or(p.badName, p.store.condition.Load().loss) }
 
 func (p *partition) key(k kind, name string) string { return p.prefix + string(k) + name }
 
 func (p *partition) Get(ctx context.Context, keys ...string) ([]store.Record, error) {
-	if err := cmp.Or(p.fault, check.Names("key", keys...)); err != nil || len(keys) == 0 {
+	if err := cmp.Or(p.fault(), check.Names("key", keys...)); err != nil || len(keys) == 0 {
 		return nil, err
 	}
 	stored := make([]string, len(keys))
@@ -79,8 +84,8 @@ func (p *partition) Get(ctx context.Context, keys ...string) ([]store.Record, er
 }
 
 func (p *partition) Keys(ctx context.Context, prefix string, visit func(keys []string) error) error {
-	if p.fault != nil {
-		return p.fault
+	if err := p.fault(); err != nil {
+		return err
 	}
 	base, wanted := p.key(recordKind, ""), p.key(recordKind, prefix)
 	// This follows a Cluster's redirections, so that the client learns if the partition has moved.

@@ -10,11 +10,12 @@ import (
 	"regexp"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
+	"github.com/jonboulle/clockwork"
 	"github.com/redis/go-redis/v9"
 	"github.com/sirupsen/logrus"
 
-	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/internal/check"
 	"github.com/lineup-mm/lineup/internal/store/internal/wake"
 )
@@ -30,11 +31,23 @@ type Options struct {
 	Deployment string
 	// WaitReplicas is how many replicas must confirm a commit that has a Durable transaction.
 	WaitReplicas int
-	// KeepFormat leaves a store of an older format open to the release that wrote it. It is for callers that only look.
-	KeepFormat bool
+	Purpose      Purpose
 	// Log defaults to logrus's standard logger.
 	Log logrus.FieldLogger
 }
+
+// Purpose is what a store is opened for.
+type Purpose int
+
+const (
+	// Serving is ordinary use. A Redis that may evict is refused. One that has lost its data opens, and fails every call until it is mended.
+	Serving Purpose = iota
+	// Looking is for callers that only read. It writes nothing, so an older format stays open to the release
+	// that wrote it, and it opens a Redis that may evict.
+	Looking
+	// Restoring can use a store that has lost its data, while everybody else waits for Accept.
+	Restoring
+)
 
 // Store is a store.Store in Redis.
 type Store struct {
@@ -44,6 +57,13 @@ type Store struct {
 	waitReplicas int
 	log          logrus.FieldLogger
 	lanes        chan *lane
+	purpose      Purpose
+
+	clock     clock
+	condition atomic.Pointer[condition]
+	refusal   atomic.Pointer[refusal]
+	// looking has room for the one look that may be under way.
+	looking chan struct{}
 
 	hub           wake.Hub
 	stopListening context.CancelFunc
@@ -61,14 +81,18 @@ func CheckDeployment(name string) error {
 	return nil
 }
 
-// Open connects, checks the store's format and subscribes to wake-ups. The context bounds only the opening.
+// Open connects, checks Redis's policy and the store's format, and subscribes to wake-ups. The context bounds only the opening.
 func Open(ctx context.Context, options Options) (*Store, error) {
 	s := &Store{
 		deployment:   cmp.Or(options.Deployment, DefaultDeployment),
 		waitReplicas: options.WaitReplicas,
 		log:          options.Log,
 		lanes:        newLanes(),
+		purpose:      options.Purpose,
+		clock:        clock{Clock: clockwork.NewRealClock()},
+		looking:      make(chan struct{}, 1),
 	}
+	s.condition.Store(&condition{})
 	if err := CheckDeployment(s.deployment); err != nil {
 		return nil, err
 	}
@@ -86,21 +110,21 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	s.client = server.newClient()
 	// Channels, unlike keys, are shared by all of a server's databases.
 	s.channel = fmt.Sprintf("lineup:%s:wake:%d", s.deployment, server.db)
-	if err := s.start(ctx, options.KeepFormat); err != nil {
+	if err := s.start(ctx); err != nil {
 		_ = s.client.Close()
 		if server.lacksCertificate() && !isRefusal(err) {
 			err = fmt.Errorf("%w (it asks for a client certificate; add tls_cert=FILE&tls_key=FILE to the URL)", err)
 		}
-		return nil, fmt.Errorf("cannot open the store in Redis at %s: %w", server.address, err)
+		return nil, fmt.Errorf("cannot open the store in Redis at %s: %w", server.address, nameTrouble(err))
 	}
 	return s, nil
 }
 
-func (s *Store) start(ctx context.Context, keepFormat bool) error {
+func (s *Store) start(ctx context.Context) error {
 	if err := s.checkKind(ctx); err != nil {
 		return err
 	}
-	if err := s.checkFormat(ctx, keepFormat); err != nil {
+	if err := s.look(ctx); err != nil {
 		return err
 	}
 	subscription, err := s.subscribe(ctx)
@@ -109,7 +133,8 @@ func (s *Store) start(ctx context.Context, keepFormat bool) error {
 	}
 	ctx, s.stopListening = context.WithCancel(context.WithoutCancel(ctx))
 	s.listener.Go(func() { s.listen(ctx, subscription) })
-	if _, cluster := s.client.(*redis.ClusterClient); cluster {
+	s.listener.Go(func() { s.keepLooking(ctx) })
+	if s.isCluster() {
 		s.listener.Go(func() { nudge(ctx, &s.hub) })
 	}
 	return nil
@@ -138,32 +163,19 @@ func isRefusal(err error) bool {
 	return refused
 }
 
-func (s *Store) checkFormat(ctx context.Context, keep bool) error {
-	key := "lineup:{" + s.deployment + "}format"
-	// Reading first lets a Redis that is full, and refuses writes, still be opened.
-	stored, err := s.client.Get(ctx, key).Result()
+// readFormat returns the format as it is stored, which is empty for a new store, and fails if this release cannot use it.
+func (s *Store) readFormat(ctx context.Context) (string, error) {
+	stored, err := s.client.Get(ctx, s.key(formatKey)).Result()
 	if errors.Is(err, redis.Nil) {
-		if err := s.client.SetNX(ctx, key, store.Format, 0).Err(); err != nil {
-			return err
-		}
-		stored, err = s.client.Get(ctx, key).Result()
-	}
-	if err != nil {
-		return err
+		return "", nil
+	} else if err != nil {
+		return "", err
 	}
 	format, err := strconv.ParseUint(stored, 10, 64)
 	if err != nil {
-		return fmt.Errorf("it is not a Lineup store: the key %s holds no format number", key)
+		return "", fmt.Errorf("it is not a Lineup store: the key %s holds no format number", s.key(formatKey))
 	}
-	if format < store.Format && !keep {
-		return s.client.Set(ctx, key, store.Format, 0).Err()
-	}
-	return check.Format(format)
-}
-
-// Ping implements store.Store.
-func (s *Store) Ping(ctx context.Context) error {
-	return failure(s.client.Ping(ctx).Err())
+	return stored, check.Format(format)
 }
 
 // Close implements store.Store.
@@ -186,7 +198,7 @@ func (s *Store) master(ctx context.Context, key string) (*redis.Client, error) {
 
 func failure(err error) error {
 	if err != nil {
-		return fmt.Errorf("store: Redis: %w", err)
+		return fmt.Errorf("store: Redis: %w", nameTrouble(err))
 	}
 	return nil
 }

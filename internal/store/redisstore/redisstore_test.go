@@ -67,7 +67,7 @@ func TestKeyLayout(t *testing.T) {
 
 	client, tag := server.Client(), "lineup:{eu:a%7Bb%7D%25}"
 	keys := slices.Sorted(slices.Values(client.Keys(t.Context(), "*").Val()))
-	want := []string{tag + "i:due", tag + "l:feed", tag + "r:k1", tag + "r:k2", tag + "receipts", tag + "t:feed", "lineup:{eu}format"}
+	want := []string{tag + "i:due", tag + "l:feed", tag + "mark", tag + "r:k1", tag + "r:k2", tag + "receipts", tag + "t:feed", "lineup:{eu}format", "lineup:{eu}identity"}
 	if !slices.Equal(keys, want) {
 		t.Errorf("keys: got %q, want %q", keys, want)
 	}
@@ -149,10 +149,11 @@ func TestWarnings(t *testing.T) {
 		wait   int
 		want   []string
 	}{
-		"safe":          {config: []string{"appendonly yes", "maxmemory-policy volatile-lru"}},
-		"a cache":       {config: []string{"maxmemory-policy allkeys-lfu", `rename-command CONFIG ""`}, want: []string{"append-only", "allkeys-lfu"}},
-		"no replicas":   {config: []string{"appendonly yes"}, wait: 1, want: []string{"0 replicas"}},
-		"INFO disabled": {config: []string{`rename-command INFO ""`}, want: []string{"could not be read"}},
+		"safe":        {config: []string{"appendonly yes", "maxmemory-policy volatile-lru"}},
+		"a cache":     {config: []string{`rename-command CONFIG ""`}, want: []string{"append-only"}},
+		"full":        {config: []string{"appendonly yes", "maxmemory 1"}, want: []string{"nearly full"}},
+		"no replicas": {config: []string{"appendonly yes"}, wait: 1, want: []string{"0 replicas"}},
+		"secretive":   {config: []string{`rename-command INFO ""`, `rename-command CONFIG ""`}, want: []string{"could not be read"}},
 	} {
 		url := redistest.Start(t, redistest.Config(c.config...)).URL
 		got := storetest.Connect(t, redisstore.Options{URL: url, WaitReplicas: c.wait}).Warnings(t.Context())

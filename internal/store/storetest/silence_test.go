@@ -40,6 +40,8 @@ func TestSilentClusterMasterIsPassedOver(t *testing.T) {
 	p := connect(t, cluster.URL+"&read_timeout=300ms")
 	commit(t, p, appendTo("l", ""))
 	owner := ownerOfTheLog(t, cluster)
+	const markKey = "lineup:{default:p}mark"
+	mark := cluster.Nodes[owner].Client().Get(t.Context(), markKey).Val()
 	silence(t, cluster.Nodes[owner])
 
 	// Handing the slot over stands in for the promotion of a replica.
@@ -50,5 +52,6 @@ func TestSilentClusterMasterIsPassedOver(t *testing.T) {
 	for _, node := range others {
 		must(t, node.Client().Do(t.Context(), "CLUSTER", "SETSLOT", slot, "NODE", heirID).Err())
 	}
+	must(t, heir.Set(t.Context(), markKey, mark, 0).Err())
 	eventually(t, "a commit on the new master", func() error { return commitSoon(t, p) })
 }

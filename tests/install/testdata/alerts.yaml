@@ -8,6 +8,7 @@ tests:
       - {series: 'lineup_leading{pod="a"}', values: 1x20 0x20}
       - {series: 'lineup_leading{pod="b"}', values: 0x20 1x20}
       - {series: 'lineup_overdue_records', values: 20x41}
+      - {series: 'lineup_store_trouble{kind="lost"}', values: 0x41}
       - {series: 'lineup_fetch_errors_total{playlist="duel"}', values: 0x10 3x30}
       - {series: 'lineup_calls_total{call="CreateTicket", code="OK"}', values: 0+1000x41}
       - {series: 'lineup_calls_total{call="CreateTicket", code="ResourceExhausted"}', values: 0+10x41}
@@ -48,11 +49,13 @@ tests:
       - {series: 'lineup_pass_seconds_bucket{playlist="duel", phase="matching", le="+Inf"}', values: 0+100x41}
       - {series: 'lineup_proposals_total{playlist="duel", verdict="illegal"}', values: 0+1x41}
       - {series: 'lineup_repairs_total{kind="lost_copy"}', values: 0+100x41}
+      - {series: 'lineup_store_trouble{kind="lost"}', values: 1x41}
     promql_expr_test:
       - expr: sum without (alertstate, severity) (ALERTS{alertstate="firing"})
         eval_time: 40m
         exp_samples:
           - {value: 1, labels: '{alertname="LineupCannotFetchMatches", playlist="duel"}'}
+          - {value: 1, labels: '{alertname="LineupStoreIsInTrouble", kind="lost"}'}
           - {value: 1, labels: '{alertname="LineupIsBehind"}'}
           - {value: 1, labels: '{alertname="LineupRefusesTickets"}'}
           - {value: 1, labels: '{alertname="LineupCallsFail"}'}
