@@ -76,3 +76,11 @@ func TestTheSourcesErrorComesThrough(t *testing.T) {
 		}
 	}
 }
+
+func TestALineMayBeAsLongAsTheLimitAndNoLonger(t *testing.T) {
+	longest := strings.Repeat("a", textfile.MaxLine)
+	read, err := io.Copy(io.Discard, textfile.NewReader(strings.NewReader("ada\n"+longest+"\n"+longest+"a\nbo\n")))
+	if want := "line 3 is longer than 16 MiB"; err == nil || !strings.HasPrefix(err.Error(), want) || read != 2*textfile.MaxLine+6 {
+		t.Errorf("got %v after %d bytes, want %q", err, read, want)
+	}
+}

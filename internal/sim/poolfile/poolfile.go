@@ -14,10 +14,7 @@ import (
 	"github.com/lineup-mm/lineup/mmf"
 )
 
-const (
-	maxLineBytes = 16 << 20
-	maxFaults    = 10
-)
+const maxFaults = 10
 
 // Options are what a pool is read against.
 type Options struct {
@@ -35,7 +32,7 @@ func Read(name string, source io.Reader, options Options) ([]*mmf.Ticket, error)
 	var tickets []*mmf.Ticket
 	var faults []error
 	lines := bufio.NewScanner(textfile.NewReader(source))
-	lines.Buffer(make([]byte, 64<<10), maxLineBytes)
+	lines.Buffer(make([]byte, 64<<10), 2*textfile.MaxLine)
 	for len(faults) < maxFaults && lines.Scan() {
 		r.line++
 		// Files that were joined together have a byte order mark on the first line of each.
@@ -50,8 +47,6 @@ func Read(name string, source io.Reader, options Options) ([]*mmf.Ticket, error)
 		}
 	}
 	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		faults = append(faults, fmt.Errorf("%s: line %d: is longer than %d MB; each ticket needs a line of its own", name, r.line+1, maxLineBytes>>20))
 	case err != nil:
 		faults = append(faults, fmt.Errorf("%s: %w", name, err))
 	case len(faults) == maxFaults:
