@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc"
 
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/platform/rpc"
 )
 
 // The addresses at which the services find one another by default. The function's and evaluator's are Open Match's usual ones.
@@ -36,7 +37,9 @@ func (f *openMatchFlags) given() bool { return cmp.Or(f.all, f.frontend, f.backe
 
 // dial makes one connection to each distinct address. None is opened until it is used.
 func (f *openMatchFlags) dial(p *process, tlsConfig *tls.Config) (omclient.Conns, error) {
-	var conns omclient.Conns
+	conns := omclient.Conns{DialFunction: func(address string) (*grpc.ClientConn, error) {
+		return rpc.Dial(address, tlsConfig, p.tracer.dialOptions()...)
+	}}
 	dialed := map[string]grpc.ClientConnInterface{}
 	for _, service := range []struct {
 		flag, address string

@@ -58,6 +58,7 @@ func (w *World) Changes() (store.Txn, error) {
 	if slices.ContainsFunc(w.appends, func(a store.Append) bool { return a.Log == FeedLog }) {
 		txn.Wake = append(txn.Wake, FeedLog)
 	}
+	txn.Wake = append(txn.Wake, queueTopics(txn)...)
 	return txn, nil
 }
 

@@ -59,13 +59,34 @@ func HostKey(address string) string { return hostPrefix + address }
 func BookingKey(allocationKey string) string { return bookingPrefix + allocationKey }
 
 // WaitingIndex has an entry for each player who searches in a playlist, under their queue time. See WaitingTickets.
-func WaitingIndex(playlist string) string { return "waiting/" + playlist }
+func WaitingIndex(playlist string) string { return waitingPrefix + playlist }
+
+// QueueTopic is woken when a playlist's WaitingIndex or its WaitsLog gains an entry.
+func QueueTopic(playlist string) string { return "queue/" + playlist }
+
+const waitingPrefix, waitsPrefix = "waiting/", "waits/"
+
+// queueTopics returns the QueueTopic of each playlist whose queue a transaction stirs.
+func queueTopics(txn store.Txn) (topics []string) {
+	note := func(name, prefix string) {
+		if playlist, ok := strings.CutPrefix(name, prefix); ok && !slices.Contains(topics, QueueTopic(playlist)) {
+			topics = append(topics, QueueTopic(playlist))
+		}
+	}
+	for _, change := range txn.Index {
+		note(change.Index, waitingPrefix)
+	}
+	for _, entry := range txn.Append {
+		note(entry.Log, waitsPrefix)
+	}
+	return topics
+}
 
 // KeptWaits is how many entries of a WaitsLog are worth keeping.
 const KeptWaits = 1000
 
 // WaitsLog has a record.Waits for each offer of a playlist that was assigned.
-func WaitsLog(playlist string) string { return "waits/" + playlist }
+func WaitsLog(playlist string) string { return waitsPrefix + playlist }
 
 // WaitingTickets returns the ids of the tickets behind some entries of a WaitingIndex, taken in order.
 func WaitingTickets(entries []store.Entry) []string {

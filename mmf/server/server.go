@@ -57,6 +57,7 @@ func Register(server grpc.ServiceRegistrar, options Options) {
 	}
 	openmatch.RegisterMatchFunctionServer(server, &service{
 		Options:       options,
+		reader:        wire.NewReader(options.Query),
 		warnMalformed: rate.Sometimes{Interval: time.Minute},
 		warnUnread:    rate.Sometimes{Interval: time.Minute},
 		warnFaulty:    rate.Sometimes{Interval: time.Minute},
@@ -66,6 +67,7 @@ func Register(server grpc.ServiceRegistrar, options Options) {
 type service struct {
 	openmatch.UnimplementedMatchFunctionServer
 	Options
+	reader *wire.Reader
 	// The same fault tends to come back in every pass, several times a second.
 	warnMalformed, warnFaulty, warnUnread rate.Sometimes
 }
@@ -122,7 +124,7 @@ func (s *service) plan(profile *openmatch.MatchProfile) (job, error) {
 
 func (s *service) pass(ctx context.Context, j job, send func(*openmatch.RunResponse) error) (Report, error) {
 	began := time.Now()
-	pool, err := wire.ReadPass(ctx, s.Query, j.pools, j.Playlist, j.Deployment)
+	pool, err := s.reader.Read(ctx, j.pools, j.Playlist, j.Deployment)
 	if err != nil {
 		return Report{}, status.Error(codes.Unavailable, err.Error())
 	}

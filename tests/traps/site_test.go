@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -49,6 +50,7 @@ type site struct {
 	core      *grpc.ClientConn
 	openMatch *omclient.Client
 	tap       *tap
+	config    atomic.Pointer[playlist.Config]
 	servers   lineupv1.GameServerServiceClient
 	// stopDirector does what SIGTERM does, and does not wait.
 	stopDirector func()
@@ -59,6 +61,8 @@ type settings struct {
 	pendingTimeout, budget time.Duration
 	evaluator              openmatch.EvaluatorServer
 	allocator              allocator.Allocator
+	// direct lets the director reach functions itself. Otherwise every pass goes through the core, however slow the machine.
+	direct bool
 }
 
 // turns bounds the sites that run at once. With -race on two cores, more starve one another past Lineup's own timeouts.
@@ -86,7 +90,11 @@ func newSite(t *testing.T, with settings) *site {
 	})
 	t.Cleanup(core.Close)
 	s.core = rig.Dial(t, s.serve(core.Register, s.tap.serverOptions()...))
-	s.openMatch = omclient.New(omclient.Conns{Frontend: s.core, Backend: s.core, Query: s.core}, deployment)
+	conns := omclient.Conns{Frontend: s.core, Backend: s.core, Query: s.core}
+	if with.direct {
+		conns.DialFunction = func(address string) (*grpc.ClientConn, error) { return rpc.Dial(address, nil) }
+	}
+	s.openMatch = omclient.New(conns, deployment)
 	return s
 }
 
@@ -106,11 +114,16 @@ func (s *site) builtin() (address string) {
 	})
 }
 
-// run starts the rating service, a frontend and a director.
-func (s *site) run(configText string) {
+func (s *site) configure(configText string) {
 	parsed, err := playlist.Parse("config", []byte(configText))
 	s.check(err)
-	config, log, store := func() *playlist.Config { return parsed }, coretest.Quiet(), storetest.Redis(s.T)
+	s.config.Store(parsed)
+}
+
+// run starts the rating service, a frontend and a director.
+func (s *site) run(configText string) {
+	s.configure(configText)
+	config, log, store := s.config.Load, coretest.Quiet(), storetest.Redis(s.T)
 	l := runner.Open(store, clockwork.NewRealClock(), time.Hour)
 	s.Cleanup(l.Close)
 

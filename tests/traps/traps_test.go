@@ -82,11 +82,13 @@ func TestTrap02PlaylistsAreFetchedTogetherWithDeadlines(t *testing.T) {
 		s.pass(held)
 		return nil
 	})
-	var entries []string
+	var entries, ids []string
 	for i := range count {
+		ids = append(ids, fmt.Sprint("p", i))
 		entries = append(entries, fmt.Sprintf("id: p%d, %s, %s", i, duel, function))
 	}
 	s.run(playlists(entries...))
+	s.QueueWith(&lineupv1.CreateTicketRequest{Playlists: ids, Players: rig.Players("ada")})
 	s.await("a fetch for every playlist", func() bool { return s.tap.begun("FetchMatches") >= count })
 	if ended := len(s.tap.callsOf("FetchMatches")); ended > 0 {
 		t.Errorf("%d fetches ended before the last began", ended)
@@ -117,19 +119,20 @@ func TestTrap04PendingIsNoLock(t *testing.T) {
 	s := newSite(t, settings{pendingTimeout: 20 * time.Millisecond, allocator: servers})
 	// The copies come back into the pool during the ready check, and are proposed again during the allocation.
 	held := newGate()
-	var passes atomic.Int32
+	var first atomic.Pointer[[]*openmatch.Ticket]
 	s.run(playlists("id: duel, " + duel + ", " + s.outside(func(p pass) error {
 		switch {
-		case len(p.tickets) == 2 && passes.Add(1) == 1:
+		case len(p.tickets) == 2 && first.CompareAndSwap(nil, &p.tickets):
 			return p.pair()
-		case len(p.tickets) == 2:
+		case len(p.tickets) == 3:
 			s.pass(held)
-			return p.pair()
+			return p.propose(&openmatch.Match{Tickets: *first.Load()})
 		}
 		return nil
 	})))
 	tickets := s.solos("duel", "ada", "bob")
 	match := rig.Found(tickets...)
+	s.Queue("duel", "cat") // Cycles run only while somebody waits.
 	s.awaitAt(held)
 	s.Accept(match, "ada", "bob")
 	rig.Allocating(tickets...)
@@ -180,6 +183,7 @@ func TestTrap05AFailedAssignmentUndoesNoMatch(t *testing.T) {
 	if reply := s.tap.callsOf("AssignTickets")[0].replies[0].(*openmatch.AssignTicketsResponse); len(reply.Failures) != 1 {
 		t.Fatalf("the core answered {%v}, want one failure", reply)
 	}
+	s.Queue("duel", "cat") // Cycles run only while somebody waits.
 	s.awaitCalls("FetchMatches", 2)
 	if match := s.Match(id); match.State != lineupv1.Match_RUNNING {
 		t.Errorf("the match is %v", match.State)
@@ -243,7 +247,7 @@ func TestTrap06AnAttachedTicketThatSearchesAgainGetsANewCopy(t *testing.T) {
 
 func TestTrap07AnUpdateOrALostAcknowledgementDropsNoJoiner(t *testing.T) {
 	s := newSite(t, settings{})
-	s.run(playlists(trio + ", " + s.outside(pass.attachOrStart)))
+	s.run(playlists(trio+", "+s.outside(pass.attachOrStart), "id: other, "+duel))
 	s.tap.loseReplies("AcknowledgeBackfill")
 	match := s.openSeats()
 	s.awaitCalls("AcknowledgeBackfill", 1)
@@ -252,6 +256,7 @@ func TestTrap07AnUpdateOrALostAcknowledgementDropsNoJoiner(t *testing.T) {
 	rig.Found(cat)
 	// Showing one seat fewer detaches cat's copy, unless an acknowledgement has assigned it unbeknown to Lineup.
 	s.await("an update", func() bool { return len(s.tap.callsOf("UpdateBackfill")) > updates })
+	s.Queue("other", "dan") // Cycles run only while somebody waits.
 	s.awaitCalls("FetchMatches", 2)
 
 	s.Accept(match, "cat")

@@ -16,6 +16,7 @@ type Metrics struct {
 	MatchesInLine, ServersWanted *prometheus.GaugeVec
 
 	Proposals, FetchErrors, AllocationErrors, Repairs *prometheus.CounterVec
+	DirectPasses                                      *prometheus.CounterVec
 
 	PassTime         *prometheus.HistogramVec
 	MalformedTickets *prometheus.CounterVec
@@ -37,6 +38,7 @@ func New(process *metrics.Metrics) *Metrics {
 	m.ServersWanted = process.Gauge("servers_wanted", "Matches that would start if servers were free: those in line, and those not yet made.", "playlist", "region")
 	m.Proposals = process.Counter("proposals_total", "Proposals that reached the director: claimed, stale, illegal or no_server.", "playlist", "verdict")
 	m.FetchErrors = process.Counter("fetch_errors_total", "Fetches from Open Match that failed.", "playlist")
+	m.DirectPasses = process.Counter("direct_passes_total", "Passes for which the director called the function itself, outside Open Match's cycle.", "playlist")
 	m.AllocationErrors = process.Counter("allocation_errors_total", "Failed attempts to find a server: none_free, try_again or failed.", "playlist", "kind")
 	m.Repairs = process.Counter("repairs_total", "Differences between the store and Open Match that were mended.", "kind")
 

@@ -2,32 +2,81 @@ package trend
 
 import (
 	"context"
+	"errors"
+	"sync"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
+	"github.com/lineup-mm/lineup/internal/platform/coalesce"
 	"github.com/lineup-mm/lineup/internal/store"
 )
 
 // Record adds a playlist's sample for the current Interval, unless it has one. It goes on from the newest sample
 // in the store, so a new leader counts each match once. What it reads does not grow with the queue.
 func Record(ctx context.Context, l *runner.Runner, playlistID string) error {
+	_, err := recordQueue(ctx, l, playlistID)
+	return err
+}
+
+// Sampler samples many playlists, and reads nothing for those in which nothing happens.
+type Sampler struct {
+	// quiet has the newest sample of each playlist that was then empty.
+	quiet map[string]*record.Sample
+}
+
+// Record adds a sample for every playlist in stirred, which says whether anything has happened in each since the last call.
+func (s *Sampler) Record(ctx context.Context, l *runner.Runner, stirred map[string]bool) error {
+	quiet, at := map[string]*record.Sample{}, l.Now().Truncate(Interval).UnixMicro()
+	txn := store.Txn{Version: store.NewVersion()}
+	var toRead []string
+	for id, changed := range stirred {
+		if changed || s.quiet[id] == nil {
+			toRead = append(toRead, id)
+			continue
+		}
+		quiet[id] = s.quiet[id]
+		encoded, err := proto.Marshal(&record.Sample{At: at, CountedThrough: quiet[id].CountedThrough})
+		if err != nil {
+			return err
+		}
+		txn.Append = append(txn.Append, store.Append{Log: Log(id), Value: encoded})
+	}
+	var mu sync.Mutex
+	readErr := coalesce.Each(toRead, func(id string) error {
+		sample, err := recordQueue(ctx, l, id)
+		if err == nil && sample != nil && sample.PlayersWaiting == 0 {
+			mu.Lock()
+			defer mu.Unlock()
+			quiet[id] = sample
+		}
+		return err
+	})
+	if s.quiet = quiet; len(txn.Append) == 0 {
+		return readErr
+	}
+	_, err := l.Partition().Commit(ctx, txn)
+	return errors.Join(readErr, err)
+}
+
+// recordQueue returns the sample that it added, if any.
+func recordQueue(ctx context.Context, l *runner.Runner, playlistID string) (*record.Sample, error) {
 	samples, _, err := runner.Newest[record.Sample](ctx, l, Log(playlistID), 0, 1)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	before, at := &record.Sample{}, l.Now().Truncate(Interval).UnixMicro()
 	if len(samples) > 0 {
 		before = samples[0]
 	}
 	if before.At >= at {
-		return nil
+		return nil, nil
 	}
 	offers, last, err := runner.Newest[record.Waits](ctx, l, lifecycle.WaitsLog(playlistID), before.CountedThrough, lifecycle.KeptWaits)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	weight := 1.0
 	if len(offers) == lifecycle.KeptWaits && before.At != 0 && last > before.CountedThrough {
@@ -35,14 +84,14 @@ func Record(ctx context.Context, l *runner.Runner, playlistID string) error {
 	}
 	waiting, err := l.Size(ctx, lifecycle.WaitingIndex(playlistID))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	sample := count(offers, weight)
 	sample.At, sample.CountedThrough, sample.PlayersWaiting = at, last, uint32(waiting)
 	encoded, err := proto.Marshal(sample)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	_, err = l.Partition().Commit(ctx, store.Txn{Version: store.NewVersion(), Append: []store.Append{{Log: Log(playlistID), Value: encoded}}})
-	return err
+	return sample, err
 }

@@ -111,3 +111,34 @@ func TestEachMatchIsCountedOnceWhoeverLeads(t *testing.T) {
 		}
 	})
 }
+
+func TestAQuietPlaylistIsSampledWithoutBeingRead(t *testing.T) {
+	clock, meter := clockwork.NewFakeClockAt(dawn), &storetest.Meter{Store: storetest.Bolt(t)}
+	l := runner.Open(meter, clock, time.Minute)
+	t.Cleanup(l.Close)
+	var sampler Sampler
+	sent := []int{2, 0, 0, 3}
+	for _, matches := range sent {
+		encoded, _ := proto.Marshal(offer(1, time.Second))
+		entries := slices.Repeat([]store.Append{{Log: lifecycle.WaitsLog("duel"), Value: encoded}}, matches)
+		if _, err := l.Partition().Commit(t.Context(), store.Txn{Version: store.NewVersion(), Append: entries}); err != nil {
+			t.Fatal(err)
+		}
+		before := meter.Read.Load()
+		if err := sampler.Record(t.Context(), l, map[string]bool{"duel": matches > 0}); err != nil {
+			t.Fatal(err)
+		}
+		if read := meter.Read.Load() - before; matches == 0 && read > 0 {
+			t.Errorf("a quiet sample read %d entries", read)
+		}
+		clock.Advance(Interval)
+	}
+	samples, _, err := runner.Newest[record.Sample](t.Context(), l, Log("duel"), 0, 100)
+	var counted []int
+	for _, sample := range samples {
+		counted = append(counted, int(sample.Matches))
+	}
+	if err != nil || !slices.Equal(counted, sent) {
+		t.Errorf("counted %v, %v; want %v", counted, err, sent)
+	}
+}

@@ -65,7 +65,7 @@ func newBackfillObjectRig(t *testing.T) backfillObjectRig {
 		})
 		r.elapse = func(share float64) { clock.ahead.Add(int64(share * float64(life))) }
 	}
-	r.conns, r.function = Conns{core, core, core}, coretest.Serve(t, func(s grpc.ServiceRegistrar) {
+	r.conns, r.function = Conns{Frontend: core, Backend: core, Query: core}, coretest.Serve(t, func(s grpc.ServiceRegistrar) {
 		server.Register(s, server.Options{Functions: map[string]mmf.Function{"widening": widening.New()}, Query: core, Log: coretest.Quiet()})
 	})
 	return r
@@ -157,11 +157,11 @@ func (r backfillObjectRig) testNeighbours(t *testing.T) {
 	must(c.PublishBackfill(t.Context(), "", ranked, overfull, 1))
 	must(c.PublishBackfill(t.Context(), "", ranked, halfADuel("m"), 1))
 
-	unfiltered := must(wire.ReadPass(t.Context(), c.query, []*openmatch.Pool{{}}, casual, c.deployment))
+	unfiltered := must(c.reader.Read(t.Context(), []*openmatch.Pool{{}}, casual, c.deployment))
 	if len(unfiltered.Open) != 0 {
 		t.Errorf("a pool with no filters has the open matches %v", unfiltered.Open)
 	}
-	pool := must(wire.ReadPass(t.Context(), c.query, wire.PlaylistPools(c.deployment, ranked.ID), ranked, c.deployment))
+	pool := must(c.reader.Read(t.Context(), wire.PlaylistPools(c.deployment, ranked.ID), ranked, c.deployment))
 	if len(pool.Open) != 1 || pool.Open[0].ID != "m" || pool.Malformed != 2 {
 		t.Errorf("open: %v; %d malformed, such as %v", pool.Open, pool.Malformed, pool.FirstFault)
 	}
@@ -232,7 +232,7 @@ func (r backfillObjectRig) testHugeMatch(t *testing.T) {
 
 func TestAnOutageIsNotTakenForExpiry(t *testing.T) {
 	down := coretest.Dial(t, coretest.FreeAddress(t))
-	c := New(Conns{down, down, down}, "game")
+	c := New(Conns{Frontend: down, Backend: down, Query: down}, "game")
 	if alive, err := c.KeepBackfillObject(t.Context(), "backfill object"); err == nil {
 		t.Errorf("with no core, alive is %v and there is no error", alive)
 	}

@@ -24,6 +24,8 @@ const (
 // Conns are connections to Open Match's services. They may all be the same one.
 type Conns struct {
 	Frontend, Backend, Query grpc.ClientConnInterface
+	// DialFunction connects to a match function for FetchDirect. If it is nil, only the core can reach functions.
+	DialFunction func(address string) (*grpc.ClientConn, error)
 }
 
 // Client reads and changes one deployment's copies. It is safe for concurrent use.
@@ -35,6 +37,9 @@ type Client struct {
 	frontend   openmatch.FrontendServiceClient
 	backend    openmatch.BackendServiceClient
 	query      grpc.ClientConnInterface
+	reader     *wire.Reader
+
+	dialFunction func(address string) (*grpc.ClientConn, error)
 }
 
 // New returns a client for the deployment, whose name must not be empty.
@@ -45,6 +50,9 @@ func New(conns Conns, deployment string) *Client {
 		frontend:   openmatch.NewFrontendServiceClient(conns.Frontend),
 		backend:    openmatch.NewBackendServiceClient(conns.Backend),
 		query:      conns.Query,
+		reader:     wire.NewReader(conns.Query),
+
+		dialFunction: conns.DialFunction,
 	}
 }
 
@@ -58,9 +66,9 @@ type Copy struct {
 // View is a Ticket as one Playlist sees it.
 type View = wire.View
 
-// CreateCopy puts a copy in the pool. After an error the copy may exist all the same.
+// CreateCopy puts a copy in the pool, with only what its playlists can read. After an error the copy may exist all the same.
 func (c *Client) CreateCopy(ctx context.Context, source Copy) (copyID string, err error) {
-	ticket, err := wire.EncodeCopy(c.deployment, source.Epoch, source.Views)
+	ticket, err := wire.EncodeTrimmedCopy(c.deployment, source.Epoch, source.Views)
 	if err != nil {
 		return "", err
 	}
@@ -134,9 +142,10 @@ func assignRequests(assignments []Assignment) []*openmatch.AssignTicketsRequest 
 	return requests
 }
 
-// Pass returns what a pass over the playlist would see now, open matches included. The caller sets its time.
+// Pass returns what a pass over the playlist would see now, open matches included. The caller sets its time,
+// and must not change its tickets, which later passes share.
 func (c *Client) Pass(ctx context.Context, p *playlist.Playlist) (mmf.Pass, error) {
-	pool, err := wire.ReadPass(ctx, c.query, wire.PlaylistPools(c.deployment, p.ID), p, c.deployment)
+	pool, err := c.reader.Read(ctx, wire.PlaylistPools(c.deployment, p.ID), p, c.deployment)
 	if err != nil {
 		return mmf.Pass{}, err
 	}
@@ -146,13 +155,24 @@ func (c *Client) Pass(ctx context.Context, p *playlist.Playlist) (mmf.Pass, erro
 // CopyIDs lists the deployment's copies that are neither pending nor assigned.
 func (c *Client) CopyIDs(ctx context.Context) ([]string, error) {
 	tag := wire.DeploymentTag(c.deployment)
-	var ids []string
-	stream, err := openmatch.NewQueryServiceClient(c.query).QueryTicketIds(ctx, &openmatch.QueryTicketIdsRequest{Pool: wire.TaggedPool(tag, tag)})
-	if err == nil {
-		err = wire.Receive(stream, func(page *openmatch.QueryTicketIdsResponse) { ids = append(ids, page.GetIds()...) })
-	}
-	if err != nil {
-		return nil, fmt.Errorf("query ticket ids in Open Match: %w", err)
+	return c.idsIn(ctx, wire.TaggedPool(tag, tag))
+}
+
+// OutdatedCopyIDs lists a playlist's visible copies that may lack something which it now reads.
+func (c *Client) OutdatedCopyIDs(ctx context.Context, p *playlist.Playlist) ([]string, error) {
+	return c.idsIn(ctx, wire.OutdatedPools(c.deployment, p)...)
+}
+
+func (c *Client) idsIn(ctx context.Context, pools ...*openmatch.Pool) (ids []string, err error) {
+	for _, pool := range pools {
+		err := wire.QueryIDs(ctx, c.query, pool, func(page [][]byte) {
+			for _, id := range page {
+				ids = append(ids, string(id))
+			}
+		})
+		if err != nil {
+			return nil, fmt.Errorf("list tickets in Open Match: %w", err)
+		}
 	}
 	return ids, nil
 }

@@ -50,7 +50,7 @@ func start(t *testing.T) (conns Conns, function string) {
 		Evaluator:            coretest.Serve(t, func(s grpc.ServiceRegistrar) { evaluator.Register(s, coretest.Quiet()) }),
 		RegistrationInterval: 100 * time.Millisecond,
 	})
-	return Conns{core, core, core}, coretest.Serve(t, func(s grpc.ServiceRegistrar) {
+	return Conns{Frontend: core, Backend: core, Query: core}, coretest.Serve(t, func(s grpc.ServiceRegistrar) {
 		server.Register(s, server.Options{Functions: map[string]mmf.Function{"widening": widening.New()}, Query: core})
 	})
 }
@@ -212,7 +212,9 @@ func TestPingNamesTheServiceThatIsDown(t *testing.T) {
 	for fault, address := range map[string]string{"down": coretest.FreeAddress(t), "another server": coretest.Serve(t, func(grpc.ServiceRegistrar) {})} {
 		down := coretest.Dial(t, address)
 		for service, conns := range map[string]Conns{
-			"frontend": {down, up.Backend, up.Query}, "backend": {up.Frontend, down, up.Query}, "query": {up.Frontend, up.Backend, down},
+			"frontend": {Frontend: down, Backend: up.Backend, Query: up.Query},
+			"backend":  {Frontend: up.Frontend, Backend: down, Query: up.Query},
+			"query":    {Frontend: up.Frontend, Backend: up.Backend, Query: down},
 		} {
 			if err := New(conns, "game").Ping(t.Context()); err == nil || !strings.Contains(err.Error(), service) {
 				t.Errorf("with %s %s: %v", service, fault, err)

@@ -24,7 +24,7 @@ const (
 	lookupTimeout = 10 * time.Second
 )
 
-// Proposal is a match that the evaluator accepted. Its copies are pending. Nothing in it has been checked.
+// Proposal is a match that a function made and no other has displaced. Nothing in it has been checked.
 type Proposal struct {
 	// Tickets are the deployment's, as the function listed them, repeats included.
 	Tickets []TicketRef
@@ -38,6 +38,8 @@ type Proposal struct {
 	Quality float64
 	// Attached says that the function set Match.backfill, so the core has attached the copies to it.
 	Attached bool
+	// Direct says that it did not come through the core, so its copies are not pending.
+	Direct bool
 	// Joins is set when the tickets are for an open match. Sides then has only the joiners.
 	Joins *Opening
 }
@@ -67,28 +69,39 @@ func (c *Client) Fetch(ctx context.Context, p *playlist.Playlist, function strin
 	if err != nil {
 		return nil, err
 	}
-	var (
-		matches   []wire.Match
-		proposals []Proposal
-		backfills []string
-	)
+	var sent received
 	stream, err := c.backend.FetchMatches(ctx, &openmatch.FetchMatchesRequest{Config: config, Profile: profile})
 	if err == nil {
-		err = wire.Receive(stream, func(response *openmatch.FetchMatchesResponse) {
-			matches = append(matches, wire.DecodeMatch(response.GetMatch()))
-			proposals = append(proposals, Proposal{Attached: response.GetMatch().GetBackfill() != nil})
-			backfills = append(backfills, wire.JoinedBackfill(response.GetMatch()))
-		})
+		err = wire.Receive(stream, func(response *openmatch.FetchMatchesResponse) { sent.add(response.GetMatch()) })
 	}
 	if err != nil {
 		err = fmt.Errorf("fetch matches for playlist %q from %s: %w", p.ID, function, err)
 	}
-	err = errors.Join(err, c.lookUpBare(ctx, matches, backfills))
-	for i, match := range matches {
-		proposals[i].fill(match, c.deployment)
-		proposals[i].join(match.Joins, backfills[i], c.deployment)
+	proposals, lookUpErr := c.read(ctx, sent)
+	return proposals, errors.Join(err, lookUpErr)
+}
+
+// received has what one call's matches say, each at the same place in every list.
+type received struct {
+	matches   []wire.Match
+	proposals []Proposal
+	backfills []string
+}
+
+func (r *received) add(match *openmatch.Match) {
+	r.matches = append(r.matches, wire.DecodeMatch(match))
+	r.proposals = append(r.proposals, Proposal{Attached: match.GetBackfill() != nil})
+	r.backfills = append(r.backfills, wire.JoinedBackfill(match))
+}
+
+// read returns a proposal for each match, even with an error.
+func (c *Client) read(ctx context.Context, r received) ([]Proposal, error) {
+	err := c.lookUpBare(ctx, r.matches, r.backfills)
+	for i, match := range r.matches {
+		r.proposals[i].fill(match, c.deployment)
+		r.proposals[i].join(match.Joins, r.backfills[i], c.deployment)
 	}
-	return proposals, err
+	return r.proposals, err
 }
 
 func functionConfig(address string) (*openmatch.FunctionConfig, error) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unique"
 
 	"github.com/jonboulle/clockwork"
 	"google.golang.org/protobuf/proto"
@@ -76,6 +77,10 @@ func (p *pool) create(message *openmatch.Ticket) error {
 	encoded, err := proto.Marshal(message)
 	if err != nil {
 		return err
+	}
+	// Every query compares every ticket's tags, which is far quicker when equal ones share their memory.
+	for i, tag := range message.GetSearchFields().GetTags() {
+		message.SearchFields.Tags[i] = unique.Make(tag).Value()
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

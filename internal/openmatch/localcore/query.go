@@ -55,12 +55,17 @@ func encodedPage(page []*ticket) *openmatch.QueryTicketsResponse {
 }
 
 func (q query) QueryTicketIds(request *openmatch.QueryTicketIdsRequest, stream grpc.ServerStreamingServer[openmatch.QueryTicketIdsResponse]) error { //nolint:revive // Open Match names it so.
-	return answer(request.GetPool(), q.options.QueryPageSize, q.pool.visible, func(page []*ticket) error {
-		ids := make([]string, len(page))
-		for i, t := range page {
+	// The ids are read before the shuffle, while the tickets are still in the order of memory.
+	visibleIDs := func(wanted filter.Filter) []string {
+		tickets := q.pool.visible(wanted)
+		ids := make([]string, len(tickets))
+		for i, t := range tickets {
 			ids[i] = t.id
 		}
-		return stream.Send(&openmatch.QueryTicketIdsResponse{Ids: ids})
+		return ids
+	}
+	return answer(request.GetPool(), q.options.QueryPageSize, visibleIDs, func(page []string) error {
+		return stream.Send(&openmatch.QueryTicketIdsResponse{Ids: page})
 	})
 }
 

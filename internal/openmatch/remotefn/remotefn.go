@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	deployment = "offline"
+	deployment = wire.OfflineDeployment
 	// unhurried is the budget of a pass with no deadline, whose result should not depend on the machine's speed.
 	unhurried = time.Hour
 	// A function that is starting, or that lost the Query service when the last run ended, needs a moment to connect.

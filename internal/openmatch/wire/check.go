@@ -22,6 +22,11 @@ func checkTicket(ticket *mmf.Ticket) error {
 		if err := checkPlayer(player); err != nil {
 			return fmt.Errorf("player %q: %w", player.ID, err)
 		}
+		for before := range i {
+			if ticket.Players[before].ID == player.ID {
+				return fmt.Errorf("player %q is on it twice", player.ID)
+			}
+		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,7 +19,7 @@ import (
 
 var errUndecodable = errors.New("its " + TicketKey + " extension cannot be decoded")
 
-// entry is a ticket of a pool, with what a proposal must say of its source.
+// entry is a ticket of a pool, with what a proposal must say of its source. Passes share it, so it never changes.
 type entry struct {
 	mmf.Ticket
 	openMatchID string
@@ -27,8 +28,6 @@ type entry struct {
 	deployment  string
 	// foreign is the encoded ticket if another frontend made it, and nil for a copy.
 	foreign []byte
-	// dropped marks a ticket that is out of the pass, or already in a proposal.
-	dropped bool
 }
 
 // decoder reads tickets as one playlist sees them.
@@ -40,17 +39,21 @@ type decoder struct {
 	// Every ticket is decoded into these same messages, so an entry must not keep their slices.
 	outer slim.Ticket
 	inner slim.Copy
+}
 
-	players slab[mmf.Player]
-	pings   slab[mmf.Ping]
+// id returns the id of an encoded openmatch.Ticket, in the same memory. Whatever else is wrong with it, ticket reports.
+func (d *decoder) id(encoded []byte) string {
+	d.outer.ResetVT()
+	_ = d.outer.UnmarshalVTUnsafe(encoded)
+	return d.outer.Id
 }
 
 // ticket reads an encoded openmatch.Ticket. It sets the Open Match id even if it fails.
-// The entry's strings share the encoded bytes, which must never change.
+// The entry shares no memory with another, so that one long wait does not keep a whole page alive.
 func (d *decoder) ticket(encoded []byte, into *entry) error {
 	d.outer.ResetVT()
 	err := d.outer.UnmarshalVTUnsafe(encoded)
-	into.openMatchID, into.createdAt = d.outer.Id, timeOf(d.outer.CreateTime)
+	into.openMatchID, into.createdAt = strings.Clone(d.outer.Id), timeOf(d.outer.CreateTime)
 	if err != nil {
 		return err
 	}
@@ -75,7 +78,7 @@ func (d *decoder) foreign(encoded []byte, into *entry) error {
 	if err != nil {
 		return err
 	}
-	into.foreign = encoded
+	into.foreign = bytes.Clone(encoded)
 	into.Ticket, err = decodeForeign(&ticket, d.playlist)
 	return err
 }
@@ -86,14 +89,14 @@ func (d *decoder) extension(packed *slim.Any, into *entry) error {
 	}
 	sent := &d.inner
 	sent.ResetVT()
-	if sent.UnmarshalVTUnsafe(packed.Value) != nil || !isUTF8(into.openMatchID, sent.Id, sent.Deployment) {
+	if sent.UnmarshalVTUnsafe(bytes.Clone(packed.Value)) != nil || !isUTF8(into.openMatchID, sent.Id, sent.Deployment) {
 		return errUndecodable
 	}
 	if d.deployment != "" && sent.Deployment != d.deployment {
 		return fmt.Errorf("it belongs to deployment %q", sent.Deployment)
 	}
 	into.epoch, into.deployment = sent.Epoch, sent.Deployment
-	into.Ticket = mmf.Ticket{ID: sent.Id, QueuedAt: timeOf(sent.QueuedAt), Players: d.players.take(len(sent.Players))}
+	into.Ticket = mmf.Ticket{ID: sent.Id, QueuedAt: timeOf(sent.QueuedAt), Players: make([]mmf.Player, len(sent.Players))}
 	for i, player := range sent.Players {
 		if err := d.player(player, &into.Players[i]); err != nil {
 			return err
@@ -112,9 +115,9 @@ func (d *decoder) player(sent *slim.Player, into *mmf.Player) error {
 	into.Roles = append(into.Roles, sent.Roles...)
 	into.Avoid = append(into.Avoid, sent.Avoid...)
 	readable := isUTF8(sent.Id) && isUTF8(sent.Roles...) && isUTF8(sent.Avoid...)
-	into.Latency = d.pings.take(len(sent.Latency))
-	for i, ping := range sent.Latency {
-		into.Latency[i] = mmf.Ping{Region: ping.Region, Millis: ping.Millis}
+	into.Latency = slices.Grow(into.Latency, len(sent.Latency))
+	for _, ping := range sent.Latency {
+		into.Latency = append(into.Latency, mmf.Ping{Region: ping.Region, Millis: ping.Millis})
 		readable = readable && isUTF8(ping.Region)
 	}
 	slices.SortFunc(into.Latency, byRegion)

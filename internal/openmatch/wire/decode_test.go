@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -113,18 +114,23 @@ func TestRandomTicketsSurviveOneDecoder(t *testing.T) {
 
 func readPage(t *testing.T, response *openmatch.QueryTicketsResponse, p *playlist.Playlist) *Pool {
 	t.Helper()
+	for i, ticket := range response.Tickets[1:] {
+		if ticket.Id == "copy" {
+			ticket.Id += fmt.Sprint(i)
+		}
+	}
 	var page slim.Page
 	if err := page.UnmarshalVTUnsafe(encoded(t, response)); err != nil {
 		t.Fatal(err)
 	}
-	pool := &Pool{}
-	pool.addPage(&decoder{playlist: p}, &page)
-	return pool
+	c := newCache(p, "")
+	return c.pool(c.decode(nil, page.Tickets, noon), noon)
 }
 
 func TestATicketKeepsNothingOfThoseAroundIt(t *testing.T) {
 	bare := &mmf.Ticket{ID: "t2", QueuedAt: noon, Players: []mmf.Player{{ID: "eve"}}}
 	other := fullTicket()
+	other.ID, other.Players[0].ID, other.Players[1].ID = "t3", "gus", "hal"
 	other.Players[0].Roles, other.Players[0].Avoid = []string{"scout"}, []string{"fay"}
 	cut := copyOf(t, View{trios, fullTicket()})
 	value := cut.Extensions[TicketKey].GetValue()

@@ -19,19 +19,21 @@ import (
 // largestSide is far above any playlist's. It keeps a damaged backfill object from costing a pass its time or memory.
 const largestSide = 100_000
 
-// ReadPass is ReadPool with the deployment's open matches too. Without a deployment there are none, as only Lineup's
-// director knows what to do with joiners. New matches do not depend on them, so failing to query them is no error.
-func ReadPass(ctx context.Context, query grpc.ClientConnInterface, pools []*openmatch.Pool, p *playlist.Playlist, deployment string) (*Pool, error) {
+// Read queries the pools, and reads their tickets and open matches as the playlist sees them.
+// With a deployment it takes only that deployment's copies. Without one it also takes other frontends' tickets,
+// and no open matches, as only Lineup's director knows what to do with joiners.
+// New matches do not depend on open ones, so failing to query those is no error.
+func (r *Reader) Read(ctx context.Context, pools []*openmatch.Pool, p *playlist.Playlist, deployment string) (*Pool, error) {
 	if deployment == "" {
-		return ReadPool(ctx, query, pools, p, deployment)
+		return r.readTickets(ctx, pools, p, deployment)
 	}
 	board := noticeBoard{playlist: p, deployment: deployment, newest: map[string]object{}}
 	var (
 		reading   sync.WaitGroup
 		openFault error
 	)
-	reading.Go(func() { openFault = board.read(ctx, query, pools) })
-	pool, err := ReadPool(ctx, query, pools, p, deployment)
+	reading.Go(func() { openFault = board.read(ctx, r.query, pools) })
+	pool, err := r.readTickets(ctx, pools, p, deployment)
 	reading.Wait()
 	if err != nil {
 		return nil, err

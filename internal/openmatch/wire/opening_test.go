@@ -8,10 +8,10 @@ import (
 
 func TestEachOpenMatchOfThePassGetsOneProposal(t *testing.T) {
 	opening := Opening{Deployment: "game", MatchID: "m", BackfillObjectID: "backfill object", Revision: 3}
-	pool := &Pool{openings: map[string]Opening{"m": opening}, byID: map[string]*entry{}}
+	pool := &Pool{openings: map[string]Opening{"m": opening}, free: map[string]*entry{}}
 	propose := func(ticketID, matchID string) (*Opening, error) {
 		e := &entry{Ticket: mmf.Ticket{ID: ticketID}, openMatchID: ticketID}
-		pool.byID[ticketID] = e
+		pool.free[ticketID] = e
 		match, err := pool.EncodeProposal(mmf.Proposal{Joins: &mmf.OpenMatch{ID: matchID}, Sides: []mmf.Side{{Tickets: []*mmf.Ticket{&e.Ticket}}}})
 		if match.GetBackfill() != nil {
 			t.Error("the proposal would attach its tickets")

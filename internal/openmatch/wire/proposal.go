@@ -66,20 +66,26 @@ func (p *Pool) take(proposal mmf.Proposal) ([]*entry, error) {
 	if seats == 0 || !readable {
 		return nil, errors.New("it has no tickets, or a name that is not UTF-8")
 	}
+	if p.free == nil {
+		p.free = make(map[string]*entry, len(p.entries))
+		for _, e := range p.entries {
+			p.free[e.ID] = e
+		}
+	}
 	entries := make([]*entry, 0, seats)
 	for _, side := range proposal.Sides {
 		for _, ticket := range side.Tickets {
 			var e *entry
 			if ticket != nil {
-				e = p.byID[ticket.ID]
+				e = p.free[ticket.ID]
 			}
-			if e == nil || e.dropped {
+			if e == nil {
 				for _, taken := range entries {
-					taken.dropped = false
+					p.free[taken.ID] = taken
 				}
 				return nil, errors.New("it has a ticket that is not in the pass, or was proposed already")
 			}
-			e.dropped = true
+			delete(p.free, e.ID)
 			entries = append(entries, e)
 		}
 	}

@@ -21,7 +21,6 @@ func TestGeneratedCodeReadsAProposalAsItWasMeant(t *testing.T) {
 	pool := readPage(t, &openmatch.QueryTicketsResponse{Tickets: []*openmatch.Ticket{
 		copyOf(t, View{trios, fullTicket()}), foreign(map[string]float64{"queued_at": 1000}, nil),
 	}}, trios)
-	pool.keepNewestCopies()
 	match, err := pool.EncodeProposal(mmf.Proposal{Region: "eu", Quality: 0.75, Sides: []mmf.Side{
 		{Name: "red", Tickets: []*mmf.Ticket{{ID: "t1"}}, Bots: 1}, {Name: "green", Bots: 3}, {Name: "blue", Tickets: []*mmf.Ticket{{ID: "f"}}},
 	}})

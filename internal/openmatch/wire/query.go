@@ -42,14 +42,24 @@ func (c pageCodec) Unmarshal(data mem.BufferSlice, into any) error {
 	return c.CodecV2.Unmarshal(data, into)
 }
 
-// queryPages hands each page of a pool to each.
-func queryPages(ctx context.Context, query grpc.ClientConnInterface, pool *openmatch.Pool, each func(*slim.Page)) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	stream, err := openmatch.NewQueryServiceClient(query).QueryTickets(ctx, &openmatch.QueryTicketsRequest{Pool: pool},
-		grpc.ForceCodecV2(pageCodec{encoding.GetCodecV2(protocodec.Name)}), grpc.MaxCallRecvMsgSize(maxPage))
+var pageOptions = []grpc.CallOption{grpc.ForceCodecV2(pageCodec{encoding.GetCodecV2(protocodec.Name)}), grpc.MaxCallRecvMsgSize(maxPage)}
+
+// queryTickets hands each page of a pool to each, as encoded tickets.
+func queryTickets(ctx context.Context, query grpc.ClientConnInterface, pool *openmatch.Pool, each func(tickets [][]byte)) error {
+	stream, err := openmatch.NewQueryServiceClient(query).QueryTickets(ctx, &openmatch.QueryTicketsRequest{Pool: pool}, pageOptions...)
+	return receivePages(pool, stream, err, each)
+}
+
+// QueryIDs hands each page of a pool's ticket ids to each.
+func QueryIDs(ctx context.Context, query grpc.ClientConnInterface, pool *openmatch.Pool, each func(ids [][]byte)) error {
+	stream, err := openmatch.NewQueryServiceClient(query).QueryTicketIds(ctx, &openmatch.QueryTicketIdsRequest{Pool: pool}, pageOptions...)
+	return receivePages(pool, stream, err, each)
+}
+
+// receivePages serves both queries, since a page of ids is encoded as a page of tickets is.
+func receivePages(pool *openmatch.Pool, stream grpc.ClientStream, err error, each func([][]byte)) error {
 	if err == nil {
-		err = Receive(&grpc.GenericClientStream[openmatch.QueryTicketsRequest, slim.Page]{ClientStream: stream}, each)
+		err = Receive(&grpc.GenericClientStream[openmatch.Pool, slim.Page]{ClientStream: stream}, func(page *slim.Page) { each(page.Tickets) })
 	}
 	if err != nil {
 		return fmt.Errorf("query pool %q: %w", pool.GetName(), err)

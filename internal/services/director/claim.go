@@ -25,6 +25,12 @@ func (d *director) claimAll(ctx context.Context, p *playlist.Playlist, allocator
 			mu.Lock()
 			defer mu.Unlock()
 			release, stale = append(release, verdict.Release...), append(stale, verdict.Delete...)
+			if proposal.Direct && verdict.Match != nil {
+				// Only the core can make a copy pending, and these must not be proposed again.
+				for _, ticket := range proposal.Tickets {
+					stale = append(stale, ticket.CopyID)
+				}
+			}
 			strayed = strayed || errors.Is(verdict.Illegal, lifecycle.ErrOutsidePool)
 			return err
 		}))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -12,47 +13,80 @@ import (
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
 )
 
-// shortestCycle paces a director whose calls fail at once. Otherwise the core's registration interval does.
+// shortestCycle paces a director that has nothing to fetch, or whose calls fail at once. Otherwise the core's registration interval does.
 const shortestCycle = 20 * time.Millisecond
 
 func (d *director) lead(ctx context.Context) {
 	hung := quarantine{}
-	var drift driftCheck
-	every(ctx, shortestCycle, func(ctx context.Context) {
+	var (
+		drift     driftCheck
+		outdated  outdatedCheck
+		idleAt    time.Time
+		lastCycle = passInterval
+	)
+	d.everyWithQueues(ctx, shortestCycle, func(ctx context.Context, queues *queueWatch) {
 		if !d.leading.Load() {
-			drift = driftCheck{}
+			drift, outdated = driftCheck{}, outdatedCheck{}
+			d.fetching.Store(nil)
 			return
 		}
-		d.cycle(context.WithoutCancel(ctx), hung)
+		config := d.Config()
+		if config != queues.config {
+			d.schedule.forget(config)
+		}
+		playlists := queues.follow(config)
+		d.errlog.Failed("look for outdated copies", d.renewOutdated(ctx, &outdated, config, queues))
+		d.fetching.Store(config)
+		occupied, err := queues.occupied(ctx, d.schedule.inCycle(playlists))
+		if d.errlog.Failed("count waiting players", err) {
+			return
+		}
+		// A cycle that began at once would miss the first ticket's copy, and those who come with it, and cost them a whole
+		// cycle more. This pause is shorter than their mean wait for the next cycle would be if cycles never stopped.
+		if began := time.Now(); len(occupied) == 0 {
+			idleAt = began
+		} else if began.Sub(idleAt) > min(lastCycle, passInterval)*2/5 {
+			d.cycle(context.WithoutCancel(ctx), config, occupied, hung)
+			lastCycle = time.Since(began)
+		}
 		d.errlog.Failed("compare Open Match with the store", d.repairDrift(ctx, &drift))
 	})
 }
 
-// cycle fetches every playlist at once, so that they share one cycle of the core and the evaluator sees them all.
-func (d *director) cycle(ctx context.Context, hung quarantine) {
-	config := d.Config()
-	functions := make([]string, len(config.Playlists))
-	for i, p := range config.Playlists {
+// cycle fetches some playlists at once, so that they share one cycle of the core and the evaluator sees them all.
+func (d *director) cycle(ctx context.Context, config *playlist.Config, playlists []*playlist.Playlist, hung quarantine) {
+	functions := make([]string, len(playlists))
+	for i, p := range playlists {
 		functions[i] = d.functionOf(p)
 	}
 	admitted := hung.admit(functions, time.Now())
 	limits := newAllowance(d.Budget, d.Function, admitted, hung)
+	playlists = slices.DeleteFunc(slices.Clone(playlists), func(p *playlist.Playlist) bool { return !admitted[d.functionOf(p)] })
+	// An only playlist holds up no other, however slow it is.
+	timed := len(playlists) > 0 && len(config.Playlists) > 1
+	if timed {
+		d.schedule.cycleBegan(playlists, time.Now())
+	}
 
 	var mu sync.Mutex
 	overran := map[string]bool{}
-	var fetches sync.WaitGroup
-	for i, p := range config.Playlists {
-		if function := functions[i]; admitted[function] {
-			fetches.Go(func() {
-				proposals, late := d.fetch(ctx, p, function, limits)
-				strayed := d.claimAll(ctx, p, config.AllocatorOf(p.ID), proposals)
-				mu.Lock()
-				defer mu.Unlock()
-				overran[function] = overran[function] || late || strayed
-			})
-		}
+	var fetches, claims sync.WaitGroup
+	fetches.Add(len(playlists))
+	for _, p := range playlists {
+		claims.Go(func() {
+			function := d.functionOf(p)
+			proposals, late := d.fetch(ctx, p, function, limits)
+			fetches.Done()
+			strayed := d.claimAll(ctx, p, config.AllocatorOf(p.ID), proposals)
+			mu.Lock()
+			defer mu.Unlock()
+			overran[function] = overran[function] || late || strayed
+		})
 	}
-	fetches.Wait()
+	if fetches.Wait(); timed {
+		d.schedule.cycleEnded(time.Now())
+	}
+	claims.Wait()
 	delete(overran, d.Function)
 	hung.update(overran, time.Now())
 }
@@ -70,10 +104,14 @@ func (d *director) fetch(ctx context.Context, p *playlist.Playlist, function str
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	proposals, err := d.OpenMatch.Fetch(ctx, p, function, limits.search)
+	// The core is told of the deadline, and may be the first to act on it.
+	return proposals, d.fetchFailed(p, err) && time.Until(deadline) < shortestCutOff/10
+}
+
+func (d *director) fetchFailed(p *playlist.Playlist, err error) bool {
 	failed := d.errlog.Failed(fmt.Sprintf("fetch matches for playlist %q", p.ID), err)
 	if failed {
 		d.Metrics.FetchErrors.WithLabelValues(p.ID).Inc()
 	}
-	// The core is told of the deadline, and may be the first to act on it.
-	return proposals, failed && time.Until(deadline) < shortestCutOff/10
+	return failed
 }

@@ -1,8 +1,9 @@
 // Package director turns proposals into running matches.
 //
-// Any number of directors may run. One at a time leads: it fetches proposals (cycle.go), claims them (claim.go), serves
-// the lines for servers (lines.go) and keeps Open Match in step with the store (drift.go). All of them share the work that the records are waiting for
-// (effects.go): deadlines, copies, allocations and assignments. None keeps anything in memory that another would miss.
+// Any number of directors may run. One at a time leads: it fetches proposals (cycle.go, or direct.go for a slow
+// function), claims them (claim.go), serves the lines for servers (lines.go) and keeps Open Match in step with the store
+// (drift.go). All of them share the work that the records are waiting for (effects.go): deadlines, copies, allocations
+// and assignments. None keeps anything in memory that another would miss.
 package director
 
 import (
@@ -53,6 +54,11 @@ type director struct {
 	// reported has the playlists whose gauges are set.
 	reported map[string]bool
 	demands  map[site]demand
+	// fetching is the config that the leader last checked the copies against, and so the one that passes may use.
+	fetching atomic.Pointer[playlist.Config]
+	// swept is a config under which no removed playlist is left to empty.
+	swept    *playlist.Config
+	schedule schedule
 
 	allocators allocators
 	prober     *prober
@@ -82,11 +88,12 @@ func Run(ctx context.Context, options Options) {
 	var loops sync.WaitGroup
 	loops.Go(func() { every(ctx, lifecycle.LeaseTime/6, d.campaign) })
 	loops.Go(func() { d.lead(ctx) })
+	loops.Go(func() { d.passDirectly(ctx) })
 	loops.Go(func() { every(ctx, 250*time.Millisecond, d.sweepRemovedPlaylists) })
-	loops.Go(func() { every(ctx, min(d.FeedRetention, 10*time.Second), d.trimLogs) })
+	loops.Go(func() { d.everyWithQueues(ctx, min(d.FeedRetention, 10*time.Second), d.trimLogs()) })
 	loops.Go(func() { every(ctx, 250*time.Millisecond, d.spreadControls) })
-	loops.Go(func() { every(ctx, time.Second, d.report) })
-	loops.Go(func() { every(ctx, time.Second, d.recordTrends()) })
+	loops.Go(func() { d.everyWithQueues(ctx, time.Second, d.report) })
+	loops.Go(func() { d.everyWithQueues(ctx, time.Second, d.recordTrends()) })
 	loops.Go(func() { every(ctx, time.Second, d.allocators.followConfig) })
 	loops.Go(func() { d.keepBackfillObjects(ctx) })
 	loops.Go(func() { d.takeOnEffects(ctx) })

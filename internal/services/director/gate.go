@@ -77,7 +77,9 @@ func (d *director) admit(ctx context.Context, p *playlist.Playlist, gate *lifecy
 		}
 		next.keptOut[line]++
 		for _, ref := range proposal.Tickets {
-			keptOut = append(keptOut, ref.CopyID)
+			if !proposal.Direct { // A direct pass makes nothing pending.
+				keptOut = append(keptOut, ref.CopyID)
+			}
 		}
 	}
 	for line := range next.keptOut {

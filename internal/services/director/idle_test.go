@@ -48,16 +48,18 @@ func TestAnIdleCycleReadsNothingForEachTicket(t *testing.T) {
 	queueAndCopy(t, d, tickets)
 
 	var drift driftCheck
+	queues := d.watchQueues()
+	t.Cleanup(queues.close)
 	cycle := func() int64 {
 		before := reads.Read.Load()
-		d.cycle(t.Context(), quarantine{})
+		d.cycle(t.Context(), config, config.Playlists, quarantine{})
 		drift.nextLook = time.Time{}
 		if err := d.repairDrift(t.Context(), &drift); err != nil {
 			t.Fatal(err)
 		}
 		d.sweepRemovedPlaylists(t.Context())
 		d.spreadControls(t.Context())
-		d.report(t.Context())
+		d.report(t.Context(), queues)
 		return reads.Read.Load() - before
 	}
 	if first, idle := cycle(), cycle(); first < tickets || idle > 10 {

@@ -4,14 +4,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/trend"
-	"github.com/lineup-mm/lineup/internal/platform/coalesce"
 )
 
 // report sets the gauges of the whole deployment. Only the leader has them, so that a sum over directors is right.
-func (d *director) report(ctx context.Context) {
+func (d *director) report(ctx context.Context, queues *queueWatch) {
 	leading, playlists := d.leading.Load(), map[string]bool{}
 	if leading {
 		d.Metrics.Leading.WithLabelValues().Set(1)
@@ -20,9 +17,9 @@ func (d *director) report(ctx context.Context) {
 			d.Metrics.OverdueRecords.WithLabelValues().Set(float64(overdue))
 		}
 		d.errlog.Failed("count the matches in line", d.reportLines(ctx))
-		for _, p := range d.Config().Playlists {
+		for _, p := range queues.follow(d.Config()) {
 			playlists[p.ID] = true
-			d.errlog.Failed("count waiting players", d.reportQueue(ctx, p.ID))
+			d.errlog.Failed("count waiting players", d.reportQueue(ctx, queues, p.ID))
 		}
 	} else {
 		d.Metrics.Leading.WithLabelValues().Set(0)
@@ -38,12 +35,12 @@ func (d *director) report(ctx context.Context) {
 	d.reported = playlists
 }
 
-func (d *director) reportQueue(ctx context.Context, playlistID string) error {
-	waiting, err := d.Runner.Size(ctx, lifecycle.WaitingIndex(playlistID))
-	if err != nil {
-		return err
+func (d *director) reportQueue(ctx context.Context, queues *queueWatch, playlistID string) error {
+	var waited time.Duration
+	_, waiting, err := queues.stirred(ctx, playlistID)
+	if waiting > 0 {
+		waited, err = d.Runner.LongestWait(ctx, playlistID)
 	}
-	waited, err := d.Runner.LongestWait(ctx, playlistID)
 	if err != nil {
 		return err
 	}
@@ -101,9 +98,10 @@ func (d *director) setDemand(demands map[site]demand) {
 }
 
 // recordTrends returns the work that samples every queue once in each of the trend's intervals.
-func (d *director) recordTrends() func(context.Context) {
+func (d *director) recordTrends() func(context.Context, *queueWatch) {
 	var recorded time.Time
-	return func(ctx context.Context) {
+	var sampler trend.Sampler
+	return func(ctx context.Context, queues *queueWatch) {
 		interval := d.Runner.Now().Truncate(trend.Interval)
 		if !d.leading.Load() || interval.Equal(recorded) {
 			return
@@ -111,6 +109,11 @@ func (d *director) recordTrends() func(context.Context) {
 		recorded = interval
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
-		d.errlog.Failed("sample the queues", coalesce.Each(d.Config().Playlists, func(p *playlist.Playlist) error { return trend.Record(ctx, d.Runner, p.ID) }))
+		stirred := map[string]bool{}
+		for _, p := range queues.follow(d.Config()) {
+			// A queue that cannot be counted is stirred, so the sampler meets the error too.
+			stirred[p.ID], _, _ = queues.stirred(ctx, p.ID)
+		}
+		d.errlog.Failed("sample the queues", sampler.Record(ctx, d.Runner, stirred))
 	}
 }

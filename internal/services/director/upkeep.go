@@ -17,13 +17,20 @@ import (
 
 // sweepRemovedPlaylists takes tickets out of the playlists that the config no longer has.
 func (d *director) sweepRemovedPlaylists(ctx context.Context) {
+	config := d.Config()
 	if !d.leading.Load() {
+		d.swept = nil
+		return
+	}
+	if config == d.swept {
 		return
 	}
 	var removed []string
-	config := d.Config()
 	if d.errlog.Failed("look for removed playlists", d.Runner.Apply(ctx, func(w *lifecycle.World) { removed = w.RemovedPlaylists(config) })) {
 		return
+	}
+	if len(removed) == 0 {
+		d.swept = config
 	}
 	for _, id := range removed {
 		d.errlog.Failed("empty a removed playlist", d.emptyPlaylist(ctx, id))
@@ -66,12 +73,20 @@ func (d *director) eachWaiting(ctx context.Context, playlistID string, step func
 	})
 }
 
-// trimLogs is every director's work. Nobody can lead while the store is full, and that is when its room is needed most.
-func (d *director) trimLogs(ctx context.Context) {
-	d.errlog.Failed("trim the feed", d.trimFeed(ctx, d.Runner.Now().Add(-d.FeedRetention)))
-	for _, p := range d.Config().Playlists {
-		d.errlog.Failed("trim the record of waits", d.keepNewest(ctx, lifecycle.WaitsLog(p.ID), lifecycle.KeptWaits))
-		d.errlog.Failed("trim the samples of a queue", d.keepNewest(ctx, trend.Log(p.ID), trend.Kept))
+// trimLogs returns the work that keeps the logs short. An idle playlist's grow slowly, so those take turns.
+// Every director does it: nobody can lead while the store is full, and that is when its room is needed most.
+func (d *director) trimLogs() func(context.Context, *queueWatch) {
+	var turn int
+	return func(ctx context.Context, queues *queueWatch) {
+		d.errlog.Failed("trim the feed", d.trimFeed(ctx, d.Runner.Now().Add(-d.FeedRetention)))
+		playlists := queues.follow(d.Config())
+		turn++
+		for i, p := range playlists {
+			if stirred, _, _ := queues.stirred(ctx, p.ID); stirred || i == turn%len(playlists) {
+				d.errlog.Failed("trim the record of waits", d.keepNewest(ctx, lifecycle.WaitsLog(p.ID), lifecycle.KeptWaits))
+				d.errlog.Failed("trim the samples of a queue", d.keepNewest(ctx, trend.Log(p.ID), trend.Kept))
+			}
+		}
 	}
 }
 

@@ -20,6 +20,9 @@ import (
 // upkeepEvery is how often Run asks whether a leaderboard is due for a sweep, at one read a playlist.
 const upkeepEvery = time.Second
 
+// upkeepAtOnce is how many playlists are looked at each time. More take turns, so that idle ones add no cost.
+const upkeepAtOnce = 8
+
 // Options is what a Service needs.
 type Options struct {
 	Store store.Store
@@ -62,11 +65,19 @@ func (s *Service) Run(ctx context.Context) error {
 		}
 		failing[playlistID] = err != nil
 	}
-	for {
-		for _, p := range s.config().Playlists {
-			note(p.ID, ratingstore.Open(s.store, p.ID, p.Rating).Upkeep(ctx, s.clock))
+	var seen *playlist.Config
+	for round := 0; ; round++ {
+		config := s.config()
+		turns := max((len(config.Playlists)+upkeepAtOnce-1)/upkeepAtOnce, 1)
+		for i, p := range config.Playlists {
+			if config != seen || failing[p.ID] || i%turns == round%turns {
+				note(p.ID, ratingstore.Open(s.store, p.ID, p.Rating).Upkeep(ctx, s.clock))
+			}
 		}
-		note("(not in the config)", ratingstore.MigrateRetired(ctx, s.store, s.config(), s.clock))
+		if config != seen || round%turns == 0 {
+			note("(not in the config)", ratingstore.MigrateRetired(ctx, s.store, config, s.clock))
+		}
+		seen = config
 		select {
 		case <-ctx.Done():
 			return nil
