@@ -50,6 +50,8 @@ func (w *World) Book(request BookingRequest) *record.Booking {
 	}
 	if booking.Address != "" {
 		booking.ExpiresAt = max(booking.ExpiresAt, request.Lapse.UnixMicro())
+	} else {
+		booking.PassedOver = nil // The match may wait in line for long, so a server that refused it is asked again in time.
 	}
 	return booking
 }
@@ -103,7 +105,7 @@ func (w *World) Answer(matchID, address string, confirmed bool) (*record.Match, 
 		booking.AnswerBy = 0
 	case offered && !confirmed && booking.AnswerBy != 0:
 		w.passOver(booking)
-	case !confirmed && slices.Contains(booking.PassedOver, address):
+	case !confirmed && !offered && (slices.Contains(booking.PassedOver, address) || m.Place != nil && w.Host(address).AsideUntil > w.now):
 	default:
 		return nil, NotOffered.Errorf("match %q is not waiting for an answer from server %q", matchID, address)
 	}

@@ -106,8 +106,13 @@ func (w *World) foundNoneFree(m *record.Match, region string) bool {
 		m.Allocation.Region = region
 		w.tellOfLine(m)
 	}
-	if line := findLine(load[record.Lines](w, linesKey, write).Lines, lineOf(m, region)); line != nil {
+	id := lineOf(m, region)
+	if line := findLine(load[record.Lines](w, linesKey, write).Lines, id); line != nil {
 		line.ShortSince = earliest(line.ShortSince, w.now)
+	}
+	// The allocator may lack servers only for this map, and such matches would gather at the front and close the gate.
+	if p := w.playlistOf(m); p != nil && id.Kind != "" && len(p.Maps) > 1 && w.reached(m.Place.OthersFrom) {
+		m.Map = w.drawMap(p.Maps, w.ticketsOf(m, m.Offers[0]))
 	}
 	return true
 }
@@ -125,6 +130,9 @@ func (w *World) Probe(matchID, region string) *Attempt {
 	if m.Place == nil || m.State != lineupv1.Match_ALLOCATING || m.Allocation.NextAttemptAt != 0 || !slices.Contains(regionsOf(m), region) {
 		return nil
 	}
+	if w.abandonIfOutdated(m) {
+		return nil
+	}
 	if regionOf(m, m.Allocation) != region {
 		m.Place.Parked = append(m.Place.Parked, m.Allocation)
 		w.turnTo(m, region)
@@ -135,6 +143,21 @@ func (w *World) Probe(matchID, region string) *Attempt {
 	}
 	m.Allocation.Deadline, m.Allocation.NextAttemptAt = w.now+m.Rules.AllocationTimeout, w.now
 	return w.beginAttempt(m)
+}
+
+// abandonIfOutdated sends a match's players back if the config has dropped the playlist or allocator that it waits for.
+func (w *World) abandonIfOutdated(m *record.Match) bool {
+	config, removed := w.inputs.Config, w.playlistOf(m) == nil
+	if config == nil || !removed && string(config.AllocatorOf(m.Playlist).Type) == m.Rules.AllocatorType {
+		return false
+	}
+	w.abandon(m, lineupv1.Reason_NO_SERVER)
+	for _, seat := range m.Seats {
+		if removed {
+			w.LeavePlaylist(seat.TicketId, m.Playlist)
+		}
+	}
+	return true
 }
 
 // turnTo makes a region's allocation the present one, with nothing due. A region keeps its key from turn to turn.
@@ -164,10 +187,10 @@ func (w *World) serve(m *record.Match) {
 		line.ServedLong = faded(line.ServedLong, w.now-line.ServedAt, long) + 1
 		line.ServedAt = w.now
 	}
-	w.leaveLine(m)
 	if region != m.Region {
 		w.moveTo(m, region)
 	}
+	w.leaveLine(m)
 }
 
 func faded(count float64, micros int64, over time.Duration) float64 {

@@ -30,6 +30,11 @@ func (w *World) offer(m *record.Match, p *playlist.Playlist, seated mmf.Proposal
 		w.excuseAccepted(m, offer)
 		w.ask(m, offer, lineupv1.Reason_PROPOSED)
 	}
+	for _, t := range w.ticketsOf(m, offer) {
+		if queue := QueueOf(t, m.Playlist); queue != nil {
+			queue.Accepted = false // A yes stands for one match.
+		}
+	}
 	w.seatsChanged(m)
 }
 

@@ -66,9 +66,20 @@ func (w *World) callOff(m *record.Match, offer *record.Offer, reason lineupv1.Re
 
 func (w *World) dropJoiners(m *record.Match, offer *record.Offer, reason lineupv1.Reason) {
 	for _, t := range w.ticketsOf(m, offer) {
-		w.requeue(t, reason)
+		w.requeueFrom(m, t, reason)
 	}
 	unseat(m, offer, slices.Clone(offer.TicketIds)...)
+}
+
+// requeueFrom lets a yes that was given in line stand. It may be minutes old, so it is no sign that anybody is watching.
+func (w *World) requeueFrom(m *record.Match, t *record.Ticket, reason lineupv1.Reason) {
+	watchedUntil, waited := t.WatchedUntil, m.Place != nil && t.State == lineupv1.Ticket_ALLOCATING
+	if m.Place != nil {
+		keepAcceptance(m, t)
+	}
+	if w.requeue(t, reason); waited {
+		t.WatchedUntil = watchedUntil
+	}
 }
 
 // unseat leaves no trace of some joiners, so that they may be offered the match again.
@@ -95,10 +106,7 @@ func (w *World) abandon(m *record.Match, reason lineupv1.Reason) {
 	w.stopBackfill(m, lineupv1.Backfill_CANCELLED, lineupv1.Reason_MATCH_OVER, reason)
 	for _, offer := range m.Offers {
 		for _, t := range w.ticketsOf(m, offer) {
-			if m.Place != nil {
-				keepAcceptance(m, t)
-			}
-			w.requeue(t, reason)
+			w.requeueFrom(m, t, reason)
 		}
 	}
 	m.Offers, m.Hosting = nil, nil

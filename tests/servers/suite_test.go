@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -60,6 +61,9 @@ func newStage(t rig.T, options stageOptions, scenarios []scenario) *stage {
 	config := rig.Metronome
 	for _, c := range scenarios {
 		st.fleets[c.id] = startFleet(t)
+		if c.id == "dry-map" {
+			st.fleets[c.id].config = strings.Replace(st.fleets[c.id].config, ", timeout: 10m", ", timeout: 1s", 1)
+		}
 		config += fmt.Sprintf("  - {<<: {accept: {timeout: 0s}, allocator: %s}, id: %s, %s}\n", st.fleets[c.id].config, c.id, c.keys)
 	}
 	deployment := rig.Options{Config: config, Directors: options.directors, Flags: map[string]string{
@@ -96,6 +100,9 @@ var slowScenarios = []scenario{
 	{"host-silent", "teams: {size: 3}" + listening("3s"), aSilentHostIsPassedOver},
 	{"crash", hundred + auto + ", server: {silent_after: 3s}", aCrashedServerGetsNoMorePlayers},
 	{"none-free", duel + asking, aMatchWaitsForAServer},
+	{"starting", duel, serversThatAreStartingHoldUpNoOther},
+	{"dry-map", duel + ", maps: [dry, wet]", aMapWithNoServersHoldsUpNoMatch},
+	{"refused-once", duel + `, allocator: {type: static, confirm: true, timeout: 10m, set_aside: 1s, answer_timeout: 10m, servers: [{address: "refused-once.first:7777"}]}`, anOnlyServerThatRefusedIsAskedAgain},
 	{"trickle", hundred + auto, aTrickleMakesOneMatch},
 }
 

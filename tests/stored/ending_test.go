@@ -112,7 +112,10 @@ func (s *story) sufferAnOutage(allocating string) {
 func (s *story) standInLine() {
 	var matches []string
 	for _, pair := range [][]string{{"gia", "hew"}, {"ike", "jan"}, {"kit", "lu"}} {
-		proposal := lifecycle.Proposal{Playlist: s.config.Playlist("scarce"), Allocator: &playlist.Allocator{Type: playlist.WebhookAllocator, Timeout: time.Hour}}
+		proposal := lifecycle.Proposal{Playlist: s.config.Playlist("scarce"), Allocator: s.config.AllocatorOf("scarce")}
+		if pair[1] == "lu" {
+			proposal.Allocator = &playlist.Allocator{Type: playlist.WebhookAllocator} // Only such a line has a kind.
+		}
 		for _, id := range pair {
 			p := player(id)
 			p.Latency["ap"] = 60

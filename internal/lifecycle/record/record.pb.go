@@ -265,7 +265,7 @@ type Queue struct {
 	RefusedBecause string `protobuf:"bytes,5,opt,name=refused_because,json=refusedBecause,proto3" json:"refused_because,omitempty"`
 	// Set if the playlist was paused when the ticket last searched.
 	PausedBecause string `protobuf:"bytes,6,opt,name=paused_because,json=pausedBecause,proto3" json:"paused_because,omitempty"`
-	// Its players accepted a match that fell through while servers were short, and are not asked again.
+	// Its players accepted a match that fell through while servers were short, and are not asked for the next.
 	Accepted      bool `protobuf:"varint,7,opt,name=accepted,proto3" json:"accepted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -58,3 +58,24 @@ func (l *Runner) Lines(ctx context.Context) ([]lifecycle.Line, error) {
 	}
 	return lines, nil
 }
+
+// InLine returns the ids of the tickets whose matches of a playlist are in line for a server.
+func (l *Runner) InLine(ctx context.Context, playlistID string) ([]string, error) {
+	lines, err := l.Lines(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return Get(ctx, l, func(w *lifecycle.World) (ids []string, _ error) {
+		for _, line := range lines {
+			for _, place := range line.Places {
+				if place.Playlist != playlistID || place.Choice > 0 {
+					continue
+				}
+				for _, offer := range w.Match(place.MatchID).Offers {
+					ids = append(ids, offer.TicketIds...)
+				}
+			}
+		}
+		return ids, nil
+	})
+}

@@ -15,15 +15,16 @@ import (
 const releaseMargin = 10 * time.Minute
 
 // allocate makes one attempt at finding a match's server. Whether and when to try again is the life cycle's choice.
-func (d *director) allocate(ctx context.Context, attempt lifecycle.Attempt) (served bool) {
+// It returns zero if there was a server.
+func (d *director) allocate(ctx context.Context, attempt lifecycle.Attempt) (failure lifecycle.Failure) {
 	m := attempt.Match
 	server, err := d.ask(ctx, attempt)
 	if err != nil {
-		failure := failureOf(err)
+		failure = failureOf(err)
 		d.Metrics.AllocationErrors.WithLabelValues(m.Playlist, failureNames[failure]).Inc()
 		d.errlog.Failed(fmt.Sprintf("find a server for playlist %q", m.Playlist), err)
 		d.note(ctx, func(w *lifecycle.World) { w.NotAllocated(attempt, failure) })
-		return false
+		return failure
 	}
 	var next lifecycle.Effects
 	if d.note(ctx, func(w *lifecycle.World) {
@@ -31,7 +32,7 @@ func (d *director) allocate(ctx context.Context, attempt lifecycle.Attempt) (ser
 	}) {
 		d.do(ctx, next)
 	}
-	return true
+	return 0
 }
 
 var failureNames = map[lifecycle.Failure]string{lifecycle.NoneFree: "none_free", lifecycle.TryAgain: "try_again", lifecycle.Final: "failed"}

@@ -83,7 +83,10 @@ func (d *director) admit(ctx context.Context, p *playlist.Playlist, gate *lifecy
 		}
 	}
 	for line := range next.keptOut {
-		d.prober.noteShort(line)
+		d.prober.noteKeptOut(line, p.Accept.Timeout)
+	}
+	if len(next.keptOut) > 0 && len(d.Config().Playlists) > 1 {
+		d.schedule.stepAside(p.ID, time.Now())
 	}
 	d.backlogs.byPlaylist.Store(p.ID, next)
 	d.Metrics.Proposals.WithLabelValues(p.ID, "no_server").Add(float64(len(proposals) - len(admitted)))

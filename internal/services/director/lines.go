@@ -2,6 +2,7 @@ package director
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -26,14 +27,17 @@ type prober struct {
 	wake chan struct{}
 
 	mu sync.Mutex
-	// shortAt is when a line last heard that none is free, or had a proposal kept out of it.
-	shortAt map[lifecycle.LineID]time.Time
+	// refusedAt is when a line last heard that none is free, and shortAt when it last showed any sign of a shortage.
+	refusedAt, shortAt map[lifecycle.LineID]time.Time
 	// streak counts the matches that have been served since the last one that was not.
 	streak map[lifecycle.LineID]int
 }
 
 func newProber() *prober {
-	return &prober{wake: make(chan struct{}, 1), shortAt: map[lifecycle.LineID]time.Time{}, streak: map[lifecycle.LineID]int{}}
+	return &prober{
+		wake: make(chan struct{}, 1), streak: map[lifecycle.LineID]int{},
+		refusedAt: map[lifecycle.LineID]time.Time{}, shortAt: map[lifecycle.LineID]time.Time{},
+	}
 }
 
 func (p *prober) poke() {
@@ -52,10 +56,14 @@ func rivals(id lifecycle.LineID) lifecycle.LineID {
 	return lifecycle.LineID{Fleet: id.Fleet, Region: id.Region}
 }
 
-func (p *prober) noteShort(id lifecycle.LineID) {
+// noteKeptOut keeps a line short while its matches may all be in their ready checks, and so ask for nothing.
+// After that only the allocator can, or the gate would keep up a shortage by itself.
+func (p *prober) noteKeptOut(id lifecycle.LineID, readyCheck time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.shortAt[id] = time.Now()
+	if time.Since(p.refusedAt[id]) < readyCheck {
+		p.shortAt[id] = time.Now()
+	}
 }
 
 // noteAnswer counts a slow success as many, since a slow allocator needs many matches to ask at once.
@@ -64,7 +72,7 @@ func (p *prober) noteAnswer(id lifecycle.LineID, served bool, took time.Duration
 	defer p.mu.Unlock()
 	switch {
 	case !served:
-		p.shortAt[id] = time.Now()
+		p.refusedAt[id], p.shortAt[id] = time.Now(), time.Now()
 		delete(p.streak, rivals(id))
 	case took > turnPatience/10:
 		p.streak[rivals(id)] += servedPerLane
@@ -113,6 +121,7 @@ func (p *prober) eased(lines []lifecycle.Line) (eased []lifecycle.Line) {
 		}
 	}
 	p.shortAt, p.streak = shortAt, streak
+	maps.DeleteFunc(p.refusedAt, func(id lifecycle.LineID, _ time.Time) bool { return shortAt[id].IsZero() })
 	return eased
 }
 
@@ -192,12 +201,16 @@ func (d *director) takeTurn(ctx context.Context, turn lifecycle.Turn) (refused [
 			continue
 		}
 		began := time.Now()
-		served := d.allocate(ctx, *attempt)
-		d.prober.noteAnswer(ask.LineID, served, time.Since(began))
-		if served {
-			break
+		switch d.allocate(ctx, *attempt) {
+		case lifecycle.NoneFree:
+			d.prober.noteAnswer(ask.LineID, false, time.Since(began))
+			refused = append(refused, ask)
+		case lifecycle.Final:
+		default:
+			// After "try again" a server may be starting, and the match retries by itself. That is no sign of a shortage.
+			d.prober.noteAnswer(ask.LineID, true, time.Since(began))
+			return refused
 		}
-		refused = append(refused, ask)
 	}
 	return refused
 }

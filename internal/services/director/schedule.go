@@ -142,6 +142,16 @@ func isOutside(p *playlist.Playlist) bool {
 	return outside
 }
 
+// stepAside keeps a playlist that has more proposals than servers out of the next cycle. There the evaluator would give
+// its tickets to matches that are not made, in place of those that other playlists could start.
+func (s *schedule) stepAside(playlistID string, now time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if l := s.lane(playlistID); now.After(l.unreachableUntil) {
+		l.owed = max(l.owed, 2) // The pass in hand pays off one.
+	}
+}
+
 // hold adds to a playlist's holds, or takes from them.
 func (s *schedule) hold(playlistID string, change int) {
 	s.mu.Lock()

@@ -100,3 +100,14 @@ func TestAFunctionThatStraysRestsOutsideTheCycleToo(t *testing.T) {
 		t.Errorf("it had %d passes in a minute, want 4", direct["outside"])
 	}
 }
+
+func TestAPlaylistWithMoreProposalsThanServersStepsOutOfTheCycle(t *testing.T) {
+	r := newRehearsal(passInterval, outcome{})
+	r.stepAside("healthy", r.now)
+	if inCycle, direct := r.play(passInterval); inCycle["healthy"] != 0 || direct["healthy"] != 1 {
+		t.Errorf("there were %v in the cycle and %v direct", inCycle, direct)
+	}
+	if inCycle, _ := r.play(time.Second); inCycle["healthy"] == 0 {
+		t.Error("it did not come back")
+	}
+}

@@ -116,5 +116,10 @@ func (s *operator) ticketsToCancel(ctx context.Context, request *lineupv1.Cancel
 	if err := s.checkPlaylist("playlist", request.Playlist); err != nil {
 		return nil, err
 	}
-	return s.options.Runner.Waiting(ctx, request.Playlist)
+	searching, err := s.options.Runner.Waiting(ctx, request.Playlist)
+	if err != nil {
+		return nil, err
+	}
+	inLine, err := s.options.Runner.InLine(ctx, request.Playlist)
+	return append(searching, inLine...), err
 }

@@ -120,7 +120,7 @@ func (s *Searcher) Turn(anchor *pool.Entry) (m *teams.Match) {
 	switch {
 	case !s.pool.AnySetAside():
 		m = s.among(false, nil)
-	case s.wasLopsided(anchor) && s.effort < luckyFills*s.fill():
+	case s.wasLopsided(anchor):
 	case s.effort > 0:
 		if m = s.among(false, nil); m == nil && s.match.Unsure {
 			s.effort = 0
@@ -157,7 +157,7 @@ const luckyFills = 16
 // wasLopsided reports whether an anchor was in a lopsided fill. Its own would be of nearly the same neighbours, under a
 // floor that is no lower, so a pass with no effort to spare does not seat them all again.
 func (s *Searcher) wasLopsided(anchor *pool.Entry) bool {
-	return s.lopsided != nil && s.lopsided[anchor.Ticket]
+	return s.lopsided != nil && s.lopsided[anchor.Ticket] && s.effort < luckyFills*s.fill()
 }
 
 // Company yields each ticket that could share some new match with the anchor, once for each lane that they share.

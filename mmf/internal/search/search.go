@@ -93,7 +93,10 @@ func New(ctx context.Context, p *pool.Pool) *Searcher {
 // Find returns the largest match that it can find, in the nearest region that has one so large, or nil.
 // The anchor is the first of its joiners. It is valid until the next search.
 func (s *Searcher) Find(r Request) *teams.Match {
-	s.start(r)
+	if s.start(r); r.Full && s.wasLopsided(r.Anchor) {
+		s.match.Unsure = true
+		return nil
+	}
 	m := s.among(false, nil)
 	// The oldest tickets that suit an open match may be far apart, and a large match has too many ways to do without some.
 	if r.Open != nil && m != &s.match && s.match.Unsure && s.match.Lopsided {
