@@ -1,3 +1,4 @@
+// Package declaration answers what a rule set declares and what its rules read.
 package declaration
 
 import (

@@ -112,7 +112,7 @@ func (r backfillObjectRig) testJoin(t *testing.T) {
 		Tickets: []TicketRef{joiner}, Region: "eu", Quality: 1, Sides: []Side{{Name: "team_2", TicketIDs: []string{"a"}}},
 		Joins: &Opening{MatchID: "m", BackfillObjectID: newest, Revision: 7},
 	}}
-	if diff := gocmp.Diff(want, must(c.Fetch(t.Context(), ranked, r.function, time.Second))); diff != "" {
+	if diff := gocmp.Diff(want, must(c.Fetch(t.Context(), ranked, r.function, time.Second)), anyQueuedAt); diff != "" {
 		t.Error(diff)
 	}
 	must(c.KeepBackfillObject(t.Context(), newest))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
@@ -93,8 +94,12 @@ func TestCopiesGoFromThePoolToAMatchAndAnAssignment(t *testing.T) {
 		Tickets: []TicketRef{a, b}, Region: "eu", Quality: 1,
 		Sides: []Side{{Name: "team_1", TicketIDs: []string{"a"}}, {Name: "team_2", TicketIDs: []string{"b"}}},
 	}}
-	if diff := cmp.Diff(want, must(c.Fetch(t.Context(), ranked, function, time.Second))); diff != "" {
-		t.Error(diff)
+	got := must(c.Fetch(t.Context(), ranked, function, time.Second))
+	if diff := cmp.Diff(want, got, anyQueuedAt); diff != "" {
+		t.Fatal(diff)
+	}
+	if waited := time.Since(got[0].QueuedAt); waited < time.Minute || waited > time.Hour {
+		t.Errorf("the proposal has waited %v, want its oldest ticket's minute", waited)
 	}
 	wantVisible(t, c, idle)
 	check(t, c.Release(t.Context(), []string{a.CopyID, b.CopyID}))
@@ -161,7 +166,7 @@ func TestOutsideFunctionsProposalsAreResolvedAndSurviveItsFailure(t *testing.T) 
 	if err == nil || !strings.Contains(err.Error(), "out of cheese") {
 		t.Errorf("the error is %v", err)
 	}
-	if diff := cmp.Diff([]Proposal{{Tickets: []TicketRef{whole}, Foreign: 1}, {Tickets: []TicketRef{bare}, Foreign: 3, Attached: true}}, got); diff != "" {
+	if diff := cmp.Diff([]Proposal{{Tickets: []TicketRef{whole}, Foreign: 1}, {Tickets: []TicketRef{bare}, Foreign: 3, Attached: true}}, got, anyQueuedAt); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -222,3 +227,5 @@ func TestPingNamesTheServiceThatIsDown(t *testing.T) {
 		}
 	}
 }
+
+var anyQueuedAt = cmpopts.IgnoreFields(Proposal{}, "QueuedAt")

@@ -111,10 +111,10 @@ type kind struct {
 var kinds []kind
 
 // register returns a value only so that a file can call it in a declaration.
-func register(k kind) (registered struct{}) {
+func register(k kind) Rule {
 	kinds = append(kinds, k)
 	slices.SortFunc(kinds, func(a, b kind) int { return cmp.Compare(a.order, b.order) })
-	return registered
+	return k.rule
 }
 
 // indifferent is a Constraint that allows everything.

@@ -118,6 +118,10 @@ func (s *Searcher) start(r Request) {
 	if r.Effort == 0 {
 		s.effort = s.budget.share(s.fill(), *s.hard)
 	}
+	if r.Full && len(s.set.Needs) > 0 {
+		// Where a draft finds no full match, backtracking seldom does, and the anchor loses nothing by waiting for its turn.
+		s.effort /= 8
+	}
 }
 
 // among tries each lane at each stage, for a larger match than the best so far.
