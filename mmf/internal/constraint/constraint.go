@@ -111,7 +111,7 @@ type kind struct {
 var kinds []kind
 
 // register returns a value only so that a file can call it in a declaration.
-func register(k kind) Rule {
+func register(k kind) Rule { //nolint:unparam // a declaration needs a value
 	kinds = append(kinds, k)
 	slices.SortFunc(kinds, func(a, b kind) int { return cmp.Compare(a.order, b.order) })
 	return k.rule
