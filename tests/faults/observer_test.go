@@ -134,7 +134,7 @@ func (o *observer) checkStarts() {
 			} else {
 				playlist = assignment.Playlist
 			}
-			if s := o.byID[seat.TicketId]; s != nil && playlist != canary && s.answers[seatIn(start, seat)] < accepted {
+			if s := o.byID[seat.TicketId]; s != nil && playlist != canary && !o.saidYes(s, seatIn(start, seat)) {
 				o.report(matchesStartWhole, "match %s started with %s, who had not accepted", start.MatchId, seat.Id)
 			}
 		}
@@ -144,6 +144,22 @@ func (o *observer) checkStarts() {
 			}
 		}
 	}
+}
+
+// saidYes reports whether a player accepted a match. A ticket that was not asked goes by its yes to the match before.
+func (o *observer) saidYes(s *search, to seat) bool {
+	if s.answers[to] >= accepted {
+		return true
+	}
+	var before *lineupv1.TicketEvent
+	for _, event := range o.ticketEvents[s.id()] {
+		if event.MatchId == to.match {
+			excused := event.Step == lineupv1.TicketEvent_ALLOCATING && before.GetStep() == lineupv1.TicketEvent_REQUEUED
+			return excused && o.saidYes(s, seat{before.MatchId, to.player})
+		}
+		before = event
+	}
+	return false
 }
 
 func seatIn(start *lineupv1.MatchEvent, s *lineupv1.Seat) seat { return seat{start.MatchId, s.Id} }
