@@ -74,11 +74,14 @@ type FeedEvent struct {
 	At     *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=at,proto3" json:"at,omitempty"`
 	// The players of the ticket, for a ticket event.
 	PlayerIds []string `protobuf:"bytes,3,rep,name=player_ids,json=playerIds,proto3" json:"player_ids,omitempty"`
+	// When the match was made, for an event of a match that Lineup made, or of its result.
+	MatchCreatedAt *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=match_created_at,json=matchCreatedAt,proto3" json:"match_created_at,omitempty"`
 	// Types that are valid to be assigned to Event:
 	//
 	//	*FeedEvent_Ticket
 	//	*FeedEvent_Match
 	//	*FeedEvent_Result
+	//	*FeedEvent_Correction
 	Event         isFeedEvent_Event `protobuf_oneof:"event"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -135,6 +138,13 @@ func (x *FeedEvent) GetPlayerIds() []string {
 	return nil
 }
 
+func (x *FeedEvent) GetMatchCreatedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.MatchCreatedAt
+	}
+	return nil
+}
+
 func (x *FeedEvent) GetEvent() isFeedEvent_Event {
 	if x != nil {
 		return x.Event
@@ -169,6 +179,15 @@ func (x *FeedEvent) GetResult() *RateResultResponse {
 	return nil
 }
 
+func (x *FeedEvent) GetCorrection() *Correction {
+	if x != nil {
+		if x, ok := x.Event.(*FeedEvent_Correction); ok {
+			return x.Correction
+		}
+	}
+	return nil
+}
+
 type isFeedEvent_Event interface {
 	isFeedEvent_Event()
 }
@@ -185,11 +204,17 @@ type FeedEvent_Result struct {
 	Result *RateResultResponse `protobuf:"bytes,6,opt,name=result,proto3,oneof"`
 }
 
+type FeedEvent_Correction struct {
+	Correction *Correction `protobuf:"bytes,7,opt,name=correction,proto3,oneof"`
+}
+
 func (*FeedEvent_Ticket) isFeedEvent_Event() {}
 
 func (*FeedEvent_Match) isFeedEvent_Event() {}
 
 func (*FeedEvent_Result) isFeedEvent_Event() {}
+
+func (*FeedEvent_Correction) isFeedEvent_Event() {}
 
 var File_lineup_v1_feed_proto protoreflect.FileDescriptor
 
@@ -197,15 +222,19 @@ const file_lineup_v1_feed_proto_rawDesc = "" +
 	"\n" +
 	"\x14lineup/v1/feed.proto\x12\tlineup.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15lineup/v1/match.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/ticket.proto\"(\n" +
 	"\x10WatchFeedRequest\x12\x14\n" +
-	"\x05after\x18\x01 \x01(\x04R\x05after\"\x91\x02\n" +
+	"\x05after\x18\x01 \x01(\x04R\x05after\"\x90\x03\n" +
 	"\tFeedEvent\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x04R\x06number\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1d\n" +
 	"\n" +
-	"player_ids\x18\x03 \x03(\tR\tplayerIds\x120\n" +
+	"player_ids\x18\x03 \x03(\tR\tplayerIds\x12D\n" +
+	"\x10match_created_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\x0ematchCreatedAt\x120\n" +
 	"\x06ticket\x18\x04 \x01(\v2\x16.lineup.v1.TicketEventH\x00R\x06ticket\x12-\n" +
 	"\x05match\x18\x05 \x01(\v2\x15.lineup.v1.MatchEventH\x00R\x05match\x127\n" +
-	"\x06result\x18\x06 \x01(\v2\x1d.lineup.v1.RateResultResponseH\x00R\x06resultB\a\n" +
+	"\x06result\x18\x06 \x01(\v2\x1d.lineup.v1.RateResultResponseH\x00R\x06result\x127\n" +
+	"\n" +
+	"correction\x18\a \x01(\v2\x15.lineup.v1.CorrectionH\x00R\n" +
+	"correctionB\a\n" +
 	"\x05event2O\n" +
 	"\vFeedService\x12@\n" +
 	"\tWatchFeed\x12\x1b.lineup.v1.WatchFeedRequest\x1a\x14.lineup.v1.FeedEvent0\x01B4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
@@ -230,19 +259,22 @@ var file_lineup_v1_feed_proto_goTypes = []any{
 	(*TicketEvent)(nil),           // 3: lineup.v1.TicketEvent
 	(*MatchEvent)(nil),            // 4: lineup.v1.MatchEvent
 	(*RateResultResponse)(nil),    // 5: lineup.v1.RateResultResponse
+	(*Correction)(nil),            // 6: lineup.v1.Correction
 }
 var file_lineup_v1_feed_proto_depIdxs = []int32{
 	2, // 0: lineup.v1.FeedEvent.at:type_name -> google.protobuf.Timestamp
-	3, // 1: lineup.v1.FeedEvent.ticket:type_name -> lineup.v1.TicketEvent
-	4, // 2: lineup.v1.FeedEvent.match:type_name -> lineup.v1.MatchEvent
-	5, // 3: lineup.v1.FeedEvent.result:type_name -> lineup.v1.RateResultResponse
-	0, // 4: lineup.v1.FeedService.WatchFeed:input_type -> lineup.v1.WatchFeedRequest
-	1, // 5: lineup.v1.FeedService.WatchFeed:output_type -> lineup.v1.FeedEvent
-	5, // [5:6] is the sub-list for method output_type
-	4, // [4:5] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	2, // 1: lineup.v1.FeedEvent.match_created_at:type_name -> google.protobuf.Timestamp
+	3, // 2: lineup.v1.FeedEvent.ticket:type_name -> lineup.v1.TicketEvent
+	4, // 3: lineup.v1.FeedEvent.match:type_name -> lineup.v1.MatchEvent
+	5, // 4: lineup.v1.FeedEvent.result:type_name -> lineup.v1.RateResultResponse
+	6, // 5: lineup.v1.FeedEvent.correction:type_name -> lineup.v1.Correction
+	0, // 6: lineup.v1.FeedService.WatchFeed:input_type -> lineup.v1.WatchFeedRequest
+	1, // 7: lineup.v1.FeedService.WatchFeed:output_type -> lineup.v1.FeedEvent
+	7, // [7:8] is the sub-list for method output_type
+	6, // [6:7] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_feed_proto_init() }
@@ -257,6 +289,7 @@ func file_lineup_v1_feed_proto_init() {
 		(*FeedEvent_Ticket)(nil),
 		(*FeedEvent_Match)(nil),
 		(*FeedEvent_Result)(nil),
+		(*FeedEvent_Correction)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

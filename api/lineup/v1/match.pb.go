@@ -9,6 +9,7 @@ package lineupv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
@@ -138,7 +139,7 @@ func (x Backfill_State) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Backfill_State.Descriptor instead.
 func (Backfill_State) EnumDescriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{1, 0}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{2, 0}
 }
 
 type Backfill_Strategy int32
@@ -189,7 +190,7 @@ func (x Backfill_Strategy) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Backfill_Strategy.Descriptor instead.
 func (Backfill_Strategy) EnumDescriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{1, 1}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{2, 1}
 }
 
 type Seat_State int32
@@ -259,7 +260,7 @@ func (x Seat_State) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Seat_State.Descriptor instead.
 func (Seat_State) EnumDescriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{3, 0}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{4, 0}
 }
 
 type MatchEvent_Step int32
@@ -344,7 +345,7 @@ func (x MatchEvent_Step) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use MatchEvent_Step.Descriptor instead.
 func (MatchEvent_Step) EnumDescriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{4, 0}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{5, 0}
 }
 
 type ServerEvent_Step int32
@@ -399,7 +400,7 @@ func (x ServerEvent_Step) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ServerEvent_Step.Descriptor instead.
 func (ServerEvent_Step) EnumDescriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{5, 0}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{6, 0}
 }
 
 // Players who were put together, from their ready check to the end of their game.
@@ -431,9 +432,15 @@ type Match struct {
 	// The player who hosts, or has been asked to.
 	HostId string `protobuf:"bytes,16,opt,name=host_id,json=hostId,proto3" json:"host_id,omitempty"`
 	// What its game server calls Lineup with. It is good for this match alone. No player or viewer is given it.
-	Credential    string `protobuf:"bytes,17,opt,name=credential,proto3" json:"credential,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Credential string `protobuf:"bytes,17,opt,name=credential,proto3" json:"credential,omitempty"`
+	// Its result, after any earlier ones that were voided.
+	Results []*MatchResult `protobuf:"bytes,18,rep,name=results,proto3" json:"results,omitempty"`
+	// Set once it is over: those who gave up their seats before then, whom `sides` leaves out.
+	Departed []*Seat `protobuf:"bytes,19,rep,name=departed,proto3" json:"departed,omitempty"`
+	// Its quality when it was made.
+	InitialQuality float64 `protobuf:"fixed64,20,opt,name=initial_quality,json=initialQuality,proto3" json:"initial_quality,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Match) Reset() {
@@ -585,6 +592,97 @@ func (x *Match) GetCredential() string {
 	return ""
 }
 
+func (x *Match) GetResults() []*MatchResult {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
+func (x *Match) GetDeparted() []*Seat {
+	if x != nil {
+		return x.Departed
+	}
+	return nil
+}
+
+func (x *Match) GetInitialQuality() float64 {
+	if x != nil {
+		return x.InitialQuality
+	}
+	return 0
+}
+
+// A result as it was filed, and what came of it. Where ratings are hidden, players are shown no change to one.
+type MatchResult struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Sides   []*ResultSide          `protobuf:"bytes,1,rep,name=sides,proto3" json:"sides,omitempty"`
+	Mode    string                 `protobuf:"bytes,2,opt,name=mode,proto3" json:"mode,omitempty"`
+	Outcome *RateResultResponse    `protobuf:"bytes,3,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	// Oldest first.
+	Corrections   []*Correction `protobuf:"bytes,4,rep,name=corrections,proto3" json:"corrections,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MatchResult) Reset() {
+	*x = MatchResult{}
+	mi := &file_lineup_v1_match_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MatchResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MatchResult) ProtoMessage() {}
+
+func (x *MatchResult) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_match_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MatchResult.ProtoReflect.Descriptor instead.
+func (*MatchResult) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *MatchResult) GetSides() []*ResultSide {
+	if x != nil {
+		return x.Sides
+	}
+	return nil
+}
+
+func (x *MatchResult) GetMode() string {
+	if x != nil {
+		return x.Mode
+	}
+	return ""
+}
+
+func (x *MatchResult) GetOutcome() *RateResultResponse {
+	if x != nil {
+		return x.Outcome
+	}
+	return nil
+}
+
+func (x *MatchResult) GetCorrections() []*Correction {
+	if x != nil {
+		return x.Corrections
+	}
+	return nil
+}
+
 // The search for more players for a match.
 type Backfill struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -601,7 +699,7 @@ type Backfill struct {
 
 func (x *Backfill) Reset() {
 	*x = Backfill{}
-	mi := &file_lineup_v1_match_proto_msgTypes[1]
+	mi := &file_lineup_v1_match_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -613,7 +711,7 @@ func (x *Backfill) String() string {
 func (*Backfill) ProtoMessage() {}
 
 func (x *Backfill) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_match_proto_msgTypes[1]
+	mi := &file_lineup_v1_match_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -626,7 +724,7 @@ func (x *Backfill) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backfill.ProtoReflect.Descriptor instead.
 func (*Backfill) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{1}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Backfill) GetState() Backfill_State {
@@ -673,14 +771,16 @@ type Side struct {
 	// How many of its seats are for bots.
 	Bots uint32 `protobuf:"varint,3,opt,name=bots,proto3" json:"bots,omitempty"`
 	// How many players it has, whether or not `players` may name them to the caller.
-	PlayerCount   uint32 `protobuf:"varint,4,opt,name=player_count,json=playerCount,proto3" json:"player_count,omitempty"`
+	PlayerCount uint32 `protobuf:"varint,4,opt,name=player_count,json=playerCount,proto3" json:"player_count,omitempty"`
+	// Its chance of coming first, by the ratings that the match was made from. It is shown as a seat's rating is.
+	WinChance     *float64 `protobuf:"fixed64,5,opt,name=win_chance,json=winChance,proto3,oneof" json:"win_chance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Side) Reset() {
 	*x = Side{}
-	mi := &file_lineup_v1_match_proto_msgTypes[2]
+	mi := &file_lineup_v1_match_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -692,7 +792,7 @@ func (x *Side) String() string {
 func (*Side) ProtoMessage() {}
 
 func (x *Side) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_match_proto_msgTypes[2]
+	mi := &file_lineup_v1_match_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -705,7 +805,7 @@ func (x *Side) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Side.ProtoReflect.Descriptor instead.
 func (*Side) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{2}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Side) GetName() string {
@@ -736,6 +836,13 @@ func (x *Side) GetPlayerCount() uint32 {
 	return 0
 }
 
+func (x *Side) GetWinChance() float64 {
+	if x != nil && x.WinChance != nil {
+		return *x.WinChance
+	}
+	return 0
+}
+
 // One player's place in a match.
 type Seat struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -754,14 +861,21 @@ type Seat struct {
 	// After an aborted start, the ticket with which the player searches again. Players are shown only their own.
 	NextTicketId string `protobuf:"bytes,8,opt,name=next_ticket_id,json=nextTicketId,proto3" json:"next_ticket_id,omitempty"`
 	// What the player plays. It is empty if the playlist has no roles.
-	Role          string `protobuf:"bytes,9,opt,name=role,proto3" json:"role,omitempty"`
+	Role string `protobuf:"bytes,9,opt,name=role,proto3" json:"role,omitempty"`
+	// What the player was matched on. Events leave these out. Players are shown them only once the match has ended,
+	// and never where ratings are hidden.
+	Rating    *float64 `protobuf:"fixed64,10,opt,name=rating,proto3,oneof" json:"rating,omitempty"`
+	Deviation *float64 `protobuf:"fixed64,11,opt,name=deviation,proto3,oneof" json:"deviation,omitempty"`
+	Tier      string   `protobuf:"bytes,12,opt,name=tier,proto3" json:"tier,omitempty"`
+	// From when they queued until the match was found. Events leave it out, and players are shown only their own.
+	Waited        *durationpb.Duration `protobuf:"bytes,13,opt,name=waited,proto3" json:"waited,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Seat) Reset() {
 	*x = Seat{}
-	mi := &file_lineup_v1_match_proto_msgTypes[3]
+	mi := &file_lineup_v1_match_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -773,7 +887,7 @@ func (x *Seat) String() string {
 func (*Seat) ProtoMessage() {}
 
 func (x *Seat) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_match_proto_msgTypes[3]
+	mi := &file_lineup_v1_match_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -786,7 +900,7 @@ func (x *Seat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seat.ProtoReflect.Descriptor instead.
 func (*Seat) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{3}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Seat) GetId() string {
@@ -852,6 +966,34 @@ func (x *Seat) GetRole() string {
 	return ""
 }
 
+func (x *Seat) GetRating() float64 {
+	if x != nil && x.Rating != nil {
+		return *x.Rating
+	}
+	return 0
+}
+
+func (x *Seat) GetDeviation() float64 {
+	if x != nil && x.Deviation != nil {
+		return *x.Deviation
+	}
+	return 0
+}
+
+func (x *Seat) GetTier() string {
+	if x != nil {
+		return x.Tier
+	}
+	return ""
+}
+
+func (x *Seat) GetWaited() *durationpb.Duration {
+	if x != nil {
+		return x.Waited
+	}
+	return nil
+}
+
 // One change to a match.
 type MatchEvent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -881,7 +1023,7 @@ type MatchEvent struct {
 
 func (x *MatchEvent) Reset() {
 	*x = MatchEvent{}
-	mi := &file_lineup_v1_match_proto_msgTypes[4]
+	mi := &file_lineup_v1_match_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -893,7 +1035,7 @@ func (x *MatchEvent) String() string {
 func (*MatchEvent) ProtoMessage() {}
 
 func (x *MatchEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_match_proto_msgTypes[4]
+	mi := &file_lineup_v1_match_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -906,7 +1048,7 @@ func (x *MatchEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MatchEvent.ProtoReflect.Descriptor instead.
 func (*MatchEvent) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{4}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *MatchEvent) GetNumber() uint32 {
@@ -1011,7 +1153,7 @@ type ServerEvent struct {
 
 func (x *ServerEvent) Reset() {
 	*x = ServerEvent{}
-	mi := &file_lineup_v1_match_proto_msgTypes[5]
+	mi := &file_lineup_v1_match_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1023,7 +1165,7 @@ func (x *ServerEvent) String() string {
 func (*ServerEvent) ProtoMessage() {}
 
 func (x *ServerEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_match_proto_msgTypes[5]
+	mi := &file_lineup_v1_match_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1036,7 +1178,7 @@ func (x *ServerEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ServerEvent.ProtoReflect.Descriptor instead.
 func (*ServerEvent) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_match_proto_rawDescGZIP(), []int{5}
+	return file_lineup_v1_match_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ServerEvent) GetNumber() uint32 {
@@ -1085,7 +1227,7 @@ var File_lineup_v1_match_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_match_proto_rawDesc = "" +
 	"\n" +
-	"\x15lineup/v1/match.proto\x12\tlineup.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xcd\x06\n" +
+	"\x15lineup/v1/match.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xd5\a\n" +
 	"\x05Match\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12,\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x16.lineup.v1.Match.StateR\x05state\x12\x1a\n" +
@@ -1112,7 +1254,10 @@ const file_lineup_v1_match_proto_rawDesc = "" +
 	"\ahost_id\x18\x10 \x01(\tR\x06hostId\x12\x1e\n" +
 	"\n" +
 	"credential\x18\x11 \x01(\tR\n" +
-	"credential\x1a:\n" +
+	"credential\x120\n" +
+	"\aresults\x18\x12 \x03(\v2\x16.lineup.v1.MatchResultR\aresults\x12+\n" +
+	"\bdeparted\x18\x13 \x03(\v2\x0f.lineup.v1.SeatR\bdeparted\x12'\n" +
+	"\x0finitial_quality\x18\x14 \x01(\x01R\x0einitialQuality\x1a:\n" +
 	"\fMatchOnEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"d\n" +
@@ -1123,7 +1268,12 @@ const file_lineup_v1_match_proto_rawDesc = "" +
 	"ALLOCATING\x10\x02\x12\v\n" +
 	"\aRUNNING\x10\x03\x12\t\n" +
 	"\x05ENDED\x10\x04\x12\r\n" +
-	"\tABANDONED\x10\x05\"\xd3\x03\n" +
+	"\tABANDONED\x10\x05\"\xc0\x01\n" +
+	"\vMatchResult\x12+\n" +
+	"\x05sides\x18\x01 \x03(\v2\x15.lineup.v1.ResultSideR\x05sides\x12\x12\n" +
+	"\x04mode\x18\x02 \x01(\tR\x04mode\x127\n" +
+	"\aoutcome\x18\x03 \x01(\v2\x1d.lineup.v1.RateResultResponseR\aoutcome\x127\n" +
+	"\vcorrections\x18\x04 \x03(\v2\x15.lineup.v1.CorrectionR\vcorrections\"\xd3\x03\n" +
 	"\bBackfill\x12/\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x19.lineup.v1.Backfill.StateR\x05state\x128\n" +
 	"\bstrategy\x18\x02 \x01(\x0e2\x1c.lineup.v1.Backfill.StrategyR\bstrategy\x12)\n" +
@@ -1147,12 +1297,15 @@ const file_lineup_v1_match_proto_rawDesc = "" +
 	"\x14STRATEGY_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fMAX_POSSIBLE\x10\x01\x12\n" +
 	"\n" +
-	"\x06CUSTOM\x10\x02\"|\n" +
+	"\x06CUSTOM\x10\x02\"\xaf\x01\n" +
 	"\x04Side\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
 	"\aplayers\x18\x02 \x03(\v2\x0f.lineup.v1.SeatR\aplayers\x12\x12\n" +
 	"\x04bots\x18\x03 \x01(\rR\x04bots\x12!\n" +
-	"\fplayer_count\x18\x04 \x01(\rR\vplayerCount\"\xfe\x02\n" +
+	"\fplayer_count\x18\x04 \x01(\rR\vplayerCount\x12\"\n" +
+	"\n" +
+	"win_chance\x18\x05 \x01(\x01H\x00R\twinChance\x88\x01\x01B\r\n" +
+	"\v_win_chance\"\x9e\x04\n" +
 	"\x04Seat\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x15.lineup.v1.Seat.StateR\x05state\x12\x12\n" +
@@ -1165,7 +1318,12 @@ const file_lineup_v1_match_proto_rawDesc = "" +
 	"backfilled\x18\a \x01(\bR\n" +
 	"backfilled\x12$\n" +
 	"\x0enext_ticket_id\x18\b \x01(\tR\fnextTicketId\x12\x12\n" +
-	"\x04role\x18\t \x01(\tR\x04role\"u\n" +
+	"\x04role\x18\t \x01(\tR\x04role\x12\x1b\n" +
+	"\x06rating\x18\n" +
+	" \x01(\x01H\x00R\x06rating\x88\x01\x01\x12!\n" +
+	"\tdeviation\x18\v \x01(\x01H\x01R\tdeviation\x88\x01\x01\x12\x12\n" +
+	"\x04tier\x18\f \x01(\tR\x04tier\x121\n" +
+	"\x06waited\x18\r \x01(\v2\x19.google.protobuf.DurationR\x06waited\"u\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\t\n" +
 	"\x05ASKED\x10\x01\x12\f\n" +
@@ -1175,7 +1333,10 @@ const file_lineup_v1_match_proto_rawDesc = "" +
 	"\n" +
 	"\x06JOINED\x10\x05\x12\v\n" +
 	"\aDROPPED\x10\x06\x12\v\n" +
-	"\aNO_SHOW\x10\a\"\xbb\x05\n" +
+	"\aNO_SHOW\x10\aB\t\n" +
+	"\a_ratingB\f\n" +
+	"\n" +
+	"_deviation\"\xbb\x05\n" +
 	"\n" +
 	"MatchEvent\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12*\n" +
@@ -1237,7 +1398,7 @@ func file_lineup_v1_match_proto_rawDescGZIP() []byte {
 }
 
 var file_lineup_v1_match_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_lineup_v1_match_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_lineup_v1_match_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_lineup_v1_match_proto_goTypes = []any{
 	(Match_State)(0),              // 0: lineup.v1.Match.State
 	(Backfill_State)(0),           // 1: lineup.v1.Backfill.State
@@ -1246,49 +1407,60 @@ var file_lineup_v1_match_proto_goTypes = []any{
 	(MatchEvent_Step)(0),          // 4: lineup.v1.MatchEvent.Step
 	(ServerEvent_Step)(0),         // 5: lineup.v1.ServerEvent.Step
 	(*Match)(nil),                 // 6: lineup.v1.Match
-	(*Backfill)(nil),              // 7: lineup.v1.Backfill
-	(*Side)(nil),                  // 8: lineup.v1.Side
-	(*Seat)(nil),                  // 9: lineup.v1.Seat
-	(*MatchEvent)(nil),            // 10: lineup.v1.MatchEvent
-	(*ServerEvent)(nil),           // 11: lineup.v1.ServerEvent
-	nil,                           // 12: lineup.v1.Match.MatchOnEntry
-	nil,                           // 13: lineup.v1.Backfill.SeatsEntry
-	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
-	(*ReadyCheck)(nil),            // 15: lineup.v1.ReadyCheck
-	(Reason)(0),                   // 16: lineup.v1.Reason
+	(*MatchResult)(nil),           // 7: lineup.v1.MatchResult
+	(*Backfill)(nil),              // 8: lineup.v1.Backfill
+	(*Side)(nil),                  // 9: lineup.v1.Side
+	(*Seat)(nil),                  // 10: lineup.v1.Seat
+	(*MatchEvent)(nil),            // 11: lineup.v1.MatchEvent
+	(*ServerEvent)(nil),           // 12: lineup.v1.ServerEvent
+	nil,                           // 13: lineup.v1.Match.MatchOnEntry
+	nil,                           // 14: lineup.v1.Backfill.SeatsEntry
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
+	(*ReadyCheck)(nil),            // 16: lineup.v1.ReadyCheck
+	(*ResultSide)(nil),            // 17: lineup.v1.ResultSide
+	(*RateResultResponse)(nil),    // 18: lineup.v1.RateResultResponse
+	(*Correction)(nil),            // 19: lineup.v1.Correction
+	(Reason)(0),                   // 20: lineup.v1.Reason
+	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
 }
 var file_lineup_v1_match_proto_depIdxs = []int32{
 	0,  // 0: lineup.v1.Match.state:type_name -> lineup.v1.Match.State
-	8,  // 1: lineup.v1.Match.sides:type_name -> lineup.v1.Side
-	14, // 2: lineup.v1.Match.created_at:type_name -> google.protobuf.Timestamp
-	14, // 3: lineup.v1.Match.started_at:type_name -> google.protobuf.Timestamp
-	14, // 4: lineup.v1.Match.ended_at:type_name -> google.protobuf.Timestamp
-	15, // 5: lineup.v1.Match.ready_check:type_name -> lineup.v1.ReadyCheck
-	10, // 6: lineup.v1.Match.last_event:type_name -> lineup.v1.MatchEvent
-	7,  // 7: lineup.v1.Match.backfill:type_name -> lineup.v1.Backfill
-	12, // 8: lineup.v1.Match.match_on:type_name -> lineup.v1.Match.MatchOnEntry
-	1,  // 9: lineup.v1.Backfill.state:type_name -> lineup.v1.Backfill.State
-	2,  // 10: lineup.v1.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
-	16, // 11: lineup.v1.Backfill.reason:type_name -> lineup.v1.Reason
-	13, // 12: lineup.v1.Backfill.seats:type_name -> lineup.v1.Backfill.SeatsEntry
-	9,  // 13: lineup.v1.Side.players:type_name -> lineup.v1.Seat
-	3,  // 14: lineup.v1.Seat.state:type_name -> lineup.v1.Seat.State
-	14, // 15: lineup.v1.MatchEvent.at:type_name -> google.protobuf.Timestamp
-	4,  // 16: lineup.v1.MatchEvent.step:type_name -> lineup.v1.MatchEvent.Step
-	0,  // 17: lineup.v1.MatchEvent.state:type_name -> lineup.v1.Match.State
-	16, // 18: lineup.v1.MatchEvent.reason:type_name -> lineup.v1.Reason
-	9,  // 19: lineup.v1.MatchEvent.players:type_name -> lineup.v1.Seat
-	15, // 20: lineup.v1.MatchEvent.ready_check:type_name -> lineup.v1.ReadyCheck
-	7,  // 21: lineup.v1.MatchEvent.backfill:type_name -> lineup.v1.Backfill
-	14, // 22: lineup.v1.ServerEvent.at:type_name -> google.protobuf.Timestamp
-	5,  // 23: lineup.v1.ServerEvent.step:type_name -> lineup.v1.ServerEvent.Step
-	14, // 24: lineup.v1.ServerEvent.deadline:type_name -> google.protobuf.Timestamp
-	6,  // 25: lineup.v1.ServerEvent.match:type_name -> lineup.v1.Match
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	9,  // 1: lineup.v1.Match.sides:type_name -> lineup.v1.Side
+	15, // 2: lineup.v1.Match.created_at:type_name -> google.protobuf.Timestamp
+	15, // 3: lineup.v1.Match.started_at:type_name -> google.protobuf.Timestamp
+	15, // 4: lineup.v1.Match.ended_at:type_name -> google.protobuf.Timestamp
+	16, // 5: lineup.v1.Match.ready_check:type_name -> lineup.v1.ReadyCheck
+	11, // 6: lineup.v1.Match.last_event:type_name -> lineup.v1.MatchEvent
+	8,  // 7: lineup.v1.Match.backfill:type_name -> lineup.v1.Backfill
+	13, // 8: lineup.v1.Match.match_on:type_name -> lineup.v1.Match.MatchOnEntry
+	7,  // 9: lineup.v1.Match.results:type_name -> lineup.v1.MatchResult
+	10, // 10: lineup.v1.Match.departed:type_name -> lineup.v1.Seat
+	17, // 11: lineup.v1.MatchResult.sides:type_name -> lineup.v1.ResultSide
+	18, // 12: lineup.v1.MatchResult.outcome:type_name -> lineup.v1.RateResultResponse
+	19, // 13: lineup.v1.MatchResult.corrections:type_name -> lineup.v1.Correction
+	1,  // 14: lineup.v1.Backfill.state:type_name -> lineup.v1.Backfill.State
+	2,  // 15: lineup.v1.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
+	20, // 16: lineup.v1.Backfill.reason:type_name -> lineup.v1.Reason
+	14, // 17: lineup.v1.Backfill.seats:type_name -> lineup.v1.Backfill.SeatsEntry
+	10, // 18: lineup.v1.Side.players:type_name -> lineup.v1.Seat
+	3,  // 19: lineup.v1.Seat.state:type_name -> lineup.v1.Seat.State
+	21, // 20: lineup.v1.Seat.waited:type_name -> google.protobuf.Duration
+	15, // 21: lineup.v1.MatchEvent.at:type_name -> google.protobuf.Timestamp
+	4,  // 22: lineup.v1.MatchEvent.step:type_name -> lineup.v1.MatchEvent.Step
+	0,  // 23: lineup.v1.MatchEvent.state:type_name -> lineup.v1.Match.State
+	20, // 24: lineup.v1.MatchEvent.reason:type_name -> lineup.v1.Reason
+	10, // 25: lineup.v1.MatchEvent.players:type_name -> lineup.v1.Seat
+	16, // 26: lineup.v1.MatchEvent.ready_check:type_name -> lineup.v1.ReadyCheck
+	8,  // 27: lineup.v1.MatchEvent.backfill:type_name -> lineup.v1.Backfill
+	15, // 28: lineup.v1.ServerEvent.at:type_name -> google.protobuf.Timestamp
+	5,  // 29: lineup.v1.ServerEvent.step:type_name -> lineup.v1.ServerEvent.Step
+	15, // 30: lineup.v1.ServerEvent.deadline:type_name -> google.protobuf.Timestamp
+	6,  // 31: lineup.v1.ServerEvent.match:type_name -> lineup.v1.Match
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_match_proto_init() }
@@ -1296,15 +1468,18 @@ func file_lineup_v1_match_proto_init() {
 	if File_lineup_v1_match_proto != nil {
 		return
 	}
+	file_lineup_v1_rating_proto_init()
 	file_lineup_v1_reason_proto_init()
 	file_lineup_v1_ticket_proto_init()
+	file_lineup_v1_match_proto_msgTypes[3].OneofWrappers = []any{}
+	file_lineup_v1_match_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_match_proto_rawDesc), len(file_lineup_v1_match_proto_rawDesc)),
 			NumEnums:      6,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

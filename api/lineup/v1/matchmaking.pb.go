@@ -969,8 +969,10 @@ func (x *GetPlayerStatusRequest) GetPlayerId() string {
 }
 
 type LiftCooldownRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	PlayerId      string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// For the record of operators' acts, up to 256 bytes.
+	Reason        string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1012,6 +1014,13 @@ func (x *LiftCooldownRequest) GetPlayerId() string {
 	return ""
 }
 
+func (x *LiftCooldownRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 // Where a player is now. Each part is unset when it does not apply.
 type PlayerStatus struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -1025,6 +1034,7 @@ type PlayerStatus struct {
 	Invitations []string `protobuf:"bytes,5,rep,name=invitations,proto3" json:"invitations,omitempty"`
 	// When they may queue again.
 	CooldownUntil *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=cooldown_until,json=cooldownUntil,proto3" json:"cooldown_until,omitempty"`
+	Ban           *Ban                   `protobuf:"bytes,7,opt,name=ban,proto3" json:"ban,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1097,6 +1107,13 @@ func (x *PlayerStatus) GetInvitations() []string {
 func (x *PlayerStatus) GetCooldownUntil() *timestamppb.Timestamp {
 	if x != nil {
 		return x.CooldownUntil
+	}
+	return nil
+}
+
+func (x *PlayerStatus) GetBan() *Ban {
+	if x != nil {
+		return x.Ban
 	}
 	return nil
 }
@@ -1375,7 +1392,7 @@ var File_lineup_v1_matchmaking_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\n" +
-	"\x1blineup/v1/matchmaking.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1blineup/v1/explanation.proto\x1a\x15lineup/v1/match.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/ticket.proto\"\x16\n" +
+	"\x1blineup/v1/matchmaking.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1blineup/v1/explanation.proto\x1a\x15lineup/v1/match.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/ticket.proto\"\x16\n" +
 	"\x14ListPlaylistsRequest\"J\n" +
 	"\x15ListPlaylistsResponse\x121\n" +
 	"\tplaylists\x18\x01 \x03(\v2\x13.lineup.v1.PlaylistR\tplaylists\"\x97\b\n" +
@@ -1454,9 +1471,10 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\x0fEndMatchRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"5\n" +
 	"\x16GetPlayerStatusRequest\x12\x1b\n" +
-	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\"2\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\"J\n" +
 	"\x13LiftCooldownRequest\x12\x1b\n" +
-	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\"\x8d\x02\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x16\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xaf\x02\n" +
 	"\fPlayerStatus\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12)\n" +
 	"\x06ticket\x18\x02 \x01(\v2\x11.lineup.v1.TicketR\x06ticket\x125\n" +
@@ -1465,7 +1483,8 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"assignment\x12\x19\n" +
 	"\bparty_id\x18\x04 \x01(\tR\apartyId\x12 \n" +
 	"\vinvitations\x18\x05 \x03(\tR\vinvitations\x12A\n" +
-	"\x0ecooldown_until\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\rcooldownUntil2\xde\a\n" +
+	"\x0ecooldown_until\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\rcooldownUntil\x12 \n" +
+	"\x03ban\x18\a \x01(\v2\x0e.lineup.v1.BanR\x03ban2\xde\a\n" +
 	"\x12MatchmakingService\x12R\n" +
 	"\rListPlaylists\x12\x1f.lineup.v1.ListPlaylistsRequest\x1a .lineup.v1.ListPlaylistsResponse\x12L\n" +
 	"\vListRegions\x12\x1d.lineup.v1.ListRegionsRequest\x1a\x1e.lineup.v1.ListRegionsResponse\x12A\n" +
@@ -1525,11 +1544,12 @@ var file_lineup_v1_matchmaking_proto_goTypes = []any{
 	(*Ticket)(nil),                 // 25: lineup.v1.Ticket
 	(*Assignment)(nil),             // 26: lineup.v1.Assignment
 	(*timestamppb.Timestamp)(nil),  // 27: google.protobuf.Timestamp
-	(*structpb.Value)(nil),         // 28: google.protobuf.Value
-	(*TicketEvent)(nil),            // 29: lineup.v1.TicketEvent
-	(*Explanation)(nil),            // 30: lineup.v1.Explanation
-	(*Match)(nil),                  // 31: lineup.v1.Match
-	(*MatchEvent)(nil),             // 32: lineup.v1.MatchEvent
+	(*Ban)(nil),                    // 28: lineup.v1.Ban
+	(*structpb.Value)(nil),         // 29: google.protobuf.Value
+	(*TicketEvent)(nil),            // 30: lineup.v1.TicketEvent
+	(*Explanation)(nil),            // 31: lineup.v1.Explanation
+	(*Match)(nil),                  // 32: lineup.v1.Match
+	(*MatchEvent)(nil),             // 33: lineup.v1.MatchEvent
 }
 var file_lineup_v1_matchmaking_proto_depIdxs = []int32{
 	2,  // 0: lineup.v1.ListPlaylistsResponse.playlists:type_name -> lineup.v1.Playlist
@@ -1544,40 +1564,41 @@ var file_lineup_v1_matchmaking_proto_depIdxs = []int32{
 	25, // 9: lineup.v1.PlayerStatus.ticket:type_name -> lineup.v1.Ticket
 	26, // 10: lineup.v1.PlayerStatus.assignment:type_name -> lineup.v1.Assignment
 	27, // 11: lineup.v1.PlayerStatus.cooldown_until:type_name -> google.protobuf.Timestamp
-	28, // 12: lineup.v1.Playlist.Attribute.default_value:type_name -> google.protobuf.Value
-	0,  // 13: lineup.v1.MatchmakingService.ListPlaylists:input_type -> lineup.v1.ListPlaylistsRequest
-	3,  // 14: lineup.v1.MatchmakingService.ListRegions:input_type -> lineup.v1.ListRegionsRequest
-	6,  // 15: lineup.v1.MatchmakingService.CreateTicket:input_type -> lineup.v1.CreateTicketRequest
-	7,  // 16: lineup.v1.MatchmakingService.GetTicket:input_type -> lineup.v1.GetTicketRequest
-	8,  // 17: lineup.v1.MatchmakingService.CancelTicket:input_type -> lineup.v1.CancelTicketRequest
-	9,  // 18: lineup.v1.MatchmakingService.WatchTicket:input_type -> lineup.v1.WatchTicketRequest
-	10, // 19: lineup.v1.MatchmakingService.ExplainTicket:input_type -> lineup.v1.ExplainTicketRequest
-	11, // 20: lineup.v1.MatchmakingService.GetMatch:input_type -> lineup.v1.GetMatchRequest
-	12, // 21: lineup.v1.MatchmakingService.WatchMatch:input_type -> lineup.v1.WatchMatchRequest
-	13, // 22: lineup.v1.MatchmakingService.AcceptMatch:input_type -> lineup.v1.AcceptMatchRequest
-	14, // 23: lineup.v1.MatchmakingService.DeclineMatch:input_type -> lineup.v1.DeclineMatchRequest
-	15, // 24: lineup.v1.MatchmakingService.EndMatch:input_type -> lineup.v1.EndMatchRequest
-	16, // 25: lineup.v1.MatchmakingService.GetPlayerStatus:input_type -> lineup.v1.GetPlayerStatusRequest
-	17, // 26: lineup.v1.MatchmakingService.LiftCooldown:input_type -> lineup.v1.LiftCooldownRequest
-	1,  // 27: lineup.v1.MatchmakingService.ListPlaylists:output_type -> lineup.v1.ListPlaylistsResponse
-	4,  // 28: lineup.v1.MatchmakingService.ListRegions:output_type -> lineup.v1.ListRegionsResponse
-	25, // 29: lineup.v1.MatchmakingService.CreateTicket:output_type -> lineup.v1.Ticket
-	25, // 30: lineup.v1.MatchmakingService.GetTicket:output_type -> lineup.v1.Ticket
-	25, // 31: lineup.v1.MatchmakingService.CancelTicket:output_type -> lineup.v1.Ticket
-	29, // 32: lineup.v1.MatchmakingService.WatchTicket:output_type -> lineup.v1.TicketEvent
-	30, // 33: lineup.v1.MatchmakingService.ExplainTicket:output_type -> lineup.v1.Explanation
-	31, // 34: lineup.v1.MatchmakingService.GetMatch:output_type -> lineup.v1.Match
-	32, // 35: lineup.v1.MatchmakingService.WatchMatch:output_type -> lineup.v1.MatchEvent
-	31, // 36: lineup.v1.MatchmakingService.AcceptMatch:output_type -> lineup.v1.Match
-	31, // 37: lineup.v1.MatchmakingService.DeclineMatch:output_type -> lineup.v1.Match
-	31, // 38: lineup.v1.MatchmakingService.EndMatch:output_type -> lineup.v1.Match
-	18, // 39: lineup.v1.MatchmakingService.GetPlayerStatus:output_type -> lineup.v1.PlayerStatus
-	18, // 40: lineup.v1.MatchmakingService.LiftCooldown:output_type -> lineup.v1.PlayerStatus
-	27, // [27:41] is the sub-list for method output_type
-	13, // [13:27] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	28, // 12: lineup.v1.PlayerStatus.ban:type_name -> lineup.v1.Ban
+	29, // 13: lineup.v1.Playlist.Attribute.default_value:type_name -> google.protobuf.Value
+	0,  // 14: lineup.v1.MatchmakingService.ListPlaylists:input_type -> lineup.v1.ListPlaylistsRequest
+	3,  // 15: lineup.v1.MatchmakingService.ListRegions:input_type -> lineup.v1.ListRegionsRequest
+	6,  // 16: lineup.v1.MatchmakingService.CreateTicket:input_type -> lineup.v1.CreateTicketRequest
+	7,  // 17: lineup.v1.MatchmakingService.GetTicket:input_type -> lineup.v1.GetTicketRequest
+	8,  // 18: lineup.v1.MatchmakingService.CancelTicket:input_type -> lineup.v1.CancelTicketRequest
+	9,  // 19: lineup.v1.MatchmakingService.WatchTicket:input_type -> lineup.v1.WatchTicketRequest
+	10, // 20: lineup.v1.MatchmakingService.ExplainTicket:input_type -> lineup.v1.ExplainTicketRequest
+	11, // 21: lineup.v1.MatchmakingService.GetMatch:input_type -> lineup.v1.GetMatchRequest
+	12, // 22: lineup.v1.MatchmakingService.WatchMatch:input_type -> lineup.v1.WatchMatchRequest
+	13, // 23: lineup.v1.MatchmakingService.AcceptMatch:input_type -> lineup.v1.AcceptMatchRequest
+	14, // 24: lineup.v1.MatchmakingService.DeclineMatch:input_type -> lineup.v1.DeclineMatchRequest
+	15, // 25: lineup.v1.MatchmakingService.EndMatch:input_type -> lineup.v1.EndMatchRequest
+	16, // 26: lineup.v1.MatchmakingService.GetPlayerStatus:input_type -> lineup.v1.GetPlayerStatusRequest
+	17, // 27: lineup.v1.MatchmakingService.LiftCooldown:input_type -> lineup.v1.LiftCooldownRequest
+	1,  // 28: lineup.v1.MatchmakingService.ListPlaylists:output_type -> lineup.v1.ListPlaylistsResponse
+	4,  // 29: lineup.v1.MatchmakingService.ListRegions:output_type -> lineup.v1.ListRegionsResponse
+	25, // 30: lineup.v1.MatchmakingService.CreateTicket:output_type -> lineup.v1.Ticket
+	25, // 31: lineup.v1.MatchmakingService.GetTicket:output_type -> lineup.v1.Ticket
+	25, // 32: lineup.v1.MatchmakingService.CancelTicket:output_type -> lineup.v1.Ticket
+	30, // 33: lineup.v1.MatchmakingService.WatchTicket:output_type -> lineup.v1.TicketEvent
+	31, // 34: lineup.v1.MatchmakingService.ExplainTicket:output_type -> lineup.v1.Explanation
+	32, // 35: lineup.v1.MatchmakingService.GetMatch:output_type -> lineup.v1.Match
+	33, // 36: lineup.v1.MatchmakingService.WatchMatch:output_type -> lineup.v1.MatchEvent
+	32, // 37: lineup.v1.MatchmakingService.AcceptMatch:output_type -> lineup.v1.Match
+	32, // 38: lineup.v1.MatchmakingService.DeclineMatch:output_type -> lineup.v1.Match
+	32, // 39: lineup.v1.MatchmakingService.EndMatch:output_type -> lineup.v1.Match
+	18, // 40: lineup.v1.MatchmakingService.GetPlayerStatus:output_type -> lineup.v1.PlayerStatus
+	18, // 41: lineup.v1.MatchmakingService.LiftCooldown:output_type -> lineup.v1.PlayerStatus
+	28, // [28:42] is the sub-list for method output_type
+	14, // [14:28] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_matchmaking_proto_init() }
@@ -1588,6 +1609,7 @@ func file_lineup_v1_matchmaking_proto_init() {
 	file_lineup_v1_explanation_proto_init()
 	file_lineup_v1_match_proto_init()
 	file_lineup_v1_player_proto_init()
+	file_lineup_v1_rating_proto_init()
 	file_lineup_v1_ticket_proto_init()
 	file_lineup_v1_matchmaking_proto_msgTypes[22].OneofWrappers = []any{}
 	type x struct{}

@@ -55,7 +55,7 @@ type MatchmakingServiceClient interface {
 	WatchTicket(ctx context.Context, in *WatchTicketRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[TicketEvent], error)
 	// Says why a ticket is waiting. It runs a whole pass, so it is for support screens and not for polling.
 	ExplainTicket(ctx context.Context, in *ExplainTicketRequest, opts ...grpc.CallOption) (*Explanation, error)
-	// Returns a match.
+	// Returns a match. With an archive it goes on doing so after the retention.
 	GetMatch(ctx context.Context, in *GetMatchRequest, opts ...grpc.CallOption) (*Match, error)
 	// Streams a match's events, up to its last.
 	WatchMatch(ctx context.Context, in *WatchMatchRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[MatchEvent], error)
@@ -257,7 +257,7 @@ type MatchmakingServiceServer interface {
 	WatchTicket(*WatchTicketRequest, grpc.ServerStreamingServer[TicketEvent]) error
 	// Says why a ticket is waiting. It runs a whole pass, so it is for support screens and not for polling.
 	ExplainTicket(context.Context, *ExplainTicketRequest) (*Explanation, error)
-	// Returns a match.
+	// Returns a match. With an archive it goes on doing so after the retention.
 	GetMatch(context.Context, *GetMatchRequest) (*Match, error)
 	// Streams a match's events, up to its last.
 	WatchMatch(*WatchMatchRequest, grpc.ServerStreamingServer[MatchEvent]) error

@@ -9,6 +9,8 @@ package lineupv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -129,8 +131,10 @@ func (x *PausePlaylistRequest) GetReason() string {
 }
 
 type ResumePlaylistRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Up to 256 bytes.
+	Reason        string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -168,6 +172,13 @@ func (*ResumePlaylistRequest) Descriptor() ([]byte, []int) {
 func (x *ResumePlaylistRequest) GetId() string {
 	if x != nil {
 		return x.Id
+	}
+	return ""
+}
+
+func (x *ResumePlaylistRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
 	}
 	return ""
 }
@@ -226,8 +237,10 @@ func (x *DrainRegionRequest) GetReason() string {
 }
 
 type ReopenRegionRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Up to 256 bytes.
+	Reason        string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -265,6 +278,13 @@ func (*ReopenRegionRequest) Descriptor() ([]byte, []int) {
 func (x *ReopenRegionRequest) GetId() string {
 	if x != nil {
 		return x.Id
+	}
+	return ""
+}
+
+func (x *ReopenRegionRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
 	}
 	return ""
 }
@@ -378,11 +398,258 @@ func (x *CancelTicketsResponse) GetCancelled() uint32 {
 	return 0
 }
 
+type BanPlayerRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// Required, up to 256 bytes.
+	Reason string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	// Unset for a ban with no end.
+	Until *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=until,proto3" json:"until,omitempty"`
+	// Gives their opponents back what they lost in results from this time on. It needs the archive.
+	RefundSince   *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=refund_since,json=refundSince,proto3" json:"refund_since,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BanPlayerRequest) Reset() {
+	*x = BanPlayerRequest{}
+	mi := &file_lineup_v1_operator_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BanPlayerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BanPlayerRequest) ProtoMessage() {}
+
+func (x *BanPlayerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_operator_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BanPlayerRequest.ProtoReflect.Descriptor instead.
+func (*BanPlayerRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_operator_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *BanPlayerRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *BanPlayerRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *BanPlayerRequest) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *BanPlayerRequest) GetRefundSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.RefundSince
+	}
+	return nil
+}
+
+type BanPlayerResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Ban   *Ban                   `protobuf:"bytes,1,opt,name=ban,proto3" json:"ban,omitempty"`
+	// One for each match in which somebody had a loss back.
+	Refunds       []*Correction `protobuf:"bytes,2,rep,name=refunds,proto3" json:"refunds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BanPlayerResponse) Reset() {
+	*x = BanPlayerResponse{}
+	mi := &file_lineup_v1_operator_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BanPlayerResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BanPlayerResponse) ProtoMessage() {}
+
+func (x *BanPlayerResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_operator_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BanPlayerResponse.ProtoReflect.Descriptor instead.
+func (*BanPlayerResponse) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_operator_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *BanPlayerResponse) GetBan() *Ban {
+	if x != nil {
+		return x.Ban
+	}
+	return nil
+}
+
+func (x *BanPlayerResponse) GetRefunds() []*Correction {
+	if x != nil {
+		return x.Refunds
+	}
+	return nil
+}
+
+type LiftBanRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// Up to 256 bytes.
+	Reason        string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LiftBanRequest) Reset() {
+	*x = LiftBanRequest{}
+	mi := &file_lineup_v1_operator_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LiftBanRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LiftBanRequest) ProtoMessage() {}
+
+func (x *LiftBanRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_operator_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LiftBanRequest.ProtoReflect.Descriptor instead.
+func (*LiftBanRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_operator_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *LiftBanRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *LiftBanRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+// Give either duration or until. A cooldown lasts a year at most.
+type SetCooldownRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// Required, up to 256 bytes.
+	Reason        string                 `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	Duration      *durationpb.Duration   `protobuf:"bytes,3,opt,name=duration,proto3" json:"duration,omitempty"`
+	Until         *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=until,proto3" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetCooldownRequest) Reset() {
+	*x = SetCooldownRequest{}
+	mi := &file_lineup_v1_operator_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetCooldownRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetCooldownRequest) ProtoMessage() {}
+
+func (x *SetCooldownRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_operator_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetCooldownRequest.ProtoReflect.Descriptor instead.
+func (*SetCooldownRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_operator_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *SetCooldownRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *SetCooldownRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *SetCooldownRequest) GetDuration() *durationpb.Duration {
+	if x != nil {
+		return x.Duration
+	}
+	return nil
+}
+
+func (x *SetCooldownRequest) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
 var File_lineup_v1_operator_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_operator_proto_rawDesc = "" +
 	"\n" +
-	"\x18lineup/v1/operator.proto\x12\tlineup.v1\"\xb8\x02\n" +
+	"\x18lineup/v1/operator.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1blineup/v1/matchmaking.proto\x1a\x16lineup/v1/rating.proto\"\xb8\x02\n" +
 	"\bControls\x12S\n" +
 	"\x10paused_playlists\x18\x01 \x03(\v2(.lineup.v1.Controls.PausedPlaylistsEntryR\x0fpausedPlaylists\x12P\n" +
 	"\x0fdrained_regions\x18\x02 \x03(\v2'.lineup.v1.Controls.DrainedRegionsEntryR\x0edrainedRegions\x1aB\n" +
@@ -394,27 +661,48 @@ const file_lineup_v1_operator_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\">\n" +
 	"\x14PausePlaylistRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\"'\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"?\n" +
 	"\x15ResumePlaylistRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\"<\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"<\n" +
 	"\x12DrainRegionRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\"%\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"=\n" +
 	"\x13ReopenRegionRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\"i\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"i\n" +
 	"\x14CancelTicketsRequest\x12\x1d\n" +
 	"\n" +
 	"ticket_ids\x18\x01 \x03(\tR\tticketIds\x12\x1a\n" +
 	"\bplaylist\x18\x02 \x01(\tR\bplaylist\x12\x16\n" +
 	"\x06reason\x18\x03 \x01(\tR\x06reason\"5\n" +
 	"\x15CancelTicketsResponse\x12\x1c\n" +
-	"\tcancelled\x18\x01 \x01(\rR\tcancelled2\xfd\x02\n" +
+	"\tcancelled\x18\x01 \x01(\rR\tcancelled\"\xb8\x01\n" +
+	"\x10BanPlayerRequest\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x16\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\x120\n" +
+	"\x05until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12=\n" +
+	"\frefund_since\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\vrefundSince\"f\n" +
+	"\x11BanPlayerResponse\x12 \n" +
+	"\x03ban\x18\x01 \x01(\v2\x0e.lineup.v1.BanR\x03ban\x12/\n" +
+	"\arefunds\x18\x02 \x03(\v2\x15.lineup.v1.CorrectionR\arefunds\"E\n" +
+	"\x0eLiftBanRequest\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x16\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xb2\x01\n" +
+	"\x12SetCooldownRequest\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x16\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\x125\n" +
+	"\bduration\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\bduration\x120\n" +
+	"\x05until\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05until2\xcb\x04\n" +
 	"\x0fOperatorService\x12E\n" +
 	"\rPausePlaylist\x12\x1f.lineup.v1.PausePlaylistRequest\x1a\x13.lineup.v1.Controls\x12G\n" +
 	"\x0eResumePlaylist\x12 .lineup.v1.ResumePlaylistRequest\x1a\x13.lineup.v1.Controls\x12A\n" +
 	"\vDrainRegion\x12\x1d.lineup.v1.DrainRegionRequest\x1a\x13.lineup.v1.Controls\x12C\n" +
 	"\fReopenRegion\x12\x1e.lineup.v1.ReopenRegionRequest\x1a\x13.lineup.v1.Controls\x12R\n" +
-	"\rCancelTickets\x12\x1f.lineup.v1.CancelTicketsRequest\x1a .lineup.v1.CancelTicketsResponseB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
+	"\rCancelTickets\x12\x1f.lineup.v1.CancelTicketsRequest\x1a .lineup.v1.CancelTicketsResponse\x12F\n" +
+	"\tBanPlayer\x12\x1b.lineup.v1.BanPlayerRequest\x1a\x1c.lineup.v1.BanPlayerResponse\x12=\n" +
+	"\aLiftBan\x12\x19.lineup.v1.LiftBanRequest\x1a\x17.lineup.v1.PlayerStatus\x12E\n" +
+	"\vSetCooldown\x12\x1d.lineup.v1.SetCooldownRequest\x1a\x17.lineup.v1.PlayerStatusB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
 
 var (
 	file_lineup_v1_operator_proto_rawDescOnce sync.Once
@@ -428,7 +716,7 @@ func file_lineup_v1_operator_proto_rawDescGZIP() []byte {
 	return file_lineup_v1_operator_proto_rawDescData
 }
 
-var file_lineup_v1_operator_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_lineup_v1_operator_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_lineup_v1_operator_proto_goTypes = []any{
 	(*Controls)(nil),              // 0: lineup.v1.Controls
 	(*PausePlaylistRequest)(nil),  // 1: lineup.v1.PausePlaylistRequest
@@ -437,27 +725,48 @@ var file_lineup_v1_operator_proto_goTypes = []any{
 	(*ReopenRegionRequest)(nil),   // 4: lineup.v1.ReopenRegionRequest
 	(*CancelTicketsRequest)(nil),  // 5: lineup.v1.CancelTicketsRequest
 	(*CancelTicketsResponse)(nil), // 6: lineup.v1.CancelTicketsResponse
-	nil,                           // 7: lineup.v1.Controls.PausedPlaylistsEntry
-	nil,                           // 8: lineup.v1.Controls.DrainedRegionsEntry
+	(*BanPlayerRequest)(nil),      // 7: lineup.v1.BanPlayerRequest
+	(*BanPlayerResponse)(nil),     // 8: lineup.v1.BanPlayerResponse
+	(*LiftBanRequest)(nil),        // 9: lineup.v1.LiftBanRequest
+	(*SetCooldownRequest)(nil),    // 10: lineup.v1.SetCooldownRequest
+	nil,                           // 11: lineup.v1.Controls.PausedPlaylistsEntry
+	nil,                           // 12: lineup.v1.Controls.DrainedRegionsEntry
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	(*Ban)(nil),                   // 14: lineup.v1.Ban
+	(*Correction)(nil),            // 15: lineup.v1.Correction
+	(*durationpb.Duration)(nil),   // 16: google.protobuf.Duration
+	(*PlayerStatus)(nil),          // 17: lineup.v1.PlayerStatus
 }
 var file_lineup_v1_operator_proto_depIdxs = []int32{
-	7, // 0: lineup.v1.Controls.paused_playlists:type_name -> lineup.v1.Controls.PausedPlaylistsEntry
-	8, // 1: lineup.v1.Controls.drained_regions:type_name -> lineup.v1.Controls.DrainedRegionsEntry
-	1, // 2: lineup.v1.OperatorService.PausePlaylist:input_type -> lineup.v1.PausePlaylistRequest
-	2, // 3: lineup.v1.OperatorService.ResumePlaylist:input_type -> lineup.v1.ResumePlaylistRequest
-	3, // 4: lineup.v1.OperatorService.DrainRegion:input_type -> lineup.v1.DrainRegionRequest
-	4, // 5: lineup.v1.OperatorService.ReopenRegion:input_type -> lineup.v1.ReopenRegionRequest
-	5, // 6: lineup.v1.OperatorService.CancelTickets:input_type -> lineup.v1.CancelTicketsRequest
-	0, // 7: lineup.v1.OperatorService.PausePlaylist:output_type -> lineup.v1.Controls
-	0, // 8: lineup.v1.OperatorService.ResumePlaylist:output_type -> lineup.v1.Controls
-	0, // 9: lineup.v1.OperatorService.DrainRegion:output_type -> lineup.v1.Controls
-	0, // 10: lineup.v1.OperatorService.ReopenRegion:output_type -> lineup.v1.Controls
-	6, // 11: lineup.v1.OperatorService.CancelTickets:output_type -> lineup.v1.CancelTicketsResponse
-	7, // [7:12] is the sub-list for method output_type
-	2, // [2:7] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	11, // 0: lineup.v1.Controls.paused_playlists:type_name -> lineup.v1.Controls.PausedPlaylistsEntry
+	12, // 1: lineup.v1.Controls.drained_regions:type_name -> lineup.v1.Controls.DrainedRegionsEntry
+	13, // 2: lineup.v1.BanPlayerRequest.until:type_name -> google.protobuf.Timestamp
+	13, // 3: lineup.v1.BanPlayerRequest.refund_since:type_name -> google.protobuf.Timestamp
+	14, // 4: lineup.v1.BanPlayerResponse.ban:type_name -> lineup.v1.Ban
+	15, // 5: lineup.v1.BanPlayerResponse.refunds:type_name -> lineup.v1.Correction
+	16, // 6: lineup.v1.SetCooldownRequest.duration:type_name -> google.protobuf.Duration
+	13, // 7: lineup.v1.SetCooldownRequest.until:type_name -> google.protobuf.Timestamp
+	1,  // 8: lineup.v1.OperatorService.PausePlaylist:input_type -> lineup.v1.PausePlaylistRequest
+	2,  // 9: lineup.v1.OperatorService.ResumePlaylist:input_type -> lineup.v1.ResumePlaylistRequest
+	3,  // 10: lineup.v1.OperatorService.DrainRegion:input_type -> lineup.v1.DrainRegionRequest
+	4,  // 11: lineup.v1.OperatorService.ReopenRegion:input_type -> lineup.v1.ReopenRegionRequest
+	5,  // 12: lineup.v1.OperatorService.CancelTickets:input_type -> lineup.v1.CancelTicketsRequest
+	7,  // 13: lineup.v1.OperatorService.BanPlayer:input_type -> lineup.v1.BanPlayerRequest
+	9,  // 14: lineup.v1.OperatorService.LiftBan:input_type -> lineup.v1.LiftBanRequest
+	10, // 15: lineup.v1.OperatorService.SetCooldown:input_type -> lineup.v1.SetCooldownRequest
+	0,  // 16: lineup.v1.OperatorService.PausePlaylist:output_type -> lineup.v1.Controls
+	0,  // 17: lineup.v1.OperatorService.ResumePlaylist:output_type -> lineup.v1.Controls
+	0,  // 18: lineup.v1.OperatorService.DrainRegion:output_type -> lineup.v1.Controls
+	0,  // 19: lineup.v1.OperatorService.ReopenRegion:output_type -> lineup.v1.Controls
+	6,  // 20: lineup.v1.OperatorService.CancelTickets:output_type -> lineup.v1.CancelTicketsResponse
+	8,  // 21: lineup.v1.OperatorService.BanPlayer:output_type -> lineup.v1.BanPlayerResponse
+	17, // 22: lineup.v1.OperatorService.LiftBan:output_type -> lineup.v1.PlayerStatus
+	17, // 23: lineup.v1.OperatorService.SetCooldown:output_type -> lineup.v1.PlayerStatus
+	16, // [16:24] is the sub-list for method output_type
+	8,  // [8:16] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_operator_proto_init() }
@@ -465,13 +774,15 @@ func file_lineup_v1_operator_proto_init() {
 	if File_lineup_v1_operator_proto != nil {
 		return
 	}
+	file_lineup_v1_matchmaking_proto_init()
+	file_lineup_v1_rating_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_operator_proto_rawDesc), len(file_lineup_v1_operator_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

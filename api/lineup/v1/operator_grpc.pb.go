@@ -24,13 +24,16 @@ const (
 	OperatorService_DrainRegion_FullMethodName    = "/lineup.v1.OperatorService/DrainRegion"
 	OperatorService_ReopenRegion_FullMethodName   = "/lineup.v1.OperatorService/ReopenRegion"
 	OperatorService_CancelTickets_FullMethodName  = "/lineup.v1.OperatorService/CancelTickets"
+	OperatorService_BanPlayer_FullMethodName      = "/lineup.v1.OperatorService/BanPlayer"
+	OperatorService_LiftBan_FullMethodName        = "/lineup.v1.OperatorService/LiftBan"
+	OperatorService_SetCooldown_FullMethodName    = "/lineup.v1.OperatorService/SetCooldown"
 )
 
 // OperatorServiceClient is the client API for OperatorService service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// An operator's controls. Each change is logged, and its reason is shown to players as it is.
+// An operator's controls. Each change is recorded as an Act. The reason for a pause, a drain, a cancellation or a ban is shown to players as it is.
 // Matches that have been found already are not affected by a pause or a drain.
 type OperatorServiceClient interface {
 	// Stops matching in a playlist. Waiting tickets keep their places, and new ones that have no other playlist are refused.
@@ -43,6 +46,13 @@ type OperatorServiceClient interface {
 	ReopenRegion(ctx context.Context, in *ReopenRegionRequest, opts ...grpc.CallOption) (*Controls, error)
 	// Ends tickets with no penalty for anybody.
 	CancelTickets(ctx context.Context, in *CancelTicketsRequest, opts ...grpc.CallOption) (*CancelTicketsResponse, error)
+	// Ends a player's ticket, refuses new ones, and takes them off every leaderboard. It replaces any ban that they have.
+	// After an error, send it again: nobody is refunded twice.
+	BanPlayer(ctx context.Context, in *BanPlayerRequest, opts ...grpc.CallOption) (*BanPlayerResponse, error)
+	// Ends a ban. Refunds stay.
+	LiftBan(ctx context.Context, in *LiftBanRequest, opts ...grpc.CallOption) (*PlayerStatus, error)
+	// Ends a player's ticket, and refuses new ones for a time. It replaces any cooldown that they have, and is no offence.
+	SetCooldown(ctx context.Context, in *SetCooldownRequest, opts ...grpc.CallOption) (*PlayerStatus, error)
 }
 
 type operatorServiceClient struct {
@@ -103,11 +113,41 @@ func (c *operatorServiceClient) CancelTickets(ctx context.Context, in *CancelTic
 	return out, nil
 }
 
+func (c *operatorServiceClient) BanPlayer(ctx context.Context, in *BanPlayerRequest, opts ...grpc.CallOption) (*BanPlayerResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(BanPlayerResponse)
+	err := c.cc.Invoke(ctx, OperatorService_BanPlayer_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *operatorServiceClient) LiftBan(ctx context.Context, in *LiftBanRequest, opts ...grpc.CallOption) (*PlayerStatus, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PlayerStatus)
+	err := c.cc.Invoke(ctx, OperatorService_LiftBan_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *operatorServiceClient) SetCooldown(ctx context.Context, in *SetCooldownRequest, opts ...grpc.CallOption) (*PlayerStatus, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PlayerStatus)
+	err := c.cc.Invoke(ctx, OperatorService_SetCooldown_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // OperatorServiceServer is the server API for OperatorService service.
 // All implementations must embed UnimplementedOperatorServiceServer
 // for forward compatibility.
 //
-// An operator's controls. Each change is logged, and its reason is shown to players as it is.
+// An operator's controls. Each change is recorded as an Act. The reason for a pause, a drain, a cancellation or a ban is shown to players as it is.
 // Matches that have been found already are not affected by a pause or a drain.
 type OperatorServiceServer interface {
 	// Stops matching in a playlist. Waiting tickets keep their places, and new ones that have no other playlist are refused.
@@ -120,6 +160,13 @@ type OperatorServiceServer interface {
 	ReopenRegion(context.Context, *ReopenRegionRequest) (*Controls, error)
 	// Ends tickets with no penalty for anybody.
 	CancelTickets(context.Context, *CancelTicketsRequest) (*CancelTicketsResponse, error)
+	// Ends a player's ticket, refuses new ones, and takes them off every leaderboard. It replaces any ban that they have.
+	// After an error, send it again: nobody is refunded twice.
+	BanPlayer(context.Context, *BanPlayerRequest) (*BanPlayerResponse, error)
+	// Ends a ban. Refunds stay.
+	LiftBan(context.Context, *LiftBanRequest) (*PlayerStatus, error)
+	// Ends a player's ticket, and refuses new ones for a time. It replaces any cooldown that they have, and is no offence.
+	SetCooldown(context.Context, *SetCooldownRequest) (*PlayerStatus, error)
 	mustEmbedUnimplementedOperatorServiceServer()
 }
 
@@ -144,6 +191,15 @@ func (UnimplementedOperatorServiceServer) ReopenRegion(context.Context, *ReopenR
 }
 func (UnimplementedOperatorServiceServer) CancelTickets(context.Context, *CancelTicketsRequest) (*CancelTicketsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CancelTickets not implemented")
+}
+func (UnimplementedOperatorServiceServer) BanPlayer(context.Context, *BanPlayerRequest) (*BanPlayerResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method BanPlayer not implemented")
+}
+func (UnimplementedOperatorServiceServer) LiftBan(context.Context, *LiftBanRequest) (*PlayerStatus, error) {
+	return nil, status.Error(codes.Unimplemented, "method LiftBan not implemented")
+}
+func (UnimplementedOperatorServiceServer) SetCooldown(context.Context, *SetCooldownRequest) (*PlayerStatus, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetCooldown not implemented")
 }
 func (UnimplementedOperatorServiceServer) mustEmbedUnimplementedOperatorServiceServer() {}
 func (UnimplementedOperatorServiceServer) testEmbeddedByValue()                         {}
@@ -256,6 +312,60 @@ func _OperatorService_CancelTickets_Handler(srv interface{}, ctx context.Context
 	return interceptor(ctx, in, info, handler)
 }
 
+func _OperatorService_BanPlayer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(BanPlayerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).BanPlayer(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_BanPlayer_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).BanPlayer(ctx, req.(*BanPlayerRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OperatorService_LiftBan_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(LiftBanRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).LiftBan(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_LiftBan_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).LiftBan(ctx, req.(*LiftBanRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _OperatorService_SetCooldown_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetCooldownRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OperatorServiceServer).SetCooldown(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OperatorService_SetCooldown_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OperatorServiceServer).SetCooldown(ctx, req.(*SetCooldownRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // OperatorService_ServiceDesc is the grpc.ServiceDesc for OperatorService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -282,6 +392,18 @@ var OperatorService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "CancelTickets",
 			Handler:    _OperatorService_CancelTickets_Handler,
+		},
+		{
+			MethodName: "BanPlayer",
+			Handler:    _OperatorService_BanPlayer_Handler,
+		},
+		{
+			MethodName: "LiftBan",
+			Handler:    _OperatorService_LiftBan_Handler,
+		},
+		{
+			MethodName: "SetCooldown",
+			Handler:    _OperatorService_SetCooldown_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -22,6 +22,57 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Correction_Kind int32
+
+const (
+	Correction_KIND_UNSPECIFIED Correction_Kind = 0
+	// The result no longer counts.
+	Correction_VOID Correction_Kind = 1
+	// Those who lost to a banned player have their loss back.
+	Correction_REFUND Correction_Kind = 2
+)
+
+// Enum value maps for Correction_Kind.
+var (
+	Correction_Kind_name = map[int32]string{
+		0: "KIND_UNSPECIFIED",
+		1: "VOID",
+		2: "REFUND",
+	}
+	Correction_Kind_value = map[string]int32{
+		"KIND_UNSPECIFIED": 0,
+		"VOID":             1,
+		"REFUND":           2,
+	}
+)
+
+func (x Correction_Kind) Enum() *Correction_Kind {
+	p := new(Correction_Kind)
+	*p = x
+	return p
+}
+
+func (x Correction_Kind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Correction_Kind) Descriptor() protoreflect.EnumDescriptor {
+	return file_lineup_v1_rating_proto_enumTypes[0].Descriptor()
+}
+
+func (Correction_Kind) Type() protoreflect.EnumType {
+	return &file_lineup_v1_rating_proto_enumTypes[0]
+}
+
+func (x Correction_Kind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Correction_Kind.Descriptor instead.
+func (Correction_Kind) EnumDescriptor() ([]byte, []int) {
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{12, 0}
+}
+
 // Rating is one player's rating in one playlist, with their absence applied. A newcomer has 1500, 350 and 0.06.
 type Rating struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -42,7 +93,9 @@ type Rating struct {
 	// Rated games in all seasons.
 	TotalGames int32 `protobuf:"varint,10,opt,name=total_games,json=totalGames,proto3" json:"total_games,omitempty"`
 	// The run of wins, or of losses if it is below zero. A draw ends it, and a new season does not.
-	Streak        int32 `protobuf:"varint,11,opt,name=streak,proto3" json:"streak,omitempty"`
+	Streak int32 `protobuf:"varint,11,opt,name=streak,proto3" json:"streak,omitempty"`
+	// Unset until they are placed, and in a playlist with no `rating.tiers`.
+	Tier          *Tier `protobuf:"bytes,12,opt,name=tier,proto3" json:"tier,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -154,6 +207,76 @@ func (x *Rating) GetStreak() int32 {
 	return 0
 }
 
+func (x *Rating) GetTier() *Tier {
+	if x != nil {
+		return x.Tier
+	}
+	return nil
+}
+
+// Tier is a player's named rank.
+type Tier struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The lowest tier is 1.
+	Number int32 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
+	// How far they are on the way to the next tier, from 0 to 1.
+	Progress      float64 `protobuf:"fixed64,3,opt,name=progress,proto3" json:"progress,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Tier) Reset() {
+	*x = Tier{}
+	mi := &file_lineup_v1_rating_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Tier) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Tier) ProtoMessage() {}
+
+func (x *Tier) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_rating_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Tier.ProtoReflect.Descriptor instead.
+func (*Tier) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Tier) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Tier) GetNumber() int32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *Tier) GetProgress() float64 {
+	if x != nil {
+		return x.Progress
+	}
+	return 0
+}
+
 type GetRatingsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A playlist with `rating.from` answers with that other playlist's ratings.
@@ -166,7 +289,7 @@ type GetRatingsRequest struct {
 
 func (x *GetRatingsRequest) Reset() {
 	*x = GetRatingsRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[1]
+	mi := &file_lineup_v1_rating_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -178,7 +301,7 @@ func (x *GetRatingsRequest) String() string {
 func (*GetRatingsRequest) ProtoMessage() {}
 
 func (x *GetRatingsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[1]
+	mi := &file_lineup_v1_rating_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -191,7 +314,7 @@ func (x *GetRatingsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRatingsRequest.ProtoReflect.Descriptor instead.
 func (*GetRatingsRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{1}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *GetRatingsRequest) GetPlaylist() string {
@@ -218,7 +341,7 @@ type GetRatingsResponse struct {
 
 func (x *GetRatingsResponse) Reset() {
 	*x = GetRatingsResponse{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[2]
+	mi := &file_lineup_v1_rating_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -230,7 +353,7 @@ func (x *GetRatingsResponse) String() string {
 func (*GetRatingsResponse) ProtoMessage() {}
 
 func (x *GetRatingsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[2]
+	mi := &file_lineup_v1_rating_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -243,7 +366,7 @@ func (x *GetRatingsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRatingsResponse.ProtoReflect.Descriptor instead.
 func (*GetRatingsResponse) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{2}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *GetRatingsResponse) GetRatings() []*Rating {
@@ -263,7 +386,7 @@ type GetRatingRequest struct {
 
 func (x *GetRatingRequest) Reset() {
 	*x = GetRatingRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[3]
+	mi := &file_lineup_v1_rating_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -275,7 +398,7 @@ func (x *GetRatingRequest) String() string {
 func (*GetRatingRequest) ProtoMessage() {}
 
 func (x *GetRatingRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[3]
+	mi := &file_lineup_v1_rating_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -288,7 +411,7 @@ func (x *GetRatingRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRatingRequest.ProtoReflect.Descriptor instead.
 func (*GetRatingRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{3}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *GetRatingRequest) GetPlaylist() string {
@@ -326,7 +449,7 @@ type RateResultRequest struct {
 
 func (x *RateResultRequest) Reset() {
 	*x = RateResultRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[4]
+	mi := &file_lineup_v1_rating_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -338,7 +461,7 @@ func (x *RateResultRequest) String() string {
 func (*RateResultRequest) ProtoMessage() {}
 
 func (x *RateResultRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[4]
+	mi := &file_lineup_v1_rating_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -351,7 +474,7 @@ func (x *RateResultRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RateResultRequest.ProtoReflect.Descriptor instead.
 func (*RateResultRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{4}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *RateResultRequest) GetPlaylist() string {
@@ -407,7 +530,7 @@ type ResultSide struct {
 
 func (x *ResultSide) Reset() {
 	*x = ResultSide{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[5]
+	mi := &file_lineup_v1_rating_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -419,7 +542,7 @@ func (x *ResultSide) String() string {
 func (*ResultSide) ProtoMessage() {}
 
 func (x *ResultSide) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[5]
+	mi := &file_lineup_v1_rating_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -432,7 +555,7 @@ func (x *ResultSide) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultSide.ProtoReflect.Descriptor instead.
 func (*ResultSide) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{5}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ResultSide) GetPlace() int32 {
@@ -465,7 +588,7 @@ type ResultPlayer struct {
 
 func (x *ResultPlayer) Reset() {
 	*x = ResultPlayer{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[6]
+	mi := &file_lineup_v1_rating_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -477,7 +600,7 @@ func (x *ResultPlayer) String() string {
 func (*ResultPlayer) ProtoMessage() {}
 
 func (x *ResultPlayer) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[6]
+	mi := &file_lineup_v1_rating_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -490,7 +613,7 @@ func (x *ResultPlayer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResultPlayer.ProtoReflect.Descriptor instead.
 func (*ResultPlayer) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{6}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ResultPlayer) GetId() string {
@@ -537,14 +660,20 @@ type MatchFacts struct {
 	// Whether the playlist was ranked when Lineup made the match. Unset for any other match.
 	Ranked *bool `protobuf:"varint,6,opt,name=ranked,proto3,oneof" json:"ranked,omitempty"`
 	// For one player of each side that was short, how many it has in full. It loses no more than it would have then.
-	FullSizes     map[string]int32 `protobuf:"bytes,7,rep,name=full_sizes,json=fullSizes,proto3" json:"full_sizes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	FullSizes map[string]int32 `protobuf:"bytes,7,rep,name=full_sizes,json=fullSizes,proto3" json:"full_sizes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// No result for this match was sent before then. Unset if that is not known.
+	FirstSentAt *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=first_sent_at,json=firstSentAt,proto3" json:"first_sent_at,omitempty"`
+	// Players who were erased after the match was made. They count as newcomers, and nothing is kept of them.
+	Erased []string `protobuf:"bytes,9,rep,name=erased,proto3" json:"erased,omitempty"`
+	// The bans of those of its players who have one, by player.
+	Bans          map[string]*Ban `protobuf:"bytes,10,rep,name=bans,proto3" json:"bans,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *MatchFacts) Reset() {
 	*x = MatchFacts{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[7]
+	mi := &file_lineup_v1_rating_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -556,7 +685,7 @@ func (x *MatchFacts) String() string {
 func (*MatchFacts) ProtoMessage() {}
 
 func (x *MatchFacts) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[7]
+	mi := &file_lineup_v1_rating_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -569,7 +698,7 @@ func (x *MatchFacts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MatchFacts.ProtoReflect.Descriptor instead.
 func (*MatchFacts) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{7}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *MatchFacts) GetUnratedReason() string {
@@ -621,6 +750,27 @@ func (x *MatchFacts) GetFullSizes() map[string]int32 {
 	return nil
 }
 
+func (x *MatchFacts) GetFirstSentAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.FirstSentAt
+	}
+	return nil
+}
+
+func (x *MatchFacts) GetErased() []string {
+	if x != nil {
+		return x.Erased
+	}
+	return nil
+}
+
+func (x *MatchFacts) GetBans() map[string]*Ban {
+	if x != nil {
+		return x.Bans
+	}
+	return nil
+}
+
 type Absentee struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
@@ -632,7 +782,7 @@ type Absentee struct {
 
 func (x *Absentee) Reset() {
 	*x = Absentee{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[8]
+	mi := &file_lineup_v1_rating_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -644,7 +794,7 @@ func (x *Absentee) String() string {
 func (*Absentee) ProtoMessage() {}
 
 func (x *Absentee) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[8]
+	mi := &file_lineup_v1_rating_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -657,7 +807,7 @@ func (x *Absentee) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Absentee.ProtoReflect.Descriptor instead.
 func (*Absentee) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{8}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Absentee) GetPlayerId() string {
@@ -684,15 +834,19 @@ type RateResultResponse struct {
 	// Everybody in a rated result, ordered by id. So are its absentees, until Lineup forgets the match.
 	Players []*RatingChange `protobuf:"bytes,5,rep,name=players,proto3" json:"players,omitempty"`
 	// When the result was first recorded.
-	RatedAt       *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=rated_at,json=ratedAt,proto3" json:"rated_at,omitempty"`
-	Season        int32                  `protobuf:"varint,7,opt,name=season,proto3" json:"season,omitempty"`
+	RatedAt *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=rated_at,json=ratedAt,proto3" json:"rated_at,omitempty"`
+	Season  int32                  `protobuf:"varint,7,opt,name=season,proto3" json:"season,omitempty"`
+	// 0 for a match's first result, and one more each time that it is voided and filed again.
+	Revision uint32 `protobuf:"varint,8,opt,name=revision,proto3" json:"revision,omitempty"`
+	// This is a repeat of a result that has been voided. It has not been rated again.
+	Voided        bool `protobuf:"varint,9,opt,name=voided,proto3" json:"voided,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RateResultResponse) Reset() {
 	*x = RateResultResponse{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[9]
+	mi := &file_lineup_v1_rating_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -704,7 +858,7 @@ func (x *RateResultResponse) String() string {
 func (*RateResultResponse) ProtoMessage() {}
 
 func (x *RateResultResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[9]
+	mi := &file_lineup_v1_rating_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -717,7 +871,7 @@ func (x *RateResultResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RateResultResponse.ProtoReflect.Descriptor instead.
 func (*RateResultResponse) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{9}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *RateResultResponse) GetPlaylist() string {
@@ -769,6 +923,437 @@ func (x *RateResultResponse) GetSeason() int32 {
 	return 0
 }
 
+func (x *RateResultResponse) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *RateResultResponse) GetVoided() bool {
+	if x != nil {
+		return x.Voided
+	}
+	return false
+}
+
+type VoidResultRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	MatchId  string                 `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// Required, up to 256 bytes. The match's players can read it.
+	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VoidResultRequest) Reset() {
+	*x = VoidResultRequest{}
+	mi := &file_lineup_v1_rating_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VoidResultRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VoidResultRequest) ProtoMessage() {}
+
+func (x *VoidResultRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_rating_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VoidResultRequest.ProtoReflect.Descriptor instead.
+func (*VoidResultRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *VoidResultRequest) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *VoidResultRequest) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *VoidResultRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+// Correction is a change to ratings that takes back all of a result, or some of it.
+type Correction struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Kind     Correction_Kind        `protobuf:"varint,1,opt,name=kind,proto3,enum=lineup.v1.Correction_Kind" json:"kind,omitempty"`
+	Playlist string                 `protobuf:"bytes,2,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	MatchId  string                 `protobuf:"bytes,3,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// That of the result.
+	Revision uint32                 `protobuf:"varint,4,opt,name=revision,proto3" json:"revision,omitempty"`
+	At       *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=at,proto3" json:"at,omitempty"`
+	// Set on VOID.
+	Reason string `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
+	// Those whose ratings it moved, ordered by id.
+	Players []*RatingChange `protobuf:"bytes,7,rep,name=players,proto3" json:"players,omitempty"`
+	// The season in which it was made.
+	Season        int32 `protobuf:"varint,8,opt,name=season,proto3" json:"season,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Correction) Reset() {
+	*x = Correction{}
+	mi := &file_lineup_v1_rating_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Correction) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Correction) ProtoMessage() {}
+
+func (x *Correction) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_rating_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Correction.ProtoReflect.Descriptor instead.
+func (*Correction) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Correction) GetKind() Correction_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Correction_KIND_UNSPECIFIED
+}
+
+func (x *Correction) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *Correction) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *Correction) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *Correction) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Correction) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Correction) GetPlayers() []*RatingChange {
+	if x != nil {
+		return x.Players
+	}
+	return nil
+}
+
+func (x *Correction) GetSeason() int32 {
+	if x != nil {
+		return x.Season
+	}
+	return 0
+}
+
+// Ban keeps a player from queueing, and off the leaderboards.
+type Ban struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The player can read it.
+	Reason string `protobuf:"bytes,1,opt,name=reason,proto3" json:"reason,omitempty"`
+	// Unset for a ban with no end.
+	Until         *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=until,proto3" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Ban) Reset() {
+	*x = Ban{}
+	mi := &file_lineup_v1_rating_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Ban) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Ban) ProtoMessage() {}
+
+func (x *Ban) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_rating_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Ban.ProtoReflect.Descriptor instead.
+func (*Ban) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Ban) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Ban) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+type SetBanRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// Unset lifts it.
+	Ban           *Ban `protobuf:"bytes,2,opt,name=ban,proto3" json:"ban,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetBanRequest) Reset() {
+	*x = SetBanRequest{}
+	mi := &file_lineup_v1_rating_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetBanRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetBanRequest) ProtoMessage() {}
+
+func (x *SetBanRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_rating_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetBanRequest.ProtoReflect.Descriptor instead.
+func (*SetBanRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *SetBanRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *SetBanRequest) GetBan() *Ban {
+	if x != nil {
+		return x.Ban
+	}
+	return nil
+}
+
+type SetBanResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetBanResponse) Reset() {
+	*x = SetBanResponse{}
+	mi := &file_lineup_v1_rating_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetBanResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetBanResponse) ProtoMessage() {}
+
+func (x *SetBanResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_rating_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetBanResponse.ProtoReflect.Descriptor instead.
+func (*SetBanResponse) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{15}
+}
+
+type RefundLossesRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	// The banned player.
+	PlayerId string `protobuf:"bytes,2,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// At most 100. Those with no result that counts, or without the player, are passed over.
+	MatchIds      []string `protobuf:"bytes,3,rep,name=match_ids,json=matchIds,proto3" json:"match_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RefundLossesRequest) Reset() {
+	*x = RefundLossesRequest{}
+	mi := &file_lineup_v1_rating_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RefundLossesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RefundLossesRequest) ProtoMessage() {}
+
+func (x *RefundLossesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_rating_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RefundLossesRequest.ProtoReflect.Descriptor instead.
+func (*RefundLossesRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *RefundLossesRequest) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *RefundLossesRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *RefundLossesRequest) GetMatchIds() []string {
+	if x != nil {
+		return x.MatchIds
+	}
+	return nil
+}
+
+type RefundLossesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each match in which somebody had a loss to this player back, by this call or an earlier one.
+	Refunds       []*Correction `protobuf:"bytes,1,rep,name=refunds,proto3" json:"refunds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RefundLossesResponse) Reset() {
+	*x = RefundLossesResponse{}
+	mi := &file_lineup_v1_rating_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RefundLossesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RefundLossesResponse) ProtoMessage() {}
+
+func (x *RefundLossesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_rating_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RefundLossesResponse.ProtoReflect.Descriptor instead.
+func (*RefundLossesResponse) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *RefundLossesResponse) GetRefunds() []*Correction {
+	if x != nil {
+		return x.Refunds
+	}
+	return nil
+}
+
 // RatingChange is what one result did to one player.
 type RatingChange struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -776,14 +1361,17 @@ type RatingChange struct {
 	Before   *RatingValues          `protobuf:"bytes,2,opt,name=before,proto3" json:"before,omitempty"`
 	After    *RatingValues          `protobuf:"bytes,3,opt,name=after,proto3" json:"after,omitempty"`
 	// Whether the leaver rule was applied.
-	Leaver        bool `protobuf:"varint,4,opt,name=leaver,proto3" json:"leaver,omitempty"`
+	Leaver bool `protobuf:"varint,4,opt,name=leaver,proto3" json:"leaver,omitempty"`
+	// The player reached a higher tier than they had, or fell to a lower one. Their first tier is neither.
+	Promoted      bool `protobuf:"varint,5,opt,name=promoted,proto3" json:"promoted,omitempty"`
+	Demoted       bool `protobuf:"varint,6,opt,name=demoted,proto3" json:"demoted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RatingChange) Reset() {
 	*x = RatingChange{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[10]
+	mi := &file_lineup_v1_rating_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -795,7 +1383,7 @@ func (x *RatingChange) String() string {
 func (*RatingChange) ProtoMessage() {}
 
 func (x *RatingChange) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[10]
+	mi := &file_lineup_v1_rating_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -808,7 +1396,7 @@ func (x *RatingChange) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RatingChange.ProtoReflect.Descriptor instead.
 func (*RatingChange) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{10}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *RatingChange) GetPlayerId() string {
@@ -839,6 +1427,20 @@ func (x *RatingChange) GetLeaver() bool {
 	return false
 }
 
+func (x *RatingChange) GetPromoted() bool {
+	if x != nil {
+		return x.Promoted
+	}
+	return false
+}
+
+func (x *RatingChange) GetDemoted() bool {
+	if x != nil {
+		return x.Demoted
+	}
+	return false
+}
+
 // RatingValues is a rating at one moment.
 type RatingValues struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -846,13 +1448,14 @@ type RatingValues struct {
 	Deviation     float64                `protobuf:"fixed64,2,opt,name=deviation,proto3" json:"deviation,omitempty"`
 	Volatility    float64                `protobuf:"fixed64,3,opt,name=volatility,proto3" json:"volatility,omitempty"`
 	Shown         float64                `protobuf:"fixed64,4,opt,name=shown,proto3" json:"shown,omitempty"`
+	Tier          *Tier                  `protobuf:"bytes,5,opt,name=tier,proto3" json:"tier,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RatingValues) Reset() {
 	*x = RatingValues{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[11]
+	mi := &file_lineup_v1_rating_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -864,7 +1467,7 @@ func (x *RatingValues) String() string {
 func (*RatingValues) ProtoMessage() {}
 
 func (x *RatingValues) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[11]
+	mi := &file_lineup_v1_rating_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -877,7 +1480,7 @@ func (x *RatingValues) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RatingValues.ProtoReflect.Descriptor instead.
 func (*RatingValues) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{11}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RatingValues) GetRating() float64 {
@@ -908,6 +1511,13 @@ func (x *RatingValues) GetShown() float64 {
 	return 0
 }
 
+func (x *RatingValues) GetTier() *Tier {
+	if x != nil {
+		return x.Tier
+	}
+	return nil
+}
+
 type GetLeaderboardRequest struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
@@ -923,7 +1533,7 @@ type GetLeaderboardRequest struct {
 
 func (x *GetLeaderboardRequest) Reset() {
 	*x = GetLeaderboardRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[12]
+	mi := &file_lineup_v1_rating_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -935,7 +1545,7 @@ func (x *GetLeaderboardRequest) String() string {
 func (*GetLeaderboardRequest) ProtoMessage() {}
 
 func (x *GetLeaderboardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[12]
+	mi := &file_lineup_v1_rating_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -948,7 +1558,7 @@ func (x *GetLeaderboardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetLeaderboardRequest.ProtoReflect.Descriptor instead.
 func (*GetLeaderboardRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{12}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *GetLeaderboardRequest) GetPlaylist() string {
@@ -998,7 +1608,7 @@ type Leaderboard struct {
 
 func (x *Leaderboard) Reset() {
 	*x = Leaderboard{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[13]
+	mi := &file_lineup_v1_rating_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1010,7 +1620,7 @@ func (x *Leaderboard) String() string {
 func (*Leaderboard) ProtoMessage() {}
 
 func (x *Leaderboard) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[13]
+	mi := &file_lineup_v1_rating_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1023,7 +1633,7 @@ func (x *Leaderboard) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Leaderboard.ProtoReflect.Descriptor instead.
 func (*Leaderboard) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{13}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Leaderboard) GetEntries() []*LeaderboardEntry {
@@ -1090,7 +1700,7 @@ type LeaderboardEntry struct {
 
 func (x *LeaderboardEntry) Reset() {
 	*x = LeaderboardEntry{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[14]
+	mi := &file_lineup_v1_rating_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1102,7 +1712,7 @@ func (x *LeaderboardEntry) String() string {
 func (*LeaderboardEntry) ProtoMessage() {}
 
 func (x *LeaderboardEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[14]
+	mi := &file_lineup_v1_rating_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1115,7 +1725,7 @@ func (x *LeaderboardEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaderboardEntry.ProtoReflect.Descriptor instead.
 func (*LeaderboardEntry) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{14}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *LeaderboardEntry) GetRank() int32 {
@@ -1174,7 +1784,7 @@ type GetRankRequest struct {
 
 func (x *GetRankRequest) Reset() {
 	*x = GetRankRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[15]
+	mi := &file_lineup_v1_rating_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1186,7 +1796,7 @@ func (x *GetRankRequest) String() string {
 func (*GetRankRequest) ProtoMessage() {}
 
 func (x *GetRankRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[15]
+	mi := &file_lineup_v1_rating_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1199,7 +1809,7 @@ func (x *GetRankRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRankRequest.ProtoReflect.Descriptor instead.
 func (*GetRankRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{15}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *GetRankRequest) GetPlaylist() string {
@@ -1245,7 +1855,7 @@ type Rank struct {
 
 func (x *Rank) Reset() {
 	*x = Rank{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[16]
+	mi := &file_lineup_v1_rating_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1257,7 +1867,7 @@ func (x *Rank) String() string {
 func (*Rank) ProtoMessage() {}
 
 func (x *Rank) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[16]
+	mi := &file_lineup_v1_rating_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1270,7 +1880,7 @@ func (x *Rank) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rank.ProtoReflect.Descriptor instead.
 func (*Rank) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{16}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Rank) GetPlayerId() string {
@@ -1320,7 +1930,7 @@ type GetHistoryRequest struct {
 
 func (x *GetHistoryRequest) Reset() {
 	*x = GetHistoryRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[17]
+	mi := &file_lineup_v1_rating_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1332,7 +1942,7 @@ func (x *GetHistoryRequest) String() string {
 func (*GetHistoryRequest) ProtoMessage() {}
 
 func (x *GetHistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[17]
+	mi := &file_lineup_v1_rating_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1345,7 +1955,7 @@ func (x *GetHistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetHistoryRequest.ProtoReflect.Descriptor instead.
 func (*GetHistoryRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{17}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *GetHistoryRequest) GetPlaylist() string {
@@ -1379,7 +1989,7 @@ type History struct {
 
 func (x *History) Reset() {
 	*x = History{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[18]
+	mi := &file_lineup_v1_rating_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1391,7 +2001,7 @@ func (x *History) String() string {
 func (*History) ProtoMessage() {}
 
 func (x *History) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[18]
+	mi := &file_lineup_v1_rating_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1404,7 +2014,7 @@ func (x *History) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use History.ProtoReflect.Descriptor instead.
 func (*History) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{18}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *History) GetEntries() []*HistoryEntry {
@@ -1434,7 +2044,7 @@ type HistoryEntry struct {
 
 func (x *HistoryEntry) Reset() {
 	*x = HistoryEntry{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[19]
+	mi := &file_lineup_v1_rating_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1446,7 +2056,7 @@ func (x *HistoryEntry) String() string {
 func (*HistoryEntry) ProtoMessage() {}
 
 func (x *HistoryEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[19]
+	mi := &file_lineup_v1_rating_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1459,7 +2069,7 @@ func (x *HistoryEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HistoryEntry.ProtoReflect.Descriptor instead.
 func (*HistoryEntry) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{19}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *HistoryEntry) GetMatchId() string {
@@ -1543,7 +2153,7 @@ type PredictMatchRequest struct {
 
 func (x *PredictMatchRequest) Reset() {
 	*x = PredictMatchRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[20]
+	mi := &file_lineup_v1_rating_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1555,7 +2165,7 @@ func (x *PredictMatchRequest) String() string {
 func (*PredictMatchRequest) ProtoMessage() {}
 
 func (x *PredictMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[20]
+	mi := &file_lineup_v1_rating_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1568,7 +2178,7 @@ func (x *PredictMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictMatchRequest.ProtoReflect.Descriptor instead.
 func (*PredictMatchRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{20}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *PredictMatchRequest) GetPlaylist() string {
@@ -1594,7 +2204,7 @@ type ProposedSide struct {
 
 func (x *ProposedSide) Reset() {
 	*x = ProposedSide{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[21]
+	mi := &file_lineup_v1_rating_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1606,7 +2216,7 @@ func (x *ProposedSide) String() string {
 func (*ProposedSide) ProtoMessage() {}
 
 func (x *ProposedSide) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[21]
+	mi := &file_lineup_v1_rating_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1619,7 +2229,7 @@ func (x *ProposedSide) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ProposedSide.ProtoReflect.Descriptor instead.
 func (*ProposedSide) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{21}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ProposedSide) GetPlayerIds() []string {
@@ -1641,7 +2251,7 @@ type Prediction struct {
 
 func (x *Prediction) Reset() {
 	*x = Prediction{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[22]
+	mi := &file_lineup_v1_rating_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1653,7 +2263,7 @@ func (x *Prediction) String() string {
 func (*Prediction) ProtoMessage() {}
 
 func (x *Prediction) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[22]
+	mi := &file_lineup_v1_rating_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1666,7 +2276,7 @@ func (x *Prediction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Prediction.ProtoReflect.Descriptor instead.
 func (*Prediction) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{22}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Prediction) GetSides() []*PredictedSide {
@@ -1697,7 +2307,7 @@ type PredictedSide struct {
 
 func (x *PredictedSide) Reset() {
 	*x = PredictedSide{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[23]
+	mi := &file_lineup_v1_rating_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1709,7 +2319,7 @@ func (x *PredictedSide) String() string {
 func (*PredictedSide) ProtoMessage() {}
 
 func (x *PredictedSide) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[23]
+	mi := &file_lineup_v1_rating_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1722,7 +2332,7 @@ func (x *PredictedSide) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PredictedSide.ProtoReflect.Descriptor instead.
 func (*PredictedSide) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{23}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *PredictedSide) GetRating() float64 {
@@ -1762,14 +2372,16 @@ type StartSeasonRequest struct {
 	// The share of their distance from 1500 that ratings keep, from 0 to 1. The default is 0.5.
 	Keep *float64 `protobuf:"fixed64,3,opt,name=keep,proto3,oneof" json:"keep,omitempty"`
 	// Smaller deviations are raised to this, from 0 to 350. The default is 150.
-	MinDeviation  *float64 `protobuf:"fixed64,4,opt,name=min_deviation,json=minDeviation,proto3,oneof" json:"min_deviation,omitempty"`
+	MinDeviation *float64 `protobuf:"fixed64,4,opt,name=min_deviation,json=minDeviation,proto3,oneof" json:"min_deviation,omitempty"`
+	// For the record of operators' acts, up to 256 bytes.
+	Reason        string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StartSeasonRequest) Reset() {
 	*x = StartSeasonRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[24]
+	mi := &file_lineup_v1_rating_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1781,7 +2393,7 @@ func (x *StartSeasonRequest) String() string {
 func (*StartSeasonRequest) ProtoMessage() {}
 
 func (x *StartSeasonRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[24]
+	mi := &file_lineup_v1_rating_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1794,7 +2406,7 @@ func (x *StartSeasonRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartSeasonRequest.ProtoReflect.Descriptor instead.
 func (*StartSeasonRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{24}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *StartSeasonRequest) GetPlaylist() string {
@@ -1825,6 +2437,13 @@ func (x *StartSeasonRequest) GetMinDeviation() float64 {
 	return 0
 }
 
+func (x *StartSeasonRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 type Season struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Season        int32                  `protobuf:"varint,1,opt,name=season,proto3" json:"season,omitempty"`
@@ -1837,7 +2456,7 @@ type Season struct {
 
 func (x *Season) Reset() {
 	*x = Season{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[25]
+	mi := &file_lineup_v1_rating_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1849,7 +2468,7 @@ func (x *Season) String() string {
 func (*Season) ProtoMessage() {}
 
 func (x *Season) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[25]
+	mi := &file_lineup_v1_rating_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1862,7 +2481,7 @@ func (x *Season) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Season.ProtoReflect.Descriptor instead.
 func (*Season) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{25}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Season) GetSeason() int32 {
@@ -1905,14 +2524,16 @@ type SetRatingRequest struct {
 	// Above 0, up to 0.1.
 	Volatility *float64 `protobuf:"fixed64,5,opt,name=volatility,proto3,oneof" json:"volatility,omitempty"`
 	// Games in this season, which decide whether the player is past placement.
-	Games         *int32 `protobuf:"varint,6,opt,name=games,proto3,oneof" json:"games,omitempty"`
+	Games *int32 `protobuf:"varint,6,opt,name=games,proto3,oneof" json:"games,omitempty"`
+	// For the record of operators' acts, up to 256 bytes.
+	Reason        string `protobuf:"bytes,7,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SetRatingRequest) Reset() {
 	*x = SetRatingRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[26]
+	mi := &file_lineup_v1_rating_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1924,7 +2545,7 @@ func (x *SetRatingRequest) String() string {
 func (*SetRatingRequest) ProtoMessage() {}
 
 func (x *SetRatingRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[26]
+	mi := &file_lineup_v1_rating_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1937,7 +2558,7 @@ func (x *SetRatingRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetRatingRequest.ProtoReflect.Descriptor instead.
 func (*SetRatingRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{26}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *SetRatingRequest) GetPlaylist() string {
@@ -1982,16 +2603,25 @@ func (x *SetRatingRequest) GetGames() int32 {
 	return 0
 }
 
+func (x *SetRatingRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 type ErasePlayerRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	PlayerId      string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// For the record of operators' acts, up to 256 bytes. That record does not name the player, and neither should this.
+	Reason        string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ErasePlayerRequest) Reset() {
 	*x = ErasePlayerRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[27]
+	mi := &file_lineup_v1_rating_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2003,7 +2633,7 @@ func (x *ErasePlayerRequest) String() string {
 func (*ErasePlayerRequest) ProtoMessage() {}
 
 func (x *ErasePlayerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[27]
+	mi := &file_lineup_v1_rating_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2016,12 +2646,19 @@ func (x *ErasePlayerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePlayerRequest.ProtoReflect.Descriptor instead.
 func (*ErasePlayerRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{27}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ErasePlayerRequest) GetPlayerId() string {
 	if x != nil {
 		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *ErasePlayerRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
 	}
 	return ""
 }
@@ -2036,7 +2673,7 @@ type ErasePlayerResponse struct {
 
 func (x *ErasePlayerResponse) Reset() {
 	*x = ErasePlayerResponse{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[28]
+	mi := &file_lineup_v1_rating_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2048,7 +2685,7 @@ func (x *ErasePlayerResponse) String() string {
 func (*ErasePlayerResponse) ProtoMessage() {}
 
 func (x *ErasePlayerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[28]
+	mi := &file_lineup_v1_rating_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2061,7 +2698,7 @@ func (x *ErasePlayerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePlayerResponse.ProtoReflect.Descriptor instead.
 func (*ErasePlayerResponse) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{28}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ErasePlayerResponse) GetPlaylists() []string {
@@ -2075,7 +2712,7 @@ var File_lineup_v1_rating_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\n" +
-	"\x16lineup/v1/rating.proto\x12\tlineup.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xec\x02\n" +
+	"\x16lineup/v1/rating.proto\x12\tlineup.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x91\x03\n" +
 	"\x06Rating\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x16\n" +
 	"\x06rating\x18\x02 \x01(\x01R\x06rating\x12\x1c\n" +
@@ -2091,7 +2728,12 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\vtotal_games\x18\n" +
 	" \x01(\x05R\n" +
 	"totalGames\x12\x16\n" +
-	"\x06streak\x18\v \x01(\x05R\x06streak\"N\n" +
+	"\x06streak\x18\v \x01(\x05R\x06streak\x12#\n" +
+	"\x04tier\x18\f \x01(\v2\x0f.lineup.v1.TierR\x04tier\"N\n" +
+	"\x04Tier\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06number\x18\x02 \x01(\x05R\x06number\x12\x1a\n" +
+	"\bprogress\x18\x03 \x01(\x01R\bprogress\"N\n" +
 	"\x11GetRatingsRequest\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x1d\n" +
 	"\n" +
@@ -2118,7 +2760,7 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\x06leaver\x18\x03 \x01(\bR\x06leaver\x12\x19\n" +
 	"\x05score\x18\x04 \x01(\x01H\x01R\x05score\x88\x01\x01B\x10\n" +
 	"\x0e_participationB\b\n" +
-	"\x06_score\"\xc2\x03\n" +
+	"\x06_score\"\x98\x05\n" +
 	"\n" +
 	"MatchFacts\x12%\n" +
 	"\x0eunrated_reason\x18\x01 \x01(\tR\runratedReason\x12\x18\n" +
@@ -2129,18 +2771,25 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\x06spared\x18\x05 \x03(\v2!.lineup.v1.MatchFacts.SparedEntryR\x06spared\x12\x1b\n" +
 	"\x06ranked\x18\x06 \x01(\bH\x00R\x06ranked\x88\x01\x01\x12C\n" +
 	"\n" +
-	"full_sizes\x18\a \x03(\v2$.lineup.v1.MatchFacts.FullSizesEntryR\tfullSizes\x1a9\n" +
+	"full_sizes\x18\a \x03(\v2$.lineup.v1.MatchFacts.FullSizesEntryR\tfullSizes\x12>\n" +
+	"\rfirst_sent_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\vfirstSentAt\x12\x16\n" +
+	"\x06erased\x18\t \x03(\tR\x06erased\x123\n" +
+	"\x04bans\x18\n" +
+	" \x03(\v2\x1f.lineup.v1.MatchFacts.BansEntryR\x04bans\x1a9\n" +
 	"\vSparedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\x1a<\n" +
 	"\x0eFullSizesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01B\t\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1aG\n" +
+	"\tBansEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12$\n" +
+	"\x05value\x18\x02 \x01(\v2\x0e.lineup.v1.BanR\x05value:\x028\x01B\t\n" +
 	"\a_ranked\"H\n" +
 	"\bAbsentee\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1f\n" +
 	"\vteammate_id\x18\x02 \x01(\tR\n" +
-	"teammateId\"\xfb\x01\n" +
+	"teammateId\"\xaf\x02\n" +
 	"\x12RateResultResponse\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x14\n" +
@@ -2148,19 +2797,56 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\x06reason\x18\x04 \x01(\tR\x06reason\x121\n" +
 	"\aplayers\x18\x05 \x03(\v2\x17.lineup.v1.RatingChangeR\aplayers\x125\n" +
 	"\brated_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\aratedAt\x12\x16\n" +
-	"\x06season\x18\a \x01(\x05R\x06season\"\xa3\x01\n" +
+	"\x06season\x18\a \x01(\x05R\x06season\x12\x1a\n" +
+	"\brevision\x18\b \x01(\rR\brevision\x12\x16\n" +
+	"\x06voided\x18\t \x01(\bR\x06voided\"b\n" +
+	"\x11VoidResultRequest\x12\x1a\n" +
+	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x19\n" +
+	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\"\xd2\x02\n" +
+	"\n" +
+	"Correction\x12.\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x1a.lineup.v1.Correction.KindR\x04kind\x12\x1a\n" +
+	"\bplaylist\x18\x02 \x01(\tR\bplaylist\x12\x19\n" +
+	"\bmatch_id\x18\x03 \x01(\tR\amatchId\x12\x1a\n" +
+	"\brevision\x18\x04 \x01(\rR\brevision\x12*\n" +
+	"\x02at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x16\n" +
+	"\x06reason\x18\x06 \x01(\tR\x06reason\x121\n" +
+	"\aplayers\x18\a \x03(\v2\x17.lineup.v1.RatingChangeR\aplayers\x12\x16\n" +
+	"\x06season\x18\b \x01(\x05R\x06season\"2\n" +
+	"\x04Kind\x12\x14\n" +
+	"\x10KIND_UNSPECIFIED\x10\x00\x12\b\n" +
+	"\x04VOID\x10\x01\x12\n" +
+	"\n" +
+	"\x06REFUND\x10\x02\"O\n" +
+	"\x03Ban\x12\x16\n" +
+	"\x06reason\x18\x01 \x01(\tR\x06reason\x120\n" +
+	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"N\n" +
+	"\rSetBanRequest\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12 \n" +
+	"\x03ban\x18\x02 \x01(\v2\x0e.lineup.v1.BanR\x03ban\"\x10\n" +
+	"\x0eSetBanResponse\"k\n" +
+	"\x13RefundLossesRequest\x12\x1a\n" +
+	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x1b\n" +
+	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x1b\n" +
+	"\tmatch_ids\x18\x03 \x03(\tR\bmatchIds\"G\n" +
+	"\x14RefundLossesResponse\x12/\n" +
+	"\arefunds\x18\x01 \x03(\v2\x15.lineup.v1.CorrectionR\arefunds\"\xd9\x01\n" +
 	"\fRatingChange\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12/\n" +
 	"\x06before\x18\x02 \x01(\v2\x17.lineup.v1.RatingValuesR\x06before\x12-\n" +
 	"\x05after\x18\x03 \x01(\v2\x17.lineup.v1.RatingValuesR\x05after\x12\x16\n" +
-	"\x06leaver\x18\x04 \x01(\bR\x06leaver\"z\n" +
+	"\x06leaver\x18\x04 \x01(\bR\x06leaver\x12\x1a\n" +
+	"\bpromoted\x18\x05 \x01(\bR\bpromoted\x12\x18\n" +
+	"\ademoted\x18\x06 \x01(\bR\ademoted\"\x9f\x01\n" +
 	"\fRatingValues\x12\x16\n" +
 	"\x06rating\x18\x01 \x01(\x01R\x06rating\x12\x1c\n" +
 	"\tdeviation\x18\x02 \x01(\x01R\tdeviation\x12\x1e\n" +
 	"\n" +
 	"volatility\x18\x03 \x01(\x01R\n" +
 	"volatility\x12\x14\n" +
-	"\x05shown\x18\x04 \x01(\x01R\x05shown\"\x87\x01\n" +
+	"\x05shown\x18\x04 \x01(\x01R\x05shown\x12#\n" +
+	"\x04tier\x18\x05 \x01(\v2\x0f.lineup.v1.TierR\x04tier\"\x87\x01\n" +
 	"\x15GetLeaderboardRequest\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
@@ -2227,12 +2913,13 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\tdeviation\x18\x02 \x01(\x01R\tdeviation\x12\x1d\n" +
 	"\n" +
 	"win_chance\x18\x03 \x01(\x01R\twinChance\x12\x14\n" +
-	"\x05beats\x18\x04 \x03(\x01R\x05beats\"\xa6\x01\n" +
+	"\x05beats\x18\x04 \x03(\x01R\x05beats\"\xbe\x01\n" +
 	"\x12StartSeasonRequest\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x16\n" +
 	"\x06season\x18\x02 \x01(\x05R\x06season\x12\x17\n" +
 	"\x04keep\x18\x03 \x01(\x01H\x00R\x04keep\x88\x01\x01\x12(\n" +
-	"\rmin_deviation\x18\x04 \x01(\x01H\x01R\fminDeviation\x88\x01\x01B\a\n" +
+	"\rmin_deviation\x18\x04 \x01(\x01H\x01R\fminDeviation\x88\x01\x01\x12\x16\n" +
+	"\x06reason\x18\x05 \x01(\tR\x06reasonB\a\n" +
 	"\x05_keepB\x10\n" +
 	"\x0e_min_deviation\"\x94\x01\n" +
 	"\x06Season\x12\x16\n" +
@@ -2240,7 +2927,7 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\n" +
 	"started_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\tstartedAt\x12\x12\n" +
 	"\x04keep\x18\x03 \x01(\x01R\x04keep\x12#\n" +
-	"\rmin_deviation\x18\x04 \x01(\x01R\fminDeviation\"\xfd\x01\n" +
+	"\rmin_deviation\x18\x04 \x01(\x01R\fminDeviation\"\x95\x02\n" +
 	"\x10SetRatingRequest\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x1b\n" +
 	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x1b\n" +
@@ -2249,22 +2936,28 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\n" +
 	"volatility\x18\x05 \x01(\x01H\x02R\n" +
 	"volatility\x88\x01\x01\x12\x19\n" +
-	"\x05games\x18\x06 \x01(\x05H\x03R\x05games\x88\x01\x01B\t\n" +
+	"\x05games\x18\x06 \x01(\x05H\x03R\x05games\x88\x01\x01\x12\x16\n" +
+	"\x06reason\x18\a \x01(\tR\x06reasonB\t\n" +
 	"\a_ratingB\f\n" +
 	"\n" +
 	"_deviationB\r\n" +
 	"\v_volatilityB\b\n" +
-	"\x06_games\"1\n" +
+	"\x06_games\"I\n" +
 	"\x12ErasePlayerRequest\x12\x1b\n" +
-	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\"3\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x16\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"3\n" +
 	"\x13ErasePlayerResponse\x12\x1c\n" +
-	"\tplaylists\x18\x01 \x03(\tR\tplaylists2\xb8\x05\n" +
+	"\tplaylists\x18\x01 \x03(\tR\tplaylists2\x8b\a\n" +
 	"\rRatingService\x12I\n" +
 	"\n" +
 	"GetRatings\x12\x1c.lineup.v1.GetRatingsRequest\x1a\x1d.lineup.v1.GetRatingsResponse\x12;\n" +
 	"\tGetRating\x12\x1b.lineup.v1.GetRatingRequest\x1a\x11.lineup.v1.Rating\x12I\n" +
 	"\n" +
-	"RateResult\x12\x1c.lineup.v1.RateResultRequest\x1a\x1d.lineup.v1.RateResultResponse\x12J\n" +
+	"RateResult\x12\x1c.lineup.v1.RateResultRequest\x1a\x1d.lineup.v1.RateResultResponse\x12A\n" +
+	"\n" +
+	"VoidResult\x12\x1c.lineup.v1.VoidResultRequest\x1a\x15.lineup.v1.Correction\x12=\n" +
+	"\x06SetBan\x12\x18.lineup.v1.SetBanRequest\x1a\x19.lineup.v1.SetBanResponse\x12O\n" +
+	"\fRefundLosses\x12\x1e.lineup.v1.RefundLossesRequest\x1a\x1f.lineup.v1.RefundLossesResponse\x12J\n" +
 	"\x0eGetLeaderboard\x12 .lineup.v1.GetLeaderboardRequest\x1a\x16.lineup.v1.Leaderboard\x125\n" +
 	"\aGetRank\x12\x19.lineup.v1.GetRankRequest\x1a\x0f.lineup.v1.Rank\x12>\n" +
 	"\n" +
@@ -2286,89 +2979,117 @@ func file_lineup_v1_rating_proto_rawDescGZIP() []byte {
 	return file_lineup_v1_rating_proto_rawDescData
 }
 
-var file_lineup_v1_rating_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
+var file_lineup_v1_rating_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_lineup_v1_rating_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
 var file_lineup_v1_rating_proto_goTypes = []any{
-	(*Rating)(nil),                // 0: lineup.v1.Rating
-	(*GetRatingsRequest)(nil),     // 1: lineup.v1.GetRatingsRequest
-	(*GetRatingsResponse)(nil),    // 2: lineup.v1.GetRatingsResponse
-	(*GetRatingRequest)(nil),      // 3: lineup.v1.GetRatingRequest
-	(*RateResultRequest)(nil),     // 4: lineup.v1.RateResultRequest
-	(*ResultSide)(nil),            // 5: lineup.v1.ResultSide
-	(*ResultPlayer)(nil),          // 6: lineup.v1.ResultPlayer
-	(*MatchFacts)(nil),            // 7: lineup.v1.MatchFacts
-	(*Absentee)(nil),              // 8: lineup.v1.Absentee
-	(*RateResultResponse)(nil),    // 9: lineup.v1.RateResultResponse
-	(*RatingChange)(nil),          // 10: lineup.v1.RatingChange
-	(*RatingValues)(nil),          // 11: lineup.v1.RatingValues
-	(*GetLeaderboardRequest)(nil), // 12: lineup.v1.GetLeaderboardRequest
-	(*Leaderboard)(nil),           // 13: lineup.v1.Leaderboard
-	(*LeaderboardEntry)(nil),      // 14: lineup.v1.LeaderboardEntry
-	(*GetRankRequest)(nil),        // 15: lineup.v1.GetRankRequest
-	(*Rank)(nil),                  // 16: lineup.v1.Rank
-	(*GetHistoryRequest)(nil),     // 17: lineup.v1.GetHistoryRequest
-	(*History)(nil),               // 18: lineup.v1.History
-	(*HistoryEntry)(nil),          // 19: lineup.v1.HistoryEntry
-	(*PredictMatchRequest)(nil),   // 20: lineup.v1.PredictMatchRequest
-	(*ProposedSide)(nil),          // 21: lineup.v1.ProposedSide
-	(*Prediction)(nil),            // 22: lineup.v1.Prediction
-	(*PredictedSide)(nil),         // 23: lineup.v1.PredictedSide
-	(*StartSeasonRequest)(nil),    // 24: lineup.v1.StartSeasonRequest
-	(*Season)(nil),                // 25: lineup.v1.Season
-	(*SetRatingRequest)(nil),      // 26: lineup.v1.SetRatingRequest
-	(*ErasePlayerRequest)(nil),    // 27: lineup.v1.ErasePlayerRequest
-	(*ErasePlayerResponse)(nil),   // 28: lineup.v1.ErasePlayerResponse
-	nil,                           // 29: lineup.v1.MatchFacts.SparedEntry
-	nil,                           // 30: lineup.v1.MatchFacts.FullSizesEntry
-	(*timestamppb.Timestamp)(nil), // 31: google.protobuf.Timestamp
+	(Correction_Kind)(0),          // 0: lineup.v1.Correction.Kind
+	(*Rating)(nil),                // 1: lineup.v1.Rating
+	(*Tier)(nil),                  // 2: lineup.v1.Tier
+	(*GetRatingsRequest)(nil),     // 3: lineup.v1.GetRatingsRequest
+	(*GetRatingsResponse)(nil),    // 4: lineup.v1.GetRatingsResponse
+	(*GetRatingRequest)(nil),      // 5: lineup.v1.GetRatingRequest
+	(*RateResultRequest)(nil),     // 6: lineup.v1.RateResultRequest
+	(*ResultSide)(nil),            // 7: lineup.v1.ResultSide
+	(*ResultPlayer)(nil),          // 8: lineup.v1.ResultPlayer
+	(*MatchFacts)(nil),            // 9: lineup.v1.MatchFacts
+	(*Absentee)(nil),              // 10: lineup.v1.Absentee
+	(*RateResultResponse)(nil),    // 11: lineup.v1.RateResultResponse
+	(*VoidResultRequest)(nil),     // 12: lineup.v1.VoidResultRequest
+	(*Correction)(nil),            // 13: lineup.v1.Correction
+	(*Ban)(nil),                   // 14: lineup.v1.Ban
+	(*SetBanRequest)(nil),         // 15: lineup.v1.SetBanRequest
+	(*SetBanResponse)(nil),        // 16: lineup.v1.SetBanResponse
+	(*RefundLossesRequest)(nil),   // 17: lineup.v1.RefundLossesRequest
+	(*RefundLossesResponse)(nil),  // 18: lineup.v1.RefundLossesResponse
+	(*RatingChange)(nil),          // 19: lineup.v1.RatingChange
+	(*RatingValues)(nil),          // 20: lineup.v1.RatingValues
+	(*GetLeaderboardRequest)(nil), // 21: lineup.v1.GetLeaderboardRequest
+	(*Leaderboard)(nil),           // 22: lineup.v1.Leaderboard
+	(*LeaderboardEntry)(nil),      // 23: lineup.v1.LeaderboardEntry
+	(*GetRankRequest)(nil),        // 24: lineup.v1.GetRankRequest
+	(*Rank)(nil),                  // 25: lineup.v1.Rank
+	(*GetHistoryRequest)(nil),     // 26: lineup.v1.GetHistoryRequest
+	(*History)(nil),               // 27: lineup.v1.History
+	(*HistoryEntry)(nil),          // 28: lineup.v1.HistoryEntry
+	(*PredictMatchRequest)(nil),   // 29: lineup.v1.PredictMatchRequest
+	(*ProposedSide)(nil),          // 30: lineup.v1.ProposedSide
+	(*Prediction)(nil),            // 31: lineup.v1.Prediction
+	(*PredictedSide)(nil),         // 32: lineup.v1.PredictedSide
+	(*StartSeasonRequest)(nil),    // 33: lineup.v1.StartSeasonRequest
+	(*Season)(nil),                // 34: lineup.v1.Season
+	(*SetRatingRequest)(nil),      // 35: lineup.v1.SetRatingRequest
+	(*ErasePlayerRequest)(nil),    // 36: lineup.v1.ErasePlayerRequest
+	(*ErasePlayerResponse)(nil),   // 37: lineup.v1.ErasePlayerResponse
+	nil,                           // 38: lineup.v1.MatchFacts.SparedEntry
+	nil,                           // 39: lineup.v1.MatchFacts.FullSizesEntry
+	nil,                           // 40: lineup.v1.MatchFacts.BansEntry
+	(*timestamppb.Timestamp)(nil), // 41: google.protobuf.Timestamp
 }
 var file_lineup_v1_rating_proto_depIdxs = []int32{
-	31, // 0: lineup.v1.Rating.last_played_at:type_name -> google.protobuf.Timestamp
-	0,  // 1: lineup.v1.GetRatingsResponse.ratings:type_name -> lineup.v1.Rating
-	5,  // 2: lineup.v1.RateResultRequest.sides:type_name -> lineup.v1.ResultSide
-	7,  // 3: lineup.v1.RateResultRequest.facts:type_name -> lineup.v1.MatchFacts
-	6,  // 4: lineup.v1.ResultSide.players:type_name -> lineup.v1.ResultPlayer
-	8,  // 5: lineup.v1.MatchFacts.absentees:type_name -> lineup.v1.Absentee
-	29, // 6: lineup.v1.MatchFacts.spared:type_name -> lineup.v1.MatchFacts.SparedEntry
-	30, // 7: lineup.v1.MatchFacts.full_sizes:type_name -> lineup.v1.MatchFacts.FullSizesEntry
-	10, // 8: lineup.v1.RateResultResponse.players:type_name -> lineup.v1.RatingChange
-	31, // 9: lineup.v1.RateResultResponse.rated_at:type_name -> google.protobuf.Timestamp
-	11, // 10: lineup.v1.RatingChange.before:type_name -> lineup.v1.RatingValues
-	11, // 11: lineup.v1.RatingChange.after:type_name -> lineup.v1.RatingValues
-	14, // 12: lineup.v1.Leaderboard.entries:type_name -> lineup.v1.LeaderboardEntry
-	31, // 13: lineup.v1.Leaderboard.as_of:type_name -> google.protobuf.Timestamp
-	14, // 14: lineup.v1.Rank.entries:type_name -> lineup.v1.LeaderboardEntry
-	19, // 15: lineup.v1.History.entries:type_name -> lineup.v1.HistoryEntry
-	31, // 16: lineup.v1.HistoryEntry.played_at:type_name -> google.protobuf.Timestamp
-	11, // 17: lineup.v1.HistoryEntry.before:type_name -> lineup.v1.RatingValues
-	11, // 18: lineup.v1.HistoryEntry.after:type_name -> lineup.v1.RatingValues
-	21, // 19: lineup.v1.PredictMatchRequest.sides:type_name -> lineup.v1.ProposedSide
-	23, // 20: lineup.v1.Prediction.sides:type_name -> lineup.v1.PredictedSide
-	31, // 21: lineup.v1.Season.started_at:type_name -> google.protobuf.Timestamp
-	1,  // 22: lineup.v1.RatingService.GetRatings:input_type -> lineup.v1.GetRatingsRequest
-	3,  // 23: lineup.v1.RatingService.GetRating:input_type -> lineup.v1.GetRatingRequest
-	4,  // 24: lineup.v1.RatingService.RateResult:input_type -> lineup.v1.RateResultRequest
-	12, // 25: lineup.v1.RatingService.GetLeaderboard:input_type -> lineup.v1.GetLeaderboardRequest
-	15, // 26: lineup.v1.RatingService.GetRank:input_type -> lineup.v1.GetRankRequest
-	17, // 27: lineup.v1.RatingService.GetHistory:input_type -> lineup.v1.GetHistoryRequest
-	20, // 28: lineup.v1.RatingService.PredictMatch:input_type -> lineup.v1.PredictMatchRequest
-	24, // 29: lineup.v1.RatingService.StartSeason:input_type -> lineup.v1.StartSeasonRequest
-	26, // 30: lineup.v1.RatingService.SetRating:input_type -> lineup.v1.SetRatingRequest
-	27, // 31: lineup.v1.RatingService.ErasePlayer:input_type -> lineup.v1.ErasePlayerRequest
-	2,  // 32: lineup.v1.RatingService.GetRatings:output_type -> lineup.v1.GetRatingsResponse
-	0,  // 33: lineup.v1.RatingService.GetRating:output_type -> lineup.v1.Rating
-	9,  // 34: lineup.v1.RatingService.RateResult:output_type -> lineup.v1.RateResultResponse
-	13, // 35: lineup.v1.RatingService.GetLeaderboard:output_type -> lineup.v1.Leaderboard
-	16, // 36: lineup.v1.RatingService.GetRank:output_type -> lineup.v1.Rank
-	18, // 37: lineup.v1.RatingService.GetHistory:output_type -> lineup.v1.History
-	22, // 38: lineup.v1.RatingService.PredictMatch:output_type -> lineup.v1.Prediction
-	25, // 39: lineup.v1.RatingService.StartSeason:output_type -> lineup.v1.Season
-	0,  // 40: lineup.v1.RatingService.SetRating:output_type -> lineup.v1.Rating
-	28, // 41: lineup.v1.RatingService.ErasePlayer:output_type -> lineup.v1.ErasePlayerResponse
-	32, // [32:42] is the sub-list for method output_type
-	22, // [22:32] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	41, // 0: lineup.v1.Rating.last_played_at:type_name -> google.protobuf.Timestamp
+	2,  // 1: lineup.v1.Rating.tier:type_name -> lineup.v1.Tier
+	1,  // 2: lineup.v1.GetRatingsResponse.ratings:type_name -> lineup.v1.Rating
+	7,  // 3: lineup.v1.RateResultRequest.sides:type_name -> lineup.v1.ResultSide
+	9,  // 4: lineup.v1.RateResultRequest.facts:type_name -> lineup.v1.MatchFacts
+	8,  // 5: lineup.v1.ResultSide.players:type_name -> lineup.v1.ResultPlayer
+	10, // 6: lineup.v1.MatchFacts.absentees:type_name -> lineup.v1.Absentee
+	38, // 7: lineup.v1.MatchFacts.spared:type_name -> lineup.v1.MatchFacts.SparedEntry
+	39, // 8: lineup.v1.MatchFacts.full_sizes:type_name -> lineup.v1.MatchFacts.FullSizesEntry
+	41, // 9: lineup.v1.MatchFacts.first_sent_at:type_name -> google.protobuf.Timestamp
+	40, // 10: lineup.v1.MatchFacts.bans:type_name -> lineup.v1.MatchFacts.BansEntry
+	19, // 11: lineup.v1.RateResultResponse.players:type_name -> lineup.v1.RatingChange
+	41, // 12: lineup.v1.RateResultResponse.rated_at:type_name -> google.protobuf.Timestamp
+	0,  // 13: lineup.v1.Correction.kind:type_name -> lineup.v1.Correction.Kind
+	41, // 14: lineup.v1.Correction.at:type_name -> google.protobuf.Timestamp
+	19, // 15: lineup.v1.Correction.players:type_name -> lineup.v1.RatingChange
+	41, // 16: lineup.v1.Ban.until:type_name -> google.protobuf.Timestamp
+	14, // 17: lineup.v1.SetBanRequest.ban:type_name -> lineup.v1.Ban
+	13, // 18: lineup.v1.RefundLossesResponse.refunds:type_name -> lineup.v1.Correction
+	20, // 19: lineup.v1.RatingChange.before:type_name -> lineup.v1.RatingValues
+	20, // 20: lineup.v1.RatingChange.after:type_name -> lineup.v1.RatingValues
+	2,  // 21: lineup.v1.RatingValues.tier:type_name -> lineup.v1.Tier
+	23, // 22: lineup.v1.Leaderboard.entries:type_name -> lineup.v1.LeaderboardEntry
+	41, // 23: lineup.v1.Leaderboard.as_of:type_name -> google.protobuf.Timestamp
+	23, // 24: lineup.v1.Rank.entries:type_name -> lineup.v1.LeaderboardEntry
+	28, // 25: lineup.v1.History.entries:type_name -> lineup.v1.HistoryEntry
+	41, // 26: lineup.v1.HistoryEntry.played_at:type_name -> google.protobuf.Timestamp
+	20, // 27: lineup.v1.HistoryEntry.before:type_name -> lineup.v1.RatingValues
+	20, // 28: lineup.v1.HistoryEntry.after:type_name -> lineup.v1.RatingValues
+	30, // 29: lineup.v1.PredictMatchRequest.sides:type_name -> lineup.v1.ProposedSide
+	32, // 30: lineup.v1.Prediction.sides:type_name -> lineup.v1.PredictedSide
+	41, // 31: lineup.v1.Season.started_at:type_name -> google.protobuf.Timestamp
+	14, // 32: lineup.v1.MatchFacts.BansEntry.value:type_name -> lineup.v1.Ban
+	3,  // 33: lineup.v1.RatingService.GetRatings:input_type -> lineup.v1.GetRatingsRequest
+	5,  // 34: lineup.v1.RatingService.GetRating:input_type -> lineup.v1.GetRatingRequest
+	6,  // 35: lineup.v1.RatingService.RateResult:input_type -> lineup.v1.RateResultRequest
+	12, // 36: lineup.v1.RatingService.VoidResult:input_type -> lineup.v1.VoidResultRequest
+	15, // 37: lineup.v1.RatingService.SetBan:input_type -> lineup.v1.SetBanRequest
+	17, // 38: lineup.v1.RatingService.RefundLosses:input_type -> lineup.v1.RefundLossesRequest
+	21, // 39: lineup.v1.RatingService.GetLeaderboard:input_type -> lineup.v1.GetLeaderboardRequest
+	24, // 40: lineup.v1.RatingService.GetRank:input_type -> lineup.v1.GetRankRequest
+	26, // 41: lineup.v1.RatingService.GetHistory:input_type -> lineup.v1.GetHistoryRequest
+	29, // 42: lineup.v1.RatingService.PredictMatch:input_type -> lineup.v1.PredictMatchRequest
+	33, // 43: lineup.v1.RatingService.StartSeason:input_type -> lineup.v1.StartSeasonRequest
+	35, // 44: lineup.v1.RatingService.SetRating:input_type -> lineup.v1.SetRatingRequest
+	36, // 45: lineup.v1.RatingService.ErasePlayer:input_type -> lineup.v1.ErasePlayerRequest
+	4,  // 46: lineup.v1.RatingService.GetRatings:output_type -> lineup.v1.GetRatingsResponse
+	1,  // 47: lineup.v1.RatingService.GetRating:output_type -> lineup.v1.Rating
+	11, // 48: lineup.v1.RatingService.RateResult:output_type -> lineup.v1.RateResultResponse
+	13, // 49: lineup.v1.RatingService.VoidResult:output_type -> lineup.v1.Correction
+	16, // 50: lineup.v1.RatingService.SetBan:output_type -> lineup.v1.SetBanResponse
+	18, // 51: lineup.v1.RatingService.RefundLosses:output_type -> lineup.v1.RefundLossesResponse
+	22, // 52: lineup.v1.RatingService.GetLeaderboard:output_type -> lineup.v1.Leaderboard
+	25, // 53: lineup.v1.RatingService.GetRank:output_type -> lineup.v1.Rank
+	27, // 54: lineup.v1.RatingService.GetHistory:output_type -> lineup.v1.History
+	31, // 55: lineup.v1.RatingService.PredictMatch:output_type -> lineup.v1.Prediction
+	34, // 56: lineup.v1.RatingService.StartSeason:output_type -> lineup.v1.Season
+	1,  // 57: lineup.v1.RatingService.SetRating:output_type -> lineup.v1.Rating
+	37, // 58: lineup.v1.RatingService.ErasePlayer:output_type -> lineup.v1.ErasePlayerResponse
+	46, // [46:59] is the sub-list for method output_type
+	33, // [33:46] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_rating_proto_init() }
@@ -2376,23 +3097,24 @@ func file_lineup_v1_rating_proto_init() {
 	if File_lineup_v1_rating_proto != nil {
 		return
 	}
-	file_lineup_v1_rating_proto_msgTypes[6].OneofWrappers = []any{}
 	file_lineup_v1_rating_proto_msgTypes[7].OneofWrappers = []any{}
-	file_lineup_v1_rating_proto_msgTypes[15].OneofWrappers = []any{}
-	file_lineup_v1_rating_proto_msgTypes[24].OneofWrappers = []any{}
-	file_lineup_v1_rating_proto_msgTypes[26].OneofWrappers = []any{}
+	file_lineup_v1_rating_proto_msgTypes[8].OneofWrappers = []any{}
+	file_lineup_v1_rating_proto_msgTypes[23].OneofWrappers = []any{}
+	file_lineup_v1_rating_proto_msgTypes[32].OneofWrappers = []any{}
+	file_lineup_v1_rating_proto_msgTypes[34].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_rating_proto_rawDesc), len(file_lineup_v1_rating_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   31,
+			NumEnums:      1,
+			NumMessages:   40,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_lineup_v1_rating_proto_goTypes,
 		DependencyIndexes: file_lineup_v1_rating_proto_depIdxs,
+		EnumInfos:         file_lineup_v1_rating_proto_enumTypes,
 		MessageInfos:      file_lineup_v1_rating_proto_msgTypes,
 	}.Build()
 	File_lineup_v1_rating_proto = out.File

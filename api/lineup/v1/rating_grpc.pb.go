@@ -22,6 +22,9 @@ const (
 	RatingService_GetRatings_FullMethodName     = "/lineup.v1.RatingService/GetRatings"
 	RatingService_GetRating_FullMethodName      = "/lineup.v1.RatingService/GetRating"
 	RatingService_RateResult_FullMethodName     = "/lineup.v1.RatingService/RateResult"
+	RatingService_VoidResult_FullMethodName     = "/lineup.v1.RatingService/VoidResult"
+	RatingService_SetBan_FullMethodName         = "/lineup.v1.RatingService/SetBan"
+	RatingService_RefundLosses_FullMethodName   = "/lineup.v1.RatingService/RefundLosses"
 	RatingService_GetLeaderboard_FullMethodName = "/lineup.v1.RatingService/GetLeaderboard"
 	RatingService_GetRank_FullMethodName        = "/lineup.v1.RatingService/GetRank"
 	RatingService_GetHistory_FullMethodName     = "/lineup.v1.RatingService/GetHistory"
@@ -48,6 +51,13 @@ type RatingServiceClient interface {
 	// RateResult rates a match exactly once. The same result again gets the first answer, however late it comes.
 	// A different result under the same playlist and match id is ALREADY_EXISTS, with the reason RESULT_CONFLICT.
 	RateResult(ctx context.Context, in *RateResultRequest, opts ...grpc.CallOption) (*RateResultResponse, error)
+	// VoidResult takes a match's change back from everybody, once, whatever they have played since. A different result
+	// may then be filed for the match.
+	VoidResult(ctx context.Context, in *VoidResultRequest, opts ...grpc.CallOption) (*Correction, error)
+	// SetBan takes a player off every leaderboard, or puts them back. Only the frontend calls it.
+	SetBan(ctx context.Context, in *SetBanRequest, opts ...grpc.CallOption) (*SetBanResponse, error)
+	// RefundLosses gives a player's opponents back what they lost in some matches, once. Only the frontend calls it.
+	RefundLosses(ctx context.Context, in *RefundLossesRequest, opts ...grpc.CallOption) (*RefundLossesResponse, error)
 	// GetLeaderboard reads one page of a leaderboard, best first. A playlist that has none is
 	// FAILED_PRECONDITION, with the reason NO_LEADERBOARD.
 	GetLeaderboard(ctx context.Context, in *GetLeaderboardRequest, opts ...grpc.CallOption) (*Leaderboard, error)
@@ -98,6 +108,36 @@ func (c *ratingServiceClient) RateResult(ctx context.Context, in *RateResultRequ
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(RateResultResponse)
 	err := c.cc.Invoke(ctx, RatingService_RateResult_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *ratingServiceClient) VoidResult(ctx context.Context, in *VoidResultRequest, opts ...grpc.CallOption) (*Correction, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Correction)
+	err := c.cc.Invoke(ctx, RatingService_VoidResult_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *ratingServiceClient) SetBan(ctx context.Context, in *SetBanRequest, opts ...grpc.CallOption) (*SetBanResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetBanResponse)
+	err := c.cc.Invoke(ctx, RatingService_SetBan_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *ratingServiceClient) RefundLosses(ctx context.Context, in *RefundLossesRequest, opts ...grpc.CallOption) (*RefundLossesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RefundLossesResponse)
+	err := c.cc.Invoke(ctx, RatingService_RefundLosses_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -191,6 +231,13 @@ type RatingServiceServer interface {
 	// RateResult rates a match exactly once. The same result again gets the first answer, however late it comes.
 	// A different result under the same playlist and match id is ALREADY_EXISTS, with the reason RESULT_CONFLICT.
 	RateResult(context.Context, *RateResultRequest) (*RateResultResponse, error)
+	// VoidResult takes a match's change back from everybody, once, whatever they have played since. A different result
+	// may then be filed for the match.
+	VoidResult(context.Context, *VoidResultRequest) (*Correction, error)
+	// SetBan takes a player off every leaderboard, or puts them back. Only the frontend calls it.
+	SetBan(context.Context, *SetBanRequest) (*SetBanResponse, error)
+	// RefundLosses gives a player's opponents back what they lost in some matches, once. Only the frontend calls it.
+	RefundLosses(context.Context, *RefundLossesRequest) (*RefundLossesResponse, error)
 	// GetLeaderboard reads one page of a leaderboard, best first. A playlist that has none is
 	// FAILED_PRECONDITION, with the reason NO_LEADERBOARD.
 	GetLeaderboard(context.Context, *GetLeaderboardRequest) (*Leaderboard, error)
@@ -225,6 +272,15 @@ func (UnimplementedRatingServiceServer) GetRating(context.Context, *GetRatingReq
 }
 func (UnimplementedRatingServiceServer) RateResult(context.Context, *RateResultRequest) (*RateResultResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RateResult not implemented")
+}
+func (UnimplementedRatingServiceServer) VoidResult(context.Context, *VoidResultRequest) (*Correction, error) {
+	return nil, status.Error(codes.Unimplemented, "method VoidResult not implemented")
+}
+func (UnimplementedRatingServiceServer) SetBan(context.Context, *SetBanRequest) (*SetBanResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetBan not implemented")
+}
+func (UnimplementedRatingServiceServer) RefundLosses(context.Context, *RefundLossesRequest) (*RefundLossesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RefundLosses not implemented")
 }
 func (UnimplementedRatingServiceServer) GetLeaderboard(context.Context, *GetLeaderboardRequest) (*Leaderboard, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetLeaderboard not implemented")
@@ -318,6 +374,60 @@ func _RatingService_RateResult_Handler(srv interface{}, ctx context.Context, dec
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(RatingServiceServer).RateResult(ctx, req.(*RateResultRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _RatingService_VoidResult_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(VoidResultRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RatingServiceServer).VoidResult(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RatingService_VoidResult_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RatingServiceServer).VoidResult(ctx, req.(*VoidResultRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _RatingService_SetBan_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetBanRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RatingServiceServer).SetBan(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RatingService_SetBan_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RatingServiceServer).SetBan(ctx, req.(*SetBanRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _RatingService_RefundLosses_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RefundLossesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RatingServiceServer).RefundLosses(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RatingService_RefundLosses_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RatingServiceServer).RefundLosses(ctx, req.(*RefundLossesRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -466,6 +576,18 @@ var RatingService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RateResult",
 			Handler:    _RatingService_RateResult_Handler,
+		},
+		{
+			MethodName: "VoidResult",
+			Handler:    _RatingService_VoidResult_Handler,
+		},
+		{
+			MethodName: "SetBan",
+			Handler:    _RatingService_SetBan_Handler,
+		},
+		{
+			MethodName: "RefundLosses",
+			Handler:    _RatingService_RefundLosses_Handler,
 		},
 		{
 			MethodName: "GetLeaderboard",

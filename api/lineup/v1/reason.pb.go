@@ -68,6 +68,12 @@ const (
 	Reason_OPERATOR_CANCELLED Reason = 23
 	// A result showed that one of the ticket's players left a ranked match, and they have a cooldown.
 	Reason_LEFT_MATCH Reason = 24
+	// One of the ticket's players was banned.
+	Reason_PLAYER_BANNED Reason = 25
+	// An operator gave one of the ticket's players a cooldown.
+	Reason_OPERATOR_COOLDOWN Reason = 26
+	// One of the ticket's players was erased.
+	Reason_PLAYER_ERASED Reason = 27
 	// The game server or the backend ended the match.
 	Reason_END_REPORTED Reason = 30
 	// The match's result came in.
@@ -138,6 +144,9 @@ var (
 		22: "REOPENED",
 		23: "OPERATOR_CANCELLED",
 		24: "LEFT_MATCH",
+		25: "PLAYER_BANNED",
+		26: "OPERATOR_COOLDOWN",
+		27: "PLAYER_ERASED",
 		30: "END_REPORTED",
 		31: "RESULT_REPORTED",
 		32: "MAX_DURATION",
@@ -184,6 +193,9 @@ var (
 		"REOPENED":           22,
 		"OPERATOR_CANCELLED": 23,
 		"LEFT_MATCH":         24,
+		"PLAYER_BANNED":      25,
+		"OPERATOR_COOLDOWN":  26,
+		"PLAYER_ERASED":      27,
 		"END_REPORTED":       30,
 		"RESULT_REPORTED":    31,
 		"MAX_DURATION":       32,
@@ -240,7 +252,7 @@ var File_lineup_v1_reason_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_reason_proto_rawDesc = "" +
 	"\n" +
-	"\x16lineup/v1/reason.proto\x12\tlineup.v1*\xb6\x06\n" +
+	"\x16lineup/v1/reason.proto\x12\tlineup.v1*\xf3\x06\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\n" +
 	"\n" +
@@ -267,7 +279,10 @@ const file_lineup_v1_reason_proto_rawDesc = "" +
 	"\bREOPENED\x10\x16\x12\x16\n" +
 	"\x12OPERATOR_CANCELLED\x10\x17\x12\x0e\n" +
 	"\n" +
-	"LEFT_MATCH\x10\x18\x12\x10\n" +
+	"LEFT_MATCH\x10\x18\x12\x11\n" +
+	"\rPLAYER_BANNED\x10\x19\x12\x15\n" +
+	"\x11OPERATOR_COOLDOWN\x10\x1a\x12\x11\n" +
+	"\rPLAYER_ERASED\x10\x1b\x12\x10\n" +
 	"\fEND_REPORTED\x10\x1e\x12\x13\n" +
 	"\x0fRESULT_REPORTED\x10\x1f\x12\x10\n" +
 	"\fMAX_DURATION\x10 \x12\x13\n" +

@@ -43,6 +43,13 @@ http:
     - {selector: lineup.v1.OperatorService.DrainRegion, put: "/v1/regions/{id}/drain", body: "*"}
     - {selector: lineup.v1.OperatorService.ReopenRegion, delete: "/v1/regions/{id}/drain"}
     - {selector: lineup.v1.OperatorService.CancelTickets, post: "/v1/cancellations", body: "*"}
+    - {selector: lineup.v1.OperatorService.BanPlayer, put: "/v1/players/{player_id}/ban", body: "*"}
+    - {selector: lineup.v1.OperatorService.LiftBan, delete: "/v1/players/{player_id}/ban"}
+    - {selector: lineup.v1.OperatorService.SetCooldown, put: "/v1/players/{player_id}/cooldown", body: "*"}
+
+    - {selector: lineup.v1.ArchiveService.ListPlayerMatches, get: "/v1/players/{player_id}/matches"}
+    - {selector: lineup.v1.ArchiveService.ListPlayerTickets, get: "/v1/players/{player_id}/tickets"}
+    - {selector: lineup.v1.ArchiveService.ListActs, get: "/v1/acts"}
 
     - {selector: lineup.v1.ConsoleService.ListQueues, get: "/v1/queues"}
     - {selector: lineup.v1.ConsoleService.GetQueue, get: "/v1/queues/{playlist}"}
@@ -51,6 +58,7 @@ http:
     - {selector: lineup.v1.FeedService.WatchFeed, get: "/v1/events"}
 
     - {selector: lineup.v1.RatingService.RateResult, post: "/v1/results", body: "*"}
+    - {selector: lineup.v1.RatingService.VoidResult, post: "/v1/playlists/{playlist}/results/{match_id}/void", body: "*"}
     - {selector: lineup.v1.RatingService.GetRatings, get: "/v1/playlists/{playlist}/ratings"}
     - {selector: lineup.v1.RatingService.GetRating, get: "/v1/playlists/{playlist}/ratings/{player_id}"}
     - {selector: lineup.v1.RatingService.SetRating, put: "/v1/playlists/{playlist}/ratings/{player_id}", body: "*"}

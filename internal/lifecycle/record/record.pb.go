@@ -357,9 +357,12 @@ type Standing struct {
 	Deviation float64                `protobuf:"fixed64,2,opt,name=deviation,proto3" json:"deviation,omitempty"`
 	Opponents []*Opponent            `protobuf:"bytes,3,rep,name=opponents,proto3" json:"opponents,omitempty"`
 	// In all seasons.
-	Games         int32 `protobuf:"varint,4,opt,name=games,proto3" json:"games,omitempty"`
-	Streak        int32 `protobuf:"zigzag32,5,opt,name=streak,proto3" json:"streak,omitempty"`
-	Placed        bool  `protobuf:"varint,6,opt,name=placed,proto3" json:"placed,omitempty"`
+	Games  int32 `protobuf:"varint,4,opt,name=games,proto3" json:"games,omitempty"`
+	Streak int32 `protobuf:"zigzag32,5,opt,name=streak,proto3" json:"streak,omitempty"`
+	Placed bool  `protobuf:"varint,6,opt,name=placed,proto3" json:"placed,omitempty"`
+	// Its name, and its number from 1. They are unset for a player who has none.
+	Tier          string `protobuf:"bytes,7,opt,name=tier,proto3" json:"tier,omitempty"`
+	TierNumber    int32  `protobuf:"varint,8,opt,name=tier_number,json=tierNumber,proto3" json:"tier_number,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -434,6 +437,20 @@ func (x *Standing) GetPlaced() bool {
 		return x.Placed
 	}
 	return false
+}
+
+func (x *Standing) GetTier() string {
+	if x != nil {
+		return x.Tier
+	}
+	return ""
+}
+
+func (x *Standing) GetTierNumber() int32 {
+	if x != nil {
+		return x.TierNumber
+	}
+	return 0
 }
 
 type Opponent struct {
@@ -556,7 +573,13 @@ type Match struct {
 	// Set while it is in line for a server.
 	Place *Place `protobuf:"bytes,31,opt,name=place,proto3" json:"place,omitempty"`
 	// What its id is the hash of. See MatchCredential.
-	Secret        string `protobuf:"bytes,32,opt,name=secret,proto3" json:"secret,omitempty"`
+	Secret string `protobuf:"bytes,32,opt,name=secret,proto3" json:"secret,omitempty"`
+	// As it was made.
+	InitialQuality float64 `protobuf:"fixed64,33,opt,name=initial_quality,json=initialQuality,proto3" json:"initial_quality,omitempty"`
+	// Written before a result is first passed to the rating service.
+	FirstResultAt int64 `protobuf:"varint,34,opt,name=first_result_at,json=firstResultAt,proto3" json:"first_result_at,omitempty"`
+	// By revision.
+	Results       []*v1.MatchResult `protobuf:"bytes,35,rep,name=results,proto3" json:"results,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -813,6 +836,27 @@ func (x *Match) GetSecret() string {
 		return x.Secret
 	}
 	return ""
+}
+
+func (x *Match) GetInitialQuality() float64 {
+	if x != nil {
+		return x.InitialQuality
+	}
+	return 0
+}
+
+func (x *Match) GetFirstResultAt() int64 {
+	if x != nil {
+		return x.FirstResultAt
+	}
+	return 0
+}
+
+func (x *Match) GetResults() []*v1.MatchResult {
+	if x != nil {
+		return x.Results
+	}
+	return nil
 }
 
 // A match's place in the line of each region that it could play in.
@@ -1397,7 +1441,13 @@ type Seat struct {
 	ServerWasUp bool   `protobuf:"varint,17,opt,name=server_was_up,json=serverWasUp,proto3" json:"server_was_up,omitempty"`
 	Role        string `protobuf:"bytes,18,opt,name=role,proto3" json:"role,omitempty"`
 	// That of its ticket, by which a rule set judges a joiner.
-	QueuedAt      int64 `protobuf:"varint,19,opt,name=queued_at,json=queuedAt,proto3" json:"queued_at,omitempty"`
+	QueuedAt int64 `protobuf:"varint,19,opt,name=queued_at,json=queuedAt,proto3" json:"queued_at,omitempty"`
+	// What the player was matched on, and how long they had waited. These stay when the seat is given up.
+	Rating        float64 `protobuf:"fixed64,20,opt,name=rating,proto3" json:"rating,omitempty"`
+	Deviation     float64 `protobuf:"fixed64,21,opt,name=deviation,proto3" json:"deviation,omitempty"`
+	Tier          string  `protobuf:"bytes,22,opt,name=tier,proto3" json:"tier,omitempty"`
+	Waited        int64   `protobuf:"varint,23,opt,name=waited,proto3" json:"waited,omitempty"`
+	PartyId       string  `protobuf:"bytes,24,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1563,6 +1613,41 @@ func (x *Seat) GetQueuedAt() int64 {
 		return x.QueuedAt
 	}
 	return 0
+}
+
+func (x *Seat) GetRating() float64 {
+	if x != nil {
+		return x.Rating
+	}
+	return 0
+}
+
+func (x *Seat) GetDeviation() float64 {
+	if x != nil {
+		return x.Deviation
+	}
+	return 0
+}
+
+func (x *Seat) GetTier() string {
+	if x != nil {
+		return x.Tier
+	}
+	return ""
+}
+
+func (x *Seat) GetWaited() int64 {
+	if x != nil {
+		return x.Waited
+	}
+	return 0
+}
+
+func (x *Seat) GetPartyId() string {
+	if x != nil {
+		return x.PartyId
+	}
+	return ""
 }
 
 // Tickets that were proposed together, and are assigned together.
@@ -2816,7 +2901,7 @@ func (x *Waits) GetJoining() bool {
 	return false
 }
 
-// Says that a result is in the feed, so that a repeat is not.
+// Says that a result or a correction is in the feed, so that a repeat is not.
 type Announcement struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	ExpiresAt     int64                  `protobuf:"varint,1,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
@@ -2861,6 +2946,339 @@ func (x *Announcement) GetExpiresAt() int64 {
 	return 0
 }
 
+// It is kept under the hash of its player's id, so that it outlasts their erasure and does not name them.
+type Ban struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Never empty.
+	Reason        string `protobuf:"bytes,1,opt,name=reason,proto3" json:"reason,omitempty"`
+	ExpiresAt     int64  `protobuf:"varint,2,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Ban) Reset() {
+	*x = Ban{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Ban) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Ban) ProtoMessage() {}
+
+func (x *Ban) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Ban.ProtoReflect.Descriptor instead.
+func (*Ban) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *Ban) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Ban) GetExpiresAt() int64 {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return 0
+}
+
+// It is kept under the hash of its player's id, for as long as a match from before it may still end or be rated.
+type Erasure struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	At            int64                  `protobuf:"varint,1,opt,name=at,proto3" json:"at,omitempty"`
+	ExpiresAt     int64                  `protobuf:"varint,2,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Erasure) Reset() {
+	*x = Erasure{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Erasure) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Erasure) ProtoMessage() {}
+
+func (x *Erasure) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Erasure.ProtoReflect.Descriptor instead.
+func (*Erasure) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *Erasure) GetAt() int64 {
+	if x != nil {
+		return x.At
+	}
+	return 0
+}
+
+func (x *Erasure) GetExpiresAt() int64 {
+	if x != nil {
+		return x.ExpiresAt
+	}
+	return 0
+}
+
+// What every process must know before it writes or shows the past.
+type Keeping struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The deployment has an archive, so what ends goes into the backlog.
+	Archive       bool  `protobuf:"varint,1,opt,name=archive,proto3" json:"archive,omitempty"`
+	LastErasureAt int64 `protobuf:"varint,2,opt,name=last_erasure_at,json=lastErasureAt,proto3" json:"last_erasure_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Keeping) Reset() {
+	*x = Keeping{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Keeping) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Keeping) ProtoMessage() {}
+
+func (x *Keeping) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Keeping.ProtoReflect.Descriptor instead.
+func (*Keeping) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *Keeping) GetArchive() bool {
+	if x != nil {
+		return x.Archive
+	}
+	return false
+}
+
+func (x *Keeping) GetLastErasureAt() int64 {
+	if x != nil {
+		return x.LastErasureAt
+	}
+	return 0
+}
+
+// One entry of the archive's backlog.
+type Past struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	At    int64                  `protobuf:"varint,1,opt,name=at,proto3" json:"at,omitempty"`
+	// Types that are valid to be assigned to Kind:
+	//
+	//	*Past_Match
+	//	*Past_Ticket
+	//	*Past_Result_
+	//	*Past_Correction
+	//	*Past_Cooldown_
+	//	*Past_Act
+	//	*Past_ErasedPlayerId
+	Kind          isPast_Kind `protobuf_oneof:"kind"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Past) Reset() {
+	*x = Past{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Past) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Past) ProtoMessage() {}
+
+func (x *Past) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Past.ProtoReflect.Descriptor instead.
+func (*Past) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *Past) GetAt() int64 {
+	if x != nil {
+		return x.At
+	}
+	return 0
+}
+
+func (x *Past) GetKind() isPast_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return nil
+}
+
+func (x *Past) GetMatch() *Match {
+	if x != nil {
+		if x, ok := x.Kind.(*Past_Match); ok {
+			return x.Match
+		}
+	}
+	return nil
+}
+
+func (x *Past) GetTicket() *Ticket {
+	if x != nil {
+		if x, ok := x.Kind.(*Past_Ticket); ok {
+			return x.Ticket
+		}
+	}
+	return nil
+}
+
+func (x *Past) GetResult() *Past_Result {
+	if x != nil {
+		if x, ok := x.Kind.(*Past_Result_); ok {
+			return x.Result
+		}
+	}
+	return nil
+}
+
+func (x *Past) GetCorrection() *v1.Correction {
+	if x != nil {
+		if x, ok := x.Kind.(*Past_Correction); ok {
+			return x.Correction
+		}
+	}
+	return nil
+}
+
+func (x *Past) GetCooldown() *Past_Cooldown {
+	if x != nil {
+		if x, ok := x.Kind.(*Past_Cooldown_); ok {
+			return x.Cooldown
+		}
+	}
+	return nil
+}
+
+func (x *Past) GetAct() *v1.Act {
+	if x != nil {
+		if x, ok := x.Kind.(*Past_Act); ok {
+			return x.Act
+		}
+	}
+	return nil
+}
+
+func (x *Past) GetErasedPlayerId() string {
+	if x != nil {
+		if x, ok := x.Kind.(*Past_ErasedPlayerId); ok {
+			return x.ErasedPlayerId
+		}
+	}
+	return ""
+}
+
+type isPast_Kind interface {
+	isPast_Kind()
+}
+
+type Past_Match struct {
+	// These two are as they ended, less their secrets and what only a live one needs.
+	Match *Match `protobuf:"bytes,2,opt,name=match,proto3,oneof"`
+}
+
+type Past_Ticket struct {
+	Ticket *Ticket `protobuf:"bytes,3,opt,name=ticket,proto3,oneof"`
+}
+
+type Past_Result_ struct {
+	Result *Past_Result `protobuf:"bytes,4,opt,name=result,proto3,oneof"`
+}
+
+type Past_Correction struct {
+	Correction *v1.Correction `protobuf:"bytes,5,opt,name=correction,proto3,oneof"`
+}
+
+type Past_Cooldown_ struct {
+	Cooldown *Past_Cooldown `protobuf:"bytes,6,opt,name=cooldown,proto3,oneof"`
+}
+
+type Past_Act struct {
+	Act *v1.Act `protobuf:"bytes,7,opt,name=act,proto3,oneof"`
+}
+
+type Past_ErasedPlayerId struct {
+	ErasedPlayerId string `protobuf:"bytes,8,opt,name=erased_player_id,json=erasedPlayerId,proto3,oneof"`
+}
+
+func (*Past_Match) isPast_Kind() {}
+
+func (*Past_Ticket) isPast_Kind() {}
+
+func (*Past_Result_) isPast_Kind() {}
+
+func (*Past_Correction) isPast_Kind() {}
+
+func (*Past_Cooldown_) isPast_Kind() {}
+
+func (*Past_Act) isPast_Kind() {}
+
+func (*Past_ErasedPlayerId) isPast_Kind() {}
+
 type Heartbeat_Outage struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	From          int64                  `protobuf:"varint,1,opt,name=from,proto3" json:"from,omitempty"`
@@ -2871,7 +3289,7 @@ type Heartbeat_Outage struct {
 
 func (x *Heartbeat_Outage) Reset() {
 	*x = Heartbeat_Outage{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[33]
+	mi := &file_lifecycle_record_record_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2883,7 +3301,7 @@ func (x *Heartbeat_Outage) String() string {
 func (*Heartbeat_Outage) ProtoMessage() {}
 
 func (x *Heartbeat_Outage) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[33]
+	mi := &file_lifecycle_record_record_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2923,7 +3341,7 @@ type Catalog_Entry struct {
 
 func (x *Catalog_Entry) Reset() {
 	*x = Catalog_Entry{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[36]
+	mi := &file_lifecycle_record_record_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2935,7 +3353,7 @@ func (x *Catalog_Entry) String() string {
 func (*Catalog_Entry) ProtoMessage() {}
 
 func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[36]
+	mi := &file_lifecycle_record_record_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2978,7 +3396,7 @@ type Waits_Wait struct {
 
 func (x *Waits_Wait) Reset() {
 	*x = Waits_Wait{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[37]
+	mi := &file_lifecycle_record_record_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2990,7 +3408,7 @@ func (x *Waits_Wait) String() string {
 func (*Waits_Wait) ProtoMessage() {}
 
 func (x *Waits_Wait) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[37]
+	mi := &file_lifecycle_record_record_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3034,11 +3452,134 @@ func (x *Waits_Wait) GetRegion() string {
 	return ""
 }
 
+// A result as it was filed.
+type Past_Result struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Filed *v1.MatchResult        `protobuf:"bytes,1,opt,name=filed,proto3" json:"filed,omitempty"`
+	// Zero if Lineup did not make the match.
+	MatchCreatedAt int64 `protobuf:"varint,2,opt,name=match_created_at,json=matchCreatedAt,proto3" json:"match_created_at,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *Past_Result) Reset() {
+	*x = Past_Result{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[42]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Past_Result) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Past_Result) ProtoMessage() {}
+
+func (x *Past_Result) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[42]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Past_Result.ProtoReflect.Descriptor instead.
+func (*Past_Result) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{32, 0}
+}
+
+func (x *Past_Result) GetFiled() *v1.MatchResult {
+	if x != nil {
+		return x.Filed
+	}
+	return nil
+}
+
+func (x *Past_Result) GetMatchCreatedAt() int64 {
+	if x != nil {
+		return x.MatchCreatedAt
+	}
+	return 0
+}
+
+// A player was kept from queueing.
+type Past_Cooldown struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId      string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	Until         int64                  `protobuf:"varint,2,opt,name=until,proto3" json:"until,omitempty"`
+	Reason        v1.Reason              `protobuf:"varint,3,opt,name=reason,proto3,enum=lineup.v1.Reason" json:"reason,omitempty"`
+	MatchId       string                 `protobuf:"bytes,4,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Past_Cooldown) Reset() {
+	*x = Past_Cooldown{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[43]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Past_Cooldown) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Past_Cooldown) ProtoMessage() {}
+
+func (x *Past_Cooldown) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[43]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Past_Cooldown.ProtoReflect.Descriptor instead.
+func (*Past_Cooldown) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{32, 1}
+}
+
+func (x *Past_Cooldown) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *Past_Cooldown) GetUntil() int64 {
+	if x != nil {
+		return x.Until
+	}
+	return 0
+}
+
+func (x *Past_Cooldown) GetReason() v1.Reason {
+	if x != nil {
+		return x.Reason
+	}
+	return v1.Reason(0)
+}
+
+func (x *Past_Cooldown) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
 var File_lifecycle_record_record_proto protoreflect.FileDescriptor
 
 const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xfd\x05\n" +
+	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x17lineup/v1/archive.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xfd\x05\n" +
 	"\x06Ticket\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12-\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x17.lineup.v1.Ticket.StateR\x05state\x12\x1b\n" +
@@ -3075,19 +3616,22 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x05holds\x18\x04 \x01(\rR\x05holds\x12'\n" +
 	"\x0frefused_because\x18\x05 \x01(\tR\x0erefusedBecause\x12%\n" +
 	"\x0epaused_because\x18\x06 \x01(\tR\rpausedBecause\x12\x1a\n" +
-	"\baccepted\x18\a \x01(\bR\baccepted\"\xc0\x01\n" +
+	"\baccepted\x18\a \x01(\bR\baccepted\"\xf5\x01\n" +
 	"\bStanding\x12\x16\n" +
 	"\x06rating\x18\x01 \x01(\x01R\x06rating\x12\x1c\n" +
 	"\tdeviation\x18\x02 \x01(\x01R\tdeviation\x128\n" +
 	"\topponents\x18\x03 \x03(\v2\x1a.lifecycle.record.OpponentR\topponents\x12\x14\n" +
 	"\x05games\x18\x04 \x01(\x05R\x05games\x12\x16\n" +
 	"\x06streak\x18\x05 \x01(\x11R\x06streak\x12\x16\n" +
-	"\x06placed\x18\x06 \x01(\bR\x06placed\"j\n" +
+	"\x06placed\x18\x06 \x01(\bR\x06placed\x12\x12\n" +
+	"\x04tier\x18\a \x01(\tR\x04tier\x12\x1f\n" +
+	"\vtier_number\x18\b \x01(\x05R\n" +
+	"tierNumber\"j\n" +
 	"\bOpponent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bplaylist\x18\x02 \x01(\tR\bplaylist\x12\x15\n" +
 	"\x06met_at\x18\x03 \x01(\x03R\x05metAt\x12\x1b\n" +
-	"\tforget_at\x18\x04 \x01(\x03R\bforgetAt\"\xa7\v\n" +
+	"\tforget_at\x18\x04 \x01(\x03R\bforgetAt\"\xaa\f\n" +
 	"\x05Match\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12,\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x16.lineup.v1.Match.StateR\x05state\x12\x1a\n" +
@@ -3126,7 +3670,10 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\rreports_joins\x18\x1d \x01(\bR\freportsJoins\x12\x18\n" +
 	"\aaborted\x18\x1e \x01(\bR\aaborted\x12-\n" +
 	"\x05place\x18\x1f \x01(\v2\x17.lifecycle.record.PlaceR\x05place\x12\x16\n" +
-	"\x06secret\x18  \x01(\tR\x06secret\x1aR\n" +
+	"\x06secret\x18  \x01(\tR\x06secret\x12'\n" +
+	"\x0finitial_quality\x18! \x01(\x01R\x0einitialQuality\x12&\n" +
+	"\x0ffirst_result_at\x18\" \x01(\x03R\rfirstResultAt\x120\n" +
+	"\aresults\x18# \x03(\v2\x16.lineup.v1.MatchResultR\aresults\x1aR\n" +
 	"\fMatchOnEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
 	"\x05value\x18\x02 \x01(\v2\x16.google.protobuf.ValueR\x05value:\x028\x01\x1a;\n" +
@@ -3185,7 +3732,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\bmin_size\x18\x05 \x01(\rR\aminSize\x12\x1a\n" +
 	"\boptional\x18\x06 \x01(\bR\boptional\x12\x12\n" +
 	"\x04peak\x18\a \x01(\rR\x04peak\x12#\n" +
-	"\rreplaced_bots\x18\b \x01(\bR\freplacedBots\"\xdc\x04\n" +
+	"\rreplaced_bots\x18\b \x01(\bR\freplacedBots\"\xd9\x05\n" +
 	"\x04Seat\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x12\n" +
@@ -3210,7 +3757,12 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x0enext_ticket_id\x18\x10 \x01(\tR\fnextTicketId\x12\"\n" +
 	"\rserver_was_up\x18\x11 \x01(\bR\vserverWasUp\x12\x12\n" +
 	"\x04role\x18\x12 \x01(\tR\x04role\x12\x1b\n" +
-	"\tqueued_at\x18\x13 \x01(\x03R\bqueuedAt\"\xd6\x01\n" +
+	"\tqueued_at\x18\x13 \x01(\x03R\bqueuedAt\x12\x16\n" +
+	"\x06rating\x18\x14 \x01(\x01R\x06rating\x12\x1c\n" +
+	"\tdeviation\x18\x15 \x01(\x01R\tdeviation\x12\x12\n" +
+	"\x04tier\x18\x16 \x01(\tR\x04tier\x12\x16\n" +
+	"\x06waited\x18\x17 \x01(\x03R\x06waited\x12\x19\n" +
+	"\bparty_id\x18\x18 \x01(\tR\apartyId\"\xd6\x01\n" +
 	"\x05Offer\x12\x1d\n" +
 	"\n" +
 	"ticket_ids\x18\x01 \x03(\tR\tticketIds\x12\x19\n" +
@@ -3345,7 +3897,38 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x06region\x18\x04 \x01(\tR\x06region\"-\n" +
 	"\fAnnouncement\x12\x1d\n" +
 	"\n" +
-	"expires_at\x18\x01 \x01(\x03R\texpiresAtB7Z5github.com/lineup-mm/lineup/internal/lifecycle/recordb\x06proto3"
+	"expires_at\x18\x01 \x01(\x03R\texpiresAt\"<\n" +
+	"\x03Ban\x12\x16\n" +
+	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x1d\n" +
+	"\n" +
+	"expires_at\x18\x02 \x01(\x03R\texpiresAt\"8\n" +
+	"\aErasure\x12\x0e\n" +
+	"\x02at\x18\x01 \x01(\x03R\x02at\x12\x1d\n" +
+	"\n" +
+	"expires_at\x18\x02 \x01(\x03R\texpiresAt\"K\n" +
+	"\aKeeping\x12\x18\n" +
+	"\aarchive\x18\x01 \x01(\bR\aarchive\x12&\n" +
+	"\x0flast_erasure_at\x18\x02 \x01(\x03R\rlastErasureAt\"\xec\x04\n" +
+	"\x04Past\x12\x0e\n" +
+	"\x02at\x18\x01 \x01(\x03R\x02at\x12/\n" +
+	"\x05match\x18\x02 \x01(\v2\x17.lifecycle.record.MatchH\x00R\x05match\x122\n" +
+	"\x06ticket\x18\x03 \x01(\v2\x18.lifecycle.record.TicketH\x00R\x06ticket\x127\n" +
+	"\x06result\x18\x04 \x01(\v2\x1d.lifecycle.record.Past.ResultH\x00R\x06result\x127\n" +
+	"\n" +
+	"correction\x18\x05 \x01(\v2\x15.lineup.v1.CorrectionH\x00R\n" +
+	"correction\x12=\n" +
+	"\bcooldown\x18\x06 \x01(\v2\x1f.lifecycle.record.Past.CooldownH\x00R\bcooldown\x12\"\n" +
+	"\x03act\x18\a \x01(\v2\x0e.lineup.v1.ActH\x00R\x03act\x12*\n" +
+	"\x10erased_player_id\x18\b \x01(\tH\x00R\x0eerasedPlayerId\x1a`\n" +
+	"\x06Result\x12,\n" +
+	"\x05filed\x18\x01 \x01(\v2\x16.lineup.v1.MatchResultR\x05filed\x12(\n" +
+	"\x10match_created_at\x18\x02 \x01(\x03R\x0ematchCreatedAt\x1a\x83\x01\n" +
+	"\bCooldown\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x14\n" +
+	"\x05until\x18\x02 \x01(\x03R\x05until\x12)\n" +
+	"\x06reason\x18\x03 \x01(\x0e2\x11.lineup.v1.ReasonR\x06reason\x12\x19\n" +
+	"\bmatch_id\x18\x04 \x01(\tR\amatchIdB\x06\n" +
+	"\x04kindB7Z5github.com/lineup-mm/lineup/internal/lifecycle/recordb\x06proto3"
 
 var (
 	file_lifecycle_record_record_proto_rawDescOnce sync.Once
@@ -3359,7 +3942,7 @@ func file_lifecycle_record_record_proto_rawDescGZIP() []byte {
 	return file_lifecycle_record_record_proto_rawDescData
 }
 
-var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
+var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
 var file_lifecycle_record_record_proto_goTypes = []any{
 	(*Ticket)(nil),            // 0: lifecycle.record.Ticket
 	(*Queue)(nil),             // 1: lifecycle.record.Queue
@@ -3390,78 +3973,96 @@ var file_lifecycle_record_record_proto_goTypes = []any{
 	(*Booking)(nil),           // 26: lifecycle.record.Booking
 	(*Waits)(nil),             // 27: lifecycle.record.Waits
 	(*Announcement)(nil),      // 28: lifecycle.record.Announcement
-	nil,                       // 29: lifecycle.record.Match.MatchOnEntry
-	nil,                       // 30: lifecycle.record.Match.PayloadsEntry
-	nil,                       // 31: lifecycle.record.Backfill.RemainingEntry
-	nil,                       // 32: lifecycle.record.Party.ProvenanceEntry
-	(*Heartbeat_Outage)(nil),  // 33: lifecycle.record.Heartbeat.Outage
-	nil,                       // 34: lifecycle.record.Controls.PausedEntry
-	nil,                       // 35: lifecycle.record.Controls.DrainedEntry
-	(*Catalog_Entry)(nil),     // 36: lifecycle.record.Catalog.Entry
-	(*Waits_Wait)(nil),        // 37: lifecycle.record.Waits.Wait
-	(v1.Ticket_State)(0),      // 38: lineup.v1.Ticket.State
-	(*v1.Player)(nil),         // 39: lineup.v1.Player
-	(*v1.TicketEvent)(nil),    // 40: lineup.v1.TicketEvent
-	(v1.Match_State)(0),       // 41: lineup.v1.Match.State
-	(*v1.MatchEvent)(nil),     // 42: lineup.v1.MatchEvent
-	(v1.Backfill_State)(0),    // 43: lineup.v1.Backfill.State
-	(v1.Backfill_Strategy)(0), // 44: lineup.v1.Backfill.Strategy
-	(v1.Reason)(0),            // 45: lineup.v1.Reason
-	(v1.Seat_State)(0),        // 46: lineup.v1.Seat.State
-	(*v1.PartyEvent)(nil),     // 47: lineup.v1.PartyEvent
-	(*v1.ServerEvent)(nil),    // 48: lineup.v1.ServerEvent
-	(*structpb.Value)(nil),    // 49: google.protobuf.Value
+	(*Ban)(nil),               // 29: lifecycle.record.Ban
+	(*Erasure)(nil),           // 30: lifecycle.record.Erasure
+	(*Keeping)(nil),           // 31: lifecycle.record.Keeping
+	(*Past)(nil),              // 32: lifecycle.record.Past
+	nil,                       // 33: lifecycle.record.Match.MatchOnEntry
+	nil,                       // 34: lifecycle.record.Match.PayloadsEntry
+	nil,                       // 35: lifecycle.record.Backfill.RemainingEntry
+	nil,                       // 36: lifecycle.record.Party.ProvenanceEntry
+	(*Heartbeat_Outage)(nil),  // 37: lifecycle.record.Heartbeat.Outage
+	nil,                       // 38: lifecycle.record.Controls.PausedEntry
+	nil,                       // 39: lifecycle.record.Controls.DrainedEntry
+	(*Catalog_Entry)(nil),     // 40: lifecycle.record.Catalog.Entry
+	(*Waits_Wait)(nil),        // 41: lifecycle.record.Waits.Wait
+	(*Past_Result)(nil),       // 42: lifecycle.record.Past.Result
+	(*Past_Cooldown)(nil),     // 43: lifecycle.record.Past.Cooldown
+	(v1.Ticket_State)(0),      // 44: lineup.v1.Ticket.State
+	(*v1.Player)(nil),         // 45: lineup.v1.Player
+	(*v1.TicketEvent)(nil),    // 46: lineup.v1.TicketEvent
+	(v1.Match_State)(0),       // 47: lineup.v1.Match.State
+	(*v1.MatchEvent)(nil),     // 48: lineup.v1.MatchEvent
+	(*v1.MatchResult)(nil),    // 49: lineup.v1.MatchResult
+	(v1.Backfill_State)(0),    // 50: lineup.v1.Backfill.State
+	(v1.Backfill_Strategy)(0), // 51: lineup.v1.Backfill.Strategy
+	(v1.Reason)(0),            // 52: lineup.v1.Reason
+	(v1.Seat_State)(0),        // 53: lineup.v1.Seat.State
+	(*v1.PartyEvent)(nil),     // 54: lineup.v1.PartyEvent
+	(*v1.ServerEvent)(nil),    // 55: lineup.v1.ServerEvent
+	(*v1.Correction)(nil),     // 56: lineup.v1.Correction
+	(*v1.Act)(nil),            // 57: lineup.v1.Act
+	(*structpb.Value)(nil),    // 58: google.protobuf.Value
 }
 var file_lifecycle_record_record_proto_depIdxs = []int32{
-	38, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
-	39, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
+	44, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
+	45, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
 	1,  // 2: lifecycle.record.Ticket.queues:type_name -> lifecycle.record.Queue
-	40, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
+	46, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
 	2,  // 4: lifecycle.record.Queue.standings:type_name -> lifecycle.record.Standing
 	3,  // 5: lifecycle.record.Standing.opponents:type_name -> lifecycle.record.Opponent
-	41, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
+	47, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
 	9,  // 7: lifecycle.record.Match.rules:type_name -> lifecycle.record.Rules
 	10, // 8: lifecycle.record.Match.sides:type_name -> lifecycle.record.Side
 	11, // 9: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
 	12, // 10: lifecycle.record.Match.offers:type_name -> lifecycle.record.Offer
 	13, // 11: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
 	15, // 12: lifecycle.record.Match.releases:type_name -> lifecycle.record.Release
-	29, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
-	42, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
-	30, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
+	33, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
+	48, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
+	34, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
 	6,  // 16: lifecycle.record.Match.backfill:type_name -> lifecycle.record.Backfill
 	7,  // 17: lifecycle.record.Match.backfill_object:type_name -> lifecycle.record.BackfillObject
 	8,  // 18: lifecycle.record.Match.hosting:type_name -> lifecycle.record.Hosting
 	5,  // 19: lifecycle.record.Match.place:type_name -> lifecycle.record.Place
-	13, // 20: lifecycle.record.Place.parked:type_name -> lifecycle.record.Allocation
-	43, // 21: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
-	44, // 22: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
-	45, // 23: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
-	31, // 24: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
-	46, // 25: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
-	39, // 26: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
-	2,  // 27: lifecycle.record.Seat.standing:type_name -> lifecycle.record.Standing
-	14, // 28: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
-	14, // 29: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
-	14, // 30: lifecycle.record.Release.server:type_name -> lifecycle.record.Server
-	3,  // 31: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
-	39, // 32: lifecycle.record.Party.members:type_name -> lineup.v1.Player
-	47, // 33: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
-	32, // 34: lifecycle.record.Party.provenance:type_name -> lifecycle.record.Party.ProvenanceEntry
-	33, // 35: lifecycle.record.Heartbeat.outages:type_name -> lifecycle.record.Heartbeat.Outage
-	34, // 36: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
-	35, // 37: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
-	23, // 38: lifecycle.record.Lines.lines:type_name -> lifecycle.record.Line
-	36, // 39: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
-	48, // 40: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
-	37, // 41: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
-	49, // 42: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
-	18, // 43: lifecycle.record.Party.ProvenanceEntry.value:type_name -> lifecycle.record.Provenance
-	44, // [44:44] is the sub-list for method output_type
-	44, // [44:44] is the sub-list for method input_type
-	44, // [44:44] is the sub-list for extension type_name
-	44, // [44:44] is the sub-list for extension extendee
-	0,  // [0:44] is the sub-list for field type_name
+	49, // 20: lifecycle.record.Match.results:type_name -> lineup.v1.MatchResult
+	13, // 21: lifecycle.record.Place.parked:type_name -> lifecycle.record.Allocation
+	50, // 22: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
+	51, // 23: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
+	52, // 24: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
+	35, // 25: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
+	53, // 26: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
+	45, // 27: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
+	2,  // 28: lifecycle.record.Seat.standing:type_name -> lifecycle.record.Standing
+	14, // 29: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
+	14, // 30: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
+	14, // 31: lifecycle.record.Release.server:type_name -> lifecycle.record.Server
+	3,  // 32: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
+	45, // 33: lifecycle.record.Party.members:type_name -> lineup.v1.Player
+	54, // 34: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
+	36, // 35: lifecycle.record.Party.provenance:type_name -> lifecycle.record.Party.ProvenanceEntry
+	37, // 36: lifecycle.record.Heartbeat.outages:type_name -> lifecycle.record.Heartbeat.Outage
+	38, // 37: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
+	39, // 38: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
+	23, // 39: lifecycle.record.Lines.lines:type_name -> lifecycle.record.Line
+	40, // 40: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
+	55, // 41: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
+	41, // 42: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
+	4,  // 43: lifecycle.record.Past.match:type_name -> lifecycle.record.Match
+	0,  // 44: lifecycle.record.Past.ticket:type_name -> lifecycle.record.Ticket
+	42, // 45: lifecycle.record.Past.result:type_name -> lifecycle.record.Past.Result
+	56, // 46: lifecycle.record.Past.correction:type_name -> lineup.v1.Correction
+	43, // 47: lifecycle.record.Past.cooldown:type_name -> lifecycle.record.Past.Cooldown
+	57, // 48: lifecycle.record.Past.act:type_name -> lineup.v1.Act
+	58, // 49: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
+	18, // 50: lifecycle.record.Party.ProvenanceEntry.value:type_name -> lifecycle.record.Provenance
+	49, // 51: lifecycle.record.Past.Result.filed:type_name -> lineup.v1.MatchResult
+	52, // 52: lifecycle.record.Past.Cooldown.reason:type_name -> lineup.v1.Reason
+	53, // [53:53] is the sub-list for method output_type
+	53, // [53:53] is the sub-list for method input_type
+	53, // [53:53] is the sub-list for extension type_name
+	53, // [53:53] is the sub-list for extension extendee
+	0,  // [0:53] is the sub-list for field type_name
 }
 
 func init() { file_lifecycle_record_record_proto_init() }
@@ -3469,13 +4070,22 @@ func file_lifecycle_record_record_proto_init() {
 	if File_lifecycle_record_record_proto != nil {
 		return
 	}
+	file_lifecycle_record_record_proto_msgTypes[32].OneofWrappers = []any{
+		(*Past_Match)(nil),
+		(*Past_Ticket)(nil),
+		(*Past_Result_)(nil),
+		(*Past_Correction)(nil),
+		(*Past_Cooldown_)(nil),
+		(*Past_Act)(nil),
+		(*Past_ErasedPlayerId)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lifecycle_record_record_proto_rawDesc), len(file_lifecycle_record_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   38,
+			NumMessages:   44,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

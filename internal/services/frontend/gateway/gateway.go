@@ -61,6 +61,7 @@ func New(options Options) (http.Handler, error) {
 		lineupv1.RegisterGameServerServiceHandlerClient(ctx, mux, lineupv1.NewGameServerServiceClient(services)),
 		lineupv1.RegisterOperatorServiceHandlerClient(ctx, mux, lineupv1.NewOperatorServiceClient(services)),
 		lineupv1.RegisterConsoleServiceHandlerClient(ctx, mux, lineupv1.NewConsoleServiceClient(services)),
+		lineupv1.RegisterArchiveServiceHandlerClient(ctx, mux, lineupv1.NewArchiveServiceClient(services)),
 		lineupv1.RegisterRatingServiceHandlerClient(ctx, mux, lineupv1.NewRatingServiceClient(services)),
 	}
 	// A later route takes the place of an earlier one.
