@@ -46,7 +46,7 @@ linters:
             - {pkg: github.com/lineup-mm/lineup/director/allocator/none$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/director/allocator/webhook$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/internal/lifecycle/staticallocator$, desc: *wiring}
-        # Imports in internal/ run one way: config < platform < store < ratings < admission < windows < openmatch, lifecycle < services < sim < cli.
+        # Imports in internal/ run one way: config < platform < store < ratings < admission < windows < openmatch, lifecycle < archive < services < sim < cli.
         # Each rule names a folder, and lists those that may not import it.
         platform: {files: ["**/internal/config/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/platform, desc: &order imports in internal/ run one way}]}
         store: {files: ["**/internal/{config,platform}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/store, desc: *order}]}
@@ -55,9 +55,10 @@ linters:
         windows: {files: ["**/internal/{config,platform,store,ratings,admission}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/windows, desc: *order}]}
         openmatch: {files: ["**/internal/{config,platform,store,ratings,admission,windows,lifecycle}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/openmatch, desc: *order}]}
         lifecycle: {files: ["**/internal/{config,platform,store,ratings,admission,windows,openmatch}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/lifecycle, desc: *order}]}
-        services: {files: ["**/internal/{config,platform,store,ratings,admission,windows,openmatch,lifecycle}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/services, desc: *order}]}
-        sim: {files: ["**/internal/{config,platform,store,ratings,admission,windows,openmatch,lifecycle,services}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/sim, desc: *order}]}
-        cli: {files: ["**/internal/{config,platform,store,ratings,admission,windows,openmatch,lifecycle,services,sim}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/cli, desc: *order}]}
+        archive: {files: ["**/internal/{config,platform,store,ratings,admission,windows,openmatch,lifecycle}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/archive, desc: *order}]}
+        services: {files: ["**/internal/{config,platform,store,ratings,admission,windows,openmatch,lifecycle,archive}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/services, desc: *order}]}
+        sim: {files: ["**/internal/{config,platform,store,ratings,admission,windows,openmatch,lifecycle,archive,services}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/sim, desc: *order}]}
+        cli: {files: ["**/internal/{config,platform,store,ratings,admission,windows,openmatch,lifecycle,archive,services,sim}/**", "!$test"], deny: [{pkg: github.com/lineup-mm/lineup/internal/cli, desc: *order}]}
         # What is not listed may do I/O. A name with no $ stands for the packages below it too.
         pure:
           list-mode: strict

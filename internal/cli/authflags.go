@@ -17,6 +17,7 @@ type authFlags struct {
 func (f *authFlags) register(flags *pflag.FlagSet) {
 	registerSecrets(flags, &f.options.BackendKeys, "backend-key", "keys that may do everything")
 	registerSecrets(flags, &f.options.ServerKeys, "server-key", "keys that are good for every match, and that static servers' own keys are made from")
+	registerSecrets(flags, &f.options.OperatorKeys, "operator-key", "keys that may read, and pause, drain, cancel, ban, void and start seasons")
 	registerSecrets(flags, &f.options.ViewerKeys, "viewer-key", "keys that may only read")
 	f.registerJWT(flags)
 }

@@ -84,7 +84,11 @@ func (p *process) startEverything(ctx context.Context, flags *serveFlags, config
 	if err := p.joinStore(ctx, s, l, openMatch); err != nil {
 		return frontendAddresses{}, err
 	}
-	options := frontend.Options{Runner: l, OpenMatch: openMatch, Config: config}
+	past, err := p.joinArchive(ctx, &flags.store, l)
+	if err != nil {
+		return frontendAddresses{}, err
+	}
+	options := frontend.Options{Runner: l, OpenMatch: openMatch, Config: config, Archive: past}
 	if flags.frontend.ratings.address == "" {
 		options.Ratings, err = p.startOwnRatings(s, config)
 	} else {
@@ -93,7 +97,7 @@ func (p *process) startEverything(ctx context.Context, flags *serveFlags, config
 	if err != nil {
 		return frontendAddresses{}, err
 	}
-	p.startDirector(&flags.director, l, openMatch, config)
+	p.startDirector(&flags.director, shared{config, l, openMatch, past})
 	return p.startFrontend(ctx, &flags.frontend, &flags.tls, options)
 }
 

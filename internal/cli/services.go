@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/archive"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
 	"github.com/lineup-mm/lineup/internal/services/frontend"
@@ -85,6 +86,7 @@ type shared struct {
 	config    func() *playlist.Config
 	runner    *runner.Runner
 	openMatch *omclient.Client
+	archive   *archive.Archive
 }
 
 func (f *sharedFlags) register(s *service) {
@@ -108,7 +110,11 @@ func (f *sharedFlags) open(ctx context.Context, p started) (shared, error) {
 		return shared{}, err
 	}
 	l, openMatch := p.openLedger(s, &f.runner), omclient.New(conns, f.store.deployment)
-	return shared{config, l, openMatch}, p.joinStore(ctx, s, l, openMatch)
+	if err := p.joinStore(ctx, s, l, openMatch); err != nil {
+		return shared{}, err
+	}
+	past, err := p.joinArchive(ctx, &f.store, l)
+	return shared{config, l, openMatch, past}, err
 }
 
 func frontendCommand(log *logrus.Logger) *cobra.Command {
@@ -124,7 +130,8 @@ func frontendCommand(log *logrus.Logger) *cobra.Command {
 		}
 		ratings, err := p.dialRatings(ctx, &flags.ratings, p.secure.client)
 		if err == nil {
-			_, err = p.startFrontend(ctx, &flags, &s.tls, frontend.Options{Runner: with.runner, OpenMatch: with.openMatch, Config: with.config, Ratings: ratings})
+			options := frontend.Options{Runner: with.runner, OpenMatch: with.openMatch, Config: with.config, Archive: with.archive, Ratings: ratings}
+			_, err = p.startFrontend(ctx, &flags, &s.tls, options)
 		}
 		return err
 	})
@@ -141,7 +148,7 @@ func directorCommand(log *logrus.Logger) *cobra.Command {
 	return s.runs(log, func(ctx context.Context, p started) error {
 		with, err := common.open(ctx, p)
 		if err == nil {
-			p.startDirector(&flags, with.runner, with.openMatch, with.config)
+			p.startDirector(&flags, with)
 		}
 		return err
 	})

@@ -19,6 +19,7 @@ const storeFile = "lineup.db"
 // storeFlags chooses between a file and Redis.
 type storeFlags struct {
 	data, redis string
+	archive     string
 	deployment  string
 	redisWait   int
 	redisOnly   bool
@@ -39,6 +40,7 @@ func (f *storeFlags) registerRedisOnly(flags *pflag.FlagSet) {
 
 func (f *storeFlags) registerRedis(flags *pflag.FlagSet, purpose string) {
 	flags.StringVar(&f.redis, "redis", "", purpose+": redis://, redis+sentinel:// or redis+cluster://, with rediss for TLS")
+	f.registerArchive(flags)
 	flags.IntVar(&f.redisWait, "redis-wait", 0, "acknowledge a result only once `N` Redis replicas have it")
 	f.deployment = redisstore.DefaultDeployment
 	flags.Var((*deploymentName)(&f.deployment), "deployment", "the `NAME` that keeps this deployment apart from others in one Redis or Open Match")

@@ -30,7 +30,7 @@ func (w *World) Abort(matchID string, atFault []string) (*record.Match, error) {
 		}
 		// A no-show has had their cooldown.
 		if !seat.AtFault && seat.State != lineupv1.Seat_NO_SHOW {
-			w.penalise(w.Player(id), m.Rules)
+			w.penalise(m, id, lineupv1.Reason_START_ABORTED)
 		}
 		seat.AtFault = true
 	}
@@ -55,7 +55,10 @@ func (w *World) Abort(matchID string, atFault []string) (*record.Match, error) {
 }
 
 func (w *World) mayReturn(m *record.Match, old *record.Ticket) bool {
-	if old.MatchId != m.Id || slices.ContainsFunc(seatsOf(m, old.Id), func(seat *record.Seat) bool { return seat.AtFault || !Occupied(seat) }) {
+	barred := func(seat *record.Seat) bool {
+		return seat.AtFault || !Occupied(seat) || w.checkFree(seat.PlayerId, w.Player(seat.PlayerId)) != nil
+	}
+	if old.MatchId != m.Id || slices.ContainsFunc(seatsOf(m, old.Id), barred) {
 		return false
 	}
 	return old.PartyId == "" || slices.Equal(PlayerIDs(w.Party(old.PartyId).Members), PlayerIDs(old.Players))

@@ -113,7 +113,11 @@ func (w *World) checkOpen(search Search) error {
 
 // Dismiss ends a live ticket on an operator's word, with no penalty. It reports whether there was one to end.
 func (w *World) Dismiss(ticketID, reason string) bool {
-	t := w.Ticket(ticketID)
+	return w.dismiss(w.Ticket(ticketID), &lineupv1.TicketEvent{Reason: lineupv1.Reason_OPERATOR_CANCELLED, Message: reason})
+}
+
+// dismiss tells the other tickets of its match only that an operator stepped in: a stranger's ban is not their business.
+func (w *World) dismiss(t *record.Ticket, event *lineupv1.TicketEvent) bool {
 	if !Live(t) {
 		return false
 	}
@@ -121,7 +125,7 @@ func (w *World) Dismiss(ticketID, reason string) bool {
 	if t.MatchId != "" {
 		m = w.Match(t.MatchId)
 	}
-	w.endTicket(t, lineupv1.Ticket_CANCELLED, &lineupv1.TicketEvent{Reason: lineupv1.Reason_OPERATOR_CANCELLED, Message: reason})
+	w.endTicket(t, lineupv1.Ticket_CANCELLED, event)
 	if offer := OfferOf(m, t.Id); offer != nil {
 		w.carryOnWithout(m, offer, lineupv1.Reason_OPERATOR_CANCELLED)
 	}

@@ -63,7 +63,7 @@ func (w *World) tellMatch(m *record.Match, event *lineupv1.MatchEvent) {
 		kept += keptSeatEvents * int(side.Size)
 	}
 	m.Events = appendKeeping(m.Events, event, kept)
-	w.appendTo(FeedLog, &lineupv1.FeedEvent{At: event.At, Event: &lineupv1.FeedEvent_Match{Match: event}})
+	w.appendTo(FeedLog, &lineupv1.FeedEvent{At: event.At, Event: &lineupv1.FeedEvent_Match{Match: withoutErased(w, event, m.Id, m.CreatedAt)}})
 }
 
 // tellParty numbers an event and passes it to the party's watchers. Any event shows that the party is not idle.

@@ -22,6 +22,7 @@ func (w *World) found(m *record.Match, proposal Proposal, seated mmf.Proposal, t
 	m.Region, m.OtherRegions = seated.Region, otherRegions(p, seated, w.inputs.Now)
 	m.Map = w.drawMap(p.Maps, tickets)
 	m.Quality = seating.Quality(p, seated.Sides)
+	m.InitialQuality = m.Quality
 	m.MatchOn = sharedAttributes(p, seated.Anchor)
 	placeInGroup := make([]int, len(p.Teams))
 	for _, side := range p.Sides() {

@@ -19,6 +19,8 @@ const (
 	hostPrefix    = "h/"
 	bookingPrefix = "b/"
 	resultPrefix  = "r/"
+	banPrefix     = "x/"
+	erasurePrefix = "e/"
 	trafficPrefix = "traffic/"
 
 	heartbeatKey = "pulse"
@@ -42,6 +44,10 @@ const (
 	BulkyIndex = "bulky"
 	// FeedLog has every ticket, match and rating event, each a lineup.v1.FeedEvent. It is also their topic.
 	FeedLog = "feed"
+	// BacklogLog has a record.Past for each thing that the archive is still to take.
+	BacklogLog = "backlog"
+	// KeepingKey is a record that most steps come to read, and so is worth loading for them all.
+	KeepingKey = "keeping"
 )
 
 // TicketKey returns the key of a ticket.

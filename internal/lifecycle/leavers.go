@@ -119,8 +119,8 @@ func (w *World) penaliseLeavers(m *record.Match, leavers []string) {
 			continue
 		}
 		seat.AtFault = true
+		w.penalise(m, id, lineupv1.Reason_LEFT_MATCH)
 		player := w.Player(id)
-		w.penalise(player, m.Rules)
 		if player.TicketId == "" || player.CooldownUntil <= w.now {
 			continue
 		}

@@ -281,12 +281,14 @@ func (m *model) fileResult(match *record.Match, leaver string) {
 			result.Sides = append(result.Sides, own)
 		}
 	}
-	var err error
-	if result.Facts, err = lifecycle.CheckResult(match, result); lifecycle.WrongPlayers.Matches(err) {
+	if _, err := lifecycle.CheckResult(match, result); lifecycle.WrongPlayers.Matches(err) {
 		m.t.Fatalf("the match's own sides were refused: %v", err)
 	}
 	m.call(func(w *lifecycle.World) error {
-		w.Rated(result, &lineupv1.RateResultResponse{Playlist: match.Playlist, MatchId: match.Id, Rated: true})
+		filing, err := w.File(w.Match(match.Id), result)
+		if err == nil {
+			w.Rated(filing, &lineupv1.RateResultResponse{Playlist: match.Playlist, MatchId: match.Id, Rated: true})
+		}
 		return err
 	}, leaver)
 }

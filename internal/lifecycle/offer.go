@@ -45,9 +45,11 @@ func (w *World) seatTicket(m *record.Match, t *record.Ticket, side string, roles
 		answer = lineupv1.Seat_ACCEPTED
 	}
 	for i, player := range t.Players {
+		standing := QueueOf(t, m.Playlist).Standings[i]
 		m.Seats = append(m.Seats, &record.Seat{
 			PlayerId: player.Id, TicketId: t.Id, Side: side, State: answer, Backfilled: joining, JoinToken: w.newID(),
-			Player: player, Standing: QueueOf(t, m.Playlist).Standings[i], QueuedAt: t.QueuedAt, Role: roles[player.Id],
+			Player: player, Standing: standing, QueuedAt: t.QueuedAt, Role: roles[player.Id], PartyId: t.PartyId,
+			Rating: standing.Rating, Deviation: standing.Deviation, Tier: standing.Tier, Waited: max(0, w.now-t.QueuedAt),
 		})
 	}
 	if t.Payload != "" {

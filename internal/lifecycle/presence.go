@@ -86,10 +86,10 @@ func (w *World) Quit(matchID, playerID string) (*record.Match, error) {
 	return m, nil
 }
 
-// moveOn frees the seat of a player who is queued again. That neither makes nor excuses a leaver.
-func (w *World) moveOn(m *record.Match, playerID string) {
+// moveOn frees the seat of a player who is queued again, or erased. That neither makes nor excuses a leaver.
+func (w *World) moveOn(m *record.Match, playerID string, reason lineupv1.Reason) {
 	if seat := SeatOf(m, playerID); seat != nil {
-		w.vacate(m, seat, lineupv1.Seat_LEFT, lineupv1.Reason_PLAYER_REQUEUED)
+		w.vacate(m, seat, lineupv1.Seat_LEFT, reason)
 	}
 }
 
@@ -142,7 +142,7 @@ func (w *World) freeOverdueSeats(m *record.Match) {
 			// A hosting player may have shut them out, or gone before they came.
 			if m.Hosting == nil && seat.ServerWasUp {
 				w.measure(Measure{Kind: Declined, Playlist: m.Playlist, Detail: lineupv1.Reason_NO_SHOW.String()})
-				w.penalise(w.Player(seat.PlayerId), m.Rules)
+				w.penalise(m, seat.PlayerId, lineupv1.Reason_NO_SHOW)
 				seat.AtFault = true
 			}
 			w.vacate(m, seat, lineupv1.Seat_NO_SHOW, lineupv1.Reason_NO_SHOW)

@@ -59,7 +59,7 @@ func (w *World) Queue(search Search) (*record.Ticket, error) {
 
 	for i, player := range players {
 		if player.MatchId != "" {
-			w.moveOn(w.Match(player.MatchId), search.Players[i].Id)
+			w.moveOn(w.Match(player.MatchId), search.Players[i].Id, lineupv1.Reason_PLAYER_REQUEUED)
 		}
 		if search.Provisional || player.RatingSettlesAt > w.now {
 			t.RatingsChanged = 1
@@ -133,7 +133,7 @@ func (w *World) checkParty(search Search, players []*record.Player) error {
 }
 
 func (w *World) checkFree(id string, player *record.Player) error {
-	if err := checkNotQueued(id, player); err != nil {
+	if err := cmp.Or(w.checkNotBanned(id), checkNotQueued(id, player)); err != nil {
 		return err
 	}
 	if player.CooldownUntil > w.now {

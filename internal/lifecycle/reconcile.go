@@ -43,9 +43,26 @@ func (w *World) Reconcile(key string) Effects {
 	case bookingPrefix:
 		w.reconcileBooking(id)
 	case resultPrefix:
-		w.reconcileAnnouncement(key)
+		expire[record.Announcement](w, key)
+	case banPrefix:
+		expire[record.Ban](w, key)
+	case erasurePrefix:
+		expire[record.Erasure](w, key)
 	}
 	return Effects{}
+}
+
+// expiring is a pointer to a record that has no work ahead but its own deletion.
+type expiring[R any] interface {
+	message[R]
+	GetExpiresAt() int64
+	Reset()
+}
+
+func expire[R any, M expiring[R]](w *World, key string) {
+	if value := load[R, M](w, key, write); w.reached(value.GetExpiresAt()) {
+		value.Reset()
+	}
 }
 
 func (w *World) reconcileTicket(t *record.Ticket) Effects {

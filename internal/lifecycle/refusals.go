@@ -24,6 +24,7 @@ var (
 	SeatGone        = apierror.Kind{Code: codes.FailedPrecondition, Reason: "SEAT_GONE"}
 	NotOffered      = apierror.Kind{Code: codes.FailedPrecondition, Reason: "NOT_OFFERED"}
 	Cooldown        = apierror.Kind{Code: codes.FailedPrecondition, Reason: "COOLDOWN"}
+	Banned          = apierror.Kind{Code: codes.FailedPrecondition, Reason: "BANNED"}
 	WrongMatchState = apierror.Kind{Code: codes.FailedPrecondition, Reason: "WRONG_MATCH_STATE"}
 	AlreadyAssigned = apierror.Kind{Code: codes.FailedPrecondition, Reason: "ALREADY_ASSIGNED"}
 	PartyLocked     = apierror.Kind{Code: codes.FailedPrecondition, Reason: "PARTY_LOCKED"}

@@ -1,65 +1,114 @@
 package lifecycle
 
 import (
+	"fmt"
 	"slices"
 
-	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
-// WrongPlayers refuses a result whose players are not those of its match.
-var WrongPlayers = apierror.Kind{Code: codes.InvalidArgument, Reason: "WRONG_PLAYERS"}
-
-// CheckResult holds a result against the match that Lineup knows, and returns what the rating service should know too.
-func CheckResult(m *record.Match, request *lineupv1.RateResultRequest) (*lineupv1.MatchFacts, error) {
-	switch {
-	case m.StartedAt == 0, m.Aborted:
-		return nil, wrongState(m, "take a result")
-	case request.Playlist != m.Playlist:
-		return nil, apierror.Field("playlist", "match %q was played in %q, not %q", m.Id, m.Playlist, request.Playlist)
-	case outgrewResults(m):
-		return &lineupv1.MatchFacts{UnratedReason: tooManyPlayers, Ranked: &m.Rules.Ranked}, nil
-	}
-	r, err := newRoster(m, request)
-	if err != nil {
-		return nil, err
-	}
-	facts := &lineupv1.MatchFacts{Ranked: &m.Rules.Ranked, UnratedReason: r.unratedReason(), FullSizes: r.fullSizes()}
-	if m.Rules.Ranked {
-		r.findLeavers(facts)
-		facts.Spared = r.spared()
-	}
-	return facts, nil
+// Aftermath is what is left to do after a result. A ban or an erasure may have come while it was being rated, too late
+// for its facts and too early to find it. Whichever commits second sees the other, so nothing slips between them.
+type Aftermath struct {
+	// StaleTickets need new ratings.
+	StaleTickets []string
+	// EraseAgain are erased players whom the rating service may have brought back.
+	EraseAgain []string
+	// RefundFor are banned players whose opponents are to have their losses back.
+	RefundFor []string
 }
 
 // Rated follows a result that the rating service has taken. It ends the match if that is still running, gives leavers
-// their cooldowns, and puts the result in the feed, each once, however often it is sent.
-// It returns the tickets that now need new ratings.
-func (w *World) Rated(request *lineupv1.RateResultRequest, reply *lineupv1.RateResultResponse) (staleTickets []string) {
-	announcement := load[record.Announcement](w, resultPrefix+reply.Playlist+"/"+reply.MatchId, write)
-	m := w.Match(reply.MatchId)
+// their cooldowns, and puts the result in the feed and the archive, each once, however often it is sent.
+func (w *World) Rated(filing Filing, reply *lineupv1.RateResultResponse) (after Aftermath) {
+	request, m := filing.Request, w.Match(reply.MatchId)
 	if m.State == lineupv1.Match_RUNNING {
 		w.end(m, lineupv1.Reason_RESULT_REPORTED)
 	}
 	everybody, leavers := playersOf(request)
-	if m.Rules.GetRanked() {
+	if m.Rules.GetRanked() && !reply.Voided {
 		w.penaliseLeavers(m, leavers)
 	}
-	forgetAt := w.after(w.inputs.Retention)
-	if reply.RatedAt != nil {
-		forgetAt = reply.RatedAt.AsTime().Add(w.inputs.Retention).UnixMicro()
+	after.EraseAgain = without(w.ErasedSince(filing.since, request), request.Facts.Erased...)
+	erased := slices.Concat(request.Facts.Erased, after.EraseAgain)
+	if reply.Rated && !reply.Voided {
+		after.RefundFor = slices.DeleteFunc(slices.Clone(everybody), func(id string) bool { return !w.owesRefund(id, reply.RatedAt) })
 	}
-	if announcement.ExpiresAt == 0 && !w.reached(forgetAt) {
-		announcement.ExpiresAt = forgetAt
-		w.appendTo(FeedLog, &lineupv1.FeedEvent{At: Timestamp(w.now), Event: &lineupv1.FeedEvent_Result{Result: reply}})
-		if reply.Rated {
-			staleTickets = w.RatingsChanged(everybody...)
+
+	subject := reply.Playlist + "/" + reply.MatchId
+	if reply.Revision > 0 {
+		subject = fmt.Sprintf("%d/%s", reply.Revision, subject)
+	}
+	news := w.announce(subject, reply.RatedAt)
+	unkept := m.Id != "" && resultOf(m, reply.Revision) == nil || filing.unarchived != nil && filing.unarchived(reply.Revision)
+	if !news && !unkept {
+		return after
+	}
+	filed := proto.CloneOf(&lineupv1.MatchResult{Sides: request.Sides, Mode: request.Mode, Outcome: reply})
+	if len(erased) > 0 {
+		Anonymise(filed, reply.MatchId, erased...)
+	}
+	if m.Id != "" && unkept {
+		m.Results = append(m.Results, filed)
+	}
+	w.archive(&record.Past{Kind: &record.Past_Result{Result: filed}})
+	if news {
+		w.appendTo(FeedLog, &lineupv1.FeedEvent{At: Timestamp(w.now), Event: &lineupv1.FeedEvent_Result{Result: filed.Outcome}})
+	}
+	if reply.Rated {
+		after.StaleTickets = w.RatingsChanged(without(everybody, erased...)...)
+	}
+	return after
+}
+
+// Corrected follows a void or a refund that the rating service has made, and returns the tickets that now need new ratings.
+func (w *World) Corrected(correction *lineupv1.Correction) (staleTickets []string) {
+	at := correction.At.AsTime().UnixMicro()
+	var playerIDs []string
+	for _, change := range correction.Players {
+		playerIDs = append(playerIDs, change.PlayerId)
+	}
+	playerIDs = without(playerIDs, w.ErasedSince(at, correction)...)
+	correction = withoutErased(w, correction, correction.MatchId, at)
+
+	// The archive drops a repeat, so one too late for the feed still makes up for a first try that died.
+	w.archive(&record.Past{Kind: &record.Past_Correction{Correction: correction}})
+	subject := fmt.Sprintf("%s/%d/%d/%s/%s", correction.Kind, correction.Revision, at, correction.Playlist, correction.MatchId)
+	if !w.announce(subject, correction.At) {
+		return nil
+	}
+	if filed := resultOf(w.Match(correction.MatchId), correction.Revision); filed != nil {
+		filed.Corrections = append(filed.Corrections, correction)
+	}
+	w.appendTo(FeedLog, &lineupv1.FeedEvent{At: Timestamp(w.now), Event: &lineupv1.FeedEvent_Correction{Correction: correction}})
+	return w.RatingsChanged(playerIDs...)
+}
+
+// announce reports whether something that the rating service did at a time is news. It is so once, and never after the retention.
+func (w *World) announce(subject string, at *timestamppb.Timestamp) bool {
+	announcement := load[record.Announcement](w, resultPrefix+subject, write)
+	forgetAt := w.after(w.inputs.Retention)
+	if at != nil {
+		forgetAt = at.AsTime().Add(w.inputs.Retention).UnixMicro()
+	}
+	if announcement.ExpiresAt != 0 || w.reached(forgetAt) {
+		return false
+	}
+	announcement.ExpiresAt = forgetAt
+	return true
+}
+
+func resultOf(m *record.Match, revision uint32) *lineupv1.MatchResult {
+	for _, filed := range m.Results {
+		if filed.Outcome.GetRevision() == revision {
+			return filed
 		}
 	}
-	return staleTickets
+	return nil
 }
 
 func playersOf(request *lineupv1.RateResultRequest) (everybody, leavers []string) {
@@ -76,10 +125,4 @@ func playersOf(request *lineupv1.RateResultRequest) (everybody, leavers []string
 		}
 	}
 	return everybody, leavers
-}
-
-func (w *World) reconcileAnnouncement(key string) {
-	if announcement := load[record.Announcement](w, key, write); w.reached(announcement.ExpiresAt) {
-		announcement.Reset()
-	}
 }

@@ -92,6 +92,7 @@ func (w *World) end(m *record.Match, reason lineupv1.Reason, listed ...*record.S
 	w.release(m, m.Allocation)
 	m.State, m.EndedAt, m.ExpiresAt = lineupv1.Match_ENDED, w.now, w.after(w.inputs.Retention)
 	w.tellMatch(m, &lineupv1.MatchEvent{Step: lineupv1.MatchEvent_ENDED, Reason: reason, Players: showSeats(listed)})
+	w.archiveMatch(m)
 }
 
 func overrunAt(m *record.Match) int64 {

@@ -336,7 +336,9 @@ func (s *script) result(c command) {
 		return
 	}
 	s.apply(func(w *lifecycle.World) {
-		w.Rated(result, &lineupv1.RateResultResponse{Playlist: m.Playlist, MatchId: m.Id, Rated: result.Facts.UnratedReason == ""})
+		if filing, err := w.File(w.Match(m.Id), result); err == nil {
+			w.Rated(filing, &lineupv1.RateResultResponse{Playlist: m.Playlist, MatchId: m.Id, Rated: result.Facts.UnratedReason == ""})
+		}
 	})
 	s.say("%s", describeFacts(result.Facts))
 }

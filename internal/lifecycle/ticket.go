@@ -91,6 +91,7 @@ func (w *World) endTicket(t *record.Ticket, state lineupv1.Ticket_State, event *
 		w.Party(t.PartyId).TicketId = ""
 	}
 	w.tellTicket(t, event)
+	w.archiveTicket(t, event)
 }
 
 // requeue puts a ticket back into all its playlists, at its original queue time.

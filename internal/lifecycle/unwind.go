@@ -95,7 +95,7 @@ func unseat(m *record.Match, offer *record.Offer, ticketIDs ...string) {
 func (w *World) expel(m *record.Match, t *record.Ticket, culprits []string, state lineupv1.Ticket_State, reason lineupv1.Reason) {
 	for _, id := range culprits {
 		SeatOf(m, id).AtFault = true
-		w.penalise(w.Player(id), m.Rules)
+		w.penalise(m, id, reason)
 		w.measure(Measure{Kind: Declined, Playlist: m.Playlist, Detail: reason.String()})
 	}
 	w.endTicket(t, state, &lineupv1.TicketEvent{Reason: reason, AtFault: culprits})
@@ -122,6 +122,7 @@ func (w *World) abandon(m *record.Match, reason lineupv1.Reason) {
 		}
 	}
 	w.tellMatch(m, event)
+	w.archiveMatch(m)
 }
 
 // abandonUnserved calls off a match whose allocator failed, or that found no host. Its players sit out its playlist for a while.

@@ -158,6 +158,12 @@ var idEncoding = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567").WithPadd
 // ID spells an id in a way that is safe in a URL, a key and a Kubernetes label.
 func ID(entropy [16]byte) string { return idEncoding.EncodeToString(entropy[:]) }
 
+// IsID reports whether some text could be an id that Lineup made.
+func IsID(text string) bool {
+	entropy, err := idEncoding.DecodeString(text)
+	return err == nil && len(entropy) == 16
+}
+
 // earliest returns the first of the instants that are set, or zero.
 func earliest(instants ...int64) int64 {
 	var first int64

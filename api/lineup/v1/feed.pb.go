@@ -74,8 +74,6 @@ type FeedEvent struct {
 	At     *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=at,proto3" json:"at,omitempty"`
 	// The players of the ticket, for a ticket event.
 	PlayerIds []string `protobuf:"bytes,3,rep,name=player_ids,json=playerIds,proto3" json:"player_ids,omitempty"`
-	// When the match was made, for an event of a match that Lineup made, or of its result.
-	MatchCreatedAt *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=match_created_at,json=matchCreatedAt,proto3" json:"match_created_at,omitempty"`
 	// Types that are valid to be assigned to Event:
 	//
 	//	*FeedEvent_Ticket
@@ -134,13 +132,6 @@ func (x *FeedEvent) GetAt() *timestamppb.Timestamp {
 func (x *FeedEvent) GetPlayerIds() []string {
 	if x != nil {
 		return x.PlayerIds
-	}
-	return nil
-}
-
-func (x *FeedEvent) GetMatchCreatedAt() *timestamppb.Timestamp {
-	if x != nil {
-		return x.MatchCreatedAt
 	}
 	return nil
 }
@@ -222,13 +213,12 @@ const file_lineup_v1_feed_proto_rawDesc = "" +
 	"\n" +
 	"\x14lineup/v1/feed.proto\x12\tlineup.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15lineup/v1/match.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/ticket.proto\"(\n" +
 	"\x10WatchFeedRequest\x12\x14\n" +
-	"\x05after\x18\x01 \x01(\x04R\x05after\"\x90\x03\n" +
+	"\x05after\x18\x01 \x01(\x04R\x05after\"\xca\x02\n" +
 	"\tFeedEvent\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x04R\x06number\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x1d\n" +
 	"\n" +
-	"player_ids\x18\x03 \x03(\tR\tplayerIds\x12D\n" +
-	"\x10match_created_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\x0ematchCreatedAt\x120\n" +
+	"player_ids\x18\x03 \x03(\tR\tplayerIds\x120\n" +
 	"\x06ticket\x18\x04 \x01(\v2\x16.lineup.v1.TicketEventH\x00R\x06ticket\x12-\n" +
 	"\x05match\x18\x05 \x01(\v2\x15.lineup.v1.MatchEventH\x00R\x05match\x127\n" +
 	"\x06result\x18\x06 \x01(\v2\x1d.lineup.v1.RateResultResponseH\x00R\x06result\x127\n" +
@@ -263,18 +253,17 @@ var file_lineup_v1_feed_proto_goTypes = []any{
 }
 var file_lineup_v1_feed_proto_depIdxs = []int32{
 	2, // 0: lineup.v1.FeedEvent.at:type_name -> google.protobuf.Timestamp
-	2, // 1: lineup.v1.FeedEvent.match_created_at:type_name -> google.protobuf.Timestamp
-	3, // 2: lineup.v1.FeedEvent.ticket:type_name -> lineup.v1.TicketEvent
-	4, // 3: lineup.v1.FeedEvent.match:type_name -> lineup.v1.MatchEvent
-	5, // 4: lineup.v1.FeedEvent.result:type_name -> lineup.v1.RateResultResponse
-	6, // 5: lineup.v1.FeedEvent.correction:type_name -> lineup.v1.Correction
-	0, // 6: lineup.v1.FeedService.WatchFeed:input_type -> lineup.v1.WatchFeedRequest
-	1, // 7: lineup.v1.FeedService.WatchFeed:output_type -> lineup.v1.FeedEvent
-	7, // [7:8] is the sub-list for method output_type
-	6, // [6:7] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	3, // 1: lineup.v1.FeedEvent.ticket:type_name -> lineup.v1.TicketEvent
+	4, // 2: lineup.v1.FeedEvent.match:type_name -> lineup.v1.MatchEvent
+	5, // 3: lineup.v1.FeedEvent.result:type_name -> lineup.v1.RateResultResponse
+	6, // 4: lineup.v1.FeedEvent.correction:type_name -> lineup.v1.Correction
+	0, // 5: lineup.v1.FeedService.WatchFeed:input_type -> lineup.v1.WatchFeedRequest
+	1, // 6: lineup.v1.FeedService.WatchFeed:output_type -> lineup.v1.FeedEvent
+	6, // [6:7] is the sub-list for method output_type
+	5, // [5:6] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_feed_proto_init() }

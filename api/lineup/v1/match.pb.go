@@ -433,9 +433,10 @@ type Match struct {
 	HostId string `protobuf:"bytes,16,opt,name=host_id,json=hostId,proto3" json:"host_id,omitempty"`
 	// What its game server calls Lineup with. It is good for this match alone. No player or viewer is given it.
 	Credential string `protobuf:"bytes,17,opt,name=credential,proto3" json:"credential,omitempty"`
-	// Its result, after any earlier ones that were voided.
+	// Its result, after any earlier ones that were voided. This field and the next two are set only where a match is read,
+	// and not in the reply to a change. So are a side's win_chance, and a seat's rating, deviation, tier and waited.
 	Results []*MatchResult `protobuf:"bytes,18,rep,name=results,proto3" json:"results,omitempty"`
-	// Set once it is over: those who gave up their seats before then, whom `sides` leaves out.
+	// Those who gave up their seats, whom `sides` leaves out.
 	Departed []*Seat `protobuf:"bytes,19,rep,name=departed,proto3" json:"departed,omitempty"`
 	// Its quality when it was made.
 	InitialQuality float64 `protobuf:"fixed64,20,opt,name=initial_quality,json=initialQuality,proto3" json:"initial_quality,omitempty"`
@@ -862,12 +863,11 @@ type Seat struct {
 	NextTicketId string `protobuf:"bytes,8,opt,name=next_ticket_id,json=nextTicketId,proto3" json:"next_ticket_id,omitempty"`
 	// What the player plays. It is empty if the playlist has no roles.
 	Role string `protobuf:"bytes,9,opt,name=role,proto3" json:"role,omitempty"`
-	// What the player was matched on. Events leave these out. Players are shown them only once the match has ended,
-	// and never where ratings are hidden.
+	// What the player was matched on. Players are shown these only once the match has ended, and never where ratings are hidden.
 	Rating    *float64 `protobuf:"fixed64,10,opt,name=rating,proto3,oneof" json:"rating,omitempty"`
 	Deviation *float64 `protobuf:"fixed64,11,opt,name=deviation,proto3,oneof" json:"deviation,omitempty"`
 	Tier      string   `protobuf:"bytes,12,opt,name=tier,proto3" json:"tier,omitempty"`
-	// From when they queued until the match was found. Events leave it out, and players are shown only their own.
+	// From when they queued until the match was found. Players are shown only their own.
 	Waited        *durationpb.Duration `protobuf:"bytes,13,opt,name=waited,proto3" json:"waited,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

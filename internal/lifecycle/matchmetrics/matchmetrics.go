@@ -17,6 +17,9 @@ type Metrics struct {
 	TargetWait, TargetOutOfReach *prometheus.GaugeVec
 	SkillWindow                  *prometheus.GaugeVec
 
+	// Every director's view of it.
+	ArchiveBacklog, ArchiveLag *prometheus.GaugeVec
+
 	Proposals, FetchErrors, AllocationErrors, Repairs *prometheus.CounterVec
 	DirectPasses                                      *prometheus.CounterVec
 
@@ -38,6 +41,9 @@ func New(process *metrics.Metrics) *Metrics {
 	m.TargetWait = process.Gauge("target_wait_seconds", "The playlist's skill.target_wait.", "playlist")
 	m.TargetOutOfReach = process.Gauge("target_out_of_reach", "1 while the target wait cannot be met, with the main cause.", "playlist", "cause")
 	m.SkillWindow = process.Gauge("skill_window", "The window of a region's commonest ticket, at the start of its wait and at the target.", "playlist", "region", "at")
+
+	m.ArchiveBacklog = process.Gauge("archive_backlog", "Matches, tickets, results and acts that are waiting in the store for the archive.")
+	m.ArchiveLag = process.Gauge("archive_lag_seconds", "How long the oldest of them has waited.")
 
 	m.MatchesInLine = process.Gauge("matches_in_line", "Matches that are waiting for a server.", "playlist", "region")
 	m.ServersWanted = process.Gauge("servers_wanted", "Matches that would start if servers were free: those in line, and those not yet made.", "playlist", "region")

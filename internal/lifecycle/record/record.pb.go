@@ -1443,11 +1443,13 @@ type Seat struct {
 	// That of its ticket, by which a rule set judges a joiner.
 	QueuedAt int64 `protobuf:"varint,19,opt,name=queued_at,json=queuedAt,proto3" json:"queued_at,omitempty"`
 	// What the player was matched on, and how long they had waited. These stay when the seat is given up.
-	Rating        float64 `protobuf:"fixed64,20,opt,name=rating,proto3" json:"rating,omitempty"`
-	Deviation     float64 `protobuf:"fixed64,21,opt,name=deviation,proto3" json:"deviation,omitempty"`
-	Tier          string  `protobuf:"bytes,22,opt,name=tier,proto3" json:"tier,omitempty"`
-	Waited        int64   `protobuf:"varint,23,opt,name=waited,proto3" json:"waited,omitempty"`
-	PartyId       string  `protobuf:"bytes,24,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
+	Rating    float64 `protobuf:"fixed64,20,opt,name=rating,proto3" json:"rating,omitempty"`
+	Deviation float64 `protobuf:"fixed64,21,opt,name=deviation,proto3" json:"deviation,omitempty"`
+	Tier      string  `protobuf:"bytes,22,opt,name=tier,proto3" json:"tier,omitempty"`
+	Waited    int64   `protobuf:"varint,23,opt,name=waited,proto3" json:"waited,omitempty"`
+	PartyId   string  `protobuf:"bytes,24,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
+	// The player has been erased, and player_id is an alias. It is set only in the archive.
+	Erased        bool `protobuf:"varint,25,opt,name=erased,proto3" json:"erased,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1648,6 +1650,13 @@ func (x *Seat) GetPartyId() string {
 		return x.PartyId
 	}
 	return ""
+}
+
+func (x *Seat) GetErased() bool {
+	if x != nil {
+		return x.Erased
+	}
+	return false
 }
 
 // Tickets that were proposed together, and are assigned together.
@@ -2950,8 +2959,10 @@ func (x *Announcement) GetExpiresAt() int64 {
 type Ban struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Never empty.
-	Reason        string `protobuf:"bytes,1,opt,name=reason,proto3" json:"reason,omitempty"`
-	ExpiresAt     int64  `protobuf:"varint,2,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	Reason    string `protobuf:"bytes,1,opt,name=reason,proto3" json:"reason,omitempty"`
+	ExpiresAt int64  `protobuf:"varint,2,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	// Losses to the player are given back in results from then on, also those that are still to come.
+	RefundSince   int64 `protobuf:"varint,3,opt,name=refund_since,json=refundSince,proto3" json:"refund_since,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2996,6 +3007,13 @@ func (x *Ban) GetReason() string {
 func (x *Ban) GetExpiresAt() int64 {
 	if x != nil {
 		return x.ExpiresAt
+	}
+	return 0
+}
+
+func (x *Ban) GetRefundSince() int64 {
+	if x != nil {
+		return x.RefundSince
 	}
 	return 0
 }
@@ -3115,7 +3133,7 @@ type Past struct {
 	//
 	//	*Past_Match
 	//	*Past_Ticket
-	//	*Past_Result_
+	//	*Past_Result
 	//	*Past_Correction
 	//	*Past_Cooldown_
 	//	*Past_Act
@@ -3187,9 +3205,9 @@ func (x *Past) GetTicket() *Ticket {
 	return nil
 }
 
-func (x *Past) GetResult() *Past_Result {
+func (x *Past) GetResult() *v1.MatchResult {
 	if x != nil {
-		if x, ok := x.Kind.(*Past_Result_); ok {
+		if x, ok := x.Kind.(*Past_Result); ok {
 			return x.Result
 		}
 	}
@@ -3237,16 +3255,16 @@ type isPast_Kind interface {
 }
 
 type Past_Match struct {
-	// These two are as they ended, less their secrets and what only a live one needs.
 	Match *Match `protobuf:"bytes,2,opt,name=match,proto3,oneof"`
 }
 
 type Past_Ticket struct {
+	// Of its events, only how it ended.
 	Ticket *Ticket `protobuf:"bytes,3,opt,name=ticket,proto3,oneof"`
 }
 
-type Past_Result_ struct {
-	Result *Past_Result `protobuf:"bytes,4,opt,name=result,proto3,oneof"`
+type Past_Result struct {
+	Result *v1.MatchResult `protobuf:"bytes,4,opt,name=result,proto3,oneof"`
 }
 
 type Past_Correction struct {
@@ -3269,7 +3287,7 @@ func (*Past_Match) isPast_Kind() {}
 
 func (*Past_Ticket) isPast_Kind() {}
 
-func (*Past_Result_) isPast_Kind() {}
+func (*Past_Result) isPast_Kind() {}
 
 func (*Past_Correction) isPast_Kind() {}
 
@@ -3452,60 +3470,6 @@ func (x *Waits_Wait) GetRegion() string {
 	return ""
 }
 
-// A result as it was filed.
-type Past_Result struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Filed *v1.MatchResult        `protobuf:"bytes,1,opt,name=filed,proto3" json:"filed,omitempty"`
-	// Zero if Lineup did not make the match.
-	MatchCreatedAt int64 `protobuf:"varint,2,opt,name=match_created_at,json=matchCreatedAt,proto3" json:"match_created_at,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
-}
-
-func (x *Past_Result) Reset() {
-	*x = Past_Result{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[42]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Past_Result) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Past_Result) ProtoMessage() {}
-
-func (x *Past_Result) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[42]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Past_Result.ProtoReflect.Descriptor instead.
-func (*Past_Result) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{32, 0}
-}
-
-func (x *Past_Result) GetFiled() *v1.MatchResult {
-	if x != nil {
-		return x.Filed
-	}
-	return nil
-}
-
-func (x *Past_Result) GetMatchCreatedAt() int64 {
-	if x != nil {
-		return x.MatchCreatedAt
-	}
-	return 0
-}
-
 // A player was kept from queueing.
 type Past_Cooldown struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -3519,7 +3483,7 @@ type Past_Cooldown struct {
 
 func (x *Past_Cooldown) Reset() {
 	*x = Past_Cooldown{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[43]
+	mi := &file_lifecycle_record_record_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3531,7 +3495,7 @@ func (x *Past_Cooldown) String() string {
 func (*Past_Cooldown) ProtoMessage() {}
 
 func (x *Past_Cooldown) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[43]
+	mi := &file_lifecycle_record_record_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3544,7 +3508,7 @@ func (x *Past_Cooldown) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Past_Cooldown.ProtoReflect.Descriptor instead.
 func (*Past_Cooldown) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{32, 1}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{32, 0}
 }
 
 func (x *Past_Cooldown) GetPlayerId() string {
@@ -3732,7 +3696,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\bmin_size\x18\x05 \x01(\rR\aminSize\x12\x1a\n" +
 	"\boptional\x18\x06 \x01(\bR\boptional\x12\x12\n" +
 	"\x04peak\x18\a \x01(\rR\x04peak\x12#\n" +
-	"\rreplaced_bots\x18\b \x01(\bR\freplacedBots\"\xd9\x05\n" +
+	"\rreplaced_bots\x18\b \x01(\bR\freplacedBots\"\xf1\x05\n" +
 	"\x04Seat\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x12\n" +
@@ -3762,7 +3726,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\tdeviation\x18\x15 \x01(\x01R\tdeviation\x12\x12\n" +
 	"\x04tier\x18\x16 \x01(\tR\x04tier\x12\x16\n" +
 	"\x06waited\x18\x17 \x01(\x03R\x06waited\x12\x19\n" +
-	"\bparty_id\x18\x18 \x01(\tR\apartyId\"\xd6\x01\n" +
+	"\bparty_id\x18\x18 \x01(\tR\apartyId\x12\x16\n" +
+	"\x06erased\x18\x19 \x01(\bR\x06erased\"\xd6\x01\n" +
 	"\x05Offer\x12\x1d\n" +
 	"\n" +
 	"ticket_ids\x18\x01 \x03(\tR\tticketIds\x12\x19\n" +
@@ -3897,32 +3862,30 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x06region\x18\x04 \x01(\tR\x06region\"-\n" +
 	"\fAnnouncement\x12\x1d\n" +
 	"\n" +
-	"expires_at\x18\x01 \x01(\x03R\texpiresAt\"<\n" +
+	"expires_at\x18\x01 \x01(\x03R\texpiresAt\"_\n" +
 	"\x03Ban\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x1d\n" +
 	"\n" +
-	"expires_at\x18\x02 \x01(\x03R\texpiresAt\"8\n" +
+	"expires_at\x18\x02 \x01(\x03R\texpiresAt\x12!\n" +
+	"\frefund_since\x18\x03 \x01(\x03R\vrefundSince\"8\n" +
 	"\aErasure\x12\x0e\n" +
 	"\x02at\x18\x01 \x01(\x03R\x02at\x12\x1d\n" +
 	"\n" +
 	"expires_at\x18\x02 \x01(\x03R\texpiresAt\"K\n" +
 	"\aKeeping\x12\x18\n" +
 	"\aarchive\x18\x01 \x01(\bR\aarchive\x12&\n" +
-	"\x0flast_erasure_at\x18\x02 \x01(\x03R\rlastErasureAt\"\xec\x04\n" +
+	"\x0flast_erasure_at\x18\x02 \x01(\x03R\rlastErasureAt\"\x83\x04\n" +
 	"\x04Past\x12\x0e\n" +
 	"\x02at\x18\x01 \x01(\x03R\x02at\x12/\n" +
 	"\x05match\x18\x02 \x01(\v2\x17.lifecycle.record.MatchH\x00R\x05match\x122\n" +
-	"\x06ticket\x18\x03 \x01(\v2\x18.lifecycle.record.TicketH\x00R\x06ticket\x127\n" +
-	"\x06result\x18\x04 \x01(\v2\x1d.lifecycle.record.Past.ResultH\x00R\x06result\x127\n" +
+	"\x06ticket\x18\x03 \x01(\v2\x18.lifecycle.record.TicketH\x00R\x06ticket\x120\n" +
+	"\x06result\x18\x04 \x01(\v2\x16.lineup.v1.MatchResultH\x00R\x06result\x127\n" +
 	"\n" +
 	"correction\x18\x05 \x01(\v2\x15.lineup.v1.CorrectionH\x00R\n" +
 	"correction\x12=\n" +
 	"\bcooldown\x18\x06 \x01(\v2\x1f.lifecycle.record.Past.CooldownH\x00R\bcooldown\x12\"\n" +
 	"\x03act\x18\a \x01(\v2\x0e.lineup.v1.ActH\x00R\x03act\x12*\n" +
-	"\x10erased_player_id\x18\b \x01(\tH\x00R\x0eerasedPlayerId\x1a`\n" +
-	"\x06Result\x12,\n" +
-	"\x05filed\x18\x01 \x01(\v2\x16.lineup.v1.MatchResultR\x05filed\x12(\n" +
-	"\x10match_created_at\x18\x02 \x01(\x03R\x0ematchCreatedAt\x1a\x83\x01\n" +
+	"\x10erased_player_id\x18\b \x01(\tH\x00R\x0eerasedPlayerId\x1a\x83\x01\n" +
 	"\bCooldown\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x14\n" +
 	"\x05until\x18\x02 \x01(\x03R\x05until\x12)\n" +
@@ -3942,7 +3905,7 @@ func file_lifecycle_record_record_proto_rawDescGZIP() []byte {
 	return file_lifecycle_record_record_proto_rawDescData
 }
 
-var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
+var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
 var file_lifecycle_record_record_proto_goTypes = []any{
 	(*Ticket)(nil),            // 0: lifecycle.record.Ticket
 	(*Queue)(nil),             // 1: lifecycle.record.Queue
@@ -3986,32 +3949,31 @@ var file_lifecycle_record_record_proto_goTypes = []any{
 	nil,                       // 39: lifecycle.record.Controls.DrainedEntry
 	(*Catalog_Entry)(nil),     // 40: lifecycle.record.Catalog.Entry
 	(*Waits_Wait)(nil),        // 41: lifecycle.record.Waits.Wait
-	(*Past_Result)(nil),       // 42: lifecycle.record.Past.Result
-	(*Past_Cooldown)(nil),     // 43: lifecycle.record.Past.Cooldown
-	(v1.Ticket_State)(0),      // 44: lineup.v1.Ticket.State
-	(*v1.Player)(nil),         // 45: lineup.v1.Player
-	(*v1.TicketEvent)(nil),    // 46: lineup.v1.TicketEvent
-	(v1.Match_State)(0),       // 47: lineup.v1.Match.State
-	(*v1.MatchEvent)(nil),     // 48: lineup.v1.MatchEvent
-	(*v1.MatchResult)(nil),    // 49: lineup.v1.MatchResult
-	(v1.Backfill_State)(0),    // 50: lineup.v1.Backfill.State
-	(v1.Backfill_Strategy)(0), // 51: lineup.v1.Backfill.Strategy
-	(v1.Reason)(0),            // 52: lineup.v1.Reason
-	(v1.Seat_State)(0),        // 53: lineup.v1.Seat.State
-	(*v1.PartyEvent)(nil),     // 54: lineup.v1.PartyEvent
-	(*v1.ServerEvent)(nil),    // 55: lineup.v1.ServerEvent
-	(*v1.Correction)(nil),     // 56: lineup.v1.Correction
-	(*v1.Act)(nil),            // 57: lineup.v1.Act
-	(*structpb.Value)(nil),    // 58: google.protobuf.Value
+	(*Past_Cooldown)(nil),     // 42: lifecycle.record.Past.Cooldown
+	(v1.Ticket_State)(0),      // 43: lineup.v1.Ticket.State
+	(*v1.Player)(nil),         // 44: lineup.v1.Player
+	(*v1.TicketEvent)(nil),    // 45: lineup.v1.TicketEvent
+	(v1.Match_State)(0),       // 46: lineup.v1.Match.State
+	(*v1.MatchEvent)(nil),     // 47: lineup.v1.MatchEvent
+	(*v1.MatchResult)(nil),    // 48: lineup.v1.MatchResult
+	(v1.Backfill_State)(0),    // 49: lineup.v1.Backfill.State
+	(v1.Backfill_Strategy)(0), // 50: lineup.v1.Backfill.Strategy
+	(v1.Reason)(0),            // 51: lineup.v1.Reason
+	(v1.Seat_State)(0),        // 52: lineup.v1.Seat.State
+	(*v1.PartyEvent)(nil),     // 53: lineup.v1.PartyEvent
+	(*v1.ServerEvent)(nil),    // 54: lineup.v1.ServerEvent
+	(*v1.Correction)(nil),     // 55: lineup.v1.Correction
+	(*v1.Act)(nil),            // 56: lineup.v1.Act
+	(*structpb.Value)(nil),    // 57: google.protobuf.Value
 }
 var file_lifecycle_record_record_proto_depIdxs = []int32{
-	44, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
-	45, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
+	43, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
+	44, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
 	1,  // 2: lifecycle.record.Ticket.queues:type_name -> lifecycle.record.Queue
-	46, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
+	45, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
 	2,  // 4: lifecycle.record.Queue.standings:type_name -> lifecycle.record.Standing
 	3,  // 5: lifecycle.record.Standing.opponents:type_name -> lifecycle.record.Opponent
-	47, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
+	46, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
 	9,  // 7: lifecycle.record.Match.rules:type_name -> lifecycle.record.Rules
 	10, // 8: lifecycle.record.Match.sides:type_name -> lifecycle.record.Side
 	11, // 9: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
@@ -4019,50 +3981,49 @@ var file_lifecycle_record_record_proto_depIdxs = []int32{
 	13, // 11: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
 	15, // 12: lifecycle.record.Match.releases:type_name -> lifecycle.record.Release
 	33, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
-	48, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
+	47, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
 	34, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
 	6,  // 16: lifecycle.record.Match.backfill:type_name -> lifecycle.record.Backfill
 	7,  // 17: lifecycle.record.Match.backfill_object:type_name -> lifecycle.record.BackfillObject
 	8,  // 18: lifecycle.record.Match.hosting:type_name -> lifecycle.record.Hosting
 	5,  // 19: lifecycle.record.Match.place:type_name -> lifecycle.record.Place
-	49, // 20: lifecycle.record.Match.results:type_name -> lineup.v1.MatchResult
+	48, // 20: lifecycle.record.Match.results:type_name -> lineup.v1.MatchResult
 	13, // 21: lifecycle.record.Place.parked:type_name -> lifecycle.record.Allocation
-	50, // 22: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
-	51, // 23: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
-	52, // 24: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
+	49, // 22: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
+	50, // 23: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
+	51, // 24: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
 	35, // 25: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
-	53, // 26: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
-	45, // 27: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
+	52, // 26: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
+	44, // 27: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
 	2,  // 28: lifecycle.record.Seat.standing:type_name -> lifecycle.record.Standing
 	14, // 29: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
 	14, // 30: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
 	14, // 31: lifecycle.record.Release.server:type_name -> lifecycle.record.Server
 	3,  // 32: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
-	45, // 33: lifecycle.record.Party.members:type_name -> lineup.v1.Player
-	54, // 34: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
+	44, // 33: lifecycle.record.Party.members:type_name -> lineup.v1.Player
+	53, // 34: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
 	36, // 35: lifecycle.record.Party.provenance:type_name -> lifecycle.record.Party.ProvenanceEntry
 	37, // 36: lifecycle.record.Heartbeat.outages:type_name -> lifecycle.record.Heartbeat.Outage
 	38, // 37: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
 	39, // 38: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
 	23, // 39: lifecycle.record.Lines.lines:type_name -> lifecycle.record.Line
 	40, // 40: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
-	55, // 41: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
+	54, // 41: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
 	41, // 42: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
 	4,  // 43: lifecycle.record.Past.match:type_name -> lifecycle.record.Match
 	0,  // 44: lifecycle.record.Past.ticket:type_name -> lifecycle.record.Ticket
-	42, // 45: lifecycle.record.Past.result:type_name -> lifecycle.record.Past.Result
-	56, // 46: lifecycle.record.Past.correction:type_name -> lineup.v1.Correction
-	43, // 47: lifecycle.record.Past.cooldown:type_name -> lifecycle.record.Past.Cooldown
-	57, // 48: lifecycle.record.Past.act:type_name -> lineup.v1.Act
-	58, // 49: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
+	48, // 45: lifecycle.record.Past.result:type_name -> lineup.v1.MatchResult
+	55, // 46: lifecycle.record.Past.correction:type_name -> lineup.v1.Correction
+	42, // 47: lifecycle.record.Past.cooldown:type_name -> lifecycle.record.Past.Cooldown
+	56, // 48: lifecycle.record.Past.act:type_name -> lineup.v1.Act
+	57, // 49: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
 	18, // 50: lifecycle.record.Party.ProvenanceEntry.value:type_name -> lifecycle.record.Provenance
-	49, // 51: lifecycle.record.Past.Result.filed:type_name -> lineup.v1.MatchResult
-	52, // 52: lifecycle.record.Past.Cooldown.reason:type_name -> lineup.v1.Reason
-	53, // [53:53] is the sub-list for method output_type
-	53, // [53:53] is the sub-list for method input_type
-	53, // [53:53] is the sub-list for extension type_name
-	53, // [53:53] is the sub-list for extension extendee
-	0,  // [0:53] is the sub-list for field type_name
+	51, // 51: lifecycle.record.Past.Cooldown.reason:type_name -> lineup.v1.Reason
+	52, // [52:52] is the sub-list for method output_type
+	52, // [52:52] is the sub-list for method input_type
+	52, // [52:52] is the sub-list for extension type_name
+	52, // [52:52] is the sub-list for extension extendee
+	0,  // [0:52] is the sub-list for field type_name
 }
 
 func init() { file_lifecycle_record_record_proto_init() }
@@ -4073,7 +4034,7 @@ func file_lifecycle_record_record_proto_init() {
 	file_lifecycle_record_record_proto_msgTypes[32].OneofWrappers = []any{
 		(*Past_Match)(nil),
 		(*Past_Ticket)(nil),
-		(*Past_Result_)(nil),
+		(*Past_Result)(nil),
 		(*Past_Correction)(nil),
 		(*Past_Cooldown_)(nil),
 		(*Past_Act)(nil),
@@ -4085,7 +4046,7 @@ func file_lifecycle_record_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lifecycle_record_record_proto_rawDesc), len(file_lifecycle_record_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   44,
+			NumMessages:   43,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -39,7 +39,7 @@ func (s Secrets) given() bool { return len(s.Values) > 0 || s.File != "" }
 
 // Options says which credentials are good. The zero value sets up none.
 type Options struct {
-	BackendKeys, ServerKeys, ViewerKeys Secrets
+	BackendKeys, ServerKeys, OperatorKeys, ViewerKeys Secrets
 	// RatingsKeys are those of the rating service, which takes no other kind.
 	RatingsKeys Secrets
 	// JWTSecrets check players' tokens that are signed with HMAC.

@@ -121,7 +121,11 @@ func newKeyRing(secrets []secret) (*keyRing, *sharedKeyError) {
 			ring.jwtSecrets = append(ring.jwtSecrets, []byte(s.value))
 		default:
 			hash := sha256.Sum256([]byte(s.value))
-			ring.keys = append(ring.keys, hashedKey{hash, Caller{Role: s.role, Name: fmt.Sprintf("%s:%x", s.role, hash[:4])}})
+			caller := Caller{Role: s.role, Name: fmt.Sprintf("%s:%x", s.role, hash[:4])}
+			if s.role == Operator {
+				caller.Role, caller.Operator = Viewer, true
+			}
+			ring.keys = append(ring.keys, hashedKey{hash, caller})
 		}
 		seen[s.value] = s
 		if s.role == Frontend && ring.ratingsKey == "" {

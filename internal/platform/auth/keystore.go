@@ -39,7 +39,10 @@ type reading struct{ text, fault string }
 
 func openKeyStore(options Options, log logrus.FieldLogger) (*keyStore, error) {
 	store := &keyStore{clock: options.Clock, log: log}
-	byRole := map[Role]Secrets{Backend: options.BackendKeys, Server: options.ServerKeys, Viewer: options.ViewerKeys, Player: options.JWTSecrets, Frontend: options.RatingsKeys}
+	byRole := map[Role]Secrets{
+		Backend: options.BackendKeys, Server: options.ServerKeys, Operator: options.OperatorKeys, Viewer: options.ViewerKeys,
+		Player: options.JWTSecrets, Frontend: options.RatingsKeys,
+	}
 	for _, role := range slices.Sorted(maps.Keys(byRole)) {
 		secrets := byRole[role]
 		if !secrets.given() {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/director/allocator"
+	"github.com/lineup-mm/lineup/internal/archive"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/matchmetrics"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
@@ -29,7 +30,7 @@ import (
 // callTimeout bounds one call to Open Match or the store.
 const callTimeout = 5 * time.Second
 
-// Options are what a director works with. All are required.
+// Options are what a director works with. All but the archive are required.
 type Options struct {
 	Runner    *runner.Runner
 	OpenMatch *omclient.Client
@@ -43,8 +44,11 @@ type Options struct {
 	BackfillObjectRefresh time.Duration
 	// FeedRetention is how long events stay in the feed.
 	FeedRetention time.Duration
-	Metrics       *matchmetrics.Metrics
-	Log           logrus.FieldLogger
+	// Archive is nil in a deployment that has none. It keeps matches for ArchiveRetention, or with zero for ever.
+	Archive          *archive.Archive
+	ArchiveRetention time.Duration
+	Metrics          *matchmetrics.Metrics
+	Log              logrus.FieldLogger
 }
 
 type director struct {
@@ -101,6 +105,9 @@ func Run(ctx context.Context, options Options) {
 	loops.Go(func() { d.keepBackfillObjects(ctx) })
 	loops.Go(func() { d.takeOnEffects(ctx) })
 	loops.Go(func() { d.serveLines(ctx) })
+	loops.Go(func() { every(ctx, archiveInterval, d.drainBacklog) })
+	loops.Go(func() { every(ctx, time.Second, d.reportBacklog) })
+	loops.Go(func() { every(ctx, min(max(d.ArchiveRetention/10, time.Second), pruneInterval), d.pruneArchive) })
 	loops.Wait()
 	d.errands.Wait()
 	defer d.allocators.close()

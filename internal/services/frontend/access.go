@@ -3,7 +3,6 @@ package frontend
 import (
 	"context"
 
-	"github.com/sirupsen/logrus"
 	"google.golang.org/grpc/codes"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
@@ -60,6 +59,22 @@ var allowed = map[string]auth.Role{
 	lineupv1.ConsoleService_GetQueue_FullMethodName:   auth.Viewer,
 	lineupv1.ConsoleService_Search_FullMethodName:     auth.Viewer,
 
+	lineupv1.ArchiveService_ListPlayerMatches_FullMethodName: auth.Player | auth.Viewer,
+	lineupv1.ArchiveService_ListPlayerTickets_FullMethodName: auth.Player | auth.Viewer,
+	lineupv1.ArchiveService_ListActs_FullMethodName:          auth.Viewer,
+
+	lineupv1.OperatorService_PausePlaylist_FullMethodName:   auth.Operator,
+	lineupv1.OperatorService_ResumePlaylist_FullMethodName:  auth.Operator,
+	lineupv1.OperatorService_DrainRegion_FullMethodName:     auth.Operator,
+	lineupv1.OperatorService_ReopenRegion_FullMethodName:    auth.Operator,
+	lineupv1.OperatorService_CancelTickets_FullMethodName:   auth.Operator,
+	lineupv1.OperatorService_BanPlayer_FullMethodName:       auth.Operator,
+	lineupv1.OperatorService_LiftBan_FullMethodName:         auth.Operator,
+	lineupv1.OperatorService_SetCooldown_FullMethodName:     auth.Operator,
+	lineupv1.MatchmakingService_LiftCooldown_FullMethodName: auth.Operator,
+	lineupv1.RatingService_VoidResult_FullMethodName:        auth.Operator,
+	lineupv1.RatingService_StartSeason_FullMethodName:       auth.Operator,
+
 	lineupv1.FeedService_WatchFeed_FullMethodName: auth.Viewer,
 
 	lineupv1.RatingService_RateResult_FullMethodName:     auth.Server | auth.MatchServer,
@@ -96,9 +111,4 @@ func optionalActor(ctx context.Context, named string) (string, error) {
 		return "", nil
 	}
 	return actor(ctx, "player_id", named)
-}
-
-// audit returns the log for an operator's change, which says who made it.
-func (f *Frontend) audit(ctx context.Context) logrus.FieldLogger {
-	return f.options.Log.WithField("by", callerOf(ctx).Name)
 }

@@ -1,15 +1,12 @@
 package frontend
 
 import (
-	"fmt"
 	"time"
 
 	"google.golang.org/grpc"
-	"google.golang.org/protobuf/proto"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/store"
 )
 
 const feedPage = 500
@@ -20,21 +17,20 @@ type feed struct {
 }
 
 func (s *feed) WatchFeed(request *lineupv1.WatchFeedRequest, stream grpc.ServerStreamingServer[lineupv1.FeedEvent]) error {
-	partition := s.options.Runner.Partition()
 	watch, stop := s.subscribe(stream, lifecycle.FeedLog)
 	defer stop()
 	// This is not always after, which moves past the entries that expired before a reader from zero came.
 	lastSent := request.After
 	for after, opened := request.After, false; ; opened = true {
-		page, err := partition.ReadLog(stream.Context(), lifecycle.FeedLog, after, feedPage)
+		events, last, err := s.options.Runner.ReadFeed(stream.Context(), after, feedPage)
 		if err != nil {
 			return err
 		}
-		oldest := page.Last + 1
-		if len(page.Entries) > 0 {
-			oldest = page.Entries[0].Number
+		oldest := last + 1
+		if len(events) > 0 {
+			oldest = events[0].Number
 		}
-		if err := checkResumable(after, oldest, page.Last); err != nil {
+		if err := checkResumable(after, oldest, last); err != nil {
 			return err
 		}
 		if !opened {
@@ -42,16 +38,16 @@ func (s *feed) WatchFeed(request *lineupv1.WatchFeedRequest, stream grpc.ServerS
 				return err
 			}
 		}
-		for _, entry := range page.Entries {
-			if err := sendFeedEntry(stream, entry); err != nil {
+		for _, event := range events {
+			if err := sendFeedEvent(stream, event); err != nil {
 				return err
 			}
-			lastSent = entry.Number
+			lastSent = event.Number
 			watch.sent()
 		}
-		after = oldest - 1 + uint64(len(page.Entries))
+		after = oldest - 1 + uint64(len(events))
 		var readAgainAt time.Time
-		if after < page.Last {
+		if after < last {
 			readAgainAt = s.options.Runner.Now()
 		}
 		if err := watch.await(readAgainAt, &lineupv1.FeedEvent{Number: lastSent}); err != nil {
@@ -60,12 +56,7 @@ func (s *feed) WatchFeed(request *lineupv1.WatchFeedRequest, stream grpc.ServerS
 	}
 }
 
-func sendFeedEntry(stream grpc.ServerStreamingServer[lineupv1.FeedEvent], entry store.LogEntry) error {
-	event := &lineupv1.FeedEvent{}
-	if err := proto.Unmarshal(entry.Value, event); err != nil {
-		return fmt.Errorf("feed event %d: %w", entry.Number, err)
-	}
-	event.Number = entry.Number
+func sendFeedEvent(stream grpc.ServerStreamingServer[lineupv1.FeedEvent], event *lineupv1.FeedEvent) error {
 	switch inner := event.Event.(type) {
 	case *lineupv1.FeedEvent_Ticket:
 		showTicketEvent(callerOf(stream.Context()), inner.Ticket)

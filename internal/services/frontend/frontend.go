@@ -17,6 +17,7 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/frontend/console"
+	"github.com/lineup-mm/lineup/internal/archive"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
@@ -40,6 +41,8 @@ type Options struct {
 	// OpenMatch is only read, for explanations. Directors put the tickets there.
 	OpenMatch *omclient.Client
 	Config    func() *playlist.Config
+	// Archive is nil in a deployment that has none.
+	Archive *archive.Archive
 	// Auth, if it is nil or not enabled, lets every caller do everything.
 	Auth *auth.Authenticator
 	// CORSOrigins are the sites whose pages may call the API.
@@ -107,6 +110,7 @@ func (f *Frontend) Register(server grpc.ServiceRegistrar) {
 	lineupv1.RegisterGameServerServiceServer(server, &servers{Frontend: f})
 	lineupv1.RegisterOperatorServiceServer(server, &operator{Frontend: f})
 	lineupv1.RegisterConsoleServiceServer(server, &inspector{Frontend: f, matchmaking: matchmaking, ratings: ratings})
+	lineupv1.RegisterArchiveServiceServer(server, &archives{Frontend: f})
 	lineupv1.RegisterFeedServiceServer(server, &feed{Frontend: f})
 	lineupv1.RegisterRatingServiceServer(server, ratings)
 }

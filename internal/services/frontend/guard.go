@@ -51,7 +51,10 @@ func (f *Frontend) admit(ctx context.Context, method string) (auth.Caller, error
 	if err := f.quotas.spend(caller, method, f.options.Runner.Now()); err != nil {
 		return auth.Caller{}, err
 	}
-	if caller.Role&(allowed[method]|auth.Backend) == 0 {
+	if caller.Rights()&(allowed[method]|auth.Backend) == 0 {
+		if caller.Operator {
+			return auth.Caller{}, forbidden.Errorf("an operator may not call %s", path.Base(method))
+		}
 		return auth.Caller{}, forbidden.Errorf("a %s may not call %s", caller.Role, path.Base(method))
 	}
 	return caller, nil

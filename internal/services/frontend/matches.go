@@ -21,17 +21,34 @@ func visibleMatch(w *lifecycle.World, caller auth.Caller, field, id string) (*re
 	if caller.Role == auth.MatchServer && id != caller.Scope {
 		return nil, forbidden.Errorf("%s: this credential is for match %q alone", field, caller.Scope).With("field", field)
 	}
-	m := w.Match(id)
-	if m.Id == "" || caller.Role == auth.Player && lifecycle.SeatOf(m, caller.PlayerID) == nil {
+	return ifKnownTo(caller, id, w.Match(id))
+}
+
+func ifKnownTo(caller auth.Caller, id string, m *record.Match) (*record.Match, error) {
+	if m.GetId() == "" || caller.Role == auth.Player && lifecycle.SeatOf(m, caller.PlayerID) == nil {
 		return nil, lifecycle.NoMatch(id)
 	}
 	return m, nil
 }
 
+// readMatch looks in the store, and then in the archive.
 func (f *Frontend) readMatch(ctx context.Context, id string) (*record.Match, error) {
-	return runner.Get(ctx, f.options.Runner, func(w *lifecycle.World) (*record.Match, error) {
-		return visibleMatch(w, callerOf(ctx), "id", id)
+	caller := callerOf(ctx)
+	m, err := runner.Get(ctx, f.options.Runner, func(w *lifecycle.World) (*record.Match, error) {
+		m, err := visibleMatch(w, caller, "id", id)
+		if err != nil {
+			return nil, err
+		}
+		// The backend's polling says nothing of the server.
+		if serves(caller, m) && caller.Role != auth.Backend {
+			w.Heard(m)
+		}
+		return w.ShownMatch(m), nil
 	})
+	if lifecycle.UnknownMatch.Matches(err) {
+		return f.archivedMatch(ctx, id)
+	}
+	return m, err
 }
 
 // changeMatch runs a step on a match that the caller may know of, and shows them the outcome.
@@ -50,14 +67,11 @@ func (f *Frontend) changeMatch(ctx context.Context, id string, step func(*lifecy
 }
 
 func (s *matchmaking) GetMatch(ctx context.Context, request *lineupv1.GetMatchRequest) (*lineupv1.Match, error) {
-	return s.changeMatch(ctx, request.Id, func(w *lifecycle.World) (*record.Match, error) {
-		m := w.Match(request.Id)
-		// The backend's polling says nothing of the server.
-		if caller := callerOf(ctx); serves(caller, m) && caller.Role != auth.Backend {
-			w.Heard(m)
-		}
-		return m, nil
-	})
+	m, err := s.readMatch(ctx, request.Id)
+	if err != nil {
+		return nil, err
+	}
+	return showWholeMatch(callerOf(ctx), s.options.Config(), m), nil
 }
 
 func (s *matchmaking) WatchMatch(request *lineupv1.WatchMatchRequest, stream grpc.ServerStreamingServer[lineupv1.MatchEvent]) error {
@@ -70,7 +84,10 @@ func (s *matchmaking) WatchMatch(request *lineupv1.WatchMatchRequest, stream grp
 			if told.readAgainAt = (time.Time{}); err == nil && serves(caller, m) {
 				told.readAgainAt = w.Heard(m)
 			}
-			return m, err
+			if err != nil {
+				return nil, err
+			}
+			return w.ShownMatch(m), nil
 		})
 		watcher, told.events, told.over = audienceOf(caller, m), m.GetEvents(), m.GetEndedAt() != 0
 		return told, err

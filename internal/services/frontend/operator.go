@@ -3,9 +3,10 @@ package frontend
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"strings"
 	"sync/atomic"
 
-	"github.com/sirupsen/logrus"
 	"golang.org/x/sync/errgroup"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
@@ -16,8 +17,7 @@ import (
 )
 
 const (
-	maxReasonLength = 256
-	maxCancelled    = 1000
+	maxCancelled = 1000
 	// cancelsAtOnce leaves room in the runner's rounds for players' calls.
 	cancelsAtOnce = 128
 )
@@ -27,39 +27,33 @@ type operator struct {
 	*Frontend
 }
 
-func checkReason(reason string) error {
-	if reason == "" || len(reason) > maxReasonLength {
-		return apierror.Field("reason", "must be 1 to %d bytes of text for players to read", maxReasonLength)
-	}
-	return nil
-}
-
 func (s *operator) checkPlaylist(field, id string) error {
 	_, err := findPlaylist(s.options.Config(), field, id)
 	return err
 }
 
-// control runs a step on the controls unless the request has a fault, and logs it.
-func (s *operator) control(ctx context.Context, fault error, change string, fields logrus.Fields, step func(*lifecycle.World) (*record.Controls, error)) (*lineupv1.Controls, error) {
+// control runs a step on the controls unless the request has a fault.
+func (s *operator) control(ctx context.Context, fault error, act *lineupv1.Act, step func(*lifecycle.World) (*record.Controls, error)) (*lineupv1.Controls, error) {
 	if fault != nil {
 		return nil, fault
 	}
-	controls, err := runner.Get(ctx, s.options.Runner, step)
-	if err != nil {
-		return nil, err
-	}
-	s.audit(ctx).WithFields(fields).Info(change)
-	return &lineupv1.Controls{PausedPlaylists: controls.Paused, DrainedRegions: controls.Drained}, nil
+	var controls *record.Controls
+	err := s.act(ctx, act, func(w *lifecycle.World) (err error) {
+		controls, err = step(w)
+		return err
+	})
+	return &lineupv1.Controls{PausedPlaylists: controls.GetPaused(), DrainedRegions: controls.GetDrained()}, err
 }
 
 func (s *operator) PausePlaylist(ctx context.Context, request *lineupv1.PausePlaylistRequest) (*lineupv1.Controls, error) {
 	fault := cmp.Or(s.checkPlaylist("id", request.Id), checkReason(request.Reason))
-	return s.control(ctx, fault, "playlist paused", logrus.Fields{"playlist": request.Id, "reason": request.Reason},
+	return s.control(ctx, fault, &lineupv1.Act{Action: lineupv1.Act_PAUSE_PLAYLIST, Playlist: request.Id, Reason: request.Reason},
 		func(w *lifecycle.World) (*record.Controls, error) { return w.Pause(request.Id, request.Reason) })
 }
 
 func (s *operator) ResumePlaylist(ctx context.Context, request *lineupv1.ResumePlaylistRequest) (*lineupv1.Controls, error) {
-	return s.control(ctx, checkID("id", request.Id), "playlist resumed", logrus.Fields{"playlist": request.Id},
+	fault := cmp.Or(checkID("id", request.Id), checkOptionalReason(request.Reason))
+	return s.control(ctx, fault, &lineupv1.Act{Action: lineupv1.Act_RESUME_PLAYLIST, Playlist: request.Id, Reason: request.Reason},
 		func(w *lifecycle.World) (*record.Controls, error) {
 			// One that was paused and has left the config can still be cleared.
 			if _, paused := w.Controls().Paused[request.Id]; !paused {
@@ -71,12 +65,13 @@ func (s *operator) ResumePlaylist(ctx context.Context, request *lineupv1.ResumeP
 
 func (s *operator) DrainRegion(ctx context.Context, request *lineupv1.DrainRegionRequest) (*lineupv1.Controls, error) {
 	fault := cmp.Or(checkID("id", request.Id), checkReason(request.Reason), checkRegion(s.options.Config(), "id", request.Id))
-	return s.control(ctx, fault, "region drained", logrus.Fields{"region": request.Id, "reason": request.Reason},
+	return s.control(ctx, fault, &lineupv1.Act{Action: lineupv1.Act_DRAIN_REGION, Region: request.Id, Reason: request.Reason},
 		func(w *lifecycle.World) (*record.Controls, error) { return w.Drain(request.Id, request.Reason) })
 }
 
 func (s *operator) ReopenRegion(ctx context.Context, request *lineupv1.ReopenRegionRequest) (*lineupv1.Controls, error) {
-	return s.control(ctx, checkID("id", request.Id), "region reopened", logrus.Fields{"region": request.Id},
+	fault := cmp.Or(checkID("id", request.Id), checkOptionalReason(request.Reason))
+	return s.control(ctx, fault, &lineupv1.Act{Action: lineupv1.Act_REOPEN_REGION, Region: request.Id, Reason: request.Reason},
 		func(w *lifecycle.World) (*record.Controls, error) { return w.Drain(request.Id, "") })
 }
 
@@ -102,8 +97,12 @@ func (s *operator) CancelTickets(ctx context.Context, request *lineupv1.CancelTi
 		})
 	}
 	err = steps.Wait()
-	s.audit(ctx).WithFields(logrus.Fields{"playlist": request.Playlist, "tickets": cancelled.Load(), "reason": request.Reason}).Info("tickets cancelled")
-	return &lineupv1.CancelTicketsResponse{Cancelled: cancelled.Load()}, err
+	act := &lineupv1.Act{Action: lineupv1.Act_CANCEL_TICKETS, Playlist: request.Playlist, Reason: request.Reason}
+	act.Details = map[string]string{"tickets": fmt.Sprint(cancelled.Load())}
+	if len(request.TicketIds) > 0 {
+		act.Details["ticket_ids"] = strings.Join(request.TicketIds, " ")
+	}
+	return &lineupv1.CancelTicketsResponse{Cancelled: cancelled.Load()}, cmp.Or(err, s.act(ctx, act, nothingMore))
 }
 
 func (s *operator) ticketsToCancel(ctx context.Context, request *lineupv1.CancelTicketsRequest) ([]string, error) {

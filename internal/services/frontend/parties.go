@@ -142,6 +142,10 @@ func (s *parties) WatchParty(request *lineupv1.WatchPartyRequest, stream grpc.Se
 		err = s.options.Runner.Apply(ctx, func(w *lifecycle.World) {
 			party := w.Party(request.Id)
 			told = partyStory(caller, party)
+			told.events = slices.Clone(told.events)
+			for i, event := range told.events {
+				told.events[i] = w.ShownPartyEvent(event)
+			}
 			refreshClaims(ctx, s.options.Config(), party)
 			if t, _ = visibleTicket(w, caller, party.TicketId); t != nil {
 				told.readAgainAt = attend(w, caller, t)

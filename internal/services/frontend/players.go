@@ -13,11 +13,16 @@ func (s *matchmaking) GetPlayerStatus(ctx context.Context, request *lineupv1.Get
 	if err != nil {
 		return nil, err
 	}
+	return s.statusOf(ctx, id)
+}
+
+func (f *Frontend) statusOf(ctx context.Context, id string) (*lineupv1.PlayerStatus, error) {
 	var player *record.Player
 	var t *record.Ticket
 	var m *record.Match
-	err = s.options.Runner.Apply(ctx, func(w *lifecycle.World) {
-		player, t, m = w.Player(id), nil, nil
+	var ban *lineupv1.Ban
+	err := f.options.Runner.Apply(ctx, func(w *lifecycle.World) {
+		player, t, m, ban = w.Player(id), nil, nil, w.BanOf(id)
 		if player.TicketId != "" {
 			t = w.Ticket(player.TicketId)
 			attend(w, callerOf(ctx), t)
@@ -29,26 +34,15 @@ func (s *matchmaking) GetPlayerStatus(ctx context.Context, request *lineupv1.Get
 	if err != nil {
 		return nil, err
 	}
-	status := &lineupv1.PlayerStatus{PlayerId: id, PartyId: player.PartyId, Invitations: player.Invitations}
+	status := &lineupv1.PlayerStatus{PlayerId: id, PartyId: player.PartyId, Invitations: player.Invitations, Ban: ban}
 	if t != nil {
-		status.Ticket = s.showTicket(ctx, t)
+		status.Ticket = f.showTicket(ctx, t)
 	}
 	if m != nil {
 		status.Assignment = showAssignment(callerOf(ctx), lifecycle.AssignmentOf(m, lifecycle.SeatOf(m, id)))
 	}
-	if player.CooldownUntil > s.options.Runner.Now().UnixMicro() {
+	if player.CooldownUntil > f.options.Runner.Now().UnixMicro() {
 		status.CooldownUntil = lifecycle.Timestamp(player.CooldownUntil)
 	}
 	return status, nil
-}
-
-func (s *matchmaking) LiftCooldown(ctx context.Context, request *lineupv1.LiftCooldownRequest) (*lineupv1.PlayerStatus, error) {
-	if err := checkID("player_id", request.PlayerId); err != nil {
-		return nil, err
-	}
-	if err := s.options.Runner.Apply(ctx, func(w *lifecycle.World) { w.LiftCooldown(request.PlayerId) }); err != nil {
-		return nil, err
-	}
-	s.audit(ctx).WithField("player", request.PlayerId).Info("cooldown lifted")
-	return s.GetPlayerStatus(ctx, &lineupv1.GetPlayerStatusRequest{PlayerId: request.PlayerId})
 }

@@ -3,14 +3,12 @@ package frontend
 import (
 	"cmp"
 	"context"
-
-	"github.com/sirupsen/logrus"
+	"fmt"
+	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/lifecycle/record"
-	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/internal/platform/auth"
 )
@@ -19,38 +17,6 @@ import (
 type ratings struct {
 	lineupv1.UnimplementedRatingServiceServer
 	*Frontend
-}
-
-func (s *ratings) RateResult(ctx context.Context, result *lineupv1.RateResultRequest) (*lineupv1.RateResultResponse, error) {
-	if result.Facts != nil {
-		return nil, apierror.Field("facts", "is set by Lineup alone")
-	}
-	m, err := runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) (*record.Match, error) {
-		return visibleMatch(w, callerOf(ctx), "match_id", result.MatchId)
-	})
-	switch {
-	case err == nil:
-		result.Playlist = cmp.Or(result.Playlist, m.Playlist)
-		if result.Facts, err = lifecycle.CheckResult(m, result); err != nil {
-			return nil, err
-		}
-	case lifecycle.UnknownMatch.Matches(err) && callerOf(ctx).Role != auth.MatchServer:
-		// A server reports only on matches that Lineup made, but may repeat itself after Lineup has forgotten one.
-		// A match's credential proves nothing by then, since anybody can make one for a match that does not exist.
-		if result.Playlist == "" {
-			return nil, apierror.Field("playlist", "is needed, since Lineup does not know match %q, or has forgotten it", result.MatchId)
-		}
-		result.Facts = &lineupv1.MatchFacts{RepeatOnly: callerOf(ctx).Role != auth.Backend}
-	default:
-		return nil, err
-	}
-	reply, err := s.options.Ratings.RateResult(ctx, result)
-	if err != nil {
-		return nil, err
-	}
-	reply.Playlist, reply.MatchId = result.Playlist, result.MatchId
-	// If this fails the caller sends the result again, which changes no rating and comes back here.
-	return reply, s.afterRatingsChange(ctx, func(w *lifecycle.World) []string { return w.Rated(result, reply) })
 }
 
 // hidden reports whether a playlist's ratings are kept from the caller.
@@ -127,29 +93,60 @@ func (s *ratings) PredictMatch(ctx context.Context, request *lineupv1.PredictMat
 }
 
 func (s *ratings) StartSeason(ctx context.Context, request *lineupv1.StartSeasonRequest) (*lineupv1.Season, error) {
+	if err := checkOptionalReason(request.Reason); err != nil {
+		return nil, err
+	}
 	season, err := s.options.Ratings.StartSeason(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	s.audit(ctx).WithFields(logrus.Fields{"playlist": request.Playlist, "season": season.Season}).Info("season started")
-	return season, s.outdateQueues(ctx, request.Playlist)
+	act := &lineupv1.Act{Action: lineupv1.Act_START_SEASON, Playlist: request.Playlist, Reason: request.Reason, Details: map[string]string{
+		"season": fmt.Sprint(season.Season), "keep": fmt.Sprint(season.Keep), "min_deviation": fmt.Sprint(season.MinDeviation),
+		"start": season.StartedAt.AsTime().Format(time.RFC3339),
+	}}
+	return season, cmp.Or(s.act(ctx, act, nothingMore), s.outdateQueues(ctx, request.Playlist))
 }
 
 func (s *ratings) SetRating(ctx context.Context, request *lineupv1.SetRatingRequest) (*lineupv1.Rating, error) {
+	if err := checkOptionalReason(request.Reason); err != nil {
+		return nil, err
+	}
 	rating, err := s.options.Ratings.SetRating(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	s.audit(ctx).WithFields(logrus.Fields{"playlist": request.Playlist, "player": request.PlayerId}).Info("rating set")
-	return rating, s.afterRatingsChange(ctx, func(w *lifecycle.World) []string { return w.RatingsChanged(request.PlayerId) })
+	act := &lineupv1.Act{Action: lineupv1.Act_SET_RATING, Playlist: request.Playlist, PlayerId: request.PlayerId, Reason: request.Reason, Details: map[string]string{
+		"rating": fmt.Sprint(rating.Rating), "deviation": fmt.Sprint(rating.Deviation), "games": fmt.Sprint(rating.Games),
+	}}
+	return rating, s.actOnRatings(ctx, act, func(w *lifecycle.World) []string { return w.RatingsChanged(request.PlayerId) })
 }
 
+// ErasePlayer begins with the life cycle, so that a result which is rated after the ratings are gone knows of it.
 func (s *ratings) ErasePlayer(ctx context.Context, request *lineupv1.ErasePlayerRequest) (*lineupv1.ErasePlayerResponse, error) {
-	erased, err := s.options.Ratings.ErasePlayer(ctx, request)
+	if err := cmp.Or(checkID("player_id", request.PlayerId), checkOptionalReason(request.Reason)); err != nil {
+		return nil, err
+	}
+	err := s.act(ctx, &lineupv1.Act{Action: lineupv1.Act_ERASE_PLAYER, Reason: request.Reason}, func(w *lifecycle.World) error {
+		w.Erase(request.PlayerId)
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	// The log does not name somebody who asked to be forgotten.
-	s.audit(ctx).Info("a player's ratings were erased")
-	return erased, s.afterRatingsChange(ctx, func(w *lifecycle.World) []string { return w.RatingsChanged(request.PlayerId) })
+	erased, err := s.eraseRatings(ctx, request.PlayerId)
+	if err == nil && s.options.Archive != nil {
+		// The caller then finds it done. If the archive is down, the erasure waits in the backlog with the rest.
+		ctx, cancel := context.WithTimeout(ctx, archiveTime)
+		defer cancel()
+		s.errlog.Failed("bring an erasure to the archive", s.options.Archive.Drain(ctx, s.options.Runner.Partition()))
+	}
+	return erased, err
+}
+
+func (f *Frontend) eraseRatings(ctx context.Context, playerID string) (*lineupv1.ErasePlayerResponse, error) {
+	erased, err := f.options.Ratings.ErasePlayer(ctx, &lineupv1.ErasePlayerRequest{PlayerId: playerID})
+	if err != nil {
+		return &lineupv1.ErasePlayerResponse{}, unlessUnimplemented(err)
+	}
+	return erased, f.afterRatingsChange(ctx, func(w *lifecycle.World) []string { return w.RatingsChanged(playerID) })
 }

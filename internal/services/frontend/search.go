@@ -80,7 +80,7 @@ func (s *inspector) findMatch(ctx context.Context, request *lineupv1.SearchReque
 	for _, event := range m.Events {
 		reply.MatchEvents = append(reply.MatchEvents, viewer.showEvent(event))
 	}
-	reply.Match = showMatch(callerOf(ctx), m)
+	reply.Match = showWholeMatch(callerOf(ctx), s.options.Config(), m)
 	return nil
 }
 

@@ -59,22 +59,12 @@ func predict(strengths []glicko2.Strength) *lineupv1.Prediction {
 	byRating := func(a, b glicko2.Strength) int { return cmp.Compare(a.Rating, b.Rating) }
 	prediction := &lineupv1.Prediction{Quality: glicko2.Quality(slices.MinFunc(strengths, byRating), slices.MaxFunc(strengths, byRating))}
 
-	var total float64
-	for _, own := range strengths {
-		side := &lineupv1.PredictedSide{Rating: own.Rating, Deviation: own.Deviation}
-		// By Luce's choice rule, the chance of coming first is 1 over the sum of the odds against, itself included.
-		var oddsAgainst float64
+	for i, chance := range glicko2.ChancesOfFirst(strengths) {
+		side := &lineupv1.PredictedSide{Rating: strengths[i].Rating, Deviation: strengths[i].Deviation, WinChance: chance}
 		for _, other := range strengths {
-			chance := glicko2.WinChance(own, other)
-			side.Beats = append(side.Beats, chance)
-			oddsAgainst += (1 - chance) / chance
+			side.Beats = append(side.Beats, glicko2.WinChance(strengths[i], other))
 		}
-		side.WinChance = 1 / oddsAgainst
-		total += side.GetWinChance()
 		prediction.Sides = append(prediction.Sides, side)
-	}
-	for _, side := range prediction.GetSides() {
-		side.WinChance /= total
 	}
 	return prediction
 }
