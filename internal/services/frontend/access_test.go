@@ -6,8 +6,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
@@ -67,7 +71,7 @@ var accessRows = map[string]accessRow{
 		r.running(me, other)
 		return &lineupv1.GetPlayerStatusRequest{PlayerId: me}
 	}},
-	"LiftCooldown": {backendOnly, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+	"LiftCooldown": {auth.Operator, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
 		r.do(backendKey, &lineupv1.DeclineMatchRequest{Id: r.offered(me, other), PlayerId: me})
 		return &lineupv1.LiftCooldownRequest{PlayerId: me}
 	}},
@@ -135,15 +139,39 @@ var accessRows = map[string]accessRow{
 		return &lineupv1.SearchRequest{PlayerId: me, MatchId: id, TicketId: lifecycle.SeatOf(r.matchOf(me), me).TicketId}
 	}},
 
-	"PausePlaylist": {backendOnly, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
+	"PausePlaylist": {auth.Operator, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
 		return &lineupv1.PausePlaylistRequest{Id: "seasonal", Reason: me}
 	}},
-	"ResumePlaylist": {backendOnly, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.ResumePlaylistRequest{Id: "seasonal"} }},
-	"DrainRegion":    {backendOnly, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message { return &lineupv1.DrainRegionRequest{Id: "us", Reason: me} }},
-	"ReopenRegion":   {backendOnly, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.ReopenRegionRequest{Id: "us"} }},
-	"CancelTickets": {backendOnly, "FORBIDDEN", func(r *rig, me, _ string) proto.Message {
+	"ResumePlaylist": {auth.Operator, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.ResumePlaylistRequest{Id: "seasonal"} }},
+	"DrainRegion":    {auth.Operator, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message { return &lineupv1.DrainRegionRequest{Id: "us", Reason: me} }},
+	"ReopenRegion":   {auth.Operator, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.ReopenRegionRequest{Id: "us"} }},
+	"CancelTickets": {auth.Operator, "FORBIDDEN", func(r *rig, me, _ string) proto.Message {
 		return &lineupv1.CancelTicketsRequest{TicketIds: []string{r.queue("duel", me)}, Reason: "maintenance"}
 	}},
+
+	"BanPlayer": {auth.Operator, "FORBIDDEN", func(r *rig, me, _ string) proto.Message {
+		r.queue("duel", me)
+		return &lineupv1.BanPlayerRequest{PlayerId: me, Reason: "cheating"}
+	}},
+	"LiftBan": {auth.Operator, "FORBIDDEN", func(r *rig, me, _ string) proto.Message {
+		r.do(backendKey, &lineupv1.BanPlayerRequest{PlayerId: me, Reason: "cheating"})
+		return &lineupv1.LiftBanRequest{PlayerId: me}
+	}},
+	"SetCooldown": {auth.Operator, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
+		return &lineupv1.SetCooldownRequest{PlayerId: me, Reason: "abuse", Duration: durationpb.New(time.Hour)}
+	}},
+
+	"ListPlayerMatches": {reader, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		r.do(serverKey, &lineupv1.EndMatchRequest{Id: r.running(me, other)})
+		r.drain()
+		return &lineupv1.ListPlayerMatchesRequest{PlayerId: me}
+	}},
+	"ListPlayerTickets": {reader, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		r.running(me, other)
+		r.drain()
+		return &lineupv1.ListPlayerTicketsRequest{PlayerId: me}
+	}},
+	"ListActs": {auth.Viewer, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.ListActsRequest{} }},
 
 	"WatchFeed": {auth.Viewer, "FORBIDDEN", func(r *rig, me, _ string) proto.Message {
 		r.queue("duel", me)
@@ -152,6 +180,10 @@ var accessRows = map[string]accessRow{
 
 	"RateResult": {auth.Server | auth.MatchServer, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
 		return result("duel", r.running(me, other), me, other)
+	}},
+	"VoidResult": {auth.Operator, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		r.do(backendKey, result("duel", me, me, other))
+		return &lineupv1.VoidResultRequest{Playlist: "duel", MatchId: me, Reason: "a bug"}
 	}},
 	"GetRatings": {anyRole, "", func(_ *rig, me, other string) proto.Message {
 		return &lineupv1.GetRatingsRequest{Playlist: "duel", PlayerIds: []string{me, other}}
@@ -170,7 +202,7 @@ var accessRows = map[string]accessRow{
 	"PredictMatch": {auth.Server | auth.Viewer, "FORBIDDEN", func(_ *rig, me, other string) proto.Message {
 		return &lineupv1.PredictMatchRequest{Playlist: "duel", Sides: []*lineupv1.ProposedSide{{PlayerIds: []string{me}}, {PlayerIds: []string{other}}}}
 	}},
-	"StartSeason": {backendOnly, "FORBIDDEN", func(*rig, string, string) proto.Message {
+	"StartSeason": {auth.Operator, "FORBIDDEN", func(*rig, string, string) proto.Message {
 		return &lineupv1.StartSeasonRequest{Playlist: "seasonal", Season: 2}
 	}},
 	"SetRating": {backendOnly, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
@@ -184,12 +216,23 @@ var accessRows = map[string]accessRow{
 
 func TestEveryCallHasAnAccessRowAndARoute(t *testing.T) {
 	for _, method := range methods() {
+		if method.Name() == "SetBan" || method.Name() == "RefundLosses" {
+			continue // See TestTheRatingServicesInnerCallsAreNotPassedOn.
+		}
 		if accessRows[string(method.Name())].request == nil {
 			t.Errorf("%s has no row in accessRows", method.FullName())
 		}
 		if routes()[string(method.FullName())] == (route{}) {
 			t.Errorf("%s has no route in routes.yaml", method.FullName())
 		}
+	}
+}
+
+func TestTheRatingServicesInnerCallsAreNotPassedOn(t *testing.T) {
+	r := newRig(t)
+	for _, request := range []proto.Message{&lineupv1.SetBanRequest{PlayerId: "ada"}, &lineupv1.RefundLossesRequest{Playlist: "duel", PlayerId: "ada"}} {
+		_, err := r.try(r.grpc, backendKey, request)
+		same(r, string(proto.MessageName(request)), status.Code(err), codes.Unimplemented)
 	}
 }
 
@@ -215,6 +258,7 @@ func (row accessRow) tries(r *rig) []accessTry {
 		{"a forged token", "INVALID_CREDENTIAL", func(me string) string { return r.token(me) + "AAAA" }},
 		{"another player", row.stranger, func(me string) string { return r.token("stranger to " + me) }},
 		{"a viewer", unless(auth.Viewer), key(viewerKey)},
+		{"an operator", unless(auth.Viewer | auth.Operator), key(operatorKey)},
 		{"a server", unless(auth.Server), key(serverKey)},
 		{"its match's server", unless(auth.MatchServer), ownMatch},
 		{"another match's server", "FORBIDDEN", key(elsewhere)},
@@ -288,7 +332,7 @@ func TestEveryCallAsEveryRole(t *testing.T) {
 			me, request := scene()
 			r.changesNothing(name, func() {
 				for _, as := range row.tries(r) {
-					if as.reason != "" || as.who == "a viewer" {
+					if as.reason != "" || as.who == "a viewer" || as.who == "an operator" && row.roles&auth.Viewer != 0 {
 						try(as, me, request)
 					} else {
 						writers = append(writers, as)

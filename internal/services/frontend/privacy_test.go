@@ -223,7 +223,7 @@ func TestAServerFilesResultsOnlyForLineupsMatches(t *testing.T) {
 			r.refused(via, credential, result("duel", match, "ada", "bo"), "UNKNOWN_MATCH")
 			r.refused(via, serverKey, result("duel", match, "bo", "ada"), "RESULT_CONFLICT")
 		})
-	})
+	}, withoutArchive)
 }
 
 func TestAStreamEndsWithItsCredential(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 
 // RateResult may fail at any point. The caller then sends the result again, which changes no rating and does the rest.
 func (s *ratings) RateResult(ctx context.Context, result *lineupv1.RateResultRequest) (*lineupv1.RateResultResponse, error) {
-	if result.Facts != nil {
-		return nil, apierror.Field("facts", "is set by Lineup alone")
+	if err := checkResult(result); err != nil {
+		return nil, err
 	}
 	filing, err := runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) (lifecycle.Filing, error) {
 		m, err := visibleMatch(w, callerOf(ctx), "match_id", result.MatchId)
@@ -63,17 +63,17 @@ func (s *ratings) fileForgotten(ctx context.Context, result *lineupv1.RateResult
 	case result.Playlist == "":
 		return lifecycle.Filing{}, apierror.Field("playlist", "is needed, since Lineup does not know match %q, or has forgotten it", result.MatchId)
 	}
-	if err := checkResultIDs(result); err != nil {
-		return lifecycle.Filing{}, err
-	}
 	// A server reports only on matches that Lineup made, but may repeat itself after Lineup has forgotten one.
 	return runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) (lifecycle.Filing, error) {
 		return w.FileUnknown(result, role != auth.Backend), nil
 	})
 }
 
-// checkResultIDs does not leave it to the rating service, which may be a studio's own, to bound what becomes a key.
-func checkResultIDs(result *lineupv1.RateResultRequest) error {
+// checkResult does not leave it to the rating service, which may be a studio's own, to bound the text that the archive keeps.
+func checkResult(result *lineupv1.RateResultRequest) error {
+	if result.Facts != nil {
+		return apierror.Field("facts", "is set by Lineup alone")
+	}
 	for s, side := range result.Sides {
 		for p, player := range side.Players {
 			if len(player.Id) > maxIDLength {
@@ -81,7 +81,8 @@ func checkResultIDs(result *lineupv1.RateResultRequest) error {
 			}
 		}
 	}
-	return checkID("playlist", result.Playlist)
+	// Either may be left out.
+	return cmp.Or(checkID("playlist", cmp.Or(result.Playlist, "any")), checkID("mode", cmp.Or(result.Mode, "any")))
 }
 
 func (s *ratings) VoidResult(ctx context.Context, request *lineupv1.VoidResultRequest) (*lineupv1.Correction, error) {

@@ -19,6 +19,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/archive/archivetest"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
@@ -33,10 +34,11 @@ import (
 )
 
 const (
-	backendKey = "backend-key-0123456789"
-	serverKey  = "server-key-0123456789"
-	viewerKey  = "viewer-key-0123456789"
-	jwtSecret  = "jwt-secret-0123456789-0123456789-0123456789"
+	backendKey  = "backend-key-0123456789"
+	serverKey   = "server-key-0123456789"
+	operatorKey = "operator-key-0123456789"
+	viewerKey   = "viewer-key-0123456789"
+	jwtSecret   = "jwt-secret-0123456789-0123456789-0123456789"
 
 	retention = 10 * time.Minute
 	// patience bounds a wait for something that should come at once.
@@ -65,6 +67,7 @@ type rig struct {
 	logged *logtest.Hook
 	// secrets is the folder of the key files.
 	secrets     string
+	archiveURL  string
 	stopRatings func()
 	// stop ends the frontend's Run.
 	stop func()
@@ -84,7 +87,7 @@ func rigOn(tb testing.TB, s store.Store, tweaks ...func(*Frontend)) *rig {
 	tb.Helper()
 	r := &rig{
 		TB: tb, store: &spiedStore{Store: s}, clock: clockwork.NewFakeClockAt(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)),
-		config: new(atomic.Pointer[playlist.Config]), secrets: tb.TempDir(),
+		config: new(atomic.Pointer[playlist.Config]), secrets: tb.TempDir(), archiveURL: archivetest.File(tb),
 	}
 	r.configure(testConfig)
 	log, logged := logtest.NewNullLogger()
@@ -99,12 +102,14 @@ func rigOn(tb testing.TB, s store.Store, tweaks ...func(*Frontend)) *rig {
 	tb.Cleanup(l.Close)
 	r.Frontend = New(Options{
 		Runner: l, Config: r.config.Load, Auth: r.authenticator(log), Metrics: metrics.New(), Log: log,
+		Archive:   archivetest.Open(tb, r.archiveURL),
 		Ratings:   lineupv1.NewRatingServiceClient(coretest.Dial(tb, r.serve(ratings))),
 		OpenMatch: omclient.New(omclient.Conns{Frontend: core, Backend: core, Query: core}, "test"),
 	})
 	for _, tweak := range tweaks {
 		tweak(r.Frontend)
 	}
+	r.step(func(w *lifecycle.World) { w.SetArchived(r.options.Archive != nil) })
 
 	server := rpc.NewServer(log, nil, r.ServerOptions()...)
 	r.Register(server)
@@ -122,11 +127,12 @@ func withoutAuth(f *Frontend) { f.options.Auth, f.sessions.auth = nil, nil }
 
 func (r *rig) authenticator(log logrus.FieldLogger) *auth.Authenticator {
 	a, err := auth.New(r.Context(), auth.Options{
-		BackendKeys: auth.Secrets{Values: []string{backendKey}},
-		ServerKeys:  r.writeSecrets("server", serverKey),
-		ViewerKeys:  r.writeSecrets("viewer", viewerKey),
-		JWTSecrets:  r.writeSecrets("jwt", jwtSecret),
-		Clock:       r.clock,
+		BackendKeys:  auth.Secrets{Values: []string{backendKey}},
+		ServerKeys:   r.writeSecrets("server", serverKey),
+		OperatorKeys: auth.Secrets{Values: []string{operatorKey}},
+		ViewerKeys:   r.writeSecrets("viewer", viewerKey),
+		JWTSecrets:   r.writeSecrets("jwt", jwtSecret),
+		Clock:        r.clock,
 	}, log)
 	r.check(err)
 	r.spawn(func(ctx context.Context) { _ = a.Run(ctx) })
