@@ -2,10 +2,12 @@ package load
 
 import (
 	"flag"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/lineup-mm/lineup/api/client"
+	"github.com/lineup-mm/lineup/internal/archive/archivetest"
 	"github.com/lineup-mm/lineup/internal/cli/load"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
@@ -35,11 +37,11 @@ func BenchmarkLoad(b *testing.B) {
 		// The bare loop has the core's cycles to itself.
 		d.Process("director").Stop()
 		play, stop := startBareLoop(b, d.OpenMatch)
-		bare, bareP99 := highestRate(b, "bare", *firstRate, func() load.Player { return play })
+		bare, bareP99 := highestRate(b, "bare", *firstRate, coarse, func() load.Player { return play })
 		stop()
 		d.Process("director").Restart()
 
-		lineup, lineupP99 := highestRate(b, "lineup", 0.4*bare, func() load.Player { return load.Solo(c, "duel", "eu") })
+		lineup, lineupP99 := highestRate(b, "lineup", 0.4*bare, coarse, func() load.Player { return load.Solo(c, "duel", "eu") })
 		b.ReportMetric(bare, "bare-tickets/s")
 		b.ReportMetric(bareP99, "bare-p99-s")
 		b.ReportMetric(lineup, "lineup-tickets/s")
@@ -49,10 +51,46 @@ func BenchmarkLoad(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 }
 
-// highestRate steps up by a sixth until a rate is not held, or else down until one is.
-func highestRate(b *testing.B, name string, rate float64, players func() load.Player) (held, p99 float64) {
+// BenchmarkArchive finds the highest rate that Lineup holds with no archive, and then with PostgreSQL on the same machine.
+// Its matches end at once, so each is written while the load runs.
+func BenchmarkArchive(b *testing.B) {
+	rates := map[string]float64{}
+	for _, name := range []string{"none", "postgres"} {
+		b.Run(name, func(b *testing.B) {
+			url := name
+			if name == "postgres" {
+				url = archivetest.StartPostgres(b).URL
+			}
+			d := rig.Start(b, rig.Options{Setup: rig.Services, Config: loadConfig, Flags: map[string]string{"cycle": "250ms", "log-level": "info", "archive": url}})
+			c, err := client.New(d.Process("frontend").GRPC, client.Options{})
+			if err != nil {
+				b.Fatal(err)
+			}
+			defer c.Close()
+			for b.Loop() {
+				rates[name], _ = highestRate(b, name, 0.4**firstRate, fine, func() load.Player { return load.Solo(c, "duel", "eu") })
+			}
+			b.ReportMetric(rates[name], "tickets/s")
+			b.ReportMetric(0, "ns/op")
+			if name == "postgres" {
+				b.ReportMetric(rates[name]/rates["none"], "×none")
+				// A writer that fell behind would flatter the rate.
+				lag := archivetest.Rows(b, archivetest.Connect(b, url), `SELECT count(*), max(ended_at) > now() - interval '2 seconds' FROM matches`)
+				if b.Log("matches archived, and whether it kept up: ", lag); !strings.HasSuffix(lag[0], "true") {
+					b.Error("the archive fell behind")
+				}
+			}
+		})
+	}
+}
+
+// The steps between the rates that are tried.
+const coarse, fine = 7.0 / 6, 1.04
+
+// highestRate steps up until a rate is not held, or else down until one is.
+func highestRate(b *testing.B, name string, rate, step float64, players func() load.Player) (held, p99 float64) {
 	b.Helper()
-	const step, maxSteps = 7.0 / 6, 12
+	const maxSteps = 12
 	failed := false
 	for range maxSteps {
 		// An even count leaves nobody without an opponent.
