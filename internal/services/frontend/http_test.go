@@ -46,9 +46,9 @@ func TestMalformedHTTPIsRefused(t *testing.T) {
 		reason, names    string
 	}{
 		{"POST", "/v1/tickets", `{"players": [{"id": "ada", "rating": 3000}]}`, 400, "MALFORMED_REQUEST", "rating"},
-		{"POST", "/v1/tickets", `{"playlists": "duel"}`, 400, "MALFORMED_REQUEST", "duel"},
+		{"POST", "/v1/tickets", `{"playlists": "duel"}`, 400, "MALFORMED_REQUEST", "playlists"},
 		{"POST", "/v1/tickets", `{"request_id": 7}`, 400, "MALFORMED_REQUEST", "request"},
-		{"POST", "/v1/tickets", `{"players": [null]}`, 400, "MALFORMED_REQUEST", "null"},
+		{"POST", "/v1/tickets", `{"players": [null]}`, 400, "MALFORMED_REQUEST", "players[0]"},
 		{"POST", "/v1/tickets", "{\"players\": [{\"id\": \"\xff\"}]}", 400, "MALFORMED_REQUEST", "UTF-8"},
 		{"POST", "/v1/tickets", `{"` + long + `": 1}`, 400, "MALFORMED_REQUEST", "unknown field"},
 		{"POST", "/v1/tickets", adasTicket + "{}", 400, "MALFORMED_REQUEST", "not JSON"},

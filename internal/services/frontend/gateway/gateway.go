@@ -44,9 +44,8 @@ func New(options Options) (http.Handler, error) {
 	services := newServices(options)
 	mux := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, &runtime.JSONPb{MarshalOptions: toJSON}),
-		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error) {
-			writeError(w, err)
-		}),
+		runtime.WithErrorHandler(writeCallError),
+		runtime.WithMiddlewares(keepBody),
 		runtime.WithRoutingErrorHandler(writeRoutingError),
 		// A player's id may have a slash in it.
 		runtime.WithUnescapingMode(runtime.UnescapingModeAllExceptReserved),
