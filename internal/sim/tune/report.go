@@ -24,7 +24,7 @@ func (o *Outcome) Page(s sim.Scenario, config string) *page.Page {
 		Notes: slices.Clone(o.Warnings),
 		Tiles: o.tiles(),
 		Sections: []page.Section{
-			{Heading: "The frontier, on " + searched, Charts: []page.Chart{o.chart()}, Text: "The least spread that was found for each wait. The two marks are from " + confirmed + "."},
+			{Heading: "The frontier, on " + searched, Charts: []page.Chart{o.chart()}, Text: "The least spread that was found for each wait. The two large marks are from " + confirmed + "."},
 			{Heading: "What each target_wait costs, on " + searched, Tables: []page.Table{o.costs()}, Text: "A playlist with skill.target_wait needs no tuning, and follows the traffic as it changes."},
 			{Heading: "On " + confirmed, Tables: o.comparison(), Text: "The search saw none of these arrivals. The target must hold on every seed, and the figures are their means."},
 		},
@@ -48,21 +48,13 @@ func (o *Outcome) Verdict() string {
 		return "The target is met by the playlist's own target_wait, and no fairer fixed ramps were confirmed."
 	case o.Met && o.Tuned.Ramps == o.Current.Ramps:
 		return "The target is met by the playlist's own ramps, and no fairer ones were confirmed."
+	case o.Met && o.Current.Matched == 0:
+		return "The target is met. The playlist's own ramps made no match."
 	case o.Met:
 		return fmt.Sprintf("The target is met. The %s goes from %s to %s, and the mean spread from %s to %s.", first.name,
 			first.write(first.of(o.Current.Figures)), first.write(first.of(o.Tuned.Figures)), page.Figure(o.Current.MeanSpread), page.Figure(o.Tuned.MeanSpread))
 	}
-	var misses []string
-	for _, l := range o.Target.limits() {
-		worst := 0.0
-		for _, c := range o.Confirmations {
-			worst = max(worst, l.of(c.Figures))
-		}
-		if worst > l.most {
-			misses = append(misses, fmt.Sprintf("%s reaches %s, against %s", l.name, l.write(worst), l.write(l.most)))
-		}
-	}
-	verdict := "The target cannot be met at this traffic. With the loosest skill and quality ramps, " + strings.Join(misses, "; ") + "."
+	verdict := "The target cannot be met at this traffic. With the loosest skill and quality ramps, " + strings.Join(o.misses(), "; ") + "."
 	var remedies []string
 	if o.MetAtRate > 0 {
 		remedies = append(remedies, "at --rate "+exact(o.MetAtRate))
@@ -74,6 +66,39 @@ func (o *Outcome) Verdict() string {
 		verdict += " They would meet it " + strings.Join(remedies, ", or ") + "."
 	}
 	return verdict
+}
+
+// misses gives the mean over the seeds, as the rest of the page does. Where that alone would pass, it counts the seeds that do not.
+func (o *Outcome) misses() (misses []string) {
+	for _, l := range o.Target.limits() {
+		over := 0
+		for _, c := range o.Confirmations {
+			if l.of(c.Figures) > l.most {
+				over++
+			}
+		}
+		switch mean, most := l.write(l.of(o.Tuned.Figures)), l.write(l.most); {
+		case over == 0:
+		case l.of(o.Tuned.Figures) > l.most && mean != most:
+			misses = append(misses, fmt.Sprintf("%s is %s, against %s", l.name, mean, most))
+		case len(o.Confirmations) == 1:
+			misses = append(misses, fmt.Sprintf("%s is just over %s", l.name, most))
+		default:
+			misses = append(misses, fmt.Sprintf("%s is %s on average, but over %s on %d of %d seeds", l.name, mean, most, over, len(o.Confirmations)))
+		}
+	}
+	if slices.ContainsFunc(o.Confirmations, func(c Confirmation) bool { return c.Matched == 0 }) {
+		misses = append(misses, "a run made no match")
+	}
+	return misses
+}
+
+// ifMatched keeps ramps that made no match from looking perfectly fair.
+func (f Figures) ifMatched(figure string) string {
+	if f.Matched == 0 {
+		return "–"
+	}
+	return figure
 }
 
 func (o *Outcome) tunedName() string {
@@ -91,8 +116,8 @@ func (o *Outcome) tiles() []page.Tile {
 	return []page.Tile{
 		{Label: "Target", Value: first.write(first.most), Detail: first.name},
 		tile("Wait", func(f Figures) string { return first.write(first.of(f)) }),
-		tile("Spread", func(f Figures) string { return page.Figure(f.MeanSpread) }),
-		tile("Win chance", func(f Figures) string { return page.Percent(f.MeanWinChance) }),
+		tile("Spread", func(f Figures) string { return f.ifMatched(page.Figure(f.MeanSpread)) }),
+		tile("Win chance", func(f Figures) string { return f.ifMatched(page.Percent(f.MeanWinChance)) }),
 	}
 }
 
@@ -136,11 +161,11 @@ func (o *Outcome) costs() page.Table {
 	}
 	return page.NewTable("target_wait", o.Targets, func(t Trial) string { return exact(t.TargetWait) + "s" },
 		column("Mean wait", page.Seconds, func(t Trial) float64 { return t.MeanWait }),
-		column("p95", page.Seconds, func(t Trial) float64 { return t.P95Wait }),
-		column("p99", page.Seconds, func(t Trial) float64 { return t.P99Wait }),
+		column("p95 wait", page.Seconds, func(t Trial) float64 { return t.P95Wait }),
+		column("p99 wait", page.Seconds, func(t Trial) float64 { return t.P99Wait }),
 		column("Lost", page.Percent, func(t Trial) float64 { return t.Lost }),
-		column("Spread", page.Figure, func(t Trial) float64 { return t.MeanSpread }),
-		column("Win chance", page.Percent, func(t Trial) float64 { return t.MeanWinChance }))
+		page.Column[Trial]{Title: "Spread", Cell: func(t Trial) string { return t.ifMatched(page.Figure(t.MeanSpread)) }},
+		page.Column[Trial]{Title: "Win chance", Cell: func(t Trial) string { return t.ifMatched(page.Percent(t.MeanWinChance)) }})
 }
 
 type row struct {
@@ -180,16 +205,19 @@ func (o *Outcome) comparison() []page.Table {
 	matches = append(matches,
 		column("Win chance", page.Percent, func(r row) float64 { return r.MeanWinChance }),
 		column("Latency", page.Millis, func(r row) float64 { return r.MeanLatency }))
+	for i, c := range matches {
+		matches[i].Cell = func(r row) string { return r.ifMatched(c.Cell(r)) }
+	}
 	return []page.Table{
 		page.NewTable("Ramps", rows, name,
 			skill("Skill start", func(r row) float64 { return r.Skill.Start }),
-			skill("per second", func(r row) float64 { return r.Skill.PerSecond }),
+			skill("Skill per second", func(r row) float64 { return r.Skill.PerSecond }),
 			column("Quality start", exact, func(r row) float64 { return r.Quality.Start }),
-			column("per second", exact, func(r row) float64 { return r.Quality.PerSecond })),
+			column("Quality per second", exact, func(r row) float64 { return r.Quality.PerSecond })),
 		page.NewTable("Waits", append(rows, limits), name,
-			column("Mean", page.Seconds, func(r row) float64 { return r.MeanWait }),
-			column("p95", page.Seconds, func(r row) float64 { return r.P95Wait }),
-			column("p99", page.Seconds, func(r row) float64 { return r.P99Wait }),
+			column("Mean wait", page.Seconds, func(r row) float64 { return r.MeanWait }),
+			column("p95 wait", page.Seconds, func(r row) float64 { return r.P95Wait }),
+			column("p99 wait", page.Seconds, func(r row) float64 { return r.P99Wait }),
 			column("Longest", page.Seconds, func(r row) float64 { return r.MaxWait }),
 			column("Lost", page.Percent, func(r row) float64 { return r.Lost })),
 		page.NewTable("Matches", rows, name, matches...),
