@@ -33,8 +33,7 @@ type simulation struct {
 // contender is one of the runs that are compared.
 type contender struct {
 	report.Run
-	config   *playlist.Config
-	playlist *playlist.Playlist
+	config *playlist.Config
 }
 
 func simulateCommand(log logrus.FieldLogger) *cobra.Command {
@@ -85,7 +84,7 @@ func (s *simulation) run(cmd *cobra.Command) error {
 	faults := []error{s.print(cmd.OutOrStdout(), whole, runs), s.writeReport(whole)}
 	for _, run := range runs {
 		if err := report.AllRefused(run.Result); err != nil && len(runs) > 1 {
-			faults = append(faults, fmt.Errorf("%s: %w", run.Name, err))
+			faults = append(faults, fmt.Errorf("%s: %w", page.Printable(run.Name), err))
 		} else {
 			faults = append(faults, err)
 		}
@@ -129,8 +128,8 @@ func (s *simulation) contenders(cmd *cobra.Command) (all []contender, err error)
 				if err != nil {
 					return nil, err
 				}
-				run := report.Run{Config: path, Playlist: p.ID, Function: p.Function, Backfills: p.Backfill == playlist.AutoBackfill}
-				all = append(all, contender{run, config, p})
+				run := report.Run{Config: path, Playlist: p.ID, Function: p.Function, Settings: p}
+				all = append(all, contender{run, config})
 			}
 		}
 	}
@@ -140,7 +139,7 @@ func (s *simulation) contenders(cmd *cobra.Command) (all []contender, err error)
 	for i := range all {
 		all[i].Name = s.name(all[i].Run)
 		if slices.ContainsFunc(all[:i], func(earlier contender) bool { return earlier.Name == all[i].Name }) {
-			return nil, fmt.Errorf("%s is given twice", all[i].Name)
+			return nil, fmt.Errorf("%s is given twice", page.Printable(all[i].Name))
 		}
 	}
 	return all, nil
@@ -172,11 +171,11 @@ func (s *simulation) simulate(ctx context.Context, contenders []contender, t tra
 	var queryAddress sync.Mutex
 	for i, c := range contenders {
 		group.Go(func() error {
-			if _, _, outside := c.playlist.FunctionAddress(); outside {
+			if _, _, outside := c.Settings.FunctionAddress(); outside {
 				queryAddress.Lock()
 				defer queryAddress.Unlock()
 			}
-			scenario, stop, err := s.scenario(ctx, c.config, c.playlist, t)
+			scenario, stop, err := s.scenario(ctx, c.config, c.Settings, t)
 			if err != nil {
 				return err
 			}

@@ -80,7 +80,7 @@ func TestSmurfsWhoNeverPlaceAreGivenNoTime(t *testing.T) {
 	inSimulationFolder(t)
 	const args = "simulate --config a.yaml --population smurfs.yaml --rate 1 --duration 5m"
 	out, _, err := runLine(t, args)
-	for _, want := range []string{"Within two", "widening  0 of 4      –    –     –    –", "Smurfs not placed by the end: 4."} {
+	for _, want := range []string{"Within two", "widening  0 of 4      –          –     –         –", "Smurfs not placed by the end: 4."} {
 		if err != nil || !strings.Contains(out, want) {
 			t.Errorf("got %s and %v, want %s", out, err, want)
 		}
@@ -99,6 +99,17 @@ func TestSimulateComparesOnTheSameArrivals(t *testing.T) {
 	}
 	if diff := cmp.Diff(simulatedRuns(t, "--config b.yaml"+traffic)[0].Result, runs[2].Result) + cmp.Diff(runs[1].Result, runs[3].Result); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestSimulateEndsAComparisonWithAVerdict(t *testing.T) {
+	inSimulationFolder(t)
+	out, _, err := runLine(t, "simulate --config a.yaml --config b.yaml --rate 2 --duration 30m --report r.html")
+	html, _ := os.ReadFile("r.html")
+	for _, want := range []string{"Against a.yaml, b.yaml has closer matches", "but longer waits", "skill.start", "Skill window"} {
+		if err != nil || !strings.Contains(out, want) || !strings.Contains(string(html), want) {
+			t.Errorf("got %s and %v, want %s there and in the page", out, err, want)
+		}
 	}
 }
 

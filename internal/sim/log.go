@@ -32,6 +32,10 @@ type log struct {
 	bands    []float64
 	timeline timeline
 
+	duration    time.Duration
+	slices      RunSlices
+	slicedWaits [SliceCount]distribution
+
 	spreads, trueSpreads, winChances, latencies distribution
 	// These are sums over the matches.
 	gaps, trueGaps, qualities float64
@@ -56,7 +60,7 @@ type imbalance struct{ spread, gap float64 }
 func newLog(t traffic.Traffic) *log {
 	return &log{
 		byBand: groups[int]{}, bySize: groups[int]{}, byHome: groups[string]{}, byRole: groups[string]{},
-		bands: newBands(t.Skill()), timeline: newTimeline(t),
+		bands: newBands(t.Skill()), timeline: newTimeline(t), duration: t.Duration,
 	}
 }
 
@@ -71,8 +75,10 @@ func (l *log) ticket(e *entry, as fate, at time.Duration) {
 	if onEdge {
 		band++
 	}
+	slice, wait := l.slice(e.At), (at - e.At).Seconds()
+	l.slicedWaits[slice].add(wait)
 	for _, t := range [...]*tallying{&l.all, l.byBand.of(band), l.bySize.of(len(e.Ticket.Players)), l.byHome.of(e.Home), l.byRole.of(role)} {
-		t.add(as, (at - e.At).Seconds(), e.spread)
+		t.add(as, slice, wait, e.spread)
 	}
 	l.timeline.ticket(e.At, at)
 }
@@ -81,6 +87,8 @@ func (l *log) match(m matchRecord) {
 	l.spreads.add(m.rated.spread)
 	l.trueSpreads.add(m.actual.spread)
 	l.winChances.add(m.winChance)
+	l.slices.Spread.add(l.slice(m.at), m.rated.spread)
+	l.slices.WinChance.add(l.slice(m.at), m.winChance)
 	l.gaps += m.rated.gap
 	l.trueGaps += m.actual.gap
 	l.qualities += m.quality
@@ -90,10 +98,11 @@ func (l *log) match(m matchRecord) {
 	l.timeline.match(m.at, m.rated.spread)
 }
 
-func (l *log) latency(pings []mmf.Ping, region string) {
+func (l *log) latency(pings []mmf.Ping, region string, at time.Duration) {
 	for _, ping := range pings {
 		if ping.Region == region {
 			l.latencies.add(ping.Millis)
+			l.slices.Latency.add(l.slice(at), ping.Millis)
 		}
 	}
 }

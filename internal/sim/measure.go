@@ -22,6 +22,7 @@ func (r *run) result() *Result {
 		Convergence: r.careers.learning.convergence(),
 		Smurfs:      r.careers.placement.result(r.careers.shift),
 		Timeline:    l.timeline.result(),
+		Slices:      l.runSlices(),
 	}
 	if roles := l.byRole.result(byName); slices.ContainsFunc(roles, func(g Group) bool { return g.Name != anyRole && g.Name != partyRole }) {
 		result.ByRole = roles
@@ -55,7 +56,7 @@ func (g groups[K]) of(key K) *tallying {
 func (g groups[K]) result(name func(K) (name string, order int)) []Group {
 	all := []Group{}
 	for key, t := range g {
-		group := Group{Tally: t.tally(), MeanSpread: t.spreads / float64(max(t.Matched, 1))}
+		group := Group{Tally: t.tally(), MeanSpread: t.spreads / float64(max(t.Matched, 1)), Slices: t.slices}
 		group.Name, group.Order = name(key)
 		all = append(all, group)
 	}
@@ -98,27 +99,34 @@ type tallying struct {
 	Tally
 	waits   distribution
 	spreads float64
+	slices  TicketSlices
 }
 
-func (t *tallying) add(as fate, wait, spread float64) {
+func (t *tallying) add(as fate, slice int, wait, spread float64) {
 	t.Tickets++
 	t.waits.add(wait)
+	lost := 0.0
 	switch as {
 	case matched:
 		t.Matched++
 		t.spreads += spread
+		t.slices.Spread.add(slice, spread)
 	case matchedElsewhere:
 		t.MatchedElsewhere++
 	case gaveUp:
 		t.GaveUp++
+		lost = 1
 	case timedOut:
 		t.TimedOut++
+		lost = 1
 	case declined:
 		t.Declined++
 	case stillWaiting:
 		t.StillWaiting++
 		t.LongestStillWaiting = max(t.LongestStillWaiting, wait)
 	}
+	t.slices.Wait.add(slice, wait)
+	t.slices.Lost.add(slice, lost)
 }
 
 func (t *tallying) tally() Tally {

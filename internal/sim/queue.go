@@ -141,7 +141,7 @@ func (r *run) start(proposal mmf.Proposal, sides [][]*entry) {
 	for _, side := range sides {
 		for _, e := range side {
 			for _, player := range e.Ticket.Players {
-				r.log.latency(player.Latency, proposal.Region)
+				r.log.latency(player.Latency, proposal.Region, r.now)
 			}
 			players += len(e.Ticket.Players)
 			e.spread = rated.spread

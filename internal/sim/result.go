@@ -43,6 +43,8 @@ type Result struct {
 
 	// Percentiles are for charts. Each has the 0th to the 100th, or is empty.
 	WaitPercentiles, SpreadPercentiles, WinChancePercentiles, LatencyPercentiles []float64 `json:"-"`
+	// Slices are for comparing runs.
+	Slices RunSlices `json:"-"`
 }
 
 // TrueSkill is the spread and the gap again, with each ticket's mean true skill in place of its rating.
@@ -85,7 +87,8 @@ type Group struct {
 	Order int `json:"-"`
 	Tally
 	// MeanSpread is over the group's matched tickets.
-	MeanSpread float64 `json:"mean_spread"`
+	MeanSpread float64      `json:"mean_spread"`
+	Slices     TicketSlices `json:"-"`
 }
 
 // Convergence is how well ratings know the players who began as newcomers, after so many games.

@@ -39,6 +39,8 @@ type Series struct {
 	// Symbol stands for it in text.
 	Symbol rune
 	Points []Point
+	// Absent says why, in the legend, if it has no points.
+	Absent string
 }
 
 // Point is one pair of values.

@@ -21,12 +21,21 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"style":   func() template.CSS { return template.CSS(pageCSS) },
 		"plot":    newPlot,
 		"bars":    newBars,
+		"pieces":  pieces,
 		"percent": func(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) },
 	}).Parse(pageHTML))
 })
 
 // WriteHTML writes the page as one file with no script.
 func (p *Page) WriteHTML(out io.Writer) error { return pageTemplate().Execute(out, p) }
+
+// pieces cuts a name after each slash and underscore, which are where a long one should wrap.
+func pieces(name string) (all []string) {
+	for _, part := range strings.SplitAfter(name, "/") {
+		all = append(all, strings.SplitAfter(part, "_")...)
+	}
+	return all
+}
 
 // plot is a chart in shares of its own width and height. Its lines stretch with the window, and its words do not.
 type plot struct {

@@ -16,6 +16,8 @@ type Page struct {
 	// Lead says what was run, Notes what went wrong, and Success what went right.
 	Lead, Success string
 	Notes         []string
+	// Verdict is what the figures come to, in paragraphs.
+	Verdict []string
 	// Tiles are the headline figures. Only HTML has them.
 	Tiles    []Tile
 	Sections []Section
@@ -106,8 +108,8 @@ func Span(d time.Duration) string {
 	return timetext.Short(d)
 }
 
-// printable keeps a name from a user's file from moving the terminal's cursor.
-func printable(text string) string {
+// Printable keeps a name from a user's file from moving the terminal's cursor, or turning the text around it backwards.
+func Printable(text string) string {
 	if strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) }) {
 		return strconv.QuoteToGraphic(text)
 	}

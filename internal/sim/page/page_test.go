@@ -10,7 +10,7 @@ import (
 func TestUsersTextStaysText(t *testing.T) {
 	const name = "\"><img src=x>\x1b[2J"
 	series := []Series{{Name: name, Style: Line, Symbol: '*', Points: []Point{{0, 1}, {1, 2}}}, {Name: name, Style: Mark, Points: []Point{{1, 1}}}}
-	p := Page{Title: name, Lead: name, Success: name, Notes: []string{name}, Tiles: []Tile{{name, name, name}}, Sections: []Section{{
+	p := Page{Title: name, Lead: name, Success: name, Verdict: []string{name}, Notes: []string{name}, Tiles: []Tile{{name, name, name}}, Sections: []Section{{
 		Heading: name, Text: name, Code: name, Tables: []Table{{Labels: 1, Header: []string{name}, Rows: [][]string{{name}}}},
 		Charts: []Chart{{Title: name, Series: series, Drawn: true}, {Title: name, Categories: []string{name, name}, Series: series}},
 	}}}

@@ -9,9 +9,9 @@ import (
 	"unicode/utf8"
 )
 
-// WriteText writes the page for a terminal. The notes come last, where the eye is when the command ends.
+// WriteText writes the page for a terminal. The verdict and the notes come last, where the eye is when the command ends.
 func (p *Page) WriteText(out io.Writer) error {
-	blocks := []string{printable(p.Lead) + "\n"}
+	blocks := []string{Printable(p.Lead) + "\n"}
 	for _, s := range p.Sections {
 		var body []string
 		for _, chart := range s.Charts {
@@ -23,12 +23,12 @@ func (p *Page) WriteText(out io.Writer) error {
 			body = append(body, table.text())
 		}
 		if len(body) > 0 {
-			blocks = append(blocks, printable(s.Heading)+"\n"+strings.Join(body, "\n"))
+			blocks = append(blocks, Printable(s.Heading)+"\n"+strings.Join(body, "\n"))
 		}
 	}
-	for _, note := range append(slices.Clone(p.Notes), p.Success) {
+	for _, note := range slices.Concat(p.Verdict, p.Notes, []string{p.Success}) {
 		if note != "" {
-			blocks = append(blocks, printable(note)+"\n")
+			blocks = append(blocks, Printable(note)+"\n")
 		}
 	}
 	_, err := io.WriteString(out, strings.Join(blocks, "\n"))
@@ -39,7 +39,7 @@ func (t Table) text() string {
 	rows, widths := append([][]string{t.Header}, t.Rows...), make([]int, len(t.Header))
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(printable(cell)))
+			widths[i] = max(widths[i], utf8.RuneCountInString(Printable(cell)))
 		}
 	}
 	var b strings.Builder
@@ -47,9 +47,9 @@ func (t Table) text() string {
 		var line strings.Builder
 		for i, cell := range row {
 			if i < t.Labels {
-				fmt.Fprintf(&line, "  %-*s", widths[i], printable(cell))
+				fmt.Fprintf(&line, "  %-*s", widths[i], Printable(cell))
 			} else {
-				fmt.Fprintf(&line, "  %*s", widths[i], printable(cell))
+				fmt.Fprintf(&line, "  %*s", widths[i], Printable(cell))
 			}
 		}
 		b.WriteString(strings.TrimRight(line.String(), " ") + "\n")
@@ -72,7 +72,7 @@ func (c Chart) text() string {
 		if s.Symbol == 0 {
 			continue
 		}
-		legend = append(legend, string(s.Symbol)+" "+printable(s.Name))
+		legend = append(legend, string(s.Symbol)+" "+Printable(s.Name))
 		for _, p := range s.cells(x, y, width, height) {
 			grid[min(max(int(math.Round(p.Y)), 0), height)][min(max(int(math.Round(p.X)), 0), width)] = s.Symbol
 		}

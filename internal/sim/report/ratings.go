@@ -68,9 +68,9 @@ func smurfs(runs []Run) []page.Section {
 		Tables: []page.Table{page.NewTable("Smurfs", rated, func(r Run) string { return r.Name },
 			cell("Placed", func(p *sim.Placement) string { return page.Count(p.Placed) + " of " + page.Count(p.Players) }),
 			cell("Games", func(p *sim.Placement) string { return games(p.P50Games) }),
-			cell("p90", func(p *sim.Placement) string { return games(p.P90Games) }),
+			cell("p90 games", func(p *sim.Placement) string { return games(p.P90Games) }),
 			cell("Time", func(p *sim.Placement) string { return span(p.P50Time) }),
-			cell("p90", func(p *sim.Placement) string { return span(p.P90Time) }),
+			cell("p90 time", func(p *sim.Placement) string { return span(p.P90Time) }),
 			cell("Win rate", func(p *sim.Placement) string { return ifReached(p.MatchShare, page.Percent(p.WinRate)) }),
 			cell("In matches", func(p *sim.Placement) string { return page.Percent(p.MatchShare) }),
 		)},
@@ -90,9 +90,11 @@ func placedByGames(r Run) (points []page.Point) {
 		return nil
 	}
 	all := r.Smurfs.Games
+	points = []page.Point{{}}
 	for i, games := range all {
 		if i == len(all)-1 || all[i+1] > games {
-			points = append(points, page.Point{X: games, Y: 100 * float64(i+1) / float64(r.Smurfs.Players)})
+			before := points[len(points)-1].Y
+			points = append(points, page.Point{X: games, Y: before}, page.Point{X: games, Y: 100 * float64(i+1) / float64(r.Smurfs.Players)})
 		}
 	}
 	return points

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/sim"
 	"github.com/lineup-mm/lineup/internal/sim/page"
 	"github.com/lineup-mm/lineup/internal/sim/traffic"
@@ -22,14 +23,18 @@ type Run struct {
 	Config   string `json:"config"`
 	Playlist string `json:"playlist"`
 	Function string `json:"function"`
-	// Backfills is set for a playlist that refills its matches, which no simulation does.
-	Backfills bool `json:"-"`
+	// Settings are the playlist as it was run.
+	Settings *playlist.Playlist `json:"-"`
 	*sim.Result
 }
 
 // Page sets out runs of the same traffic.
 func Page(t traffic.Traffic, interval time.Duration, runs []Run) *page.Page {
-	p := &page.Page{Title: "Simulation of " + runs[0].Playlist, Lead: Describe(t, interval), Notes: notes(runs)}
+	runs = slices.Clone(runs)
+	for i := range runs {
+		runs[i].Name = page.Printable(runs[i].Name)
+	}
+	p := &page.Page{Title: "Simulation of " + runs[0].Playlist, Lead: Describe(t, interval), Verdict: verdict(runs, t.Duration), Notes: notes(runs)}
 	if slices.ContainsFunc(runs, func(r Run) bool { return r.Playlist != runs[0].Playlist }) {
 		p.Title = "Simulation of several playlists"
 	}
@@ -38,15 +43,16 @@ func Page(t traffic.Traffic, interval time.Duration, runs []Run) *page.Page {
 	}
 	p.Sections = slices.Concat(
 		[]page.Section{{Heading: "Summary", Text: summaryText(t), Tables: summary(runs)}},
+		changes(runs, t.Duration),
+		differences(runs),
+		ramps(runs),
 		distributions(runs),
 		overTime(runs, t.Duration),
-		groups("Rating", runs, func(r Run) []sim.Group { return r.ByRating }),
-		groups("Party size", runs, func(r Run) []sim.Group { return r.ByPartySize }),
-		groups("Region", runs, func(r Run) []sim.Group { return r.ByRegion }),
-		groups("Role", runs, func(r Run) []sim.Group { return r.ByRole }),
-		convergence(runs),
-		smurfs(runs),
 	)
+	for _, k := range kinds {
+		p.Sections = append(p.Sections, groups(k.title, runs, k.of)...)
+	}
+	p.Sections = slices.Concat(p.Sections, convergence(runs), smurfs(runs))
 	return p
 }
 
@@ -71,7 +77,7 @@ func summaryText(t traffic.Traffic) string {
 		truth = "A recording has no true skill, so the stronger side's win chance goes by ratings too."
 	}
 	return "Every ticket's wait counts, however it ended. A match's spread is its highest ticket rating less its lowest, " +
-		"and its gap is between its sides' mean ratings. " + truth + " Each is a mean, and some have their p95 beside them."
+		"and its gap is between its sides' mean ratings. " + truth + " Each is a mean unless it says otherwise."
 }
 
 func tiles(r *sim.Result) []page.Tile {
@@ -110,7 +116,7 @@ func summary(runs []Run) []page.Table {
 	}
 	matches := []column{
 		quality("Spread", page.Figure, func(r Run) float64 { return r.MeanSpread }),
-		quality("p95", page.Figure, func(r Run) float64 { return r.P95Spread }),
+		quality("p95 spread", page.Figure, func(r Run) float64 { return r.P95Spread }),
 		quality("Gap", page.Figure, func(r Run) float64 { return r.MeanGap }),
 	}
 	if runs[0].TrueSkill != nil {
@@ -118,11 +124,12 @@ func summary(runs []Run) []page.Table {
 			quality("True spread", page.Figure, func(r Run) float64 { return r.MeanTrueSpread }),
 			quality("True gap", page.Figure, func(r Run) float64 { return r.MeanTrueGap }))
 	}
-	matches = append(matches,
+	play := []column{
 		quality("Win chance", page.Percent, func(r Run) float64 { return r.MeanWinChance }),
-		quality("p95", page.Percent, func(r Run) float64 { return r.P95WinChance }),
+		quality("p95 win chance", page.Percent, func(r Run) float64 { return r.P95WinChance }),
 		latency("Latency", func(r Run) float64 { return r.MeanLatency }),
-		latency("p95", func(r Run) float64 { return r.P95Latency }))
+		latency("p95 latency", func(r Run) float64 { return r.P95Latency }),
+	}
 	var counts []column
 	count := func(title string, always bool, of func(Run) int) {
 		if always || slices.ContainsFunc(runs, func(r Run) bool { return of(r) > 0 }) {
@@ -140,12 +147,13 @@ func summary(runs []Run) []page.Table {
 	count("Short-handed", false, func(r Run) int { return r.ShortHanded })
 	return []page.Table{
 		page.NewTable("Waits", runs, name,
-			wait("Mean", func(r Run) float64 { return r.MeanWait }),
-			wait("p50", func(r Run) float64 { return r.P50Wait }),
-			wait("p95", func(r Run) float64 { return r.P95Wait }),
-			wait("p99", func(r Run) float64 { return r.P99Wait }),
+			wait("Mean wait", func(r Run) float64 { return r.MeanWait }),
+			wait("p50 wait", func(r Run) float64 { return r.P50Wait }),
+			wait("p95 wait", func(r Run) float64 { return r.P95Wait }),
+			wait("p99 wait", func(r Run) float64 { return r.P99Wait }),
 			wait("Longest", func(r Run) float64 { return r.MaxWait })),
 		page.NewTable("Matches", runs, name, matches...),
+		page.NewTable("In play", runs, name, play...),
 		page.NewTable("Counts", runs, name, counts...),
 	}
 }
@@ -154,7 +162,7 @@ func notes(runs []Run) (all []string) {
 	said := map[string][]string{}
 	for _, r := range runs {
 		warnings := Warnings(r.Result)
-		if r.Backfills && r.ShortHanded > 0 {
+		if r.Settings.Backfill == playlist.AutoBackfill && r.ShortHanded > 0 {
 			warnings = append(warnings, "Backfill is not simulated. In play, latecomers would fill the short-handed matches, so there would be fewer and fuller ones.")
 		}
 		for _, warning := range warnings {

@@ -18,11 +18,9 @@ var (
 func chart(title string, x, y page.Axis, runs []Run, points func(Run) []page.Point) []page.Chart {
 	c := page.Chart{Title: title, X: x, Y: y}
 	for i, r := range runs {
-		if own := points(r); len(own) > 0 {
-			c.Series = append(c.Series, page.Series{Name: r.Name, Colour: i, Style: page.Line, Points: own})
-		}
+		c.Series = append(c.Series, page.Series{Name: r.Name, Colour: i, Style: page.Line, Points: points(r)})
 	}
-	if len(c.Series) == 0 {
+	if !slices.ContainsFunc(c.Series, func(s page.Series) bool { return len(s.Points) > 0 }) {
 		return nil
 	}
 	return []page.Chart{c}
@@ -30,16 +28,14 @@ func chart(title string, x, y page.Axis, runs []Run, points func(Run) []page.Poi
 
 func distributions(runs []Run) []page.Section {
 	cumulative := func(title, of string, x page.Axis, times float64, percentiles func(Run) []float64) []page.Chart {
-		return chart(title, x, page.Axis{Title: of, Unit: "%", Max: 100}, runs, func(r Run) (points []page.Point) {
-			values := percentiles(r)
-			for percent, value := range values {
-				// Of equal values the last is enough, or whole milliseconds would draw a staircase.
-				if percent < 100 && (percent == 0 || percent == 99 || values[percent+1] > value) {
-					points = append(points, page.Point{X: value * times, Y: float64(percent)})
-				}
+		// A step at the greatest value would be lost in the chart's edge.
+		const room = 1.02
+		for _, r := range runs {
+			if values := percentiles(r); len(values) > 0 && x.Unit != "%" {
+				x.Max = max(x.Max, room*values[99])
 			}
-			return points
-		})
+		}
+		return chart(title, x, page.Axis{Title: of, Unit: "%", Max: 100}, runs, func(r Run) []page.Point { return shareBelow(percentiles(r), times, x.Min) })
 	}
 	charts := slices.Concat(
 		cumulative("Wait", "Tickets", waitAxis, 1, func(r Run) []float64 { return r.WaitPercentiles }),
@@ -57,6 +53,20 @@ func distributions(runs []Run) []page.Section {
 		return nil
 	}
 	return []page.Section{{Heading: "Distributions", Text: "The share at or below each value, up to the 99th percentile. Further left is better.", Charts: charts}}
+}
+
+// shareBelow is the line through percentiles up to the 99th. It keeps both ends of a run of equal values, which is a step.
+func shareBelow(percentiles []float64, times, from float64) []page.Point {
+	if len(percentiles) == 0 {
+		return nil
+	}
+	points := []page.Point{{X: from}}
+	for percent, value := range percentiles[:100] {
+		if percent == 0 || percent == 99 || percentiles[percent-1] < value || percentiles[percent+1] > value {
+			points = append(points, page.Point{X: value * times, Y: float64(percent)})
+		}
+	}
+	return points
 }
 
 func overTime(runs []Run, duration time.Duration) []page.Section {
@@ -91,6 +101,25 @@ func overTime(runs []Run, duration time.Duration) []page.Section {
 	)}}
 }
 
+// kind is a way to group tickets. Who names the players of one group.
+type kind struct {
+	title string
+	of    func(Run) []sim.Group
+	who   func(group string) string
+}
+
+var kinds = []kind{
+	{"Rating", func(r Run) []sim.Group { return r.ByRating }, func(band string) string { return "players rated " + band }},
+	{"Party size", func(r Run) []sim.Group { return r.ByPartySize }, func(size string) string {
+		if size == "1" {
+			return "solo players"
+		}
+		return "parties of " + size
+	}},
+	{"Region", func(r Run) []sim.Group { return r.ByRegion }, func(region string) string { return "players in " + region }},
+	{"Role", func(r Run) []sim.Group { return r.ByRole }, func(role string) string { return "players with the role " + role }},
+}
+
 // groups leaves out a kind that has only one group, which would repeat the summary.
 func groups(kind string, runs []Run, of func(Run) []sim.Group) []page.Section {
 	var all []sim.Group
@@ -119,7 +148,7 @@ func groups(kind string, runs []Run, of func(Run) []sim.Group) []page.Section {
 		}
 		return charts
 	}
-	table := newTable(runs, kind, "Tickets", "Mean", "p50", "p95", "p99", "Spread", "Lost", "Waiting")
+	table := newTable(runs, kind, "Tickets", "Mean wait", "p50 wait", "p95 wait", "p99 wait", "Spread", "Lost", "Waiting")
 	for _, name := range names {
 		for _, r := range runs {
 			if i := slices.IndexFunc(of(r), func(g sim.Group) bool { return g.Name == name }); i >= 0 {
@@ -150,7 +179,7 @@ func newTable(runs []Run, label string, figures ...string) *table {
 }
 
 func (t *table) add(label string, r Run, figures ...string) {
-	labels := []string{label, r.Name}[:t.Labels]
+	labels := []string{label, r.Name}[:min(t.Labels, 2)]
 	if label == t.latest {
 		labels[0] = ""
 	}
