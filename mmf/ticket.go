@@ -15,12 +15,14 @@ type Player struct {
 	ID        string
 	Rating    float64
 	Deviation float64
-	// Games counts the player's rated games, in all seasons. Like Streak and Placed, it is no client's word.
+	// Games counts the player's rated games, in all seasons. Like Streak, Placed and Tier, it is no client's word.
 	Games int32
 	// Streak is their run of wins, or of losses if it is below zero.
 	Streak int32
 	// Placed says that they have no placement games left in this season.
 	Placed bool
+	// Tier is the number of their tier, from 1 for the lowest. It is 0 if they have none.
+	Tier int32
 	// Latency has one entry for each region that the player reported, sorted by region.
 	Latency    []Ping
 	Attributes map[string]Attribute

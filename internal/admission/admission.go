@@ -44,7 +44,7 @@ func Unrated(playlists []*playlist.Playlist, t *mmf.Ticket) *Refusal {
 }
 
 // Rated holds a ticket that has passed Unrated to the playlist's rule set, roles and remaining entry conditions. Its players
-// must have their ratings, games and streaks in that playlist, since a rule may read them.
+// must have their standings in that playlist, since a rule may read them.
 func Rated(p *playlist.Playlist, t *mmf.Ticket) *Refusal {
 	if refusal := checkEntry(p, t, true); refusal != nil {
 		return refusal

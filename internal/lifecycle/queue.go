@@ -34,13 +34,6 @@ type Entry struct {
 	Ratings []Rating
 }
 
-// Rating is a player's skill and record when they queue.
-type Rating struct {
-	Value, Deviation float64
-	Games, Streak    int32
-	Placed           bool
-}
-
 // Queue makes a searching ticket. If the search's ticket exists already, it returns that.
 func (w *World) Queue(search Search) (*record.Ticket, error) {
 	t := w.Ticket(search.TicketID)
@@ -154,7 +147,7 @@ func checkNotQueued(id string, player *record.Player) error {
 func (w *World) newQueue(entry Entry, players []*record.Player) *record.Queue {
 	queue := &record.Queue{Playlist: entry.Playlist.ID}
 	for i, rating := range entry.Ratings {
-		standing := &record.Standing{Rating: rating.Value, Deviation: rating.Deviation, Games: rating.Games, Streak: rating.Streak, Placed: rating.Placed}
+		standing := rating.onto(&record.Standing{})
 		for _, opponent := range players[i].Opponents {
 			if opponent.Playlist == queue.Playlist && !w.reached(opponent.ForgetAt) {
 				standing.Opponents = append(standing.Opponents, &record.Opponent{Id: opponent.Id, MetAt: opponent.MetAt})

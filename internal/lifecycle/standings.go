@@ -5,12 +5,31 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
 
 // A ticket carries its players' ratings, and those can change while it waits. A change only marks the ticket.
 // A frontend then reads the ratings afresh, so it does not matter in which order changes arrive, or how often.
+
+// Rating is a player's skill and record, as the rating service gave them.
+type Rating struct {
+	Value, Deviation float64
+	Games, Streak    int32
+	Placed           bool
+	// Tier is the name of their tier, and TierNumber counts from 1. Both are zero if they have none.
+	Tier       string
+	TierNumber int32
+}
+
+// onto is the one way from a rating to a standing, which it returns. The standing keeps its opponents.
+func (r Rating) onto(s *record.Standing) *record.Standing {
+	s.Rating, s.Deviation, s.Games, s.Streak, s.Placed = r.Value, r.Deviation, r.Games, r.Streak, r.Placed
+	s.Tier, s.TierNumber = r.Tier, r.TierNumber
+	return s
+}
 
 // settlingTime is longer than a frontend takes from reading a player's rating to committing their ticket.
 const settlingTime = 15 * time.Second
@@ -48,16 +67,21 @@ func (w *World) TakeRatings(ticketID string, changes uint32, ratings map[string]
 	moved := false
 	for _, queue := range t.Queues {
 		for i, rating := range ratings[queue.Playlist] {
-			// Absence widens a deviation all the time, and that is not worth a new copy.
-			const noticeable = 0.01
-			standing := queue.Standings[i]
-			moved = moved || standing.Rating != rating.Value || math.Abs(standing.Deviation-rating.Deviation) > noticeable ||
-				standing.Games != rating.Games || standing.Streak != rating.Streak || standing.Placed != rating.Placed
-			standing.Rating, standing.Deviation = rating.Value, rating.Deviation
-			standing.Games, standing.Streak, standing.Placed = rating.Games, rating.Streak, rating.Placed
+			before := proto.CloneOf(queue.Standings[i])
+			moved = differs(before, rating.onto(queue.Standings[i])) || moved
 		}
 	}
 	if moved && t.State == lineupv1.Ticket_SEARCHING {
 		w.renewCopy(t)
 	}
+}
+
+// differs reports whether a standing has changed by enough for a new copy. It may change before.
+func differs(before, after *record.Standing) bool {
+	// Absence widens a deviation all the time.
+	const noticeable = 0.01
+	if math.Abs(before.Deviation-after.Deviation) <= noticeable {
+		before.Deviation = after.Deviation
+	}
+	return !proto.Equal(before, after)
 }

@@ -32,7 +32,7 @@ func View(t *record.Ticket, queue *record.Queue) *mmf.Ticket {
 func viewStanding(player *lineupv1.Player, standing *record.Standing) mmf.Player {
 	view := viewPlayer(player)
 	view.Rating, view.Deviation = standing.Rating, standing.Deviation
-	view.Games, view.Streak, view.Placed = standing.Games, standing.Streak, standing.Placed
+	view.Games, view.Streak, view.Placed, view.Tier = standing.Games, standing.Streak, standing.Placed, standing.TierNumber
 	for _, opponent := range standing.Opponents {
 		view.Opponents = append(view.Opponents, mmf.Opponent{ID: opponent.Id, MetAt: time.UnixMicro(opponent.MetAt)})
 	}
@@ -52,8 +52,7 @@ func ViewPlayers(players []*lineupv1.Player) *mmf.Ticket {
 func ViewRated(players []*lineupv1.Player, ratings []Rating) *mmf.Ticket {
 	view := ViewPlayers(players)
 	for i, rating := range ratings {
-		own := &view.Players[i]
-		own.Rating, own.Deviation, own.Games, own.Streak, own.Placed = rating.Value, rating.Deviation, rating.Games, rating.Streak, rating.Placed
+		view.Players[i] = viewStanding(players[i], rating.onto(&record.Standing{}))
 	}
 	return view
 }

@@ -600,7 +600,9 @@ type TicketExtension_Standing struct {
 	// The run of wins, or of losses if it is below zero.
 	Streak int32 `protobuf:"zigzag32,6,opt,name=streak,proto3" json:"streak,omitempty"`
 	// The player has no placement games left in this season.
-	Placed        bool `protobuf:"varint,7,opt,name=placed,proto3" json:"placed,omitempty"`
+	Placed bool `protobuf:"varint,7,opt,name=placed,proto3" json:"placed,omitempty"`
+	// The number of their tier, from 1 for the lowest. It is 0 if they have none.
+	Tier          int32 `protobuf:"varint,8,opt,name=tier,proto3" json:"tier,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -682,6 +684,13 @@ func (x *TicketExtension_Standing) GetPlaced() bool {
 		return x.Placed
 	}
 	return false
+}
+
+func (x *TicketExtension_Standing) GetTier() int32 {
+	if x != nil {
+		return x.Tier
+	}
+	return 0
 }
 
 type TicketExtension_Opponent struct {
@@ -1392,10 +1401,11 @@ type BackfillExtension_Player struct {
 	// These two leave out whoever is in the match or has left it.
 	Opponents []*TicketExtension_Opponent `protobuf:"bytes,6,rep,name=opponents,proto3" json:"opponents,omitempty"`
 	Avoid     []string                    `protobuf:"bytes,7,rep,name=avoid,proto3" json:"avoid,omitempty"`
-	// These three are as in TicketExtension.Standing.
+	// These four are as in TicketExtension.Standing.
 	Games         int32 `protobuf:"varint,8,opt,name=games,proto3" json:"games,omitempty"`
 	Streak        int32 `protobuf:"zigzag32,9,opt,name=streak,proto3" json:"streak,omitempty"`
 	Placed        bool  `protobuf:"varint,10,opt,name=placed,proto3" json:"placed,omitempty"`
+	Tier          int32 `protobuf:"varint,11,opt,name=tier,proto3" json:"tier,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1500,11 +1510,18 @@ func (x *BackfillExtension_Player) GetPlaced() bool {
 	return false
 }
 
+func (x *BackfillExtension_Player) GetTier() int32 {
+	if x != nil {
+		return x.Tier
+	}
+	return 0
+}
+
 var File_lineup_v1_extensions_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_extensions_proto_rawDesc = "" +
 	"\n" +
-	"\x1alineup/v1/extensions.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcc\t\n" +
+	"\x1alineup/v1/extensions.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe0\t\n" +
 	"\x0fTicketExtension\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x1e\n" +
@@ -1524,7 +1541,7 @@ const file_lineup_v1_extensions_proto_rawDesc = "" +
 	"\x05avoid\x18\x06 \x03(\tR\x05avoid\x1a6\n" +
 	"\x04Ping\x12\x16\n" +
 	"\x06region\x18\x01 \x01(\tR\x06region\x12\x16\n" +
-	"\x06millis\x18\x02 \x01(\x01R\x06millis\x1a\xe5\x01\n" +
+	"\x06millis\x18\x02 \x01(\x01R\x06millis\x1a\xf9\x01\n" +
 	"\bStanding\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x16\n" +
 	"\x06rating\x18\x02 \x01(\x01R\x06rating\x12\x1c\n" +
@@ -1532,7 +1549,8 @@ const file_lineup_v1_extensions_proto_rawDesc = "" +
 	"\topponents\x18\x04 \x03(\v2#.lineup.v1.TicketExtension.OpponentR\topponents\x12\x14\n" +
 	"\x05games\x18\x05 \x01(\x05R\x05games\x12\x16\n" +
 	"\x06streak\x18\x06 \x01(\x11R\x06streak\x12\x16\n" +
-	"\x06placed\x18\a \x01(\bR\x06placed\x1aM\n" +
+	"\x06placed\x18\a \x01(\bR\x06placed\x12\x12\n" +
+	"\x04tier\x18\b \x01(\x05R\x04tier\x1aM\n" +
 	"\bOpponent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x121\n" +
 	"\x06met_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05metAt\x1a\xd2\x01\n" +
@@ -1599,7 +1617,7 @@ const file_lineup_v1_extensions_proto_rawDesc = "" +
 	"deployment\x18\x03 \x01(\tR\n" +
 	"deployment\x12\x1f\n" +
 	"\vbackfill_id\x18\x04 \x01(\tR\n" +
-	"backfillId\"\x86\b\n" +
+	"backfillId\"\x9a\b\n" +
 	"\x11BackfillExtension\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x04R\brevision\x12\x1e\n" +
@@ -1625,7 +1643,7 @@ const file_lineup_v1_extensions_proto_rawDesc = "" +
 	"\aparties\x18\x06 \x03(\v2\".lineup.v1.BackfillExtension.PartyR\aparties\x1ac\n" +
 	"\x05Party\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12=\n" +
-	"\aplayers\x18\x02 \x03(\v2#.lineup.v1.BackfillExtension.PlayerR\aplayers\x1a\xc9\x02\n" +
+	"\aplayers\x18\x02 \x03(\v2#.lineup.v1.BackfillExtension.PlayerR\aplayers\x1a\xdd\x02\n" +
 	"\x06Player\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06rating\x18\x02 \x01(\x01R\x06rating\x12\x1c\n" +
@@ -1639,7 +1657,8 @@ const file_lineup_v1_extensions_proto_rawDesc = "" +
 	"\x05games\x18\b \x01(\x05R\x05games\x12\x16\n" +
 	"\x06streak\x18\t \x01(\x11R\x06streak\x12\x16\n" +
 	"\x06placed\x18\n" +
-	" \x01(\bR\x06placedB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
+	" \x01(\bR\x06placed\x12\x12\n" +
+	"\x04tier\x18\v \x01(\x05R\x04tierB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
 
 var (
 	file_lineup_v1_extensions_proto_rawDescOnce sync.Once

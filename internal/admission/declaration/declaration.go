@@ -99,6 +99,8 @@ func Supply(fact ruleset.Fact, t *mmf.Ticket, player int) mmf.Attribute {
 		value.Number = own.Rating
 	case ruleset.Deviation:
 		value.Number = own.Deviation
+	case ruleset.Tier:
+		value.Number = float64(own.Tier)
 	}
 	return value
 }

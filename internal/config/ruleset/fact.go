@@ -16,12 +16,13 @@ const (
 	Placed
 	Rating
 	Deviation
+	Tier
 )
 
 // FactPrefix begins the name of every fact, and of no other attribute. It leaves a game its own "games".
 const FactPrefix = "lineup."
 
-var factNames = []string{"lineup.party_size", "lineup.games", "lineup.streak", "lineup.placed", "lineup.rating", "lineup.deviation"}
+var factNames = []string{"lineup.party_size", "lineup.games", "lineup.streak", "lineup.placed", "lineup.rating", "lineup.deviation", "lineup.tier"}
 
 // FindFact returns the fact of that name, or zero. A name with the prefix of a fact must be one.
 func FindFact(name string) (Fact, error) {
@@ -38,5 +39,5 @@ func (f Fact) String() string { return factNames[f-1] }
 // Rated reports whether the fact is read with a player's rating.
 func (f Fact) Rated() bool { return f > PartySize }
 
-// TellsSkill reports whether the fact must be kept from players where ratings are hidden.
-func (f Fact) TellsSkill() bool { return f == Rating || f == Deviation }
+// TellsSkill reports whether the fact must be kept from players where ratings are hidden. A tier is a band of ratings.
+func (f Fact) TellsSkill() bool { return f == Rating || f == Deviation || f == Tier }

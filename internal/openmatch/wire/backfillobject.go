@@ -102,7 +102,7 @@ func membersOf(open *mmf.OpenMatch) map[string]bool {
 func encodeSeated(player *mmf.Player, cannotJoin map[string]bool) *lineupv1.BackfillExtension_Player {
 	encoded := &lineupv1.BackfillExtension_Player{
 		Id: player.ID, Rating: player.Rating, Deviation: player.Deviation, Attributes: encodeAttributes(player.Attributes), Roles: player.Roles,
-		Games: player.Games, Streak: player.Streak, Placed: player.Placed,
+		Games: player.Games, Streak: player.Streak, Placed: player.Placed, Tier: player.Tier,
 		Avoid: slices.DeleteFunc(slices.Clone(player.Avoid), func(id string) bool { return cannotJoin[id] }),
 	}
 	for _, met := range player.Opponents {

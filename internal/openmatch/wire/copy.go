@@ -21,7 +21,7 @@ type View struct {
 }
 
 // EncodeCopy returns the Open Match ticket that stands for a Lineup ticket.
-// The views may differ only in their players' ratings, deviations, games, streaks, placement and opponents.
+// The views may differ only in their players' ratings, deviations, games, streaks, placement, tiers and opponents.
 func EncodeCopy(deployment string, epoch uint64, views []View) (*openmatch.Ticket, error) {
 	if err := checkViews(views); err != nil {
 		return nil, err
@@ -69,7 +69,8 @@ func encodePlayer(player *mmf.Player) *lineupv1.TicketExtension_Player {
 
 func encodeStanding(playlistID string, player *mmf.Player) *lineupv1.TicketExtension_Standing {
 	standing := &lineupv1.TicketExtension_Standing{
-		Playlist: playlistID, Rating: player.Rating, Deviation: player.Deviation, Games: player.Games, Streak: player.Streak, Placed: player.Placed,
+		Playlist: playlistID, Rating: player.Rating, Deviation: player.Deviation,
+		Games: player.Games, Streak: player.Streak, Placed: player.Placed, Tier: player.Tier,
 	}
 	for _, opponent := range player.Opponents {
 		standing.Opponents = append(standing.Opponents, &lineupv1.TicketExtension_Opponent{Id: opponent.ID, MetAt: timestamppb.New(opponent.MetAt)})

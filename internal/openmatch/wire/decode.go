@@ -112,7 +112,7 @@ func (d *decoder) player(sent *slim.Player, into *mmf.Player) error {
 	}
 	standing := sent.Standings[ours]
 	*into = mmf.Player{ID: sent.Id, Rating: standing.Rating, Deviation: standing.Deviation, Attributes: decodeAttributes(sent.Attributes)}
-	into.Games, into.Streak, into.Placed = standing.Games, standing.Streak, standing.Placed
+	into.Games, into.Streak, into.Placed, into.Tier = standing.Games, standing.Streak, standing.Placed, standing.Tier
 	into.Roles = append(into.Roles, sent.Roles...)
 	into.Avoid = append(into.Avoid, sent.Avoid...)
 	readable := isUTF8(sent.Id) && isUTF8(sent.Roles...) && isUTF8(sent.Avoid...)

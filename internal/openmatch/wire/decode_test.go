@@ -33,7 +33,7 @@ var (
 // fullTicket sets every field of a ticket and a player.
 func fullTicket() *mmf.Ticket {
 	return &mmf.Ticket{ID: "t1", QueuedAt: noon, Players: []mmf.Player{{
-		ID: "ädä", Rating: 1512.5, Deviation: 80, Games: 12, Streak: -3, Placed: true,
+		ID: "ädä", Rating: 1512.5, Deviation: 80, Games: 12, Streak: -3, Placed: true, Tier: 4,
 		Latency: []mmf.Ping{{Region: "asia", Millis: 200}, {Region: "eu", Millis: 0}},
 		Attributes: map[string]mmf.Attribute{
 			"level": {Kind: mmf.NumberAttribute},
@@ -83,7 +83,7 @@ func TestFullTicketSetsEveryFieldThatACopyMustCarry(t *testing.T) {
 func TestEachPlaylistReadsItsOwnViewOfACopy(t *testing.T) {
 	other := fullTicket()
 	other.Players[0].Rating, other.Players[0].Deviation, other.Players[0].Opponents = 900, 350, nil
-	other.Players[0].Games, other.Players[0].Streak, other.Players[0].Placed = 1, 1, false
+	other.Players[0].Games, other.Players[0].Streak, other.Players[0].Placed, other.Players[0].Tier = 1, 1, false, 2
 	views := []View{{trios, fullTicket()}, {casual, other}}
 	for _, view := range views {
 		got, err := read(t, copyOf(t, views...), view.Playlist, "game")
@@ -249,8 +249,8 @@ func TestAnotherFrontendsTicketIsReadFromItsSearchFields(t *testing.T) {
 	}{
 		{foreign(nil, nil), mmf.Ticket{ID: "f", QueuedAt: noon, Players: []mmf.Player{{ID: "f/1", Rating: 1500, Deviation: 350}}}},
 		{
-			foreign(map[string]float64{"rating": 1200, "rating.casual": 1, "lineup.games": 7, "lineup.streak": -2, "lineup.placed": 1}, map[string]string{"players": "ada"}),
-			mmf.Ticket{ID: "f", QueuedAt: noon, Players: []mmf.Player{{ID: "ada", Rating: 1200, Deviation: 350, Games: 7, Streak: -2, Placed: true}}},
+			foreign(map[string]float64{"rating": 1200, "rating.casual": 1, "lineup.games": 7, "lineup.streak": -2, "lineup.placed": 1, "lineup.tier": 3}, map[string]string{"players": "ada"}),
+			mmf.Ticket{ID: "f", QueuedAt: noon, Players: []mmf.Player{{ID: "ada", Rating: 1200, Deviation: 350, Games: 7, Streak: -2, Placed: true, Tier: 3}}},
 		},
 		{
 			foreign(
@@ -272,6 +272,7 @@ func TestBadSearchFieldIsRefusedByName(t *testing.T) {
 		"queued_at":     {-1, float64(noon.UnixMilli()), math.NaN()},
 		"rating":        {math.Inf(-1)},
 		"deviation":     {-1},
+		"lineup.tier":   {-1, 0.5},
 		"lineup.games":  {-1, 0.5, 1e18, math.NaN()},
 		"lineup.placed": {2},
 	} {

@@ -85,6 +85,7 @@ func readForeignFacts(fields *openmatch.SearchFields, member *mmf.Player) (err e
 		return int32(n)
 	}
 	member.Games, member.Streak, member.Placed = whole(ruleset.Games, 0, 1e9), whole(ruleset.Streak, -1e9, 1e9), whole(ruleset.Placed, 0, 1) == 1
+	member.Tier = whole(ruleset.Tier, 0, 1e9)
 	return err
 }
 

@@ -127,7 +127,7 @@ func decodeOpenSide(sent *lineupv1.BackfillExtension_Side) mmf.OpenSide {
 func decodeSeated(sent *lineupv1.BackfillExtension_Player) mmf.Player {
 	player := mmf.Player{
 		ID: sent.GetId(), Rating: sent.GetRating(), Deviation: sent.GetDeviation(),
-		Games: sent.GetGames(), Streak: sent.GetStreak(), Placed: sent.GetPlaced(),
+		Games: sent.GetGames(), Streak: sent.GetStreak(), Placed: sent.GetPlaced(), Tier: sent.GetTier(),
 		Attributes: decodeAttributes(sent.GetAttributes()), Roles: sent.GetRoles(), Avoid: sent.GetAvoid(),
 	}
 	for _, met := range sent.GetOpponents() {

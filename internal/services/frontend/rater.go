@@ -54,6 +54,7 @@ func (r *rater) rate(ctx context.Context, playlistID string, players []*lineupv1
 		}
 		ratings[i] = lifecycle.Rating{
 			Value: rating.Rating, Deviation: rating.Deviation, Streak: rating.Streak, Placed: rating.PlacementGamesLeft == 0,
+			Tier: rating.Tier.GetName(), TierNumber: rating.Tier.GetNumber(),
 			Games: max(rating.TotalGames, rating.Games), // A studio's own rating authority may count only the season's.
 		}
 	}

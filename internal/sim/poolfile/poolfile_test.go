@@ -22,13 +22,13 @@ func read(text string) ([]*mmf.Ticket, error) {
 }
 
 func TestReadsAFileHoweverItWasSaved(t *testing.T) {
-	const clean = `{"id":"t1","waited":12.5,"players":[{"id":"zoë","rating":0,"deviation":80,"games":4.0,"streak":-2,"latency":{"na":90,"eu":31},` +
+	const clean = `{"id":"t1","waited":12.5,"players":[{"id":"zoë","rating":0,"deviation":80,"games":4.0,"streak":-2,"tier":3,"latency":{"na":90,"eu":31},` +
 		`"attributes":{"build":7,"mode":"ctf","langs":["en"],"kd":{"ctf":1.5}},"roles":["tank"],"avoid":["b"],` +
 		`"opponents":{"c":30},"map_vetoes":["harbour"],"can_host":true}]}` + "\n" +
 		`{"id":"t2","players":[{"id":"b"},{"id":"c","rating":null}]}` + "\n"
 	want := []*mmf.Ticket{
 		{ID: "t1", QueuedAt: now.Add(-12500 * time.Millisecond), Players: []mmf.Player{{
-			ID: "zoë", Deviation: 80, Games: 4, Streak: -2, Latency: []mmf.Ping{{Region: "eu", Millis: 31}, {Region: "na", Millis: 90}},
+			ID: "zoë", Deviation: 80, Games: 4, Streak: -2, Tier: 3, Latency: []mmf.Ping{{Region: "eu", Millis: 31}, {Region: "na", Millis: 90}},
 			Attributes: map[string]mmf.Attribute{
 				"build": {Kind: mmf.NumberAttribute, Number: 7},
 				"mode":  {Kind: mmf.StringAttribute, String: "ctf"},

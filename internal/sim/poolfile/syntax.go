@@ -24,6 +24,7 @@ type playerLine struct {
 	Deviation  *float64                   `json:"deviation"`
 	Games      float64                    `json:"games"`
 	Streak     float64                    `json:"streak"`
+	Tier       float64                    `json:"tier"`
 	Latency    map[string]*float64        `json:"latency"`
 	Attributes map[string]json.RawMessage `json:"attributes"`
 	Roles      []string                   `json:"roles"`
@@ -36,7 +37,7 @@ type playerLine struct {
 }
 
 const (
-	knownKeys = "a ticket has id, waited and players, and a player has id, rating, deviation, games, streak, latency, attributes, roles, avoid, opponents, map_vetoes and can_host"
+	knownKeys = "a ticket has id, waited and players, and a player has id, rating, deviation, games, streak, tier, latency, attributes, roles, avoid, opponents, map_vetoes and can_host"
 	oneALine  = "each line must be one whole ticket, such as " + `{"id":"t1","waited":12.5,"players":[{"id":"ada","rating":1512}]}`
 )
 

@@ -80,6 +80,9 @@ func (r *reader) player(line *playerLine) (mmf.Player, error) {
 	if float64(player.Games) != line.Games || float64(player.Streak) != line.Streak {
 		return player, fmt.Errorf("games is %g and streak is %g; both must be whole numbers", line.Games, line.Streak)
 	}
+	if player.Tier = int32(line.Tier); float64(player.Tier) != line.Tier || player.Tier < 0 {
+		return player, fmt.Errorf("tier is %g; it must be a tier's number, from 1, or 0 for none", line.Tier)
+	}
 	if line.Rating != nil {
 		player.Rating = *line.Rating
 	}

@@ -518,6 +518,7 @@ type Standing struct {
 	Games         int32                  `protobuf:"varint,5,opt,name=games,proto3" json:"games,omitempty"`
 	Streak        int32                  `protobuf:"zigzag32,6,opt,name=streak,proto3" json:"streak,omitempty"`
 	Placed        bool                   `protobuf:"varint,7,opt,name=placed,proto3" json:"placed,omitempty"`
+	Tier          int32                  `protobuf:"varint,8,opt,name=tier,proto3" json:"tier,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -599,6 +600,13 @@ func (x *Standing) GetPlaced() bool {
 		return x.Placed
 	}
 	return false
+}
+
+func (x *Standing) GetTier() int32 {
+	if x != nil {
+		return x.Tier
+	}
+	return 0
 }
 
 type Opponent struct {
@@ -696,7 +704,7 @@ const file_openmatch_wire_slim_slim_proto_rawDesc = "" +
 	"\x05avoid\x18\x06 \x03(\tR\x05avoid\"6\n" +
 	"\x04Ping\x12\x16\n" +
 	"\x06region\x18\x01 \x01(\tR\x06region\x12\x16\n" +
-	"\x06millis\x18\x02 \x01(\x01R\x06millis\"\xdf\x01\n" +
+	"\x06millis\x18\x02 \x01(\x01R\x06millis\"\xf3\x01\n" +
 	"\bStanding\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x16\n" +
 	"\x06rating\x18\x02 \x01(\x01R\x06rating\x12\x1c\n" +
@@ -704,7 +712,8 @@ const file_openmatch_wire_slim_slim_proto_rawDesc = "" +
 	"\topponents\x18\x04 \x03(\v2\x1d.openmatch.wire.slim.OpponentR\topponents\x12\x14\n" +
 	"\x05games\x18\x05 \x01(\x05R\x05games\x12\x16\n" +
 	"\x06streak\x18\x06 \x01(\x11R\x06streak\x12\x16\n" +
-	"\x06placed\x18\a \x01(\bR\x06placed\"Q\n" +
+	"\x06placed\x18\a \x01(\bR\x06placed\x12\x12\n" +
+	"\x04tier\x18\b \x01(\x05R\x04tier\"Q\n" +
 	"\bOpponent\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x125\n" +
 	"\x06met_at\x18\x02 \x01(\v2\x1e.openmatch.wire.slim.TimestampR\x05metAtB:Z8github.com/lineup-mm/lineup/internal/openmatch/wire/slimb\x06proto3"
