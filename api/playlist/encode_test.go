@@ -32,6 +32,10 @@ func fill(t *testing.T, random *rand.Rand, v reflect.Value) {
 	case v.Type() == reflect.TypeFor[time.Duration]():
 		v.SetInt(1 + random.Int64N(int64(3650*day)))
 	case v.Type() == reflect.TypeFor[*playlist.RuleSet](): // only reading one makes one
+	case v.Type() == reflect.TypeFor[*time.Location]():
+		v.Set(reflect.ValueOf(time.FixedZone(pick(random, "UTC", "Europe/Berlin"), 0))) // It travels by name.
+	case v.Type() == reflect.TypeFor[time.Time]():
+		v.Set(reflect.ValueOf(time.Unix(random.Int64N(1<<32), 0).UTC()))
 	case kind == reflect.String:
 		v.SetString(strconv.FormatUint(random.Uint64(), 36))
 	case kind == reflect.Int:
@@ -85,6 +89,12 @@ func makeValid(random *rand.Rand, p *playlist.Playlist) {
 	for i, c := range p.Entry {
 		*c.Max += *c.Min
 		p.Entry[i] = pick(random, playlist.Condition{Attribute: c.Attribute, OneOf: c.OneOf}, playlist.Condition{Attribute: c.Attribute, Min: c.Min, Max: c.Max, MaxPartySpread: c.MaxPartySpread})
+	}
+	for i, w := range p.Schedule.Weekly {
+		p.Schedule.Weekly[i] = playlist.WeeklyWindow{Days: []time.Weekday{w.Days[0] % 7}, From: (w.From % day).Truncate(time.Minute), Until: (w.Until % day).Truncate(time.Minute)}
+	}
+	for i, w := range p.Schedule.Dates {
+		p.Schedule.Dates[i].Until = pick(random, w.From.Add(time.Hour), time.Time{})
 	}
 	p.Skill.Limit = pick(random, p.Skill.Start+p.Skill.Limit, math.Inf(1))
 	if p.Skill.TargetWait = pick(random, 0, 45*time.Second); p.Skill.TargetWait > 0 {

@@ -4,7 +4,7 @@ import "github.com/lineup-mm/lineup/internal/config/document"
 
 // This file is the config's schema. A line here reads, checks and encodes its key; its default is in New.
 // Rules that span several keys are in rules.go, the allocator is in allocator_keys.go, a rule set in ruleset_*.go,
-// and trusted attributes and entry conditions in trust.go.
+// a schedule in schedule_keys.go, and trusted attributes and entry conditions in trust.go.
 
 const (
 	maxPlaylists = 1000
@@ -39,6 +39,7 @@ func (p *Playlist) codec(extra ...field) codec {
 		{"function", function(&p.Function)},
 		{"backend_only", boolean(&p.BackendOnly)},
 		{"entry", list(&p.Entry, maxConditions, (*Condition).codec)},
+		{"schedule", optional(&p.Schedule, (*Schedule).codec)},
 		{"ruleset", p.ruleSetCodec()},
 		{"rating_attribute", label(maxNameLength)(&p.RatingAttribute)},
 		{"short_handed", block([]field{

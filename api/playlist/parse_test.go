@@ -41,7 +41,7 @@ func mustParse(t *testing.T, text string) *playlist.Config {
 
 func wantEqual[T any](t *testing.T, want, got T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.Transformer("name", (*time.Location).String)); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
 }

@@ -73,6 +73,8 @@ type Playlist struct {
 	BackendOnly bool
 	// Entry has the conditions that a ticket must meet when it queues.
 	Entry []Condition
+	// Schedule, unless nil, says when the playlist is open. The director holds matches to it, so a function need not.
+	Schedule *Schedule
 	// RuleSet, unless nil, binds every match. Teams are then its teams, with the loosest sizes that it ever allows.
 	RuleSet *RuleSet
 	// RatingAttribute, unless empty, names the attribute of the rule set that is each player's rating.

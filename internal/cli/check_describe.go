@@ -69,6 +69,7 @@ func describePlaylist(p *playlist.Playlist, allocator *playlist.Allocator) []des
 	}
 	return append(teams, []describedTopic{
 		{"Entry", describeEntry(p)},
+		{"Open", describeSchedule(p.Schedule, time.Now())},
 		{"Roles", describeRoles(p)},
 		{"Short-handed", describeShortHanded(p)},
 		{"Function", describeFunction(p)},

@@ -52,10 +52,13 @@ func (w *World) ControlsApplied(revision uint64) {
 	controls.Applied = max(controls.Applied, revision)
 }
 
-// ApplyControls brings a searching ticket in line with the controls, and tells its players of any change.
+// ApplyControls brings a searching ticket in line with the controls and the schedules, and tells its players of any change.
 // A claim does so too, so a control holds from its commit on, before it has reached every ticket.
 func (w *World) ApplyControls(t *record.Ticket) {
 	controls := w.Controls()
+	if t.State == lineupv1.Ticket_SEARCHING {
+		w.leaveClosed(t)
+	}
 	if t.State != lineupv1.Ticket_SEARCHING {
 		return
 	}
@@ -87,12 +90,15 @@ func (w *World) ApplyControls(t *record.Ticket) {
 	}
 }
 
-// checkOpen refuses a search that could only wait for an operator.
-func (w *World) checkOpen(search Search) error {
+// checkOpen refuses a search that could only wait for an operator or a schedule. Open has its entries that are not closed.
+func (w *World) checkOpen(search Search, open []Entry) error {
 	controls := w.Controls()
+	if len(open) == 0 {
+		return w.refuseClosed(search.Entries)
+	}
 	drained := DrainedFor(controls, search.Players)
 	var pausedBecause, drainedBecause string
-	for _, entry := range search.Entries {
+	for _, entry := range open {
 		if reason, paused := controls.Paused[entry.Playlist.ID]; paused {
 			pausedBecause = cmp.Or(pausedBecause, reason)
 			continue

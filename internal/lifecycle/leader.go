@@ -1,10 +1,8 @@
 package lifecycle
 
 import (
-	"slices"
 	"time"
 
-	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
@@ -51,17 +49,4 @@ func (w *World) RemovedPlaylists(config *playlist.Config) []string {
 	}
 	catalog.Entries = entries
 	return removed
-}
-
-// LeavePlaylist takes a searching ticket out of a playlist that was removed, and ends it if that was its last.
-func (w *World) LeavePlaylist(ticketID, playlistID string) {
-	t := w.Ticket(ticketID)
-	switch queue := QueueOf(t, playlistID); {
-	case t.State != lineupv1.Ticket_SEARCHING, queue == nil:
-	case len(t.Queues) == 1:
-		w.endTicket(t, lineupv1.Ticket_FAILED, &lineupv1.TicketEvent{Reason: lineupv1.Reason_PLAYLIST_REMOVED})
-	default:
-		t.Queues = slices.DeleteFunc(t.Queues, func(q *record.Queue) bool { return q == queue })
-		w.renewCopy(t)
-	}
 }

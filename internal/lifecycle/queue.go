@@ -41,7 +41,8 @@ func (w *World) Queue(search Search) (*record.Ticket, error) {
 	if t.Id != "" {
 		return t, checkRetry(t, search)
 	}
-	if err := cmp.Or(w.checkOpen(search), w.checkParty(search, players)); err != nil {
+	open := slices.DeleteFunc(slices.Clone(search.Entries), func(entry Entry) bool { return w.closed(entry.Playlist.ID) })
+	if err := cmp.Or(w.checkOpen(search, open), w.checkParty(search, players)); err != nil {
 		return nil, err
 	}
 	for i, player := range players {
@@ -63,15 +64,15 @@ func (w *World) Queue(search Search) (*record.Ticket, error) {
 	for _, entry := range search.Entries {
 		t.Queues = append(t.Queues, w.newQueue(entry, players))
 	}
-	if timeout := longest(search.Entries, func(p *playlist.Playlist) time.Duration { return p.Timeout }); timeout > 0 {
+	if timeout := longest(open, func(p *playlist.Playlist) time.Duration { return p.Timeout }); timeout > 0 {
 		t.TimeoutAt = w.after(timeout)
 	}
 	if !search.Unwatched {
-		t.AbandonAfter = longest(search.Entries, func(p *playlist.Playlist) time.Duration { return p.AbandonAfter }).Microseconds()
+		t.AbandonAfter = longest(open, func(p *playlist.Playlist) time.Duration { return p.AbandonAfter }).Microseconds()
 	}
 	w.beginSearch(t, lineupv1.Reason_QUEUED)
-	for i, entry := range search.Entries {
-		w.sightArrival(entry.Playlist, t, t.Queues[i])
+	for _, entry := range open {
+		w.sightArrival(entry.Playlist, t, QueueOf(t, entry.Playlist.ID))
 	}
 	return t, nil
 }
@@ -100,8 +101,11 @@ func (w *World) players(ids []string) []*record.Player {
 }
 
 func checkRetry(t *record.Ticket, search Search) error {
-	lacks := func(entry Entry) bool { return QueueOf(t, entry.Playlist.ID) == nil }
-	if len(t.Queues) != len(search.Entries) || slices.ContainsFunc(search.Entries, lacks) {
+	ids := make([]string, len(search.Entries))
+	for i, entry := range search.Entries {
+		ids[i] = entry.Playlist.ID
+	}
+	if !AskedFor(t, ids) {
 		return RequestIDReused.Errorf("request_id already made ticket %q, for other playlists", t.Id).With("ticket_id", t.Id)
 	}
 	return nil

@@ -20,6 +20,7 @@ var (
 	BackfillExists = apierror.Kind{Code: codes.AlreadyExists, Reason: "BACKFILL_EXISTS"}
 
 	PlaylistPaused  = apierror.Kind{Code: codes.FailedPrecondition, Reason: "PLAYLIST_PAUSED"}
+	PlaylistClosed  = apierror.Kind{Code: codes.FailedPrecondition, Reason: "PLAYLIST_CLOSED"}
 	RegionDrained   = apierror.Kind{Code: codes.FailedPrecondition, Reason: "REGION_DRAINED"}
 	SeatGone        = apierror.Kind{Code: codes.FailedPrecondition, Reason: "SEAT_GONE"}
 	NotOffered      = apierror.Kind{Code: codes.FailedPrecondition, Reason: "NOT_OFFERED"}

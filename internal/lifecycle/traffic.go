@@ -65,6 +65,8 @@ func (w *World) Obstacles(p *playlist.Playlist, allocator *playlist.Allocator, s
 	}
 	silent := heartbeat.LastBeat != 0 && w.now-heartbeat.LastBeat > maxHeartbeatGap.Microseconds()
 	switch {
+	case !p.Schedule.Open(w.inputs.Now):
+		o.Everywhere = windows.Closed
 	case controls.Paused[p.ID] != "":
 		o.Everywhere = windows.Paused
 	case silent, since != 0 && interrupted(heartbeat, since, w.now):

@@ -30,7 +30,7 @@ type Inputs struct {
 	Retention time.Duration
 	// Seed is the step's only source of chance. A step that is run again gets the same one.
 	Seed [32]byte
-	// Config has the rule sets, which judge a match's joiners until they are sent, and the weights of parties in its quality.
+	// Config has the schedules, the rule sets, which judge a match's joiners until they are sent, and the weights of parties in its quality.
 	// It may be nil.
 	Config *playlist.Config
 	// Read returns a stored record, or false if it has not been loaded.

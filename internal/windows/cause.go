@@ -5,9 +5,10 @@ import "cmp"
 // Cause is why a target is out of reach. The API shows these words.
 type Cause string
 
-// The causes. The first six are waits that no window could shorten, so none widens for them.
+// The causes. The first seven are waits that no window could shorten, so none widens for them.
 const (
 	Paused        Cause = "paused"
+	Closed        Cause = "closed" // by its schedule
 	RegionDrained Cause = "region_drained"
 	Outage        Cause = "outage"    // players could not reach Lineup
 	NoPasses      Cause = "no_passes" // no director led, or the function or Open Match failed
@@ -26,6 +27,7 @@ var inWords = map[Cause]string{
 	MissingRole:   "Too few players are coming for some role.",
 	NoServer:      "No game server is free.",
 	Paused:        "The playlist is paused.",
+	Closed:        "The playlist is closed.",
 	RegionDrained: "A region is drained.",
 	Outage:        "Players could not reach the matchmaker.",
 	NoPasses:      "The match function has not been running.",
@@ -35,7 +37,7 @@ var inWords = map[Cause]string{
 func (c Cause) InWords() string { return inWords[c] }
 
 // closes reports whether tickets cannot even come. Such a silence says nothing of how many want to.
-func (c Cause) closes() bool { return c == Paused || c == RegionDrained || c == Outage }
+func (c Cause) closes() bool { return c == Paused || c == Closed || c == RegionDrained || c == Outage }
 
 // Obstacles are what has kept matches from starting, beside the tickets themselves.
 type Obstacles struct {

@@ -109,6 +109,7 @@ func TestFeedbackWidensOnlyForWaitsThatSkillCauses(t *testing.T) {
 	for cause, trouble := range map[windows.Cause]spell{
 		windows.NoServer:      {rate: 2, late: 1, Obstacles: byRegion(windows.NoServer)},
 		windows.NoPasses:      {rate: 2, late: 1, Obstacles: windows.Obstacles{Everywhere: windows.NoPasses}},
+		windows.Closed:        {Obstacles: windows.Obstacles{Everywhere: windows.Closed}},
 		windows.Paused:        {Obstacles: windows.Obstacles{Everywhere: windows.Paused}},
 		windows.Outage:        {Obstacles: windows.Obstacles{Everywhere: windows.Outage}},
 		windows.RegionDrained: {Obstacles: byRegion(windows.RegionDrained)},

@@ -216,7 +216,7 @@ type Target struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Wait  *durationpb.Duration   `protobuf:"bytes,1,opt,name=wait,proto3" json:"wait,omitempty"`
 	// Empty while the target can be met. Otherwise the main cause: `too_few_players`, `skill_limit`, `other_rules`,
-	// `missing_role`, `no_server`, `paused`, `region_drained`, `outage` or `no_passes`.
+	// `missing_role`, `no_server`, `paused`, `closed`, `region_drained`, `outage` or `no_passes`.
 	OutOfReach string `protobuf:"bytes,2,opt,name=out_of_reach,json=outOfReach,proto3" json:"out_of_reach,omitempty"`
 	// That cause in a sentence.
 	Message string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`

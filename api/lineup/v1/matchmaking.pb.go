@@ -123,8 +123,14 @@ type Playlist struct {
 	AutofillAfter *durationpb.Duration  `protobuf:"bytes,11,opt,name=autofill_after,json=autofillAfter,proto3" json:"autofill_after,omitempty"`
 	Attributes    []*Playlist_Attribute `protobuf:"bytes,12,rep,name=attributes,proto3" json:"attributes,omitempty"`
 	// Only the backend may queue in it.
-	BackendOnly   bool                  `protobuf:"varint,13,opt,name=backend_only,json=backendOnly,proto3" json:"backend_only,omitempty"`
-	Entry         []*Playlist_Condition `protobuf:"bytes,14,rep,name=entry,proto3" json:"entry,omitempty"`
+	BackendOnly bool                  `protobuf:"varint,13,opt,name=backend_only,json=backendOnly,proto3" json:"backend_only,omitempty"`
+	Entry       []*Playlist_Condition `protobuf:"bytes,14,rep,name=entry,proto3" json:"entry,omitempty"`
+	// Its schedule has it closed now. A pause is separate.
+	Closed bool `protobuf:"varint,20,opt,name=closed,proto3" json:"closed,omitempty"`
+	// While it is closed, when it opens. Unset if it never does.
+	OpensAt *timestamppb.Timestamp `protobuf:"bytes,21,opt,name=opens_at,json=opensAt,proto3" json:"opens_at,omitempty"`
+	// When it closes, or while it is closed, when its next opening ends. Unset if that never happens.
+	ClosesAt      *timestamppb.Timestamp `protobuf:"bytes,22,opt,name=closes_at,json=closesAt,proto3" json:"closes_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -253,6 +259,27 @@ func (x *Playlist) GetBackendOnly() bool {
 func (x *Playlist) GetEntry() []*Playlist_Condition {
 	if x != nil {
 		return x.Entry
+	}
+	return nil
+}
+
+func (x *Playlist) GetClosed() bool {
+	if x != nil {
+		return x.Closed
+	}
+	return false
+}
+
+func (x *Playlist) GetOpensAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.OpensAt
+	}
+	return nil
+}
+
+func (x *Playlist) GetClosesAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ClosesAt
 	}
 	return nil
 }
@@ -1395,7 +1422,7 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\x1blineup/v1/matchmaking.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1blineup/v1/explanation.proto\x1a\x15lineup/v1/match.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/ticket.proto\"\x16\n" +
 	"\x14ListPlaylistsRequest\"J\n" +
 	"\x15ListPlaylistsResponse\x121\n" +
-	"\tplaylists\x18\x01 \x03(\v2\x13.lineup.v1.PlaylistR\tplaylists\"\x97\b\n" +
+	"\tplaylists\x18\x01 \x03(\v2\x13.lineup.v1.PlaylistR\tplaylists\"\x9f\t\n" +
 	"\bPlaylist\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12.\n" +
@@ -1413,7 +1440,10 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"attributes\x18\f \x03(\v2\x1d.lineup.v1.Playlist.AttributeR\n" +
 	"attributes\x12!\n" +
 	"\fbackend_only\x18\r \x01(\bR\vbackendOnly\x123\n" +
-	"\x05entry\x18\x0e \x03(\v2\x1d.lineup.v1.Playlist.ConditionR\x05entry\x1a.\n" +
+	"\x05entry\x18\x0e \x03(\v2\x1d.lineup.v1.Playlist.ConditionR\x05entry\x12\x16\n" +
+	"\x06closed\x18\x14 \x01(\bR\x06closed\x125\n" +
+	"\bopens_at\x18\x15 \x01(\v2\x1a.google.protobuf.TimestampR\aopensAt\x127\n" +
+	"\tcloses_at\x18\x16 \x01(\v2\x1a.google.protobuf.TimestampR\bclosesAt\x1a.\n" +
 	"\x04Team\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04size\x18\x02 \x01(\rR\x04size\x1aq\n" +
@@ -1540,10 +1570,10 @@ var file_lineup_v1_matchmaking_proto_goTypes = []any{
 	(*Playlist_Attribute)(nil),     // 21: lineup.v1.Playlist.Attribute
 	(*Playlist_Condition)(nil),     // 22: lineup.v1.Playlist.Condition
 	(*durationpb.Duration)(nil),    // 23: google.protobuf.Duration
-	(*Player)(nil),                 // 24: lineup.v1.Player
-	(*Ticket)(nil),                 // 25: lineup.v1.Ticket
-	(*Assignment)(nil),             // 26: lineup.v1.Assignment
-	(*timestamppb.Timestamp)(nil),  // 27: google.protobuf.Timestamp
+	(*timestamppb.Timestamp)(nil),  // 24: google.protobuf.Timestamp
+	(*Player)(nil),                 // 25: lineup.v1.Player
+	(*Ticket)(nil),                 // 26: lineup.v1.Ticket
+	(*Assignment)(nil),             // 27: lineup.v1.Assignment
 	(*Ban)(nil),                    // 28: lineup.v1.Ban
 	(*structpb.Value)(nil),         // 29: google.protobuf.Value
 	(*TicketEvent)(nil),            // 30: lineup.v1.TicketEvent
@@ -1559,46 +1589,48 @@ var file_lineup_v1_matchmaking_proto_depIdxs = []int32{
 	23, // 4: lineup.v1.Playlist.autofill_after:type_name -> google.protobuf.Duration
 	21, // 5: lineup.v1.Playlist.attributes:type_name -> lineup.v1.Playlist.Attribute
 	22, // 6: lineup.v1.Playlist.entry:type_name -> lineup.v1.Playlist.Condition
-	5,  // 7: lineup.v1.ListRegionsResponse.regions:type_name -> lineup.v1.Region
-	24, // 8: lineup.v1.CreateTicketRequest.players:type_name -> lineup.v1.Player
-	25, // 9: lineup.v1.PlayerStatus.ticket:type_name -> lineup.v1.Ticket
-	26, // 10: lineup.v1.PlayerStatus.assignment:type_name -> lineup.v1.Assignment
-	27, // 11: lineup.v1.PlayerStatus.cooldown_until:type_name -> google.protobuf.Timestamp
-	28, // 12: lineup.v1.PlayerStatus.ban:type_name -> lineup.v1.Ban
-	29, // 13: lineup.v1.Playlist.Attribute.default_value:type_name -> google.protobuf.Value
-	0,  // 14: lineup.v1.MatchmakingService.ListPlaylists:input_type -> lineup.v1.ListPlaylistsRequest
-	3,  // 15: lineup.v1.MatchmakingService.ListRegions:input_type -> lineup.v1.ListRegionsRequest
-	6,  // 16: lineup.v1.MatchmakingService.CreateTicket:input_type -> lineup.v1.CreateTicketRequest
-	7,  // 17: lineup.v1.MatchmakingService.GetTicket:input_type -> lineup.v1.GetTicketRequest
-	8,  // 18: lineup.v1.MatchmakingService.CancelTicket:input_type -> lineup.v1.CancelTicketRequest
-	9,  // 19: lineup.v1.MatchmakingService.WatchTicket:input_type -> lineup.v1.WatchTicketRequest
-	10, // 20: lineup.v1.MatchmakingService.ExplainTicket:input_type -> lineup.v1.ExplainTicketRequest
-	11, // 21: lineup.v1.MatchmakingService.GetMatch:input_type -> lineup.v1.GetMatchRequest
-	12, // 22: lineup.v1.MatchmakingService.WatchMatch:input_type -> lineup.v1.WatchMatchRequest
-	13, // 23: lineup.v1.MatchmakingService.AcceptMatch:input_type -> lineup.v1.AcceptMatchRequest
-	14, // 24: lineup.v1.MatchmakingService.DeclineMatch:input_type -> lineup.v1.DeclineMatchRequest
-	15, // 25: lineup.v1.MatchmakingService.EndMatch:input_type -> lineup.v1.EndMatchRequest
-	16, // 26: lineup.v1.MatchmakingService.GetPlayerStatus:input_type -> lineup.v1.GetPlayerStatusRequest
-	17, // 27: lineup.v1.MatchmakingService.LiftCooldown:input_type -> lineup.v1.LiftCooldownRequest
-	1,  // 28: lineup.v1.MatchmakingService.ListPlaylists:output_type -> lineup.v1.ListPlaylistsResponse
-	4,  // 29: lineup.v1.MatchmakingService.ListRegions:output_type -> lineup.v1.ListRegionsResponse
-	25, // 30: lineup.v1.MatchmakingService.CreateTicket:output_type -> lineup.v1.Ticket
-	25, // 31: lineup.v1.MatchmakingService.GetTicket:output_type -> lineup.v1.Ticket
-	25, // 32: lineup.v1.MatchmakingService.CancelTicket:output_type -> lineup.v1.Ticket
-	30, // 33: lineup.v1.MatchmakingService.WatchTicket:output_type -> lineup.v1.TicketEvent
-	31, // 34: lineup.v1.MatchmakingService.ExplainTicket:output_type -> lineup.v1.Explanation
-	32, // 35: lineup.v1.MatchmakingService.GetMatch:output_type -> lineup.v1.Match
-	33, // 36: lineup.v1.MatchmakingService.WatchMatch:output_type -> lineup.v1.MatchEvent
-	32, // 37: lineup.v1.MatchmakingService.AcceptMatch:output_type -> lineup.v1.Match
-	32, // 38: lineup.v1.MatchmakingService.DeclineMatch:output_type -> lineup.v1.Match
-	32, // 39: lineup.v1.MatchmakingService.EndMatch:output_type -> lineup.v1.Match
-	18, // 40: lineup.v1.MatchmakingService.GetPlayerStatus:output_type -> lineup.v1.PlayerStatus
-	18, // 41: lineup.v1.MatchmakingService.LiftCooldown:output_type -> lineup.v1.PlayerStatus
-	28, // [28:42] is the sub-list for method output_type
-	14, // [14:28] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	24, // 7: lineup.v1.Playlist.opens_at:type_name -> google.protobuf.Timestamp
+	24, // 8: lineup.v1.Playlist.closes_at:type_name -> google.protobuf.Timestamp
+	5,  // 9: lineup.v1.ListRegionsResponse.regions:type_name -> lineup.v1.Region
+	25, // 10: lineup.v1.CreateTicketRequest.players:type_name -> lineup.v1.Player
+	26, // 11: lineup.v1.PlayerStatus.ticket:type_name -> lineup.v1.Ticket
+	27, // 12: lineup.v1.PlayerStatus.assignment:type_name -> lineup.v1.Assignment
+	24, // 13: lineup.v1.PlayerStatus.cooldown_until:type_name -> google.protobuf.Timestamp
+	28, // 14: lineup.v1.PlayerStatus.ban:type_name -> lineup.v1.Ban
+	29, // 15: lineup.v1.Playlist.Attribute.default_value:type_name -> google.protobuf.Value
+	0,  // 16: lineup.v1.MatchmakingService.ListPlaylists:input_type -> lineup.v1.ListPlaylistsRequest
+	3,  // 17: lineup.v1.MatchmakingService.ListRegions:input_type -> lineup.v1.ListRegionsRequest
+	6,  // 18: lineup.v1.MatchmakingService.CreateTicket:input_type -> lineup.v1.CreateTicketRequest
+	7,  // 19: lineup.v1.MatchmakingService.GetTicket:input_type -> lineup.v1.GetTicketRequest
+	8,  // 20: lineup.v1.MatchmakingService.CancelTicket:input_type -> lineup.v1.CancelTicketRequest
+	9,  // 21: lineup.v1.MatchmakingService.WatchTicket:input_type -> lineup.v1.WatchTicketRequest
+	10, // 22: lineup.v1.MatchmakingService.ExplainTicket:input_type -> lineup.v1.ExplainTicketRequest
+	11, // 23: lineup.v1.MatchmakingService.GetMatch:input_type -> lineup.v1.GetMatchRequest
+	12, // 24: lineup.v1.MatchmakingService.WatchMatch:input_type -> lineup.v1.WatchMatchRequest
+	13, // 25: lineup.v1.MatchmakingService.AcceptMatch:input_type -> lineup.v1.AcceptMatchRequest
+	14, // 26: lineup.v1.MatchmakingService.DeclineMatch:input_type -> lineup.v1.DeclineMatchRequest
+	15, // 27: lineup.v1.MatchmakingService.EndMatch:input_type -> lineup.v1.EndMatchRequest
+	16, // 28: lineup.v1.MatchmakingService.GetPlayerStatus:input_type -> lineup.v1.GetPlayerStatusRequest
+	17, // 29: lineup.v1.MatchmakingService.LiftCooldown:input_type -> lineup.v1.LiftCooldownRequest
+	1,  // 30: lineup.v1.MatchmakingService.ListPlaylists:output_type -> lineup.v1.ListPlaylistsResponse
+	4,  // 31: lineup.v1.MatchmakingService.ListRegions:output_type -> lineup.v1.ListRegionsResponse
+	26, // 32: lineup.v1.MatchmakingService.CreateTicket:output_type -> lineup.v1.Ticket
+	26, // 33: lineup.v1.MatchmakingService.GetTicket:output_type -> lineup.v1.Ticket
+	26, // 34: lineup.v1.MatchmakingService.CancelTicket:output_type -> lineup.v1.Ticket
+	30, // 35: lineup.v1.MatchmakingService.WatchTicket:output_type -> lineup.v1.TicketEvent
+	31, // 36: lineup.v1.MatchmakingService.ExplainTicket:output_type -> lineup.v1.Explanation
+	32, // 37: lineup.v1.MatchmakingService.GetMatch:output_type -> lineup.v1.Match
+	33, // 38: lineup.v1.MatchmakingService.WatchMatch:output_type -> lineup.v1.MatchEvent
+	32, // 39: lineup.v1.MatchmakingService.AcceptMatch:output_type -> lineup.v1.Match
+	32, // 40: lineup.v1.MatchmakingService.DeclineMatch:output_type -> lineup.v1.Match
+	32, // 41: lineup.v1.MatchmakingService.EndMatch:output_type -> lineup.v1.Match
+	18, // 42: lineup.v1.MatchmakingService.GetPlayerStatus:output_type -> lineup.v1.PlayerStatus
+	18, // 43: lineup.v1.MatchmakingService.LiftCooldown:output_type -> lineup.v1.PlayerStatus
+	30, // [30:44] is the sub-list for method output_type
+	16, // [16:30] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_matchmaking_proto_init() }

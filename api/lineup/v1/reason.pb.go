@@ -117,6 +117,8 @@ const (
 	Reason_HOST_LEFT Reason = 72
 	// Nobody is left who could host.
 	Reason_NO_HOST Reason = 73
+	// One of the ticket's playlists closed on its schedule, and the ticket left it. On FAILED, that was its last.
+	Reason_PLAYLIST_CLOSED Reason = 80
 )
 
 // Enum value maps for Reason.
@@ -169,6 +171,7 @@ var (
 		71: "HOST_SILENT",
 		72: "HOST_LEFT",
 		73: "NO_HOST",
+		80: "PLAYLIST_CLOSED",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED": 0,
@@ -218,6 +221,7 @@ var (
 		"HOST_SILENT":        71,
 		"HOST_LEFT":          72,
 		"NO_HOST":            73,
+		"PLAYLIST_CLOSED":    80,
 	}
 )
 
@@ -252,7 +256,7 @@ var File_lineup_v1_reason_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_reason_proto_rawDesc = "" +
 	"\n" +
-	"\x16lineup/v1/reason.proto\x12\tlineup.v1*\xf3\x06\n" +
+	"\x16lineup/v1/reason.proto\x12\tlineup.v1*\x88\a\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\n" +
 	"\n" +
@@ -307,7 +311,8 @@ const file_lineup_v1_reason_proto_rawDesc = "" +
 	"\vHOST_NEEDED\x10F\x12\x0f\n" +
 	"\vHOST_SILENT\x10G\x12\r\n" +
 	"\tHOST_LEFT\x10H\x12\v\n" +
-	"\aNO_HOST\x10IB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
+	"\aNO_HOST\x10I\x12\x13\n" +
+	"\x0fPLAYLIST_CLOSED\x10PB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
 
 var (
 	file_lineup_v1_reason_proto_rawDescOnce sync.Once

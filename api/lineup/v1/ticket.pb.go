@@ -315,7 +315,7 @@ type TicketEvent struct {
 	Assignment *Assignment `protobuf:"bytes,12,opt,name=assignment,proto3" json:"assignment,omitempty"`
 	// Set on ALLOCATING when one of the players is to host: that player must report their address.
 	HostId string `protobuf:"bytes,13,opt,name=host_id,json=hostId,proto3" json:"host_id,omitempty"`
-	// The playlist or the region, when the reason is PLAYLIST_PAUSED, REGION_DRAINED or REOPENED.
+	// The playlist or the region, when the reason is PLAYLIST_PAUSED, PLAYLIST_CLOSED, REGION_DRAINED or REOPENED.
 	Subject string `protobuf:"bytes,14,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Set on the newest event of a ticket whose match is in line for a server, as of the time it is sent.
 	ServerWait    *ServerWait `protobuf:"bytes,15,opt,name=server_wait,json=serverWait,proto3" json:"server_wait,omitempty"`

@@ -6,7 +6,7 @@
 /**
  * @typedef {{name: string, seats: number, players_willing: number, scarce: boolean}} Role
  * @typedef {{id: string, description: string, teams: {name: string, size: number}[], ranked: boolean,
- *   players_waiting: number, paused_because: string, roles: Role[], autofill_after: ?Duration}} Playlist
+ *   players_waiting: number, paused_because: string, closed: boolean, roles: Role[], autofill_after: ?Duration}} Playlist
  * @typedef {{id: string, drained_because: string}} Region
  * @typedef {{start: Time, players_waiting: number, matches_per_minute: number, median_wait: ?Duration,
  *   p95_wait: ?Duration, mean_quality?: number, lowest_quality?: number}} Period

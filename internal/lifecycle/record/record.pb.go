@@ -63,8 +63,10 @@ type Ticket struct {
 	// Counts the times that its players' ratings may have changed. Its standings take in those up to ratings_read.
 	RatingsChanged uint32 `protobuf:"varint,21,opt,name=ratings_changed,json=ratingsChanged,proto3" json:"ratings_changed,omitempty"`
 	RatingsRead    uint32 `protobuf:"varint,22,opt,name=ratings_read,json=ratingsRead,proto3" json:"ratings_read,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The playlists that it asked for and has no queue in any more, because they closed or were removed.
+	LeftPlaylists []string `protobuf:"bytes,40,rep,name=left_playlists,json=leftPlaylists,proto3" json:"left_playlists,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Ticket) Reset() {
@@ -249,6 +251,13 @@ func (x *Ticket) GetRatingsRead() uint32 {
 		return x.RatingsRead
 	}
 	return 0
+}
+
+func (x *Ticket) GetLeftPlaylists() []string {
+	if x != nil {
+		return x.LeftPlaylists
+	}
+	return nil
 }
 
 // A ticket's place in one playlist.
@@ -3543,7 +3552,7 @@ var File_lifecycle_record_record_proto protoreflect.FileDescriptor
 
 const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x17lineup/v1/archive.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xfd\x05\n" +
+	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x17lineup/v1/archive.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xa4\x06\n" +
 	"\x06Ticket\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12-\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x17.lineup.v1.Ticket.StateR\x05state\x12\x1b\n" +
@@ -3571,7 +3580,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"backfilled\x12'\n" +
 	"\x0fdrained_regions\x18\x14 \x03(\tR\x0edrainedRegions\x12'\n" +
 	"\x0fratings_changed\x18\x15 \x01(\rR\x0eratingsChanged\x12!\n" +
-	"\fratings_read\x18\x16 \x01(\rR\vratingsRead\"\xfe\x01\n" +
+	"\fratings_read\x18\x16 \x01(\rR\vratingsRead\x12%\n" +
+	"\x0eleft_playlists\x18( \x03(\tR\rleftPlaylists\"\xfe\x01\n" +
 	"\x05Queue\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x128\n" +
 	"\tstandings\x18\x02 \x03(\v2\x1a.lifecycle.record.StandingR\tstandings\x12\x1d\n" +

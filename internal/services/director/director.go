@@ -99,6 +99,7 @@ func Run(ctx context.Context, options Options) {
 	loops.Go(func() { every(ctx, 250*time.Millisecond, d.sweepRemovedPlaylists) })
 	loops.Go(func() { d.everyWithQueues(ctx, min(d.FeedRetention, 10*time.Second), d.trimLogs()) })
 	loops.Go(func() { every(ctx, 250*time.Millisecond, d.spreadControls) })
+	loops.Go(func() { d.everyWithQueues(ctx, 250*time.Millisecond, d.emptyClosedPlaylists) })
 	loops.Go(func() { d.everyWithQueues(ctx, time.Second, d.report) })
 	loops.Go(func() { d.everyWithQueues(ctx, time.Second, d.recordTrends()) })
 	loops.Go(func() { every(ctx, time.Second, d.allocators.followConfig) })

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/trend"
 	"github.com/lineup-mm/lineup/internal/platform/coalesce"
@@ -57,13 +59,28 @@ func (d *director) spreadControls(ctx context.Context) {
 		return
 	}
 	for _, p := range d.Config().Playlists {
-		err := d.eachWaiting(ctx, p.ID, func(w *lifecycle.World, ticketID string) { w.ApplyControls(w.Ticket(ticketID)) })
-		if d.errlog.Failed("apply the operator's controls", err) {
+		if d.errlog.Failed("apply the operator's controls", d.eachWaiting(ctx, p.ID, applyControls)) {
 			return
 		}
 	}
 	d.note(ctx, func(w *lifecycle.World) { w.ControlsApplied(revision) })
 }
+
+// emptyClosedPlaylists tells those who wait in a closed playlist. No claim would take them, but none may ever come.
+func (d *director) emptyClosedPlaylists(ctx context.Context, queues *queueWatch) {
+	if !d.leading.Load() {
+		return
+	}
+	now := d.Runner.Now()
+	closed := slices.DeleteFunc(slices.Clone(queues.follow(d.Config())), func(p *playlist.Playlist) bool { return p.Schedule.Open(now) })
+	occupied, err := queues.occupied(ctx, closed)
+	d.errlog.Failed("count the players in closed playlists", err)
+	for _, p := range occupied {
+		d.errlog.Failed("empty a closed playlist", d.eachWaiting(ctx, p.ID, applyControls))
+	}
+}
+
+func applyControls(w *lifecycle.World, ticketID string) { w.ApplyControls(w.Ticket(ticketID)) }
 
 func (d *director) eachWaiting(ctx context.Context, playlistID string, step func(w *lifecycle.World, ticketID string)) error {
 	waiting, err := d.Runner.Waiting(ctx, playlistID)

@@ -2,9 +2,11 @@ package frontend
 
 import (
 	"context"
+	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
@@ -39,6 +41,7 @@ func (s *matchmaking) ListPlaylists(ctx context.Context, _ *lineupv1.ListPlaylis
 			Ranked: p.Rating.HasLeaderboard(), PlayersWaiting: uint32(waiting), PausedBecause: controls.Paused[p.ID],
 			BackendOnly: p.BackendOnly, Entry: s.showEntry(brief, config, p, entrants),
 		}
+		showSchedule(shown, p.Schedule, s.options.Runner.Now())
 		shown.TypicalWait, _ = s.waits.estimate(ctx, p.ID, func(*record.Waits_Wait) bool { return true })
 		for _, side := range p.Sides() {
 			shown.Teams = append(shown.Teams, &lineupv1.Playlist_Team{Name: side.Name, Size: uint32(side.Size)})
@@ -50,6 +53,16 @@ func (s *matchmaking) ListPlaylists(ctx context.Context, _ *lineupv1.ListPlaylis
 		reply.Playlists = append(reply.Playlists, shown)
 	}
 	return reply, nil
+}
+
+func showSchedule(shown *lineupv1.Playlist, schedule *playlist.Schedule, now time.Time) {
+	shown.Closed = !schedule.Open(now)
+	if at := schedule.OpensAt(now); !at.IsZero() {
+		shown.OpensAt = timestamppb.New(at)
+	}
+	if at := schedule.ClosesAt(now); !at.IsZero() {
+		shown.ClosesAt = timestamppb.New(at)
+	}
 }
 
 // showAttributes lists those that requests send, and so none that Lineup supplies.

@@ -44,8 +44,7 @@ func (s *matchmaking) CreateTicket(ctx context.Context, request *lineupv1.Create
 		}
 		// What stands in the way now, such as a new config or an outage, does not undo a first try that got through.
 		t, err := visibleTicket(w, callerOf(ctx), id)
-		unasked := func(q *record.Queue) bool { return !slices.Contains(request.Playlists, q.Playlist) }
-		if err != nil || len(t.Queues) != len(request.Playlists) || slices.ContainsFunc(t.Queues, unasked) {
+		if err != nil || !lifecycle.AskedFor(t, request.Playlists) {
 			return nil, fault
 		}
 		return t, nil

@@ -46,6 +46,7 @@ var inWords = map[lineupv1.Reason]string{
 	lineupv1.Reason_HOST_LEFT:          "the host left",
 	lineupv1.Reason_NO_HOST:            "nobody could host",
 	lineupv1.Reason_PLAYLIST_PAUSED:    "the playlist is paused",
+	lineupv1.Reason_PLAYLIST_CLOSED:    "the playlist has closed",
 	lineupv1.Reason_REGION_DRAINED:     "the region takes no more matches",
 	lineupv1.Reason_REOPENED:           "it is open again",
 	lineupv1.Reason_OPERATOR_CANCELLED: "an operator cancelled a ticket",

@@ -9,6 +9,7 @@ import {depthSparkline} from './trends.js';
 /** @type {(queue: Queue) => Element} */
 export const queueMarks = ({playlist, target}) => html('span', {class: 'marks'},
   badge(shape(playlist.teams), 'plain'), playlist.ranked && badge('Ranked', 'plain'), playlist.paused_because && badge('Paused', 'warn'),
+  playlist.closed && badge('Closed', 'plain'),
   playlist.roles.filter((role) => role.scarce).map((role) => badge(`Needs ${role.name}`, 'warn')),
   target?.out_of_reach && !playlist.paused_because && badge('Target out of reach', 'warn'));
 
