@@ -92,7 +92,7 @@ const (
 	IPv6       AddressFamily = "ipv6"
 )
 
-// Webhook says where a webhook allocator's calls go, and what signs them.
+// Webhook says where the calls of a webhook allocator or a push go, and what signs them.
 type Webhook struct {
 	URL string
 	// SecretFile or SecretEnv names the file or the environment variable that holds the secrets.

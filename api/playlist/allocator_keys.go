@@ -78,7 +78,7 @@ func (a *Allocator) settle(v value) {
 		a.Agones.settle(v)
 	case WebhookAllocator:
 		a.AnswerTimeout = cmp.Or(a.AnswerTimeout, defaultAnswerTimeout)
-		a.Webhook.check(v)
+		a.Webhook.check(v, "a webhook allocator")
 	case ListenAllocator:
 		a.AnswerTimeout = cmp.Or(a.AnswerTimeout, defaultHostTimeout)
 	case NoAllocator:

@@ -24,14 +24,14 @@ func (w *Webhook) fields() []field {
 	}
 }
 
-func (w *Webhook) check(v value) {
+func (w *Webhook) check(v value, what string) {
 	if address := v.get("url"); w.URL == "" && address.sound() {
-		address.faultf("is missing; a webhook allocator needs one")
+		address.faultf("is missing; %s needs one", what)
 	}
 	switch file, variable := v.get("secret_file"), v.get("secret_env"); {
 	case !file.sound(), !variable.sound():
 	case w.SecretFile == "" && w.SecretEnv == "":
-		file.faultf("is missing; a webhook allocator signs its calls, so it needs secret_file or secret_env")
+		file.faultf("is missing; %s signs its calls, so it needs secret_file or secret_env", what)
 	case w.SecretFile != "" && w.SecretEnv != "":
 		variable.faultf("is given as well as secret_file; choose one")
 	}

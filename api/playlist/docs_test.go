@@ -20,7 +20,7 @@ func referencePage(t *testing.T, name string) string {
 }
 
 func TestTheReferencesExamplesLoad(t *testing.T) {
-	blocks := regexp.MustCompile("(?s)```yaml(.*?)```").FindAllStringSubmatch(referencePage(t, "playlists.md")+referencePage(t, "rules.md")+referencePage(t, "trust.md"), -1)
+	blocks := regexp.MustCompile("(?s)```yaml(.*?)```").FindAllStringSubmatch(referencePage(t, "playlists.md")+referencePage(t, "rules.md")+referencePage(t, "trust.md")+referencePage(t, "push.md"), -1)
 	if len(blocks) == 0 {
 		t.Fatal("the page has no YAML")
 	}

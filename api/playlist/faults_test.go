@@ -24,7 +24,7 @@ func TestOneMistakeIsOneFault(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{"", `1: the file is empty`},
 		{"# nothing\n---\n", `1: the file is empty`},
-		{"- id: a", `1: is a list; it must be a block of keys: playlists, regions, attributes or allocator`},
+		{"- id: a", `1: is a list; it must be a block of keys: playlists, regions, attributes, allocator or push`},
 		{"regions: []", `1: playlists: is missing`},
 		{"playlists: []", `1: playlists: is empty; it needs at least one playlist`},
 		{"playlists: {id: a}", `1: playlists: is a block of keys; it must be a list`},

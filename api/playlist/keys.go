@@ -22,6 +22,7 @@ func (c *Config) codec() codec {
 		{"regions", list(&c.Regions, maxRegions, (*Region).codec).distinct("id")},
 		{"attributes", list(&c.Attributes, maxTrusted, (*TrustedAttribute).codec).distinct("name")},
 		{"allocator", c.Allocator.codec()},
+		{"push", optional(&c.Push, (*Push).codec)},
 	}).then(c.checkReferences).then(c.checkTrust).then(c.warnOfDeadSettings)
 }
 

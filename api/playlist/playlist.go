@@ -18,6 +18,8 @@ type Config struct {
 	Attributes []TrustedAttribute
 	// Allocator serves the playlists that have none of their own.
 	Allocator Allocator
+	// Push, unless nil, sends the feed's events to a URL.
+	Push *Push
 }
 
 // Playlist returns the playlist with the given id, or nil.

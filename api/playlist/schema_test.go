@@ -111,6 +111,7 @@ func TestTheSchemaIsCurrent(t *testing.T) {
 	w := &schemaWriter{t: t, meanings: map[string]string{}, definitions: map[string]*schema{}}
 	w.readMeanings("playlists.md")
 	w.readMeanings("allocators.md")
+	w.readMeanings("push.md")
 	root := w.of(new(Config).codec().form, "")
 	root.Schema, root.Title = "http://json-schema.org/draft-07/schema#", "Lineup config"
 	root.Patterns, root.Definitions = map[string]bool{"^x-": true}, w.definitions

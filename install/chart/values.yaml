@@ -12,7 +12,7 @@ ruleSets: {}
 # Or a ConfigMap of your own, with the file in its entry lineup.yaml and each rule set in another.
 existingConfigMap: ""
 
-# Secrets' entries that the director finds beside the config file, for its allocators.
+# Secrets' entries that the director finds beside the config file, for its allocators and its push of events.
 allocatorFiles: []
 #  - {path: agones/tls.crt, secret: allocator-client.default, key: tls.crt}
 

@@ -104,3 +104,18 @@ groups:
         annotations:
           summary: Open Match keeps drifting from the store ({{ $labels.kind }}).
           description: Its Redis may be restarting or evicting, or another director may be taking this deployment's tickets.
+
+      - alert: LineupCannotPushEvents
+        expr: max(lineup_push_lag_seconds) > 120
+        for: 3m
+        labels: {severity: warning}
+        annotations:
+          summary: Events have waited minutes to be pushed.
+          description: The leading director's log has the receiver's reply. Past push.max_backlog, the oldest are dropped.
+
+      - alert: LineupDropsEvents
+        expr: sum(increase(lineup_push_events_total{outcome="dropped"}[15m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Events left the feed before they were pushed, and will never be.
+          description: Mend the receiver, and have it read the state of what it follows afresh.

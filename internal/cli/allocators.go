@@ -15,6 +15,7 @@ import (
 	"github.com/lineup-mm/lineup/director/allocator/webhook"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	"github.com/lineup-mm/lineup/internal/lifecycle/staticallocator"
+	"github.com/lineup-mm/lineup/internal/services/director"
 )
 
 func newAllocator(l *runner.Runner, spec *playlist.Allocator, log logrus.FieldLogger) (allocator.Allocator, error) {
@@ -51,7 +52,18 @@ func allocatorFaults(config *playlist.Config, log logrus.FieldLogger) []error {
 	return faults
 }
 
-// reportAllocatorFaults logs those of the first config and of each later one, until ctx ends.
+// setupFaults adds that of the push, which the director reports itself.
+func setupFaults(config *playlist.Config, log logrus.FieldLogger) []error {
+	faults := allocatorFaults(config, log)
+	if config.Push != nil {
+		if err := director.CheckPush(config.Push, log); err != nil {
+			faults = append(faults, err)
+		}
+	}
+	return faults
+}
+
+// reportAllocatorFaults logs the allocators' faults in the first config and in each later one, until ctx ends.
 // They stop nothing: other playlists may be sound, and each match tries the setup again.
 func reportAllocatorFaults(ctx context.Context, config func() *playlist.Config, log logrus.FieldLogger) error {
 	var checked *playlist.Config

@@ -46,7 +46,7 @@ func checkCommand(log logrus.FieldLogger) *cobra.Command {
 			for _, warning := range warnings {
 				cmd.PrintErrln("warning:", warning)
 			}
-			for _, fault := range allocatorFaults(config, log) {
+			for _, fault := range setupFaults(config, log) {
 				cmd.PrintErrln("warning: on this machine,", fault)
 			}
 			return err

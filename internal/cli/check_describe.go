@@ -39,6 +39,10 @@ func describeConfig(config *playlist.Config) string {
 		}
 		fmt.Fprintf(&out, "The attribute %s comes only from %s.\n", a.Name, source)
 	}
+	if push := config.Push; push != nil {
+		fmt.Fprintf(&out, "Events of the kinds %v are pushed to %s. Up to %d may wait past the feed's retention, and then the oldest are dropped.\n",
+			push.Kinds, hostOfURL(push.URL), push.MaxBacklog)
+	}
 	for _, p := range config.Playlists {
 		fmt.Fprintf(&out, "\n%s", p.ID)
 		words := strings.FieldsFunc(p.Description, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })

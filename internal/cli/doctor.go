@@ -83,7 +83,7 @@ func (p *process) doctorOptions(ctx context.Context, flags *doctorFlags, tls *tl
 			}
 			return source.Current(), nil
 		},
-		AllocatorFaults: func(config *playlist.Config) []error { return allocatorFaults(config, p.log) },
+		AllocatorFaults: func(config *playlist.Config) []error { return setupFaults(config, p.log) },
 		OpenStore: func(ctx context.Context) (doctor.Store, error) {
 			store := flags.shared.store
 			if store.redis == "" {

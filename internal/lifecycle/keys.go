@@ -28,6 +28,7 @@ const (
 	controlsKey  = "controls"
 	linesKey     = "lines"
 	catalogKey   = "catalog"
+	pushKey      = "push"
 )
 
 const (

@@ -29,6 +29,8 @@ var kinds = map[string]proto.Message{
 	"matchmaking r lease": &record.Lease{}, "matchmaking r controls": &record.Controls{},
 	"matchmaking r catalog": &record.Catalog{}, "matchmaking r lines": &record.Lines{},
 
+	"matchmaking r push": &record.Push{},
+
 	"matchmaking r traffic/": &traffic.Model{}, "matchmaking l sightings/": &traffic.Sighting{},
 
 	"matchmaking i due": nil, "matchmaking i copies": nil, "matchmaking i adverts": nil, "matchmaking i waiting/": nil,

@@ -77,6 +77,7 @@ func (s *site) tell(data store.Store) []call {
 	st.bots()
 	st.schedules()
 	st.dieWithWorkInHand(stop)
+	st.push()
 	return st.reads()
 }
 

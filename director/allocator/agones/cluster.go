@@ -15,7 +15,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/director/allocator"
-	"github.com/lineup-mm/lineup/director/allocator/internal/jsonhttp"
+	"github.com/lineup-mm/lineup/internal/platform/jsonhttp"
 )
 
 const (
@@ -35,7 +35,7 @@ func newCluster(settings playlist.AgonesCluster, timeout time.Duration, log logr
 	if err != nil {
 		return nil, err
 	}
-	client, err := jsonhttp.New(address, settings.TLS, timeout, log)
+	client, err := jsonhttp.New(address, settings.TLS, timeout, allocator.ErrTryAgain, log)
 	if err != nil && settings.Region != "" {
 		err = fmt.Errorf("region %s: %w", settings.Region, err)
 	}

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/lineup-mm/lineup/director/allocator"
-	"github.com/lineup-mm/lineup/director/allocator/internal/jsonhttp"
 	"github.com/lineup-mm/lineup/director/allocator/internal/matchjson"
 	"github.com/lineup-mm/lineup/internal/config/kubelabel"
+	"github.com/lineup-mm/lineup/internal/platform/jsonhttp"
 )
 
 // Every allocation writes all of these, because a server that becomes ready again keeps its old metadata.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/lineup-mm/lineup/director/allocator"
+	"github.com/lineup-mm/lineup/internal/platform/signedhttp"
 )
 
 // maxCall has room for 2,000 seats that each have the largest payload.
@@ -20,7 +21,7 @@ const maxCall = 16 << 20
 // It takes a call that was signed in the last five minutes with any of the secrets. Each of those is a secret, or the
 // text of a whole secret file. The text of a's errors goes to the director's log.
 func Handler(a allocator.Allocator, secrets ...string) (http.Handler, error) {
-	keys, err := parseSecrets(strings.Join(secrets, "\n"))
+	keys, err := signedhttp.ParseSecrets(strings.Join(secrets, "\n"))
 	if err != nil {
 		return nil, fmt.Errorf("webhook: %w", err)
 	}
@@ -29,7 +30,7 @@ func Handler(a allocator.Allocator, secrets ...string) (http.Handler, error) {
 
 type handler struct {
 	source allocator.Allocator
-	keys   keyring
+	keys   signedhttp.Keyring
 }
 
 func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -46,7 +47,7 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusRequestTimeout, err)
 		return
 	}
-	if err := h.keys.verify(r.Header, body); err != nil {
+	if err := h.keys.Verify(r.Header, body); err != nil {
 		refuse(w, http.StatusUnauthorized, err)
 		return
 	}

@@ -6,30 +6,27 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/sirupsen/logrus"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/director/allocator"
-	"github.com/lineup-mm/lineup/director/allocator/internal/jsonhttp"
 	"github.com/lineup-mm/lineup/director/allocator/internal/matchjson"
+	"github.com/lineup-mm/lineup/internal/platform/jsonhttp"
+	"github.com/lineup-mm/lineup/internal/platform/signedhttp"
 )
 
 // maxServerText bounds a server's id and its connection, which every ticket of the match will carry.
 const maxServerText = 1024
 
 type caller struct {
-	client  *jsonhttp.Client
-	secrets func() keyring
+	client *signedhttp.Client
 }
 
 // New returns the allocator that spec describes. It reads the secrets and the TLS files, but connects to nothing yet.
@@ -38,15 +35,11 @@ func New(spec *playlist.Allocator, log logrus.FieldLogger) (allocator.Allocator,
 	if log == nil {
 		log = logrus.StandardLogger()
 	}
-	client, err := jsonhttp.New(spec.Webhook.URL, spec.Webhook.TLS, spec.AnswerTimeout, log)
+	client, err := signedhttp.New(spec.Webhook, spec.AnswerTimeout, allocator.ErrTryAgain, log)
 	if err != nil {
 		return nil, err
 	}
-	secrets, err := openSecrets(spec.Webhook, log)
-	if err != nil {
-		return nil, err
-	}
-	return &caller{client, secrets}, nil
+	return &caller{client}, nil
 }
 
 func (c *caller) Close() error {
@@ -63,11 +56,11 @@ func (c *caller) Allocate(ctx context.Context, request allocator.Request) (alloc
 	case reply.Status == http.StatusOK, reply.Status == http.StatusCreated:
 		return c.serverIn(reply)
 	case reply.Status == http.StatusTooManyRequests:
-		return allocator.Server{}, fmt.Errorf("%w: %w", allocator.ErrNoneFree, c.failureIn(reply))
+		return allocator.Server{}, fmt.Errorf("%w: %w", allocator.ErrNoneFree, c.client.Failure(reply))
 	case reply.Status == http.StatusAccepted, reply.Passing():
-		return allocator.Server{}, fmt.Errorf("%w: %w", allocator.ErrTryAgain, c.failureIn(reply))
+		return allocator.Server{}, fmt.Errorf("%w: %w", allocator.ErrTryAgain, c.client.Failure(reply))
 	}
-	return allocator.Server{}, c.failureIn(reply)
+	return allocator.Server{}, c.client.Failure(reply)
 }
 
 func (c *caller) Release(ctx context.Context, release allocator.Release) error {
@@ -79,26 +72,17 @@ func (c *caller) Release(ctx context.Context, release allocator.Release) error {
 	}
 	reply, err := post(ctx, c, name, nil, call)
 	if err == nil && reply.Status/100 != 2 {
-		return c.failureIn(reply)
+		return c.client.Failure(reply)
 	}
 	return err
 }
 
-// post puts a hash of the body in the call's id, so that no id ever has two bodies, whichever director sends it.
 func post[Call allocateCall | releaseCall](ctx context.Context, c *caller, name string, extra http.Header, call Call) (jsonhttp.Reply, error) {
 	body, err := jsonhttp.Marshal(call)
 	if err != nil {
 		return jsonhttp.Reply{}, err
 	}
-	digest := sha256.Sum256(body)
-	id := fmt.Sprintf("%s_%x", name, digest[:8])
-	header, err := c.secrets().sign(id, time.Now(), body)
-	if err != nil {
-		return jsonhttp.Reply{}, err
-	}
-	maps.Copy(header, extra)
-	header.Set("Idempotency-Key", id)
-	return c.client.Post(ctx, header, body)
+	return c.client.Post(ctx, name, extra, body)
 }
 
 func (c *caller) serverIn(reply jsonhttp.Reply) (allocator.Server, error) {
@@ -113,16 +97,4 @@ func (c *caller) serverIn(reply jsonhttp.Reply) (allocator.Server, error) {
 		return allocator.Server{}, fmt.Errorf("the id and connection from %s must each be one line of up to %d bytes", c.client.Host(), maxServerText)
 	}
 	return allocator.Server{ID: cmp.Or(found.ID, found.Connection), Connection: found.Connection}, nil
-}
-
-// failureIn quotes only the body's error field. Some frameworks echo a request that they refuse, join tokens and all.
-func (c *caller) failureIn(reply jsonhttp.Reply) error {
-	var body failure
-	switch {
-	case reply.Status/100 == 3:
-		return fmt.Errorf("%s replied with status %d, and redirects are not followed", c.client.Host(), reply.Status)
-	case json.Unmarshal(reply.Body, &body) == nil && body.Error != "":
-		return fmt.Errorf("%s replied with status %d: %.300q", c.client.Host(), reply.Status, body.Error)
-	}
-	return fmt.Errorf("%s replied with status %d", c.client.Host(), reply.Status)
 }

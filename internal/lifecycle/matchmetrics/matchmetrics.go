@@ -23,6 +23,9 @@ type Metrics struct {
 	Proposals, FetchErrors, AllocationErrors, Repairs *prometheus.CounterVec
 	DirectPasses                                      *prometheus.CounterVec
 
+	PushLag, PushBacklog *prometheus.GaugeVec
+	PushedEvents         *prometheus.CounterVec
+
 	PassTime         *prometheus.HistogramVec
 	MalformedTickets *prometheus.CounterVec
 
@@ -52,6 +55,10 @@ func New(process *metrics.Metrics) *Metrics {
 	m.DirectPasses = process.Counter("direct_passes_total", "Passes for which the director called the function itself, outside Open Match's cycle.", "playlist")
 	m.AllocationErrors = process.Counter("allocation_errors_total", "Failed attempts to find a server: none_free, try_again or failed.", "playlist", "kind")
 	m.Repairs = process.Counter("repairs_total", "Differences between the store and Open Match that were mended.", "kind")
+
+	m.PushLag = process.Gauge("push_lag_seconds", "The age of the oldest event that has not been pushed.")
+	m.PushBacklog = process.Gauge("push_backlog", "Events of the feed that have not been pushed.")
+	m.PushedEvents = process.Counter("push_events_total", "Events that the push is done with: delivered, or dropped from the feed first.", "outcome")
 
 	m.PassTime = process.Histogram("pass_seconds", "The time of one pass: reading the pool, and matching.",
 		prometheus.ExponentialBuckets(0.001, 2, 14), "playlist", "phase")

@@ -2399,6 +2399,69 @@ func (x *Lease) GetUntil() int64 {
 	return 0
 }
 
+// How far the feed has been pushed to a studio's URL.
+type Push struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	BeganAt int64                  `protobuf:"varint,1,opt,name=began_at,json=beganAt,proto3" json:"began_at,omitempty"`
+	// Every event up to this number was delivered, was not wanted, or was dropped.
+	Through uint64 `protobuf:"varint,2,opt,name=through,proto3" json:"through,omitempty"`
+	// How many were dropped since the last delivery.
+	Missed        uint64 `protobuf:"varint,3,opt,name=missed,proto3" json:"missed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Push) Reset() {
+	*x = Push{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Push) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Push) ProtoMessage() {}
+
+func (x *Push) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Push.ProtoReflect.Descriptor instead.
+func (*Push) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Push) GetBeganAt() int64 {
+	if x != nil {
+		return x.BeganAt
+	}
+	return 0
+}
+
+func (x *Push) GetThrough() uint64 {
+	if x != nil {
+		return x.Through
+	}
+	return 0
+}
+
+func (x *Push) GetMissed() uint64 {
+	if x != nil {
+		return x.Missed
+	}
+	return 0
+}
+
 // What an operator has switched off, each with its reason.
 type Controls struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -2413,7 +2476,7 @@ type Controls struct {
 
 func (x *Controls) Reset() {
 	*x = Controls{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[21]
+	mi := &file_lifecycle_record_record_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2425,7 +2488,7 @@ func (x *Controls) String() string {
 func (*Controls) ProtoMessage() {}
 
 func (x *Controls) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[21]
+	mi := &file_lifecycle_record_record_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2438,7 +2501,7 @@ func (x *Controls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Controls.ProtoReflect.Descriptor instead.
 func (*Controls) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{21}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Controls) GetPaused() map[string]string {
@@ -2479,7 +2542,7 @@ type Lines struct {
 
 func (x *Lines) Reset() {
 	*x = Lines{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[22]
+	mi := &file_lifecycle_record_record_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2491,7 +2554,7 @@ func (x *Lines) String() string {
 func (*Lines) ProtoMessage() {}
 
 func (x *Lines) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[22]
+	mi := &file_lifecycle_record_record_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2504,7 +2567,7 @@ func (x *Lines) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lines.ProtoReflect.Descriptor instead.
 func (*Lines) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{22}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Lines) GetLines() []*Line {
@@ -2535,7 +2598,7 @@ type Line struct {
 
 func (x *Line) Reset() {
 	*x = Line{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[23]
+	mi := &file_lifecycle_record_record_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2547,7 +2610,7 @@ func (x *Line) String() string {
 func (*Line) ProtoMessage() {}
 
 func (x *Line) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[23]
+	mi := &file_lifecycle_record_record_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2560,7 +2623,7 @@ func (x *Line) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Line.ProtoReflect.Descriptor instead.
 func (*Line) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{23}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Line) GetFleet() string {
@@ -2636,7 +2699,7 @@ type Catalog struct {
 
 func (x *Catalog) Reset() {
 	*x = Catalog{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[24]
+	mi := &file_lifecycle_record_record_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2648,7 +2711,7 @@ func (x *Catalog) String() string {
 func (*Catalog) ProtoMessage() {}
 
 func (x *Catalog) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[24]
+	mi := &file_lifecycle_record_record_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2661,7 +2724,7 @@ func (x *Catalog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog.ProtoReflect.Descriptor instead.
 func (*Catalog) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{24}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Catalog) GetEntries() []*Catalog_Entry {
@@ -2688,7 +2751,7 @@ type Host struct {
 
 func (x *Host) Reset() {
 	*x = Host{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[25]
+	mi := &file_lifecycle_record_record_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2700,7 +2763,7 @@ func (x *Host) String() string {
 func (*Host) ProtoMessage() {}
 
 func (x *Host) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[25]
+	mi := &file_lifecycle_record_record_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2713,7 +2776,7 @@ func (x *Host) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Host.ProtoReflect.Descriptor instead.
 func (*Host) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{25}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Host) GetBooked() uint32 {
@@ -2764,7 +2827,7 @@ type Booking struct {
 
 func (x *Booking) Reset() {
 	*x = Booking{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[26]
+	mi := &file_lifecycle_record_record_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2776,7 +2839,7 @@ func (x *Booking) String() string {
 func (*Booking) ProtoMessage() {}
 
 func (x *Booking) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[26]
+	mi := &file_lifecycle_record_record_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2789,7 +2852,7 @@ func (x *Booking) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Booking.ProtoReflect.Descriptor instead.
 func (*Booking) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{26}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Booking) GetAddress() string {
@@ -2856,7 +2919,7 @@ type Waits struct {
 
 func (x *Waits) Reset() {
 	*x = Waits{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[27]
+	mi := &file_lifecycle_record_record_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2868,7 +2931,7 @@ func (x *Waits) String() string {
 func (*Waits) ProtoMessage() {}
 
 func (x *Waits) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[27]
+	mi := &file_lifecycle_record_record_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2881,7 +2944,7 @@ func (x *Waits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Waits.ProtoReflect.Descriptor instead.
 func (*Waits) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{27}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Waits) GetAt() int64 {
@@ -2929,7 +2992,7 @@ type Announcement struct {
 
 func (x *Announcement) Reset() {
 	*x = Announcement{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[28]
+	mi := &file_lifecycle_record_record_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2941,7 +3004,7 @@ func (x *Announcement) String() string {
 func (*Announcement) ProtoMessage() {}
 
 func (x *Announcement) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[28]
+	mi := &file_lifecycle_record_record_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2954,7 +3017,7 @@ func (x *Announcement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Announcement.ProtoReflect.Descriptor instead.
 func (*Announcement) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{28}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Announcement) GetExpiresAt() int64 {
@@ -2978,7 +3041,7 @@ type Ban struct {
 
 func (x *Ban) Reset() {
 	*x = Ban{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[29]
+	mi := &file_lifecycle_record_record_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2990,7 +3053,7 @@ func (x *Ban) String() string {
 func (*Ban) ProtoMessage() {}
 
 func (x *Ban) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[29]
+	mi := &file_lifecycle_record_record_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3003,7 +3066,7 @@ func (x *Ban) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ban.ProtoReflect.Descriptor instead.
 func (*Ban) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{29}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Ban) GetReason() string {
@@ -3038,7 +3101,7 @@ type Erasure struct {
 
 func (x *Erasure) Reset() {
 	*x = Erasure{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[30]
+	mi := &file_lifecycle_record_record_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3050,7 +3113,7 @@ func (x *Erasure) String() string {
 func (*Erasure) ProtoMessage() {}
 
 func (x *Erasure) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[30]
+	mi := &file_lifecycle_record_record_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3063,7 +3126,7 @@ func (x *Erasure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Erasure.ProtoReflect.Descriptor instead.
 func (*Erasure) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{30}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Erasure) GetAt() int64 {
@@ -3092,7 +3155,7 @@ type Keeping struct {
 
 func (x *Keeping) Reset() {
 	*x = Keeping{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[31]
+	mi := &file_lifecycle_record_record_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3104,7 +3167,7 @@ func (x *Keeping) String() string {
 func (*Keeping) ProtoMessage() {}
 
 func (x *Keeping) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[31]
+	mi := &file_lifecycle_record_record_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3117,7 +3180,7 @@ func (x *Keeping) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Keeping.ProtoReflect.Descriptor instead.
 func (*Keeping) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{31}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Keeping) GetArchive() bool {
@@ -3154,7 +3217,7 @@ type Past struct {
 
 func (x *Past) Reset() {
 	*x = Past{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[32]
+	mi := &file_lifecycle_record_record_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3166,7 +3229,7 @@ func (x *Past) String() string {
 func (*Past) ProtoMessage() {}
 
 func (x *Past) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[32]
+	mi := &file_lifecycle_record_record_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3179,7 +3242,7 @@ func (x *Past) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Past.ProtoReflect.Descriptor instead.
 func (*Past) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{32}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Past) GetAt() int64 {
@@ -3316,7 +3379,7 @@ type Heartbeat_Outage struct {
 
 func (x *Heartbeat_Outage) Reset() {
 	*x = Heartbeat_Outage{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[37]
+	mi := &file_lifecycle_record_record_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3328,7 +3391,7 @@ func (x *Heartbeat_Outage) String() string {
 func (*Heartbeat_Outage) ProtoMessage() {}
 
 func (x *Heartbeat_Outage) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[37]
+	mi := &file_lifecycle_record_record_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3368,7 +3431,7 @@ type Catalog_Entry struct {
 
 func (x *Catalog_Entry) Reset() {
 	*x = Catalog_Entry{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[40]
+	mi := &file_lifecycle_record_record_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3380,7 +3443,7 @@ func (x *Catalog_Entry) String() string {
 func (*Catalog_Entry) ProtoMessage() {}
 
 func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[40]
+	mi := &file_lifecycle_record_record_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3393,7 +3456,7 @@ func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog_Entry.ProtoReflect.Descriptor instead.
 func (*Catalog_Entry) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{24, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{25, 0}
 }
 
 func (x *Catalog_Entry) GetPlaylist() string {
@@ -3423,7 +3486,7 @@ type Waits_Wait struct {
 
 func (x *Waits_Wait) Reset() {
 	*x = Waits_Wait{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[41]
+	mi := &file_lifecycle_record_record_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3435,7 +3498,7 @@ func (x *Waits_Wait) String() string {
 func (*Waits_Wait) ProtoMessage() {}
 
 func (x *Waits_Wait) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[41]
+	mi := &file_lifecycle_record_record_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3448,7 +3511,7 @@ func (x *Waits_Wait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Waits_Wait.ProtoReflect.Descriptor instead.
 func (*Waits_Wait) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{27, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{28, 0}
 }
 
 func (x *Waits_Wait) GetRating() float64 {
@@ -3492,7 +3555,7 @@ type Past_Cooldown struct {
 
 func (x *Past_Cooldown) Reset() {
 	*x = Past_Cooldown{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[42]
+	mi := &file_lifecycle_record_record_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3504,7 +3567,7 @@ func (x *Past_Cooldown) String() string {
 func (*Past_Cooldown) ProtoMessage() {}
 
 func (x *Past_Cooldown) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[42]
+	mi := &file_lifecycle_record_record_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3517,7 +3580,7 @@ func (x *Past_Cooldown) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Past_Cooldown.ProtoReflect.Descriptor instead.
 func (*Past_Cooldown) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{32, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{33, 0}
 }
 
 func (x *Past_Cooldown) GetPlayerId() string {
@@ -3810,7 +3873,11 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x05until\x18\x02 \x01(\x03R\x05until\"5\n" +
 	"\x05Lease\x12\x16\n" +
 	"\x06holder\x18\x01 \x01(\tR\x06holder\x12\x14\n" +
-	"\x05until\x18\x02 \x01(\x03R\x05until\"\xba\x02\n" +
+	"\x05until\x18\x02 \x01(\x03R\x05until\"S\n" +
+	"\x04Push\x12\x19\n" +
+	"\bbegan_at\x18\x01 \x01(\x03R\abeganAt\x12\x18\n" +
+	"\athrough\x18\x02 \x01(\x04R\athrough\x12\x16\n" +
+	"\x06missed\x18\x03 \x01(\x04R\x06missed\"\xba\x02\n" +
 	"\bControls\x12>\n" +
 	"\x06paused\x18\x01 \x03(\v2&.lifecycle.record.Controls.PausedEntryR\x06paused\x12A\n" +
 	"\adrained\x18\x02 \x03(\v2'.lifecycle.record.Controls.DrainedEntryR\adrained\x12\x1a\n" +
@@ -3915,7 +3982,7 @@ func file_lifecycle_record_record_proto_rawDescGZIP() []byte {
 	return file_lifecycle_record_record_proto_rawDescData
 }
 
-var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
+var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
 var file_lifecycle_record_record_proto_goTypes = []any{
 	(*Ticket)(nil),            // 0: lifecycle.record.Ticket
 	(*Queue)(nil),             // 1: lifecycle.record.Queue
@@ -3938,97 +4005,98 @@ var file_lifecycle_record_record_proto_goTypes = []any{
 	(*Provenance)(nil),        // 18: lifecycle.record.Provenance
 	(*Heartbeat)(nil),         // 19: lifecycle.record.Heartbeat
 	(*Lease)(nil),             // 20: lifecycle.record.Lease
-	(*Controls)(nil),          // 21: lifecycle.record.Controls
-	(*Lines)(nil),             // 22: lifecycle.record.Lines
-	(*Line)(nil),              // 23: lifecycle.record.Line
-	(*Catalog)(nil),           // 24: lifecycle.record.Catalog
-	(*Host)(nil),              // 25: lifecycle.record.Host
-	(*Booking)(nil),           // 26: lifecycle.record.Booking
-	(*Waits)(nil),             // 27: lifecycle.record.Waits
-	(*Announcement)(nil),      // 28: lifecycle.record.Announcement
-	(*Ban)(nil),               // 29: lifecycle.record.Ban
-	(*Erasure)(nil),           // 30: lifecycle.record.Erasure
-	(*Keeping)(nil),           // 31: lifecycle.record.Keeping
-	(*Past)(nil),              // 32: lifecycle.record.Past
-	nil,                       // 33: lifecycle.record.Match.MatchOnEntry
-	nil,                       // 34: lifecycle.record.Match.PayloadsEntry
-	nil,                       // 35: lifecycle.record.Backfill.RemainingEntry
-	nil,                       // 36: lifecycle.record.Party.ProvenanceEntry
-	(*Heartbeat_Outage)(nil),  // 37: lifecycle.record.Heartbeat.Outage
-	nil,                       // 38: lifecycle.record.Controls.PausedEntry
-	nil,                       // 39: lifecycle.record.Controls.DrainedEntry
-	(*Catalog_Entry)(nil),     // 40: lifecycle.record.Catalog.Entry
-	(*Waits_Wait)(nil),        // 41: lifecycle.record.Waits.Wait
-	(*Past_Cooldown)(nil),     // 42: lifecycle.record.Past.Cooldown
-	(v1.Ticket_State)(0),      // 43: lineup.v1.Ticket.State
-	(*v1.Player)(nil),         // 44: lineup.v1.Player
-	(*v1.TicketEvent)(nil),    // 45: lineup.v1.TicketEvent
-	(v1.Match_State)(0),       // 46: lineup.v1.Match.State
-	(*v1.MatchEvent)(nil),     // 47: lineup.v1.MatchEvent
-	(*v1.MatchResult)(nil),    // 48: lineup.v1.MatchResult
-	(v1.Backfill_State)(0),    // 49: lineup.v1.Backfill.State
-	(v1.Backfill_Strategy)(0), // 50: lineup.v1.Backfill.Strategy
-	(v1.Reason)(0),            // 51: lineup.v1.Reason
-	(v1.Seat_State)(0),        // 52: lineup.v1.Seat.State
-	(*v1.PartyEvent)(nil),     // 53: lineup.v1.PartyEvent
-	(*v1.ServerEvent)(nil),    // 54: lineup.v1.ServerEvent
-	(*v1.Correction)(nil),     // 55: lineup.v1.Correction
-	(*v1.Act)(nil),            // 56: lineup.v1.Act
-	(*structpb.Value)(nil),    // 57: google.protobuf.Value
+	(*Push)(nil),              // 21: lifecycle.record.Push
+	(*Controls)(nil),          // 22: lifecycle.record.Controls
+	(*Lines)(nil),             // 23: lifecycle.record.Lines
+	(*Line)(nil),              // 24: lifecycle.record.Line
+	(*Catalog)(nil),           // 25: lifecycle.record.Catalog
+	(*Host)(nil),              // 26: lifecycle.record.Host
+	(*Booking)(nil),           // 27: lifecycle.record.Booking
+	(*Waits)(nil),             // 28: lifecycle.record.Waits
+	(*Announcement)(nil),      // 29: lifecycle.record.Announcement
+	(*Ban)(nil),               // 30: lifecycle.record.Ban
+	(*Erasure)(nil),           // 31: lifecycle.record.Erasure
+	(*Keeping)(nil),           // 32: lifecycle.record.Keeping
+	(*Past)(nil),              // 33: lifecycle.record.Past
+	nil,                       // 34: lifecycle.record.Match.MatchOnEntry
+	nil,                       // 35: lifecycle.record.Match.PayloadsEntry
+	nil,                       // 36: lifecycle.record.Backfill.RemainingEntry
+	nil,                       // 37: lifecycle.record.Party.ProvenanceEntry
+	(*Heartbeat_Outage)(nil),  // 38: lifecycle.record.Heartbeat.Outage
+	nil,                       // 39: lifecycle.record.Controls.PausedEntry
+	nil,                       // 40: lifecycle.record.Controls.DrainedEntry
+	(*Catalog_Entry)(nil),     // 41: lifecycle.record.Catalog.Entry
+	(*Waits_Wait)(nil),        // 42: lifecycle.record.Waits.Wait
+	(*Past_Cooldown)(nil),     // 43: lifecycle.record.Past.Cooldown
+	(v1.Ticket_State)(0),      // 44: lineup.v1.Ticket.State
+	(*v1.Player)(nil),         // 45: lineup.v1.Player
+	(*v1.TicketEvent)(nil),    // 46: lineup.v1.TicketEvent
+	(v1.Match_State)(0),       // 47: lineup.v1.Match.State
+	(*v1.MatchEvent)(nil),     // 48: lineup.v1.MatchEvent
+	(*v1.MatchResult)(nil),    // 49: lineup.v1.MatchResult
+	(v1.Backfill_State)(0),    // 50: lineup.v1.Backfill.State
+	(v1.Backfill_Strategy)(0), // 51: lineup.v1.Backfill.Strategy
+	(v1.Reason)(0),            // 52: lineup.v1.Reason
+	(v1.Seat_State)(0),        // 53: lineup.v1.Seat.State
+	(*v1.PartyEvent)(nil),     // 54: lineup.v1.PartyEvent
+	(*v1.ServerEvent)(nil),    // 55: lineup.v1.ServerEvent
+	(*v1.Correction)(nil),     // 56: lineup.v1.Correction
+	(*v1.Act)(nil),            // 57: lineup.v1.Act
+	(*structpb.Value)(nil),    // 58: google.protobuf.Value
 }
 var file_lifecycle_record_record_proto_depIdxs = []int32{
-	43, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
-	44, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
+	44, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
+	45, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
 	1,  // 2: lifecycle.record.Ticket.queues:type_name -> lifecycle.record.Queue
-	45, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
+	46, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
 	2,  // 4: lifecycle.record.Queue.standings:type_name -> lifecycle.record.Standing
 	3,  // 5: lifecycle.record.Standing.opponents:type_name -> lifecycle.record.Opponent
-	46, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
+	47, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
 	9,  // 7: lifecycle.record.Match.rules:type_name -> lifecycle.record.Rules
 	10, // 8: lifecycle.record.Match.sides:type_name -> lifecycle.record.Side
 	11, // 9: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
 	12, // 10: lifecycle.record.Match.offers:type_name -> lifecycle.record.Offer
 	13, // 11: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
 	15, // 12: lifecycle.record.Match.releases:type_name -> lifecycle.record.Release
-	33, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
-	47, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
-	34, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
+	34, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
+	48, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
+	35, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
 	6,  // 16: lifecycle.record.Match.backfill:type_name -> lifecycle.record.Backfill
 	7,  // 17: lifecycle.record.Match.backfill_object:type_name -> lifecycle.record.BackfillObject
 	8,  // 18: lifecycle.record.Match.hosting:type_name -> lifecycle.record.Hosting
 	5,  // 19: lifecycle.record.Match.place:type_name -> lifecycle.record.Place
-	48, // 20: lifecycle.record.Match.results:type_name -> lineup.v1.MatchResult
+	49, // 20: lifecycle.record.Match.results:type_name -> lineup.v1.MatchResult
 	13, // 21: lifecycle.record.Place.parked:type_name -> lifecycle.record.Allocation
-	49, // 22: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
-	50, // 23: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
-	51, // 24: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
-	35, // 25: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
-	52, // 26: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
-	44, // 27: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
+	50, // 22: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
+	51, // 23: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
+	52, // 24: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
+	36, // 25: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
+	53, // 26: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
+	45, // 27: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
 	2,  // 28: lifecycle.record.Seat.standing:type_name -> lifecycle.record.Standing
 	14, // 29: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
 	14, // 30: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
 	14, // 31: lifecycle.record.Release.server:type_name -> lifecycle.record.Server
 	3,  // 32: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
-	44, // 33: lifecycle.record.Party.members:type_name -> lineup.v1.Player
-	53, // 34: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
-	36, // 35: lifecycle.record.Party.provenance:type_name -> lifecycle.record.Party.ProvenanceEntry
-	37, // 36: lifecycle.record.Heartbeat.outages:type_name -> lifecycle.record.Heartbeat.Outage
-	38, // 37: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
-	39, // 38: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
-	23, // 39: lifecycle.record.Lines.lines:type_name -> lifecycle.record.Line
-	40, // 40: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
-	54, // 41: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
-	41, // 42: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
+	45, // 33: lifecycle.record.Party.members:type_name -> lineup.v1.Player
+	54, // 34: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
+	37, // 35: lifecycle.record.Party.provenance:type_name -> lifecycle.record.Party.ProvenanceEntry
+	38, // 36: lifecycle.record.Heartbeat.outages:type_name -> lifecycle.record.Heartbeat.Outage
+	39, // 37: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
+	40, // 38: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
+	24, // 39: lifecycle.record.Lines.lines:type_name -> lifecycle.record.Line
+	41, // 40: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
+	55, // 41: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
+	42, // 42: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
 	4,  // 43: lifecycle.record.Past.match:type_name -> lifecycle.record.Match
 	0,  // 44: lifecycle.record.Past.ticket:type_name -> lifecycle.record.Ticket
-	48, // 45: lifecycle.record.Past.result:type_name -> lineup.v1.MatchResult
-	55, // 46: lifecycle.record.Past.correction:type_name -> lineup.v1.Correction
-	42, // 47: lifecycle.record.Past.cooldown:type_name -> lifecycle.record.Past.Cooldown
-	56, // 48: lifecycle.record.Past.act:type_name -> lineup.v1.Act
-	57, // 49: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
+	49, // 45: lifecycle.record.Past.result:type_name -> lineup.v1.MatchResult
+	56, // 46: lifecycle.record.Past.correction:type_name -> lineup.v1.Correction
+	43, // 47: lifecycle.record.Past.cooldown:type_name -> lifecycle.record.Past.Cooldown
+	57, // 48: lifecycle.record.Past.act:type_name -> lineup.v1.Act
+	58, // 49: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
 	18, // 50: lifecycle.record.Party.ProvenanceEntry.value:type_name -> lifecycle.record.Provenance
-	51, // 51: lifecycle.record.Past.Cooldown.reason:type_name -> lineup.v1.Reason
+	52, // 51: lifecycle.record.Past.Cooldown.reason:type_name -> lineup.v1.Reason
 	52, // [52:52] is the sub-list for method output_type
 	52, // [52:52] is the sub-list for method input_type
 	52, // [52:52] is the sub-list for extension type_name
@@ -4041,7 +4109,7 @@ func file_lifecycle_record_record_proto_init() {
 	if File_lifecycle_record_record_proto != nil {
 		return
 	}
-	file_lifecycle_record_record_proto_msgTypes[32].OneofWrappers = []any{
+	file_lifecycle_record_record_proto_msgTypes[33].OneofWrappers = []any{
 		(*Past_Match)(nil),
 		(*Past_Ticket)(nil),
 		(*Past_Result)(nil),
@@ -4056,7 +4124,7 @@ func file_lifecycle_record_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lifecycle_record_record_proto_rawDesc), len(file_lifecycle_record_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   43,
+			NumMessages:   44,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,8 +1,8 @@
 // Package director turns proposals into running matches.
 //
 // Any number of directors may run. One at a time leads: it fetches proposals (cycle.go, or direct.go for a slow
-// function), claims them (claim.go), serves the lines for servers (lines.go), learns the traffic (traffic.go) and keeps
-// Open Match in step with the store (drift.go).
+// function), claims them (claim.go), serves the lines for servers (lines.go), learns the traffic (traffic.go), keeps
+// Open Match in step with the store (drift.go) and pushes the feed (push.go).
 // All of them share the work that the records are waiting for (effects.go): deadlines, copies, allocations
 // and assignments. None keeps anything in memory that another would miss.
 package director
@@ -10,6 +10,7 @@ package director
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,6 +26,7 @@ import (
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
 	"github.com/lineup-mm/lineup/internal/platform/coalesce"
 	"github.com/lineup-mm/lineup/internal/platform/errlog"
+	"github.com/lineup-mm/lineup/internal/store"
 )
 
 // callTimeout bounds one call to Open Match or the store.
@@ -56,6 +58,8 @@ type director struct {
 	name    string
 	errlog  *errlog.Log
 	leading atomic.Bool
+	// storeFull is set while the store has no room for a lease.
+	storeFull atomic.Bool
 	// reported has the playlists whose gauges are set.
 	reported     map[string]bool
 	demands      map[site]demand
@@ -109,6 +113,7 @@ func Run(ctx context.Context, options Options) {
 	loops.Go(func() { every(ctx, archiveInterval, d.drainBacklog) })
 	loops.Go(func() { every(ctx, time.Second, d.reportBacklog) })
 	loops.Go(func() { every(ctx, min(max(d.ArchiveRetention/10, time.Second), pruneInterval), d.pruneArchive) })
+	loops.Go(func() { d.pushFeed(ctx) })
 	loops.Wait()
 	d.errands.Wait()
 	defer d.allocators.close()
@@ -122,6 +127,7 @@ func Run(ctx context.Context, options Options) {
 func (d *director) campaign(ctx context.Context) {
 	var leads bool
 	err := d.Runner.Apply(ctx, func(w *lifecycle.World) { leads = w.Lead(d.name) })
+	d.storeFull.Store(errors.Is(err, store.ErrMemoryFull) || errors.Is(err, store.ErrDiskFull))
 	leads = !d.errlog.Failed("ask for the lead", err) && leads
 	if led := d.leading.Swap(leads); led != leads && ctx.Err() == nil {
 		d.Log.WithField("leading", leads).Info("this director's part in fetching matches changed")

@@ -84,7 +84,7 @@ func TestTheFeedIsTrimmedExactlyToItsRetention(t *testing.T) {
 		if _, err := l.Partition().Commit(t.Context(), txn); err != nil {
 			t.Fatal(err)
 		}
-		d := &director{Options: Options{Runner: l}}
+		d := &director{Options: Options{Runner: l, Config: func() *playlist.Config { return &playlist.Config{} }}}
 		// The second trim begins from a log that has been trimmed.
 		for _, second := range []int{cutoff / 2, cutoff} {
 			if err := d.trimFeed(t.Context(), time.Unix(int64(second), 0)); err != nil {

@@ -120,8 +120,12 @@ func (d *director) keepNewest(ctx context.Context, log string, kept uint64) erro
 	return d.Runner.Partition().TrimLog(ctx, log, page.Last-kept)
 }
 
-// trimFeed drops the events from before the cutoff. It finds the last of them by bisection.
+// trimFeed drops the events from before the cutoff, but for those that the push holds. It finds the last of them by bisection.
 func (d *director) trimFeed(ctx context.Context, cutoff time.Time) error {
+	released, err := d.releasedByPush(ctx)
+	if err != nil {
+		return err
+	}
 	partition := d.Runner.Partition()
 	// Events up to old are too old, and those after unknown are not.
 	old, unknown := uint64(0), uint64(math.MaxUint64)
@@ -143,7 +147,7 @@ func (d *director) trimFeed(ctx context.Context, cutoff time.Time) error {
 			unknown = probe
 		}
 	}
-	if old == 0 {
+	if old = min(old, released); old == 0 {
 		return nil
 	}
 	return partition.TrimLog(ctx, lifecycle.FeedLog, old)

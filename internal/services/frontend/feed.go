@@ -57,11 +57,7 @@ func (s *feed) WatchFeed(request *lineupv1.WatchFeedRequest, stream grpc.ServerS
 }
 
 func sendFeedEvent(stream grpc.ServerStreamingServer[lineupv1.FeedEvent], event *lineupv1.FeedEvent) error {
-	switch inner := event.Event.(type) {
-	case *lineupv1.FeedEvent_Ticket:
-		showTicketEvent(callerOf(stream.Context()), inner.Ticket)
-	case *lineupv1.FeedEvent_Match:
-		audienceOf(callerOf(stream.Context()), nil).showEvent(inner.Match)
-	}
+	lifecycle.AddMessages(event)
+	showAssignment(callerOf(stream.Context()), event.GetTicket().GetAssignment())
 	return stream.Send(event)
 }

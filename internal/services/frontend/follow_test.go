@@ -50,7 +50,7 @@ func TestATicketsStreamTellsEveryStepWithItsReason(t *testing.T) {
 
 func TestEveryReasonHasWords(t *testing.T) {
 	for number, name := range lineupv1.Reason_name {
-		if number != 0 && inWords[lineupv1.Reason(number)] == "" {
+		if number != 0 && lifecycle.InWords(lineupv1.Reason(number)) == "" {
 			t.Errorf("%s is not in inWords", name)
 		}
 	}

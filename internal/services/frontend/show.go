@@ -81,7 +81,7 @@ func bound(limit float64) *float64 {
 }
 
 func showTicketEvent(caller auth.Caller, event *lineupv1.TicketEvent) *lineupv1.TicketEvent {
-	event.Message = cmp.Or(event.Message, inWords[event.Reason])
+	event.Message = cmp.Or(event.Message, lifecycle.InWords(event.Reason))
 	if caller.Role == auth.Player && event.HostId != caller.PlayerID {
 		event.HostId = "" // The host may be an opponent, and the match has not started.
 	}

@@ -13,7 +13,6 @@ import (
 // audience is somebody to whom a match is shown.
 type audience struct {
 	caller auth.Caller
-	// match is nil in the feed, which therefore has no tokens or payloads.
 	match  *record.Match
 	serves bool
 	// own is a player's seat.
@@ -99,7 +98,7 @@ func (a audience) showSide(side *record.Side) *lineupv1.Side {
 }
 
 func (a audience) showEvent(event *lineupv1.MatchEvent) *lineupv1.MatchEvent {
-	event.Message = cmp.Or(event.Message, inWords[event.Reason])
+	event.Message = cmp.Or(event.Message, lifecycle.InWords(event.Reason))
 	event.Connection, event.HostId = a.connection(event.Connection), a.host(event.HostId)
 	event.Players = slices.DeleteFunc(event.Players, func(seat *lineupv1.Seat) bool { return !a.knows(seat.Id) })
 	showBackfill(event.Backfill)
@@ -131,7 +130,7 @@ func (a audience) showSeat(seat *lineupv1.Seat) *lineupv1.Seat {
 
 func showBackfill(backfill *lineupv1.Backfill) *lineupv1.Backfill {
 	if backfill != nil {
-		backfill.Message = cmp.Or(backfill.Message, inWords[backfill.Reason])
+		backfill.Message = cmp.Or(backfill.Message, lifecycle.InWords(backfill.Reason))
 	}
 	return backfill
 }

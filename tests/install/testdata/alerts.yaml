@@ -8,6 +8,9 @@ tests:
       - {series: 'lineup_leading{pod="a"}', values: 1x20 0x20}
       - {series: 'lineup_leading{pod="b"}', values: 0x20 1x20}
       - {series: 'lineup_overdue_records', values: 20x41}
+      - {series: 'lineup_push_lag_seconds', values: 0x10 70 130 0x29}
+      - {series: 'lineup_push_events_total{outcome="delivered"}', values: 0+1000x41}
+      - {series: 'lineup_push_events_total{outcome="dropped"}', values: 0x41}
       - {series: 'lineup_store_trouble{kind="lost"}', values: 0x41}
       - {series: 'lineup_fetch_errors_total{playlist="duel"}', values: 0x10 3x30}
       - {series: 'lineup_calls_total{call="CreateTicket", code="OK"}', values: 0+1000x41}
@@ -36,6 +39,8 @@ tests:
     input_series:
       - {series: 'lineup_leading', values: 1x41}
       - {series: 'lineup_overdue_records', values: 600x41}
+      - {series: 'lineup_push_lag_seconds', values: 0+60x41}
+      - {series: 'lineup_push_events_total{outcome="dropped"}', values: 0x35 500x6}
       - {series: 'lineup_fetch_errors_total{playlist="duel"}', values: 0+60x41}
       - {series: 'lineup_calls_total{call="CreateTicket", code="OK"}', values: 0+900x41}
       - {series: 'lineup_calls_total{call="CreateTicket", code="ResourceExhausted"}', values: 0+70x41}
@@ -59,6 +64,8 @@ tests:
           - {value: 1, labels: '{alertname="LineupCannotFetchMatches", playlist="duel"}'}
           - {value: 1, labels: '{alertname="LineupStoreIsInTrouble", kind="lost"}'}
           - {value: 1, labels: '{alertname="LineupIsBehind"}'}
+          - {value: 1, labels: '{alertname="LineupCannotPushEvents"}'}
+          - {value: 1, labels: '{alertname="LineupDropsEvents"}'}
           - {value: 1, labels: '{alertname="LineupTargetIsOutOfReach", playlist="duel", cause="skill_limit"}'}
           - {value: 1, labels: '{alertname="LineupRefusesTickets"}'}
           - {value: 1, labels: '{alertname="LineupCallsFail"}'}

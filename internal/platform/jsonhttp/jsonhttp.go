@@ -1,4 +1,4 @@
-// Package jsonhttp posts JSON to one URL, for the allocators that call another service.
+// Package jsonhttp posts JSON to one URL, for the allocators and the push of events.
 package jsonhttp
 
 import (
@@ -16,7 +16,6 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/lineup-mm/lineup/api/playlist"
-	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/internal/platform/tlsfiles"
 )
 
@@ -32,10 +31,12 @@ type Client struct {
 	url, host string
 	timeout   time.Duration
 	transport *http.Transport
+	tryAgain  error
 }
 
 // New reads the TLS files, and reads them again for each connection. A timeout of 0 sets no limit on a call.
-func New(address string, files playlist.ClientTLS, timeout time.Duration, log logrus.FieldLogger) (*Client, error) {
+// The error of a call that gets no whole reply wraps tryAgain.
+func New(address string, files playlist.ClientTLS, timeout time.Duration, tryAgain error, log logrus.FieldLogger) (*Client, error) {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Host == "" {
 		return nil, errors.New("the config gives it no valid URL")
@@ -47,7 +48,7 @@ func New(address string, files playlist.ClientTLS, timeout time.Duration, log lo
 		return nil, err
 	}
 	// This speaks HTTP/1.1, where a call that times out takes its dead connection with it.
-	return &Client{url: address, host: parsed.Host, timeout: timeout, transport: &http.Transport{
+	return &Client{url: address, host: parsed.Host, timeout: timeout, tryAgain: tryAgain, transport: &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		TLSClientConfig:     tlsfiles.For(config, parsed.Host),
 		TLSHandshakeTimeout: idleTimeout,
@@ -68,7 +69,7 @@ type Reply struct {
 	Body   []byte
 }
 
-// Post follows no redirect. When no whole reply comes, the error is allocator.ErrTryAgain.
+// Post follows no redirect.
 func (c *Client) Post(ctx context.Context, header http.Header, body []byte) (Reply, error) {
 	if c.timeout > 0 {
 		var cancel context.CancelFunc
@@ -84,13 +85,13 @@ func (c *Client) Post(ctx context.Context, header http.Header, body []byte) (Rep
 	request.Header.Set("User-Agent", "lineup")
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
-		return Reply{}, fmt.Errorf("%w: no reply from %s: %w", allocator.ErrTryAgain, c.host, err)
+		return Reply{}, fmt.Errorf("%w: no reply from %s: %w", c.tryAgain, c.host, err)
 	}
 	defer response.Body.Close()
 	content, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
 	switch {
 	case err != nil:
-		return Reply{}, fmt.Errorf("%w: the reply from %s was cut short: %w", allocator.ErrTryAgain, c.host, err)
+		return Reply{}, fmt.Errorf("%w: the reply from %s was cut short: %w", c.tryAgain, c.host, err)
 	case len(content) > maxReply:
 		return Reply{}, fmt.Errorf("the reply from %s is larger than %d MiB", c.host, maxReply>>20)
 	}

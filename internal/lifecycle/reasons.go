@@ -1,6 +1,26 @@
-package frontend
+package lifecycle
 
-import lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+import (
+	"cmp"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+)
+
+// InWords returns a reason's message.
+func InWords(reason lineupv1.Reason) string { return inWords[reason] }
+
+// AddMessages puts the reasons of an event of the feed in words, wherever it has none of its own.
+func AddMessages(event *lineupv1.FeedEvent) {
+	if t := event.GetTicket(); t != nil {
+		t.Message = cmp.Or(t.Message, inWords[t.Reason])
+	}
+	if m := event.GetMatch(); m != nil {
+		m.Message = cmp.Or(m.Message, inWords[m.Reason])
+	}
+	if b := event.GetMatch().GetBackfill(); b != nil {
+		b.Message = cmp.Or(b.Message, inWords[b.Reason])
+	}
+}
 
 // inWords has each reason's message. They are added on the way out, so the store does not hold them many times over.
 var inWords = map[lineupv1.Reason]string{

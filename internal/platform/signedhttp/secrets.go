@@ -1,4 +1,4 @@
-package webhook
+package signedhttp
 
 import (
 	"encoding/base64"
@@ -27,12 +27,12 @@ const (
 	secretAdvice   = `make one with: echo "whsec_$(openssl rand -base64 32)"`
 )
 
-// keyring has more than one secret while they are being rotated.
-type keyring []*standardwebhooks.Webhook
+// Keyring has more than one secret while they are being rotated.
+type Keyring []*standardwebhooks.Webhook
 
-// parseSecrets never quotes its text in an error.
-func parseSecrets(text string) (keyring, error) {
-	var keys keyring
+// ParseSecrets never quotes its text in an error.
+func ParseSecrets(text string) (Keyring, error) {
+	var keys Keyring
 	for line := range strings.Lines(text) {
 		line, _, _ = strings.Cut(line, "#")
 		for secret := range strings.FieldsFuncSeq(line, isSeparator) {
@@ -61,7 +61,7 @@ func isSeparator(r rune) bool {
 }
 
 // sign signs with every secret, so that a receiver may know any one of them.
-func (k keyring) sign(id string, now time.Time, body []byte) (http.Header, error) {
+func (k Keyring) sign(id string, now time.Time, body []byte) (http.Header, error) {
 	signatures := make([]string, len(k))
 	for i, key := range k {
 		var err error
@@ -76,7 +76,8 @@ func (k keyring) sign(id string, now time.Time, body []byte) (http.Header, error
 	return header, nil
 }
 
-func (k keyring) verify(header http.Header, body []byte) (err error) {
+// Verify accepts a call that was signed in the last five minutes with any of the secrets.
+func (k Keyring) Verify(header http.Header, body []byte) (err error) {
 	for _, key := range k {
 		if err = key.Verify(body, header); err == nil {
 			break
@@ -85,17 +86,17 @@ func (k keyring) verify(header http.Header, body []byte) (err error) {
 	return err
 }
 
-func openSecrets(spec playlist.Webhook, log logrus.FieldLogger) (current func() keyring, err error) {
+func openSecrets(spec playlist.Webhook, log logrus.FieldLogger) (current func() Keyring, err error) {
 	if spec.SecretFile != "" {
 		file := &secretFile{path: spec.SecretFile, log: log}
 		file.keys, err = readSecrets(file.path)
 		return file.current, err
 	}
-	keys, err := parseSecrets(os.Getenv(spec.SecretEnv))
+	keys, err := ParseSecrets(os.Getenv(spec.SecretEnv))
 	if err != nil {
 		return nil, fmt.Errorf("the variable %s: %w", spec.SecretEnv, err)
 	}
-	return func() keyring { return keys }, nil
+	return func() Keyring { return keys }, nil
 }
 
 // secretFile is the last good secrets that a file held.
@@ -104,12 +105,12 @@ type secretFile struct {
 	log  logrus.FieldLogger
 
 	mutex   sync.Mutex
-	keys    keyring
+	keys    Keyring
 	failing bool
 }
 
 // current reads the file again, which costs little beside a call and misses no rename or symlink swap.
-func (f *secretFile) current() keyring {
+func (f *secretFile) current() Keyring {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	keys, err := readSecrets(f.path)
@@ -122,7 +123,7 @@ func (f *secretFile) current() keyring {
 	return f.keys
 }
 
-func readSecrets(path string) (keyring, error) {
+func readSecrets(path string) (Keyring, error) {
 	// Opening a pipe may block for ever.
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxSecretFile) {
 		return nil, fmt.Errorf("%s is not a regular file of up to %d KiB", path, maxSecretFile>>10)
@@ -136,7 +137,7 @@ func readSecrets(path string) (keyring, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	keys, err := parseSecrets(string(text))
+	keys, err := ParseSecrets(string(text))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
