@@ -10,6 +10,9 @@ import (
 // Every call begins at a cursor that was stored, so even one from a director that has lost the lead can only repeat
 // events. It never brings one ahead of its turn.
 
+// MaxPushAge is how long the feed keeps an event for the push. An erasure must still be known when it is read.
+const MaxPushAge = erasureMemory / 2
+
 // PushCursor returns how far the feed has been pushed. It is blank until a push begins.
 func (w *World) PushCursor() *record.Push { return load[record.Push](w, pushKey, peek) }
 

@@ -208,5 +208,9 @@ func (d *director) releasedByPush(ctx context.Context) (uint64, error) {
 		return 0, err
 	}
 	page, err := d.Runner.Partition().ReadLog(ctx, lifecycle.FeedLog, 0, 0)
-	return max(cursor.Through, page.Last-min(page.Last, uint64(spec.MaxBacklog))), err
+	if err != nil {
+		return 0, err
+	}
+	tooOld, err := d.lastEventBefore(ctx, d.Runner.Now().Add(-lifecycle.MaxPushAge))
+	return max(cursor.Through, tooOld, page.Last-min(page.Last, uint64(spec.MaxBacklog))), err
 }

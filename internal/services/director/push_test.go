@@ -39,6 +39,8 @@ type pushRig struct {
 	*pusher
 	url, secret string
 	process     *metrics.Metrics
+	// age is that of the events that are added.
+	age time.Duration
 
 	mu sync.Mutex
 	// answer gives a call its status. Bodies are those that got a 200.
@@ -48,7 +50,7 @@ type pushRig struct {
 
 func newPushRig(tb testing.TB, data store.Store, keys string) *pushRig {
 	tb.Helper()
-	r := &pushRig{TB: tb, process: metrics.New(), secret: filepath.Join(tb.TempDir(), "secret"), answer: func([]byte) int { return http.StatusOK }}
+	r := &pushRig{TB: tb, age: time.Hour, process: metrics.New(), secret: filepath.Join(tb.TempDir(), "secret"), answer: func([]byte) int { return http.StatusOK }}
 	r.must(os.WriteFile(r.secret, []byte("whsec_"+strings.Repeat("abcd", 8)), 0o600))
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		body, _ := io.ReadAll(request.Body)
@@ -91,9 +93,9 @@ func (r *pushRig) answerWith(answer func(body []byte) int) {
 	r.answer = answer
 }
 
-// add appends events that are long past their retention. Those with an odd number are a ticket's, and the others a match's.
+// add appends events that are past their retention. Those with an odd number are a ticket's, and the others a match's.
 func (r *pushRig) add(pairs int) {
-	id, at := strings.Repeat("k", 26), timestamppb.New(time.Unix(1e9, 1e8))
+	id, at := strings.Repeat("k", 26), timestamppb.New(r.Runner.Now().Add(-r.age))
 	txn := store.Txn{Version: store.NewVersion()}
 	for _, event := range []*lineupv1.FeedEvent{
 		{At: at, PlayerIds: []string{id}, Event: &lineupv1.FeedEvent_Ticket{Ticket: &lineupv1.TicketEvent{
@@ -190,7 +192,7 @@ func TestTheFeedKeepsABoundedBacklogAndALossIsTold(t *testing.T) {
 	}
 	scrape := httptest.NewRecorder()
 	r.process.Handler().ServeHTTP(scrape, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
-	for _, want := range []string{`push_events_total\{outcome="dropped"\} 4\n`, `push_backlog 4\n`, `push_lag_seconds [\d.]+e\+0[89]\n`} {
+	for _, want := range []string{`push_events_total\{outcome="dropped"\} 4\n`, `push_backlog 4\n`, `push_lag_seconds 3\d{3}\b`} {
 		if !regexp.MustCompile(want).Match(scrape.Body.Bytes()) {
 			t.Errorf("the metrics lack %s", want)
 		}
@@ -206,6 +208,12 @@ func TestTheFeedKeepsABoundedBacklogAndALossIsTold(t *testing.T) {
 	r.configure("")
 	r.add(1)
 	r.expect(13, 14)
+
+	r.age = lifecycle.MaxPushAge + time.Hour
+	r.trimTo(0)
+	r.add(1)
+	r.trimTo(0)
+	r.expect(-2)
 }
 
 func TestAFullStoreGivesTheBacklogUp(t *testing.T) {

@@ -120,26 +120,35 @@ func (d *director) keepNewest(ctx context.Context, log string, kept uint64) erro
 	return d.Runner.Partition().TrimLog(ctx, log, page.Last-kept)
 }
 
-// trimFeed drops the events from before the cutoff, but for those that the push holds. It finds the last of them by bisection.
+// trimFeed drops the events from before the cutoff, but for those that the push holds.
 func (d *director) trimFeed(ctx context.Context, cutoff time.Time) error {
+	old, err := d.lastEventBefore(ctx, cutoff)
+	if err != nil || old == 0 {
+		return err
+	}
 	released, err := d.releasedByPush(ctx)
 	if err != nil {
 		return err
 	}
+	return d.Runner.Partition().TrimLog(ctx, lifecycle.FeedLog, min(old, released))
+}
+
+// lastEventBefore finds by bisection the number of the feed's last event from before the cutoff, or zero.
+func (d *director) lastEventBefore(ctx context.Context, cutoff time.Time) (uint64, error) {
 	partition := d.Runner.Partition()
 	// Events up to old are too old, and those after unknown are not.
 	old, unknown := uint64(0), uint64(math.MaxUint64)
 	for probe := old; old < unknown; probe = old + (unknown-old)/2 {
 		page, err := partition.ReadLog(ctx, lifecycle.FeedLog, probe, 1)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		if len(page.Entries) == 0 {
 			break
 		}
 		var event lineupv1.FeedEvent
 		if err := proto.Unmarshal(page.Entries[0].Value, &event); err != nil {
-			return fmt.Errorf("event %d: %w", page.Entries[0].Number, err)
+			return 0, fmt.Errorf("event %d: %w", page.Entries[0].Number, err)
 		}
 		if event.At.AsTime().Before(cutoff) {
 			old, unknown = page.Entries[0].Number, min(unknown, page.Last)
@@ -147,8 +156,5 @@ func (d *director) trimFeed(ctx context.Context, cutoff time.Time) error {
 			unknown = probe
 		}
 	}
-	if old = min(old, released); old == 0 {
-		return nil
-	}
-	return partition.TrimLog(ctx, lifecycle.FeedLog, old)
+	return old, nil
 }

@@ -84,7 +84,7 @@ func (s *archives) ListPlayerTickets(ctx context.Context, request *lineupv1.List
 	}
 	tickets, next, err := s.options.Archive.Tickets(ctx, playerID, page)
 	for _, t := range tickets {
-		t.Message = cmp.Or(t.Message, inWords[t.Reason])
+		t.Message = cmp.Or(t.Message, lifecycle.InWords(t.Reason))
 	}
 	return &lineupv1.ListPlayerTicketsResponse{Tickets: tickets, NextPageToken: next}, err
 }
