@@ -39,6 +39,7 @@ linters:
           deny:
             - {pkg: github.com/lineup-mm/lineup/internal/services/frontend$, desc: &wiring only internal/cli wires services and allocators together}
             - {pkg: github.com/lineup-mm/lineup/internal/services/director$, desc: *wiring}
+            - {pkg: github.com/lineup-mm/lineup/internal/services/beacon$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/evaluator$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/internal/services/ratingsvc$, desc: *wiring}
             - {pkg: github.com/lineup-mm/lineup/mmf/server$, desc: *wiring}

@@ -49,6 +49,8 @@ type Request struct {
 	// MatchOn has the values that everybody in the match shares, such as the game's build.
 	MatchOn map[string]string
 	Sides   []Side
+	// Private is set if a party's leader or the backend chose the players. Its sides may be short or uneven.
+	Private bool
 	// EndsBy is a time by which the match will have been released. It is zero if the match has no time limit.
 	EndsBy time.Time
 }

@@ -25,7 +25,7 @@ type serveFlags struct {
 	tls       tlsFlags
 	tracing   tracingFlags
 
-	coreListen, functionListen, evaluatorListen string
+	coreListen, functionListen, evaluatorListen, beacon string
 }
 
 func (f *serveFlags) register(flags *pflag.FlagSet) {
@@ -38,6 +38,7 @@ func (f *serveFlags) register(flags *pflag.FlagSet) {
 	f.frontend.register(flags, &f.tls, "")
 	f.tls.register(flags)
 	f.tracing.register(flags)
+	flags.StringVar(&f.beacon, "beacon", "", "also run a beacon at this `ADDR`, such as 127.0.0.1:7770, for a region's ping")
 	flags.StringVar(&f.coreListen, "core-listen", "", "the `ADDR` of the local core, where a function of your own finds tickets (default "+defaultCore+" if it is free)")
 	flags.StringVar(&f.functionListen, "mmf-listen", "", "the `ADDR` of the built-in match functions (default "+defaultFunction+" with Open Match, else any free port)")
 	flags.StringVar(&f.evaluatorListen, "evaluator-listen", "", "the `ADDR` of the evaluator (default "+defaultEvaluator+" with Open Match, else any free port)")
@@ -96,6 +97,15 @@ func (p *process) startEverything(ctx context.Context, flags *serveFlags, config
 	}
 	if err != nil {
 		return frontendAddresses{}, err
+	}
+	if flags.beacon != "" {
+		public, err := flags.tls.public()
+		if err == nil {
+			err = p.startBeacon("--beacon", flags.beacon, public)
+		}
+		if err != nil {
+			return frontendAddresses{}, err
+		}
 	}
 	p.startDirector(&flags.director, shared{config, l, openMatch, past})
 	return p.startFrontend(ctx, &flags.frontend, &flags.tls, options)

@@ -58,7 +58,7 @@ func (w *World) mayReturn(m *record.Match, old *record.Ticket) bool {
 	barred := func(seat *record.Seat) bool {
 		return seat.AtFault || !Occupied(seat) || w.checkFree(seat.PlayerId, w.Player(seat.PlayerId)) != nil
 	}
-	if old.MatchId != m.Id || slices.ContainsFunc(seatsOf(m, old.Id), barred) {
+	if old.Private || old.MatchId != m.Id || slices.ContainsFunc(seatsOf(m, old.Id), barred) {
 		return false
 	}
 	return old.PartyId == "" || slices.Equal(PlayerIDs(w.Party(old.PartyId).Members), PlayerIDs(old.Players))

@@ -21,6 +21,9 @@ func (w *World) StartBackfill(matchID string, strategy lineupv1.Backfill_Strateg
 	if err != nil {
 		return nil, err
 	}
+	if m.Private != nil {
+		return nil, MatchIsPrivate.Errorf("match %q is private, and takes no backfill", m.Id)
+	}
 	if backfilling(m) {
 		return nil, BackfillExists.Errorf("match %q has a live backfill; cancel that one first", m.Id)
 	}

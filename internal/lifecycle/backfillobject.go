@@ -59,10 +59,10 @@ func viewSeats(m *record.Match, seats []*record.Seat) []mmf.Side {
 		sides[i].Name = side.Name
 	}
 	for _, seat := range seats {
-		t := tickets[seat.TicketId]
+		t := tickets[seat.TicketId+seat.Side] // In a private match, a ticket may be on several sides.
 		if t == nil {
 			t = &mmf.Ticket{ID: seat.TicketId, QueuedAt: time.UnixMicro(seat.QueuedAt)}
-			tickets[t.ID] = t
+			tickets[t.ID+seat.Side] = t
 			side := &sides[sideIndex(m, seat.Side)]
 			side.Tickets = append(side.Tickets, t)
 		}

@@ -31,6 +31,9 @@ func CheckResult(m *record.Match, request *lineupv1.RateResultRequest) (*lineupv
 		return nil, err
 	}
 	facts := &lineupv1.MatchFacts{Ranked: &m.Rules.Ranked, UnratedReason: r.unratedReason(), FullSizes: r.fullSizes()}
+	if Friendly(m) {
+		facts.UnratedReason = friendlyMatch
+	}
 	if m.Rules.Ranked {
 		r.findLeavers(facts)
 		facts.Spared = r.spared()
@@ -91,6 +94,9 @@ func (w *World) FileUnknown(request *lineupv1.RateResultRequest, repeatOnly bool
 func (w *World) fileFor(m *record.Match, request *lineupv1.RateResultRequest) (_ Filing, err error) {
 	request = proto.CloneOf(request)
 	request.Playlist = cmp.Or(request.Playlist, m.Playlist)
+	if request.Sides, err = fillResult(m, request); err != nil {
+		return Filing{}, err
+	}
 	if request.Facts, err = CheckResult(m, request); err != nil {
 		return Filing{}, err
 	}

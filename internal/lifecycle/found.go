@@ -24,22 +24,28 @@ func (w *World) found(m *record.Match, proposal Proposal, seated mmf.Proposal, t
 	m.Quality = seating.Quality(p, seated.Sides)
 	m.InitialQuality = m.Quality
 	m.MatchOn = sharedAttributes(p, seated.Anchor)
-	placeInGroup := make([]int, len(p.Teams))
-	for _, side := range p.Sides() {
-		placeInGroup[side.Group]++
-		team := &record.Side{
-			Name: side.Name, Size: uint32(side.Size), MinSize: uint32(side.MinSize),
-			Optional: placeInGroup[side.Group] > p.Teams[side.Group].MinCount,
-		}
-		if at := slices.IndexFunc(seated.Sides, func(s mmf.Side) bool { return s.Name == side.Name }); at >= 0 {
+	m.Sides = teamsOf(p)
+	for _, team := range m.Sides {
+		if at := slices.IndexFunc(seated.Sides, func(s mmf.Side) bool { return s.Name == team.Name }); at >= 0 {
 			team.Bots = uint32(seated.Sides[at].Bots)
 		}
-		m.Sides = append(m.Sides, team)
 	}
 	w.offer(m, p, seated)
 	if p.Backfill == playlist.AutoBackfill {
 		w.beginBackfill(m, lineupv1.Backfill_MAX_POSSIBLE, nil)
 	}
+}
+
+func teamsOf(p *playlist.Playlist) (teams []*record.Side) {
+	placeInGroup := make([]int, len(p.Teams))
+	for _, side := range p.Sides() {
+		placeInGroup[side.Group]++
+		teams = append(teams, &record.Side{
+			Name: side.Name, Size: uint32(side.Size), MinSize: uint32(side.MinSize),
+			Optional: placeInGroup[side.Group] > p.Teams[side.Group].MinCount,
+		})
+	}
+	return teams
 }
 
 func rulesOf(p *playlist.Playlist, allocator *playlist.Allocator) *record.Rules {

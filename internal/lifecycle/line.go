@@ -111,7 +111,7 @@ func (w *World) foundNoneFree(m *record.Match, region string) bool {
 		line.ShortSince = earliest(line.ShortSince, w.now)
 	}
 	// The allocator may lack servers only for this map, and such matches would gather at the front and close the gate.
-	if p := w.playlistOf(m); p != nil && id.Kind != "" && len(p.Maps) > 1 && w.reached(m.Place.OthersFrom) {
+	if p := w.playlistOf(m); p != nil && m.Private == nil && id.Kind != "" && len(p.Maps) > 1 && w.reached(m.Place.OthersFrom) {
 		m.Map = w.drawMap(p.Maps, w.ticketsOf(m, m.Offers[0]))
 	}
 	return true

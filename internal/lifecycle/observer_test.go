@@ -33,11 +33,13 @@ type observer struct {
 	sent     map[string]bool
 	rated    map[string]bool
 	seen     map[string]bool
+	// filled has each match's first result by side, as it was filled in.
+	filled map[string]*lineupv1.RateResultRequest
 }
 
 func newObserver(s *sim, seen map[string]bool) *observer {
 	o := &observer{
-		sim: s, seen: seen,
+		sim: s, seen: seen, filled: map[string]*lineupv1.RateResultRequest{},
 		tickets: map[string]*record.Ticket{}, matches: map[string]*record.Match{}, players: map[string]*record.Player{}, parties: map[string]*record.Party{},
 		numbers: map[string]uint32{}, founders: map[string][]string{}, sent: map[string]bool{}, rated: map[string]bool{},
 	}
@@ -61,6 +63,7 @@ func (o *observer) observe(txn store.Txn) {
 	o.checkTickets()
 	o.checkMatches()
 	o.checkParties()
+	o.checkPrivate()
 }
 
 func update[R any, M interface {
@@ -298,8 +301,8 @@ func (o *observer) checkSeats(m *record.Match) {
 		if lifecycle.Occupied(seat) != (o.players[seat.PlayerId].GetMatchId() == m.Id) {
 			o.t.Fatalf("%s and their seat disagree: %v", seat.PlayerId, m)
 		}
-		// The second promise: a party is never split.
-		if seats[seat.TicketId]++; seats[seat.TicketId] > 1 && sides[seat.TicketId] != seat.Side {
+		// The second promise: a party is never split. In a private match it chooses its own sides.
+		if seats[seat.TicketId]++; seats[seat.TicketId] > 1 && sides[seat.TicketId] != seat.Side && m.Private == nil {
 			o.t.Fatalf("a party is on two sides: %v", m)
 		}
 		sides[seat.TicketId] = seat.Side

@@ -89,6 +89,7 @@ func (w *World) addMember(party *record.Party, joiner *lineupv1.Player, step lin
 		w.removeMember(w.Party(player.PartyId), joiner.Id, lineupv1.PartyEvent_LEFT, "")
 	}
 	w.uninvite(party, joiner.Id)
+	party.Kicked = without(party.Kicked, hashOf(joiner.Id))
 	party.Members, player.PartyId = append(party.Members, joiner), party.Id
 	w.tellParty(party, &lineupv1.PartyEvent{Step: step, PlayerId: joiner.Id})
 	return nil
@@ -121,6 +122,7 @@ func (w *World) Kick(partyID, by, memberID string) (*record.Party, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.keepOut(party, memberID)
 	w.takeOut(party, memberID, lineupv1.PartyEvent_KICKED, by)
 	return party, nil
 }
@@ -242,6 +244,8 @@ func (w *World) disband(party *record.Party, step lineupv1.PartyEvent_Step) {
 	for _, id := range slices.Clone(party.Invited) {
 		w.uninvite(party, id)
 	}
+	w.dropJoinCode(party)
+	party.Kicked = nil
 	party.Members, party.Provenance, party.LeaderId, party.ExpiresAt = nil, nil, "", w.after(w.inputs.Retention)
 	w.tellParty(party, &lineupv1.PartyEvent{Step: step})
 }

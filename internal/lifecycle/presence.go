@@ -42,6 +42,7 @@ func (w *World) Join(matchID, playerID, token string) (*record.Match, error) {
 func (w *World) arrive(m *record.Match, seat *record.Seat) {
 	if seat.State != lineupv1.Seat_JOINED {
 		seat.State, seat.Came, seat.Leaver = lineupv1.Seat_JOINED, true, false
+		w.noteCame(m, seat)
 		w.holdSeat(seat, 0)
 		w.tellSeat(m, seat, lineupv1.MatchEvent_PLAYER_JOINED, lineupv1.Reason_PLAYER_CONNECTED)
 	}
@@ -56,6 +57,7 @@ func (w *World) Leave(matchID, playerID string, final bool) (*record.Match, erro
 	}
 	// It is noted even if queueing has freed the seat. A hosting player's word is not, since they may have put them out.
 	seat.Leaver = seat.Leaver || m.Hosting == nil
+	w.noteGone(m, seat)
 	switch {
 	case Vacated(seat):
 	case final || m.Rules.Reconnect == 0:
@@ -69,6 +71,7 @@ func (w *World) Leave(matchID, playerID string, final bool) (*record.Match, erro
 
 func (w *World) drop(m *record.Match, seat *record.Seat, reason lineupv1.Reason) {
 	seat.State = lineupv1.Seat_DROPPED
+	w.noteGone(m, seat)
 	w.holdSeat(seat, m.Rules.Reconnect)
 	w.tellSeat(m, seat, lineupv1.MatchEvent_PLAYER_DROPPED, reason)
 }
@@ -80,6 +83,7 @@ func (w *World) Quit(matchID, playerID string) (*record.Match, error) {
 		return nil, err
 	}
 	seat.Leaver = true
+	w.noteGone(m, seat)
 	if Occupied(seat) {
 		w.vacate(m, seat, lineupv1.Seat_LEFT, lineupv1.Reason_PLAYER_LEFT)
 	}
@@ -100,6 +104,7 @@ func (w *World) vacate(m *record.Match, seat *record.Seat, state lineupv1.Seat_S
 	// Losing the host may end the match, which drops the ratings that this needs.
 	w.updateQuality(m)
 	w.tellSeat(m, seat, lineupv1.MatchEvent_PLAYERS_LEFT, reason)
+	w.endDesertedFriendly(m)
 	w.replaceLostHost(m, lineupv1.Reason_HOST_LEFT)
 	w.seatsChanged(m)
 }
@@ -145,6 +150,7 @@ func (w *World) freeOverdueSeats(m *record.Match) {
 				w.penalise(m, seat.PlayerId, lineupv1.Reason_NO_SHOW)
 				seat.AtFault = true
 			}
+			noteNoShow(m, seat)
 			w.vacate(m, seat, lineupv1.Seat_NO_SHOW, lineupv1.Reason_NO_SHOW)
 		}
 	}

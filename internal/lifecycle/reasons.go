@@ -61,6 +61,8 @@ var inWords = map[lineupv1.Reason]string{
 	lineupv1.Reason_WOULD_BREAK_RULE:   "nobody can be added to these seats without breaking the rule set",
 	lineupv1.Reason_SERVER_SILENT:      "the game server gave no sign of life",
 	lineupv1.Reason_MATCH_OVER:         "the match is over",
+	lineupv1.Reason_PRIVATE_MATCH:      "a private match was made",
+	lineupv1.Reason_EVERYBODY_LEFT:     "everybody left",
 	lineupv1.Reason_HOST_NEEDED:        "a player is asked to host",
 	lineupv1.Reason_HOST_SILENT:        "the host did not answer",
 	lineupv1.Reason_HOST_LEFT:          "the host left",

@@ -11,7 +11,7 @@ func namesPlayers(field protoreflect.FieldDescriptor) bool {
 	case "player_id", "player_ids", "host_id", "leader_id", "teammate_id", "at_fault", "teammates", "invited", "asked", "avoid", "leavers", "erased",
 		"join_tokens", "provenance", "spared", "full_sizes", "bans":
 		return field.Kind() == protoreflect.StringKind || field.IsMap()
-	case "roles":
+	case "roles", "sides":
 		return field.IsMap()
 	case "id":
 		owner := field.Parent().Name()

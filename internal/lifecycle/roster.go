@@ -58,7 +58,7 @@ func newRoster(m *record.Match, request *lineupv1.RateResultRequest) (*roster, e
 		switch {
 		case unnamed[seat.PlayerId] == nil:
 		// The server has said that they are there, or else nothing shows which side they would be missing from.
-		case !gone(seat) && (seat.Came || request.PlayersMoved && played(m, seat)):
+		case !gone(seat) && !seat.Attendance.GetTooLate() && (seat.Came || request.PlayersMoved && played(m, seat)):
 			return nil, wrongPlayers("sides", "%q played in match %q and is left out; name one who left early with \"leaver\": true", seat.PlayerId, m.Id)
 		case founder(seat):
 			r.seatLeftOut(seat)

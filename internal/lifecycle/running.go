@@ -11,7 +11,9 @@ import (
 // start is the one commit that starts a match: all the tickets that it was made for are assigned in it, or none is.
 func (w *World) start(m *record.Match) {
 	m.State, m.StartedAt, m.HeardAt = lineupv1.Match_RUNNING, w.now, w.now
-	w.measure(Measure{Kind: Started, Playlist: m.Playlist, Value: m.Quality})
+	if m.Private == nil {
+		w.measure(Measure{Kind: Started, Playlist: m.Playlist, Value: m.Quality})
+	}
 	founders := m.Offers[0]
 	seats := w.admit(m, founders, founders.TicketIds)
 	w.tellMatch(m, &lineupv1.MatchEvent{
@@ -30,6 +32,7 @@ func (w *World) admit(m *record.Match, offer *record.Offer, ticketIDs []string) 
 	seatOf := map[string]*record.Seat{}
 	for _, seat := range seats {
 		seat.State, seatOf[seat.TicketId] = lineupv1.Seat_ASSIGNED, seat
+		w.noteSent(m, seat)
 		w.holdSeat(seat, m.Rules.Reservation)
 		w.Player(seat.PlayerId).MatchId = m.Id
 	}
@@ -39,17 +42,20 @@ func (w *World) admit(m *record.Match, offer *record.Offer, ticketIDs []string) 
 	waits := &record.Waits{At: w.now, MatchId: m.Id, Quality: m.Quality, Joining: offer.Joining}
 	for _, id := range ticketIDs {
 		t := w.Ticket(id)
-		wait := Likeness(t, m.Playlist)
-		wait.Waited = max(0, offer.FoundAt-t.QueuedAt)
-		waits.Waits = append(waits.Waits, wait)
-		w.measure(Measure{Kind: Waited, Playlist: m.Playlist, Value: float64(wait.Waited) / 1e6})
-
-		m.UnassignedCopies, m.AssignAt = append(m.UnassignedCopies, t.CopyId), w.now
+		if !t.Private {
+			wait := Likeness(t, m.Playlist)
+			wait.Waited = max(0, offer.FoundAt-t.QueuedAt)
+			waits.Waits = append(waits.Waits, wait)
+			w.measure(Measure{Kind: Waited, Playlist: m.Playlist, Value: float64(wait.Waited) / 1e6})
+			m.UnassignedCopies, m.AssignAt = append(m.UnassignedCopies, t.CopyId), w.now
+		}
 		t.CopyId, t.Backfilled = "", offer.Joining
 		w.ticketReady(t)
-		w.endTicket(t, lineupv1.Ticket_ASSIGNED, &lineupv1.TicketEvent{Reason: lineupv1.Reason_SERVER_READY, Assignment: AssignmentOf(m, seatOf[id])})
+		w.endTicket(t, lineupv1.Ticket_ASSIGNED, &lineupv1.TicketEvent{Reason: lineupv1.Reason_SERVER_READY, Assignment: ticketsAssignment(m, seatOf[id])})
 	}
-	w.appendTo(WaitsLog(m.Playlist), waits)
+	if m.Private == nil {
+		w.appendTo(WaitsLog(m.Playlist), waits)
+	}
 	leaveOffer(m, offer, slices.Clone(ticketIDs))
 	return seats
 }

@@ -85,6 +85,8 @@ func (s *script) play(fields []string) {
 		}
 	} else if run := s.otherCommands(c)[fields[0]]; run != nil {
 		run()
+	} else if run := s.privateCommands(c)[fields[0]]; run != nil {
+		run()
 	} else {
 		s.t.Fatalf("no command %q", fields[0])
 	}

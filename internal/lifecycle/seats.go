@@ -109,7 +109,7 @@ func AssignmentOf(m *record.Match, seat *record.Seat) *lineupv1.Assignment {
 	assignment := &lineupv1.Assignment{
 		MatchId: m.Id, Playlist: m.Playlist, Region: m.Region, Map: m.Map, Side: seat.Side,
 		Connection: m.Allocation.GetServer().GetConnection(), HostId: m.Hosting.GetPlayerId(),
-		JoinTokens: map[string]string{}, Roles: map[string]string{},
+		JoinTokens: map[string]string{}, Roles: map[string]string{}, Private: m.Private != nil, Sides: splitSides(m, seat),
 	}
 	for _, other := range m.Seats {
 		switch {
@@ -122,6 +122,7 @@ func AssignmentOf(m *record.Match, seat *record.Seat) *lineupv1.Assignment {
 			assignment.Teammates = append(assignment.Teammates, other.PlayerId)
 		}
 	}
+	TakeOwnSide(assignment, seat.PlayerId)
 	return assignment
 }
 

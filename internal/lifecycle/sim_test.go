@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -33,6 +34,8 @@ type sim struct {
 	records map[string]store.Record
 	indexes map[string]map[string]float64
 	feed    []*lineupv1.FeedEvent
+	// logged counts the entries of the other logs that measure a queue.
+	logged int
 	// committed, unless nil, is called after each step that changed something.
 	committed func(store.Txn)
 
@@ -130,6 +133,9 @@ func (s *sim) commit(txn store.Txn) {
 		s.indexes[change.Index][change.Member] = change.Score
 	}
 	for _, entry := range txn.Append {
+		if strings.HasPrefix(entry.Log, lifecycle.WaitsLog("")) || strings.HasPrefix(entry.Log, lifecycle.SightingsLog("")) {
+			s.logged++
+		}
 		if entry.Log == lifecycle.FeedLog {
 			s.feed = append(s.feed, decode[lineupv1.FeedEvent](s, entry.Value))
 		}

@@ -96,6 +96,10 @@ func (w *World) endTicket(t *record.Ticket, state lineupv1.Ticket_State, event *
 
 // requeue puts a ticket back into all its playlists, at its original queue time.
 func (w *World) requeue(t *record.Ticket, reason lineupv1.Reason) {
+	if t.Private {
+		w.endPrivateTicket(t, reason)
+		return
+	}
 	event := &lineupv1.TicketEvent{Step: lineupv1.TicketEvent_REQUEUED, Reason: reason, MatchId: t.MatchId}
 	t.State, t.MatchId = lineupv1.Ticket_SEARCHING, ""
 	// Whoever answered the ready check was there, whether or not they were watching.

@@ -24,7 +24,7 @@ func (w *World) sightArrival(p *playlist.Playlist, t *record.Ticket, queue *reco
 func (w *World) sightDeparture(t *record.Ticket) {
 	for _, queue := range t.Queues {
 		p := w.playlist(queue.Playlist)
-		if p == nil || p.Skill.TargetWait == 0 {
+		if p == nil || p.Skill.TargetWait == 0 || t.Private {
 			continue
 		}
 		endedAt := w.now

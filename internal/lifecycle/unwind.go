@@ -94,7 +94,9 @@ func unseat(m *record.Match, offer *record.Offer, ticketIDs ...string) {
 // expel ends a whole ticket, and penalises only the culprits.
 func (w *World) expel(m *record.Match, t *record.Ticket, culprits []string, state lineupv1.Ticket_State, reason lineupv1.Reason) {
 	for _, id := range culprits {
-		SeatOf(m, id).AtFault = true
+		if SeatOf(m, id).AtFault = true; m.Private != nil {
+			continue // They did not ask for the match.
+		}
 		w.penalise(m, id, reason)
 		w.measure(Measure{Kind: Declined, Playlist: m.Playlist, Detail: reason.String()})
 	}

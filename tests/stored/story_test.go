@@ -71,6 +71,7 @@ func (s *site) tell(data store.Store) []call {
 	st := &story{site: s, data: data}
 	stop := s.run()
 	st.seasons()
+	st.private()
 	st.readyChecks()
 	st.squads()
 	st.ruleSet()

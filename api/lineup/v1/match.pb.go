@@ -440,8 +440,12 @@ type Match struct {
 	Departed []*Seat `protobuf:"bytes,19,rep,name=departed,proto3" json:"departed,omitempty"`
 	// Its quality when it was made.
 	InitialQuality float64 `protobuf:"fixed64,20,opt,name=initial_quality,json=initialQuality,proto3" json:"initial_quality,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// A party's leader or the backend chose its players. It takes no backfill.
+	Private bool `protobuf:"varint,25,opt,name=private,proto3" json:"private,omitempty"`
+	// It is private, and its result moves no rating.
+	Friendly      bool `protobuf:"varint,26,opt,name=friendly,proto3" json:"friendly,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Match) Reset() {
@@ -612,6 +616,20 @@ func (x *Match) GetInitialQuality() float64 {
 		return x.InitialQuality
 	}
 	return 0
+}
+
+func (x *Match) GetPrivate() bool {
+	if x != nil {
+		return x.Private
+	}
+	return false
+}
+
+func (x *Match) GetFriendly() bool {
+	if x != nil {
+		return x.Friendly
+	}
+	return false
 }
 
 // A result as it was filed, and what came of it. Where ratings are hidden, players are shown no change to one.
@@ -1227,7 +1245,7 @@ var File_lineup_v1_match_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_match_proto_rawDesc = "" +
 	"\n" +
-	"\x15lineup/v1/match.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xd5\a\n" +
+	"\x15lineup/v1/match.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\x8b\b\n" +
 	"\x05Match\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12,\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x16.lineup.v1.Match.StateR\x05state\x12\x1a\n" +
@@ -1257,7 +1275,9 @@ const file_lineup_v1_match_proto_rawDesc = "" +
 	"credential\x120\n" +
 	"\aresults\x18\x12 \x03(\v2\x16.lineup.v1.MatchResultR\aresults\x12+\n" +
 	"\bdeparted\x18\x13 \x03(\v2\x0f.lineup.v1.SeatR\bdeparted\x12'\n" +
-	"\x0finitial_quality\x18\x14 \x01(\x01R\x0einitialQuality\x1a:\n" +
+	"\x0finitial_quality\x18\x14 \x01(\x01R\x0einitialQuality\x12\x18\n" +
+	"\aprivate\x18\x19 \x01(\bR\aprivate\x12\x1a\n" +
+	"\bfriendly\x18\x1a \x01(\bR\bfriendly\x1a:\n" +
 	"\fMatchOnEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"d\n" +

@@ -372,8 +372,11 @@ type Region struct {
 	Ping string `protobuf:"bytes,2,opt,name=ping,proto3" json:"ping,omitempty"`
 	// The operator's reason, while it is drained.
 	DrainedBecause string `protobuf:"bytes,3,opt,name=drained_because,json=drainedBecause,proto3" json:"drained_because,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// What `ping` means, as the host:port of a UDP echo and as a URL to GET. Each is empty if it names none.
+	PingUdp       string `protobuf:"bytes,4,opt,name=ping_udp,json=pingUdp,proto3" json:"ping_udp,omitempty"`
+	PingUrl       string `protobuf:"bytes,5,opt,name=ping_url,json=pingUrl,proto3" json:"ping_url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Region) Reset() {
@@ -423,6 +426,20 @@ func (x *Region) GetPing() string {
 func (x *Region) GetDrainedBecause() string {
 	if x != nil {
 		return x.DrainedBecause
+	}
+	return ""
+}
+
+func (x *Region) GetPingUdp() string {
+	if x != nil {
+		return x.PingUdp
+	}
+	return ""
+}
+
+func (x *Region) GetPingUrl() string {
+	if x != nil {
+		return x.PingUrl
 	}
 	return ""
 }
@@ -702,6 +719,132 @@ func (x *ExplainTicketRequest) GetId() string {
 	return ""
 }
 
+type CreateMatchRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It gives the teams, the maps, the ready check and the servers.
+	Playlist string `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	// One of Lineup's parties, all of whose members play. A player must be its leader.
+	PartyId string `protobuf:"bytes,2,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
+	// For the backend, in place of party_id. Somebody who is only in `sides` plays with no latencies or attributes.
+	Players []*Player `protobuf:"bytes,3,rep,name=players,proto3" json:"players,omitempty"`
+	// Everybody, once each. A side may be short or left out. With no sides, Lineup makes even ones.
+	Sides []*CreateMatchRequest_Side `protobuf:"bytes,4,rep,name=sides,proto3" json:"sides,omitempty"`
+	// One of the playlist's maps. If it is empty, one is drawn.
+	Map string `protobuf:"bytes,5,opt,name=map,proto3" json:"map,omitempty"`
+	// If it is empty, the match is played where the worst latency is lowest.
+	Region string `protobuf:"bytes,6,opt,name=region,proto3" json:"region,omitempty"`
+	// Makes a retry safe: for the same party or players, the same request_id returns the same match.
+	RequestId string `protobuf:"bytes,7,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Nobody is asked to accept.
+	SkipReadyCheck bool `protobuf:"varint,8,opt,name=skip_ready_check,json=skipReadyCheck,proto3" json:"skip_ready_check,omitempty"`
+	// Its result counts as any other of the playlist. Only the backend may set it.
+	Rated bool `protobuf:"varint,9,opt,name=rated,proto3" json:"rated,omitempty"`
+	// Any text of up to 4 KiB, which is put on each ticket. Only the backend may set it.
+	Payload       string `protobuf:"bytes,10,opt,name=payload,proto3" json:"payload,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateMatchRequest) Reset() {
+	*x = CreateMatchRequest{}
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateMatchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateMatchRequest) ProtoMessage() {}
+
+func (x *CreateMatchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateMatchRequest.ProtoReflect.Descriptor instead.
+func (*CreateMatchRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *CreateMatchRequest) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *CreateMatchRequest) GetPartyId() string {
+	if x != nil {
+		return x.PartyId
+	}
+	return ""
+}
+
+func (x *CreateMatchRequest) GetPlayers() []*Player {
+	if x != nil {
+		return x.Players
+	}
+	return nil
+}
+
+func (x *CreateMatchRequest) GetSides() []*CreateMatchRequest_Side {
+	if x != nil {
+		return x.Sides
+	}
+	return nil
+}
+
+func (x *CreateMatchRequest) GetMap() string {
+	if x != nil {
+		return x.Map
+	}
+	return ""
+}
+
+func (x *CreateMatchRequest) GetRegion() string {
+	if x != nil {
+		return x.Region
+	}
+	return ""
+}
+
+func (x *CreateMatchRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *CreateMatchRequest) GetSkipReadyCheck() bool {
+	if x != nil {
+		return x.SkipReadyCheck
+	}
+	return false
+}
+
+func (x *CreateMatchRequest) GetRated() bool {
+	if x != nil {
+		return x.Rated
+	}
+	return false
+}
+
+func (x *CreateMatchRequest) GetPayload() string {
+	if x != nil {
+		return x.Payload
+	}
+	return ""
+}
+
 type GetMatchRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -711,7 +854,7 @@ type GetMatchRequest struct {
 
 func (x *GetMatchRequest) Reset() {
 	*x = GetMatchRequest{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[11]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -723,7 +866,7 @@ func (x *GetMatchRequest) String() string {
 func (*GetMatchRequest) ProtoMessage() {}
 
 func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[11]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -736,7 +879,7 @@ func (x *GetMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMatchRequest.ProtoReflect.Descriptor instead.
 func (*GetMatchRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{11}
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetMatchRequest) GetId() string {
@@ -757,7 +900,7 @@ type WatchMatchRequest struct {
 
 func (x *WatchMatchRequest) Reset() {
 	*x = WatchMatchRequest{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[12]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -769,7 +912,7 @@ func (x *WatchMatchRequest) String() string {
 func (*WatchMatchRequest) ProtoMessage() {}
 
 func (x *WatchMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[12]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -782,7 +925,7 @@ func (x *WatchMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchMatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchMatchRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{12}
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *WatchMatchRequest) GetId() string {
@@ -811,7 +954,7 @@ type AcceptMatchRequest struct {
 
 func (x *AcceptMatchRequest) Reset() {
 	*x = AcceptMatchRequest{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[13]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -823,7 +966,7 @@ func (x *AcceptMatchRequest) String() string {
 func (*AcceptMatchRequest) ProtoMessage() {}
 
 func (x *AcceptMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[13]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -836,7 +979,7 @@ func (x *AcceptMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AcceptMatchRequest.ProtoReflect.Descriptor instead.
 func (*AcceptMatchRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{13}
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *AcceptMatchRequest) GetId() string {
@@ -865,7 +1008,7 @@ type DeclineMatchRequest struct {
 
 func (x *DeclineMatchRequest) Reset() {
 	*x = DeclineMatchRequest{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[14]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -877,7 +1020,7 @@ func (x *DeclineMatchRequest) String() string {
 func (*DeclineMatchRequest) ProtoMessage() {}
 
 func (x *DeclineMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[14]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -890,7 +1033,7 @@ func (x *DeclineMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeclineMatchRequest.ProtoReflect.Descriptor instead.
 func (*DeclineMatchRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{14}
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *DeclineMatchRequest) GetId() string {
@@ -916,7 +1059,7 @@ type EndMatchRequest struct {
 
 func (x *EndMatchRequest) Reset() {
 	*x = EndMatchRequest{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[15]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -928,7 +1071,7 @@ func (x *EndMatchRequest) String() string {
 func (*EndMatchRequest) ProtoMessage() {}
 
 func (x *EndMatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[15]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -941,7 +1084,7 @@ func (x *EndMatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndMatchRequest.ProtoReflect.Descriptor instead.
 func (*EndMatchRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{15}
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *EndMatchRequest) GetId() string {
@@ -960,7 +1103,7 @@ type GetPlayerStatusRequest struct {
 
 func (x *GetPlayerStatusRequest) Reset() {
 	*x = GetPlayerStatusRequest{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[16]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -972,7 +1115,7 @@ func (x *GetPlayerStatusRequest) String() string {
 func (*GetPlayerStatusRequest) ProtoMessage() {}
 
 func (x *GetPlayerStatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[16]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -985,7 +1128,7 @@ func (x *GetPlayerStatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetPlayerStatusRequest.ProtoReflect.Descriptor instead.
 func (*GetPlayerStatusRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{16}
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GetPlayerStatusRequest) GetPlayerId() string {
@@ -1006,7 +1149,7 @@ type LiftCooldownRequest struct {
 
 func (x *LiftCooldownRequest) Reset() {
 	*x = LiftCooldownRequest{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[17]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1018,7 +1161,7 @@ func (x *LiftCooldownRequest) String() string {
 func (*LiftCooldownRequest) ProtoMessage() {}
 
 func (x *LiftCooldownRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[17]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1031,7 +1174,7 @@ func (x *LiftCooldownRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LiftCooldownRequest.ProtoReflect.Descriptor instead.
 func (*LiftCooldownRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{17}
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *LiftCooldownRequest) GetPlayerId() string {
@@ -1068,7 +1211,7 @@ type PlayerStatus struct {
 
 func (x *PlayerStatus) Reset() {
 	*x = PlayerStatus{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[18]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1080,7 +1223,7 @@ func (x *PlayerStatus) String() string {
 func (*PlayerStatus) ProtoMessage() {}
 
 func (x *PlayerStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[18]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1093,7 +1236,7 @@ func (x *PlayerStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlayerStatus.ProtoReflect.Descriptor instead.
 func (*PlayerStatus) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{18}
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *PlayerStatus) GetPlayerId() string {
@@ -1156,7 +1299,7 @@ type Playlist_Team struct {
 
 func (x *Playlist_Team) Reset() {
 	*x = Playlist_Team{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[19]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1168,7 +1311,7 @@ func (x *Playlist_Team) String() string {
 func (*Playlist_Team) ProtoMessage() {}
 
 func (x *Playlist_Team) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[19]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1214,7 +1357,7 @@ type Playlist_Role struct {
 
 func (x *Playlist_Role) Reset() {
 	*x = Playlist_Role{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[20]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1226,7 +1369,7 @@ func (x *Playlist_Role) String() string {
 func (*Playlist_Role) ProtoMessage() {}
 
 func (x *Playlist_Role) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[20]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1286,7 +1429,7 @@ type Playlist_Attribute struct {
 
 func (x *Playlist_Attribute) Reset() {
 	*x = Playlist_Attribute{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[21]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1298,7 +1441,7 @@ func (x *Playlist_Attribute) String() string {
 func (*Playlist_Attribute) ProtoMessage() {}
 
 func (x *Playlist_Attribute) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[21]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1359,7 +1502,7 @@ type Playlist_Condition struct {
 
 func (x *Playlist_Condition) Reset() {
 	*x = Playlist_Condition{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[22]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1371,7 +1514,7 @@ func (x *Playlist_Condition) String() string {
 func (*Playlist_Condition) ProtoMessage() {}
 
 func (x *Playlist_Condition) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[22]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1413,6 +1556,69 @@ func (x *Playlist_Condition) GetUnmetBecause() string {
 		return x.UnmetBecause
 	}
 	return ""
+}
+
+// Who plays on one team.
+type CreateMatchRequest_Side struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One of the playlist's teams. It defaults to the one at the same place in the playlist's list.
+	Name      string   `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	PlayerIds []string `protobuf:"bytes,2,rep,name=player_ids,json=playerIds,proto3" json:"player_ids,omitempty"`
+	// How many of its other seats are for bots.
+	Bots          uint32 `protobuf:"varint,3,opt,name=bots,proto3" json:"bots,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateMatchRequest_Side) Reset() {
+	*x = CreateMatchRequest_Side{}
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateMatchRequest_Side) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateMatchRequest_Side) ProtoMessage() {}
+
+func (x *CreateMatchRequest_Side) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateMatchRequest_Side.ProtoReflect.Descriptor instead.
+func (*CreateMatchRequest_Side) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{11, 0}
+}
+
+func (x *CreateMatchRequest_Side) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *CreateMatchRequest_Side) GetPlayerIds() []string {
+	if x != nil {
+		return x.PlayerIds
+	}
+	return nil
+}
+
+func (x *CreateMatchRequest_Side) GetBots() uint32 {
+	if x != nil {
+		return x.Bots
+	}
+	return 0
 }
 
 var File_lineup_v1_matchmaking_proto protoreflect.FileDescriptor
@@ -1465,11 +1671,13 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\x04_met\"\x14\n" +
 	"\x12ListRegionsRequest\"B\n" +
 	"\x13ListRegionsResponse\x12+\n" +
-	"\aregions\x18\x01 \x03(\v2\x11.lineup.v1.RegionR\aregions\"U\n" +
+	"\aregions\x18\x01 \x03(\v2\x11.lineup.v1.RegionR\aregions\"\x8b\x01\n" +
 	"\x06Region\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04ping\x18\x02 \x01(\tR\x04ping\x12'\n" +
-	"\x0fdrained_because\x18\x03 \x01(\tR\x0edrainedBecause\"\xb4\x01\n" +
+	"\x0fdrained_because\x18\x03 \x01(\tR\x0edrainedBecause\x12\x19\n" +
+	"\bping_udp\x18\x04 \x01(\tR\apingUdp\x12\x19\n" +
+	"\bping_url\x18\x05 \x01(\tR\apingUrl\"\xb4\x01\n" +
 	"\x13CreateTicketRequest\x12\x1c\n" +
 	"\tplaylists\x18\x01 \x03(\tR\tplaylists\x12+\n" +
 	"\aplayers\x18\x02 \x03(\v2\x11.lineup.v1.PlayerR\aplayers\x12\x1d\n" +
@@ -1486,7 +1694,25 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05after\x18\x02 \x01(\rR\x05after\"&\n" +
 	"\x14ExplainTicketRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\"!\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"\xa4\x03\n" +
+	"\x12CreateMatchRequest\x12\x1a\n" +
+	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x19\n" +
+	"\bparty_id\x18\x02 \x01(\tR\apartyId\x12+\n" +
+	"\aplayers\x18\x03 \x03(\v2\x11.lineup.v1.PlayerR\aplayers\x128\n" +
+	"\x05sides\x18\x04 \x03(\v2\".lineup.v1.CreateMatchRequest.SideR\x05sides\x12\x10\n" +
+	"\x03map\x18\x05 \x01(\tR\x03map\x12\x16\n" +
+	"\x06region\x18\x06 \x01(\tR\x06region\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\a \x01(\tR\trequestId\x12(\n" +
+	"\x10skip_ready_check\x18\b \x01(\bR\x0eskipReadyCheck\x12\x14\n" +
+	"\x05rated\x18\t \x01(\bR\x05rated\x12\x18\n" +
+	"\apayload\x18\n" +
+	" \x01(\tR\apayload\x1aM\n" +
+	"\x04Side\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1d\n" +
+	"\n" +
+	"player_ids\x18\x02 \x03(\tR\tplayerIds\x12\x12\n" +
+	"\x04bots\x18\x03 \x01(\rR\x04bots\"!\n" +
 	"\x0fGetMatchRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"9\n" +
 	"\x11WatchMatchRequest\x12\x0e\n" +
@@ -1514,7 +1740,7 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\bparty_id\x18\x04 \x01(\tR\apartyId\x12 \n" +
 	"\vinvitations\x18\x05 \x03(\tR\vinvitations\x12A\n" +
 	"\x0ecooldown_until\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\rcooldownUntil\x12 \n" +
-	"\x03ban\x18\a \x01(\v2\x0e.lineup.v1.BanR\x03ban2\xde\a\n" +
+	"\x03ban\x18\a \x01(\v2\x0e.lineup.v1.BanR\x03ban2\x9e\b\n" +
 	"\x12MatchmakingService\x12R\n" +
 	"\rListPlaylists\x12\x1f.lineup.v1.ListPlaylistsRequest\x1a .lineup.v1.ListPlaylistsResponse\x12L\n" +
 	"\vListRegions\x12\x1d.lineup.v1.ListRegionsRequest\x1a\x1e.lineup.v1.ListRegionsResponse\x12A\n" +
@@ -1522,7 +1748,8 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\tGetTicket\x12\x1b.lineup.v1.GetTicketRequest\x1a\x11.lineup.v1.Ticket\x12A\n" +
 	"\fCancelTicket\x12\x1e.lineup.v1.CancelTicketRequest\x1a\x11.lineup.v1.Ticket\x12F\n" +
 	"\vWatchTicket\x12\x1d.lineup.v1.WatchTicketRequest\x1a\x16.lineup.v1.TicketEvent0\x01\x12H\n" +
-	"\rExplainTicket\x12\x1f.lineup.v1.ExplainTicketRequest\x1a\x16.lineup.v1.Explanation\x128\n" +
+	"\rExplainTicket\x12\x1f.lineup.v1.ExplainTicketRequest\x1a\x16.lineup.v1.Explanation\x12>\n" +
+	"\vCreateMatch\x12\x1d.lineup.v1.CreateMatchRequest\x1a\x10.lineup.v1.Match\x128\n" +
 	"\bGetMatch\x12\x1a.lineup.v1.GetMatchRequest\x1a\x10.lineup.v1.Match\x12C\n" +
 	"\n" +
 	"WatchMatch\x12\x1c.lineup.v1.WatchMatchRequest\x1a\x15.lineup.v1.MatchEvent0\x01\x12>\n" +
@@ -1544,93 +1771,99 @@ func file_lineup_v1_matchmaking_proto_rawDescGZIP() []byte {
 	return file_lineup_v1_matchmaking_proto_rawDescData
 }
 
-var file_lineup_v1_matchmaking_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_lineup_v1_matchmaking_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_lineup_v1_matchmaking_proto_goTypes = []any{
-	(*ListPlaylistsRequest)(nil),   // 0: lineup.v1.ListPlaylistsRequest
-	(*ListPlaylistsResponse)(nil),  // 1: lineup.v1.ListPlaylistsResponse
-	(*Playlist)(nil),               // 2: lineup.v1.Playlist
-	(*ListRegionsRequest)(nil),     // 3: lineup.v1.ListRegionsRequest
-	(*ListRegionsResponse)(nil),    // 4: lineup.v1.ListRegionsResponse
-	(*Region)(nil),                 // 5: lineup.v1.Region
-	(*CreateTicketRequest)(nil),    // 6: lineup.v1.CreateTicketRequest
-	(*GetTicketRequest)(nil),       // 7: lineup.v1.GetTicketRequest
-	(*CancelTicketRequest)(nil),    // 8: lineup.v1.CancelTicketRequest
-	(*WatchTicketRequest)(nil),     // 9: lineup.v1.WatchTicketRequest
-	(*ExplainTicketRequest)(nil),   // 10: lineup.v1.ExplainTicketRequest
-	(*GetMatchRequest)(nil),        // 11: lineup.v1.GetMatchRequest
-	(*WatchMatchRequest)(nil),      // 12: lineup.v1.WatchMatchRequest
-	(*AcceptMatchRequest)(nil),     // 13: lineup.v1.AcceptMatchRequest
-	(*DeclineMatchRequest)(nil),    // 14: lineup.v1.DeclineMatchRequest
-	(*EndMatchRequest)(nil),        // 15: lineup.v1.EndMatchRequest
-	(*GetPlayerStatusRequest)(nil), // 16: lineup.v1.GetPlayerStatusRequest
-	(*LiftCooldownRequest)(nil),    // 17: lineup.v1.LiftCooldownRequest
-	(*PlayerStatus)(nil),           // 18: lineup.v1.PlayerStatus
-	(*Playlist_Team)(nil),          // 19: lineup.v1.Playlist.Team
-	(*Playlist_Role)(nil),          // 20: lineup.v1.Playlist.Role
-	(*Playlist_Attribute)(nil),     // 21: lineup.v1.Playlist.Attribute
-	(*Playlist_Condition)(nil),     // 22: lineup.v1.Playlist.Condition
-	(*durationpb.Duration)(nil),    // 23: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil),  // 24: google.protobuf.Timestamp
-	(*Player)(nil),                 // 25: lineup.v1.Player
-	(*Ticket)(nil),                 // 26: lineup.v1.Ticket
-	(*Assignment)(nil),             // 27: lineup.v1.Assignment
-	(*Ban)(nil),                    // 28: lineup.v1.Ban
-	(*structpb.Value)(nil),         // 29: google.protobuf.Value
-	(*TicketEvent)(nil),            // 30: lineup.v1.TicketEvent
-	(*Explanation)(nil),            // 31: lineup.v1.Explanation
-	(*Match)(nil),                  // 32: lineup.v1.Match
-	(*MatchEvent)(nil),             // 33: lineup.v1.MatchEvent
+	(*ListPlaylistsRequest)(nil),    // 0: lineup.v1.ListPlaylistsRequest
+	(*ListPlaylistsResponse)(nil),   // 1: lineup.v1.ListPlaylistsResponse
+	(*Playlist)(nil),                // 2: lineup.v1.Playlist
+	(*ListRegionsRequest)(nil),      // 3: lineup.v1.ListRegionsRequest
+	(*ListRegionsResponse)(nil),     // 4: lineup.v1.ListRegionsResponse
+	(*Region)(nil),                  // 5: lineup.v1.Region
+	(*CreateTicketRequest)(nil),     // 6: lineup.v1.CreateTicketRequest
+	(*GetTicketRequest)(nil),        // 7: lineup.v1.GetTicketRequest
+	(*CancelTicketRequest)(nil),     // 8: lineup.v1.CancelTicketRequest
+	(*WatchTicketRequest)(nil),      // 9: lineup.v1.WatchTicketRequest
+	(*ExplainTicketRequest)(nil),    // 10: lineup.v1.ExplainTicketRequest
+	(*CreateMatchRequest)(nil),      // 11: lineup.v1.CreateMatchRequest
+	(*GetMatchRequest)(nil),         // 12: lineup.v1.GetMatchRequest
+	(*WatchMatchRequest)(nil),       // 13: lineup.v1.WatchMatchRequest
+	(*AcceptMatchRequest)(nil),      // 14: lineup.v1.AcceptMatchRequest
+	(*DeclineMatchRequest)(nil),     // 15: lineup.v1.DeclineMatchRequest
+	(*EndMatchRequest)(nil),         // 16: lineup.v1.EndMatchRequest
+	(*GetPlayerStatusRequest)(nil),  // 17: lineup.v1.GetPlayerStatusRequest
+	(*LiftCooldownRequest)(nil),     // 18: lineup.v1.LiftCooldownRequest
+	(*PlayerStatus)(nil),            // 19: lineup.v1.PlayerStatus
+	(*Playlist_Team)(nil),           // 20: lineup.v1.Playlist.Team
+	(*Playlist_Role)(nil),           // 21: lineup.v1.Playlist.Role
+	(*Playlist_Attribute)(nil),      // 22: lineup.v1.Playlist.Attribute
+	(*Playlist_Condition)(nil),      // 23: lineup.v1.Playlist.Condition
+	(*CreateMatchRequest_Side)(nil), // 24: lineup.v1.CreateMatchRequest.Side
+	(*durationpb.Duration)(nil),     // 25: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil),   // 26: google.protobuf.Timestamp
+	(*Player)(nil),                  // 27: lineup.v1.Player
+	(*Ticket)(nil),                  // 28: lineup.v1.Ticket
+	(*Assignment)(nil),              // 29: lineup.v1.Assignment
+	(*Ban)(nil),                     // 30: lineup.v1.Ban
+	(*structpb.Value)(nil),          // 31: google.protobuf.Value
+	(*TicketEvent)(nil),             // 32: lineup.v1.TicketEvent
+	(*Explanation)(nil),             // 33: lineup.v1.Explanation
+	(*Match)(nil),                   // 34: lineup.v1.Match
+	(*MatchEvent)(nil),              // 35: lineup.v1.MatchEvent
 }
 var file_lineup_v1_matchmaking_proto_depIdxs = []int32{
 	2,  // 0: lineup.v1.ListPlaylistsResponse.playlists:type_name -> lineup.v1.Playlist
-	19, // 1: lineup.v1.Playlist.teams:type_name -> lineup.v1.Playlist.Team
-	23, // 2: lineup.v1.Playlist.typical_wait:type_name -> google.protobuf.Duration
-	20, // 3: lineup.v1.Playlist.roles:type_name -> lineup.v1.Playlist.Role
-	23, // 4: lineup.v1.Playlist.autofill_after:type_name -> google.protobuf.Duration
-	21, // 5: lineup.v1.Playlist.attributes:type_name -> lineup.v1.Playlist.Attribute
-	22, // 6: lineup.v1.Playlist.entry:type_name -> lineup.v1.Playlist.Condition
-	24, // 7: lineup.v1.Playlist.opens_at:type_name -> google.protobuf.Timestamp
-	24, // 8: lineup.v1.Playlist.closes_at:type_name -> google.protobuf.Timestamp
+	20, // 1: lineup.v1.Playlist.teams:type_name -> lineup.v1.Playlist.Team
+	25, // 2: lineup.v1.Playlist.typical_wait:type_name -> google.protobuf.Duration
+	21, // 3: lineup.v1.Playlist.roles:type_name -> lineup.v1.Playlist.Role
+	25, // 4: lineup.v1.Playlist.autofill_after:type_name -> google.protobuf.Duration
+	22, // 5: lineup.v1.Playlist.attributes:type_name -> lineup.v1.Playlist.Attribute
+	23, // 6: lineup.v1.Playlist.entry:type_name -> lineup.v1.Playlist.Condition
+	26, // 7: lineup.v1.Playlist.opens_at:type_name -> google.protobuf.Timestamp
+	26, // 8: lineup.v1.Playlist.closes_at:type_name -> google.protobuf.Timestamp
 	5,  // 9: lineup.v1.ListRegionsResponse.regions:type_name -> lineup.v1.Region
-	25, // 10: lineup.v1.CreateTicketRequest.players:type_name -> lineup.v1.Player
-	26, // 11: lineup.v1.PlayerStatus.ticket:type_name -> lineup.v1.Ticket
-	27, // 12: lineup.v1.PlayerStatus.assignment:type_name -> lineup.v1.Assignment
-	24, // 13: lineup.v1.PlayerStatus.cooldown_until:type_name -> google.protobuf.Timestamp
-	28, // 14: lineup.v1.PlayerStatus.ban:type_name -> lineup.v1.Ban
-	29, // 15: lineup.v1.Playlist.Attribute.default_value:type_name -> google.protobuf.Value
-	0,  // 16: lineup.v1.MatchmakingService.ListPlaylists:input_type -> lineup.v1.ListPlaylistsRequest
-	3,  // 17: lineup.v1.MatchmakingService.ListRegions:input_type -> lineup.v1.ListRegionsRequest
-	6,  // 18: lineup.v1.MatchmakingService.CreateTicket:input_type -> lineup.v1.CreateTicketRequest
-	7,  // 19: lineup.v1.MatchmakingService.GetTicket:input_type -> lineup.v1.GetTicketRequest
-	8,  // 20: lineup.v1.MatchmakingService.CancelTicket:input_type -> lineup.v1.CancelTicketRequest
-	9,  // 21: lineup.v1.MatchmakingService.WatchTicket:input_type -> lineup.v1.WatchTicketRequest
-	10, // 22: lineup.v1.MatchmakingService.ExplainTicket:input_type -> lineup.v1.ExplainTicketRequest
-	11, // 23: lineup.v1.MatchmakingService.GetMatch:input_type -> lineup.v1.GetMatchRequest
-	12, // 24: lineup.v1.MatchmakingService.WatchMatch:input_type -> lineup.v1.WatchMatchRequest
-	13, // 25: lineup.v1.MatchmakingService.AcceptMatch:input_type -> lineup.v1.AcceptMatchRequest
-	14, // 26: lineup.v1.MatchmakingService.DeclineMatch:input_type -> lineup.v1.DeclineMatchRequest
-	15, // 27: lineup.v1.MatchmakingService.EndMatch:input_type -> lineup.v1.EndMatchRequest
-	16, // 28: lineup.v1.MatchmakingService.GetPlayerStatus:input_type -> lineup.v1.GetPlayerStatusRequest
-	17, // 29: lineup.v1.MatchmakingService.LiftCooldown:input_type -> lineup.v1.LiftCooldownRequest
-	1,  // 30: lineup.v1.MatchmakingService.ListPlaylists:output_type -> lineup.v1.ListPlaylistsResponse
-	4,  // 31: lineup.v1.MatchmakingService.ListRegions:output_type -> lineup.v1.ListRegionsResponse
-	26, // 32: lineup.v1.MatchmakingService.CreateTicket:output_type -> lineup.v1.Ticket
-	26, // 33: lineup.v1.MatchmakingService.GetTicket:output_type -> lineup.v1.Ticket
-	26, // 34: lineup.v1.MatchmakingService.CancelTicket:output_type -> lineup.v1.Ticket
-	30, // 35: lineup.v1.MatchmakingService.WatchTicket:output_type -> lineup.v1.TicketEvent
-	31, // 36: lineup.v1.MatchmakingService.ExplainTicket:output_type -> lineup.v1.Explanation
-	32, // 37: lineup.v1.MatchmakingService.GetMatch:output_type -> lineup.v1.Match
-	33, // 38: lineup.v1.MatchmakingService.WatchMatch:output_type -> lineup.v1.MatchEvent
-	32, // 39: lineup.v1.MatchmakingService.AcceptMatch:output_type -> lineup.v1.Match
-	32, // 40: lineup.v1.MatchmakingService.DeclineMatch:output_type -> lineup.v1.Match
-	32, // 41: lineup.v1.MatchmakingService.EndMatch:output_type -> lineup.v1.Match
-	18, // 42: lineup.v1.MatchmakingService.GetPlayerStatus:output_type -> lineup.v1.PlayerStatus
-	18, // 43: lineup.v1.MatchmakingService.LiftCooldown:output_type -> lineup.v1.PlayerStatus
-	30, // [30:44] is the sub-list for method output_type
-	16, // [16:30] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	27, // 10: lineup.v1.CreateTicketRequest.players:type_name -> lineup.v1.Player
+	27, // 11: lineup.v1.CreateMatchRequest.players:type_name -> lineup.v1.Player
+	24, // 12: lineup.v1.CreateMatchRequest.sides:type_name -> lineup.v1.CreateMatchRequest.Side
+	28, // 13: lineup.v1.PlayerStatus.ticket:type_name -> lineup.v1.Ticket
+	29, // 14: lineup.v1.PlayerStatus.assignment:type_name -> lineup.v1.Assignment
+	26, // 15: lineup.v1.PlayerStatus.cooldown_until:type_name -> google.protobuf.Timestamp
+	30, // 16: lineup.v1.PlayerStatus.ban:type_name -> lineup.v1.Ban
+	31, // 17: lineup.v1.Playlist.Attribute.default_value:type_name -> google.protobuf.Value
+	0,  // 18: lineup.v1.MatchmakingService.ListPlaylists:input_type -> lineup.v1.ListPlaylistsRequest
+	3,  // 19: lineup.v1.MatchmakingService.ListRegions:input_type -> lineup.v1.ListRegionsRequest
+	6,  // 20: lineup.v1.MatchmakingService.CreateTicket:input_type -> lineup.v1.CreateTicketRequest
+	7,  // 21: lineup.v1.MatchmakingService.GetTicket:input_type -> lineup.v1.GetTicketRequest
+	8,  // 22: lineup.v1.MatchmakingService.CancelTicket:input_type -> lineup.v1.CancelTicketRequest
+	9,  // 23: lineup.v1.MatchmakingService.WatchTicket:input_type -> lineup.v1.WatchTicketRequest
+	10, // 24: lineup.v1.MatchmakingService.ExplainTicket:input_type -> lineup.v1.ExplainTicketRequest
+	11, // 25: lineup.v1.MatchmakingService.CreateMatch:input_type -> lineup.v1.CreateMatchRequest
+	12, // 26: lineup.v1.MatchmakingService.GetMatch:input_type -> lineup.v1.GetMatchRequest
+	13, // 27: lineup.v1.MatchmakingService.WatchMatch:input_type -> lineup.v1.WatchMatchRequest
+	14, // 28: lineup.v1.MatchmakingService.AcceptMatch:input_type -> lineup.v1.AcceptMatchRequest
+	15, // 29: lineup.v1.MatchmakingService.DeclineMatch:input_type -> lineup.v1.DeclineMatchRequest
+	16, // 30: lineup.v1.MatchmakingService.EndMatch:input_type -> lineup.v1.EndMatchRequest
+	17, // 31: lineup.v1.MatchmakingService.GetPlayerStatus:input_type -> lineup.v1.GetPlayerStatusRequest
+	18, // 32: lineup.v1.MatchmakingService.LiftCooldown:input_type -> lineup.v1.LiftCooldownRequest
+	1,  // 33: lineup.v1.MatchmakingService.ListPlaylists:output_type -> lineup.v1.ListPlaylistsResponse
+	4,  // 34: lineup.v1.MatchmakingService.ListRegions:output_type -> lineup.v1.ListRegionsResponse
+	28, // 35: lineup.v1.MatchmakingService.CreateTicket:output_type -> lineup.v1.Ticket
+	28, // 36: lineup.v1.MatchmakingService.GetTicket:output_type -> lineup.v1.Ticket
+	28, // 37: lineup.v1.MatchmakingService.CancelTicket:output_type -> lineup.v1.Ticket
+	32, // 38: lineup.v1.MatchmakingService.WatchTicket:output_type -> lineup.v1.TicketEvent
+	33, // 39: lineup.v1.MatchmakingService.ExplainTicket:output_type -> lineup.v1.Explanation
+	34, // 40: lineup.v1.MatchmakingService.CreateMatch:output_type -> lineup.v1.Match
+	34, // 41: lineup.v1.MatchmakingService.GetMatch:output_type -> lineup.v1.Match
+	35, // 42: lineup.v1.MatchmakingService.WatchMatch:output_type -> lineup.v1.MatchEvent
+	34, // 43: lineup.v1.MatchmakingService.AcceptMatch:output_type -> lineup.v1.Match
+	34, // 44: lineup.v1.MatchmakingService.DeclineMatch:output_type -> lineup.v1.Match
+	34, // 45: lineup.v1.MatchmakingService.EndMatch:output_type -> lineup.v1.Match
+	19, // 46: lineup.v1.MatchmakingService.GetPlayerStatus:output_type -> lineup.v1.PlayerStatus
+	19, // 47: lineup.v1.MatchmakingService.LiftCooldown:output_type -> lineup.v1.PlayerStatus
+	33, // [33:48] is the sub-list for method output_type
+	18, // [18:33] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_matchmaking_proto_init() }
@@ -1643,14 +1876,14 @@ func file_lineup_v1_matchmaking_proto_init() {
 	file_lineup_v1_player_proto_init()
 	file_lineup_v1_rating_proto_init()
 	file_lineup_v1_ticket_proto_init()
-	file_lineup_v1_matchmaking_proto_msgTypes[22].OneofWrappers = []any{}
+	file_lineup_v1_matchmaking_proto_msgTypes[23].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_matchmaking_proto_rawDesc), len(file_lineup_v1_matchmaking_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   23,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

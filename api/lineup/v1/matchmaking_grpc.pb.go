@@ -26,6 +26,7 @@ const (
 	MatchmakingService_CancelTicket_FullMethodName    = "/lineup.v1.MatchmakingService/CancelTicket"
 	MatchmakingService_WatchTicket_FullMethodName     = "/lineup.v1.MatchmakingService/WatchTicket"
 	MatchmakingService_ExplainTicket_FullMethodName   = "/lineup.v1.MatchmakingService/ExplainTicket"
+	MatchmakingService_CreateMatch_FullMethodName     = "/lineup.v1.MatchmakingService/CreateMatch"
 	MatchmakingService_GetMatch_FullMethodName        = "/lineup.v1.MatchmakingService/GetMatch"
 	MatchmakingService_WatchMatch_FullMethodName      = "/lineup.v1.MatchmakingService/WatchMatch"
 	MatchmakingService_AcceptMatch_FullMethodName     = "/lineup.v1.MatchmakingService/AcceptMatch"
@@ -55,6 +56,9 @@ type MatchmakingServiceClient interface {
 	WatchTicket(ctx context.Context, in *WatchTicketRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[TicketEvent], error)
 	// Says why a ticket is waiting. It runs a whole pass, so it is for support screens and not for polling.
 	ExplainTicket(ctx context.Context, in *ExplainTicketRequest, opts ...grpc.CallOption) (*Explanation, error)
+	// Makes a private match, with no search: of a party, for its leader, or of any players, for the backend.
+	// Each player gets a ticket that has found this match. If the match falls through, their tickets end.
+	CreateMatch(ctx context.Context, in *CreateMatchRequest, opts ...grpc.CallOption) (*Match, error)
 	// Returns a match. With an archive it goes on doing so after the retention.
 	GetMatch(ctx context.Context, in *GetMatchRequest, opts ...grpc.CallOption) (*Match, error)
 	// Streams a match's events, up to its last.
@@ -152,6 +156,16 @@ func (c *matchmakingServiceClient) ExplainTicket(ctx context.Context, in *Explai
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Explanation)
 	err := c.cc.Invoke(ctx, MatchmakingService_ExplainTicket_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *matchmakingServiceClient) CreateMatch(ctx context.Context, in *CreateMatchRequest, opts ...grpc.CallOption) (*Match, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Match)
+	err := c.cc.Invoke(ctx, MatchmakingService_CreateMatch_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -257,6 +271,9 @@ type MatchmakingServiceServer interface {
 	WatchTicket(*WatchTicketRequest, grpc.ServerStreamingServer[TicketEvent]) error
 	// Says why a ticket is waiting. It runs a whole pass, so it is for support screens and not for polling.
 	ExplainTicket(context.Context, *ExplainTicketRequest) (*Explanation, error)
+	// Makes a private match, with no search: of a party, for its leader, or of any players, for the backend.
+	// Each player gets a ticket that has found this match. If the match falls through, their tickets end.
+	CreateMatch(context.Context, *CreateMatchRequest) (*Match, error)
 	// Returns a match. With an archive it goes on doing so after the retention.
 	GetMatch(context.Context, *GetMatchRequest) (*Match, error)
 	// Streams a match's events, up to its last.
@@ -301,6 +318,9 @@ func (UnimplementedMatchmakingServiceServer) WatchTicket(*WatchTicketRequest, gr
 }
 func (UnimplementedMatchmakingServiceServer) ExplainTicket(context.Context, *ExplainTicketRequest) (*Explanation, error) {
 	return nil, status.Error(codes.Unimplemented, "method ExplainTicket not implemented")
+}
+func (UnimplementedMatchmakingServiceServer) CreateMatch(context.Context, *CreateMatchRequest) (*Match, error) {
+	return nil, status.Error(codes.Unimplemented, "method CreateMatch not implemented")
 }
 func (UnimplementedMatchmakingServiceServer) GetMatch(context.Context, *GetMatchRequest) (*Match, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetMatch not implemented")
@@ -463,6 +483,24 @@ func _MatchmakingService_ExplainTicket_Handler(srv interface{}, ctx context.Cont
 	return interceptor(ctx, in, info, handler)
 }
 
+func _MatchmakingService_CreateMatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CreateMatchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MatchmakingServiceServer).CreateMatch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: MatchmakingService_CreateMatch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MatchmakingServiceServer).CreateMatch(ctx, req.(*CreateMatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _MatchmakingService_GetMatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(GetMatchRequest)
 	if err := dec(in); err != nil {
@@ -612,6 +650,10 @@ var MatchmakingService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ExplainTicket",
 			Handler:    _MatchmakingService_ExplainTicket_Handler,
+		},
+		{
+			MethodName: "CreateMatch",
+			Handler:    _MatchmakingService_CreateMatch_Handler,
 		},
 		{
 			MethodName: "GetMatch",

@@ -42,6 +42,8 @@ const (
 	PartyEvent_DISBANDED PartyEvent_Step = 10
 	// Nobody used the party for too long.
 	PartyEvent_EXPIRED PartyEvent_Step = 11
+	// The join code was made, renewed or withdrawn. The party has the present one.
+	PartyEvent_CODE_CHANGED PartyEvent_Step = 20
 )
 
 // Enum value maps for PartyEvent_Step.
@@ -59,6 +61,7 @@ var (
 		9:  "TICKET",
 		10: "DISBANDED",
 		11: "EXPIRED",
+		20: "CODE_CHANGED",
 	}
 	PartyEvent_Step_value = map[string]int32{
 		"STEP_UNSPECIFIED": 0,
@@ -73,6 +76,7 @@ var (
 		"TICKET":           9,
 		"DISBANDED":        10,
 		"EXPIRED":          11,
+		"CODE_CHANGED":     20,
 	}
 )
 
@@ -115,8 +119,10 @@ type Party struct {
 	TicketId string `protobuf:"bytes,5,opt,name=ticket_id,json=ticketId,proto3" json:"ticket_id,omitempty"`
 	// The number of the newest event, to resume a stream after.
 	LastEventNumber uint32 `protobuf:"varint,6,opt,name=last_event_number,json=lastEventNumber,proto3" json:"last_event_number,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Eight letters and digits, if it has a code. Only its members and the backend are given it.
+	JoinCode      string `protobuf:"bytes,20,opt,name=join_code,json=joinCode,proto3" json:"join_code,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Party) Reset() {
@@ -189,6 +195,13 @@ func (x *Party) GetLastEventNumber() uint32 {
 		return x.LastEventNumber
 	}
 	return 0
+}
+
+func (x *Party) GetJoinCode() string {
+	if x != nil {
+		return x.JoinCode
+	}
+	return ""
 }
 
 // One change to a party.
@@ -532,6 +545,172 @@ func (x *JoinPartyRequest) GetPlayer() *Player {
 	return nil
 }
 
+type CreateJoinCodeRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Id       string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	PlayerId string                 `protobuf:"bytes,2,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// Replaces the code that the party has.
+	Renew         bool `protobuf:"varint,3,opt,name=renew,proto3" json:"renew,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateJoinCodeRequest) Reset() {
+	*x = CreateJoinCodeRequest{}
+	mi := &file_lineup_v1_party_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateJoinCodeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateJoinCodeRequest) ProtoMessage() {}
+
+func (x *CreateJoinCodeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_party_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateJoinCodeRequest.ProtoReflect.Descriptor instead.
+func (*CreateJoinCodeRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_party_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *CreateJoinCodeRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *CreateJoinCodeRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *CreateJoinCodeRequest) GetRenew() bool {
+	if x != nil {
+		return x.Renew
+	}
+	return false
+}
+
+type DeleteJoinCodeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	PlayerId      string                 `protobuf:"bytes,2,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteJoinCodeRequest) Reset() {
+	*x = DeleteJoinCodeRequest{}
+	mi := &file_lineup_v1_party_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteJoinCodeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteJoinCodeRequest) ProtoMessage() {}
+
+func (x *DeleteJoinCodeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_party_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteJoinCodeRequest.ProtoReflect.Descriptor instead.
+func (*DeleteJoinCodeRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_party_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *DeleteJoinCodeRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *DeleteJoinCodeRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+type JoinPartyByCodeRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As the player typed it. Case, spaces and dashes do not matter.
+	Code          string  `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	Player        *Player `protobuf:"bytes,2,opt,name=player,proto3" json:"player,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *JoinPartyByCodeRequest) Reset() {
+	*x = JoinPartyByCodeRequest{}
+	mi := &file_lineup_v1_party_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *JoinPartyByCodeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*JoinPartyByCodeRequest) ProtoMessage() {}
+
+func (x *JoinPartyByCodeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_party_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use JoinPartyByCodeRequest.ProtoReflect.Descriptor instead.
+func (*JoinPartyByCodeRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_party_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *JoinPartyByCodeRequest) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *JoinPartyByCodeRequest) GetPlayer() *Player {
+	if x != nil {
+		return x.Player
+	}
+	return nil
+}
+
 type LeavePartyRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -542,7 +721,7 @@ type LeavePartyRequest struct {
 
 func (x *LeavePartyRequest) Reset() {
 	*x = LeavePartyRequest{}
-	mi := &file_lineup_v1_party_proto_msgTypes[7]
+	mi := &file_lineup_v1_party_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -554,7 +733,7 @@ func (x *LeavePartyRequest) String() string {
 func (*LeavePartyRequest) ProtoMessage() {}
 
 func (x *LeavePartyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_party_proto_msgTypes[7]
+	mi := &file_lineup_v1_party_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -567,7 +746,7 @@ func (x *LeavePartyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeavePartyRequest.ProtoReflect.Descriptor instead.
 func (*LeavePartyRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_party_proto_rawDescGZIP(), []int{7}
+	return file_lineup_v1_party_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *LeavePartyRequest) GetId() string {
@@ -595,7 +774,7 @@ type KickFromPartyRequest struct {
 
 func (x *KickFromPartyRequest) Reset() {
 	*x = KickFromPartyRequest{}
-	mi := &file_lineup_v1_party_proto_msgTypes[8]
+	mi := &file_lineup_v1_party_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -607,7 +786,7 @@ func (x *KickFromPartyRequest) String() string {
 func (*KickFromPartyRequest) ProtoMessage() {}
 
 func (x *KickFromPartyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_party_proto_msgTypes[8]
+	mi := &file_lineup_v1_party_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -620,7 +799,7 @@ func (x *KickFromPartyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KickFromPartyRequest.ProtoReflect.Descriptor instead.
 func (*KickFromPartyRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_party_proto_rawDescGZIP(), []int{8}
+	return file_lineup_v1_party_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *KickFromPartyRequest) GetId() string {
@@ -655,7 +834,7 @@ type HandOverPartyRequest struct {
 
 func (x *HandOverPartyRequest) Reset() {
 	*x = HandOverPartyRequest{}
-	mi := &file_lineup_v1_party_proto_msgTypes[9]
+	mi := &file_lineup_v1_party_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -667,7 +846,7 @@ func (x *HandOverPartyRequest) String() string {
 func (*HandOverPartyRequest) ProtoMessage() {}
 
 func (x *HandOverPartyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_party_proto_msgTypes[9]
+	mi := &file_lineup_v1_party_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -680,7 +859,7 @@ func (x *HandOverPartyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HandOverPartyRequest.ProtoReflect.Descriptor instead.
 func (*HandOverPartyRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_party_proto_rawDescGZIP(), []int{9}
+	return file_lineup_v1_party_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *HandOverPartyRequest) GetId() string {
@@ -715,7 +894,7 @@ type StayAsPartyRequest struct {
 
 func (x *StayAsPartyRequest) Reset() {
 	*x = StayAsPartyRequest{}
-	mi := &file_lineup_v1_party_proto_msgTypes[10]
+	mi := &file_lineup_v1_party_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -727,7 +906,7 @@ func (x *StayAsPartyRequest) String() string {
 func (*StayAsPartyRequest) ProtoMessage() {}
 
 func (x *StayAsPartyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_party_proto_msgTypes[10]
+	mi := &file_lineup_v1_party_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -740,7 +919,7 @@ func (x *StayAsPartyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StayAsPartyRequest.ProtoReflect.Descriptor instead.
 func (*StayAsPartyRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_party_proto_rawDescGZIP(), []int{10}
+	return file_lineup_v1_party_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *StayAsPartyRequest) GetMatchId() string {
@@ -761,14 +940,15 @@ var File_lineup_v1_party_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_party_proto_rawDesc = "" +
 	"\n" +
-	"\x15lineup/v1/party.proto\x12\tlineup.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/ticket.proto\"\xc4\x01\n" +
+	"\x15lineup/v1/party.proto\x12\tlineup.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/ticket.proto\"\xe1\x01\n" +
 	"\x05Party\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
 	"\tleader_id\x18\x02 \x01(\tR\bleaderId\x12+\n" +
 	"\amembers\x18\x03 \x03(\v2\x11.lineup.v1.PlayerR\amembers\x12\x18\n" +
 	"\ainvited\x18\x04 \x03(\tR\ainvited\x12\x1b\n" +
 	"\tticket_id\x18\x05 \x01(\tR\bticketId\x12*\n" +
-	"\x11last_event_number\x18\x06 \x01(\rR\x0flastEventNumber\"\x9b\x03\n" +
+	"\x11last_event_number\x18\x06 \x01(\rR\x0flastEventNumber\x12\x1b\n" +
+	"\tjoin_code\x18\x14 \x01(\tR\bjoinCode\"\xad\x03\n" +
 	"\n" +
 	"PartyEvent\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12*\n" +
@@ -776,7 +956,7 @@ const file_lineup_v1_party_proto_rawDesc = "" +
 	"\bparty_id\x18\x03 \x01(\tR\apartyId\x12.\n" +
 	"\x04step\x18\x04 \x01(\x0e2\x1a.lineup.v1.PartyEvent.StepR\x04step\x12\x1b\n" +
 	"\tplayer_id\x18\x05 \x01(\tR\bplayerId\x12.\n" +
-	"\x06ticket\x18\x06 \x01(\v2\x16.lineup.v1.TicketEventR\x06ticket\"\xb0\x01\n" +
+	"\x06ticket\x18\x06 \x01(\v2\x16.lineup.v1.TicketEventR\x06ticket\"\xc2\x01\n" +
 	"\x04Step\x12\x14\n" +
 	"\x10STEP_UNSPECIFIED\x10\x00\x12\v\n" +
 	"\aCREATED\x10\x01\x12\v\n" +
@@ -793,7 +973,8 @@ const file_lineup_v1_party_proto_rawDesc = "" +
 	"\x06TICKET\x10\t\x12\r\n" +
 	"\tDISBANDED\x10\n" +
 	"\x12\v\n" +
-	"\aEXPIRED\x10\v\"?\n" +
+	"\aEXPIRED\x10\v\x12\x10\n" +
+	"\fCODE_CHANGED\x10\x14\"?\n" +
 	"\x12CreatePartyRequest\x12)\n" +
 	"\x06player\x18\x01 \x01(\v2\x11.lineup.v1.PlayerR\x06player\"!\n" +
 	"\x0fGetPartyRequest\x12\x0e\n" +
@@ -808,6 +989,16 @@ const file_lineup_v1_party_proto_rawDesc = "" +
 	"invitee_id\x18\x03 \x01(\tR\tinviteeId\"M\n" +
 	"\x10JoinPartyRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12)\n" +
+	"\x06player\x18\x02 \x01(\v2\x11.lineup.v1.PlayerR\x06player\"Z\n" +
+	"\x15CreateJoinCodeRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
+	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x14\n" +
+	"\x05renew\x18\x03 \x01(\bR\x05renew\"D\n" +
+	"\x15DeleteJoinCodeRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
+	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\"W\n" +
+	"\x16JoinPartyByCodeRequest\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\tR\x04code\x12)\n" +
 	"\x06player\x18\x02 \x01(\v2\x11.lineup.v1.PlayerR\x06player\"@\n" +
 	"\x11LeavePartyRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
@@ -822,14 +1013,17 @@ const file_lineup_v1_party_proto_rawDesc = "" +
 	"\tmember_id\x18\x03 \x01(\tR\bmemberId\"Z\n" +
 	"\x12StayAsPartyRequest\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12)\n" +
-	"\x06player\x18\x02 \x01(\v2\x11.lineup.v1.PlayerR\x06player2\xd3\x04\n" +
+	"\x06player\x18\x02 \x01(\v2\x11.lineup.v1.PlayerR\x06player2\xa7\x06\n" +
 	"\fPartyService\x12>\n" +
 	"\vCreateParty\x12\x1d.lineup.v1.CreatePartyRequest\x1a\x10.lineup.v1.Party\x128\n" +
 	"\bGetParty\x12\x1a.lineup.v1.GetPartyRequest\x1a\x10.lineup.v1.Party\x12C\n" +
 	"\n" +
 	"WatchParty\x12\x1c.lineup.v1.WatchPartyRequest\x1a\x15.lineup.v1.PartyEvent0\x01\x12B\n" +
 	"\rInviteToParty\x12\x1f.lineup.v1.InviteToPartyRequest\x1a\x10.lineup.v1.Party\x12:\n" +
-	"\tJoinParty\x12\x1b.lineup.v1.JoinPartyRequest\x1a\x10.lineup.v1.Party\x12<\n" +
+	"\tJoinParty\x12\x1b.lineup.v1.JoinPartyRequest\x1a\x10.lineup.v1.Party\x12D\n" +
+	"\x0eCreateJoinCode\x12 .lineup.v1.CreateJoinCodeRequest\x1a\x10.lineup.v1.Party\x12D\n" +
+	"\x0eDeleteJoinCode\x12 .lineup.v1.DeleteJoinCodeRequest\x1a\x10.lineup.v1.Party\x12F\n" +
+	"\x0fJoinPartyByCode\x12!.lineup.v1.JoinPartyByCodeRequest\x1a\x10.lineup.v1.Party\x12<\n" +
 	"\n" +
 	"LeaveParty\x12\x1c.lineup.v1.LeavePartyRequest\x1a\x10.lineup.v1.Party\x12B\n" +
 	"\rKickFromParty\x12\x1f.lineup.v1.KickFromPartyRequest\x1a\x10.lineup.v1.Party\x12B\n" +
@@ -849,55 +1043,65 @@ func file_lineup_v1_party_proto_rawDescGZIP() []byte {
 }
 
 var file_lineup_v1_party_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_lineup_v1_party_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_lineup_v1_party_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_lineup_v1_party_proto_goTypes = []any{
-	(PartyEvent_Step)(0),          // 0: lineup.v1.PartyEvent.Step
-	(*Party)(nil),                 // 1: lineup.v1.Party
-	(*PartyEvent)(nil),            // 2: lineup.v1.PartyEvent
-	(*CreatePartyRequest)(nil),    // 3: lineup.v1.CreatePartyRequest
-	(*GetPartyRequest)(nil),       // 4: lineup.v1.GetPartyRequest
-	(*WatchPartyRequest)(nil),     // 5: lineup.v1.WatchPartyRequest
-	(*InviteToPartyRequest)(nil),  // 6: lineup.v1.InviteToPartyRequest
-	(*JoinPartyRequest)(nil),      // 7: lineup.v1.JoinPartyRequest
-	(*LeavePartyRequest)(nil),     // 8: lineup.v1.LeavePartyRequest
-	(*KickFromPartyRequest)(nil),  // 9: lineup.v1.KickFromPartyRequest
-	(*HandOverPartyRequest)(nil),  // 10: lineup.v1.HandOverPartyRequest
-	(*StayAsPartyRequest)(nil),    // 11: lineup.v1.StayAsPartyRequest
-	(*Player)(nil),                // 12: lineup.v1.Player
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(*TicketEvent)(nil),           // 14: lineup.v1.TicketEvent
+	(PartyEvent_Step)(0),           // 0: lineup.v1.PartyEvent.Step
+	(*Party)(nil),                  // 1: lineup.v1.Party
+	(*PartyEvent)(nil),             // 2: lineup.v1.PartyEvent
+	(*CreatePartyRequest)(nil),     // 3: lineup.v1.CreatePartyRequest
+	(*GetPartyRequest)(nil),        // 4: lineup.v1.GetPartyRequest
+	(*WatchPartyRequest)(nil),      // 5: lineup.v1.WatchPartyRequest
+	(*InviteToPartyRequest)(nil),   // 6: lineup.v1.InviteToPartyRequest
+	(*JoinPartyRequest)(nil),       // 7: lineup.v1.JoinPartyRequest
+	(*CreateJoinCodeRequest)(nil),  // 8: lineup.v1.CreateJoinCodeRequest
+	(*DeleteJoinCodeRequest)(nil),  // 9: lineup.v1.DeleteJoinCodeRequest
+	(*JoinPartyByCodeRequest)(nil), // 10: lineup.v1.JoinPartyByCodeRequest
+	(*LeavePartyRequest)(nil),      // 11: lineup.v1.LeavePartyRequest
+	(*KickFromPartyRequest)(nil),   // 12: lineup.v1.KickFromPartyRequest
+	(*HandOverPartyRequest)(nil),   // 13: lineup.v1.HandOverPartyRequest
+	(*StayAsPartyRequest)(nil),     // 14: lineup.v1.StayAsPartyRequest
+	(*Player)(nil),                 // 15: lineup.v1.Player
+	(*timestamppb.Timestamp)(nil),  // 16: google.protobuf.Timestamp
+	(*TicketEvent)(nil),            // 17: lineup.v1.TicketEvent
 }
 var file_lineup_v1_party_proto_depIdxs = []int32{
-	12, // 0: lineup.v1.Party.members:type_name -> lineup.v1.Player
-	13, // 1: lineup.v1.PartyEvent.at:type_name -> google.protobuf.Timestamp
+	15, // 0: lineup.v1.Party.members:type_name -> lineup.v1.Player
+	16, // 1: lineup.v1.PartyEvent.at:type_name -> google.protobuf.Timestamp
 	0,  // 2: lineup.v1.PartyEvent.step:type_name -> lineup.v1.PartyEvent.Step
-	14, // 3: lineup.v1.PartyEvent.ticket:type_name -> lineup.v1.TicketEvent
-	12, // 4: lineup.v1.CreatePartyRequest.player:type_name -> lineup.v1.Player
-	12, // 5: lineup.v1.JoinPartyRequest.player:type_name -> lineup.v1.Player
-	12, // 6: lineup.v1.StayAsPartyRequest.player:type_name -> lineup.v1.Player
-	3,  // 7: lineup.v1.PartyService.CreateParty:input_type -> lineup.v1.CreatePartyRequest
-	4,  // 8: lineup.v1.PartyService.GetParty:input_type -> lineup.v1.GetPartyRequest
-	5,  // 9: lineup.v1.PartyService.WatchParty:input_type -> lineup.v1.WatchPartyRequest
-	6,  // 10: lineup.v1.PartyService.InviteToParty:input_type -> lineup.v1.InviteToPartyRequest
-	7,  // 11: lineup.v1.PartyService.JoinParty:input_type -> lineup.v1.JoinPartyRequest
-	8,  // 12: lineup.v1.PartyService.LeaveParty:input_type -> lineup.v1.LeavePartyRequest
-	9,  // 13: lineup.v1.PartyService.KickFromParty:input_type -> lineup.v1.KickFromPartyRequest
-	10, // 14: lineup.v1.PartyService.HandOverParty:input_type -> lineup.v1.HandOverPartyRequest
-	11, // 15: lineup.v1.PartyService.StayAsParty:input_type -> lineup.v1.StayAsPartyRequest
-	1,  // 16: lineup.v1.PartyService.CreateParty:output_type -> lineup.v1.Party
-	1,  // 17: lineup.v1.PartyService.GetParty:output_type -> lineup.v1.Party
-	2,  // 18: lineup.v1.PartyService.WatchParty:output_type -> lineup.v1.PartyEvent
-	1,  // 19: lineup.v1.PartyService.InviteToParty:output_type -> lineup.v1.Party
-	1,  // 20: lineup.v1.PartyService.JoinParty:output_type -> lineup.v1.Party
-	1,  // 21: lineup.v1.PartyService.LeaveParty:output_type -> lineup.v1.Party
-	1,  // 22: lineup.v1.PartyService.KickFromParty:output_type -> lineup.v1.Party
-	1,  // 23: lineup.v1.PartyService.HandOverParty:output_type -> lineup.v1.Party
-	1,  // 24: lineup.v1.PartyService.StayAsParty:output_type -> lineup.v1.Party
-	16, // [16:25] is the sub-list for method output_type
-	7,  // [7:16] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	17, // 3: lineup.v1.PartyEvent.ticket:type_name -> lineup.v1.TicketEvent
+	15, // 4: lineup.v1.CreatePartyRequest.player:type_name -> lineup.v1.Player
+	15, // 5: lineup.v1.JoinPartyRequest.player:type_name -> lineup.v1.Player
+	15, // 6: lineup.v1.JoinPartyByCodeRequest.player:type_name -> lineup.v1.Player
+	15, // 7: lineup.v1.StayAsPartyRequest.player:type_name -> lineup.v1.Player
+	3,  // 8: lineup.v1.PartyService.CreateParty:input_type -> lineup.v1.CreatePartyRequest
+	4,  // 9: lineup.v1.PartyService.GetParty:input_type -> lineup.v1.GetPartyRequest
+	5,  // 10: lineup.v1.PartyService.WatchParty:input_type -> lineup.v1.WatchPartyRequest
+	6,  // 11: lineup.v1.PartyService.InviteToParty:input_type -> lineup.v1.InviteToPartyRequest
+	7,  // 12: lineup.v1.PartyService.JoinParty:input_type -> lineup.v1.JoinPartyRequest
+	8,  // 13: lineup.v1.PartyService.CreateJoinCode:input_type -> lineup.v1.CreateJoinCodeRequest
+	9,  // 14: lineup.v1.PartyService.DeleteJoinCode:input_type -> lineup.v1.DeleteJoinCodeRequest
+	10, // 15: lineup.v1.PartyService.JoinPartyByCode:input_type -> lineup.v1.JoinPartyByCodeRequest
+	11, // 16: lineup.v1.PartyService.LeaveParty:input_type -> lineup.v1.LeavePartyRequest
+	12, // 17: lineup.v1.PartyService.KickFromParty:input_type -> lineup.v1.KickFromPartyRequest
+	13, // 18: lineup.v1.PartyService.HandOverParty:input_type -> lineup.v1.HandOverPartyRequest
+	14, // 19: lineup.v1.PartyService.StayAsParty:input_type -> lineup.v1.StayAsPartyRequest
+	1,  // 20: lineup.v1.PartyService.CreateParty:output_type -> lineup.v1.Party
+	1,  // 21: lineup.v1.PartyService.GetParty:output_type -> lineup.v1.Party
+	2,  // 22: lineup.v1.PartyService.WatchParty:output_type -> lineup.v1.PartyEvent
+	1,  // 23: lineup.v1.PartyService.InviteToParty:output_type -> lineup.v1.Party
+	1,  // 24: lineup.v1.PartyService.JoinParty:output_type -> lineup.v1.Party
+	1,  // 25: lineup.v1.PartyService.CreateJoinCode:output_type -> lineup.v1.Party
+	1,  // 26: lineup.v1.PartyService.DeleteJoinCode:output_type -> lineup.v1.Party
+	1,  // 27: lineup.v1.PartyService.JoinPartyByCode:output_type -> lineup.v1.Party
+	1,  // 28: lineup.v1.PartyService.LeaveParty:output_type -> lineup.v1.Party
+	1,  // 29: lineup.v1.PartyService.KickFromParty:output_type -> lineup.v1.Party
+	1,  // 30: lineup.v1.PartyService.HandOverParty:output_type -> lineup.v1.Party
+	1,  // 31: lineup.v1.PartyService.StayAsParty:output_type -> lineup.v1.Party
+	20, // [20:32] is the sub-list for method output_type
+	8,  // [8:20] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_party_proto_init() }
@@ -913,7 +1117,7 @@ func file_lineup_v1_party_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_party_proto_rawDesc), len(file_lineup_v1_party_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   11,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,15 +19,18 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	PartyService_CreateParty_FullMethodName   = "/lineup.v1.PartyService/CreateParty"
-	PartyService_GetParty_FullMethodName      = "/lineup.v1.PartyService/GetParty"
-	PartyService_WatchParty_FullMethodName    = "/lineup.v1.PartyService/WatchParty"
-	PartyService_InviteToParty_FullMethodName = "/lineup.v1.PartyService/InviteToParty"
-	PartyService_JoinParty_FullMethodName     = "/lineup.v1.PartyService/JoinParty"
-	PartyService_LeaveParty_FullMethodName    = "/lineup.v1.PartyService/LeaveParty"
-	PartyService_KickFromParty_FullMethodName = "/lineup.v1.PartyService/KickFromParty"
-	PartyService_HandOverParty_FullMethodName = "/lineup.v1.PartyService/HandOverParty"
-	PartyService_StayAsParty_FullMethodName   = "/lineup.v1.PartyService/StayAsParty"
+	PartyService_CreateParty_FullMethodName     = "/lineup.v1.PartyService/CreateParty"
+	PartyService_GetParty_FullMethodName        = "/lineup.v1.PartyService/GetParty"
+	PartyService_WatchParty_FullMethodName      = "/lineup.v1.PartyService/WatchParty"
+	PartyService_InviteToParty_FullMethodName   = "/lineup.v1.PartyService/InviteToParty"
+	PartyService_JoinParty_FullMethodName       = "/lineup.v1.PartyService/JoinParty"
+	PartyService_CreateJoinCode_FullMethodName  = "/lineup.v1.PartyService/CreateJoinCode"
+	PartyService_DeleteJoinCode_FullMethodName  = "/lineup.v1.PartyService/DeleteJoinCode"
+	PartyService_JoinPartyByCode_FullMethodName = "/lineup.v1.PartyService/JoinPartyByCode"
+	PartyService_LeaveParty_FullMethodName      = "/lineup.v1.PartyService/LeaveParty"
+	PartyService_KickFromParty_FullMethodName   = "/lineup.v1.PartyService/KickFromParty"
+	PartyService_HandOverParty_FullMethodName   = "/lineup.v1.PartyService/HandOverParty"
+	PartyService_StayAsParty_FullMethodName     = "/lineup.v1.PartyService/StayAsParty"
 )
 
 // PartyServiceClient is the client API for PartyService service.
@@ -47,6 +50,12 @@ type PartyServiceClient interface {
 	InviteToParty(ctx context.Context, in *InviteToPartyRequest, opts ...grpc.CallOption) (*Party, error)
 	// Adds an invited player. For a member, it replaces their latencies and other details.
 	JoinParty(ctx context.Context, in *JoinPartyRequest, opts ...grpc.CallOption) (*Party, error)
+	// Gives a party a code by which anybody may join it. If it has one, that stays unless `renew` is set. Only the leader may.
+	CreateJoinCode(ctx context.Context, in *CreateJoinCodeRequest, opts ...grpc.CallOption) (*Party, error)
+	// Withdraws a party's code. Only the leader may, and doing so twice is fine.
+	DeleteJoinCode(ctx context.Context, in *DeleteJoinCodeRequest, opts ...grpc.CallOption) (*Party, error)
+	// Adds a player to the party that has a code, as JoinParty does. One whom it has kicked needs an invitation.
+	JoinPartyByCode(ctx context.Context, in *JoinPartyByCodeRequest, opts ...grpc.CallOption) (*Party, error)
 	// Takes a member out, which cancels the party's ticket. For an invitee, it turns the invitation down.
 	LeaveParty(ctx context.Context, in *LeavePartyRequest, opts ...grpc.CallOption) (*Party, error)
 	// Takes a member or an invitee out. Only the leader kicks.
@@ -124,6 +133,36 @@ func (c *partyServiceClient) JoinParty(ctx context.Context, in *JoinPartyRequest
 	return out, nil
 }
 
+func (c *partyServiceClient) CreateJoinCode(ctx context.Context, in *CreateJoinCodeRequest, opts ...grpc.CallOption) (*Party, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Party)
+	err := c.cc.Invoke(ctx, PartyService_CreateJoinCode_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *partyServiceClient) DeleteJoinCode(ctx context.Context, in *DeleteJoinCodeRequest, opts ...grpc.CallOption) (*Party, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Party)
+	err := c.cc.Invoke(ctx, PartyService_DeleteJoinCode_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *partyServiceClient) JoinPartyByCode(ctx context.Context, in *JoinPartyByCodeRequest, opts ...grpc.CallOption) (*Party, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Party)
+	err := c.cc.Invoke(ctx, PartyService_JoinPartyByCode_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *partyServiceClient) LeaveParty(ctx context.Context, in *LeavePartyRequest, opts ...grpc.CallOption) (*Party, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Party)
@@ -181,6 +220,12 @@ type PartyServiceServer interface {
 	InviteToParty(context.Context, *InviteToPartyRequest) (*Party, error)
 	// Adds an invited player. For a member, it replaces their latencies and other details.
 	JoinParty(context.Context, *JoinPartyRequest) (*Party, error)
+	// Gives a party a code by which anybody may join it. If it has one, that stays unless `renew` is set. Only the leader may.
+	CreateJoinCode(context.Context, *CreateJoinCodeRequest) (*Party, error)
+	// Withdraws a party's code. Only the leader may, and doing so twice is fine.
+	DeleteJoinCode(context.Context, *DeleteJoinCodeRequest) (*Party, error)
+	// Adds a player to the party that has a code, as JoinParty does. One whom it has kicked needs an invitation.
+	JoinPartyByCode(context.Context, *JoinPartyByCodeRequest) (*Party, error)
 	// Takes a member out, which cancels the party's ticket. For an invitee, it turns the invitation down.
 	LeaveParty(context.Context, *LeavePartyRequest) (*Party, error)
 	// Takes a member or an invitee out. Only the leader kicks.
@@ -213,6 +258,15 @@ func (UnimplementedPartyServiceServer) InviteToParty(context.Context, *InviteToP
 }
 func (UnimplementedPartyServiceServer) JoinParty(context.Context, *JoinPartyRequest) (*Party, error) {
 	return nil, status.Error(codes.Unimplemented, "method JoinParty not implemented")
+}
+func (UnimplementedPartyServiceServer) CreateJoinCode(context.Context, *CreateJoinCodeRequest) (*Party, error) {
+	return nil, status.Error(codes.Unimplemented, "method CreateJoinCode not implemented")
+}
+func (UnimplementedPartyServiceServer) DeleteJoinCode(context.Context, *DeleteJoinCodeRequest) (*Party, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteJoinCode not implemented")
+}
+func (UnimplementedPartyServiceServer) JoinPartyByCode(context.Context, *JoinPartyByCodeRequest) (*Party, error) {
+	return nil, status.Error(codes.Unimplemented, "method JoinPartyByCode not implemented")
 }
 func (UnimplementedPartyServiceServer) LeaveParty(context.Context, *LeavePartyRequest) (*Party, error) {
 	return nil, status.Error(codes.Unimplemented, "method LeaveParty not implemented")
@@ -330,6 +384,60 @@ func _PartyService_JoinParty_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _PartyService_CreateJoinCode_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CreateJoinCodeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PartyServiceServer).CreateJoinCode(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PartyService_CreateJoinCode_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PartyServiceServer).CreateJoinCode(ctx, req.(*CreateJoinCodeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _PartyService_DeleteJoinCode_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteJoinCodeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PartyServiceServer).DeleteJoinCode(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PartyService_DeleteJoinCode_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PartyServiceServer).DeleteJoinCode(ctx, req.(*DeleteJoinCodeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _PartyService_JoinPartyByCode_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(JoinPartyByCodeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PartyServiceServer).JoinPartyByCode(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PartyService_JoinPartyByCode_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PartyServiceServer).JoinPartyByCode(ctx, req.(*JoinPartyByCodeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _PartyService_LeaveParty_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(LeavePartyRequest)
 	if err := dec(in); err != nil {
@@ -424,6 +532,18 @@ var PartyService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "JoinParty",
 			Handler:    _PartyService_JoinParty_Handler,
+		},
+		{
+			MethodName: "CreateJoinCode",
+			Handler:    _PartyService_CreateJoinCode_Handler,
+		},
+		{
+			MethodName: "DeleteJoinCode",
+			Handler:    _PartyService_DeleteJoinCode_Handler,
+		},
+		{
+			MethodName: "JoinPartyByCode",
+			Handler:    _PartyService_JoinPartyByCode_Handler,
 		},
 		{
 			MethodName: "LeaveParty",

@@ -522,8 +522,11 @@ func (x *RateResultRequest) GetMode() string {
 type ResultSide struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// 1 is best. Equal places are a draw.
-	Place         int32           `protobuf:"varint,1,opt,name=place,proto3" json:"place,omitempty"`
-	Players       []*ResultPlayer `protobuf:"bytes,2,rep,name=players,proto3" json:"players,omitempty"`
+	Place   int32           `protobuf:"varint,1,opt,name=place,proto3" json:"place,omitempty"`
+	Players []*ResultPlayer `protobuf:"bytes,2,rep,name=players,proto3" json:"players,omitempty"`
+	// The side's name in a match that Lineup made. Lineup then fills in who played on it and for how long, so `players`
+	// need have only those of whom there is more to say. A rating service gets the result filled in.
+	Name          string `protobuf:"bytes,10,opt,name=name,proto3" json:"name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -570,6 +573,13 @@ func (x *ResultSide) GetPlayers() []*ResultPlayer {
 		return x.Players
 	}
 	return nil
+}
+
+func (x *ResultSide) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
 }
 
 type ResultPlayer struct {
@@ -2749,11 +2759,13 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\x05sides\x18\x03 \x03(\v2\x15.lineup.v1.ResultSideR\x05sides\x12+\n" +
 	"\x05facts\x18\x04 \x01(\v2\x15.lineup.v1.MatchFactsR\x05facts\x12#\n" +
 	"\rplayers_moved\x18\x05 \x01(\bR\fplayersMoved\x12\x12\n" +
-	"\x04mode\x18\x06 \x01(\tR\x04mode\"U\n" +
+	"\x04mode\x18\x06 \x01(\tR\x04mode\"i\n" +
 	"\n" +
 	"ResultSide\x12\x14\n" +
 	"\x05place\x18\x01 \x01(\x05R\x05place\x121\n" +
-	"\aplayers\x18\x02 \x03(\v2\x17.lineup.v1.ResultPlayerR\aplayers\"\x98\x01\n" +
+	"\aplayers\x18\x02 \x03(\v2\x17.lineup.v1.ResultPlayerR\aplayers\x12\x12\n" +
+	"\x04name\x18\n" +
+	" \x01(\tR\x04name\"\x98\x01\n" +
 	"\fResultPlayer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12)\n" +
 	"\rparticipation\x18\x02 \x01(\x01H\x00R\rparticipation\x88\x01\x01\x12\x16\n" +

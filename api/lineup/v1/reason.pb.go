@@ -119,6 +119,10 @@ const (
 	Reason_NO_HOST Reason = 73
 	// One of the ticket's playlists closed on its schedule, and the ticket left it. On FAILED, that was its last.
 	Reason_PLAYLIST_CLOSED Reason = 80
+	// A party's leader or the backend made the match.
+	Reason_PRIVATE_MATCH Reason = 85
+	// The last player of a friendly match gave up their seat.
+	Reason_EVERYBODY_LEFT Reason = 86
 )
 
 // Enum value maps for Reason.
@@ -172,6 +176,8 @@ var (
 		72: "HOST_LEFT",
 		73: "NO_HOST",
 		80: "PLAYLIST_CLOSED",
+		85: "PRIVATE_MATCH",
+		86: "EVERYBODY_LEFT",
 	}
 	Reason_value = map[string]int32{
 		"REASON_UNSPECIFIED": 0,
@@ -222,6 +228,8 @@ var (
 		"HOST_LEFT":          72,
 		"NO_HOST":            73,
 		"PLAYLIST_CLOSED":    80,
+		"PRIVATE_MATCH":      85,
+		"EVERYBODY_LEFT":     86,
 	}
 )
 
@@ -256,7 +264,7 @@ var File_lineup_v1_reason_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_reason_proto_rawDesc = "" +
 	"\n" +
-	"\x16lineup/v1/reason.proto\x12\tlineup.v1*\x88\a\n" +
+	"\x16lineup/v1/reason.proto\x12\tlineup.v1*\xaf\a\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\n" +
 	"\n" +
@@ -312,7 +320,9 @@ const file_lineup_v1_reason_proto_rawDesc = "" +
 	"\vHOST_SILENT\x10G\x12\r\n" +
 	"\tHOST_LEFT\x10H\x12\v\n" +
 	"\aNO_HOST\x10I\x12\x13\n" +
-	"\x0fPLAYLIST_CLOSED\x10PB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
+	"\x0fPLAYLIST_CLOSED\x10P\x12\x11\n" +
+	"\rPRIVATE_MATCH\x10U\x12\x12\n" +
+	"\x0eEVERYBODY_LEFT\x10VB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
 
 var (
 	file_lineup_v1_reason_proto_rawDescOnce sync.Once

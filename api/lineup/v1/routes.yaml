@@ -10,6 +10,7 @@ http:
     - {selector: lineup.v1.MatchmakingService.CancelTicket, delete: "/v1/tickets/{id}"}
     - {selector: lineup.v1.MatchmakingService.WatchTicket, get: "/v1/tickets/{id}/events"}
     - {selector: lineup.v1.MatchmakingService.ExplainTicket, get: "/v1/tickets/{id}/explanation"}
+    - {selector: lineup.v1.MatchmakingService.CreateMatch, post: "/v1/matches", body: "*"}
     - {selector: lineup.v1.MatchmakingService.GetMatch, get: "/v1/matches/{id}"}
     - {selector: lineup.v1.MatchmakingService.WatchMatch, get: "/v1/matches/{id}/events"}
     - {selector: lineup.v1.MatchmakingService.AcceptMatch, post: "/v1/matches/{id}/accept", body: "*"}
@@ -33,6 +34,9 @@ http:
     - {selector: lineup.v1.PartyService.WatchParty, get: "/v1/parties/{id}/events"}
     - {selector: lineup.v1.PartyService.InviteToParty, post: "/v1/parties/{id}/invite", body: "*"}
     - {selector: lineup.v1.PartyService.JoinParty, post: "/v1/parties/{id}/join", body: "*"}
+    - {selector: lineup.v1.PartyService.CreateJoinCode, post: "/v1/parties/{id}/code", body: "*"}
+    - {selector: lineup.v1.PartyService.DeleteJoinCode, delete: "/v1/parties/{id}/code"}
+    - {selector: lineup.v1.PartyService.JoinPartyByCode, post: "/v1/parties/join", body: "*"}
     - {selector: lineup.v1.PartyService.LeaveParty, post: "/v1/parties/{id}/leave", body: "*"}
     - {selector: lineup.v1.PartyService.KickFromParty, post: "/v1/parties/{id}/kick", body: "*"}
     - {selector: lineup.v1.PartyService.HandOverParty, post: "/v1/parties/{id}/hand-over", body: "*"}

@@ -185,7 +185,9 @@ type Ticket struct {
 	// The newest event: the reason for this state, and the number to resume a stream after.
 	LastEvent *TicketEvent `protobuf:"bytes,9,opt,name=last_event,json=lastEvent,proto3" json:"last_event,omitempty"`
 	// It was assigned to a match that had been made without it. Players are never told.
-	Backfilled    bool `protobuf:"varint,10,opt,name=backfilled,proto3" json:"backfilled,omitempty"`
+	Backfilled bool `protobuf:"varint,10,opt,name=backfilled,proto3" json:"backfilled,omitempty"`
+	// It was made for a private match. It never searches, and ends if that match falls through.
+	Private       bool `protobuf:"varint,20,opt,name=private,proto3" json:"private,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -286,6 +288,13 @@ func (x *Ticket) GetLastEvent() *TicketEvent {
 func (x *Ticket) GetBackfilled() bool {
 	if x != nil {
 		return x.Backfilled
+	}
+	return false
+}
+
+func (x *Ticket) GetPrivate() bool {
+	if x != nil {
+		return x.Private
 	}
 	return false
 }
@@ -708,7 +717,11 @@ type Assignment struct {
 	// The player who hosts, if one does.
 	HostId string `protobuf:"bytes,9,opt,name=host_id,json=hostId,proto3" json:"host_id,omitempty"`
 	// What each of the ticket's players plays, if the playlist has roles.
-	Roles         map[string]string `protobuf:"bytes,10,rep,name=roles,proto3" json:"roles,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Roles   map[string]string `protobuf:"bytes,10,rep,name=roles,proto3" json:"roles,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Private bool              `protobuf:"varint,20,opt,name=private,proto3" json:"private,omitempty"`
+	// Set when a private match has the ticket's players on several sides: the side of each. A player's `side` and
+	// `teammates` are then their own, and take in their party. Any other reader of the ticket gets neither.
+	Sides         map[string]string `protobuf:"bytes,21,rep,name=sides,proto3" json:"sides,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -813,11 +826,25 @@ func (x *Assignment) GetRoles() map[string]string {
 	return nil
 }
 
+func (x *Assignment) GetPrivate() bool {
+	if x != nil {
+		return x.Private
+	}
+	return false
+}
+
+func (x *Assignment) GetSides() map[string]string {
+	if x != nil {
+		return x.Sides
+	}
+	return nil
+}
+
 var File_lineup_v1_ticket_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"\n" +
-	"\x16lineup/v1/ticket.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/reason.proto\"\x8d\x04\n" +
+	"\x16lineup/v1/ticket.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/reason.proto\"\xa7\x04\n" +
 	"\x06Ticket\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12-\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x17.lineup.v1.Ticket.StateR\x05state\x127\n" +
@@ -834,7 +861,8 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"\n" +
 	"backfilled\x18\n" +
 	" \x01(\bR\n" +
-	"backfilled\"\x92\x01\n" +
+	"backfilled\x12\x18\n" +
+	"\aprivate\x18\x14 \x01(\bR\aprivate\"\x92\x01\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tSEARCHING\x10\x01\x12\r\n" +
@@ -902,7 +930,7 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"ReadyCheck\x126\n" +
 	"\bdeadline\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12\x1a\n" +
 	"\baccepted\x18\x02 \x01(\rR\baccepted\x12\x14\n" +
-	"\x05asked\x18\x03 \x01(\rR\x05asked\"\xd1\x03\n" +
+	"\x05asked\x18\x03 \x01(\rR\x05asked\"\xdd\x04\n" +
 	"\n" +
 	"Assignment\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1a\n" +
@@ -918,12 +946,18 @@ const file_lineup_v1_ticket_proto_rawDesc = "" +
 	"joinTokens\x12\x17\n" +
 	"\ahost_id\x18\t \x01(\tR\x06hostId\x126\n" +
 	"\x05roles\x18\n" +
-	" \x03(\v2 .lineup.v1.Assignment.RolesEntryR\x05roles\x1a=\n" +
+	" \x03(\v2 .lineup.v1.Assignment.RolesEntryR\x05roles\x12\x18\n" +
+	"\aprivate\x18\x14 \x01(\bR\aprivate\x126\n" +
+	"\x05sides\x18\x15 \x03(\v2 .lineup.v1.Assignment.SidesEntryR\x05sides\x1a=\n" +
 	"\x0fJoinTokensEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a8\n" +
 	"\n" +
 	"RolesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a8\n" +
+	"\n" +
+	"SidesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
 
@@ -940,7 +974,7 @@ func file_lineup_v1_ticket_proto_rawDescGZIP() []byte {
 }
 
 var file_lineup_v1_ticket_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_lineup_v1_ticket_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_lineup_v1_ticket_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_lineup_v1_ticket_proto_goTypes = []any{
 	(Ticket_State)(0),             // 0: lineup.v1.Ticket.State
 	(TicketEvent_Step)(0),         // 1: lineup.v1.TicketEvent.Step
@@ -952,35 +986,37 @@ var file_lineup_v1_ticket_proto_goTypes = []any{
 	(*Assignment)(nil),            // 7: lineup.v1.Assignment
 	nil,                           // 8: lineup.v1.Assignment.JoinTokensEntry
 	nil,                           // 9: lineup.v1.Assignment.RolesEntry
-	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
-	(*Player)(nil),                // 11: lineup.v1.Player
-	(Reason)(0),                   // 12: lineup.v1.Reason
-	(*durationpb.Duration)(nil),   // 13: google.protobuf.Duration
+	nil,                           // 10: lineup.v1.Assignment.SidesEntry
+	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
+	(*Player)(nil),                // 12: lineup.v1.Player
+	(Reason)(0),                   // 13: lineup.v1.Reason
+	(*durationpb.Duration)(nil),   // 14: google.protobuf.Duration
 }
 var file_lineup_v1_ticket_proto_depIdxs = []int32{
 	0,  // 0: lineup.v1.Ticket.state:type_name -> lineup.v1.Ticket.State
-	10, // 1: lineup.v1.Ticket.queued_at:type_name -> google.protobuf.Timestamp
-	11, // 2: lineup.v1.Ticket.players:type_name -> lineup.v1.Player
+	11, // 1: lineup.v1.Ticket.queued_at:type_name -> google.protobuf.Timestamp
+	12, // 2: lineup.v1.Ticket.players:type_name -> lineup.v1.Player
 	3,  // 3: lineup.v1.Ticket.last_event:type_name -> lineup.v1.TicketEvent
-	10, // 4: lineup.v1.TicketEvent.at:type_name -> google.protobuf.Timestamp
+	11, // 4: lineup.v1.TicketEvent.at:type_name -> google.protobuf.Timestamp
 	1,  // 5: lineup.v1.TicketEvent.step:type_name -> lineup.v1.TicketEvent.Step
 	0,  // 6: lineup.v1.TicketEvent.state:type_name -> lineup.v1.Ticket.State
-	12, // 7: lineup.v1.TicketEvent.reason:type_name -> lineup.v1.Reason
+	13, // 7: lineup.v1.TicketEvent.reason:type_name -> lineup.v1.Reason
 	5,  // 8: lineup.v1.TicketEvent.searches:type_name -> lineup.v1.Search
 	6,  // 9: lineup.v1.TicketEvent.ready_check:type_name -> lineup.v1.ReadyCheck
 	7,  // 10: lineup.v1.TicketEvent.assignment:type_name -> lineup.v1.Assignment
 	4,  // 11: lineup.v1.TicketEvent.server_wait:type_name -> lineup.v1.ServerWait
-	13, // 12: lineup.v1.ServerWait.estimated_wait:type_name -> google.protobuf.Duration
-	13, // 13: lineup.v1.Search.estimated_wait:type_name -> google.protobuf.Duration
+	14, // 12: lineup.v1.ServerWait.estimated_wait:type_name -> google.protobuf.Duration
+	14, // 13: lineup.v1.Search.estimated_wait:type_name -> google.protobuf.Duration
 	4,  // 14: lineup.v1.Search.server_wait:type_name -> lineup.v1.ServerWait
-	10, // 15: lineup.v1.ReadyCheck.deadline:type_name -> google.protobuf.Timestamp
+	11, // 15: lineup.v1.ReadyCheck.deadline:type_name -> google.protobuf.Timestamp
 	8,  // 16: lineup.v1.Assignment.join_tokens:type_name -> lineup.v1.Assignment.JoinTokensEntry
 	9,  // 17: lineup.v1.Assignment.roles:type_name -> lineup.v1.Assignment.RolesEntry
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	10, // 18: lineup.v1.Assignment.sides:type_name -> lineup.v1.Assignment.SidesEntry
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_ticket_proto_init() }
@@ -997,7 +1033,7 @@ func file_lineup_v1_ticket_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_ticket_proto_rawDesc), len(file_lineup_v1_ticket_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -65,6 +65,8 @@ type Ticket struct {
 	RatingsRead    uint32 `protobuf:"varint,22,opt,name=ratings_read,json=ratingsRead,proto3" json:"ratings_read,omitempty"`
 	// The playlists that it asked for and has no queue in any more, because they closed or were removed.
 	LeftPlaylists []string `protobuf:"bytes,40,rep,name=left_playlists,json=leftPlaylists,proto3" json:"left_playlists,omitempty"`
+	// It was made for a private match, and never searches.
+	Private       bool `protobuf:"varint,60,opt,name=private,proto3" json:"private,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -258,6 +260,13 @@ func (x *Ticket) GetLeftPlaylists() []string {
 		return x.LeftPlaylists
 	}
 	return nil
+}
+
+func (x *Ticket) GetPrivate() bool {
+	if x != nil {
+		return x.Private
+	}
+	return false
 }
 
 // A ticket's place in one playlist.
@@ -588,7 +597,11 @@ type Match struct {
 	// Written before a result is first passed to the rating service.
 	FirstResultAt int64 `protobuf:"varint,34,opt,name=first_result_at,json=firstResultAt,proto3" json:"first_result_at,omitempty"`
 	// By revision.
-	Results       []*v1.MatchResult `protobuf:"bytes,35,rep,name=results,proto3" json:"results,omitempty"`
+	Results []*v1.MatchResult `protobuf:"bytes,35,rep,name=results,proto3" json:"results,omitempty"`
+	// Set if its players were chosen, and not matched.
+	Private *Private `protobuf:"bytes,60,opt,name=private,proto3" json:"private,omitempty"`
+	// When its server first reported a join, if that was before the match ended or had a result.
+	FirstJoinAt   int64 `protobuf:"varint,61,opt,name=first_join_at,json=firstJoinAt,proto3" json:"first_join_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -868,6 +881,206 @@ func (x *Match) GetResults() []*v1.MatchResult {
 	return nil
 }
 
+func (x *Match) GetPrivate() *Private {
+	if x != nil {
+		return x.Private
+	}
+	return nil
+}
+
+func (x *Match) GetFirstJoinAt() int64 {
+	if x != nil {
+		return x.FirstJoinAt
+	}
+	return 0
+}
+
+type Private struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Rated bool                   `protobuf:"varint,1,opt,name=rated,proto3" json:"rated,omitempty"`
+	// A hash of what was asked for, which tells a retry from another request with the same id.
+	Request       []byte `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Private) Reset() {
+	*x = Private{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Private) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Private) ProtoMessage() {}
+
+func (x *Private) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Private.ProtoReflect.Descriptor instead.
+func (*Private) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Private) GetRated() bool {
+	if x != nil {
+		return x.Rated
+	}
+	return false
+}
+
+func (x *Private) GetRequest() []byte {
+	if x != nil {
+		return x.Request
+	}
+	return nil
+}
+
+// When a seat's player was there. But for too_late, it does not change once the match has ended or had a result.
+type Attendance struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	SentAt int64                  `protobuf:"varint,1,opt,name=sent_at,json=sentAt,proto3" json:"sent_at,omitempty"`
+	CameAt int64                  `protobuf:"varint,2,opt,name=came_at,json=cameAt,proto3" json:"came_at,omitempty"`
+	// Set while they are gone.
+	GoneAt int64 `protobuf:"varint,3,opt,name=gone_at,json=goneAt,proto3" json:"gone_at,omitempty"`
+	// How long they were gone for before they came back.
+	Away   int64 `protobuf:"varint,4,opt,name=away,proto3" json:"away,omitempty"`
+	NoShow bool  `protobuf:"varint,5,opt,name=no_show,json=noShow,proto3" json:"no_show,omitempty"`
+	// They were sent, or first came, only after the match had a result.
+	TooLate       bool `protobuf:"varint,6,opt,name=too_late,json=tooLate,proto3" json:"too_late,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Attendance) Reset() {
+	*x = Attendance{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Attendance) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Attendance) ProtoMessage() {}
+
+func (x *Attendance) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Attendance.ProtoReflect.Descriptor instead.
+func (*Attendance) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Attendance) GetSentAt() int64 {
+	if x != nil {
+		return x.SentAt
+	}
+	return 0
+}
+
+func (x *Attendance) GetCameAt() int64 {
+	if x != nil {
+		return x.CameAt
+	}
+	return 0
+}
+
+func (x *Attendance) GetGoneAt() int64 {
+	if x != nil {
+		return x.GoneAt
+	}
+	return 0
+}
+
+func (x *Attendance) GetAway() int64 {
+	if x != nil {
+		return x.Away
+	}
+	return 0
+}
+
+func (x *Attendance) GetNoShow() bool {
+	if x != nil {
+		return x.NoShow
+	}
+	return false
+}
+
+func (x *Attendance) GetTooLate() bool {
+	if x != nil {
+		return x.TooLate
+	}
+	return false
+}
+
+// It is kept under a party's join code, for as long as the party has that.
+type JoinCode struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	PartyId       string                 `protobuf:"bytes,1,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *JoinCode) Reset() {
+	*x = JoinCode{}
+	mi := &file_lifecycle_record_record_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *JoinCode) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*JoinCode) ProtoMessage() {}
+
+func (x *JoinCode) ProtoReflect() protoreflect.Message {
+	mi := &file_lifecycle_record_record_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use JoinCode.ProtoReflect.Descriptor instead.
+func (*JoinCode) Descriptor() ([]byte, []int) {
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *JoinCode) GetPartyId() string {
+	if x != nil {
+		return x.PartyId
+	}
+	return ""
+}
+
 // A match's place in the line of each region that it could play in.
 type Place struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -881,7 +1094,7 @@ type Place struct {
 
 func (x *Place) Reset() {
 	*x = Place{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[5]
+	mi := &file_lifecycle_record_record_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -893,7 +1106,7 @@ func (x *Place) String() string {
 func (*Place) ProtoMessage() {}
 
 func (x *Place) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[5]
+	mi := &file_lifecycle_record_record_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -906,7 +1119,7 @@ func (x *Place) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Place.ProtoReflect.Descriptor instead.
 func (*Place) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{5}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Place) GetOthersFrom() int64 {
@@ -939,7 +1152,7 @@ type Backfill struct {
 
 func (x *Backfill) Reset() {
 	*x = Backfill{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[6]
+	mi := &file_lifecycle_record_record_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -951,7 +1164,7 @@ func (x *Backfill) String() string {
 func (*Backfill) ProtoMessage() {}
 
 func (x *Backfill) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[6]
+	mi := &file_lifecycle_record_record_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -964,7 +1177,7 @@ func (x *Backfill) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backfill.ProtoReflect.Descriptor instead.
 func (*Backfill) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{6}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Backfill) GetState() v1.Backfill_State {
@@ -1029,7 +1242,7 @@ type BackfillObject struct {
 
 func (x *BackfillObject) Reset() {
 	*x = BackfillObject{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[7]
+	mi := &file_lifecycle_record_record_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1041,7 +1254,7 @@ func (x *BackfillObject) String() string {
 func (*BackfillObject) ProtoMessage() {}
 
 func (x *BackfillObject) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[7]
+	mi := &file_lifecycle_record_record_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1054,7 +1267,7 @@ func (x *BackfillObject) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BackfillObject.ProtoReflect.Descriptor instead.
 func (*BackfillObject) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{7}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *BackfillObject) GetRevision() uint64 {
@@ -1113,7 +1326,7 @@ type Hosting struct {
 
 func (x *Hosting) Reset() {
 	*x = Hosting{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[8]
+	mi := &file_lifecycle_record_record_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1125,7 +1338,7 @@ func (x *Hosting) String() string {
 func (*Hosting) ProtoMessage() {}
 
 func (x *Hosting) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[8]
+	mi := &file_lifecycle_record_record_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1138,7 +1351,7 @@ func (x *Hosting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hosting.ProtoReflect.Descriptor instead.
 func (*Hosting) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{8}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Hosting) GetPlayerId() string {
@@ -1192,7 +1405,7 @@ type Rules struct {
 
 func (x *Rules) Reset() {
 	*x = Rules{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[9]
+	mi := &file_lifecycle_record_record_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1204,7 +1417,7 @@ func (x *Rules) String() string {
 func (*Rules) ProtoMessage() {}
 
 func (x *Rules) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[9]
+	mi := &file_lifecycle_record_record_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1217,7 +1430,7 @@ func (x *Rules) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rules.ProtoReflect.Descriptor instead.
 func (*Rules) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{9}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Rules) GetAcceptTimeout() int64 {
@@ -1338,7 +1551,7 @@ type Side struct {
 
 func (x *Side) Reset() {
 	*x = Side{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[10]
+	mi := &file_lifecycle_record_record_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1350,7 +1563,7 @@ func (x *Side) String() string {
 func (*Side) ProtoMessage() {}
 
 func (x *Side) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[10]
+	mi := &file_lifecycle_record_record_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1363,7 +1576,7 @@ func (x *Side) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Side.ProtoReflect.Descriptor instead.
 func (*Side) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{10}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Side) GetName() string {
@@ -1458,14 +1671,16 @@ type Seat struct {
 	Waited    int64   `protobuf:"varint,23,opt,name=waited,proto3" json:"waited,omitempty"`
 	PartyId   string  `protobuf:"bytes,24,opt,name=party_id,json=partyId,proto3" json:"party_id,omitempty"`
 	// The player has been erased, and player_id is an alias. It is set only in the archive.
-	Erased        bool `protobuf:"varint,25,opt,name=erased,proto3" json:"erased,omitempty"`
+	Erased bool `protobuf:"varint,25,opt,name=erased,proto3" json:"erased,omitempty"`
+	// Set once the player is sent.
+	Attendance    *Attendance `protobuf:"bytes,60,opt,name=attendance,proto3" json:"attendance,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Seat) Reset() {
 	*x = Seat{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[11]
+	mi := &file_lifecycle_record_record_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1477,7 +1692,7 @@ func (x *Seat) String() string {
 func (*Seat) ProtoMessage() {}
 
 func (x *Seat) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[11]
+	mi := &file_lifecycle_record_record_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1490,7 +1705,7 @@ func (x *Seat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Seat.ProtoReflect.Descriptor instead.
 func (*Seat) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{11}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Seat) GetPlayerId() string {
@@ -1668,6 +1883,13 @@ func (x *Seat) GetErased() bool {
 	return false
 }
 
+func (x *Seat) GetAttendance() *Attendance {
+	if x != nil {
+		return x.Attendance
+	}
+	return nil
+}
+
 // Tickets that were proposed together, and are assigned together.
 type Offer struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -1688,7 +1910,7 @@ type Offer struct {
 
 func (x *Offer) Reset() {
 	*x = Offer{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[12]
+	mi := &file_lifecycle_record_record_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1700,7 +1922,7 @@ func (x *Offer) String() string {
 func (*Offer) ProtoMessage() {}
 
 func (x *Offer) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[12]
+	mi := &file_lifecycle_record_record_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1713,7 +1935,7 @@ func (x *Offer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Offer.ProtoReflect.Descriptor instead.
 func (*Offer) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{12}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Offer) GetTicketIds() []string {
@@ -1789,7 +2011,7 @@ type Allocation struct {
 
 func (x *Allocation) Reset() {
 	*x = Allocation{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[13]
+	mi := &file_lifecycle_record_record_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1801,7 +2023,7 @@ func (x *Allocation) String() string {
 func (*Allocation) ProtoMessage() {}
 
 func (x *Allocation) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[13]
+	mi := &file_lifecycle_record_record_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1814,7 +2036,7 @@ func (x *Allocation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Allocation.ProtoReflect.Descriptor instead.
 func (*Allocation) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{13}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Allocation) GetKey() string {
@@ -1883,7 +2105,7 @@ type Server struct {
 
 func (x *Server) Reset() {
 	*x = Server{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[14]
+	mi := &file_lifecycle_record_record_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1895,7 +2117,7 @@ func (x *Server) String() string {
 func (*Server) ProtoMessage() {}
 
 func (x *Server) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[14]
+	mi := &file_lifecycle_record_record_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1908,7 +2130,7 @@ func (x *Server) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Server.ProtoReflect.Descriptor instead.
 func (*Server) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{14}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Server) GetId() string {
@@ -1941,7 +2163,7 @@ type Release struct {
 
 func (x *Release) Reset() {
 	*x = Release{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[15]
+	mi := &file_lifecycle_record_record_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1953,7 +2175,7 @@ func (x *Release) String() string {
 func (*Release) ProtoMessage() {}
 
 func (x *Release) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[15]
+	mi := &file_lifecycle_record_record_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1966,7 +2188,7 @@ func (x *Release) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Release.ProtoReflect.Descriptor instead.
 func (*Release) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{15}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Release) GetKey() string {
@@ -2032,7 +2254,7 @@ type Player struct {
 
 func (x *Player) Reset() {
 	*x = Player{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[16]
+	mi := &file_lifecycle_record_record_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2044,7 +2266,7 @@ func (x *Player) String() string {
 func (*Player) ProtoMessage() {}
 
 func (x *Player) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[16]
+	mi := &file_lifecycle_record_record_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2057,7 +2279,7 @@ func (x *Player) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Player.ProtoReflect.Descriptor instead.
 func (*Player) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{16}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Player) GetTicketId() string {
@@ -2137,14 +2359,17 @@ type Party struct {
 	// The newest events, in order. There is always at least one.
 	Events []*v1.PartyEvent `protobuf:"bytes,7,rep,name=events,proto3" json:"events,omitempty"`
 	// By member. A party outlives configs, so what was a player's word when they joined must not pass for more later.
-	Provenance    map[string]*Provenance `protobuf:"bytes,8,rep,name=provenance,proto3" json:"provenance,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Provenance map[string]*Provenance `protobuf:"bytes,8,rep,name=provenance,proto3" json:"provenance,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	JoinCode   string                 `protobuf:"bytes,60,opt,name=join_code,json=joinCode,proto3" json:"join_code,omitempty"`
+	// Those who were kicked and have not been let in since. Each is the hash of an id, which an erasure need not find.
+	Kicked        []string `protobuf:"bytes,61,rep,name=kicked,proto3" json:"kicked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Party) Reset() {
 	*x = Party{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[17]
+	mi := &file_lifecycle_record_record_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2156,7 +2381,7 @@ func (x *Party) String() string {
 func (*Party) ProtoMessage() {}
 
 func (x *Party) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[17]
+	mi := &file_lifecycle_record_record_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2169,7 +2394,7 @@ func (x *Party) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Party.ProtoReflect.Descriptor instead.
 func (*Party) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{17}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Party) GetId() string {
@@ -2228,6 +2453,20 @@ func (x *Party) GetProvenance() map[string]*Provenance {
 	return nil
 }
 
+func (x *Party) GetJoinCode() string {
+	if x != nil {
+		return x.JoinCode
+	}
+	return ""
+}
+
+func (x *Party) GetKicked() []string {
+	if x != nil {
+		return x.Kicked
+	}
+	return nil
+}
+
 // Where a member's details came from.
 type Provenance struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2243,7 +2482,7 @@ type Provenance struct {
 
 func (x *Provenance) Reset() {
 	*x = Provenance{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[18]
+	mi := &file_lifecycle_record_record_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2255,7 +2494,7 @@ func (x *Provenance) String() string {
 func (*Provenance) ProtoMessage() {}
 
 func (x *Provenance) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[18]
+	mi := &file_lifecycle_record_record_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2268,7 +2507,7 @@ func (x *Provenance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Provenance.ProtoReflect.Descriptor instead.
 func (*Provenance) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{18}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Provenance) GetBackend() bool {
@@ -2304,7 +2543,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[19]
+	mi := &file_lifecycle_record_record_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2316,7 +2555,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[19]
+	mi := &file_lifecycle_record_record_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2329,7 +2568,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{19}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Heartbeat) GetLastBeat() int64 {
@@ -2357,7 +2596,7 @@ type Lease struct {
 
 func (x *Lease) Reset() {
 	*x = Lease{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[20]
+	mi := &file_lifecycle_record_record_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2369,7 +2608,7 @@ func (x *Lease) String() string {
 func (*Lease) ProtoMessage() {}
 
 func (x *Lease) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[20]
+	mi := &file_lifecycle_record_record_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2382,7 +2621,7 @@ func (x *Lease) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lease.ProtoReflect.Descriptor instead.
 func (*Lease) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{20}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Lease) GetHolder() string {
@@ -2413,7 +2652,7 @@ type Push struct {
 
 func (x *Push) Reset() {
 	*x = Push{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[21]
+	mi := &file_lifecycle_record_record_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2425,7 +2664,7 @@ func (x *Push) String() string {
 func (*Push) ProtoMessage() {}
 
 func (x *Push) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[21]
+	mi := &file_lifecycle_record_record_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2438,7 +2677,7 @@ func (x *Push) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Push.ProtoReflect.Descriptor instead.
 func (*Push) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{21}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Push) GetBeganAt() int64 {
@@ -2476,7 +2715,7 @@ type Controls struct {
 
 func (x *Controls) Reset() {
 	*x = Controls{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[22]
+	mi := &file_lifecycle_record_record_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2488,7 +2727,7 @@ func (x *Controls) String() string {
 func (*Controls) ProtoMessage() {}
 
 func (x *Controls) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[22]
+	mi := &file_lifecycle_record_record_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2501,7 +2740,7 @@ func (x *Controls) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Controls.ProtoReflect.Descriptor instead.
 func (*Controls) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{22}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Controls) GetPaused() map[string]string {
@@ -2542,7 +2781,7 @@ type Lines struct {
 
 func (x *Lines) Reset() {
 	*x = Lines{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[23]
+	mi := &file_lifecycle_record_record_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2554,7 +2793,7 @@ func (x *Lines) String() string {
 func (*Lines) ProtoMessage() {}
 
 func (x *Lines) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[23]
+	mi := &file_lifecycle_record_record_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2567,7 +2806,7 @@ func (x *Lines) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lines.ProtoReflect.Descriptor instead.
 func (*Lines) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{23}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Lines) GetLines() []*Line {
@@ -2598,7 +2837,7 @@ type Line struct {
 
 func (x *Line) Reset() {
 	*x = Line{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[24]
+	mi := &file_lifecycle_record_record_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2610,7 +2849,7 @@ func (x *Line) String() string {
 func (*Line) ProtoMessage() {}
 
 func (x *Line) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[24]
+	mi := &file_lifecycle_record_record_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2623,7 +2862,7 @@ func (x *Line) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Line.ProtoReflect.Descriptor instead.
 func (*Line) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{24}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Line) GetFleet() string {
@@ -2699,7 +2938,7 @@ type Catalog struct {
 
 func (x *Catalog) Reset() {
 	*x = Catalog{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[25]
+	mi := &file_lifecycle_record_record_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2711,7 +2950,7 @@ func (x *Catalog) String() string {
 func (*Catalog) ProtoMessage() {}
 
 func (x *Catalog) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[25]
+	mi := &file_lifecycle_record_record_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2724,7 +2963,7 @@ func (x *Catalog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog.ProtoReflect.Descriptor instead.
 func (*Catalog) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{25}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Catalog) GetEntries() []*Catalog_Entry {
@@ -2751,7 +2990,7 @@ type Host struct {
 
 func (x *Host) Reset() {
 	*x = Host{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[26]
+	mi := &file_lifecycle_record_record_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2763,7 +3002,7 @@ func (x *Host) String() string {
 func (*Host) ProtoMessage() {}
 
 func (x *Host) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[26]
+	mi := &file_lifecycle_record_record_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2776,7 +3015,7 @@ func (x *Host) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Host.ProtoReflect.Descriptor instead.
 func (*Host) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{26}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Host) GetBooked() uint32 {
@@ -2827,7 +3066,7 @@ type Booking struct {
 
 func (x *Booking) Reset() {
 	*x = Booking{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[27]
+	mi := &file_lifecycle_record_record_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2839,7 +3078,7 @@ func (x *Booking) String() string {
 func (*Booking) ProtoMessage() {}
 
 func (x *Booking) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[27]
+	mi := &file_lifecycle_record_record_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2852,7 +3091,7 @@ func (x *Booking) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Booking.ProtoReflect.Descriptor instead.
 func (*Booking) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{27}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Booking) GetAddress() string {
@@ -2919,7 +3158,7 @@ type Waits struct {
 
 func (x *Waits) Reset() {
 	*x = Waits{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[28]
+	mi := &file_lifecycle_record_record_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2931,7 +3170,7 @@ func (x *Waits) String() string {
 func (*Waits) ProtoMessage() {}
 
 func (x *Waits) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[28]
+	mi := &file_lifecycle_record_record_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2944,7 +3183,7 @@ func (x *Waits) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Waits.ProtoReflect.Descriptor instead.
 func (*Waits) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{28}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Waits) GetAt() int64 {
@@ -2992,7 +3231,7 @@ type Announcement struct {
 
 func (x *Announcement) Reset() {
 	*x = Announcement{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[29]
+	mi := &file_lifecycle_record_record_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3004,7 +3243,7 @@ func (x *Announcement) String() string {
 func (*Announcement) ProtoMessage() {}
 
 func (x *Announcement) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[29]
+	mi := &file_lifecycle_record_record_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3017,7 +3256,7 @@ func (x *Announcement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Announcement.ProtoReflect.Descriptor instead.
 func (*Announcement) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{29}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Announcement) GetExpiresAt() int64 {
@@ -3041,7 +3280,7 @@ type Ban struct {
 
 func (x *Ban) Reset() {
 	*x = Ban{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[30]
+	mi := &file_lifecycle_record_record_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3053,7 +3292,7 @@ func (x *Ban) String() string {
 func (*Ban) ProtoMessage() {}
 
 func (x *Ban) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[30]
+	mi := &file_lifecycle_record_record_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3066,7 +3305,7 @@ func (x *Ban) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ban.ProtoReflect.Descriptor instead.
 func (*Ban) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{30}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Ban) GetReason() string {
@@ -3101,7 +3340,7 @@ type Erasure struct {
 
 func (x *Erasure) Reset() {
 	*x = Erasure{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[31]
+	mi := &file_lifecycle_record_record_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3113,7 +3352,7 @@ func (x *Erasure) String() string {
 func (*Erasure) ProtoMessage() {}
 
 func (x *Erasure) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[31]
+	mi := &file_lifecycle_record_record_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3126,7 +3365,7 @@ func (x *Erasure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Erasure.ProtoReflect.Descriptor instead.
 func (*Erasure) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{31}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Erasure) GetAt() int64 {
@@ -3155,7 +3394,7 @@ type Keeping struct {
 
 func (x *Keeping) Reset() {
 	*x = Keeping{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[32]
+	mi := &file_lifecycle_record_record_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3167,7 +3406,7 @@ func (x *Keeping) String() string {
 func (*Keeping) ProtoMessage() {}
 
 func (x *Keeping) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[32]
+	mi := &file_lifecycle_record_record_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3180,7 +3419,7 @@ func (x *Keeping) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Keeping.ProtoReflect.Descriptor instead.
 func (*Keeping) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{32}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Keeping) GetArchive() bool {
@@ -3217,7 +3456,7 @@ type Past struct {
 
 func (x *Past) Reset() {
 	*x = Past{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[33]
+	mi := &file_lifecycle_record_record_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3229,7 +3468,7 @@ func (x *Past) String() string {
 func (*Past) ProtoMessage() {}
 
 func (x *Past) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[33]
+	mi := &file_lifecycle_record_record_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3242,7 +3481,7 @@ func (x *Past) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Past.ProtoReflect.Descriptor instead.
 func (*Past) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{33}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Past) GetAt() int64 {
@@ -3379,7 +3618,7 @@ type Heartbeat_Outage struct {
 
 func (x *Heartbeat_Outage) Reset() {
 	*x = Heartbeat_Outage{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[38]
+	mi := &file_lifecycle_record_record_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3391,7 +3630,7 @@ func (x *Heartbeat_Outage) String() string {
 func (*Heartbeat_Outage) ProtoMessage() {}
 
 func (x *Heartbeat_Outage) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[38]
+	mi := &file_lifecycle_record_record_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3404,7 +3643,7 @@ func (x *Heartbeat_Outage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat_Outage.ProtoReflect.Descriptor instead.
 func (*Heartbeat_Outage) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{19, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{22, 0}
 }
 
 func (x *Heartbeat_Outage) GetFrom() int64 {
@@ -3431,7 +3670,7 @@ type Catalog_Entry struct {
 
 func (x *Catalog_Entry) Reset() {
 	*x = Catalog_Entry{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[41]
+	mi := &file_lifecycle_record_record_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3443,7 +3682,7 @@ func (x *Catalog_Entry) String() string {
 func (*Catalog_Entry) ProtoMessage() {}
 
 func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[41]
+	mi := &file_lifecycle_record_record_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3456,7 +3695,7 @@ func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog_Entry.ProtoReflect.Descriptor instead.
 func (*Catalog_Entry) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{25, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{28, 0}
 }
 
 func (x *Catalog_Entry) GetPlaylist() string {
@@ -3486,7 +3725,7 @@ type Waits_Wait struct {
 
 func (x *Waits_Wait) Reset() {
 	*x = Waits_Wait{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[42]
+	mi := &file_lifecycle_record_record_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3498,7 +3737,7 @@ func (x *Waits_Wait) String() string {
 func (*Waits_Wait) ProtoMessage() {}
 
 func (x *Waits_Wait) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[42]
+	mi := &file_lifecycle_record_record_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3511,7 +3750,7 @@ func (x *Waits_Wait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Waits_Wait.ProtoReflect.Descriptor instead.
 func (*Waits_Wait) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{28, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{31, 0}
 }
 
 func (x *Waits_Wait) GetRating() float64 {
@@ -3555,7 +3794,7 @@ type Past_Cooldown struct {
 
 func (x *Past_Cooldown) Reset() {
 	*x = Past_Cooldown{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[43]
+	mi := &file_lifecycle_record_record_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3567,7 +3806,7 @@ func (x *Past_Cooldown) String() string {
 func (*Past_Cooldown) ProtoMessage() {}
 
 func (x *Past_Cooldown) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[43]
+	mi := &file_lifecycle_record_record_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3580,7 +3819,7 @@ func (x *Past_Cooldown) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Past_Cooldown.ProtoReflect.Descriptor instead.
 func (*Past_Cooldown) Descriptor() ([]byte, []int) {
-	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{33, 0}
+	return file_lifecycle_record_record_proto_rawDescGZIP(), []int{36, 0}
 }
 
 func (x *Past_Cooldown) GetPlayerId() string {
@@ -3615,7 +3854,7 @@ var File_lifecycle_record_record_proto protoreflect.FileDescriptor
 
 const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x17lineup/v1/archive.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xa4\x06\n" +
+	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x17lineup/v1/archive.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xbe\x06\n" +
 	"\x06Ticket\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12-\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x17.lineup.v1.Ticket.StateR\x05state\x12\x1b\n" +
@@ -3644,7 +3883,8 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x0fdrained_regions\x18\x14 \x03(\tR\x0edrainedRegions\x12'\n" +
 	"\x0fratings_changed\x18\x15 \x01(\rR\x0eratingsChanged\x12!\n" +
 	"\fratings_read\x18\x16 \x01(\rR\vratingsRead\x12%\n" +
-	"\x0eleft_playlists\x18( \x03(\tR\rleftPlaylists\"\xfe\x01\n" +
+	"\x0eleft_playlists\x18( \x03(\tR\rleftPlaylists\x12\x18\n" +
+	"\aprivate\x18< \x01(\bR\aprivate\"\xfe\x01\n" +
 	"\x05Queue\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x128\n" +
 	"\tstandings\x18\x02 \x03(\v2\x1a.lifecycle.record.StandingR\tstandings\x12\x1d\n" +
@@ -3668,7 +3908,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bplaylist\x18\x02 \x01(\tR\bplaylist\x12\x15\n" +
 	"\x06met_at\x18\x03 \x01(\x03R\x05metAt\x12\x1b\n" +
-	"\tforget_at\x18\x04 \x01(\x03R\bforgetAt\"\xaa\f\n" +
+	"\tforget_at\x18\x04 \x01(\x03R\bforgetAt\"\x83\r\n" +
 	"\x05Match\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12,\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x16.lineup.v1.Match.StateR\x05state\x12\x1a\n" +
@@ -3710,13 +3950,28 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x06secret\x18  \x01(\tR\x06secret\x12'\n" +
 	"\x0finitial_quality\x18! \x01(\x01R\x0einitialQuality\x12&\n" +
 	"\x0ffirst_result_at\x18\" \x01(\x03R\rfirstResultAt\x120\n" +
-	"\aresults\x18# \x03(\v2\x16.lineup.v1.MatchResultR\aresults\x1aR\n" +
+	"\aresults\x18# \x03(\v2\x16.lineup.v1.MatchResultR\aresults\x123\n" +
+	"\aprivate\x18< \x01(\v2\x19.lifecycle.record.PrivateR\aprivate\x12\"\n" +
+	"\rfirst_join_at\x18= \x01(\x03R\vfirstJoinAt\x1aR\n" +
 	"\fMatchOnEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
 	"\x05value\x18\x02 \x01(\v2\x16.google.protobuf.ValueR\x05value:\x028\x01\x1a;\n" +
 	"\rPayloadsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"^\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"9\n" +
+	"\aPrivate\x12\x14\n" +
+	"\x05rated\x18\x01 \x01(\bR\x05rated\x12\x18\n" +
+	"\arequest\x18\x02 \x01(\fR\arequest\"\x9f\x01\n" +
+	"\n" +
+	"Attendance\x12\x17\n" +
+	"\asent_at\x18\x01 \x01(\x03R\x06sentAt\x12\x17\n" +
+	"\acame_at\x18\x02 \x01(\x03R\x06cameAt\x12\x17\n" +
+	"\agone_at\x18\x03 \x01(\x03R\x06goneAt\x12\x12\n" +
+	"\x04away\x18\x04 \x01(\x03R\x04away\x12\x17\n" +
+	"\ano_show\x18\x05 \x01(\bR\x06noShow\x12\x19\n" +
+	"\btoo_late\x18\x06 \x01(\bR\atooLate\"%\n" +
+	"\bJoinCode\x12\x19\n" +
+	"\bparty_id\x18\x01 \x01(\tR\apartyId\"^\n" +
 	"\x05Place\x12\x1f\n" +
 	"\vothers_from\x18\x01 \x01(\x03R\n" +
 	"othersFrom\x124\n" +
@@ -3769,7 +4024,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\bmin_size\x18\x05 \x01(\rR\aminSize\x12\x1a\n" +
 	"\boptional\x18\x06 \x01(\bR\boptional\x12\x12\n" +
 	"\x04peak\x18\a \x01(\rR\x04peak\x12#\n" +
-	"\rreplaced_bots\x18\b \x01(\bR\freplacedBots\"\xf1\x05\n" +
+	"\rreplaced_bots\x18\b \x01(\bR\freplacedBots\"\xaf\x06\n" +
 	"\x04Seat\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1b\n" +
 	"\tticket_id\x18\x02 \x01(\tR\bticketId\x12\x12\n" +
@@ -3800,7 +4055,10 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x04tier\x18\x16 \x01(\tR\x04tier\x12\x16\n" +
 	"\x06waited\x18\x17 \x01(\x03R\x06waited\x12\x19\n" +
 	"\bparty_id\x18\x18 \x01(\tR\apartyId\x12\x16\n" +
-	"\x06erased\x18\x19 \x01(\bR\x06erased\"\xd6\x01\n" +
+	"\x06erased\x18\x19 \x01(\bR\x06erased\x12<\n" +
+	"\n" +
+	"attendance\x18< \x01(\v2\x1c.lifecycle.record.AttendanceR\n" +
+	"attendance\"\xd6\x01\n" +
 	"\x05Offer\x12\x1d\n" +
 	"\n" +
 	"ticket_ids\x18\x01 \x03(\tR\tticketIds\x12\x19\n" +
@@ -3844,7 +4102,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\vforgiven_at\x18\a \x01(\x03R\n" +
 	"forgivenAt\x128\n" +
 	"\topponents\x18\b \x03(\v2\x1a.lifecycle.record.OpponentR\topponents\x12*\n" +
-	"\x11rating_settles_at\x18\t \x01(\x03R\x0fratingSettlesAt\"\x8c\x03\n" +
+	"\x11rating_settles_at\x18\t \x01(\x03R\x0fratingSettlesAt\"\xc1\x03\n" +
 	"\x05Party\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
 	"\tleader_id\x18\x02 \x01(\tR\bleaderId\x12+\n" +
@@ -3856,7 +4114,9 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x06events\x18\a \x03(\v2\x15.lineup.v1.PartyEventR\x06events\x12G\n" +
 	"\n" +
 	"provenance\x18\b \x03(\v2'.lifecycle.record.Party.ProvenanceEntryR\n" +
-	"provenance\x1a[\n" +
+	"provenance\x12\x1b\n" +
+	"\tjoin_code\x18< \x01(\tR\bjoinCode\x12\x16\n" +
+	"\x06kicked\x18= \x03(\tR\x06kicked\x1a[\n" +
 	"\x0fProvenanceEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
 	"\x05value\x18\x02 \x01(\v2\x1c.lifecycle.record.ProvenanceR\x05value:\x028\x01\"c\n" +
@@ -3982,126 +4242,131 @@ func file_lifecycle_record_record_proto_rawDescGZIP() []byte {
 	return file_lifecycle_record_record_proto_rawDescData
 }
 
-var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 44)
+var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 47)
 var file_lifecycle_record_record_proto_goTypes = []any{
 	(*Ticket)(nil),            // 0: lifecycle.record.Ticket
 	(*Queue)(nil),             // 1: lifecycle.record.Queue
 	(*Standing)(nil),          // 2: lifecycle.record.Standing
 	(*Opponent)(nil),          // 3: lifecycle.record.Opponent
 	(*Match)(nil),             // 4: lifecycle.record.Match
-	(*Place)(nil),             // 5: lifecycle.record.Place
-	(*Backfill)(nil),          // 6: lifecycle.record.Backfill
-	(*BackfillObject)(nil),    // 7: lifecycle.record.BackfillObject
-	(*Hosting)(nil),           // 8: lifecycle.record.Hosting
-	(*Rules)(nil),             // 9: lifecycle.record.Rules
-	(*Side)(nil),              // 10: lifecycle.record.Side
-	(*Seat)(nil),              // 11: lifecycle.record.Seat
-	(*Offer)(nil),             // 12: lifecycle.record.Offer
-	(*Allocation)(nil),        // 13: lifecycle.record.Allocation
-	(*Server)(nil),            // 14: lifecycle.record.Server
-	(*Release)(nil),           // 15: lifecycle.record.Release
-	(*Player)(nil),            // 16: lifecycle.record.Player
-	(*Party)(nil),             // 17: lifecycle.record.Party
-	(*Provenance)(nil),        // 18: lifecycle.record.Provenance
-	(*Heartbeat)(nil),         // 19: lifecycle.record.Heartbeat
-	(*Lease)(nil),             // 20: lifecycle.record.Lease
-	(*Push)(nil),              // 21: lifecycle.record.Push
-	(*Controls)(nil),          // 22: lifecycle.record.Controls
-	(*Lines)(nil),             // 23: lifecycle.record.Lines
-	(*Line)(nil),              // 24: lifecycle.record.Line
-	(*Catalog)(nil),           // 25: lifecycle.record.Catalog
-	(*Host)(nil),              // 26: lifecycle.record.Host
-	(*Booking)(nil),           // 27: lifecycle.record.Booking
-	(*Waits)(nil),             // 28: lifecycle.record.Waits
-	(*Announcement)(nil),      // 29: lifecycle.record.Announcement
-	(*Ban)(nil),               // 30: lifecycle.record.Ban
-	(*Erasure)(nil),           // 31: lifecycle.record.Erasure
-	(*Keeping)(nil),           // 32: lifecycle.record.Keeping
-	(*Past)(nil),              // 33: lifecycle.record.Past
-	nil,                       // 34: lifecycle.record.Match.MatchOnEntry
-	nil,                       // 35: lifecycle.record.Match.PayloadsEntry
-	nil,                       // 36: lifecycle.record.Backfill.RemainingEntry
-	nil,                       // 37: lifecycle.record.Party.ProvenanceEntry
-	(*Heartbeat_Outage)(nil),  // 38: lifecycle.record.Heartbeat.Outage
-	nil,                       // 39: lifecycle.record.Controls.PausedEntry
-	nil,                       // 40: lifecycle.record.Controls.DrainedEntry
-	(*Catalog_Entry)(nil),     // 41: lifecycle.record.Catalog.Entry
-	(*Waits_Wait)(nil),        // 42: lifecycle.record.Waits.Wait
-	(*Past_Cooldown)(nil),     // 43: lifecycle.record.Past.Cooldown
-	(v1.Ticket_State)(0),      // 44: lineup.v1.Ticket.State
-	(*v1.Player)(nil),         // 45: lineup.v1.Player
-	(*v1.TicketEvent)(nil),    // 46: lineup.v1.TicketEvent
-	(v1.Match_State)(0),       // 47: lineup.v1.Match.State
-	(*v1.MatchEvent)(nil),     // 48: lineup.v1.MatchEvent
-	(*v1.MatchResult)(nil),    // 49: lineup.v1.MatchResult
-	(v1.Backfill_State)(0),    // 50: lineup.v1.Backfill.State
-	(v1.Backfill_Strategy)(0), // 51: lineup.v1.Backfill.Strategy
-	(v1.Reason)(0),            // 52: lineup.v1.Reason
-	(v1.Seat_State)(0),        // 53: lineup.v1.Seat.State
-	(*v1.PartyEvent)(nil),     // 54: lineup.v1.PartyEvent
-	(*v1.ServerEvent)(nil),    // 55: lineup.v1.ServerEvent
-	(*v1.Correction)(nil),     // 56: lineup.v1.Correction
-	(*v1.Act)(nil),            // 57: lineup.v1.Act
-	(*structpb.Value)(nil),    // 58: google.protobuf.Value
+	(*Private)(nil),           // 5: lifecycle.record.Private
+	(*Attendance)(nil),        // 6: lifecycle.record.Attendance
+	(*JoinCode)(nil),          // 7: lifecycle.record.JoinCode
+	(*Place)(nil),             // 8: lifecycle.record.Place
+	(*Backfill)(nil),          // 9: lifecycle.record.Backfill
+	(*BackfillObject)(nil),    // 10: lifecycle.record.BackfillObject
+	(*Hosting)(nil),           // 11: lifecycle.record.Hosting
+	(*Rules)(nil),             // 12: lifecycle.record.Rules
+	(*Side)(nil),              // 13: lifecycle.record.Side
+	(*Seat)(nil),              // 14: lifecycle.record.Seat
+	(*Offer)(nil),             // 15: lifecycle.record.Offer
+	(*Allocation)(nil),        // 16: lifecycle.record.Allocation
+	(*Server)(nil),            // 17: lifecycle.record.Server
+	(*Release)(nil),           // 18: lifecycle.record.Release
+	(*Player)(nil),            // 19: lifecycle.record.Player
+	(*Party)(nil),             // 20: lifecycle.record.Party
+	(*Provenance)(nil),        // 21: lifecycle.record.Provenance
+	(*Heartbeat)(nil),         // 22: lifecycle.record.Heartbeat
+	(*Lease)(nil),             // 23: lifecycle.record.Lease
+	(*Push)(nil),              // 24: lifecycle.record.Push
+	(*Controls)(nil),          // 25: lifecycle.record.Controls
+	(*Lines)(nil),             // 26: lifecycle.record.Lines
+	(*Line)(nil),              // 27: lifecycle.record.Line
+	(*Catalog)(nil),           // 28: lifecycle.record.Catalog
+	(*Host)(nil),              // 29: lifecycle.record.Host
+	(*Booking)(nil),           // 30: lifecycle.record.Booking
+	(*Waits)(nil),             // 31: lifecycle.record.Waits
+	(*Announcement)(nil),      // 32: lifecycle.record.Announcement
+	(*Ban)(nil),               // 33: lifecycle.record.Ban
+	(*Erasure)(nil),           // 34: lifecycle.record.Erasure
+	(*Keeping)(nil),           // 35: lifecycle.record.Keeping
+	(*Past)(nil),              // 36: lifecycle.record.Past
+	nil,                       // 37: lifecycle.record.Match.MatchOnEntry
+	nil,                       // 38: lifecycle.record.Match.PayloadsEntry
+	nil,                       // 39: lifecycle.record.Backfill.RemainingEntry
+	nil,                       // 40: lifecycle.record.Party.ProvenanceEntry
+	(*Heartbeat_Outage)(nil),  // 41: lifecycle.record.Heartbeat.Outage
+	nil,                       // 42: lifecycle.record.Controls.PausedEntry
+	nil,                       // 43: lifecycle.record.Controls.DrainedEntry
+	(*Catalog_Entry)(nil),     // 44: lifecycle.record.Catalog.Entry
+	(*Waits_Wait)(nil),        // 45: lifecycle.record.Waits.Wait
+	(*Past_Cooldown)(nil),     // 46: lifecycle.record.Past.Cooldown
+	(v1.Ticket_State)(0),      // 47: lineup.v1.Ticket.State
+	(*v1.Player)(nil),         // 48: lineup.v1.Player
+	(*v1.TicketEvent)(nil),    // 49: lineup.v1.TicketEvent
+	(v1.Match_State)(0),       // 50: lineup.v1.Match.State
+	(*v1.MatchEvent)(nil),     // 51: lineup.v1.MatchEvent
+	(*v1.MatchResult)(nil),    // 52: lineup.v1.MatchResult
+	(v1.Backfill_State)(0),    // 53: lineup.v1.Backfill.State
+	(v1.Backfill_Strategy)(0), // 54: lineup.v1.Backfill.Strategy
+	(v1.Reason)(0),            // 55: lineup.v1.Reason
+	(v1.Seat_State)(0),        // 56: lineup.v1.Seat.State
+	(*v1.PartyEvent)(nil),     // 57: lineup.v1.PartyEvent
+	(*v1.ServerEvent)(nil),    // 58: lineup.v1.ServerEvent
+	(*v1.Correction)(nil),     // 59: lineup.v1.Correction
+	(*v1.Act)(nil),            // 60: lineup.v1.Act
+	(*structpb.Value)(nil),    // 61: google.protobuf.Value
 }
 var file_lifecycle_record_record_proto_depIdxs = []int32{
-	44, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
-	45, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
+	47, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
+	48, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
 	1,  // 2: lifecycle.record.Ticket.queues:type_name -> lifecycle.record.Queue
-	46, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
+	49, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
 	2,  // 4: lifecycle.record.Queue.standings:type_name -> lifecycle.record.Standing
 	3,  // 5: lifecycle.record.Standing.opponents:type_name -> lifecycle.record.Opponent
-	47, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
-	9,  // 7: lifecycle.record.Match.rules:type_name -> lifecycle.record.Rules
-	10, // 8: lifecycle.record.Match.sides:type_name -> lifecycle.record.Side
-	11, // 9: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
-	12, // 10: lifecycle.record.Match.offers:type_name -> lifecycle.record.Offer
-	13, // 11: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
-	15, // 12: lifecycle.record.Match.releases:type_name -> lifecycle.record.Release
-	34, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
-	48, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
-	35, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
-	6,  // 16: lifecycle.record.Match.backfill:type_name -> lifecycle.record.Backfill
-	7,  // 17: lifecycle.record.Match.backfill_object:type_name -> lifecycle.record.BackfillObject
-	8,  // 18: lifecycle.record.Match.hosting:type_name -> lifecycle.record.Hosting
-	5,  // 19: lifecycle.record.Match.place:type_name -> lifecycle.record.Place
-	49, // 20: lifecycle.record.Match.results:type_name -> lineup.v1.MatchResult
-	13, // 21: lifecycle.record.Place.parked:type_name -> lifecycle.record.Allocation
-	50, // 22: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
-	51, // 23: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
-	52, // 24: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
-	36, // 25: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
-	53, // 26: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
-	45, // 27: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
-	2,  // 28: lifecycle.record.Seat.standing:type_name -> lifecycle.record.Standing
-	14, // 29: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
-	14, // 30: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
-	14, // 31: lifecycle.record.Release.server:type_name -> lifecycle.record.Server
-	3,  // 32: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
-	45, // 33: lifecycle.record.Party.members:type_name -> lineup.v1.Player
-	54, // 34: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
-	37, // 35: lifecycle.record.Party.provenance:type_name -> lifecycle.record.Party.ProvenanceEntry
-	38, // 36: lifecycle.record.Heartbeat.outages:type_name -> lifecycle.record.Heartbeat.Outage
-	39, // 37: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
-	40, // 38: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
-	24, // 39: lifecycle.record.Lines.lines:type_name -> lifecycle.record.Line
-	41, // 40: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
-	55, // 41: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
-	42, // 42: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
-	4,  // 43: lifecycle.record.Past.match:type_name -> lifecycle.record.Match
-	0,  // 44: lifecycle.record.Past.ticket:type_name -> lifecycle.record.Ticket
-	49, // 45: lifecycle.record.Past.result:type_name -> lineup.v1.MatchResult
-	56, // 46: lifecycle.record.Past.correction:type_name -> lineup.v1.Correction
-	43, // 47: lifecycle.record.Past.cooldown:type_name -> lifecycle.record.Past.Cooldown
-	57, // 48: lifecycle.record.Past.act:type_name -> lineup.v1.Act
-	58, // 49: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
-	18, // 50: lifecycle.record.Party.ProvenanceEntry.value:type_name -> lifecycle.record.Provenance
-	52, // 51: lifecycle.record.Past.Cooldown.reason:type_name -> lineup.v1.Reason
-	52, // [52:52] is the sub-list for method output_type
-	52, // [52:52] is the sub-list for method input_type
-	52, // [52:52] is the sub-list for extension type_name
-	52, // [52:52] is the sub-list for extension extendee
-	0,  // [0:52] is the sub-list for field type_name
+	50, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
+	12, // 7: lifecycle.record.Match.rules:type_name -> lifecycle.record.Rules
+	13, // 8: lifecycle.record.Match.sides:type_name -> lifecycle.record.Side
+	14, // 9: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
+	15, // 10: lifecycle.record.Match.offers:type_name -> lifecycle.record.Offer
+	16, // 11: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
+	18, // 12: lifecycle.record.Match.releases:type_name -> lifecycle.record.Release
+	37, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
+	51, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
+	38, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
+	9,  // 16: lifecycle.record.Match.backfill:type_name -> lifecycle.record.Backfill
+	10, // 17: lifecycle.record.Match.backfill_object:type_name -> lifecycle.record.BackfillObject
+	11, // 18: lifecycle.record.Match.hosting:type_name -> lifecycle.record.Hosting
+	8,  // 19: lifecycle.record.Match.place:type_name -> lifecycle.record.Place
+	52, // 20: lifecycle.record.Match.results:type_name -> lineup.v1.MatchResult
+	5,  // 21: lifecycle.record.Match.private:type_name -> lifecycle.record.Private
+	16, // 22: lifecycle.record.Place.parked:type_name -> lifecycle.record.Allocation
+	53, // 23: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
+	54, // 24: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
+	55, // 25: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
+	39, // 26: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
+	56, // 27: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
+	48, // 28: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
+	2,  // 29: lifecycle.record.Seat.standing:type_name -> lifecycle.record.Standing
+	6,  // 30: lifecycle.record.Seat.attendance:type_name -> lifecycle.record.Attendance
+	17, // 31: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
+	17, // 32: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
+	17, // 33: lifecycle.record.Release.server:type_name -> lifecycle.record.Server
+	3,  // 34: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
+	48, // 35: lifecycle.record.Party.members:type_name -> lineup.v1.Player
+	57, // 36: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
+	40, // 37: lifecycle.record.Party.provenance:type_name -> lifecycle.record.Party.ProvenanceEntry
+	41, // 38: lifecycle.record.Heartbeat.outages:type_name -> lifecycle.record.Heartbeat.Outage
+	42, // 39: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
+	43, // 40: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
+	27, // 41: lifecycle.record.Lines.lines:type_name -> lifecycle.record.Line
+	44, // 42: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
+	58, // 43: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
+	45, // 44: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
+	4,  // 45: lifecycle.record.Past.match:type_name -> lifecycle.record.Match
+	0,  // 46: lifecycle.record.Past.ticket:type_name -> lifecycle.record.Ticket
+	52, // 47: lifecycle.record.Past.result:type_name -> lineup.v1.MatchResult
+	59, // 48: lifecycle.record.Past.correction:type_name -> lineup.v1.Correction
+	46, // 49: lifecycle.record.Past.cooldown:type_name -> lifecycle.record.Past.Cooldown
+	60, // 50: lifecycle.record.Past.act:type_name -> lineup.v1.Act
+	61, // 51: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
+	21, // 52: lifecycle.record.Party.ProvenanceEntry.value:type_name -> lifecycle.record.Provenance
+	55, // 53: lifecycle.record.Past.Cooldown.reason:type_name -> lineup.v1.Reason
+	54, // [54:54] is the sub-list for method output_type
+	54, // [54:54] is the sub-list for method input_type
+	54, // [54:54] is the sub-list for extension type_name
+	54, // [54:54] is the sub-list for extension extendee
+	0,  // [0:54] is the sub-list for field type_name
 }
 
 func init() { file_lifecycle_record_record_proto_init() }
@@ -4109,7 +4374,7 @@ func file_lifecycle_record_record_proto_init() {
 	if File_lifecycle_record_record_proto != nil {
 		return
 	}
-	file_lifecycle_record_record_proto_msgTypes[33].OneofWrappers = []any{
+	file_lifecycle_record_record_proto_msgTypes[36].OneofWrappers = []any{
 		(*Past_Match)(nil),
 		(*Past_Ticket)(nil),
 		(*Past_Result)(nil),
@@ -4124,7 +4389,7 @@ func file_lifecycle_record_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lifecycle_record_record_proto_rawDesc), len(file_lifecycle_record_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   44,
+			NumMessages:   47,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -81,7 +81,7 @@ func requestOf(attempt lifecycle.Attempt) allocator.Request {
 	request := allocator.Request{
 		Key: attempt.Key, Attempt: int(m.Allocation.Attempts), Deadline: time.UnixMicro(m.Allocation.Deadline),
 		MatchID: m.Id, Credential: lifecycle.MatchCredential(m),
-		Playlist: m.Playlist, Region: attempt.Region, Map: m.Map, MatchOn: lifecycle.MatchOn(m),
+		Playlist: m.Playlist, Region: attempt.Region, Map: m.Map, MatchOn: lifecycle.MatchOn(m), Private: m.Private != nil,
 	}
 	if m.Rules.MaxDuration != 0 {
 		// After an outage the attempt may be long past its deadline. Less than half the margin is not counted,

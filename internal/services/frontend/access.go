@@ -31,6 +31,7 @@ var allowed = map[string]auth.Role{
 	lineupv1.MatchmakingService_GetPlayerStatus_FullMethodName: auth.Player | auth.Viewer,
 	lineupv1.MatchmakingService_GetMatch_FullMethodName:        everybody | auth.MatchServer,
 	lineupv1.MatchmakingService_WatchMatch_FullMethodName:      everybody | auth.MatchServer,
+	lineupv1.MatchmakingService_CreateMatch_FullMethodName:     auth.Player,
 	lineupv1.MatchmakingService_AcceptMatch_FullMethodName:     auth.Player,
 	lineupv1.MatchmakingService_DeclineMatch_FullMethodName:    auth.Player,
 	lineupv1.MatchmakingService_EndMatch_FullMethodName:        hosts,
@@ -54,6 +55,10 @@ var allowed = map[string]auth.Role{
 	lineupv1.PartyService_KickFromParty_FullMethodName: auth.Player,
 	lineupv1.PartyService_HandOverParty_FullMethodName: auth.Player,
 	lineupv1.PartyService_StayAsParty_FullMethodName:   auth.Player,
+
+	lineupv1.PartyService_CreateJoinCode_FullMethodName:  auth.Player,
+	lineupv1.PartyService_DeleteJoinCode_FullMethodName:  auth.Player,
+	lineupv1.PartyService_JoinPartyByCode_FullMethodName: auth.Player,
 
 	lineupv1.ConsoleService_ListQueues_FullMethodName: auth.Viewer,
 	lineupv1.ConsoleService_GetQueue_FullMethodName:   auth.Viewer,

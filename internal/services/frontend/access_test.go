@@ -132,6 +132,19 @@ var accessRows = map[string]accessRow{
 		return &lineupv1.StayAsPartyRequest{MatchId: r.running(me, other), Player: player(me)}
 	}},
 
+	"CreateMatch": {auth.Player, "UNKNOWN_PARTY", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.CreateMatchRequest{Playlist: "duel", PartyId: r.party(me, other)}
+	}},
+	"CreateJoinCode": {auth.Player, "UNKNOWN_PARTY", func(r *rig, me, _ string) proto.Message {
+		return &lineupv1.CreateJoinCodeRequest{Id: r.party(me)}
+	}},
+	"DeleteJoinCode": {auth.Player, "UNKNOWN_PARTY", func(r *rig, me, _ string) proto.Message {
+		return &lineupv1.DeleteJoinCodeRequest{Id: r.party(me)}
+	}},
+	"JoinPartyByCode": {auth.Player, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		return &lineupv1.JoinPartyByCodeRequest{Code: r.joinCode(r.party(other)), Player: player(me)}
+	}},
+
 	"ListQueues": {auth.Viewer, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.ListQueuesRequest{} }},
 	"GetQueue":   {auth.Viewer, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.GetQueueRequest{Playlist: "duel"} }},
 	"Search": {auth.Viewer, "FORBIDDEN", func(r *rig, me, other string) proto.Message {

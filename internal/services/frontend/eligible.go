@@ -18,7 +18,7 @@ import (
 
 var (
 	partyTooLarge = apierror.Kind{Code: codes.InvalidArgument, Reason: "PARTY_TOO_LARGE"}
-	noRegion      = apierror.Kind{Code: codes.InvalidArgument, Reason: "NO_REGION"}
+	noRegion      = lifecycle.NoRegion
 	notEligible   = apierror.Kind{Code: codes.InvalidArgument, Reason: "NOT_ELIGIBLE"}
 )
 

@@ -90,7 +90,9 @@ func (s *matchmaking) ListRegions(ctx context.Context, _ *lineupv1.ListRegionsRe
 	}
 	reply := &lineupv1.ListRegionsResponse{}
 	for _, region := range s.options.Config().Regions {
-		reply.Regions = append(reply.Regions, &lineupv1.Region{Id: region.ID, Ping: region.Ping, DrainedBecause: controls.Drained[region.ID]})
+		shown := &lineupv1.Region{Id: region.ID, Ping: region.Ping, DrainedBecause: controls.Drained[region.ID]}
+		shown.PingUdp, shown.PingUrl = pingTargets(region.Ping)
+		reply.Regions = append(reply.Regions, shown)
 	}
 	return reply, nil
 }

@@ -20,8 +20,10 @@ const (
 	playerCallBurst      = 100
 	// explanationCalls is how many calls an explanation counts as, since it runs whole passes.
 	explanationCalls = 50
-	playerStreams    = 16
-	keyStreams       = 100_000
+	// joinCodeCalls is the same for a try at a join code, which may be a guess.
+	joinCodeCalls = 10
+	playerStreams = 16
+	keyStreams    = 100_000
 )
 
 var (
@@ -54,6 +56,9 @@ func (q *quotas) spend(caller auth.Caller, method string, now time.Time) error {
 	cost, note := 1, ""
 	if method == lineupv1.MatchmakingService_ExplainTicket_FullMethodName {
 		cost, note = explanationCalls, fmt.Sprintf(", and an explanation counts as %d", explanationCalls)
+	}
+	if method == lineupv1.PartyService_JoinPartyByCode_FullMethodName {
+		cost, note = joinCodeCalls, fmt.Sprintf(", and a try at a join code counts as %d", joinCodeCalls)
 	}
 	if allowance.AllowN(now, cost) {
 		return nil

@@ -60,6 +60,8 @@ func (s *ratings) fileForgotten(ctx context.Context, result *lineupv1.RateResult
 	case role == auth.MatchServer, err != nil && !unknown && (role != auth.Backend || lifecycle.IsID(result.MatchId)):
 		// While the archive is down, only a result for a match that cannot be Lineup's own goes on unchecked.
 		return lifecycle.Filing{}, err
+	case lifecycle.BySide(result):
+		return lifecycle.Filing{}, lifecycle.UnknownMatch.Errorf("Lineup does not know match %q, or has forgotten it, and so cannot say who was on its sides", result.MatchId)
 	case result.Playlist == "":
 		return lifecycle.Filing{}, apierror.Field("playlist", "is needed, since Lineup does not know match %q, or has forgotten it", result.MatchId)
 	}

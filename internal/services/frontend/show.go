@@ -25,7 +25,7 @@ func (f *Frontend) showTicket(ctx context.Context, t *record.Ticket) *lineupv1.T
 	shown := &lineupv1.Ticket{
 		Id: t.Id, State: t.State, QueuedAt: lifecycle.Timestamp(t.QueuedAt), MatchId: t.MatchId, PartyId: t.PartyId,
 		Connection: last.Assignment.GetConnection(), Players: showPlayers(callerOf(ctx), t.Players), LastEvent: last,
-		Backfilled: t.Backfilled && callerOf(ctx).Role != auth.Player,
+		Backfilled: t.Backfilled && callerOf(ctx).Role != auth.Player, Private: t.Private,
 	}
 	for _, queue := range t.Queues {
 		shown.Playlists = append(shown.Playlists, queue.Playlist)
@@ -94,6 +94,7 @@ func showAssignment(caller auth.Caller, assignment *lineupv1.Assignment) *lineup
 	maps.DeleteFunc(assignment.GetJoinTokens(), func(id, _ string) bool {
 		return caller.Role != auth.Backend && (caller.Role != auth.Player || id != caller.PlayerID)
 	})
+	lifecycle.TakeOwnSide(assignment, caller.PlayerID)
 	return assignment
 }
 
@@ -125,6 +126,6 @@ func showParty(caller auth.Caller, party *record.Party) *lineupv1.Party {
 	}
 	return &lineupv1.Party{
 		Id: party.Id, LeaderId: party.LeaderId, Members: showPlayers(caller, party.Members), Invited: party.Invited,
-		TicketId: party.TicketId, LastEventNumber: lifecycle.Newest(party.Events).GetNumber(),
+		TicketId: party.TicketId, LastEventNumber: lifecycle.Newest(party.Events).GetNumber(), JoinCode: showJoinCode(caller, party),
 	}
 }

@@ -45,7 +45,7 @@ func (a audience) connection(connection string) string {
 
 // knows reports whether a player of the match may be named.
 func (a audience) knows(playerID string) bool {
-	return !a.outside || a.own != nil && a.seats[playerID].GetTicketId() == a.own.TicketId
+	return !a.outside || a.own != nil && (a.match.Private != nil || a.seats[playerID].GetTicketId() == a.own.TicketId)
 }
 
 func (a audience) host(playerID string) string {
@@ -62,6 +62,7 @@ func showMatch(caller auth.Caller, m *record.Match) *lineupv1.Match {
 		Connection: a.connection(m.Allocation.GetServer().GetConnection()), HostId: a.host(m.Hosting.GetPlayerId()), MatchOn: lifecycle.MatchOn(m),
 		CreatedAt: lifecycle.Timestamp(m.CreatedAt), StartedAt: lifecycle.Timestamp(m.StartedAt), EndedAt: lifecycle.Timestamp(m.EndedAt),
 		Backfill: showBackfill(lifecycle.ShowBackfill(m)), LastEvent: a.showEvent(lifecycle.Newest(m.Events)),
+		Private: m.Private != nil, Friendly: lifecycle.Friendly(m),
 	}
 	if !a.outside {
 		shown.Quality = m.Quality

@@ -16,6 +16,7 @@ type Match struct {
 	Region     string            `json:"region"`
 	Map        string            `json:"map"`
 	MatchOn    map[string]string `json:"match_on"`
+	Private    bool              `json:"private,omitempty"`
 	EndsBy     time.Time         `json:"ends_by,omitzero"`
 	Sides      []Side            `json:"sides"`
 	// Payloads are by ticket id, so that a party's is sent once.
@@ -43,7 +44,7 @@ type Player struct {
 func Public(request allocator.Request) Match {
 	m := Match{
 		ID: request.MatchID, Playlist: request.Playlist, Region: request.Region, Map: request.Map, EndsBy: request.EndsBy.UTC(),
-		MatchOn: map[string]string{}, Sides: []Side{}, Payloads: map[string]string{},
+		MatchOn: map[string]string{}, Sides: []Side{}, Payloads: map[string]string{}, Private: request.Private,
 	}
 	maps.Copy(m.MatchOn, request.MatchOn)
 	for _, side := range request.Sides {
@@ -74,7 +75,7 @@ func WithTokens(request allocator.Request) Match {
 // Request undoes WithTokens.
 func (m Match) Request(key string, attempt int) allocator.Request {
 	request := allocator.Request{
-		Key: key, Attempt: attempt,
+		Key: key, Attempt: attempt, Private: m.Private,
 		MatchID: m.ID, Credential: m.Credential, Playlist: m.Playlist, Region: m.Region, Map: m.Map, MatchOn: m.MatchOn, EndsBy: m.EndsBy,
 	}
 	for _, side := range m.Sides {
