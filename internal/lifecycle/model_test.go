@@ -86,7 +86,7 @@ func TestModel(t *testing.T) {
 		"REQUEUED PLAYER_SILENT", "REQUEUED NO_SERVER", "ALLOCATING NO_SERVER", "ALLOCATING PLAYER_ACCEPTED", "REQUEUED SEAT_GONE", "MATCH_FOUND DEADLINE_EXTENDED", "CANCELLED PARTY_CHANGED",
 		"CANCELLED UNWATCHED", "SEARCHING START_ABORTED", "PLAYERS_ADDED BACKFILLED", "PLAYERS_LEFT NO_SHOW", "HOST_READY SERVER_READY",
 		"BACKFILL SERVER_SILENT", "ENDED RESULT_REPORTED", "joiners in even", "joiners in level", "a ticket with no open region",
-		"a private ticket that is ASSIGNED", "a private ticket that is CANCELLED", "MATCH_FOUND PRIVATE_MATCH",
+		"a private ticket that is ASSIGNED", "a private ticket that is CANCELLED", "MATCH_FOUND PRIVATE_MATCH", "a repeat from the archive",
 	} {
 		if !seen[reached] {
 			t.Errorf("no run reached %s", reached)

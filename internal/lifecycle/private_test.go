@@ -172,7 +172,24 @@ func (m *model) repeatResults() {
 			m.t.Fatalf("a result was filled in as %v, and then as %v", first, filled)
 		}
 		m.observer.filled[id] = filled
+		if match.EndedAt != 0 {
+			m.repeatFromArchive(proto.CloneOf(match), result, filled)
+		}
 	}
+}
+
+func (m *model) repeatFromArchive(archived *record.Match, result, first *lineupv1.RateResultRequest) {
+	archived.Secret, archived.Payloads = "", nil
+	for _, seat := range archived.Seats {
+		seat.JoinToken, seat.Player, seat.Standing = "", nil, nil
+	}
+	m.apply(func(w *lifecycle.World) {
+		filing, err := w.FileArchived(archived, result)
+		if err != nil || !proto.Equal(&lineupv1.RateResultRequest{Sides: filing.Request.Sides}, &lineupv1.RateResultRequest{Sides: first.Sides}) {
+			m.t.Fatalf("a result was filled in as %v, and from the archive as %v, %v", first, filing.Request, err)
+		}
+	})
+	m.observer.seen["a repeat from the archive"] = true
 }
 
 // checkPrivate holds that a private match has no dealings with the queue, and that a code leads to its party.

@@ -17,6 +17,10 @@ func (s *ratings) RateResult(ctx context.Context, result *lineupv1.RateResultReq
 	if err := checkResult(result); err != nil {
 		return nil, err
 	}
+	// The rating service would refuse it too, but only after the match had been marked as having a result.
+	if len(result.Mode) > maxIDLength {
+		return nil, checkID("mode", result.Mode)
+	}
 	filing, err := runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) (lifecycle.Filing, error) {
 		m, err := visibleMatch(w, callerOf(ctx), "match_id", result.MatchId)
 		if err != nil {
