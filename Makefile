@@ -47,6 +47,7 @@ generate:
 	$(BUF) generate --template api/gateway.gen.yaml
 	$(BUF) generate --template internal/openmatch/wire/slim/slim.gen.yaml
 	go test ./api/playlist -run TestTheSchemaIsCurrent -rewrite
+	go run ./sdk/internal/generate
 
 check-generated:
 	@before=$$(git ls-files -co --exclude-standard -z $(GENERATED) | xargs -0 cksum | sort); \
