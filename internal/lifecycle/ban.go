@@ -10,6 +10,9 @@ import (
 )
 
 func (w *World) ban(playerID string, use access) *record.Ban {
+	if use == write {
+		w.wakePlayer(playerID)
+	}
 	return load[record.Ban](w, banPrefix+hashOf(playerID), use)
 }
 

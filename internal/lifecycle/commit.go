@@ -19,15 +19,6 @@ var encoding = proto.MarshalOptions{Deterministic: true}
 // Err reports a stored record that the step could not read. It overrides the step's own outcome.
 func (w *World) Err() error { return w.corrupt }
 
-// Keys returns the key of every record that the step looked at.
-func (w *World) Keys() []string {
-	keys := make([]string, len(w.order))
-	for i, s := range w.order {
-		keys[i] = s.key
-	}
-	return keys
-}
-
 // Guards returns what must still hold for the step's outcome to be true.
 func (w *World) Guards() []store.Expect {
 	guards := make([]store.Expect, 0, len(w.order))
@@ -59,6 +50,7 @@ func (w *World) Changes() (store.Txn, error) {
 		txn.Wake = append(txn.Wake, FeedLog)
 	}
 	txn.Wake = append(txn.Wake, queueTopics(txn)...)
+	txn.Wake = append(txn.Wake, w.playerTopics()...)
 	return txn, nil
 }
 
@@ -71,6 +63,7 @@ func (w *World) put(txn *store.Txn, s *slot, encoded []byte) {
 	if s.hasNews() {
 		txn.Wake = append(txn.Wake, s.key)
 	}
+	w.wakePlayersOf(s)
 
 	listed := listings(s.value)
 	txn.Unindex = appendUnless(txn.Unindex, s.listed, listed)
@@ -113,8 +106,11 @@ func (s *slot) hasNews() bool {
 // remember notes what the record is like before the step changes it.
 func (s *slot) remember() {
 	s.listed, s.wasDue = listings(s.value), dueAt(s.value) != 0
-	if t, ok := s.value.(*record.Ticket); ok {
-		s.told = Newest(t.Events).GetNumber()
+	switch value := s.value.(type) {
+	case *record.Ticket:
+		s.told = Newest(value.Events).GetNumber()
+	case *record.Match:
+		s.told = Newest(value.Events).GetNumber()
 	}
 }
 

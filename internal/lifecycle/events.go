@@ -47,6 +47,9 @@ func appendKeeping[T any](list []T, item T, most int) []T {
 func (w *World) tellTicket(t *record.Ticket, event *lineupv1.TicketEvent) {
 	event.Number = Newest(t.Events).GetNumber() + 1
 	event.At, event.TicketId, event.State = Timestamp(w.now), t.Id, t.State
+	if t.State != lineupv1.Ticket_ACCEPTING {
+		t.AcceptedBy = nil
+	}
 	t.Events = appendKeeping(t.Events, event, keptEvents)
 	if t.PartyId != "" {
 		w.tellParty(w.Party(t.PartyId), &lineupv1.PartyEvent{Step: lineupv1.PartyEvent_TICKET, Ticket: event})

@@ -52,7 +52,7 @@ func (w *World) Invite(partyID, by, inviteeID string) (*record.Party, error) {
 		return nil, PartyFull.Errorf("party %q has %d members and invitees, which is the most", partyID, LargestParty)
 	}
 	party.Invited = append(party.Invited, inviteeID)
-	invitee.Invitations = appendKeeping(invitee.Invitations, partyID, keptInvitations)
+	addInvitation(invitee, party)
 	w.tellParty(party, &lineupv1.PartyEvent{Step: lineupv1.PartyEvent_INVITED, PlayerId: inviteeID})
 	return party, nil
 }
@@ -138,6 +138,7 @@ func (w *World) takeOut(party *record.Party, playerID string, step lineupv1.Part
 func (w *World) uninvite(party *record.Party, playerID string) {
 	player := w.Player(playerID)
 	party.Invited, player.Invitations = without(party.Invited, playerID), without(player.Invitations, party.Id)
+	delete(player.Inviters, party.Id)
 }
 
 func (w *World) removeMember(party *record.Party, playerID string, step lineupv1.PartyEvent_Step, culprit string) {
@@ -150,6 +151,7 @@ func (w *World) removeMember(party *record.Party, playerID string, step lineupv1
 	}
 	party.Members, w.Player(playerID).PartyId = slices.Delete(party.Members, at, at+1), ""
 	delete(party.Provenance, playerID)
+	w.forgetInviter(party, playerID)
 	w.tellParty(party, &lineupv1.PartyEvent{Step: step, PlayerId: playerID})
 	switch {
 	case len(party.Members) == 0:

@@ -59,6 +59,9 @@ func (w *World) forget(player *record.Player) {
 	if w.reached(player.RatingSettlesAt) {
 		player.RatingSettlesAt = 0
 	}
+	if w.reached(player.ResultsUntil) {
+		player.Result, player.Correction, player.ResultsUntil = nil, nil, 0
+	}
 	player.Opponents = slices.DeleteFunc(player.Opponents, func(o *record.Opponent) bool { return w.reached(o.ForgetAt) })
 }
 

@@ -82,7 +82,7 @@ func (w *World) beginSearch(t *record.Ticket, reason lineupv1.Reason) {
 	// Queueing counts as a moment's watching, so a ticket that is matched at once costs no write for its stream.
 	t.State, t.WatchedUntil = lineupv1.Ticket_SEARCHING, w.now+t.AbandonAfter/64
 	for _, player := range w.players(PlayerIDs(t.Players)) {
-		player.TicketId = t.Id
+		player.TicketId, player.EndedTicketId = t.Id, ""
 	}
 	if t.PartyId != "" {
 		w.Party(t.PartyId).TicketId = t.Id

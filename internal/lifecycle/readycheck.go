@@ -60,7 +60,8 @@ func (w *World) Accept(matchID, playerID string) (*record.Match, error) {
 	if offer == nil {
 		return nil, wrongState(m, "accept")
 	}
-	seat.State = lineupv1.Seat_ACCEPTED
+	t := w.Ticket(seat.TicketId)
+	seat.State, t.AcceptedBy = lineupv1.Seat_ACCEPTED, append(t.AcceptedBy, playerID)
 	if check := ReadyCheck(m, offer); check.Accepted == check.Asked {
 		w.everybodyReady(m, offer)
 	} else {

@@ -69,6 +69,7 @@ func (w *World) reconcileTicket(t *record.Ticket) Effects {
 	w.endOverdueSearch(t)
 	w.liftHolds(t)
 	if w.reached(t.ExpiresAt) {
+		w.forgetTicket(t)
 		// Spent copies that are left go with the director's next check for drift.
 		t.Reset()
 	}
@@ -114,7 +115,8 @@ func dueAt(value proto.Message) int64 {
 	case *record.Match:
 		return matchDueAt(r)
 	case *record.Player:
-		due := earliest(r.ForgivenAt, r.RatingSettlesAt)
+		// A rating that has settled need not be forgotten at once, so one commit does for it and its result.
+		due := earliest(r.ForgivenAt, max(r.RatingSettlesAt, r.ResultsUntil))
 		for _, opponent := range r.Opponents {
 			due = earliest(due, opponent.ForgetAt)
 		}

@@ -8,7 +8,7 @@ import (
 // records and events against this, so that none is added without a decision.
 func namesPlayers(field protoreflect.FieldDescriptor) bool {
 	switch field.Name() {
-	case "player_id", "player_ids", "host_id", "leader_id", "teammate_id", "at_fault", "teammates", "invited", "asked", "avoid", "leavers", "erased",
+	case "player_id", "player_ids", "host_id", "leader_id", "inviter_id", "accepted_by", "teammate_id", "at_fault", "teammates", "invited", "asked", "avoid", "leavers", "erased",
 		"join_tokens", "provenance", "spared", "full_sizes", "bans":
 		return field.Kind() == protoreflect.StringKind || field.IsMap()
 	case "roles", "sides":

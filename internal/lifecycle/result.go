@@ -59,6 +59,9 @@ func (w *World) Rated(filing Filing, reply *lineupv1.RateResultResponse) (after 
 	if news {
 		w.appendTo(FeedLog, &lineupv1.FeedEvent{At: Timestamp(w.now), Event: &lineupv1.FeedEvent_Result{Result: filed.Outcome}})
 	}
+	if news && !reply.Voided {
+		w.tellResult(request, reply, erased)
+	}
 	if reply.Rated {
 		after.StaleTickets = w.RatingsChanged(without(everybody, erased...)...)
 	}
@@ -85,6 +88,7 @@ func (w *World) Corrected(correction *lineupv1.Correction) (staleTickets []strin
 		filed.Corrections = append(filed.Corrections, correction)
 	}
 	w.appendTo(FeedLog, &lineupv1.FeedEvent{At: Timestamp(w.now), Event: &lineupv1.FeedEvent_Correction{Correction: correction}})
+	w.tellCorrection(correction, playerIDs)
 	return w.RatingsChanged(playerIDs...)
 }
 

@@ -257,6 +257,7 @@ func (s *script) otherCommands(c command) map[string]func() {
 		}),
 		"stop-backfill": onMatch((*lifecycle.World).CancelBackfill),
 		"result":        func() { s.result(c) },
+		"watch":         func() { s.watch(c) },
 		"show":          s.show,
 		"pool":          s.showPool,
 		"quality":       func() { s.say("quality %.2f", s.match(s.matchID(c)).Quality) },

@@ -113,7 +113,7 @@ func AssignmentOf(m *record.Match, seat *record.Seat) *lineupv1.Assignment {
 	}
 	for _, other := range m.Seats {
 		switch {
-		case other.TicketId == seat.TicketId:
+		case other.TicketId == seat.TicketId && !Vacated(other):
 			assignment.JoinTokens[other.PlayerId] = other.JoinToken
 			if other.Role != "" {
 				assignment.Roles[other.PlayerId] = other.Role

@@ -85,7 +85,7 @@ func (w *World) endTicket(t *record.Ticket, state lineupv1.Ticket_State, event *
 	w.measure(Measure{Kind: TicketEnded, Detail: state.String()})
 	w.spendCopy(t)
 	for _, player := range w.players(PlayerIDs(t.Players)) {
-		player.TicketId = ""
+		player.TicketId, player.EndedTicketId = "", t.Id
 	}
 	if t.PartyId != "" {
 		w.Party(t.PartyId).TicketId = ""

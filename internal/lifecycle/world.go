@@ -49,13 +49,15 @@ type World struct {
 	corrupt  error
 	appends  []store.Append
 	measures []Measure
+	// woken has the topics of the players whose status the step has changed.
+	woken []string
 }
 
 // slot is one record that the step has looked at.
 type slot struct {
 	key    string
 	stored store.Record
-	// These three are of the record as it was stored: its index entries, whether it had work ahead, and a ticket's newest event.
+	// These three are of the record as it was stored: its index entries, whether it had work ahead, and its newest event.
 	listed []store.IndexChange
 	wasDue bool
 	told   uint32
@@ -99,7 +101,7 @@ func (w *World) Party(id string) *record.Party { return load[record.Party](w, Pa
 
 // Player returns what is known of a player, which may be nothing. Changes to it are committed with the step.
 func (w *World) Player(id string) *record.Player {
-	return load[record.Player](w, playerPrefix+id, write)
+	return load[record.Player](w, PlayerKey(id), write)
 }
 
 // message is a pointer to the record type R.
@@ -126,6 +128,13 @@ func load[R any, M message[R]](w *World, key string, use access) M {
 	}
 	s.access = max(s.access, use)
 	return s.value.(M)
+}
+
+// prefetch has a record loaded with the step's first, in case the step turns out to need it.
+func (w *World) prefetch(key string) {
+	if _, loaded := w.inputs.Read(key); !loaded {
+		w.missing = append(w.missing, key)
+	}
 }
 
 // playlistOf returns a match's playlist as it is now, or nil if the config no longer has it.

@@ -42,7 +42,7 @@ var timedScenarios = []scenario{
 }
 
 func TestSuite(t *testing.T) {
-	crowd := slices.Concat(pathScenarios, readyCheckScenarios, searchScenarios, serverScenarios, resultScenarios, partyScenarios, privateScenarios)
+	crowd := slices.Concat(pathScenarios, readyCheckScenarios, searchScenarios, serverScenarios, resultScenarios, partyScenarios, privateScenarios, playerScenarios)
 	// The group ends before the package's other tests go on. Those that wait for room would otherwise use up -parallel.
 	t.Run("on", func(t *testing.T) { rig.Each(t, sideBySide(crowd)) })
 }

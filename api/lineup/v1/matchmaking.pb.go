@@ -24,6 +24,92 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Each names a field of the status. More may be added, so skip any that you do not know.
+type PlayerEvent_Change int32
+
+const (
+	PlayerEvent_CHANGE_UNSPECIFIED PlayerEvent_Change = 0
+	// `invited_by` gained or lost one.
+	PlayerEvent_INVITATIONS PlayerEvent_Change = 1
+	// They joined or left a party, or its members, invitees or leader changed.
+	PlayerEvent_PARTY PlayerEvent_Change = 2
+	// `ticket` began, took a step or is gone. The count and the deadline of a ready check move with it.
+	PlayerEvent_TICKET PlayerEvent_Change = 3
+	// `ready_check` opened or closed, or this player has answered it. Prompt if it says that they must answer.
+	PlayerEvent_READY_CHECK PlayerEvent_Change = 4
+	// `host_request` was made, or no longer stands.
+	PlayerEvent_HOST_REQUEST PlayerEvent_Change = 5
+	// `assignment` began, is gone, or has another host or connection. The connection is empty between two hosts.
+	PlayerEvent_ASSIGNMENT PlayerEvent_Change = 6
+	// There is a new `ended_ticket`. With this change and the next two, the field is always set.
+	PlayerEvent_ENDED_TICKET PlayerEvent_Change = 7
+	PlayerEvent_RESULT       PlayerEvent_Change = 8
+	PlayerEvent_CORRECTION   PlayerEvent_Change = 9
+	// `cooldown_until` was set, moved, lifted or reached.
+	PlayerEvent_COOLDOWN PlayerEvent_Change = 10
+	// `ban` began, changed or ended.
+	PlayerEvent_BAN PlayerEvent_Change = 11
+)
+
+// Enum value maps for PlayerEvent_Change.
+var (
+	PlayerEvent_Change_name = map[int32]string{
+		0:  "CHANGE_UNSPECIFIED",
+		1:  "INVITATIONS",
+		2:  "PARTY",
+		3:  "TICKET",
+		4:  "READY_CHECK",
+		5:  "HOST_REQUEST",
+		6:  "ASSIGNMENT",
+		7:  "ENDED_TICKET",
+		8:  "RESULT",
+		9:  "CORRECTION",
+		10: "COOLDOWN",
+		11: "BAN",
+	}
+	PlayerEvent_Change_value = map[string]int32{
+		"CHANGE_UNSPECIFIED": 0,
+		"INVITATIONS":        1,
+		"PARTY":              2,
+		"TICKET":             3,
+		"READY_CHECK":        4,
+		"HOST_REQUEST":       5,
+		"ASSIGNMENT":         6,
+		"ENDED_TICKET":       7,
+		"RESULT":             8,
+		"CORRECTION":         9,
+		"COOLDOWN":           10,
+		"BAN":                11,
+	}
+)
+
+func (x PlayerEvent_Change) Enum() *PlayerEvent_Change {
+	p := new(PlayerEvent_Change)
+	*p = x
+	return p
+}
+
+func (x PlayerEvent_Change) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (PlayerEvent_Change) Descriptor() protoreflect.EnumDescriptor {
+	return file_lineup_v1_matchmaking_proto_enumTypes[0].Descriptor()
+}
+
+func (PlayerEvent_Change) Type() protoreflect.EnumType {
+	return &file_lineup_v1_matchmaking_proto_enumTypes[0]
+}
+
+func (x PlayerEvent_Change) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use PlayerEvent_Change.Descriptor instead.
+func (PlayerEvent_Change) EnumDescriptor() ([]byte, []int) {
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{21, 0}
+}
+
 type ListPlaylistsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -1205,6 +1291,20 @@ type PlayerStatus struct {
 	// When they may queue again.
 	CooldownUntil *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=cooldown_until,json=cooldownUntil,proto3" json:"cooldown_until,omitempty"`
 	Ban           *Ban                   `protobuf:"bytes,7,opt,name=ban,proto3" json:"ban,omitempty"`
+	// Each of `invitations` with who sent it, oldest first.
+	InvitedBy []*Invitation `protobuf:"bytes,8,rep,name=invited_by,json=invitedBy,proto3" json:"invited_by,omitempty"`
+	Party     *Party        `protobuf:"bytes,9,opt,name=party,proto3" json:"party,omitempty"`
+	// Set while `ticket` is ACCEPTING.
+	ReadyCheck *PlayerReadyCheck `protobuf:"bytes,10,opt,name=ready_check,json=readyCheck,proto3" json:"ready_check,omitempty"`
+	// Set while this player is asked to host.
+	HostRequest *HostRequest `protobuf:"bytes,11,opt,name=host_request,json=hostRequest,proto3" json:"host_request,omitempty"`
+	// Their last ticket, from its final state until they have another. It has no players, connection or assignment.
+	// This and the next two are kept for the retention.
+	EndedTicket *Ticket `protobuf:"bytes,12,opt,name=ended_ticket,json=endedTicket,proto3" json:"ended_ticket,omitempty"`
+	// Their latest result.
+	Result *PlayerResult `protobuf:"bytes,13,opt,name=result,proto3" json:"result,omitempty"`
+	// The latest void or refund that moved their rating.
+	Correction    *PlayerCorrection `protobuf:"bytes,14,opt,name=correction,proto3" json:"correction,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1288,6 +1388,182 @@ func (x *PlayerStatus) GetBan() *Ban {
 	return nil
 }
 
+func (x *PlayerStatus) GetInvitedBy() []*Invitation {
+	if x != nil {
+		return x.InvitedBy
+	}
+	return nil
+}
+
+func (x *PlayerStatus) GetParty() *Party {
+	if x != nil {
+		return x.Party
+	}
+	return nil
+}
+
+func (x *PlayerStatus) GetReadyCheck() *PlayerReadyCheck {
+	if x != nil {
+		return x.ReadyCheck
+	}
+	return nil
+}
+
+func (x *PlayerStatus) GetHostRequest() *HostRequest {
+	if x != nil {
+		return x.HostRequest
+	}
+	return nil
+}
+
+func (x *PlayerStatus) GetEndedTicket() *Ticket {
+	if x != nil {
+		return x.EndedTicket
+	}
+	return nil
+}
+
+func (x *PlayerStatus) GetResult() *PlayerResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *PlayerStatus) GetCorrection() *PlayerCorrection {
+	if x != nil {
+		return x.Correction
+	}
+	return nil
+}
+
+type WatchPlayerRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// The cursor of the last event already seen, if any. It decides nothing but the first event's `changes`.
+	After         string `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchPlayerRequest) Reset() {
+	*x = WatchPlayerRequest{}
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchPlayerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchPlayerRequest) ProtoMessage() {}
+
+func (x *WatchPlayerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchPlayerRequest.ProtoReflect.Descriptor instead.
+func (*WatchPlayerRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *WatchPlayerRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *WatchPlayerRequest) GetAfter() string {
+	if x != nil {
+		return x.After
+	}
+	return ""
+}
+
+// A player's whole status, and what is new in it. Skip an event with no status: it is a keep-alive.
+type PlayerEvent struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Send it as `after` when you connect again. It is good on any frontend, and never expires.
+	Cursor string `protobuf:"bytes,1,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// Lineup's time as it sends this. Count down to a deadline from here, and not by the player's clock.
+	At *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=at,proto3" json:"at,omitempty"`
+	// What differs from the event before, in the order above. For a stream's first event that is the one named by
+	// `after`, or else a blank status. Only the first may have none.
+	Changes []PlayerEvent_Change `protobuf:"varint,3,rep,packed,name=changes,proto3,enum=lineup.v1.PlayerEvent_Change" json:"changes,omitempty"`
+	// As the player is shown it, even when the backend watches. Changes that come at once arrive as one event.
+	Status        *PlayerStatus `protobuf:"bytes,4,opt,name=status,proto3" json:"status,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlayerEvent) Reset() {
+	*x = PlayerEvent{}
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlayerEvent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlayerEvent) ProtoMessage() {}
+
+func (x *PlayerEvent) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlayerEvent.ProtoReflect.Descriptor instead.
+func (*PlayerEvent) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_matchmaking_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *PlayerEvent) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
+func (x *PlayerEvent) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *PlayerEvent) GetChanges() []PlayerEvent_Change {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+func (x *PlayerEvent) GetStatus() *PlayerStatus {
+	if x != nil {
+		return x.Status
+	}
+	return nil
+}
+
 // One team of a full match.
 type Playlist_Team struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1299,7 +1575,7 @@ type Playlist_Team struct {
 
 func (x *Playlist_Team) Reset() {
 	*x = Playlist_Team{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[20]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1311,7 +1587,7 @@ func (x *Playlist_Team) String() string {
 func (*Playlist_Team) ProtoMessage() {}
 
 func (x *Playlist_Team) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[20]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1357,7 +1633,7 @@ type Playlist_Role struct {
 
 func (x *Playlist_Role) Reset() {
 	*x = Playlist_Role{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[21]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1369,7 +1645,7 @@ func (x *Playlist_Role) String() string {
 func (*Playlist_Role) ProtoMessage() {}
 
 func (x *Playlist_Role) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[21]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1429,7 +1705,7 @@ type Playlist_Attribute struct {
 
 func (x *Playlist_Attribute) Reset() {
 	*x = Playlist_Attribute{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[22]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1441,7 +1717,7 @@ func (x *Playlist_Attribute) String() string {
 func (*Playlist_Attribute) ProtoMessage() {}
 
 func (x *Playlist_Attribute) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[22]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1502,7 +1778,7 @@ type Playlist_Condition struct {
 
 func (x *Playlist_Condition) Reset() {
 	*x = Playlist_Condition{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[23]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1514,7 +1790,7 @@ func (x *Playlist_Condition) String() string {
 func (*Playlist_Condition) ProtoMessage() {}
 
 func (x *Playlist_Condition) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[23]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1572,7 +1848,7 @@ type CreateMatchRequest_Side struct {
 
 func (x *CreateMatchRequest_Side) Reset() {
 	*x = CreateMatchRequest_Side{}
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[24]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1584,7 +1860,7 @@ func (x *CreateMatchRequest_Side) String() string {
 func (*CreateMatchRequest_Side) ProtoMessage() {}
 
 func (x *CreateMatchRequest_Side) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_matchmaking_proto_msgTypes[24]
+	mi := &file_lineup_v1_matchmaking_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1625,7 +1901,7 @@ var File_lineup_v1_matchmaking_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\n" +
-	"\x1blineup/v1/matchmaking.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1blineup/v1/explanation.proto\x1a\x15lineup/v1/match.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/ticket.proto\"\x16\n" +
+	"\x1blineup/v1/matchmaking.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1blineup/v1/explanation.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/status.proto\x1a\x16lineup/v1/ticket.proto\"\x16\n" +
 	"\x14ListPlaylistsRequest\"J\n" +
 	"\x15ListPlaylistsResponse\x121\n" +
 	"\tplaylists\x18\x01 \x03(\v2\x13.lineup.v1.PlaylistR\tplaylists\"\x9f\t\n" +
@@ -1730,7 +2006,7 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\"J\n" +
 	"\x13LiftCooldownRequest\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xaf\x02\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xaa\x05\n" +
 	"\fPlayerStatus\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12)\n" +
 	"\x06ticket\x18\x02 \x01(\v2\x11.lineup.v1.TicketR\x06ticket\x125\n" +
@@ -1740,7 +2016,45 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\bparty_id\x18\x04 \x01(\tR\apartyId\x12 \n" +
 	"\vinvitations\x18\x05 \x03(\tR\vinvitations\x12A\n" +
 	"\x0ecooldown_until\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\rcooldownUntil\x12 \n" +
-	"\x03ban\x18\a \x01(\v2\x0e.lineup.v1.BanR\x03ban2\x9e\b\n" +
+	"\x03ban\x18\a \x01(\v2\x0e.lineup.v1.BanR\x03ban\x124\n" +
+	"\n" +
+	"invited_by\x18\b \x03(\v2\x15.lineup.v1.InvitationR\tinvitedBy\x12&\n" +
+	"\x05party\x18\t \x01(\v2\x10.lineup.v1.PartyR\x05party\x12<\n" +
+	"\vready_check\x18\n" +
+	" \x01(\v2\x1b.lineup.v1.PlayerReadyCheckR\n" +
+	"readyCheck\x129\n" +
+	"\fhost_request\x18\v \x01(\v2\x16.lineup.v1.HostRequestR\vhostRequest\x124\n" +
+	"\fended_ticket\x18\f \x01(\v2\x11.lineup.v1.TicketR\vendedTicket\x12/\n" +
+	"\x06result\x18\r \x01(\v2\x17.lineup.v1.PlayerResultR\x06result\x12;\n" +
+	"\n" +
+	"correction\x18\x0e \x01(\v2\x1b.lineup.v1.PlayerCorrectionR\n" +
+	"correction\"G\n" +
+	"\x12WatchPlayerRequest\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x14\n" +
+	"\x05after\x18\x02 \x01(\tR\x05after\"\xfe\x02\n" +
+	"\vPlayerEvent\x12\x16\n" +
+	"\x06cursor\x18\x01 \x01(\tR\x06cursor\x12*\n" +
+	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x127\n" +
+	"\achanges\x18\x03 \x03(\x0e2\x1d.lineup.v1.PlayerEvent.ChangeR\achanges\x12/\n" +
+	"\x06status\x18\x04 \x01(\v2\x17.lineup.v1.PlayerStatusR\x06status\"\xc0\x01\n" +
+	"\x06Change\x12\x16\n" +
+	"\x12CHANGE_UNSPECIFIED\x10\x00\x12\x0f\n" +
+	"\vINVITATIONS\x10\x01\x12\t\n" +
+	"\x05PARTY\x10\x02\x12\n" +
+	"\n" +
+	"\x06TICKET\x10\x03\x12\x0f\n" +
+	"\vREADY_CHECK\x10\x04\x12\x10\n" +
+	"\fHOST_REQUEST\x10\x05\x12\x0e\n" +
+	"\n" +
+	"ASSIGNMENT\x10\x06\x12\x10\n" +
+	"\fENDED_TICKET\x10\a\x12\n" +
+	"\n" +
+	"\x06RESULT\x10\b\x12\x0e\n" +
+	"\n" +
+	"CORRECTION\x10\t\x12\f\n" +
+	"\bCOOLDOWN\x10\n" +
+	"\x12\a\n" +
+	"\x03BAN\x10\v2\xe6\b\n" +
 	"\x12MatchmakingService\x12R\n" +
 	"\rListPlaylists\x12\x1f.lineup.v1.ListPlaylistsRequest\x1a .lineup.v1.ListPlaylistsResponse\x12L\n" +
 	"\vListRegions\x12\x1d.lineup.v1.ListRegionsRequest\x1a\x1e.lineup.v1.ListRegionsResponse\x12A\n" +
@@ -1756,7 +2070,8 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\vAcceptMatch\x12\x1d.lineup.v1.AcceptMatchRequest\x1a\x10.lineup.v1.Match\x12@\n" +
 	"\fDeclineMatch\x12\x1e.lineup.v1.DeclineMatchRequest\x1a\x10.lineup.v1.Match\x128\n" +
 	"\bEndMatch\x12\x1a.lineup.v1.EndMatchRequest\x1a\x10.lineup.v1.Match\x12M\n" +
-	"\x0fGetPlayerStatus\x12!.lineup.v1.GetPlayerStatusRequest\x1a\x17.lineup.v1.PlayerStatus\x12G\n" +
+	"\x0fGetPlayerStatus\x12!.lineup.v1.GetPlayerStatusRequest\x1a\x17.lineup.v1.PlayerStatus\x12F\n" +
+	"\vWatchPlayer\x12\x1d.lineup.v1.WatchPlayerRequest\x1a\x16.lineup.v1.PlayerEvent0\x01\x12G\n" +
 	"\fLiftCooldown\x12\x1e.lineup.v1.LiftCooldownRequest\x1a\x17.lineup.v1.PlayerStatusB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
 
 var (
@@ -1771,99 +2086,121 @@ func file_lineup_v1_matchmaking_proto_rawDescGZIP() []byte {
 	return file_lineup_v1_matchmaking_proto_rawDescData
 }
 
-var file_lineup_v1_matchmaking_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_lineup_v1_matchmaking_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_lineup_v1_matchmaking_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_lineup_v1_matchmaking_proto_goTypes = []any{
-	(*ListPlaylistsRequest)(nil),    // 0: lineup.v1.ListPlaylistsRequest
-	(*ListPlaylistsResponse)(nil),   // 1: lineup.v1.ListPlaylistsResponse
-	(*Playlist)(nil),                // 2: lineup.v1.Playlist
-	(*ListRegionsRequest)(nil),      // 3: lineup.v1.ListRegionsRequest
-	(*ListRegionsResponse)(nil),     // 4: lineup.v1.ListRegionsResponse
-	(*Region)(nil),                  // 5: lineup.v1.Region
-	(*CreateTicketRequest)(nil),     // 6: lineup.v1.CreateTicketRequest
-	(*GetTicketRequest)(nil),        // 7: lineup.v1.GetTicketRequest
-	(*CancelTicketRequest)(nil),     // 8: lineup.v1.CancelTicketRequest
-	(*WatchTicketRequest)(nil),      // 9: lineup.v1.WatchTicketRequest
-	(*ExplainTicketRequest)(nil),    // 10: lineup.v1.ExplainTicketRequest
-	(*CreateMatchRequest)(nil),      // 11: lineup.v1.CreateMatchRequest
-	(*GetMatchRequest)(nil),         // 12: lineup.v1.GetMatchRequest
-	(*WatchMatchRequest)(nil),       // 13: lineup.v1.WatchMatchRequest
-	(*AcceptMatchRequest)(nil),      // 14: lineup.v1.AcceptMatchRequest
-	(*DeclineMatchRequest)(nil),     // 15: lineup.v1.DeclineMatchRequest
-	(*EndMatchRequest)(nil),         // 16: lineup.v1.EndMatchRequest
-	(*GetPlayerStatusRequest)(nil),  // 17: lineup.v1.GetPlayerStatusRequest
-	(*LiftCooldownRequest)(nil),     // 18: lineup.v1.LiftCooldownRequest
-	(*PlayerStatus)(nil),            // 19: lineup.v1.PlayerStatus
-	(*Playlist_Team)(nil),           // 20: lineup.v1.Playlist.Team
-	(*Playlist_Role)(nil),           // 21: lineup.v1.Playlist.Role
-	(*Playlist_Attribute)(nil),      // 22: lineup.v1.Playlist.Attribute
-	(*Playlist_Condition)(nil),      // 23: lineup.v1.Playlist.Condition
-	(*CreateMatchRequest_Side)(nil), // 24: lineup.v1.CreateMatchRequest.Side
-	(*durationpb.Duration)(nil),     // 25: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil),   // 26: google.protobuf.Timestamp
-	(*Player)(nil),                  // 27: lineup.v1.Player
-	(*Ticket)(nil),                  // 28: lineup.v1.Ticket
-	(*Assignment)(nil),              // 29: lineup.v1.Assignment
-	(*Ban)(nil),                     // 30: lineup.v1.Ban
-	(*structpb.Value)(nil),          // 31: google.protobuf.Value
-	(*TicketEvent)(nil),             // 32: lineup.v1.TicketEvent
-	(*Explanation)(nil),             // 33: lineup.v1.Explanation
-	(*Match)(nil),                   // 34: lineup.v1.Match
-	(*MatchEvent)(nil),              // 35: lineup.v1.MatchEvent
+	(PlayerEvent_Change)(0),         // 0: lineup.v1.PlayerEvent.Change
+	(*ListPlaylistsRequest)(nil),    // 1: lineup.v1.ListPlaylistsRequest
+	(*ListPlaylistsResponse)(nil),   // 2: lineup.v1.ListPlaylistsResponse
+	(*Playlist)(nil),                // 3: lineup.v1.Playlist
+	(*ListRegionsRequest)(nil),      // 4: lineup.v1.ListRegionsRequest
+	(*ListRegionsResponse)(nil),     // 5: lineup.v1.ListRegionsResponse
+	(*Region)(nil),                  // 6: lineup.v1.Region
+	(*CreateTicketRequest)(nil),     // 7: lineup.v1.CreateTicketRequest
+	(*GetTicketRequest)(nil),        // 8: lineup.v1.GetTicketRequest
+	(*CancelTicketRequest)(nil),     // 9: lineup.v1.CancelTicketRequest
+	(*WatchTicketRequest)(nil),      // 10: lineup.v1.WatchTicketRequest
+	(*ExplainTicketRequest)(nil),    // 11: lineup.v1.ExplainTicketRequest
+	(*CreateMatchRequest)(nil),      // 12: lineup.v1.CreateMatchRequest
+	(*GetMatchRequest)(nil),         // 13: lineup.v1.GetMatchRequest
+	(*WatchMatchRequest)(nil),       // 14: lineup.v1.WatchMatchRequest
+	(*AcceptMatchRequest)(nil),      // 15: lineup.v1.AcceptMatchRequest
+	(*DeclineMatchRequest)(nil),     // 16: lineup.v1.DeclineMatchRequest
+	(*EndMatchRequest)(nil),         // 17: lineup.v1.EndMatchRequest
+	(*GetPlayerStatusRequest)(nil),  // 18: lineup.v1.GetPlayerStatusRequest
+	(*LiftCooldownRequest)(nil),     // 19: lineup.v1.LiftCooldownRequest
+	(*PlayerStatus)(nil),            // 20: lineup.v1.PlayerStatus
+	(*WatchPlayerRequest)(nil),      // 21: lineup.v1.WatchPlayerRequest
+	(*PlayerEvent)(nil),             // 22: lineup.v1.PlayerEvent
+	(*Playlist_Team)(nil),           // 23: lineup.v1.Playlist.Team
+	(*Playlist_Role)(nil),           // 24: lineup.v1.Playlist.Role
+	(*Playlist_Attribute)(nil),      // 25: lineup.v1.Playlist.Attribute
+	(*Playlist_Condition)(nil),      // 26: lineup.v1.Playlist.Condition
+	(*CreateMatchRequest_Side)(nil), // 27: lineup.v1.CreateMatchRequest.Side
+	(*durationpb.Duration)(nil),     // 28: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil),   // 29: google.protobuf.Timestamp
+	(*Player)(nil),                  // 30: lineup.v1.Player
+	(*Ticket)(nil),                  // 31: lineup.v1.Ticket
+	(*Assignment)(nil),              // 32: lineup.v1.Assignment
+	(*Ban)(nil),                     // 33: lineup.v1.Ban
+	(*Invitation)(nil),              // 34: lineup.v1.Invitation
+	(*Party)(nil),                   // 35: lineup.v1.Party
+	(*PlayerReadyCheck)(nil),        // 36: lineup.v1.PlayerReadyCheck
+	(*HostRequest)(nil),             // 37: lineup.v1.HostRequest
+	(*PlayerResult)(nil),            // 38: lineup.v1.PlayerResult
+	(*PlayerCorrection)(nil),        // 39: lineup.v1.PlayerCorrection
+	(*structpb.Value)(nil),          // 40: google.protobuf.Value
+	(*TicketEvent)(nil),             // 41: lineup.v1.TicketEvent
+	(*Explanation)(nil),             // 42: lineup.v1.Explanation
+	(*Match)(nil),                   // 43: lineup.v1.Match
+	(*MatchEvent)(nil),              // 44: lineup.v1.MatchEvent
 }
 var file_lineup_v1_matchmaking_proto_depIdxs = []int32{
-	2,  // 0: lineup.v1.ListPlaylistsResponse.playlists:type_name -> lineup.v1.Playlist
-	20, // 1: lineup.v1.Playlist.teams:type_name -> lineup.v1.Playlist.Team
-	25, // 2: lineup.v1.Playlist.typical_wait:type_name -> google.protobuf.Duration
-	21, // 3: lineup.v1.Playlist.roles:type_name -> lineup.v1.Playlist.Role
-	25, // 4: lineup.v1.Playlist.autofill_after:type_name -> google.protobuf.Duration
-	22, // 5: lineup.v1.Playlist.attributes:type_name -> lineup.v1.Playlist.Attribute
-	23, // 6: lineup.v1.Playlist.entry:type_name -> lineup.v1.Playlist.Condition
-	26, // 7: lineup.v1.Playlist.opens_at:type_name -> google.protobuf.Timestamp
-	26, // 8: lineup.v1.Playlist.closes_at:type_name -> google.protobuf.Timestamp
-	5,  // 9: lineup.v1.ListRegionsResponse.regions:type_name -> lineup.v1.Region
-	27, // 10: lineup.v1.CreateTicketRequest.players:type_name -> lineup.v1.Player
-	27, // 11: lineup.v1.CreateMatchRequest.players:type_name -> lineup.v1.Player
-	24, // 12: lineup.v1.CreateMatchRequest.sides:type_name -> lineup.v1.CreateMatchRequest.Side
-	28, // 13: lineup.v1.PlayerStatus.ticket:type_name -> lineup.v1.Ticket
-	29, // 14: lineup.v1.PlayerStatus.assignment:type_name -> lineup.v1.Assignment
-	26, // 15: lineup.v1.PlayerStatus.cooldown_until:type_name -> google.protobuf.Timestamp
-	30, // 16: lineup.v1.PlayerStatus.ban:type_name -> lineup.v1.Ban
-	31, // 17: lineup.v1.Playlist.Attribute.default_value:type_name -> google.protobuf.Value
-	0,  // 18: lineup.v1.MatchmakingService.ListPlaylists:input_type -> lineup.v1.ListPlaylistsRequest
-	3,  // 19: lineup.v1.MatchmakingService.ListRegions:input_type -> lineup.v1.ListRegionsRequest
-	6,  // 20: lineup.v1.MatchmakingService.CreateTicket:input_type -> lineup.v1.CreateTicketRequest
-	7,  // 21: lineup.v1.MatchmakingService.GetTicket:input_type -> lineup.v1.GetTicketRequest
-	8,  // 22: lineup.v1.MatchmakingService.CancelTicket:input_type -> lineup.v1.CancelTicketRequest
-	9,  // 23: lineup.v1.MatchmakingService.WatchTicket:input_type -> lineup.v1.WatchTicketRequest
-	10, // 24: lineup.v1.MatchmakingService.ExplainTicket:input_type -> lineup.v1.ExplainTicketRequest
-	11, // 25: lineup.v1.MatchmakingService.CreateMatch:input_type -> lineup.v1.CreateMatchRequest
-	12, // 26: lineup.v1.MatchmakingService.GetMatch:input_type -> lineup.v1.GetMatchRequest
-	13, // 27: lineup.v1.MatchmakingService.WatchMatch:input_type -> lineup.v1.WatchMatchRequest
-	14, // 28: lineup.v1.MatchmakingService.AcceptMatch:input_type -> lineup.v1.AcceptMatchRequest
-	15, // 29: lineup.v1.MatchmakingService.DeclineMatch:input_type -> lineup.v1.DeclineMatchRequest
-	16, // 30: lineup.v1.MatchmakingService.EndMatch:input_type -> lineup.v1.EndMatchRequest
-	17, // 31: lineup.v1.MatchmakingService.GetPlayerStatus:input_type -> lineup.v1.GetPlayerStatusRequest
-	18, // 32: lineup.v1.MatchmakingService.LiftCooldown:input_type -> lineup.v1.LiftCooldownRequest
-	1,  // 33: lineup.v1.MatchmakingService.ListPlaylists:output_type -> lineup.v1.ListPlaylistsResponse
-	4,  // 34: lineup.v1.MatchmakingService.ListRegions:output_type -> lineup.v1.ListRegionsResponse
-	28, // 35: lineup.v1.MatchmakingService.CreateTicket:output_type -> lineup.v1.Ticket
-	28, // 36: lineup.v1.MatchmakingService.GetTicket:output_type -> lineup.v1.Ticket
-	28, // 37: lineup.v1.MatchmakingService.CancelTicket:output_type -> lineup.v1.Ticket
-	32, // 38: lineup.v1.MatchmakingService.WatchTicket:output_type -> lineup.v1.TicketEvent
-	33, // 39: lineup.v1.MatchmakingService.ExplainTicket:output_type -> lineup.v1.Explanation
-	34, // 40: lineup.v1.MatchmakingService.CreateMatch:output_type -> lineup.v1.Match
-	34, // 41: lineup.v1.MatchmakingService.GetMatch:output_type -> lineup.v1.Match
-	35, // 42: lineup.v1.MatchmakingService.WatchMatch:output_type -> lineup.v1.MatchEvent
-	34, // 43: lineup.v1.MatchmakingService.AcceptMatch:output_type -> lineup.v1.Match
-	34, // 44: lineup.v1.MatchmakingService.DeclineMatch:output_type -> lineup.v1.Match
-	34, // 45: lineup.v1.MatchmakingService.EndMatch:output_type -> lineup.v1.Match
-	19, // 46: lineup.v1.MatchmakingService.GetPlayerStatus:output_type -> lineup.v1.PlayerStatus
-	19, // 47: lineup.v1.MatchmakingService.LiftCooldown:output_type -> lineup.v1.PlayerStatus
-	33, // [33:48] is the sub-list for method output_type
-	18, // [18:33] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	3,  // 0: lineup.v1.ListPlaylistsResponse.playlists:type_name -> lineup.v1.Playlist
+	23, // 1: lineup.v1.Playlist.teams:type_name -> lineup.v1.Playlist.Team
+	28, // 2: lineup.v1.Playlist.typical_wait:type_name -> google.protobuf.Duration
+	24, // 3: lineup.v1.Playlist.roles:type_name -> lineup.v1.Playlist.Role
+	28, // 4: lineup.v1.Playlist.autofill_after:type_name -> google.protobuf.Duration
+	25, // 5: lineup.v1.Playlist.attributes:type_name -> lineup.v1.Playlist.Attribute
+	26, // 6: lineup.v1.Playlist.entry:type_name -> lineup.v1.Playlist.Condition
+	29, // 7: lineup.v1.Playlist.opens_at:type_name -> google.protobuf.Timestamp
+	29, // 8: lineup.v1.Playlist.closes_at:type_name -> google.protobuf.Timestamp
+	6,  // 9: lineup.v1.ListRegionsResponse.regions:type_name -> lineup.v1.Region
+	30, // 10: lineup.v1.CreateTicketRequest.players:type_name -> lineup.v1.Player
+	30, // 11: lineup.v1.CreateMatchRequest.players:type_name -> lineup.v1.Player
+	27, // 12: lineup.v1.CreateMatchRequest.sides:type_name -> lineup.v1.CreateMatchRequest.Side
+	31, // 13: lineup.v1.PlayerStatus.ticket:type_name -> lineup.v1.Ticket
+	32, // 14: lineup.v1.PlayerStatus.assignment:type_name -> lineup.v1.Assignment
+	29, // 15: lineup.v1.PlayerStatus.cooldown_until:type_name -> google.protobuf.Timestamp
+	33, // 16: lineup.v1.PlayerStatus.ban:type_name -> lineup.v1.Ban
+	34, // 17: lineup.v1.PlayerStatus.invited_by:type_name -> lineup.v1.Invitation
+	35, // 18: lineup.v1.PlayerStatus.party:type_name -> lineup.v1.Party
+	36, // 19: lineup.v1.PlayerStatus.ready_check:type_name -> lineup.v1.PlayerReadyCheck
+	37, // 20: lineup.v1.PlayerStatus.host_request:type_name -> lineup.v1.HostRequest
+	31, // 21: lineup.v1.PlayerStatus.ended_ticket:type_name -> lineup.v1.Ticket
+	38, // 22: lineup.v1.PlayerStatus.result:type_name -> lineup.v1.PlayerResult
+	39, // 23: lineup.v1.PlayerStatus.correction:type_name -> lineup.v1.PlayerCorrection
+	29, // 24: lineup.v1.PlayerEvent.at:type_name -> google.protobuf.Timestamp
+	0,  // 25: lineup.v1.PlayerEvent.changes:type_name -> lineup.v1.PlayerEvent.Change
+	20, // 26: lineup.v1.PlayerEvent.status:type_name -> lineup.v1.PlayerStatus
+	40, // 27: lineup.v1.Playlist.Attribute.default_value:type_name -> google.protobuf.Value
+	1,  // 28: lineup.v1.MatchmakingService.ListPlaylists:input_type -> lineup.v1.ListPlaylistsRequest
+	4,  // 29: lineup.v1.MatchmakingService.ListRegions:input_type -> lineup.v1.ListRegionsRequest
+	7,  // 30: lineup.v1.MatchmakingService.CreateTicket:input_type -> lineup.v1.CreateTicketRequest
+	8,  // 31: lineup.v1.MatchmakingService.GetTicket:input_type -> lineup.v1.GetTicketRequest
+	9,  // 32: lineup.v1.MatchmakingService.CancelTicket:input_type -> lineup.v1.CancelTicketRequest
+	10, // 33: lineup.v1.MatchmakingService.WatchTicket:input_type -> lineup.v1.WatchTicketRequest
+	11, // 34: lineup.v1.MatchmakingService.ExplainTicket:input_type -> lineup.v1.ExplainTicketRequest
+	12, // 35: lineup.v1.MatchmakingService.CreateMatch:input_type -> lineup.v1.CreateMatchRequest
+	13, // 36: lineup.v1.MatchmakingService.GetMatch:input_type -> lineup.v1.GetMatchRequest
+	14, // 37: lineup.v1.MatchmakingService.WatchMatch:input_type -> lineup.v1.WatchMatchRequest
+	15, // 38: lineup.v1.MatchmakingService.AcceptMatch:input_type -> lineup.v1.AcceptMatchRequest
+	16, // 39: lineup.v1.MatchmakingService.DeclineMatch:input_type -> lineup.v1.DeclineMatchRequest
+	17, // 40: lineup.v1.MatchmakingService.EndMatch:input_type -> lineup.v1.EndMatchRequest
+	18, // 41: lineup.v1.MatchmakingService.GetPlayerStatus:input_type -> lineup.v1.GetPlayerStatusRequest
+	21, // 42: lineup.v1.MatchmakingService.WatchPlayer:input_type -> lineup.v1.WatchPlayerRequest
+	19, // 43: lineup.v1.MatchmakingService.LiftCooldown:input_type -> lineup.v1.LiftCooldownRequest
+	2,  // 44: lineup.v1.MatchmakingService.ListPlaylists:output_type -> lineup.v1.ListPlaylistsResponse
+	5,  // 45: lineup.v1.MatchmakingService.ListRegions:output_type -> lineup.v1.ListRegionsResponse
+	31, // 46: lineup.v1.MatchmakingService.CreateTicket:output_type -> lineup.v1.Ticket
+	31, // 47: lineup.v1.MatchmakingService.GetTicket:output_type -> lineup.v1.Ticket
+	31, // 48: lineup.v1.MatchmakingService.CancelTicket:output_type -> lineup.v1.Ticket
+	41, // 49: lineup.v1.MatchmakingService.WatchTicket:output_type -> lineup.v1.TicketEvent
+	42, // 50: lineup.v1.MatchmakingService.ExplainTicket:output_type -> lineup.v1.Explanation
+	43, // 51: lineup.v1.MatchmakingService.CreateMatch:output_type -> lineup.v1.Match
+	43, // 52: lineup.v1.MatchmakingService.GetMatch:output_type -> lineup.v1.Match
+	44, // 53: lineup.v1.MatchmakingService.WatchMatch:output_type -> lineup.v1.MatchEvent
+	43, // 54: lineup.v1.MatchmakingService.AcceptMatch:output_type -> lineup.v1.Match
+	43, // 55: lineup.v1.MatchmakingService.DeclineMatch:output_type -> lineup.v1.Match
+	43, // 56: lineup.v1.MatchmakingService.EndMatch:output_type -> lineup.v1.Match
+	20, // 57: lineup.v1.MatchmakingService.GetPlayerStatus:output_type -> lineup.v1.PlayerStatus
+	22, // 58: lineup.v1.MatchmakingService.WatchPlayer:output_type -> lineup.v1.PlayerEvent
+	20, // 59: lineup.v1.MatchmakingService.LiftCooldown:output_type -> lineup.v1.PlayerStatus
+	44, // [44:60] is the sub-list for method output_type
+	28, // [28:44] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_matchmaking_proto_init() }
@@ -1873,22 +2210,25 @@ func file_lineup_v1_matchmaking_proto_init() {
 	}
 	file_lineup_v1_explanation_proto_init()
 	file_lineup_v1_match_proto_init()
+	file_lineup_v1_party_proto_init()
 	file_lineup_v1_player_proto_init()
 	file_lineup_v1_rating_proto_init()
+	file_lineup_v1_status_proto_init()
 	file_lineup_v1_ticket_proto_init()
-	file_lineup_v1_matchmaking_proto_msgTypes[23].OneofWrappers = []any{}
+	file_lineup_v1_matchmaking_proto_msgTypes[25].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_matchmaking_proto_rawDesc), len(file_lineup_v1_matchmaking_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   25,
+			NumEnums:      1,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_lineup_v1_matchmaking_proto_goTypes,
 		DependencyIndexes: file_lineup_v1_matchmaking_proto_depIdxs,
+		EnumInfos:         file_lineup_v1_matchmaking_proto_enumTypes,
 		MessageInfos:      file_lineup_v1_matchmaking_proto_msgTypes,
 	}.Build()
 	File_lineup_v1_matchmaking_proto = out.File

@@ -606,6 +606,43 @@ func local_request_MatchmakingService_GetPlayerStatus_0(ctx context.Context, mar
 	return msg, metadata, err
 }
 
+var filter_MatchmakingService_WatchPlayer_0 = &utilities.DoubleArray{Encoding: map[string]int{"player_id": 0}, Base: []int{1, 1, 0}, Check: []int{0, 1, 2}}
+
+func request_MatchmakingService_WatchPlayer_0(ctx context.Context, marshaler runtime.Marshaler, client MatchmakingServiceClient, req *http.Request, pathParams map[string]string) (MatchmakingService_WatchPlayerClient, runtime.ServerMetadata, error) {
+	var (
+		protoReq WatchPlayerRequest
+		metadata runtime.ServerMetadata
+		err      error
+	)
+	val, ok := pathParams["player_id"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "player_id")
+	}
+	protoReq.PlayerId, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "player_id", err)
+	}
+	if err := req.ParseForm(); err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if err := runtime.PopulateQueryParameters(&protoReq, req.Form, filter_MatchmakingService_WatchPlayer_0); err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "%v", err)
+	}
+	if req.Body != nil {
+		_, _ = io.Copy(io.Discard, req.Body)
+	}
+	stream, err := client.WatchPlayer(ctx, &protoReq)
+	if err != nil {
+		return nil, metadata, err
+	}
+	header, err := stream.Header()
+	if err != nil {
+		return nil, metadata, err
+	}
+	metadata.HeaderMD = header
+	return stream, metadata, nil
+}
+
 var filter_MatchmakingService_LiftCooldown_0 = &utilities.DoubleArray{Encoding: map[string]int{"player_id": 0}, Base: []int{1, 1, 0}, Check: []int{0, 1, 2}}
 
 func request_MatchmakingService_LiftCooldown_0(ctx context.Context, marshaler runtime.Marshaler, client MatchmakingServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
@@ -919,6 +956,13 @@ func RegisterMatchmakingServiceHandlerServer(ctx context.Context, mux *runtime.S
 		}
 		forward_MatchmakingService_GetPlayerStatus_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
+
+	mux.Handle(http.MethodGet, pattern_MatchmakingService_WatchPlayer_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		err := status.Error(codes.Unimplemented, "streaming calls are not yet supported in the in-process transport")
+		_, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+		return
+	})
 	mux.Handle(http.MethodDelete, pattern_MatchmakingService_LiftCooldown_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
 		ctx, cancel := context.WithCancel(req.Context())
 		defer cancel()
@@ -1217,6 +1261,23 @@ func RegisterMatchmakingServiceHandlerClient(ctx context.Context, mux *runtime.S
 		}
 		forward_MatchmakingService_GetPlayerStatus_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
+	mux.Handle(http.MethodGet, pattern_MatchmakingService_WatchPlayer_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateContext(ctx, mux, req, "/lineup.v1.MatchmakingService/WatchPlayer", runtime.WithHTTPPathPattern("/v1/players/{player_id}/events"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := request_MatchmakingService_WatchPlayer_0(annotatedContext, inboundMarshaler, client, req, pathParams)
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_MatchmakingService_WatchPlayer_0(annotatedContext, mux, outboundMarshaler, w, req, func() (proto.Message, error) { return resp.Recv() }, mux.GetForwardResponseOptions()...)
+	})
 	mux.Handle(http.MethodDelete, pattern_MatchmakingService_LiftCooldown_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
 		ctx, cancel := context.WithCancel(req.Context())
 		defer cancel()
@@ -1252,6 +1313,7 @@ var (
 	pattern_MatchmakingService_DeclineMatch_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "matches", "id", "decline"}, ""))
 	pattern_MatchmakingService_EndMatch_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "matches", "id", "end"}, ""))
 	pattern_MatchmakingService_GetPlayerStatus_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2}, []string{"v1", "players", "player_id"}, ""))
+	pattern_MatchmakingService_WatchPlayer_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "players", "player_id", "events"}, ""))
 	pattern_MatchmakingService_LiftCooldown_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "players", "player_id", "cooldown"}, ""))
 )
 
@@ -1270,5 +1332,6 @@ var (
 	forward_MatchmakingService_DeclineMatch_0    = runtime.ForwardResponseMessage
 	forward_MatchmakingService_EndMatch_0        = runtime.ForwardResponseMessage
 	forward_MatchmakingService_GetPlayerStatus_0 = runtime.ForwardResponseMessage
+	forward_MatchmakingService_WatchPlayer_0     = runtime.ForwardResponseStream
 	forward_MatchmakingService_LiftCooldown_0    = runtime.ForwardResponseMessage
 )

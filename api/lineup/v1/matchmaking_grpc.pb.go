@@ -33,6 +33,7 @@ const (
 	MatchmakingService_DeclineMatch_FullMethodName    = "/lineup.v1.MatchmakingService/DeclineMatch"
 	MatchmakingService_EndMatch_FullMethodName        = "/lineup.v1.MatchmakingService/EndMatch"
 	MatchmakingService_GetPlayerStatus_FullMethodName = "/lineup.v1.MatchmakingService/GetPlayerStatus"
+	MatchmakingService_WatchPlayer_FullMethodName     = "/lineup.v1.MatchmakingService/WatchPlayer"
 	MatchmakingService_LiftCooldown_FullMethodName    = "/lineup.v1.MatchmakingService/LiftCooldown"
 )
 
@@ -71,6 +72,9 @@ type MatchmakingServiceClient interface {
 	EndMatch(ctx context.Context, in *EndMatchRequest, opts ...grpc.CallOption) (*Match, error)
 	// Says where a player is now, for a client that has restarted.
 	GetPlayerStatus(ctx context.Context, in *GetPlayerStatusRequest, opts ...grpc.CallOption) (*PlayerStatus, error)
+	// Streams a player's status: first as it is, and then whenever it changes. It is the one stream that a client needs,
+	// and it never ends by itself. Watching it keeps their ticket from being abandoned.
+	WatchPlayer(ctx context.Context, in *WatchPlayerRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PlayerEvent], error)
 	// Ends a player's cooldown and forgives their offences.
 	LiftCooldown(ctx context.Context, in *LiftCooldownRequest, opts ...grpc.CallOption) (*PlayerStatus, error)
 }
@@ -241,6 +245,25 @@ func (c *matchmakingServiceClient) GetPlayerStatus(ctx context.Context, in *GetP
 	return out, nil
 }
 
+func (c *matchmakingServiceClient) WatchPlayer(ctx context.Context, in *WatchPlayerRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PlayerEvent], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &MatchmakingService_ServiceDesc.Streams[2], MatchmakingService_WatchPlayer_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchPlayerRequest, PlayerEvent]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type MatchmakingService_WatchPlayerClient = grpc.ServerStreamingClient[PlayerEvent]
+
 func (c *matchmakingServiceClient) LiftCooldown(ctx context.Context, in *LiftCooldownRequest, opts ...grpc.CallOption) (*PlayerStatus, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(PlayerStatus)
@@ -286,6 +309,9 @@ type MatchmakingServiceServer interface {
 	EndMatch(context.Context, *EndMatchRequest) (*Match, error)
 	// Says where a player is now, for a client that has restarted.
 	GetPlayerStatus(context.Context, *GetPlayerStatusRequest) (*PlayerStatus, error)
+	// Streams a player's status: first as it is, and then whenever it changes. It is the one stream that a client needs,
+	// and it never ends by itself. Watching it keeps their ticket from being abandoned.
+	WatchPlayer(*WatchPlayerRequest, grpc.ServerStreamingServer[PlayerEvent]) error
 	// Ends a player's cooldown and forgives their offences.
 	LiftCooldown(context.Context, *LiftCooldownRequest) (*PlayerStatus, error)
 	mustEmbedUnimplementedMatchmakingServiceServer()
@@ -339,6 +365,9 @@ func (UnimplementedMatchmakingServiceServer) EndMatch(context.Context, *EndMatch
 }
 func (UnimplementedMatchmakingServiceServer) GetPlayerStatus(context.Context, *GetPlayerStatusRequest) (*PlayerStatus, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetPlayerStatus not implemented")
+}
+func (UnimplementedMatchmakingServiceServer) WatchPlayer(*WatchPlayerRequest, grpc.ServerStreamingServer[PlayerEvent]) error {
+	return status.Error(codes.Unimplemented, "method WatchPlayer not implemented")
 }
 func (UnimplementedMatchmakingServiceServer) LiftCooldown(context.Context, *LiftCooldownRequest) (*PlayerStatus, error) {
 	return nil, status.Error(codes.Unimplemented, "method LiftCooldown not implemented")
@@ -602,6 +631,17 @@ func _MatchmakingService_GetPlayerStatus_Handler(srv interface{}, ctx context.Co
 	return interceptor(ctx, in, info, handler)
 }
 
+func _MatchmakingService_WatchPlayer_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchPlayerRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(MatchmakingServiceServer).WatchPlayer(m, &grpc.GenericServerStream[WatchPlayerRequest, PlayerEvent]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type MatchmakingService_WatchPlayerServer = grpc.ServerStreamingServer[PlayerEvent]
+
 func _MatchmakingService_LiftCooldown_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(LiftCooldownRequest)
 	if err := dec(in); err != nil {
@@ -689,6 +729,11 @@ var MatchmakingService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "WatchMatch",
 			Handler:       _MatchmakingService_WatchMatch_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "WatchPlayer",
+			Handler:       _MatchmakingService_WatchPlayer_Handler,
 			ServerStreams: true,
 		},
 	},

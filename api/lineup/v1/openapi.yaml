@@ -47,6 +47,18 @@ openapiOptions:
         responses:
           "200": {description: *events, schema: {jsonSchema: {ref: .lineup.v1.MatchEvent}}}
           "204": *over
+    - method: lineup.v1.MatchmakingService.WatchPlayer
+      option:
+        produces: *stream
+        parameters:
+          headers:
+            - {name: Last-Event-ID, type: STRING, description: "The cursor of the last event already seen. It overrides `after`."}
+        responses:
+          "200":
+            description: >-
+              Server-sent events. The `id` of each is its cursor, and its `data` is one JSON object of this schema.
+              A failure after the stream has begun is an event named `error`, whose `data` is an Error.
+            schema: {jsonSchema: {ref: .lineup.v1.PlayerEvent}}
     - method: lineup.v1.PartyService.WatchParty
       option:
         produces: *stream

@@ -17,6 +17,7 @@ http:
     - {selector: lineup.v1.MatchmakingService.DeclineMatch, post: "/v1/matches/{id}/decline", body: "*"}
     - {selector: lineup.v1.MatchmakingService.EndMatch, post: "/v1/matches/{id}/end", body: "*"}
     - {selector: lineup.v1.MatchmakingService.GetPlayerStatus, get: "/v1/players/{player_id}"}
+    - {selector: lineup.v1.MatchmakingService.WatchPlayer, get: "/v1/players/{player_id}/events"}
     - {selector: lineup.v1.MatchmakingService.LiftCooldown, delete: "/v1/players/{player_id}/cooldown"}
 
     - {selector: lineup.v1.GameServerService.JoinMatch, post: "/v1/matches/{id}/join", body: "*"}

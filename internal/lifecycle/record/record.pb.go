@@ -66,7 +66,9 @@ type Ticket struct {
 	// The playlists that it asked for and has no queue in any more, because they closed or were removed.
 	LeftPlaylists []string `protobuf:"bytes,40,rep,name=left_playlists,json=leftPlaylists,proto3" json:"left_playlists,omitempty"`
 	// It was made for a private match, and never searches.
-	Private       bool `protobuf:"varint,60,opt,name=private,proto3" json:"private,omitempty"`
+	Private bool `protobuf:"varint,60,opt,name=private,proto3" json:"private,omitempty"`
+	// While it is ACCEPTING, those of its players who have. It saves their streams from reading the match.
+	AcceptedBy    []string `protobuf:"bytes,50,rep,name=accepted_by,json=acceptedBy,proto3" json:"accepted_by,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -267,6 +269,13 @@ func (x *Ticket) GetPrivate() bool {
 		return x.Private
 	}
 	return false
+}
+
+func (x *Ticket) GetAcceptedBy() []string {
+	if x != nil {
+		return x.AcceptedBy
+	}
+	return nil
 }
 
 // A ticket's place in one playlist.
@@ -2248,8 +2257,16 @@ type Player struct {
 	Opponents     []*Opponent `protobuf:"bytes,8,rep,name=opponents,proto3" json:"opponents,omitempty"`
 	// Their rating has just changed. A ticket that is made before then may have read the old one.
 	RatingSettlesAt int64 `protobuf:"varint,9,opt,name=rating_settles_at,json=ratingSettlesAt,proto3" json:"rating_settles_at,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Their last ticket, from its end until it is deleted or they have another.
+	EndedTicketId string `protobuf:"bytes,50,opt,name=ended_ticket_id,json=endedTicketId,proto3" json:"ended_ticket_id,omitempty"`
+	// Who sent each of the invitations, by party, while they are still a member of it.
+	Inviters map[string]string `protobuf:"bytes,51,rep,name=inviters,proto3" json:"inviters,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The latest of each. Both are dropped at results_until.
+	Result        *v1.PlayerResult     `protobuf:"bytes,52,opt,name=result,proto3" json:"result,omitempty"`
+	Correction    *v1.PlayerCorrection `protobuf:"bytes,53,opt,name=correction,proto3" json:"correction,omitempty"`
+	ResultsUntil  int64                `protobuf:"varint,54,opt,name=results_until,json=resultsUntil,proto3" json:"results_until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Player) Reset() {
@@ -2341,6 +2358,41 @@ func (x *Player) GetOpponents() []*Opponent {
 func (x *Player) GetRatingSettlesAt() int64 {
 	if x != nil {
 		return x.RatingSettlesAt
+	}
+	return 0
+}
+
+func (x *Player) GetEndedTicketId() string {
+	if x != nil {
+		return x.EndedTicketId
+	}
+	return ""
+}
+
+func (x *Player) GetInviters() map[string]string {
+	if x != nil {
+		return x.Inviters
+	}
+	return nil
+}
+
+func (x *Player) GetResult() *v1.PlayerResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *Player) GetCorrection() *v1.PlayerCorrection {
+	if x != nil {
+		return x.Correction
+	}
+	return nil
+}
+
+func (x *Player) GetResultsUntil() int64 {
+	if x != nil {
+		return x.ResultsUntil
 	}
 	return 0
 }
@@ -3618,7 +3670,7 @@ type Heartbeat_Outage struct {
 
 func (x *Heartbeat_Outage) Reset() {
 	*x = Heartbeat_Outage{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[41]
+	mi := &file_lifecycle_record_record_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3630,7 +3682,7 @@ func (x *Heartbeat_Outage) String() string {
 func (*Heartbeat_Outage) ProtoMessage() {}
 
 func (x *Heartbeat_Outage) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[41]
+	mi := &file_lifecycle_record_record_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3670,7 +3722,7 @@ type Catalog_Entry struct {
 
 func (x *Catalog_Entry) Reset() {
 	*x = Catalog_Entry{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[44]
+	mi := &file_lifecycle_record_record_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3682,7 +3734,7 @@ func (x *Catalog_Entry) String() string {
 func (*Catalog_Entry) ProtoMessage() {}
 
 func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[44]
+	mi := &file_lifecycle_record_record_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3725,7 +3777,7 @@ type Waits_Wait struct {
 
 func (x *Waits_Wait) Reset() {
 	*x = Waits_Wait{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[45]
+	mi := &file_lifecycle_record_record_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3737,7 +3789,7 @@ func (x *Waits_Wait) String() string {
 func (*Waits_Wait) ProtoMessage() {}
 
 func (x *Waits_Wait) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[45]
+	mi := &file_lifecycle_record_record_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3794,7 +3846,7 @@ type Past_Cooldown struct {
 
 func (x *Past_Cooldown) Reset() {
 	*x = Past_Cooldown{}
-	mi := &file_lifecycle_record_record_proto_msgTypes[46]
+	mi := &file_lifecycle_record_record_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3806,7 +3858,7 @@ func (x *Past_Cooldown) String() string {
 func (*Past_Cooldown) ProtoMessage() {}
 
 func (x *Past_Cooldown) ProtoReflect() protoreflect.Message {
-	mi := &file_lifecycle_record_record_proto_msgTypes[46]
+	mi := &file_lifecycle_record_record_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3854,7 +3906,7 @@ var File_lifecycle_record_record_proto protoreflect.FileDescriptor
 
 const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x17lineup/v1/archive.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"\xbe\x06\n" +
+	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x17lineup/v1/archive.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/status.proto\x1a\x16lineup/v1/ticket.proto\"\xdf\x06\n" +
 	"\x06Ticket\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12-\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x17.lineup.v1.Ticket.StateR\x05state\x12\x1b\n" +
@@ -3884,7 +3936,9 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x0fratings_changed\x18\x15 \x01(\rR\x0eratingsChanged\x12!\n" +
 	"\fratings_read\x18\x16 \x01(\rR\vratingsRead\x12%\n" +
 	"\x0eleft_playlists\x18( \x03(\tR\rleftPlaylists\x12\x18\n" +
-	"\aprivate\x18< \x01(\bR\aprivate\"\xfe\x01\n" +
+	"\aprivate\x18< \x01(\bR\aprivate\x12\x1f\n" +
+	"\vaccepted_by\x182 \x03(\tR\n" +
+	"acceptedBy\"\xfe\x01\n" +
 	"\x05Queue\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x128\n" +
 	"\tstandings\x18\x02 \x03(\v2\x1a.lifecycle.record.StandingR\tstandings\x12\x1d\n" +
@@ -4091,7 +4145,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x06server\x18\x03 \x01(\v2\x18.lifecycle.record.ServerR\x06server\x12\x12\n" +
 	"\x04used\x18\x04 \x01(\bR\x04used\x12\x1a\n" +
 	"\bfailures\x18\x05 \x01(\rR\bfailures\x12\x15\n" +
-	"\x06due_at\x18\x06 \x01(\x03R\x05dueAt\"\xc7\x02\n" +
+	"\x06due_at\x18\x06 \x01(\x03R\x05dueAt\"\x83\x05\n" +
 	"\x06Player\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x19\n" +
@@ -4102,7 +4156,17 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\vforgiven_at\x18\a \x01(\x03R\n" +
 	"forgivenAt\x128\n" +
 	"\topponents\x18\b \x03(\v2\x1a.lifecycle.record.OpponentR\topponents\x12*\n" +
-	"\x11rating_settles_at\x18\t \x01(\x03R\x0fratingSettlesAt\"\xc1\x03\n" +
+	"\x11rating_settles_at\x18\t \x01(\x03R\x0fratingSettlesAt\x12&\n" +
+	"\x0fended_ticket_id\x182 \x01(\tR\rendedTicketId\x12B\n" +
+	"\binviters\x183 \x03(\v2&.lifecycle.record.Player.InvitersEntryR\binviters\x12/\n" +
+	"\x06result\x184 \x01(\v2\x17.lineup.v1.PlayerResultR\x06result\x12;\n" +
+	"\n" +
+	"correction\x185 \x01(\v2\x1b.lineup.v1.PlayerCorrectionR\n" +
+	"correction\x12#\n" +
+	"\rresults_until\x186 \x01(\x03R\fresultsUntil\x1a;\n" +
+	"\rInvitersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc1\x03\n" +
 	"\x05Party\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
 	"\tleader_id\x18\x02 \x01(\tR\bleaderId\x12+\n" +
@@ -4242,79 +4306,82 @@ func file_lifecycle_record_record_proto_rawDescGZIP() []byte {
 	return file_lifecycle_record_record_proto_rawDescData
 }
 
-var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 47)
+var file_lifecycle_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 48)
 var file_lifecycle_record_record_proto_goTypes = []any{
-	(*Ticket)(nil),            // 0: lifecycle.record.Ticket
-	(*Queue)(nil),             // 1: lifecycle.record.Queue
-	(*Standing)(nil),          // 2: lifecycle.record.Standing
-	(*Opponent)(nil),          // 3: lifecycle.record.Opponent
-	(*Match)(nil),             // 4: lifecycle.record.Match
-	(*Private)(nil),           // 5: lifecycle.record.Private
-	(*Attendance)(nil),        // 6: lifecycle.record.Attendance
-	(*JoinCode)(nil),          // 7: lifecycle.record.JoinCode
-	(*Place)(nil),             // 8: lifecycle.record.Place
-	(*Backfill)(nil),          // 9: lifecycle.record.Backfill
-	(*BackfillObject)(nil),    // 10: lifecycle.record.BackfillObject
-	(*Hosting)(nil),           // 11: lifecycle.record.Hosting
-	(*Rules)(nil),             // 12: lifecycle.record.Rules
-	(*Side)(nil),              // 13: lifecycle.record.Side
-	(*Seat)(nil),              // 14: lifecycle.record.Seat
-	(*Offer)(nil),             // 15: lifecycle.record.Offer
-	(*Allocation)(nil),        // 16: lifecycle.record.Allocation
-	(*Server)(nil),            // 17: lifecycle.record.Server
-	(*Release)(nil),           // 18: lifecycle.record.Release
-	(*Player)(nil),            // 19: lifecycle.record.Player
-	(*Party)(nil),             // 20: lifecycle.record.Party
-	(*Provenance)(nil),        // 21: lifecycle.record.Provenance
-	(*Heartbeat)(nil),         // 22: lifecycle.record.Heartbeat
-	(*Lease)(nil),             // 23: lifecycle.record.Lease
-	(*Push)(nil),              // 24: lifecycle.record.Push
-	(*Controls)(nil),          // 25: lifecycle.record.Controls
-	(*Lines)(nil),             // 26: lifecycle.record.Lines
-	(*Line)(nil),              // 27: lifecycle.record.Line
-	(*Catalog)(nil),           // 28: lifecycle.record.Catalog
-	(*Host)(nil),              // 29: lifecycle.record.Host
-	(*Booking)(nil),           // 30: lifecycle.record.Booking
-	(*Waits)(nil),             // 31: lifecycle.record.Waits
-	(*Announcement)(nil),      // 32: lifecycle.record.Announcement
-	(*Ban)(nil),               // 33: lifecycle.record.Ban
-	(*Erasure)(nil),           // 34: lifecycle.record.Erasure
-	(*Keeping)(nil),           // 35: lifecycle.record.Keeping
-	(*Past)(nil),              // 36: lifecycle.record.Past
-	nil,                       // 37: lifecycle.record.Match.MatchOnEntry
-	nil,                       // 38: lifecycle.record.Match.PayloadsEntry
-	nil,                       // 39: lifecycle.record.Backfill.RemainingEntry
-	nil,                       // 40: lifecycle.record.Party.ProvenanceEntry
-	(*Heartbeat_Outage)(nil),  // 41: lifecycle.record.Heartbeat.Outage
-	nil,                       // 42: lifecycle.record.Controls.PausedEntry
-	nil,                       // 43: lifecycle.record.Controls.DrainedEntry
-	(*Catalog_Entry)(nil),     // 44: lifecycle.record.Catalog.Entry
-	(*Waits_Wait)(nil),        // 45: lifecycle.record.Waits.Wait
-	(*Past_Cooldown)(nil),     // 46: lifecycle.record.Past.Cooldown
-	(v1.Ticket_State)(0),      // 47: lineup.v1.Ticket.State
-	(*v1.Player)(nil),         // 48: lineup.v1.Player
-	(*v1.TicketEvent)(nil),    // 49: lineup.v1.TicketEvent
-	(v1.Match_State)(0),       // 50: lineup.v1.Match.State
-	(*v1.MatchEvent)(nil),     // 51: lineup.v1.MatchEvent
-	(*v1.MatchResult)(nil),    // 52: lineup.v1.MatchResult
-	(v1.Backfill_State)(0),    // 53: lineup.v1.Backfill.State
-	(v1.Backfill_Strategy)(0), // 54: lineup.v1.Backfill.Strategy
-	(v1.Reason)(0),            // 55: lineup.v1.Reason
-	(v1.Seat_State)(0),        // 56: lineup.v1.Seat.State
-	(*v1.PartyEvent)(nil),     // 57: lineup.v1.PartyEvent
-	(*v1.ServerEvent)(nil),    // 58: lineup.v1.ServerEvent
-	(*v1.Correction)(nil),     // 59: lineup.v1.Correction
-	(*v1.Act)(nil),            // 60: lineup.v1.Act
-	(*structpb.Value)(nil),    // 61: google.protobuf.Value
+	(*Ticket)(nil),              // 0: lifecycle.record.Ticket
+	(*Queue)(nil),               // 1: lifecycle.record.Queue
+	(*Standing)(nil),            // 2: lifecycle.record.Standing
+	(*Opponent)(nil),            // 3: lifecycle.record.Opponent
+	(*Match)(nil),               // 4: lifecycle.record.Match
+	(*Private)(nil),             // 5: lifecycle.record.Private
+	(*Attendance)(nil),          // 6: lifecycle.record.Attendance
+	(*JoinCode)(nil),            // 7: lifecycle.record.JoinCode
+	(*Place)(nil),               // 8: lifecycle.record.Place
+	(*Backfill)(nil),            // 9: lifecycle.record.Backfill
+	(*BackfillObject)(nil),      // 10: lifecycle.record.BackfillObject
+	(*Hosting)(nil),             // 11: lifecycle.record.Hosting
+	(*Rules)(nil),               // 12: lifecycle.record.Rules
+	(*Side)(nil),                // 13: lifecycle.record.Side
+	(*Seat)(nil),                // 14: lifecycle.record.Seat
+	(*Offer)(nil),               // 15: lifecycle.record.Offer
+	(*Allocation)(nil),          // 16: lifecycle.record.Allocation
+	(*Server)(nil),              // 17: lifecycle.record.Server
+	(*Release)(nil),             // 18: lifecycle.record.Release
+	(*Player)(nil),              // 19: lifecycle.record.Player
+	(*Party)(nil),               // 20: lifecycle.record.Party
+	(*Provenance)(nil),          // 21: lifecycle.record.Provenance
+	(*Heartbeat)(nil),           // 22: lifecycle.record.Heartbeat
+	(*Lease)(nil),               // 23: lifecycle.record.Lease
+	(*Push)(nil),                // 24: lifecycle.record.Push
+	(*Controls)(nil),            // 25: lifecycle.record.Controls
+	(*Lines)(nil),               // 26: lifecycle.record.Lines
+	(*Line)(nil),                // 27: lifecycle.record.Line
+	(*Catalog)(nil),             // 28: lifecycle.record.Catalog
+	(*Host)(nil),                // 29: lifecycle.record.Host
+	(*Booking)(nil),             // 30: lifecycle.record.Booking
+	(*Waits)(nil),               // 31: lifecycle.record.Waits
+	(*Announcement)(nil),        // 32: lifecycle.record.Announcement
+	(*Ban)(nil),                 // 33: lifecycle.record.Ban
+	(*Erasure)(nil),             // 34: lifecycle.record.Erasure
+	(*Keeping)(nil),             // 35: lifecycle.record.Keeping
+	(*Past)(nil),                // 36: lifecycle.record.Past
+	nil,                         // 37: lifecycle.record.Match.MatchOnEntry
+	nil,                         // 38: lifecycle.record.Match.PayloadsEntry
+	nil,                         // 39: lifecycle.record.Backfill.RemainingEntry
+	nil,                         // 40: lifecycle.record.Player.InvitersEntry
+	nil,                         // 41: lifecycle.record.Party.ProvenanceEntry
+	(*Heartbeat_Outage)(nil),    // 42: lifecycle.record.Heartbeat.Outage
+	nil,                         // 43: lifecycle.record.Controls.PausedEntry
+	nil,                         // 44: lifecycle.record.Controls.DrainedEntry
+	(*Catalog_Entry)(nil),       // 45: lifecycle.record.Catalog.Entry
+	(*Waits_Wait)(nil),          // 46: lifecycle.record.Waits.Wait
+	(*Past_Cooldown)(nil),       // 47: lifecycle.record.Past.Cooldown
+	(v1.Ticket_State)(0),        // 48: lineup.v1.Ticket.State
+	(*v1.Player)(nil),           // 49: lineup.v1.Player
+	(*v1.TicketEvent)(nil),      // 50: lineup.v1.TicketEvent
+	(v1.Match_State)(0),         // 51: lineup.v1.Match.State
+	(*v1.MatchEvent)(nil),       // 52: lineup.v1.MatchEvent
+	(*v1.MatchResult)(nil),      // 53: lineup.v1.MatchResult
+	(v1.Backfill_State)(0),      // 54: lineup.v1.Backfill.State
+	(v1.Backfill_Strategy)(0),   // 55: lineup.v1.Backfill.Strategy
+	(v1.Reason)(0),              // 56: lineup.v1.Reason
+	(v1.Seat_State)(0),          // 57: lineup.v1.Seat.State
+	(*v1.PlayerResult)(nil),     // 58: lineup.v1.PlayerResult
+	(*v1.PlayerCorrection)(nil), // 59: lineup.v1.PlayerCorrection
+	(*v1.PartyEvent)(nil),       // 60: lineup.v1.PartyEvent
+	(*v1.ServerEvent)(nil),      // 61: lineup.v1.ServerEvent
+	(*v1.Correction)(nil),       // 62: lineup.v1.Correction
+	(*v1.Act)(nil),              // 63: lineup.v1.Act
+	(*structpb.Value)(nil),      // 64: google.protobuf.Value
 }
 var file_lifecycle_record_record_proto_depIdxs = []int32{
-	47, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
-	48, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
+	48, // 0: lifecycle.record.Ticket.state:type_name -> lineup.v1.Ticket.State
+	49, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
 	1,  // 2: lifecycle.record.Ticket.queues:type_name -> lifecycle.record.Queue
-	49, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
+	50, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
 	2,  // 4: lifecycle.record.Queue.standings:type_name -> lifecycle.record.Standing
 	3,  // 5: lifecycle.record.Standing.opponents:type_name -> lifecycle.record.Opponent
-	50, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
+	51, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
 	12, // 7: lifecycle.record.Match.rules:type_name -> lifecycle.record.Rules
 	13, // 8: lifecycle.record.Match.sides:type_name -> lifecycle.record.Side
 	14, // 9: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
@@ -4322,51 +4389,54 @@ var file_lifecycle_record_record_proto_depIdxs = []int32{
 	16, // 11: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
 	18, // 12: lifecycle.record.Match.releases:type_name -> lifecycle.record.Release
 	37, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
-	51, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
+	52, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
 	38, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
 	9,  // 16: lifecycle.record.Match.backfill:type_name -> lifecycle.record.Backfill
 	10, // 17: lifecycle.record.Match.backfill_object:type_name -> lifecycle.record.BackfillObject
 	11, // 18: lifecycle.record.Match.hosting:type_name -> lifecycle.record.Hosting
 	8,  // 19: lifecycle.record.Match.place:type_name -> lifecycle.record.Place
-	52, // 20: lifecycle.record.Match.results:type_name -> lineup.v1.MatchResult
+	53, // 20: lifecycle.record.Match.results:type_name -> lineup.v1.MatchResult
 	5,  // 21: lifecycle.record.Match.private:type_name -> lifecycle.record.Private
 	16, // 22: lifecycle.record.Place.parked:type_name -> lifecycle.record.Allocation
-	53, // 23: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
-	54, // 24: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
-	55, // 25: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
+	54, // 23: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
+	55, // 24: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
+	56, // 25: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
 	39, // 26: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
-	56, // 27: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
-	48, // 28: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
+	57, // 27: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
+	49, // 28: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
 	2,  // 29: lifecycle.record.Seat.standing:type_name -> lifecycle.record.Standing
 	6,  // 30: lifecycle.record.Seat.attendance:type_name -> lifecycle.record.Attendance
 	17, // 31: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
 	17, // 32: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
 	17, // 33: lifecycle.record.Release.server:type_name -> lifecycle.record.Server
 	3,  // 34: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
-	48, // 35: lifecycle.record.Party.members:type_name -> lineup.v1.Player
-	57, // 36: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
-	40, // 37: lifecycle.record.Party.provenance:type_name -> lifecycle.record.Party.ProvenanceEntry
-	41, // 38: lifecycle.record.Heartbeat.outages:type_name -> lifecycle.record.Heartbeat.Outage
-	42, // 39: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
-	43, // 40: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
-	27, // 41: lifecycle.record.Lines.lines:type_name -> lifecycle.record.Line
-	44, // 42: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
-	58, // 43: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
-	45, // 44: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
-	4,  // 45: lifecycle.record.Past.match:type_name -> lifecycle.record.Match
-	0,  // 46: lifecycle.record.Past.ticket:type_name -> lifecycle.record.Ticket
-	52, // 47: lifecycle.record.Past.result:type_name -> lineup.v1.MatchResult
-	59, // 48: lifecycle.record.Past.correction:type_name -> lineup.v1.Correction
-	46, // 49: lifecycle.record.Past.cooldown:type_name -> lifecycle.record.Past.Cooldown
-	60, // 50: lifecycle.record.Past.act:type_name -> lineup.v1.Act
-	61, // 51: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
-	21, // 52: lifecycle.record.Party.ProvenanceEntry.value:type_name -> lifecycle.record.Provenance
-	55, // 53: lifecycle.record.Past.Cooldown.reason:type_name -> lineup.v1.Reason
-	54, // [54:54] is the sub-list for method output_type
-	54, // [54:54] is the sub-list for method input_type
-	54, // [54:54] is the sub-list for extension type_name
-	54, // [54:54] is the sub-list for extension extendee
-	0,  // [0:54] is the sub-list for field type_name
+	40, // 35: lifecycle.record.Player.inviters:type_name -> lifecycle.record.Player.InvitersEntry
+	58, // 36: lifecycle.record.Player.result:type_name -> lineup.v1.PlayerResult
+	59, // 37: lifecycle.record.Player.correction:type_name -> lineup.v1.PlayerCorrection
+	49, // 38: lifecycle.record.Party.members:type_name -> lineup.v1.Player
+	60, // 39: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
+	41, // 40: lifecycle.record.Party.provenance:type_name -> lifecycle.record.Party.ProvenanceEntry
+	42, // 41: lifecycle.record.Heartbeat.outages:type_name -> lifecycle.record.Heartbeat.Outage
+	43, // 42: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
+	44, // 43: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
+	27, // 44: lifecycle.record.Lines.lines:type_name -> lifecycle.record.Line
+	45, // 45: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
+	61, // 46: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
+	46, // 47: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
+	4,  // 48: lifecycle.record.Past.match:type_name -> lifecycle.record.Match
+	0,  // 49: lifecycle.record.Past.ticket:type_name -> lifecycle.record.Ticket
+	53, // 50: lifecycle.record.Past.result:type_name -> lineup.v1.MatchResult
+	62, // 51: lifecycle.record.Past.correction:type_name -> lineup.v1.Correction
+	47, // 52: lifecycle.record.Past.cooldown:type_name -> lifecycle.record.Past.Cooldown
+	63, // 53: lifecycle.record.Past.act:type_name -> lineup.v1.Act
+	64, // 54: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
+	21, // 55: lifecycle.record.Party.ProvenanceEntry.value:type_name -> lifecycle.record.Provenance
+	56, // 56: lifecycle.record.Past.Cooldown.reason:type_name -> lineup.v1.Reason
+	57, // [57:57] is the sub-list for method output_type
+	57, // [57:57] is the sub-list for method input_type
+	57, // [57:57] is the sub-list for extension type_name
+	57, // [57:57] is the sub-list for extension extendee
+	0,  // [0:57] is the sub-list for field type_name
 }
 
 func init() { file_lifecycle_record_record_proto_init() }
@@ -4389,7 +4459,7 @@ func file_lifecycle_record_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lifecycle_record_record_proto_rawDesc), len(file_lifecycle_record_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   47,
+			NumMessages:   48,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

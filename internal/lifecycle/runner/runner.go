@@ -93,7 +93,7 @@ func (l *Runner) Do(ctx context.Context, step func(*lifecycle.World) error) erro
 	// A run with nothing loaded costs no round trip, and finds the first records to read.
 	blind := l.world(j, l.clock.Now(), func(string) (store.Record, bool) { return store.Record{}, false })
 	_ = runStep(j, blind)
-	j.keys = append(blind.Keys(), lifecycle.KeepingKey)
+	j.keys = append(blind.Missing(), lifecycle.KeepingKey)
 
 	select {
 	case l.jobs <- j:

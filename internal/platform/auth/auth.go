@@ -17,7 +17,7 @@ import (
 
 // The ways in which Identify refuses. No refusal repeats any part of the credential.
 var (
-	missingCredential = apierror.Kind{Code: codes.Unauthenticated, Reason: "MISSING_CREDENTIAL"}
+	MissingCredential = apierror.Kind{Code: codes.Unauthenticated, Reason: "MISSING_CREDENTIAL"}
 	InvalidCredential = apierror.Kind{Code: codes.Unauthenticated, Reason: "INVALID_CREDENTIAL"}
 	// tokenExpired is for a token with no other fault, so that a fresh one will do.
 	tokenExpired = apierror.Kind{Code: codes.Unauthenticated, Reason: "TOKEN_EXPIRED"}
@@ -119,7 +119,7 @@ func (a *Authenticator) Identify(ctx context.Context, authorization string) (Cal
 	credential, bearer := Bearer(authorization)
 	switch {
 	case strings.TrimSpace(authorization) == "", bearer && credential == "":
-		return Caller{}, missingCredential.Errorf("this call needs a key or a token: send the header 'Authorization: Bearer ...'")
+		return Caller{}, MissingCredential.Errorf("this call needs a key or a token: send the header 'Authorization: Bearer ...'")
 	case !bearer:
 		return Caller{}, InvalidCredential.Errorf("the Authorization header must be the word Bearer, a space, and a key or a token")
 	case len(credential) > maxCredential:

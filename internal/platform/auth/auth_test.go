@@ -54,7 +54,7 @@ func TestHeaderForms(t *testing.T) {
 		}
 	}
 	for header, want := range map[string]apierror.Kind{
-		"": missingCredential, "  ": missingCredential, "Bearer": missingCredential, "bearer  ": missingCredential,
+		"": MissingCredential, "  ": MissingCredential, "Bearer": MissingCredential, "bearer  ": MissingCredential,
 		keyA: InvalidCredential, "Basic " + keyA: InvalidCredential, "Bearer" + keyA: InvalidCredential,
 	} {
 		if _, err := h.Identify(t.Context(), header); !want.Matches(err) || strings.Contains(err.Error(), "hush") {

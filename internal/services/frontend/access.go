@@ -29,6 +29,7 @@ var allowed = map[string]auth.Role{
 	lineupv1.MatchmakingService_WatchTicket_FullMethodName:     auth.Player | auth.Viewer,
 	lineupv1.MatchmakingService_ExplainTicket_FullMethodName:   auth.Player | auth.Viewer,
 	lineupv1.MatchmakingService_GetPlayerStatus_FullMethodName: auth.Player | auth.Viewer,
+	lineupv1.MatchmakingService_WatchPlayer_FullMethodName:     auth.Player | auth.Viewer,
 	lineupv1.MatchmakingService_GetMatch_FullMethodName:        everybody | auth.MatchServer,
 	lineupv1.MatchmakingService_WatchMatch_FullMethodName:      everybody | auth.MatchServer,
 	lineupv1.MatchmakingService_CreateMatch_FullMethodName:     auth.Player,

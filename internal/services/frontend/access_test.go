@@ -67,6 +67,10 @@ var accessRows = map[string]accessRow{
 	"EndMatch": {hostOrServer, "UNKNOWN_MATCH", func(r *rig, me, other string) proto.Message {
 		return &lineupv1.EndMatchRequest{Id: r.hostedBy(me, other)}
 	}},
+	"WatchPlayer": {reader, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
+		r.running(me, other)
+		return &lineupv1.WatchPlayerRequest{PlayerId: me}
+	}},
 	"GetPlayerStatus": {reader, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
 		r.running(me, other)
 		return &lineupv1.GetPlayerStatusRequest{PlayerId: me}

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
@@ -26,6 +27,7 @@ const (
 	heldStreams    = 10_000
 	bytesAStream   = 64_000
 	clientsAddress = "LINEUP_TEST_STREAM_CLIENTS"
+	clientsWatch   = "LINEUP_TEST_STREAM_OF"
 	// benchCallers is how many calls are in flight while streams are opened.
 	benchCallers = 64
 )
@@ -48,16 +50,22 @@ func holdStreams(address string, in io.Reader, out io.Writer) error {
 	opening.SetLimit(benchCallers)
 	for lines := bufio.NewScanner(in); lines.Scan(); {
 		token, ticket, _ := strings.Cut(lines.Text(), " ")
+		var request proto.Message = &lineupv1.WatchTicketRequest{Id: ticket}
+		if os.Getenv(clientsWatch) == "player" {
+			request = &lineupv1.WatchPlayerRequest{PlayerId: ticket}
+		}
 		opening.Go(func() error {
 			var via transport = overHTTP{address, http.DefaultClient}
-			if !strings.HasPrefix(address, "http://") {
+			if strings.HasPrefix(address, "ws://") {
+				via = overSocket{overHTTP{url: address}}
+			} else if !strings.HasPrefix(address, "http://") {
 				conn, err := rpc.Dial(address, nil)
 				if err != nil {
 					return err
 				}
 				via = overGRPC{conn}
 			}
-			next, err := via.start(context.Background(), token, &lineupv1.WatchTicketRequest{Id: ticket})
+			next, err := via.start(context.Background(), token, request)
 			if err != nil {
 				fmt.Fprintln(out, err)
 				return err
@@ -77,16 +85,24 @@ func holdStreams(address string, in io.Reader, out io.Writer) error {
 // BenchmarkOpenStreams holds a stream for each of 10,000 players, each with their own token, ticket and connection.
 func BenchmarkOpenStreams(b *testing.B) {
 	redistest.RequireReal(b)
-	for _, name := range []string{"sse", "grpc"} {
-		b.Run(name, func(b *testing.B) {
+	for _, kind := range []string{"sse", "grpc", "websocket"} {
+		var ofTicket float64
+		b.Run(kind+"/ticket", func(b *testing.B) {
 			for range b.N {
-				measureStreams(b, name)
+				ofTicket = measureStreams(b, kind, "ticket")
+			}
+		})
+		b.Run(kind+"/player", func(b *testing.B) {
+			for range b.N {
+				if ofPlayer := measureStreams(b, kind, "player"); ofTicket > 0 {
+					b.ReportMetric(ofPlayer/ofTicket, "x-ticket")
+				}
 			}
 		})
 	}
 }
 
-func measureStreams(b *testing.B, kind string) {
+func measureStreams(b *testing.B, kind, watched string) (bytes float64) {
 	b.Helper()
 	server := redistest.Start(b)
 	r, redis := rigOn(b, storetest.Connect(b, redisstore.Options{URL: server.URL})), server.Client()
@@ -106,8 +122,9 @@ func measureStreams(b *testing.B, kind string) {
 		})
 	}
 
+	addresses := map[string]string{"sse": r.url, "grpc": r.grpcAddress, "websocket": strings.Replace(r.url, "http", "ws", 1)}
 	clients := exec.CommandContext(b.Context(), os.Args[0])
-	clients.Env = append(os.Environ(), clientsAddress+"="+map[string]string{"sse": r.url, "grpc": r.grpcAddress}[kind])
+	clients.Env = append(os.Environ(), clientsAddress+"="+addresses[kind], clientsWatch+"="+watched)
 	clients.Stderr = os.Stderr
 	in, err := clients.StdinPipe()
 	r.check(err)
@@ -162,6 +179,7 @@ func measureStreams(b *testing.B, kind string) {
 	if many > few+1 {
 		b.Errorf("Redis connections grew from %d to %d with ten times the streams", few, many)
 	}
+	return heap + stacks
 }
 
 func memoryInUse() (heap, stacks float64) {

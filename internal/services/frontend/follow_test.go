@@ -180,8 +180,12 @@ func TestEveryQuietGRPCStreamRepeatsItsLastNumberAndNothingElse(t *testing.T) {
 		&lineupv1.WatchServerRequest{Address: listedServer},
 		&lineupv1.WatchFeedRequest{},
 	}
+	// A player's events have no numbers.
+	unnumbered := watch[proto.Message](r, r.grpc, backendKey, &lineupv1.WatchPlayerRequest{PlayerId: "ada"})
+	unnumbered.next()
+	same(r, "the size of a player's keep-alive", proto.Size(unnumbered.next()), 0)
 	for name, method := range methods() {
-		if method.IsStreamingServer() && !slices.ContainsFunc(requests, func(m proto.Message) bool { return proto.MessageName(m) == name }) {
+		if method.IsStreamingServer() && method.Name() != "WatchPlayer" && !slices.ContainsFunc(requests, func(m proto.Message) bool { return proto.MessageName(m) == name }) {
 			t.Errorf("%s is not tried", method.Name())
 		}
 	}

@@ -121,7 +121,7 @@ func (f *Frontend) Handler() (http.Handler, error) {
 		Register: f.Register, GuardCall: f.guardCall, GuardStream: f.guardStream,
 		LargestBody:  largestRequest,
 		CORSOrigins:  f.options.CORSOrigins,
-		SameSiteOnly: !f.options.Auth.Enabled(),
+		Anonymous:    !f.options.Auth.Enabled(),
 		LoopbackOnly: !f.options.Auth.Enabled() && !f.options.AnyHost,
 	})
 	return console.Beside(api), err

@@ -2,10 +2,10 @@ package frontend
 
 import (
 	"context"
+	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
-	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
 
 func (s *matchmaking) GetPlayerStatus(ctx context.Context, request *lineupv1.GetPlayerStatusRequest) (*lineupv1.PlayerStatus, error) {
@@ -17,32 +17,21 @@ func (s *matchmaking) GetPlayerStatus(ctx context.Context, request *lineupv1.Get
 }
 
 func (f *Frontend) statusOf(ctx context.Context, id string) (*lineupv1.PlayerStatus, error) {
-	var player *record.Player
-	var t *record.Ticket
-	var m *record.Match
-	var ban *lineupv1.Ban
-	err := f.options.Runner.Apply(ctx, func(w *lifecycle.World) {
-		player, t, m, ban = w.Player(id), nil, nil, w.BanOf(id)
-		if player.TicketId != "" {
-			t = w.Ticket(player.TicketId)
-			attend(w, callerOf(ctx), t)
-		}
-		if player.MatchId != "" {
-			m = w.Match(player.MatchId)
-		}
-	})
-	if err != nil {
+	var records lifecycle.Status
+	if err := f.options.Runner.Apply(ctx, func(w *lifecycle.World) { records, _ = f.attendStatus(ctx, w, id, nil) }); err != nil {
 		return nil, err
 	}
-	status := &lineupv1.PlayerStatus{PlayerId: id, PartyId: player.PartyId, Invitations: player.Invitations, Ban: ban}
-	if t != nil {
-		status.Ticket = f.showTicket(ctx, t)
+	return f.showStatus(ctx, id, records), nil
+}
+
+// attendStatus counts as a poll of the player's ticket and of their party. It returns when the ticket needs the next.
+func (f *Frontend) attendStatus(ctx context.Context, w *lifecycle.World, id string, likelyKeys []string) (records lifecycle.Status, again time.Time) {
+	records = w.Status(id, likelyKeys)
+	if records.Ticket != nil {
+		again = attend(w, callerOf(ctx), records.Ticket)
 	}
-	if m != nil {
-		status.Assignment = showAssignment(callerOf(ctx), lifecycle.AssignmentOf(m, lifecycle.SeatOf(m, id)))
+	if records.Party != nil {
+		refreshClaims(ctx, f.options.Config(), records.Party)
 	}
-	if player.CooldownUntil > f.options.Runner.Now().UnixMicro() {
-		status.CooldownUntil = lifecycle.Timestamp(player.CooldownUntil)
-	}
-	return status, nil
+	return records, again
 }

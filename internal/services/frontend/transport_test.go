@@ -180,13 +180,20 @@ func readEvents(lines *bufio.Reader, method protoreflect.MethodDescriptor) repli
 			default:
 				event := newReply(method)
 				err := protojson.Unmarshal([]byte(fields["data"]), event)
-				if err == nil && fields["id"] != fmt.Sprint(numberOf(event)) {
-					err = fmt.Errorf("event %d has the id %q", numberOf(event), fields["id"])
+				if err == nil && fields["id"] != idOf(event) {
+					err = fmt.Errorf("event %s has the id %q", idOf(event), fields["id"])
 				}
 				return event, err
 			}
 		}
 	}
+}
+
+func idOf(event proto.Message) string {
+	if event, ok := event.(*lineupv1.PlayerEvent); ok {
+		return event.Cursor
+	}
+	return fmt.Sprint(numberOf(event))
 }
 
 func numberOf(event proto.Message) uint64 {

@@ -56,12 +56,13 @@ func Shorten(text string) string {
 	return strings.ToValidUTF8(text, "\ufffd")
 }
 
+func statusOf(described *lineupv1.Error) int {
+	return cmp.Or(ownStatus[described.Reason], runtime.HTTPStatusFromCode(codes.Code(described.Code)))
+}
+
 func writeError(w http.ResponseWriter, err error) {
 	described := describe(err)
-	httpStatus, own := ownStatus[described.Reason]
-	if !own {
-		httpStatus = runtime.HTTPStatusFromCode(codes.Code(described.Code))
-	}
+	httpStatus := statusOf(described)
 	if httpStatus == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -17,35 +18,41 @@ import (
 // writeTimeout hangs up on a client that has stopped reading. It can resume.
 const writeTimeout = 30 * time.Second
 
-// streamHandler serves a streaming call as server-sent events.
+// streamHandler serves a streaming call as server-sent events, or over a WebSocket if the request asks for one.
 func (s *services) streamHandler(method string) runtime.HandlerFunc {
 	stream, info := s.streams[method], &grpc.StreamServerInfo{FullMethod: method, IsServerStream: true}
+	serve := func(to grpc.ServerStream) error {
+		return s.options.GuardStream(stream.service, to, info, stream.handle)
+	}
 	return func(w http.ResponseWriter, r *http.Request, path map[string]string) {
-		events := &eventStream{
-			ctx:    metadata.NewIncomingContext(r.Context(), metadata.Pairs("authorization", r.Header.Get("Authorization"))),
-			writer: w, request: r, path: path,
+		call := streamCall{request: r, path: path}
+		if wantsSocket(r) {
+			s.serveSocket(w, call, serve)
+			return
 		}
-		events.finish(s.options.GuardStream(stream.service, events, info, stream.handle))
+		call.ctx = withAuthorization(r.Context(), r.Header.Get("Authorization"))
+		events := &eventStream{streamCall: call, writer: w}
+		events.finish(serve(events))
 	}
 }
 
-// eventStream is the server's side of a gRPC stream, written to an HTTP response.
-type eventStream struct {
+func withAuthorization(ctx context.Context, authorization string) context.Context {
+	return metadata.NewIncomingContext(ctx, metadata.Pairs("authorization", authorization))
+}
+
+// streamCall is the half of a gRPC stream that comes from an HTTP request.
+type streamCall struct {
 	ctx     context.Context
 	request *http.Request
 	path    map[string]string
-	writer  http.ResponseWriter
-	begun   bool
 }
 
-func (e *eventStream) Context() context.Context  { return e.ctx }
-func (*eventStream) SetHeader(metadata.MD) error { return nil }
-func (*eventStream) SetTrailer(metadata.MD)      {}
-
-func (e *eventStream) SendHeader(metadata.MD) error { return e.write(": open\n\n") }
+func (e *streamCall) Context() context.Context  { return e.ctx }
+func (*streamCall) SetHeader(metadata.MD) error { return nil }
+func (*streamCall) SetTrailer(metadata.MD)      {}
 
 // RecvMsg builds the request from the path and the query.
-func (e *eventStream) RecvMsg(into any) error {
+func (e *streamCall) RecvMsg(into any) error {
 	query := e.request.URL.Query()
 	// A browser reconnects to the same URL, so the header is the newer of the two.
 	if last := e.request.Header.Get("Last-Event-ID"); last != "" {
@@ -65,7 +72,16 @@ func (e *eventStream) RecvMsg(into any) error {
 	return transfer(received, parsed)
 }
 
-// SendMsg gives each event its number as its id, which is what a browser resumes from.
+// eventStream is the server's side of a gRPC stream, written to an HTTP response.
+type eventStream struct {
+	streamCall
+	writer http.ResponseWriter
+	begun  bool
+}
+
+func (e *eventStream) SendHeader(metadata.MD) error { return e.write(": open\n\n") }
+
+// SendMsg gives each event its number or its cursor as its id, which is what a browser resumes from.
 func (e *eventStream) SendMsg(message any) error {
 	event := message.(proto.Message).ProtoReflect()
 	if isKeepAlive(event) {
@@ -75,11 +91,12 @@ func (e *eventStream) SendMsg(message any) error {
 	if err != nil {
 		return err
 	}
-	number := event.Get(event.Descriptor().Fields().ByName("number")).Uint()
-	return e.write(fmt.Sprintf("id: %d\ndata: %s\n\n", number, data))
+	fields := event.Descriptor().Fields()
+	id := event.Get(cmp.Or(fields.ByName("number"), fields.ByName("cursor")))
+	return e.write(fmt.Sprintf("id: %v\ndata: %s\n\n", id, data))
 }
 
-// isKeepAlive reports whether an event has nothing but a number.
+// isKeepAlive reports whether an event has nothing, or nothing but a number.
 func isKeepAlive(event protoreflect.Message) bool {
 	bare := true
 	event.Range(func(field protoreflect.FieldDescriptor, _ protoreflect.Value) bool {

@@ -55,15 +55,20 @@ func (f *front) checkSite(r *http.Request) error {
 	if f.options.LoopbackOnly && !isLoopback(r.Host) {
 		return crossSite.Errorf("with no authentication set up, Lineup answers only to localhost, and not to %q", r.Host)
 	}
-	if !f.options.SameSiteOnly || len(f.options.CORSOrigins) > 0 && f.sites.OriginAllowed(r) {
+	// A browser applies no CORS to a WebSocket, so that falls to the server. It cannot set Authorization on one.
+	pageSocket := wantsSocket(r) && r.Header.Get("Authorization") == ""
+	if !f.options.Anonymous && !pageSocket || len(f.options.CORSOrigins) > 0 && f.sites.OriginAllowed(r) {
 		return nil
 	}
 	// The standard check lets a GET through, but here even that has an effect: it keeps a ticket alive.
 	unsafe := &http.Request{Method: http.MethodPost, Host: r.Host, Header: r.Header, URL: r.URL}
-	if new(http.CrossOriginProtection).Check(unsafe) != nil {
-		return crossSite.Errorf("with no authentication set up, Lineup refuses requests from other sites; --cors-origin allows one")
+	switch {
+	case new(http.CrossOriginProtection).Check(unsafe) == nil:
+		return nil
+	case pageSocket:
+		return crossSite.Errorf("Lineup refuses a WebSocket from a page of another site; --cors-origin allows one")
 	}
-	return nil
+	return crossSite.Errorf("with no authentication set up, Lineup refuses requests from other sites; --cors-origin allows one")
 }
 
 func isLoopback(hostAndPort string) bool {

@@ -22,8 +22,9 @@ type Options struct {
 	GuardStream grpc.StreamServerInterceptor
 	LargestBody int64
 	CORSOrigins []string
-	// SameSiteOnly refuses what a browser sends for a page of any other site than those of CORSOrigins.
-	SameSiteOnly bool
+	// Anonymous says that callers need no credential. What a browser sends for a page of any other site than those of
+	// CORSOrigins is then refused.
+	Anonymous bool
 	// LoopbackOnly refuses a request for any host name but loopback's, as DNS rebinding would send.
 	LoopbackOnly bool
 }
@@ -32,11 +33,12 @@ var toJSON = protojson.MarshalOptions{UseProtoNames: true, EmitUnpopulated: true
 
 // streams has the route of each streaming call. grpc-gateway would send lines of JSON, with no ids or keep-alives.
 var streams = map[string]string{
-	"/v1/tickets/{id}/events":      lineupv1.MatchmakingService_WatchTicket_FullMethodName,
-	"/v1/matches/{id}/events":      lineupv1.MatchmakingService_WatchMatch_FullMethodName,
-	"/v1/parties/{id}/events":      lineupv1.PartyService_WatchParty_FullMethodName,
-	"/v1/servers/{address}/events": lineupv1.GameServerService_WatchServer_FullMethodName,
-	"/v1/events":                   lineupv1.FeedService_WatchFeed_FullMethodName,
+	"/v1/tickets/{id}/events":        lineupv1.MatchmakingService_WatchTicket_FullMethodName,
+	"/v1/players/{player_id}/events": lineupv1.MatchmakingService_WatchPlayer_FullMethodName,
+	"/v1/matches/{id}/events":        lineupv1.MatchmakingService_WatchMatch_FullMethodName,
+	"/v1/parties/{id}/events":        lineupv1.PartyService_WatchParty_FullMethodName,
+	"/v1/servers/{address}/events":   lineupv1.GameServerService_WatchServer_FullMethodName,
+	"/v1/events":                     lineupv1.FeedService_WatchFeed_FullMethodName,
 }
 
 // New returns the handler of every /v1 route.
