@@ -60,7 +60,7 @@ func newRoot() *cobra.Command {
 	addGroup(root, "Start", demoCommand(log), initCommand(), serveCommand(log))
 	addGroup(root, "Try a config", checkCommand(log), matchCommand(log), simulateCommand(log), tuneCommand(log))
 	addGroup(root, "Run beside Open Match", serviceCommands(log)...)
-	addGroup(root, "Operate", beaconCommand(log), ratingsCommand(log), doctorCommand(log), startAfreshCommand(log), loadCommand(), tokenCommand(), keyCommand())
+	addGroup(root, "Operate", beaconCommand(log), ratingsCommand(log), archiveCommand(), doctorCommand(log), startAfreshCommand(log), loadCommand(), tokenCommand(), keyCommand())
 	root.AddCommand(schemaCommand(), versionCommand())
 	addCompletion(root)
 	return root

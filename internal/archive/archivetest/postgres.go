@@ -29,23 +29,33 @@ type Postgres struct {
 	exited            chan struct{}
 }
 
+// Programs returns the folder of PostgreSQL's programs, which is empty if none is installed.
+func Programs(tb testing.TB) string {
+	tb.Helper()
+	if onPath, err := exec.LookPath("initdb"); err == nil {
+		return filepath.Dir(onPath)
+	}
+	// Debian keeps the server's programs off the PATH.
+	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 {
+		return filepath.Dir(found[len(found)-1])
+	}
+	if os.Getenv(requireVariable) == "1" {
+		tb.Fatalf("PostgreSQL is not installed, and %s is set", requireVariable)
+	}
+	return ""
+}
+
 // StartPostgres starts an empty server with the default settings. It skips the test if none is installed, and under -short.
 func StartPostgres(tb testing.TB) *Postgres {
 	tb.Helper()
 	if testing.Short() {
 		tb.Skip("starts PostgreSQL")
 	}
-	// Debian keeps the server's programs off the PATH.
-	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
-	if onPath, err := exec.LookPath("initdb"); err == nil {
-		found = append(found, onPath)
-	}
-	if len(found) == 0 && os.Getenv(requireVariable) == "1" {
-		tb.Fatalf("PostgreSQL is not installed, and %s is set", requireVariable)
-	} else if len(found) == 0 {
+	bin := Programs(tb)
+	if bin == "" {
 		tb.Skip("PostgreSQL is not installed")
 	}
-	p := &Postgres{t: tb, bin: filepath.Dir(found[len(found)-1]), address: coretest.FreeAddress(tb)}
+	p := &Postgres{t: tb, bin: bin, address: coretest.FreeAddress(tb)}
 	p.URL = "postgres://lineup@" + p.address + "/postgres?sslmode=disable"
 	// Not in the test's own folder, which another user could not enter.
 	dir, err := os.MkdirTemp("", "lineup-postgres-") //nolint:usetesting // See above.

@@ -31,6 +31,7 @@ const (
 	winnerScore
 	loserScore
 	matchResult
+	percentEncoded
 	fieldCount
 )
 
@@ -40,6 +41,7 @@ type row [fieldCount]string
 var fieldNames = row{
 	"match_id", "played_at", "side", "place", "player_id", "participation", "leaver", "outcome", "score", "mode",
 	"player1", "player2", "score1", "score2", "winner", "loser", "draw", "winner_score", "loser_score", "match_result",
+	"percent_encoded",
 }
 
 // aliases are the other headers that a field goes by, likeliest first.
@@ -64,8 +66,8 @@ type layout struct {
 }
 
 var layouts = []layout{
-	{[]field{matchID, playedAt, side, place, playerID}, []field{participation, leaver, score, mode}},
-	{[]field{matchID, playedAt, side, outcome, playerID}, []field{participation, leaver, score, mode}},
+	{[]field{matchID, playedAt, side, place, playerID}, []field{participation, leaver, score, mode, percentEncoded}},
+	{[]field{matchID, playedAt, side, outcome, playerID}, []field{participation, leaver, score, mode, percentEncoded}},
 	{[]field{player1, player2, score1, score2}, []field{matchID, playedAt, mode}},
 	{[]field{winner, loser}, []field{matchID, playedAt, draw, winnerScore, loserScore, matchResult, mode}},
 	{[]field{player1, player2, winner}, []field{matchID, playedAt, draw, matchResult, mode}},

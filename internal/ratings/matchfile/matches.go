@@ -69,6 +69,10 @@ func (c *collector) addParticipant(line int, r row) error {
 			return fmt.Errorf("%s is empty; every row below the header must be one player in one match", fieldNames[f])
 		}
 	}
+	r, err := r.decoded()
+	if err != nil {
+		return err
+	}
 	player, err := c.player(playerID, r)
 	if err != nil {
 		return err
@@ -95,7 +99,7 @@ func (c *collector) match(line int, r row) (*match, error) {
 	if m == nil {
 		m = &match{id: strings.Clone(r[matchID]), line: line}
 		if c.head.has(matchID) {
-			if err := checkLabel(matchID, m.id); err != nil {
+			if err := r.checkID(matchID); err != nil {
 				return nil, err
 			}
 			c.byID[m.id] = m
@@ -115,7 +119,7 @@ func (c *collector) match(line int, r row) (*match, error) {
 
 func (c *collector) player(id field, r row) (p result.Player, err error) {
 	if p.ID = c.playerIDs[r[id]]; p.ID == "" {
-		if err := checkLabel(id, r[id]); err != nil {
+		if err := r.checkID(id); err != nil {
 			return p, err
 		}
 		p.ID = strings.Clone(r[id])
