@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/archive"
 	"github.com/lineup-mm/lineup/internal/cli/doctor"
 	"github.com/lineup-mm/lineup/internal/store/boltstore"
 	"github.com/lineup-mm/lineup/internal/store/redisstore"
@@ -33,7 +35,7 @@ func doctorCommand(log *logrus.Logger) *cobra.Command {
 		"status 1 if any found a fault.\n\n" +
 		"It takes the director's flags and LINEUP_* variables, so run it where a director runs. It touches no real ticket:\n" +
 		"it tries the functions and the evaluator with tickets of its own, and deletes them.\n\n" +
-		"For a 'lineup serve' that keeps a file, give its --data. That checks the config and the room on its disk."
+		"For a 'lineup serve' that keeps a file, give its --data. That checks the config, the room on its disk and its archive."
 	var flags doctorFlags
 	flags.shared.register(s)
 	flags.director.register(s.Flags(), defaultFunction)
@@ -42,7 +44,7 @@ func doctorCommand(log *logrus.Logger) *cobra.Command {
 	s.Flags().StringVar(&flags.data, "data", "", "check a 'lineup serve' that keeps its data in the folder `DIR`, unless --redis is given")
 	positiveDuration(s.Flags(), &flags.timeout, "timeout", 15*time.Second, "how long each check may take")
 	// These are taken so that a director's command line works as it is.
-	for _, unused := range []string{"http", "retention", "feed-retention", "backfill-refresh", "otlp", "trace-ratio"} {
+	for _, unused := range []string{"http", "retention", "feed-retention", "archive-retention", "backfill-refresh", "otlp", "trace-ratio"} {
 		s.Flags().Lookup(unused).Hidden = true
 	}
 	s.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -71,8 +73,14 @@ func (p *process) doctorOptions(ctx context.Context, flags *doctorFlags, tls *tl
 		return doctor.Options{}, err
 	}
 	var checkRoom func() error
+	archiveURL := flags.shared.store.archiveURL()
 	if flags.data != "" && flags.shared.store.redis == "" {
 		checkRoom = func() error { return boltstore.CheckRoom(filepath.Join(flags.data, storeFile)) }
+		// A folder has none if its 'lineup serve' does without, or has another.
+		own := filepath.Join(flags.data, archiveFile)
+		if _, err := os.Stat(own); err == nil && flags.shared.store.archive == "" {
+			archiveURL = archive.SQLiteURL(own)
+		}
 	}
 	return doctor.Options{
 		CheckRoom: checkRoom,
@@ -92,7 +100,7 @@ func (p *process) doctorOptions(ctx context.Context, flags *doctorFlags, tls *tl
 			return redisstore.Open(ctx, redisstore.Options{URL: store.redis, Deployment: store.deployment, WaitReplicas: store.redisWait, Purpose: redisstore.Looking, Log: p.log})
 		},
 		OpenMatch: conns, Function: flags.director.function, Budget: flags.director.budget,
-		Ratings: ratings, Timeout: flags.timeout,
+		Ratings: ratings, Timeout: flags.timeout, Archive: archiveURL, Deployment: flags.shared.store.deployment,
 	}, nil
 }
 

@@ -61,7 +61,7 @@ type Store interface {
 	Warnings(context.Context) []string
 }
 
-// Options say how to reach a deployment. All but CheckRoom are required.
+// Options say how to reach a deployment. All but CheckRoom and Archive are required.
 type Options struct {
 	Config          func() (*playlist.Config, error)
 	AllocatorFaults func(*playlist.Config) []error
@@ -72,6 +72,8 @@ type Options struct {
 	// Budget is how long a function may take over one pass.
 	Budget  time.Duration
 	Ratings lineupv1.RatingServiceClient
+	// Archive is its URL, or empty if the flags name none. It must be Deployment's.
+	Archive, Deployment string
 	// Timeout bounds each check.
 	Timeout time.Duration
 	// CheckRoom is set for a store in a file. The one process that uses it has all the other parts inside, out of reach.
@@ -95,11 +97,14 @@ func Run(ctx context.Context, options Options, report func(Finding)) {
 	e.check(ctx, "allocators", e.checkAllocators)
 	if e.CheckRoom != nil {
 		e.check(ctx, "disk", e.checkDisk)
+		e.check(ctx, "archive", e.checkArchive)
 		return
 	}
 	e.check(ctx, "redis", e.checkRedis)
 	e.check(ctx, "director", e.checkDirector)
 	e.check(ctx, "frontend", e.checkFrontend)
+	e.check(ctx, "archive", e.checkArchive)
+	e.check(ctx, "backlog", e.checkBacklog)
 	if e.store != nil {
 		_ = e.store.Close() // Nothing was written that could be lost.
 	}

@@ -193,10 +193,10 @@ func TestEachFaultIsFoundAndNoOther(t *testing.T) {
 			patient{spoil: func(o *Options) {
 				o.OpenStore = func(context.Context) (Store, error) { return nil, errors.New("refused") }
 			}},
-			"FAULT redis, skip director, skip frontend", "--redis",
+			"FAULT redis, skip director, skip frontend, skip backlog", "--redis",
 		},
 		"Redis may forget": {patient{warnings: []string{"Set appendonly to yes."}}, "FAULT redis", "appendonly"},
-		"Redis is full":    {patient{trouble: store.ErrMemoryFull}, "FAULT redis, skip director, skip frontend", "refuses writes. Mend: raise its maxmemory"},
+		"Redis is full":    {patient{trouble: store.ErrMemoryFull}, "FAULT redis, skip director, skip frontend, skip backlog", "refuses writes. Mend: raise its maxmemory"},
 		"a file's disk is full": {
 			patient{spoil: func(o *Options) { o.CheckRoom = func() error { return store.ErrDiskFull } }},
 			"FAULT disk", "Mend: make room",
@@ -280,12 +280,12 @@ func TestNothingThatHangsHangsTheDoctor(t *testing.T) {
 			hang(o)
 		}}.examine()
 		for _, f := range findings[2:] {
-			if f.Verdict == OK && f.Check != "open match" {
+			if f.Verdict == OK && f.Check != "open match" && f.Check != "archive" {
 				t.Errorf("a check passed: %v", f)
 			}
 		}
-		if len(findings) != 9 {
-			t.Errorf("want 9 checks, and got %v", findings)
+		if len(findings) != 11 {
+			t.Errorf("want 11 checks, and got %v", findings)
 		}
 	}
 }
