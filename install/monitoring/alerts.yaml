@@ -33,6 +33,14 @@ groups:
           summary: The directors are behind with their work.
           description: New tickets are refused past 2,000 overdue records. Add directors, unless Redis's core is full.
 
+      - alert: LineupArchiveIsBehind
+        expr: max(lineup_archive_lag_seconds) > 120
+        for: 3m
+        labels: {severity: warning}
+        annotations:
+          summary: Finished matches have waited {{ $value | humanizeDuration }} for the archive.
+          description: It is down, full or too slow. Nothing is lost, but the backlog takes room in the store until it is back. Run lineup doctor.
+
       - alert: LineupRefusesTickets
         expr: sum(rate(lineup_calls_total{call="CreateTicket", code="ResourceExhausted"}[5m])) / sum(rate(lineup_calls_total{call="CreateTicket"}[5m])) > 0.05
         for: 5m

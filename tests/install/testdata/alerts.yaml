@@ -11,6 +11,8 @@ tests:
       - {series: 'lineup_push_lag_seconds', values: 0x10 70 130 0x29}
       - {series: 'lineup_push_events_total{outcome="delivered"}', values: 0+1000x41}
       - {series: 'lineup_push_events_total{outcome="dropped"}', values: 0x41}
+      - {series: 'lineup_archive_lag_seconds{pod="a"}', values: 1x10 60 120 180 0x10 70x15}
+      - {series: 'lineup_archive_lag_seconds{pod="b"}', values: 1x10 60 120 180 0x10 70x15}
       - {series: 'lineup_store_trouble{kind="lost"}', values: 0x41}
       - {series: 'lineup_fetch_errors_total{playlist="duel"}', values: 0x10 3x30}
       - {series: 'lineup_calls_total{call="CreateTicket", code="OK"}', values: 0+1000x41}
@@ -41,6 +43,8 @@ tests:
       - {series: 'lineup_overdue_records', values: 600x41}
       - {series: 'lineup_push_lag_seconds', values: 0+60x41}
       - {series: 'lineup_push_events_total{outcome="dropped"}', values: 0x35 500x6}
+      - {series: 'lineup_archive_lag_seconds{pod="a"}', values: 0+60x41}
+      - {series: 'lineup_archive_lag_seconds{pod="b"}', values: 0+60x41}
       - {series: 'lineup_fetch_errors_total{playlist="duel"}', values: 0+60x41}
       - {series: 'lineup_calls_total{call="CreateTicket", code="OK"}', values: 0+900x41}
       - {series: 'lineup_calls_total{call="CreateTicket", code="ResourceExhausted"}', values: 0+70x41}
@@ -66,6 +70,7 @@ tests:
           - {value: 1, labels: '{alertname="LineupIsBehind"}'}
           - {value: 1, labels: '{alertname="LineupCannotPushEvents"}'}
           - {value: 1, labels: '{alertname="LineupDropsEvents"}'}
+          - {value: 1, labels: '{alertname="LineupArchiveIsBehind"}'}
           - {value: 1, labels: '{alertname="LineupTargetIsOutOfReach", playlist="duel", cause="skill_limit"}'}
           - {value: 1, labels: '{alertname="LineupRefusesTickets"}'}
           - {value: 1, labels: '{alertname="LineupCallsFail"}'}
