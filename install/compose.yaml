@@ -26,6 +26,11 @@ x-ratings: &ratings
   LINEUP_RATINGS: ratingsvc:50510
   LINEUP_RATINGS_KEY: ${LINEUP_BACKEND_KEY:?set it to the output of openssl rand -hex 32}
 
+# The password is set at each start, so it follows the key.
+x-archive: &archive
+  LINEUP_ARCHIVE: postgres://lineup@archive:5432/lineup?sslmode=disable
+  PGPASSWORD: ${LINEUP_BACKEND_KEY:?set it to the output of openssl rand -hex 32}
+
 x-open-match: &open-match
   restart: unless-stopped
   configs:
@@ -38,7 +43,7 @@ services:
     <<: *lineup
     command: [frontend]
     environment:
-      <<: [*flags, *ratings]
+      <<: [*flags, *ratings, *archive]
       LINEUP_HTTP: ":8080"
       LINEUP_GRPC: ":9090"
       LINEUP_METRICS: ":51512"
@@ -49,7 +54,8 @@ services:
     <<: *lineup
     command: [director]
     environment:
-      <<: *flags
+      <<: [*flags, *archive]
+      LINEUP_ARCHIVE_RETENTION: ${LINEUP_ARCHIVE_RETENTION:-}
       LINEUP_HTTP: ":51511"
       LINEUP_MMF: mmf:50502
     stop_grace_period: 60s
@@ -73,7 +79,7 @@ services:
     <<: *lineup
     command: [ratingsvc]
     environment:
-      <<: [*flags, *ratings]
+      <<: [*flags, *ratings, *archive]
       LINEUP_GRPC: ":50510"
       LINEUP_HTTP: ":51510"
 
@@ -84,6 +90,23 @@ services:
     command: [redis-server, --appendonly, "yes", --save, "", --maxmemory-policy, noeviction]
     volumes: ["ratings:/data"]
     healthcheck: {test: [CMD, redis-cli, -e, ping], interval: 2s, retries: 60}
+
+  # Finished matches. Nothing waits for it to start. Query it with `docker compose exec archive psql`.
+  archive:
+    image: postgres:17-alpine
+    restart: unless-stopped
+    user: postgres
+    read_only: true
+    cap_drop: [ALL]
+    entrypoint: [sh, /start-postgres.sh]
+    environment:
+      PGDATA: /var/lib/postgresql/data/archive
+      PGHOST: /var/lib/postgresql/data
+      PGUSER: postgres
+      PGDATABASE: lineup
+      ARCHIVE_PASSWORD: ${LINEUP_BACKEND_KEY:?set it to the output of openssl rand -hex 32}
+    volumes: ["./chart/files/start-postgres.sh:/start-postgres.sh:ro", "archive:/var/lib/postgresql/data"]
+    healthcheck: {test: [CMD, pg_isready], interval: 2s, retries: 60}
 
   om-frontend:
     <<: *open-match
@@ -109,6 +132,7 @@ services:
 
 volumes:
   ratings:
+  archive:
 
 configs:
   om-default:

@@ -37,6 +37,7 @@ auth:
   entries:
     backendKeys: backend-keys
     serverKeys: ""
+    operatorKeys: ""
     viewerKeys: ""
     jwtSecrets: ""
     jwks: ""
@@ -102,10 +103,41 @@ redis:
   tolerations: []
   affinity: {}
 
+# The PostgreSQL that keeps finished matches.
+archive:
+  # true, false or auto. auto is true, except that an upgrade claims no first volume for a release with a Redis of your own.
+  enabled: auto
+  # A Secret whose entry `url` is the URL of your own PostgreSQL. The chart then brings none.
+  # Its other entries are files in /etc/lineup/archive, for the URL's sslrootcert, sslcert and sslkey.
+  urlSecret: ""
+  # Or the URL itself, which the chart puts in a Secret.
+  url: ""
+  # How long matches and tickets are kept, such as 2160h for 90 days. "" is for ever.
+  retention: ""
+
+  # The rest is for the chart's PostgreSQL.
+  # An Alpine image, whose postgres is user 70. Another major version cannot read the volume.
+  image: postgres:17-alpine
+  # A Secret whose entry `password` has no line end. Without one the chart makes a password, and
+  # keeps it over upgrades. Give one if you apply the output of `helm template`, as Argo CD does.
+  passwordSecret: ""
+  # The volume outlives the release. Kubernetes refuses a change to these two on an upgrade.
+  storage: 20Gi
+  storageClass: "" # defaults to redis.storageClass
+  resources:
+    requests: {cpu: 250m, memory: 512Mi}
+    limits: {memory: 1Gi}
+  extraArgs: [] # such as [-c, shared_buffers=256MB]
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
 networkPolicy:
   enabled: true
   # NetworkPolicy peers that may call the frontend. With none, anybody may.
   apiFrom: []
+  # Peers that may reach the chart's PostgreSQL besides Lineup, such as analysts' tools.
+  archiveFrom: []
   # Also closes Open Match's whole namespace to all but itself, this release and metrics.namespace.
   # Leave it off if other frontends or directors use that Open Match from outside its namespace.
   closeOpenMatch: false

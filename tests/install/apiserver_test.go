@@ -91,7 +91,9 @@ func TestInstallUpgradeAndUninstall(t *testing.T) {
 	if notes := helm("install", values(example)); !strings.Contains(notes, "exec deploy/lineup-director -- /lineup doctor") {
 		t.Errorf("the notes do not point at the doctor:\n%s", notes)
 	}
-	password := func() string { return get("secret", "lineup-redis", "--output=jsonpath={.data.password}") }
+	password := func() string {
+		return get("secret", "lineup-redis", "lineup-archive", "--output=jsonpath={.items[*].data.password}")
+	}
 	generations := func() string {
 		return get("deployments,statefulsets", "--output=jsonpath={.items[*].metadata.generation}")
 	}
@@ -99,15 +101,15 @@ func TestInstallUpgradeAndUninstall(t *testing.T) {
 
 	helm("upgrade", []string{"--reuse-values", "--set-file=config=" + configFile(t, playlists)})
 	same(t, "the config", playlists, get("configmap", "lineup-config", `--output=jsonpath={.data.lineup\.yaml}`))
-	same(t, "the workloads' generations after a new config", "1 1 1 1 1 1", generations())
+	same(t, "the workloads' generations after a new config", "1 1 1 1 1 1 1", generations())
 
 	helm("upgrade", everything)
-	same(t, "Redis's password", first, password())
+	same(t, "the passwords of Redis and the archive", first, password())
 	same(t, "the function's image", "ladder:test", get("deployment", "lineup-fn-ladder", "--output=jsonpath={..image}"))
 	same(t, "the fate of Redis's volume", "Retain", get("statefulset", "lineup-redis", "--output=jsonpath={..whenDeleted}"))
 
 	helm("upgrade", []string{"--reset-then-reuse-values", "--set=redis.urlSecret=store"})
-	same(t, "the Redis beside an outside one", "", get("statefulsets", "--output=name"))
+	same(t, "what is left beside an outside Redis", "statefulset.apps/lineup-archive\n", get("statefulsets", "--output=name"))
 
 	k.run("helm", "rollback", "lineup", "1", "--namespace=lineup")
 	same(t, "the config after a rollback", read(t, example), get("configmap", "lineup-config", `--output=jsonpath={.data.lineup\.yaml}`))

@@ -16,9 +16,9 @@ import (
 
 type composeFile struct {
 	Services map[string]struct {
-		Image            string
-		Command, Volumes []string
-		Environment      labels
+		Image                        string
+		Entrypoint, Command, Volumes []string
+		Environment                  labels
 	}
 	Configs map[string]struct{ Content string }
 }
@@ -52,6 +52,13 @@ func TestTheComposeFileMakesAMatch(t *testing.T) {
 			}
 		}
 	}
+	hosts["archive:5432"] = rig.Address(t)
+	archive := file.Services["archive"]
+	script := strings.Split(archive.Volumes[0], ":")
+	same(t, "the archive's entry point", []string{"sh", script[1]}, archive.Entrypoint)
+	startArchive(t, []string{"sh", "-c", read(t, filepath.Join("../../install", script[0])), script[1]},
+		[]string{"ARCHIVE_PASSWORD=" + archive.Environment["ARCHIVE_PASSWORD"]}, hosts["archive:5432"])
+	var inDirector []string
 	startCore(t, core, lookUp(t, hosts, addressOf("evaluator")))
 	for name, service := range file.Services {
 		if service.Image != "" {
@@ -65,12 +72,15 @@ func TestTheComposeFileMakesAMatch(t *testing.T) {
 			if strings.HasPrefix(value, ":") {
 				value = name + value
 			}
-			value = regexp.MustCompile(`[\w-]+:\d+$`).ReplaceAllStringFunc(value, func(address string) string { return lookUp(t, hosts, address) })
+			value = regexp.MustCompile(`[\w-]+:\d+\b`).ReplaceAllStringFunc(value, func(address string) string { return lookUp(t, hosts, address) })
 			command.Env = append(command.Env, variable+"="+strings.Replace(value, mount[1], folder, 1))
 		}
-		rig.Spawn(t, name, command)
+		if rig.Spawn(t, name, command); name == "director" {
+			inDirector = command.Env
+		}
 	}
 	same(t, "the server", "127.0.0.1:7777", dial(t, lookUp(t, hosts, "frontend:9090"), nil).duel("duel"))
+	expectTickets(t, inDirector, "duel")
 }
 
 func TestTheBuildContextHasEveryPackage(t *testing.T) {

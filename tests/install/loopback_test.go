@@ -162,7 +162,7 @@ func (l *loopback) command(c container) (command rig.Command) {
 	return command
 }
 
-// start starts Redis, the services, and the local core with the evaluator that Open Match's values name.
+// start starts Redis, the archive, the services, and the local core with the evaluator that Open Match's values name.
 // It returns once every probe passes.
 func (l *loopback) start(coreFlags ...string) {
 	var openMatch struct {
@@ -177,7 +177,11 @@ func (l *loopback) start(coreFlags ...string) {
 	l.mount()
 	for _, workload := range slices.Concat(l.objects.all("StatefulSet"), l.objects.all("Deployment")) {
 		c := workload.container()
-		l.processes[c.Name] = rig.Spawn(l.t, c.Name, l.command(c))
+		if command := l.command(c); c.Name == "archive" {
+			l.processes[c.Name] = startArchive(l.t, slices.Concat(c.Command, command.Args), command.Env, l.port(c.Name, "postgres"))
+		} else {
+			l.processes[c.Name] = rig.Spawn(l.t, c.Name, command)
+		}
 	}
 	for _, workload := range l.objects.all("Deployment") {
 		c := workload.container()

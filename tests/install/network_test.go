@@ -60,10 +60,11 @@ func openMatchPod(namespace, component string) caller {
 
 func TestNetworkPoliciesLeaveOnlyTheAPIOpen(t *testing.T) {
 	t.Parallel()
-	m := render(t, values(example, "functions.own.image=own,metrics.namespace=monitoring,networkPolicy.closeOpenMatch=true")...)
+	m := render(t, values(example, "functions.own.image=own,metrics.namespace=monitoring,networkPolicy.closeOpenMatch=true",
+		"networkPolicy.archiveFrom[0].podSelector.matchLabels.app=reports")...)
 	part := func(name string) caller { return podOf(m.workloads().named(t, "lineup-"+name)) }
 	status := []string{"director:status", "evaluator:status", "frontend:status", "mmf:status", "ratingsvc:status"}
-	everything := append([]string{"evaluator:grpc", "fn-own:grpc", "mmf:grpc", "ratingsvc:grpc", "redis:redis"}, status...)
+	everything := append([]string{"archive:postgres", "evaluator:grpc", "fn-own:grpc", "mmf:grpc", "ratingsvc:grpc", "redis:redis"}, status...)
 	for name, c := range map[string]struct {
 		from        caller
 		besidesAPI  []string
@@ -75,6 +76,7 @@ func TestNetworkPoliciesLeaveOnlyTheAPIOpen(t *testing.T) {
 		"Open Match's frontend":     {openMatchPod("open-match", "frontend"), nil, true},
 		"Open Match's backend":      {openMatchPod("open-match", "backend"), []string{"fn-own:grpc", "mmf:grpc"}, true},
 		"Open Match's synchronizer": {openMatchPod("open-match", "synchronizer"), []string{"evaluator:grpc"}, true},
+		"an analyst's tool":         {caller{"lineup", labels{"app": "reports"}}, []string{"archive:postgres"}, false},
 		"Prometheus":                {caller{namespace: "monitoring"}, status, false},
 		"a studio's function":       {part("fn-own"), nil, true},
 		"the director":              {part("director"), everything, true},

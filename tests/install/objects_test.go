@@ -14,8 +14,13 @@ type object struct {
 	Metadata metadata
 	Data     map[string]string
 	Spec     struct {
-		Replicas  *int
-		Template  podTemplate
+		Replicas *int
+		Template podTemplate
+		Claims   []struct {
+			Spec struct {
+				Class string `yaml:"storageClassName"`
+			}
+		} `yaml:"volumeClaimTemplates"`
 		ClusterIP string `yaml:"clusterIP"`
 		// Selector is labels for a Service, and has matchLabels for the others.
 		Selector map[string]any

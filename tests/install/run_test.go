@@ -18,6 +18,7 @@ import (
 	"github.com/lineup-mm/lineup/director/allocator"
 	"github.com/lineup-mm/lineup/director/allocator/none"
 	"github.com/lineup-mm/lineup/director/allocator/webhook"
+	"github.com/lineup-mm/lineup/internal/archive/archivetest"
 	"github.com/lineup-mm/lineup/internal/platform/rpc"
 	"github.com/lineup-mm/lineup/internal/platform/tlsfiles/tlstest"
 	"github.com/lineup-mm/lineup/internal/store/redistest"
@@ -136,6 +137,8 @@ func TestTheRenderedChartMakesMatches(t *testing.T) {
 		t.Errorf("cannot export ratings from the pod:\n%s", output)
 	}
 
+	expectTickets(t, l.command(l.objects.workloads().named(t, "lineup-director").container()).Env, "ladder")
+
 	ruleSet := configFile(t, `{"ruleLanguageVersion": "1.0", "teams": [{"name": "side", "minPlayers": 1, "maxPlayers": 1, "quantity": 2}]}`)
 	l.objects = release(playlists+"  - {id: added, ruleset: duel.json}\n", `--set-file=ruleSets.duel\.json=`+ruleSet)
 	l.secrets["keys"]["backend-keys"] += "\nthe-next-backend-key"
@@ -147,22 +150,24 @@ func TestTheRenderedChartMakesMatches(t *testing.T) {
 	rig.Await(t, "the new key to be taken", func() bool { return client.answerTo("the-next-backend-key") == codes.OK })
 }
 
-func TestTheRenderedChartMakesMatchesOverTLSOnAnOutsideRedis(t *testing.T) {
+func TestTheRenderedChartMakesMatchesOverTLSOnAnOutsideRedisAndArchive(t *testing.T) {
 	if testing.Short() {
 		t.Skip("starts a deployment")
 	}
 	t.Parallel()
 	objects := render(t, values(configFile(t, playlists),
 		"functions.ladder.image=ladder:test,redis.urlSecret=store,tls.publicSecret=public,tls.internalSecret=internal,tls.requireClient=true",
-		"auth.entries.serverKeys=servers,auth.entries.viewerKeys=viewers,auth.entries.jwtSecrets=tokens")...)
+		"auth.entries.serverKeys=servers,auth.entries.viewerKeys=viewers,auth.entries.operatorKeys=operators,auth.entries.jwtSecrets=tokens",
+		"archive.urlSecret=history")...)
 	publicCA, internalCA := tlstest.NewCA(t), tlstest.NewCA(t)
 	public, internal := publicCA.Issue("127.0.0.1"), internalCA.Issue("127.0.0.1")
 	redisCA := tlstest.NewCA(t)
 	redis, redisClient := redistest.Start(t, redistest.TLS(t, redisCA, "127.0.0.1")), redisCA.Issue()
-	const serverKey, viewerKey = "a-server-key-for-tests", "a-viewer-key-for-tests"
+	const serverKey, viewerKey, operatorKey = "a-server-key-for-tests", "a-viewer-key-for-tests", "an-operator-key-for-tests"
 	tokenSecret := strings.Repeat("0123456789abcdef", 2)
 	l := newLoopback(t, objects, map[string]labels{
-		"keys": {"backend-keys": backendKey, "servers": serverKey, "viewers": viewerKey, "tokens": tokenSecret},
+		"keys":    {"backend-keys": backendKey, "servers": serverKey, "viewers": viewerKey, "operators": operatorKey, "tokens": tokenSecret},
+		"history": {"url": archivetest.File(t)},
 		"store": {
 			"url":    redis.URL + "?tls_ca=/etc/lineup/redis/ca.crt&tls_cert=/etc/lineup/redis/tls.crt&tls_key=/etc/lineup/redis/tls.key",
 			"ca.crt": read(t, redisCA.File), "tls.crt": read(t, redisClient.CertFile), "tls.key": read(t, redisClient.KeyFile),
@@ -175,8 +180,9 @@ func TestTheRenderedChartMakesMatchesOverTLSOnAnOutsideRedis(t *testing.T) {
 
 	client.duel("duel")
 	client.duel("ladder")
+	expectTickets(t, l.command(l.objects.workloads().named(t, "lineup-director").container()).Env, "ladder")
 	token, _ := rig.Run(t, rig.Command{Args: []string{"token", "ada", "--jwt-secret", tokenSecret}})
-	for _, credential := range []string{serverKey, viewerKey, strings.Fields(token)[0]} {
+	for _, credential := range []string{serverKey, viewerKey, operatorKey, strings.Fields(token)[0]} {
 		same(t, "the answer to "+credential, codes.OK, client.answerTo(credential))
 	}
 }

@@ -23,6 +23,7 @@ func TestBadValuesAreRefused(t *testing.T) {
 			"mmf.autoscaling.max=3":            "max",
 			"auth.entries.backend=keys":        "backend",
 			"redis.password=secret":            "password",
+			"archive.retention=90d":            "retention",
 			"api.httpPort=70000":               "httpPort",
 			"director.replicas=two":            "replicas",
 			"mmf.resources.limits.memory=512m": "memory",
@@ -40,14 +41,17 @@ func TestBadValuesAreRefused(t *testing.T) {
 			"ratingsvc.enabled=false":         "external.ratingsvc",
 			"mmf.enabled=false":               "external.mmf",
 			"tls.requireClient=true":          "needs tls.internalSecret",
+			"archive.image=":                  "reset-then-reuse-values",
 			"redis.wait=1":                    "needs redis.urlSecret",
 			"metrics.podMonitor.enabled=true": "needs metrics.namespace",
 		},
 		"at odds": {
-			"auth.insecure=true":                                           "no credentials",
-			"ruleSets.a=teams":                                             "put each rule set in that ConfigMap",
-			"api.type=LoadBalancer":                                        "needs api.type ClusterIP",
-			"config=playlists,existingConfigMap=mine":                      "config or existingConfigMap, not both",
+			"auth.insecure=true":                      "no credentials",
+			"archive.url=db:5432":                     "must begin with postgres",
+			"archive.urlSecret=mine":                  "archive.urlSecret, not both",
+			"ruleSets.a=teams":                        "put each rule set in that ConfigMap",
+			"api.type=LoadBalancer":                   "needs api.type ClusterIP",
+			"config=playlists,existingConfigMap=mine": "config or existingConfigMap, not both",
 			"auth.jwks=https://example.com/keys,auth.entries.jwks=keys":    "auth.entries.jwks, not both",
 			"mmf.autoscaling.enabled=true,mmf.autoscaling.minReplicas=9":   "above its maxReplicas",
 			"networkPolicy.closeOpenMatch=true,openMatch.namespace=lineup": "a namespace of its own",
@@ -82,10 +86,10 @@ func TestSwitches(t *testing.T) {
 	t.Parallel()
 	const alone = "auth.secret=,frontend.enabled=false,director.enabled=false,ratingsvc.enabled=false"
 	for _, c := range []struct{ config, settings, want string }{
-		{example, "logLevel=info", "director evaluator frontend mmf ratingsvc redis"},
-		{example, "frontend.enabled=false,auth.secret=", "director evaluator mmf ratingsvc redis"},
-		{example, "director.enabled=false,evaluator.enabled=false,redis.urlSecret=mine", "frontend mmf ratingsvc"},
-		{example, "mmf.enabled=false,ratingsvc.enabled=false,external.mmf=f:1,external.ratingsvc=r:1", "director evaluator frontend redis"},
+		{example, "logLevel=info", "archive director evaluator frontend mmf ratingsvc redis"},
+		{example, "frontend.enabled=false,auth.secret=,archive.enabled=false", "director evaluator mmf ratingsvc redis"},
+		{example, "director.enabled=false,evaluator.enabled=false,redis.urlSecret=mine,archive.urlSecret=mine", "frontend mmf ratingsvc"},
+		{example, "mmf.enabled=false,ratingsvc.enabled=false,external.mmf=f:1,external.ratingsvc=r:1", "archive director evaluator frontend redis"},
 		{"", alone + ",evaluator.enabled=false", "mmf"},
 		{"", alone + ",mmf.enabled=false", "evaluator"},
 		{"", alone + ",mmf.enabled=false,evaluator.enabled=false,image=,functions.a.image=a,functions.b.image=b,functions.b.enabled=false", "fn-a"},
@@ -106,7 +110,7 @@ func TestSwitches(t *testing.T) {
 				if !slices.ContainsFunc(m.workloads(), service.serves) {
 					t.Errorf("the Service %s has no pods", service.Metadata.Name)
 				}
-				balanced := service.Metadata.Name != "lineup-frontend" && service.Metadata.Name != "lineup-redis"
+				balanced := service.Metadata.Name != "lineup-frontend" && service.Metadata.Name != "lineup-redis" && service.Metadata.Name != "lineup-archive"
 				same(t, service.Metadata.Name+" is headless", balanced, service.Spec.ClusterIP == "None")
 			}
 			for _, workload := range m.workloads() {
@@ -124,7 +128,8 @@ func TestOptions(t *testing.T) {
 	}
 	t.Parallel()
 	m := render(t, values("",
-		"existingConfigMap=mine,redis.passwordSecret=mine,auth.ratingsSecret=mine,networkPolicy.enabled=false,openMatch.release=core,openMatch.query=q:1",
+		"existingConfigMap=mine,redis.passwordSecret=mine,archive.passwordSecret=mine,archive.retention=2160h",
+		"auth.ratingsSecret=mine,networkPolicy.enabled=false,openMatch.release=core,openMatch.query=q:1",
 		"auth.secret=,auth.jwks=https://example.com/keys,auth.jwtIssuer=login,api.corsOrigins={https://a.example,https://b.example}",
 		"auth.jwtPlayerClaim=uid,auth.jwtAudienceClaim=client_id,auth.jwtRequire={a=b,c=d},auth.jwtAbsent={aud}",
 		"metrics.annotations=false,metrics.podMonitor.enabled=true,metrics.podMonitor.labels.release=prometheus",
@@ -150,6 +155,7 @@ func TestOptions(t *testing.T) {
 	for _, want := range []struct{ part, variable, value string }{
 		{"director", "LINEUP_LOG_LEVEL", "debug"},
 		{"director", "LINEUP_OM_BACKEND", "core-open-match-backend.open-match.svc:50505"},
+		{"director", "LINEUP_ARCHIVE_RETENTION", "2160h"},
 		{"director", "LINEUP_OM_QUERY", "q:1"},
 		{"director", "LINEUP_RATINGS", "ratings:1"},
 		{"frontend", "LINEUP_JWKS", "https://example.com/keys"},

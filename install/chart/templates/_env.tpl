@@ -14,6 +14,16 @@ such as `lineup doctor`, has them too.
     {{- $env = append $env (dict "name" "REDIS_PASSWORD" "valueFrom" (include "lineup.redisPassword" $root | fromYaml)) -}}
     {{- $_ := set $flags "redis" (printf "redis://:$(REDIS_PASSWORD)@%s:6379" (include "lineup.host" (list $root "redis"))) -}}
   {{- end -}}
+  {{- $source := include "lineup.archiveSource" $root -}}
+  {{- if eq $source "chart" -}}
+    {{- $env = append $env (dict "name" "PGPASSWORD" "valueFrom" (include "lineup.archivePassword" $root | fromYaml)) -}}
+    {{- $_ := set $flags "archive" (printf "postgres://lineup@%s:5432/lineup?sslmode=disable" (include "lineup.host" (list $root "archive"))) -}}
+  {{- else if hasPrefix "url" $source -}}
+    {{- $secret := $root.Values.archive.urlSecret | default (include "lineup.name" (list $root "archive")) -}}
+    {{- $env = append $env (dict "name" "LINEUP_ARCHIVE" "valueFrom" (dict "secretKeyRef" (dict "name" $secret "key" "url"))) -}}
+  {{- else -}}
+    {{- $_ := set $flags "archive" $source -}}
+  {{- end -}}
 {{- end -}}
 {{- range $flag, $value := $flags -}}
   {{- if $value -}}
@@ -37,6 +47,12 @@ such as `lineup doctor`, has them too.
 {{- define "lineup.redisPassword" -}}
 secretKeyRef:
   name: {{ .Values.redis.passwordSecret | default (include "lineup.name" (list . "redis")) | quote }}
+  key: password
+{{- end -}}
+
+{{- define "lineup.archivePassword" -}}
+secretKeyRef:
+  name: {{ .Values.archive.passwordSecret | default (include "lineup.name" (list . "archive")) | quote }}
   key: password
 {{- end -}}
 
@@ -79,6 +95,7 @@ om-query: {{ include "lineup.openMatchAddress" (list $root "query") | quote }}
 {{- end }}
 {{- if eq $part.name "director" }}
 mmf: {{ $values.external.mmf | default (printf "%s:50502" (include "lineup.host" (list $root "mmf"))) | quote }}
+archive-retention: {{ ($values.archive).retention | default "" | quote }}
 {{- end }}
 {{- if eq $part.name "frontend" }}
 {{ include "lineup.frontendFlags" $root }}
@@ -109,7 +126,7 @@ jwt-absent: {{ join "," $auth.jwtAbsent | quote }}
 {{- with $auth.jwks }}
 jwks: {{ quote . }}
 {{- end }}
-{{- $flagOf := dict "backendKeys" "backend-key-file" "serverKeys" "server-key-file" "viewerKeys" "viewer-key-file" "jwtSecrets" "jwt-secret-file" "jwks" "jwks" }}
+{{- $flagOf := dict "backendKeys" "backend-key-file" "serverKeys" "server-key-file" "operatorKeys" "operator-key-file" "viewerKeys" "viewer-key-file" "jwtSecrets" "jwt-secret-file" "jwks" "jwks" }}
 {{- range $kind, $entry := $auth.entries }}
 {{- if and $auth.secret $entry }}
 {{ get $flagOf $kind }}: /etc/lineup/auth/{{ $entry }}

@@ -35,6 +35,25 @@ Each has its name, its ports by name, and its values. A service also has its com
 {{- if not .Values.redis.urlSecret }}{{ include "lineup.needsStore" . }}{{ end -}}
 {{- end -}}
 
+{{/*
+Where the archive is: "chart", "url", "urlSecret" or "none". It is empty if nothing was decided, and the services are then told nothing.
+That is so under --reuse-values from a chart that had no archive, and in an upgrade that would claim a release's first volume:
+the cluster may have none to give, and the backlog would fill Redis.
+*/}}
+{{- define "lineup.archiveSource" -}}
+{{- $archive := .Values.archive | default dict -}}
+{{- $enabled := toString $archive.enabled -}}
+{{- if not (include "lineup.needsStore" .) -}}
+{{- else if eq $enabled "false" -}}none
+{{- else if $archive.urlSecret -}}urlSecret
+{{- else if $archive.url -}}url
+{{- else if eq $enabled "true" -}}chart
+{{- else if ne $enabled "auto" -}}
+{{- else if or .Release.IsInstall (include "lineup.bringsRedis" .) $archive.storageClass -}}chart
+{{- else if lookup "apps/v1" "StatefulSet" .Release.Namespace (include "lineup.name" (list . "archive")) -}}chart
+{{- end -}}
+{{- end -}}
+
 {{/* (list $ PART) */}}
 {{- define "lineup.readsConfig" -}}
 {{- $values := (first .).Values -}}

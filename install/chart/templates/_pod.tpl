@@ -62,6 +62,9 @@ config:
 {{- end }}
 {{- if has $part.name (list "frontend" "director" "ratingsvc") }}
 {{- $_ := set $secrets "redis" $values.redis.urlSecret }}
+{{- if eq (include "lineup.archiveSource" $root) "urlSecret" }}
+{{- $_ := set $secrets "archive" $values.archive.urlSecret }}
+{{- end }}
 {{- $_ := set $secrets "ratings-key" ($values.auth.ratingsSecret | default (include "lineup.name" (list $root "ratings-key"))) }}
 {{- end }}
 {{- range $name, $secret := $secrets }}

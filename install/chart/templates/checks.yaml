@@ -56,6 +56,16 @@
 {{- if and $v.redis.wait (include "lineup.bringsRedis" .) }}
   {{- $faults = append $faults "redis.wait needs redis.urlSecret: the chart's Redis has no replica, so every result would fail." }}
 {{- end }}
+{{- if and ($v.archive).url ($v.archive).urlSecret }}
+  {{- $faults = append $faults "Give archive.url or archive.urlSecret, not both." }}
+{{- end }}
+{{- /* The schema's refusal would quote the password. */}}
+{{- if and ($v.archive).url (not (regexMatch "^postgres(ql)?://" $v.archive.url)) }}
+  {{- $faults = append $faults "archive.url must begin with postgres://." }}
+{{- end }}
+{{- if and (eq (include "lineup.archiveSource" .) "chart") (not (and $v.archive.image $v.archive.storage)) }}
+  {{- $faults = append $faults "archive.image or archive.storage is empty. --reuse-values leaves out a new chart's defaults: use --reset-then-reuse-values." }}
+{{- end }}
 {{- if and $v.networkPolicy.enabled $v.metrics.podMonitor.enabled (not $v.metrics.namespace) }}
   {{- $faults = append $faults "metrics.podMonitor needs metrics.namespace, or the network policies would keep Prometheus out." }}
 {{- end }}

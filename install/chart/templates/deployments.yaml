@@ -27,6 +27,10 @@ spec:
       {{- if and $.Values.metrics.annotations .ports.status }}
       {{- $annotations = merge $annotations (dict "prometheus.io/scrape" "true" "prometheus.io/port" (toString .ports.status) "prometheus.io/path" "/metrics") }}
       {{- end }}
+      {{- /* A pod reads its variables only as it starts. */}}
+      {{- if and (eq (include "lineup.archiveSource" $) "url") (has .name (list "frontend" "director" "ratingsvc")) }}
+      {{- $annotations = merge $annotations (dict "checksum/archive" (sha256sum $.Values.archive.url | trunc 8)) }}
+      {{- end }}
       {{- with $annotations }}
       annotations:
         {{- toYaml . | nindent 8 }}

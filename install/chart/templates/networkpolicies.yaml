@@ -70,6 +70,26 @@ spec:
         - {{ include "lineup.trustedPeer" . | indent 10 | trim }}
 {{- end }}
 
+{{- if eq (include "lineup.archiveSource" .) "chart" }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  {{- include "lineup.metadata" (list . "archive") | nindent 2 }}
+spec:
+  podSelector:
+    matchLabels:
+      {{- include "lineup.selector" (list . "archive") | nindent 6 }}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 5432}]
+      from:
+        - {{ include "lineup.trustedPeer" . | indent 10 | trim }}
+        {{- with .Values.networkPolicy.archiveFrom }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+{{- end }}
+
 {{- if .Values.networkPolicy.closeOpenMatch }}
 ---
 apiVersion: networking.k8s.io/v1
