@@ -153,7 +153,7 @@ func (dr *drill) logRecoveries() {
 	var table strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(dr.recoveries)) {
 		times := slices.Sorted(slices.Values(dr.recoveries[name]))
-		fmt.Fprintf(&table, "\n%-30s %2d times, median %-6v longest %v", name, len(times), times[len(times)/2], times[len(times)-1])
+		fmt.Fprintf(&table, "\n%-35s %2d times, median %-6v longest %v", name, len(times), times[len(times)/2], times[len(times)-1])
 	}
 	dr.t.Logf("time to the next match and result:%s", &table)
 }

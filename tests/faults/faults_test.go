@@ -33,14 +33,15 @@ func TestFaults(t *testing.T) {
 	redistest.RequireReal(t)
 	rig.Parallel(t)
 	t.Logf("-faults.seed %d -faults.rounds %d -faults.groups %d", *seed, *rounds, *groups)
-	dr := newDrill(t, rig.Options{Frontends: 2, Directors: 2, Redis: []redistest.Option{redistest.AppendOnly()}}, nil)
+	archive := newKeeper(t)
+	dr := newDrill(t, rig.Options{Frontends: 2, Directors: 2, Redis: []redistest.Option{redistest.AppendOnly()}}, map[string]string{"archive": archive.url})
 	dr.followFeed()
 	dr.start(*seed, *groups)
 	dr.run(fault{"nothing wrong", func(_ *drill, recovered func(time.Time)) { recovered(time.Now()) }})
 
 	chance := rand.New(rand.NewPCG(*seed, 0))
 	for round := range *rounds {
-		faults := slices.Clone(everyRound)
+		faults := slices.Concat(everyRound, archive.faults())
 		if rig.OutsideCore() == "" {
 			faults = append(faults, emptyCore)
 		}
@@ -59,6 +60,7 @@ func TestFaults(t *testing.T) {
 	}
 	dr.awaitGames(2)
 	dr.judge()
+	archive.judge(dr)
 	dr.logRecoveries()
 	awaitBaseline(t, dr.d, dr.d.Redis)
 }

@@ -19,7 +19,7 @@ import (
 )
 
 // baseline matches the keys that outlast every ticket: ratings, and a fixed number for each deployment, playlist and static server.
-var baseline = regexp.MustCompile(`}(format|identity|partitions|mark)$|:ratings[^}]*}|:matchmaking}(receipts|r:(pulse|lease|catalog|h/.*)|t:feed|[lt]:(waits|trend)/.*)$`)
+var baseline = regexp.MustCompile(`}(format|identity|partitions|mark)$|:ratings[^}]*}|:matchmaking}(receipts|r:(pulse|lease|catalog|keeping|h/.*)|t:(feed|backlog)|[lt]:(waits|trend)/.*)$`)
 
 // awaitBaseline waits until retention has emptied the store and Open Match.
 func awaitBaseline(t *testing.T, d *rig.Deployment, masters ...*redistest.Server) {
