@@ -53,7 +53,7 @@ func expectTickets(t *testing.T, env []string, playlist string) {
 	})
 }
 
-func TestTheArchivesVolumeTakesANewPassword(t *testing.T) {
+func TestTheArchivesVolumeTakesANewPasswordAndOutlivesAKill(t *testing.T) {
 	if testing.Short() {
 		t.Skip("starts PostgreSQL")
 	}
@@ -75,6 +75,8 @@ func TestTheArchivesVolumeTakesANewPassword(t *testing.T) {
 	check(t, try("lineup", first, `CREATE TABLE kept ()`))
 	server.Stop()
 
+	// A container's first process has the id that the killed server left in its lock file.
+	command.Args[slices.Index(command.Args, "-c")+1] = `echo $$ >"$PGDATA/postmaster.pid"` + "\n" + read(t, startScript)
 	server = start(second)
 	defer server.Stop()
 	check(t, try("lineup", second, `SELECT FROM kept`))

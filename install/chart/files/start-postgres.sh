@@ -17,6 +17,8 @@ if [ ! -e "$PGDATA" ]; then
 fi
 # Some volume drivers open every file to the pod's group, which PostgreSQL refuses.
 chmod 700 "$PGDATA"
+# After a kill it names process 1, which is now this script, and PostgreSQL would take that for a running server.
+rm -f "$PGDATA/postmaster.pid"
 printenv ARCHIVE_PASSWORD | sed "s/'/''/g; s/.*/ALTER ROLE lineup PASSWORD '&'/; q" | run_sql "$PGDATA"
 
 # Each of Lineup's processes takes up to 8 connections. A container's /dev/shm is too small for an analyst's parallel query.
