@@ -82,16 +82,16 @@ func (p *process) joinArchive(ctx context.Context, flags *storeFlags, l *runner.
 	if err != nil || opened == nil && flags.archive != noArchive {
 		return nil, err
 	}
-	mark := func(ctx context.Context) error {
-		return l.Apply(ctx, func(w *lifecycle.World) { w.SetArchived(opened != nil) })
+	mark := func(ctx context.Context) {
+		// A store in trouble is reported elsewhere.
+		if l.Apply(ctx, func(w *lifecycle.World) { w.SetArchived(opened != nil) }) == nil && opened == nil {
+			_ = archive.DropBacklog(ctx, l.Partition())
+		}
 	}
-	if opened == nil {
-		return nil, errors.Join(mark(ctx), archive.DropBacklog(ctx, l.Partition()))
-	}
-	// A store that is in trouble now, or that loses its data later, is told as soon as it is sound.
-	_ = mark(ctx)
+	// It is said again and again, for a store that loses its data, and so that the last process left after an update has its way.
+	mark(ctx)
 	p.spawn(func(ctx context.Context) error {
-		for ticks := time.Tick(troubleInterval); ; _ = mark(ctx) {
+		for ticks := time.Tick(troubleInterval); ; mark(ctx) {
 			select {
 			case <-ctx.Done():
 				return nil

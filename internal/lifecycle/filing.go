@@ -45,6 +45,8 @@ func CheckResult(m *record.Match, request *lineupv1.RateResultRequest) (*lineupv
 type Filing struct {
 	// Request has its facts.
 	Request *lineupv1.RateResultRequest
+	// Repeats, unless nil, is the answer to a result that the archive has already, and that must not go further.
+	Repeats *lineupv1.RateResultResponse
 	// since is when the match was made or, if Lineup does not know it, when the result came.
 	since int64
 	// unarchived reports that the archive has the match, and lacks a revision of its result.
@@ -77,6 +79,14 @@ func (w *World) FileArchived(archived *record.Match, request *lineupv1.RateResul
 	for _, seat := range m.Seats {
 		if facts := filing.Request.Facts; seat.Erased && !slices.Contains(facts.Erased, seat.PlayerId) {
 			facts.Erased = append(facts.Erased, seat.PlayerId)
+		}
+	}
+	// With an alias in an id's place, the rating service would take a repeat for another result.
+	for i, filed := range m.Results {
+		same := proto.Equal(&lineupv1.MatchResult{Sides: filed.Sides}, &lineupv1.MatchResult{Sides: filing.Request.Sides})
+		if same && len(filing.Request.Facts.Erased) > 0 && request.Revision == 0 {
+			filing.Repeats = archived.Results[i].Outcome
+			filing.Repeats.Voided = slices.ContainsFunc(filed.Corrections, func(c *lineupv1.Correction) bool { return c.Kind == lineupv1.Correction_VOID })
 		}
 	}
 	filing.unarchived = func(revision uint32) bool { return resultOf(m, revision) == nil }

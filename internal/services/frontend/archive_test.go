@@ -380,12 +380,15 @@ func TestErasureLeavesNoTraceThoughAMatchIsStillRunning(t *testing.T) {
 	same(r, "where she is", r.traces(gone), []string{lifecycle.PartyKey(former)})
 
 	// The result can still be corrected, by her id or her alias, and neither brings her back.
-	for i, name := range []string{gone, lifecycle.Alias(inFlight, gone)} {
-		r.do(operatorKey, &lineupv1.VoidResultRequest{Playlist: "duel", MatchId: inFlight, Reason: "a bug"})
-		same(r, "the revision", call[*lineupv1.RateResultResponse](r, r.grpc, backendKey, result("duel", inFlight, name, "bo")).Revision, uint32(i+1))
+	alias := lifecycle.Alias(inFlight, gone)
+	for i, corrected := range []*lineupv1.RateResultRequest{result("duel", inFlight, gone, "bo"), result("duel", inFlight, "bo", alias)} {
+		r.do(operatorKey, &lineupv1.VoidResultRequest{Playlist: "duel", MatchId: inFlight, Reason: fmt.Sprint("bug ", i)})
+		same(r, "the revision", call[*lineupv1.RateResultResponse](r, r.grpc, backendKey, corrected).Revision, uint32(i+1))
 		r.drain()
 		same(r, "where she is then", r.traces(gone), []string{lifecycle.PartyKey(former)})
 	}
+	repeat := call[*lineupv1.RateResultResponse](r, r.grpc, serverKey, result("duel", inFlight, alias, "bo"))
+	same(r, "a repeat under her alias", fmt.Sprint(repeat.Revision, repeat.Voided), "1 true")
 
 	// Coming back is starting anew.
 	r.do(serverKey, result("duel", r.running(gone, "bo"), gone, "bo"))

@@ -31,8 +31,8 @@ func (s *ratings) RateResult(ctx context.Context, result *lineupv1.RateResultReq
 	if lifecycle.UnknownMatch.Matches(err) {
 		filing, err = s.fileForgotten(ctx, result)
 	}
-	if err != nil {
-		return nil, err
+	if err != nil || filing.Repeats != nil {
+		return filing.Repeats, err
 	}
 	reply, err := s.options.Ratings.RateResult(ctx, filing.Request)
 	if err != nil {
