@@ -100,6 +100,12 @@ func makeValid(random *rand.Rand, p *playlist.Playlist) {
 	if p.Skill.TargetWait = pick(random, 0, 45*time.Second); p.Skill.TargetWait > 0 {
 		p.Skill.Start, p.Skill.PerSecond = min(100, p.Skill.Limit), 5 // Only a target's stand-in can travel with it.
 	}
+	p.Rating.From, p.Rating.Shares = pick(random, p.Rating.From, ""), pick(random, p.Rating.Shares, "")
+	if p.Rating.From != "" {
+		p.Rating.Shares = ""
+	}
+	p.Rating.Ladder.Tiers = append([]playlist.Tier{{Name: "lowest"}}, p.Rating.Ladder.Tiers[0])
+	p.Rating.Ladder = pick(random, p.Rating.Ladder, nil)
 	p.Latency.Limit += p.Latency.Start
 	p.Quality.Limit *= p.Quality.Start
 	p.Party.MaxMismatch.Limit += p.Party.MaxMismatch.Start

@@ -93,7 +93,10 @@ func (p *Playlist) codec(extra ...field) codec {
 			{"period", positiveDuration(&p.Rating.Period)},
 			{"placement_games", integer(&p.Rating.PlacementGames, 0, 10_000)},
 			{"scores", boolean(&p.Rating.Scores)},
+			{"tiers", p.Rating.tiersCodec()},
+			{"tier_margin", p.Rating.tierMarginCodec()},
 			{"from", reference(&p.Rating.From)},
+			{"shares", unlessZero(&p.Rating.Shares, reference)},
 		})},
 	}, extra...)).then(p.check)
 }

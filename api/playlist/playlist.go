@@ -228,7 +228,14 @@ type Rating struct {
 	Scores bool
 	// From names the playlist whose ratings this one matches on and never moves. Empty means its own.
 	From string
+	// Shares names the playlist whose ratings this one matches on and moves too. In a Config, its other settings are that playlist's.
+	Shares string
+	// Ladder is nil if the playlist has no tiers.
+	Ladder *Ladder
 }
+
+// Source names the other playlist that keeps this one's ratings. Empty means that it has its own.
+func (r Rating) Source() string { return cmp.Or(r.From, r.Shares) }
 
 // HasLeaderboard reports whether the playlist's matches move ratings that its players see. One that borrows its ratings moves none.
 func (r Rating) HasLeaderboard() bool { return r.Ranked && r.From == "" }

@@ -109,8 +109,11 @@ func (p *Playlist) check(v value) {
 	if largest := p.largestTeam(); p.Party.MaxSize > largest && v.get("teams").sound() && v.get("ruleset").sound() {
 		v.get("party").get("max_size").faultf("is %d; it must be at most the largest team's size (%d), because a party is never split", p.Party.MaxSize, largest)
 	}
-	if p.Rating.From != "" && p.Rating.From == p.ID {
-		v.get("rating").get("from").faultf("names this playlist itself; it must name another, or be left out")
+	switch rating := v.get("rating"); {
+	case p.Rating.From != "" && p.Rating.Shares != "":
+		rating.get("shares").faultf("cannot be given with from: shares moves the other playlist's ratings, and from never does")
+	case p.Rating.Source() != "" && p.Rating.Source() == p.ID:
+		rating.get("from").or(rating.get("shares")).faultf("names this playlist itself; it must name another, or be left out")
 	}
 }
 
@@ -137,6 +140,11 @@ func (c *Config) checkReferences(v value) {
 	for i, item := range playlists.items()[:len(c.Playlists)] {
 		p := c.Playlists[i]
 		c.checkRatingSource(p.Rating.From, ids, item.get("rating").get("from"))
+		c.checkRatingSource(p.Rating.Shares, ids, item.get("rating").get("shares"))
+		if owner := c.Playlist(p.Rating.Shares); p.Rating.Shares != "" && owner != nil && owner.Rating.Source() == "" {
+			p.Rating = owner.Rating
+			p.Rating.Shares = owner.ID
+		}
 		if p.Allocator != nil {
 			servers.check(p.Allocator, item.get("allocator"))
 		}
@@ -150,7 +158,7 @@ func (c *Config) checkRatingSource(from string, ids []string, v value) {
 	}
 	if source := c.Playlist(from); source == nil {
 		v.faultf("unknown playlist %s%s; it must be another playlist's id", quote(from), didYouMean(spelling.Nearest(from, ids)))
-	} else if source.Rating.From != "" {
-		v.faultf("%s takes its ratings from %s; it must name a playlist that has ratings of its own", quote(from), quote(source.Rating.From))
+	} else if source.Rating.Source() != "" {
+		v.faultf("%s takes its ratings from %s; it must name a playlist that has ratings of its own", quote(from), quote(source.Rating.Source()))
 	}
 }

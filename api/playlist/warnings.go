@@ -108,8 +108,12 @@ func (p *Playlist) warnOfRatings(v value) {
 	if p.Rating.Scores {
 		learning = append(learning, "scores")
 	}
+	if p.Rating.Shares != "" {
+		v.ignored("the playlist shares the ratings of "+p.Rating.Shares+", and their settings", "ranked", "tau", "period", "placement_games", "scores", "tiers", "tier_margin")
+		return
+	}
 	if p.Rating.From != "" {
-		v.ignored("the playlist takes its ratings from "+p.Rating.From, append(learning, "period", "placement_games")...)
+		v.ignored("the playlist takes its ratings from "+p.Rating.From, append(learning, "period", "placement_games", "tiers", "tier_margin")...)
 		return
 	}
 	if len(p.Sides()) == 1 {
@@ -117,5 +121,8 @@ func (p *Playlist) warnOfRatings(v value) {
 	}
 	if !p.Rating.Ranked && p.Rating.PlacementGames > 0 {
 		v.ignored("an unranked playlist has no leaderboard", "placement_games")
+	}
+	if !p.Rating.Ranked {
+		v.ignored("nobody is placed in an unranked playlist", "tiers", "tier_margin")
 	}
 }

@@ -251,11 +251,32 @@ func describeRating(rating playlist.Rating) string {
 	if rating.From != "" {
 		return "matches on the ratings of " + rating.From + ", and never moves them"
 	}
+	if rating.Shares != "" {
+		return "shares the ratings of " + rating.Shares + ", and moves them too"
+	}
 	words := "hidden, with no leaderboard"
 	if rating.Ranked {
 		words = "ranked, with a place on the leaderboard after " + countInWords(rating.PlacementGames, "game")
 	}
-	return fmt.Sprintf("%s (tau %s, period %s)", words, numberInWords(rating.Tau), timetext.Days(rating.Period))
+	words = fmt.Sprintf("%s (tau %s, period %s)", words, numberInWords(rating.Tau), timetext.Days(rating.Period))
+	if rating.Ranked && rating.Ladder != nil {
+		words += "; " + describeLadder(rating.Ladder)
+	}
+	return words
+}
+
+func describeLadder(ladder *playlist.Ladder) string {
+	words := "tiers " + ladder.Tiers[0].Name
+	for i, tier := range ladder.Tiers[1:] {
+		words += ", " + tier.Name
+		if tier.From > ladder.Tiers[i].From {
+			words += " from " + numberInWords(tier.From)
+		}
+		if tier.Top > 0 {
+			words += fmt.Sprintf(" for the top %d", tier.Top)
+		}
+	}
+	return words + ", each kept down to " + numberInWords(ladder.Margin) + " points below its start"
 }
 
 // describeLimit words a duration that zero turns off.
