@@ -7,6 +7,7 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/redisstore"
 )
@@ -23,8 +24,8 @@ func startAfreshCommand(log logrus.FieldLogger) *cobra.Command {
 		Example: "  lineup start-afresh --redis redis://localhost:6379",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return useRatingStore(cmd, log, &target, func(s store.Store) error {
-				wasLost, err := acceptStore(cmd.Context(), s)
+			return useRatingStore(cmd, log, &target, func(all ratingstore.Deployment) error {
+				wasLost, err := acceptStore(cmd.Context(), all.Store)
 				switch {
 				case err != nil:
 				case wasLost:

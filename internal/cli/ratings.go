@@ -13,7 +13,6 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
-	"github.com/lineup-mm/lineup/internal/store"
 )
 
 func ratingsCommand(log logrus.FieldLogger) *cobra.Command {
@@ -22,7 +21,7 @@ func ratingsCommand(log logrus.FieldLogger) *cobra.Command {
 		Short: "Seed, test, move and manage ratings",
 		Long: "Seed, test, move and manage ratings.\n\n" +
 			"These commands work straight on the store. On Redis they can run beside the services.\n" +
-			"A --data folder has one user at a time, so stop 'lineup serve' first, or use the API.",
+			"A --data folder has one user at a time, so for all but export, stop 'lineup serve' first or use the API.",
 		Example: "  lineup ratings backtest history.csv\n  lineup ratings replay --playlist ranked history.csv",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
@@ -46,8 +45,8 @@ func (f *playlistRatingsFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.config, "config", "", "take the playlist's settings from this `FILE` (default: those last used on this store, or else the defaults)")
 }
 
-// check finds what is wrong with the flags before any work is done, and returns the config's settings, if there is one.
-func (f *playlistRatingsFlags) check(cmd *cobra.Command) (*playlist.Rating, error) {
+// check finds what is wrong with the flags before any work is done, and returns the config, if there is one.
+func (f *playlistRatingsFlags) check(cmd *cobra.Command) (*playlist.Config, error) {
 	if f.playlist == "" {
 		return nil, errors.New("--playlist is required")
 	}
@@ -57,20 +56,19 @@ func (f *playlistRatingsFlags) check(cmd *cobra.Command) (*playlist.Rating, erro
 	if f.config == "" {
 		return nil, nil
 	}
-	return configuredRating(cmd, f.config, f.playlist)
+	config, _, err := choosePlaylist(cmd, f.config, f.playlist, "")
+	return config, err
 }
 
 // use runs work on the playlist's ratings store.
 func (f *playlistRatingsFlags) use(cmd *cobra.Command, log logrus.FieldLogger, work func(*ratingstore.Store) error) error {
-	settings, err := f.check(cmd)
+	config, err := f.check(cmd)
 	if err != nil {
 		return err
 	}
-	return useRatingStore(cmd, log, &f.store, func(s store.Store) error {
-		if settings != nil {
-			return work(ratingstore.Open(s, f.playlist, *settings))
-		}
-		b, _, err := ratingstore.OpenAsLastKept(cmd.Context(), s, f.playlist)
+	return useRatingStore(cmd, log, &f.store, func(all ratingstore.Deployment) error {
+		all.Config = config
+		b, _, err := all.Find(cmd.Context(), f.playlist)
 		if err != nil {
 			return err
 		}
@@ -78,12 +76,12 @@ func (f *playlistRatingsFlags) use(cmd *cobra.Command, log logrus.FieldLogger, w
 	})
 }
 
-func useRatingStore(cmd *cobra.Command, log logrus.FieldLogger, flags *storeFlags, work func(store.Store) error) error {
+func useRatingStore(cmd *cobra.Command, log logrus.FieldLogger, flags *storeFlags, work func(ratingstore.Deployment) error) error {
 	s, err := flags.open(cmd.Context(), log)
 	if err != nil {
 		return err
 	}
-	return errors.Join(work(s), s.Close())
+	return errors.Join(work(ratingstore.Deployment{Store: s}), s.Close())
 }
 
 // requireRatingStore keeps a mistyped --data from passing for a store with nothing in it.

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
@@ -14,7 +13,6 @@ import (
 	"github.com/lineup-mm/lineup/internal/config/textfile"
 	"github.com/lineup-mm/lineup/internal/ratings/exportfile"
 	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
-	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/internal/store/redisstore"
 )
 
@@ -24,8 +22,8 @@ func ratingsExportCommand(log logrus.FieldLogger) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export [FILE]",
 		Short: "Write all ratings to a file",
-		Long: "Write ratings, histories, seasons and the receipts of results as JSON lines, to FILE or standard output.\n\n" +
-			"It fails if results arrive while it runs, because the copy would not be of one moment.",
+		Long: "Write ratings, histories, seasons, bans and the receipts of results as JSON lines, to FILE or standard output.\n\n" +
+			"It can run beside the services, or a 'lineup serve' on the same --data. Each playlist is as it was at one moment.",
 		Example: "  lineup ratings export --data lineup-data ratings.jsonl\n" +
 			"  lineup ratings export --data lineup-data | lineup ratings import --redis redis://localhost:6379 -",
 		Args: cobra.MaximumNArgs(1),
@@ -36,13 +34,23 @@ func ratingsExportCommand(log logrus.FieldLogger) *cobra.Command {
 			if len(args) > 0 && sameFile(args[0], filepath.Join(source.data, storeFile)) {
 				return fmt.Errorf("the export would overwrite the store %s; FILE is the file to write", args[0])
 			}
-			return useRatingStore(cmd, log, &source, func(s store.Store) error {
-				export := func(out io.Writer) error { return exportRatings(cmd, s, only, out) }
-				if len(args) == 0 || args[0] == "-" {
-					return export(cmd.OutOrStdout())
-				}
-				return writeExportFile(args[0], export)
-			})
+			export := func(out io.Writer) error {
+				return exportRatings(cmd, out, func(progress func()) (counts string, err error) {
+					if conn := dialServe(cmd.Context(), &source); conn != nil {
+						return askForExport(cmd.Context(), conn, only, out, progress)
+					}
+					err = useRatingStore(cmd, log, &source, func(all ratingstore.Deployment) error {
+						written, err := exportfile.Export(cmd.Context(), all, only, out, progress)
+						counts = written.String()
+						return err
+					})
+					return counts, err
+				})
+			}
+			if len(args) == 0 || args[0] == "-" {
+				return export(cmd.OutOrStdout())
+			}
+			return writeExportFile(args[0], export)
 		},
 	}
 	source.register(cmd.Flags())
@@ -50,23 +58,13 @@ func ratingsExportCommand(log logrus.FieldLogger) *cobra.Command {
 	return cmd
 }
 
-func exportRatings(cmd *cobra.Command, s store.Store, only string, out io.Writer) error {
-	playlists, err := ratingstore.Playlists(cmd.Context(), s)
-	if err != nil {
-		return err
-	}
-	if only != "" {
-		if !slices.Contains(playlists, only) {
-			return fmt.Errorf("the store has no ratings for playlist %q; it has them for %q", only, playlists)
-		}
-		playlists = []string{only}
-	}
+func exportRatings(cmd *cobra.Command, out io.Writer, export func(progress func()) (counts string, err error)) error {
 	progress, done := func() {}, func() error { return nil }
 	if isTerminal(cmd.ErrOrStderr()) && !isTerminal(out) {
 		bar := newCountingBar(cmd, "Exporting", -1)
 		progress, done = func() { _ = bar.Add(1) }, bar.Clear
 	}
-	counts, err := exportfile.Export(cmd.Context(), s, playlists, out, progress)
+	counts, err := export(progress)
 	if err := errors.Join(err, done()); err != nil {
 		return err
 	}
@@ -111,7 +109,7 @@ func ratingsImportCommand(log logrus.FieldLogger) *cobra.Command {
 		Args:    oneArgument("export FILE, or - for standard input"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withRereadable(cmd, args[0], func(file *os.File, size int64) error {
-				return useRatingStore(cmd, log, &target, func(s store.Store) error { return importRatings(cmd, s, file, size) })
+				return useRatingStore(cmd, log, &target, func(all ratingstore.Deployment) error { return importRatings(cmd, all, file, size) })
 			})
 		},
 	}
@@ -119,7 +117,7 @@ func ratingsImportCommand(log logrus.FieldLogger) *cobra.Command {
 	return cmd
 }
 
-func importRatings(cmd *cobra.Command, s store.Store, file *os.File, size int64) error {
+func importRatings(cmd *cobra.Command, all ratingstore.Deployment, file *os.File, size int64) error {
 	pass := func(description string, read func(io.Reader) (exportfile.Counts, error)) (exportfile.Counts, error) {
 		bar := newCountingBar(cmd, description, max(size, 1))
 		counts, err := read(io.TeeReader(io.NewSectionReader(file, 0, size), bar))
@@ -129,15 +127,15 @@ func importRatings(cmd *cobra.Command, s store.Store, file *os.File, size int64)
 		return counts, err
 	}
 	ctx := cmd.Context()
-	if _, err := pass("Checking", func(r io.Reader) (exportfile.Counts, error) { return exportfile.Check(ctx, s, r) }); err != nil {
+	if _, err := pass("Checking", func(r io.Reader) (exportfile.Counts, error) { return exportfile.Check(ctx, all, r) }); err != nil {
 		return fmt.Errorf("nothing was imported: %w", err)
 	}
 	counts, err := pass("Importing", func(r io.Reader) (exportfile.Counts, error) {
-		return exportfile.Import(ctx, s, s.Clock(), r)
+		return exportfile.Import(ctx, all, all.Store.Clock(), r)
 	})
 	var wasLost bool
 	if err == nil {
-		wasLost, err = acceptStore(ctx, s)
+		wasLost, err = acceptStore(ctx, all.Store)
 	}
 	if err != nil {
 		return fmt.Errorf("the import stopped part of the way; run it again to finish: %w", err)

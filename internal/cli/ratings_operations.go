@@ -1,80 +1,15 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"strings"
-	"time"
 
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 
 	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
-	"github.com/lineup-mm/lineup/internal/ratings/record"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
-	"github.com/lineup-mm/lineup/internal/store"
 )
-
-func ratingsSeasonCommand(log logrus.FieldLogger) *cobra.Command {
-	var target playlistRatingsFlags
-	var start int32
-	var keep, minDeviation float64
-	cmd := &cobra.Command{
-		Use:   "season --playlist ID [--start N]",
-		Short: "List a playlist's seasons, or start the next",
-		Long: "List a playlist's seasons, or start the next with --start.\n\n" +
-			"A new season moves every rating towards 1500, raises small deviations and has everybody place again.\n" +
-			"The old leaderboard is kept. Naming the season's number makes the command safe to run twice.",
-		Example: "  lineup ratings season --playlist ranked\n  lineup ratings season --playlist ranked --start 2 --keep 0.75",
-		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			starting := cmd.Flags().Changed("start")
-			if !starting && (cmd.Flags().Changed("keep") || cmd.Flags().Changed("min-deviation")) {
-				return errors.New("--keep and --min-deviation need --start, with the number of the season to start")
-			}
-			if err := requireRatingStore(&target.store); err != nil {
-				return err
-			}
-			return target.use(cmd, log, func(b *ratingstore.Store) error {
-				ctx := cmd.Context()
-				seasons, err := b.Seasons(ctx)
-				if err != nil {
-					return err
-				}
-				if seasons.GetPlaylist() == "" && target.config == "" {
-					return fmt.Errorf("the store has no ratings for playlist %q; if that is the right id, give its --config", target.playlist)
-				}
-				if starting {
-					if _, err := b.StartSeason(ctx, b.Clock().Now(), start, keep, minDeviation); err != nil {
-						return err
-					}
-					if err := b.Upkeep(ctx, b.Clock()); err != nil {
-						log.WithError(err).Warn("the season has started; the rating service will make the old leaderboard final")
-					}
-					seasons, err = b.Seasons(ctx)
-				}
-				if err == nil {
-					printSeasons(cmd.OutOrStdout(), target.playlist, seasons)
-				}
-				return err
-			})
-		},
-	}
-	target.register(cmd.Flags())
-	cmd.Flags().Int32Var(&start, "start", 0, "start season `N`, which must be the next")
-	cmd.Flags().Float64Var(&keep, "keep", ratingstore.DefaultKeep, "the `SHARE` of their distance from 1500 that ratings keep, from 0 to 1")
-	cmd.Flags().Float64Var(&minDeviation, "min-deviation", ratingstore.DefaultMinDeviation, "raise smaller deviations to this many `POINTS`")
-	return cmd
-}
-
-func printSeasons(out io.Writer, playlistID string, seasons *record.Seasons) {
-	for i, reset := range seasons.GetResets() {
-		fmt.Fprintf(out, "Season %d started at %s, with keep %v and min-deviation %v.\n",
-			i+2, time.UnixMilli(reset.GetAt()).UTC().Format(time.RFC3339), reset.GetKeep(), reset.GetMinDeviation())
-	}
-	fmt.Fprintf(out, "Playlist %q is in season %d. To start the next, give --start %d.\n", playlistID, seasons.Current(), seasons.Current()+1)
-}
 
 func ratingsSetCommand(log logrus.FieldLogger) *cobra.Command {
 	var target playlistRatingsFlags
@@ -137,8 +72,8 @@ func ratingsEraseCommand(log logrus.FieldLogger) *cobra.Command {
 			if err := requireRatingStore(&target); err != nil {
 				return err
 			}
-			return useRatingStore(cmd, log, &target, func(s store.Store) error {
-				switch playlists, err := ratingstore.Erase(cmd.Context(), s, args[0]); {
+			return useRatingStore(cmd, log, &target, func(all ratingstore.Deployment) error {
+				switch playlists, err := all.Erase(cmd.Context(), args[0]); {
 				case err != nil:
 					return err
 				case len(playlists) == 0:

@@ -54,7 +54,7 @@ func seed(b *testing.B, s store.Store, clock clockwork.Clock, first, last int, h
 	b.Helper()
 	random, now := rand.New(rand.NewPCG(uint64(first), 1)), clock.Now().UnixMilli()
 	head := &record.ExportedPlaylist{Seasons: &record.Seasons{Playlist: "ranked"}, Settings: record.NewSettings(config.Playlists[0].Rating)}
-	importer := ratingstore.NewImporter(s, 2, head, false)
+	importer := ratingstore.Deployment{Store: s}.NewImporter(2, head, false)
 	var err error
 	for n := first; n < last && err == nil; n++ {
 		skill := &record.Skill{Rating: 1500 + 300*random.NormFloat64(), Deviation: 60 + 100*random.Float64(), Volatility: 0.06}

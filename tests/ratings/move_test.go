@@ -26,7 +26,7 @@ import (
 func export(t *testing.T, s store.Store) string {
 	t.Helper()
 	var out strings.Builder
-	must(exportfile.Export(t.Context(), s, must(ratingstore.Playlists(t.Context(), s)), &out, func() {}))
+	must(exportfile.Export(t.Context(), ratingstore.Deployment{Store: s}, "", &out, func() {}))
 	return out.String()
 }
 
@@ -80,12 +80,12 @@ func TestRatingsMoveToRedisAndBackWithoutLoss(t *testing.T) {
 	for _, target := range []store.Store{storetest.Redis(t), storetest.Bolt(t)} {
 		// The first import is cut off after its first playlist, and the third has nothing left to do.
 		cut := io.MultiReader(strings.NewReader(file[:len(file)/2]), iotest.ErrReader(errors.New("killed")))
-		if _, err := exportfile.Import(t.Context(), target, clock, cut); err == nil {
+		if _, err := exportfile.Import(t.Context(), ratingstore.Deployment{Store: target}, clock, cut); err == nil {
 			t.Fatal("half a file was imported without an error")
 		}
 		for range 2 {
-			must(exportfile.Check(t.Context(), target, strings.NewReader(file)))
-			must(exportfile.Import(t.Context(), target, clock, strings.NewReader(export(t, source))))
+			must(exportfile.Check(t.Context(), ratingstore.Deployment{Store: target}, strings.NewReader(file)))
+			must(exportfile.Import(t.Context(), ratingstore.Deployment{Store: target}, clock, strings.NewReader(export(t, source))))
 		}
 		if diff := cmp.Diff(want, answers(t.Context(), target, clock), protocmp.Transform()); diff != "" {
 			t.Errorf("the API's answers (-before +after):\n%s", diff)
@@ -118,17 +118,17 @@ func TestABadExportIsRefusedBeforeAnyWrite(t *testing.T) {
 		{once(`"season":2,"skill"`, `"season":3,"skill"`), "season is 3"},
 		{once(`"match_id":"`+matchID(39), `"match_id":"lost`), `names match "lost"`},
 	} {
-		if _, err := exportfile.Check(t.Context(), target, strings.NewReader(c[0])); err == nil || !strings.Contains(err.Error(), c[1]) {
+		if _, err := exportfile.Check(t.Context(), ratingstore.Deployment{Store: target}, strings.NewReader(c[0])); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("got %v, want %s", err, c[1])
 		}
 	}
-	must(exportfile.Check(t.Context(), target, strings.NewReader("\uFEFF"+strings.ReplaceAll(file, "\n", "\r\n\r\n"))))
+	must(exportfile.Check(t.Context(), ratingstore.Deployment{Store: target}, strings.NewReader("\uFEFF"+strings.ReplaceAll(file, "\n", "\r\n\r\n"))))
 	if written := must(ratingstore.Playlists(t.Context(), target)); len(written) > 0 {
 		t.Errorf("checking wrote to %v", written)
 	}
 
 	must(newService(source, clock).RateResult(t.Context(), fiveASide(100, 14)))
-	if _, err := exportfile.Check(t.Context(), source, strings.NewReader(file)); err == nil || !strings.Contains(err.Error(), "never overwrites") {
+	if _, err := exportfile.Check(t.Context(), ratingstore.Deployment{Store: source}, strings.NewReader(file)); err == nil || !strings.Contains(err.Error(), "never overwrites") {
 		t.Errorf("importing over newer ratings gives %v", err)
 	}
 }
@@ -136,7 +136,7 @@ func TestABadExportIsRefusedBeforeAnyWrite(t *testing.T) {
 func TestAnExportThatAResultOvertakesFails(t *testing.T) {
 	clock := clockwork.NewFakeClock()
 	s, lines := played(t, clock), 0
-	_, err := exportfile.Export(t.Context(), s, []string{"ranked"}, io.Discard, func() {
+	_, err := exportfile.Export(t.Context(), ratingstore.Deployment{Store: s}, "ranked", io.Discard, func() {
 		if lines++; lines == 3 {
 			must(newService(s, clock).RateResult(t.Context(), fiveASide(100, 14)))
 		}

@@ -30,7 +30,7 @@ func TestTeamDeviationsOfFormat1AreWidenedOnceAndNothingElseChanges(t *testing.T
 	imported := func(t *testing.T) store.Store {
 		data := storetest.Redis(t)
 		for range 2 {
-			must(exportfile.Import(t.Context(), data, teamsSite(t, data).clock, bytes.NewReader(teams.file("export.jsonl"))))
+			must(exportfile.Import(t.Context(), ratingstore.Deployment{Store: data}, teamsSite(t, data).clock, bytes.NewReader(teams.file("export.jsonl"))))
 		}
 		return data
 	}
@@ -72,7 +72,7 @@ func TestTheLeaderboardOfAPlaylistThatLeftTheConfigIsMigratedOnce(t *testing.T) 
 	s := teamsSite(t, data)
 	s.config = &playlist.Config{}
 	migrate := func() *lineupv1.Leaderboard {
-		check(t, ratingstore.MigrateRetired(t.Context(), data, s.config, s.clock))
+		check(t, ratingstore.Deployment{Store: data, Config: s.config}.MigrateRetired(t.Context(), s.clock))
 		return rig.Call(t, s.GetLeaderboard, &lineupv1.GetLeaderboardRequest{Playlist: "fives"})
 	}
 	board := migrate()

@@ -220,7 +220,8 @@ type Tier struct {
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// The lowest tier is 1.
 	Number int32 `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
-	// How far they are on the way to the next tier, from 0 to 1.
+	// How far they are on the way to the next tier, from 0 to 1. It is 1 in the highest tier, and for a player who has the
+	// next tier's rating but not its place on the leaderboard.
 	Progress      float64 `protobuf:"fixed64,3,opt,name=progress,proto3" json:"progress,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -279,7 +280,7 @@ func (x *Tier) GetProgress() float64 {
 
 type GetRatingsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A playlist with `rating.from` answers with that other playlist's ratings.
+	// A playlist with `rating.from` or `rating.shares` answers with that other playlist's ratings.
 	Playlist string `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
 	// At most 1,000.
 	PlayerIds     []string `protobuf:"bytes,2,rep,name=player_ids,json=playerIds,proto3" json:"player_ids,omitempty"`
@@ -442,7 +443,10 @@ type RateResultRequest struct {
 	// The game put players on other sides than Lineup did. Without this, such a result is refused with WRONG_PLAYERS.
 	PlayersMoved bool `protobuf:"varint,5,opt,name=players_moved,json=playersMoved,proto3" json:"players_moved,omitempty"`
 	// Any text up to 128 bytes. Give each way to play that scores differently its own, so that their scores are kept apart.
-	Mode          string `protobuf:"bytes,6,opt,name=mode,proto3" json:"mode,omitempty"`
+	Mode string `protobuf:"bytes,6,opt,name=mode,proto3" json:"mode,omitempty"`
+	// Files the result as this revision, which must be the match's next, even if it is the same as one that was voided.
+	// That undoes a mistaken void. A corrected result does not need it.
+	Revision      uint32 `protobuf:"varint,7,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -517,6 +521,13 @@ func (x *RateResultRequest) GetMode() string {
 		return x.Mode
 	}
 	return ""
+}
+
+func (x *RateResultRequest) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
 }
 
 type ResultSide struct {
@@ -841,7 +852,7 @@ type RateResultResponse struct {
 	Rated    bool                   `protobuf:"varint,3,opt,name=rated,proto3" json:"rated,omitempty"`
 	// Why the result was not rated: ONE_SIDE, RATINGS_FROM_ANOTHER_PLAYLIST, or the facts' unrated_reason.
 	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
-	// Everybody in a rated result, ordered by id. So are its absentees, until Lineup forgets the match.
+	// Everybody in a rated result and its absentees, ordered by id, but for those in the facts' `erased`.
 	Players []*RatingChange `protobuf:"bytes,5,rep,name=players,proto3" json:"players,omitempty"`
 	// When the result was first recorded.
 	RatedAt *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=rated_at,json=ratedAt,proto3" json:"rated_at,omitempty"`
@@ -952,7 +963,10 @@ type VoidResultRequest struct {
 	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
 	MatchId  string                 `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// Required, up to 256 bytes. The match's players can read it.
-	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	Reason string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The revision to void. Unset, it is the one that was voided for the same reason, if there is one, and otherwise the
+	// latest. So a void that is sent again never takes back the corrected result.
+	Revision      *uint32 `protobuf:"varint,4,opt,name=revision,proto3,oneof" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1006,6 +1020,13 @@ func (x *VoidResultRequest) GetReason() string {
 		return x.Reason
 	}
 	return ""
+}
+
+func (x *VoidResultRequest) GetRevision() uint32 {
+	if x != nil && x.Revision != nil {
+		return *x.Revision
+	}
+	return 0
 }
 
 // Correction is a change to ratings that takes back all of a result, or some of it.
@@ -1610,7 +1631,7 @@ type Leaderboard struct {
 	CurrentSeason int32 `protobuf:"varint,5,opt,name=current_season,json=currentSeason,proto3" json:"current_season,omitempty"`
 	// Every entry counts its player's absence at least up to this time.
 	AsOf *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=as_of,json=asOf,proto3" json:"as_of,omitempty"`
-	// The season is over, and absence is counted exactly to its end. Only an erasure changes the order now.
+	// The season is over, and absence is counted exactly to its end. Only an erasure, a ban or a correction changes the order now.
 	Final         bool `protobuf:"varint,7,opt,name=final,proto3" json:"final,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1698,12 +1719,14 @@ func (x *Leaderboard) GetFinal() bool {
 type LeaderboardEntry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// 1 is best. Equal shown ratings are ordered by id.
-	Rank          int32   `protobuf:"varint,1,opt,name=rank,proto3" json:"rank,omitempty"`
-	PlayerId      string  `protobuf:"bytes,2,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
-	Shown         float64 `protobuf:"fixed64,3,opt,name=shown,proto3" json:"shown,omitempty"`
-	Rating        float64 `protobuf:"fixed64,4,opt,name=rating,proto3" json:"rating,omitempty"`
-	Deviation     float64 `protobuf:"fixed64,5,opt,name=deviation,proto3" json:"deviation,omitempty"`
-	Games         int32   `protobuf:"varint,6,opt,name=games,proto3" json:"games,omitempty"`
+	Rank      int32   `protobuf:"varint,1,opt,name=rank,proto3" json:"rank,omitempty"`
+	PlayerId  string  `protobuf:"bytes,2,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	Shown     float64 `protobuf:"fixed64,3,opt,name=shown,proto3" json:"shown,omitempty"`
+	Rating    float64 `protobuf:"fixed64,4,opt,name=rating,proto3" json:"rating,omitempty"`
+	Deviation float64 `protobuf:"fixed64,5,opt,name=deviation,proto3" json:"deviation,omitempty"`
+	Games     int32   `protobuf:"varint,6,opt,name=games,proto3" json:"games,omitempty"`
+	// By the tiers that the season had.
+	Tier          *Tier `protobuf:"bytes,7,opt,name=tier,proto3" json:"tier,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1778,6 +1801,13 @@ func (x *LeaderboardEntry) GetGames() int32 {
 		return x.Games
 	}
 	return 0
+}
+
+func (x *LeaderboardEntry) GetTier() *Tier {
+	if x != nil {
+		return x.Tier
+	}
+	return nil
 }
 
 type GetRankRequest struct {
@@ -1932,7 +1962,7 @@ type GetHistoryRequest struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
 	PlayerId string                 `protobuf:"bytes,2,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
-	// The default is all that are kept, which is 30.
+	// The default is all that are kept, which is 30 results and 30 corrections.
 	Limit         int32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2034,9 +2064,11 @@ func (x *History) GetEntries() []*HistoryEntry {
 	return nil
 }
 
+// HistoryEntry is a result, or a correction of one.
 type HistoryEntry struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	MatchId  string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	MatchId string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// For a correction, this and the season are those in which it was made.
 	PlayedAt *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=played_at,json=playedAt,proto3" json:"played_at,omitempty"`
 	Season   int32                  `protobuf:"varint,3,opt,name=season,proto3" json:"season,omitempty"`
 	// The place of the player's side, and how many sides there were.
@@ -2048,6 +2080,18 @@ type HistoryEntry struct {
 	Leaver        bool          `protobuf:"varint,8,opt,name=leaver,proto3" json:"leaver,omitempty"`
 	Before        *RatingValues `protobuf:"bytes,9,opt,name=before,proto3" json:"before,omitempty"`
 	After         *RatingValues `protobuf:"bytes,10,opt,name=after,proto3" json:"after,omitempty"`
+	// Where the match was played, which matters if playlists share their ratings.
+	Playlist string `protobuf:"bytes,11,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	// That of the result.
+	Revision uint32 `protobuf:"varint,12,opt,name=revision,proto3" json:"revision,omitempty"`
+	// The result has been voided.
+	Voided bool `protobuf:"varint,13,opt,name=voided,proto3" json:"voided,omitempty"`
+	// Unset for a result.
+	Correction Correction_Kind `protobuf:"varint,14,opt,name=correction,proto3,enum=lineup.v1.Correction_Kind" json:"correction,omitempty"`
+	// Set on VOID.
+	Reason        string `protobuf:"bytes,15,opt,name=reason,proto3" json:"reason,omitempty"`
+	Promoted      bool   `protobuf:"varint,16,opt,name=promoted,proto3" json:"promoted,omitempty"`
+	Demoted       bool   `protobuf:"varint,17,opt,name=demoted,proto3" json:"demoted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2150,6 +2194,55 @@ func (x *HistoryEntry) GetAfter() *RatingValues {
 		return x.After
 	}
 	return nil
+}
+
+func (x *HistoryEntry) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *HistoryEntry) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *HistoryEntry) GetVoided() bool {
+	if x != nil {
+		return x.Voided
+	}
+	return false
+}
+
+func (x *HistoryEntry) GetCorrection() Correction_Kind {
+	if x != nil {
+		return x.Correction
+	}
+	return Correction_KIND_UNSPECIFIED
+}
+
+func (x *HistoryEntry) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *HistoryEntry) GetPromoted() bool {
+	if x != nil {
+		return x.Promoted
+	}
+	return false
+}
+
+func (x *HistoryEntry) GetDemoted() bool {
+	if x != nil {
+		return x.Demoted
+	}
+	return false
 }
 
 type PredictMatchRequest struct {
@@ -2384,7 +2477,9 @@ type StartSeasonRequest struct {
 	// Smaller deviations are raised to this, from 0 to 350. The default is 150.
 	MinDeviation *float64 `protobuf:"fixed64,4,opt,name=min_deviation,json=minDeviation,proto3,oneof" json:"min_deviation,omitempty"`
 	// For the record of operators' acts, up to 256 bytes.
-	Reason        string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
+	Reason string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
+	// A time to come. Unset starts it now. Until the season has started, another request takes this one's place.
+	StartAt       *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=start_at,json=startAt,proto3" json:"start_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2454,12 +2549,22 @@ func (x *StartSeasonRequest) GetReason() string {
 	return ""
 }
 
+func (x *StartSeasonRequest) GetStartAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.StartAt
+	}
+	return nil
+}
+
 type Season struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Season        int32                  `protobuf:"varint,1,opt,name=season,proto3" json:"season,omitempty"`
-	StartedAt     *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`
-	Keep          float64                `protobuf:"fixed64,3,opt,name=keep,proto3" json:"keep,omitempty"`
-	MinDeviation  float64                `protobuf:"fixed64,4,opt,name=min_deviation,json=minDeviation,proto3" json:"min_deviation,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Season int32                  `protobuf:"varint,1,opt,name=season,proto3" json:"season,omitempty"`
+	// Unset for the first season, and for one that has yet to start.
+	StartedAt    *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=started_at,json=startedAt,proto3" json:"started_at,omitempty"`
+	Keep         float64                `protobuf:"fixed64,3,opt,name=keep,proto3" json:"keep,omitempty"`
+	MinDeviation float64                `protobuf:"fixed64,4,opt,name=min_deviation,json=minDeviation,proto3" json:"min_deviation,omitempty"`
+	// Set only for a season that has yet to start.
+	StartAt       *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=start_at,json=startAt,proto3" json:"start_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2522,6 +2627,172 @@ func (x *Season) GetMinDeviation() float64 {
 	return 0
 }
 
+func (x *Season) GetStartAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.StartAt
+	}
+	return nil
+}
+
+type ListSeasonsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Playlist      string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListSeasonsRequest) Reset() {
+	*x = ListSeasonsRequest{}
+	mi := &file_lineup_v1_rating_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListSeasonsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListSeasonsRequest) ProtoMessage() {}
+
+func (x *ListSeasonsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_rating_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListSeasonsRequest.ProtoReflect.Descriptor instead.
+func (*ListSeasonsRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *ListSeasonsRequest) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+type Seasons struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Those that have started, from the first to the current one.
+	Seasons []*Season `protobuf:"bytes,1,rep,name=seasons,proto3" json:"seasons,omitempty"`
+	// Unset unless the next is set to start.
+	Coming        *Season `protobuf:"bytes,2,opt,name=coming,proto3" json:"coming,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Seasons) Reset() {
+	*x = Seasons{}
+	mi := &file_lineup_v1_rating_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Seasons) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Seasons) ProtoMessage() {}
+
+func (x *Seasons) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_rating_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Seasons.ProtoReflect.Descriptor instead.
+func (*Seasons) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *Seasons) GetSeasons() []*Season {
+	if x != nil {
+		return x.Seasons
+	}
+	return nil
+}
+
+func (x *Seasons) GetComing() *Season {
+	if x != nil {
+		return x.Coming
+	}
+	return nil
+}
+
+type CancelSeasonRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	Season   int32                  `protobuf:"varint,2,opt,name=season,proto3" json:"season,omitempty"`
+	// For the record of operators' acts, up to 256 bytes.
+	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelSeasonRequest) Reset() {
+	*x = CancelSeasonRequest{}
+	mi := &file_lineup_v1_rating_proto_msgTypes[36]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelSeasonRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelSeasonRequest) ProtoMessage() {}
+
+func (x *CancelSeasonRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_rating_proto_msgTypes[36]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelSeasonRequest.ProtoReflect.Descriptor instead.
+func (*CancelSeasonRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{36}
+}
+
+func (x *CancelSeasonRequest) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *CancelSeasonRequest) GetSeason() int32 {
+	if x != nil {
+		return x.Season
+	}
+	return 0
+}
+
+func (x *CancelSeasonRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 // A value that is left out stays as it is. At least one must be given.
 type SetRatingRequest struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -2543,7 +2814,7 @@ type SetRatingRequest struct {
 
 func (x *SetRatingRequest) Reset() {
 	*x = SetRatingRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[34]
+	mi := &file_lineup_v1_rating_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2555,7 +2826,7 @@ func (x *SetRatingRequest) String() string {
 func (*SetRatingRequest) ProtoMessage() {}
 
 func (x *SetRatingRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[34]
+	mi := &file_lineup_v1_rating_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2568,7 +2839,7 @@ func (x *SetRatingRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetRatingRequest.ProtoReflect.Descriptor instead.
 func (*SetRatingRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{34}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *SetRatingRequest) GetPlaylist() string {
@@ -2631,7 +2902,7 @@ type ErasePlayerRequest struct {
 
 func (x *ErasePlayerRequest) Reset() {
 	*x = ErasePlayerRequest{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[35]
+	mi := &file_lineup_v1_rating_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2643,7 +2914,7 @@ func (x *ErasePlayerRequest) String() string {
 func (*ErasePlayerRequest) ProtoMessage() {}
 
 func (x *ErasePlayerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[35]
+	mi := &file_lineup_v1_rating_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2656,7 +2927,7 @@ func (x *ErasePlayerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePlayerRequest.ProtoReflect.Descriptor instead.
 func (*ErasePlayerRequest) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{35}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ErasePlayerRequest) GetPlayerId() string {
@@ -2683,7 +2954,7 @@ type ErasePlayerResponse struct {
 
 func (x *ErasePlayerResponse) Reset() {
 	*x = ErasePlayerResponse{}
-	mi := &file_lineup_v1_rating_proto_msgTypes[36]
+	mi := &file_lineup_v1_rating_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2695,7 +2966,7 @@ func (x *ErasePlayerResponse) String() string {
 func (*ErasePlayerResponse) ProtoMessage() {}
 
 func (x *ErasePlayerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_rating_proto_msgTypes[36]
+	mi := &file_lineup_v1_rating_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2708,7 +2979,7 @@ func (x *ErasePlayerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePlayerResponse.ProtoReflect.Descriptor instead.
 func (*ErasePlayerResponse) Descriptor() ([]byte, []int) {
-	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{36}
+	return file_lineup_v1_rating_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ErasePlayerResponse) GetPlaylists() []string {
@@ -2752,14 +3023,15 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\aratings\x18\x01 \x03(\v2\x11.lineup.v1.RatingR\aratings\"K\n" +
 	"\x10GetRatingRequest\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x1b\n" +
-	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\"\xdd\x01\n" +
+	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\"\xf9\x01\n" +
 	"\x11RateResultRequest\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12+\n" +
 	"\x05sides\x18\x03 \x03(\v2\x15.lineup.v1.ResultSideR\x05sides\x12+\n" +
 	"\x05facts\x18\x04 \x01(\v2\x15.lineup.v1.MatchFactsR\x05facts\x12#\n" +
 	"\rplayers_moved\x18\x05 \x01(\bR\fplayersMoved\x12\x12\n" +
-	"\x04mode\x18\x06 \x01(\tR\x04mode\"i\n" +
+	"\x04mode\x18\x06 \x01(\tR\x04mode\x12\x1a\n" +
+	"\brevision\x18\a \x01(\rR\brevision\"i\n" +
 	"\n" +
 	"ResultSide\x12\x14\n" +
 	"\x05place\x18\x01 \x01(\x05R\x05place\x121\n" +
@@ -2811,11 +3083,13 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\brated_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\aratedAt\x12\x16\n" +
 	"\x06season\x18\a \x01(\x05R\x06season\x12\x1a\n" +
 	"\brevision\x18\b \x01(\rR\brevision\x12\x16\n" +
-	"\x06voided\x18\t \x01(\bR\x06voided\"b\n" +
+	"\x06voided\x18\t \x01(\bR\x06voided\"\x90\x01\n" +
 	"\x11VoidResultRequest\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x16\n" +
-	"\x06reason\x18\x03 \x01(\tR\x06reason\"\xd2\x02\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\x12\x1f\n" +
+	"\brevision\x18\x04 \x01(\rH\x00R\brevision\x88\x01\x01B\v\n" +
+	"\t_revision\"\xd2\x02\n" +
 	"\n" +
 	"Correction\x12.\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1a.lineup.v1.Correction.KindR\x04kind\x12\x1a\n" +
@@ -2872,14 +3146,15 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\x06season\x18\x04 \x01(\x05R\x06season\x12%\n" +
 	"\x0ecurrent_season\x18\x05 \x01(\x05R\rcurrentSeason\x12/\n" +
 	"\x05as_of\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04asOf\x12\x14\n" +
-	"\x05final\x18\a \x01(\bR\x05final\"\xa5\x01\n" +
+	"\x05final\x18\a \x01(\bR\x05final\"\xca\x01\n" +
 	"\x10LeaderboardEntry\x12\x12\n" +
 	"\x04rank\x18\x01 \x01(\x05R\x04rank\x12\x1b\n" +
 	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x14\n" +
 	"\x05shown\x18\x03 \x01(\x01R\x05shown\x12\x16\n" +
 	"\x06rating\x18\x04 \x01(\x01R\x06rating\x12\x1c\n" +
 	"\tdeviation\x18\x05 \x01(\x01R\tdeviation\x12\x14\n" +
-	"\x05games\x18\x06 \x01(\x05R\x05games\"\x89\x01\n" +
+	"\x05games\x18\x06 \x01(\x05R\x05games\x12#\n" +
+	"\x04tier\x18\a \x01(\v2\x0f.lineup.v1.TierR\x04tier\"\x89\x01\n" +
 	"\x0eGetRankRequest\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x1b\n" +
 	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x1b\n" +
@@ -2897,7 +3172,7 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x14\n" +
 	"\x05limit\x18\x03 \x01(\x05R\x05limit\"<\n" +
 	"\aHistory\x121\n" +
-	"\aentries\x18\x01 \x03(\v2\x17.lineup.v1.HistoryEntryR\aentries\"\xda\x02\n" +
+	"\aentries\x18\x01 \x03(\v2\x17.lineup.v1.HistoryEntryR\aentries\"\xb4\x04\n" +
 	"\fHistoryEntry\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x127\n" +
 	"\tplayed_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\bplayedAt\x12\x16\n" +
@@ -2909,7 +3184,16 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\x06leaver\x18\b \x01(\bR\x06leaver\x12/\n" +
 	"\x06before\x18\t \x01(\v2\x17.lineup.v1.RatingValuesR\x06before\x12-\n" +
 	"\x05after\x18\n" +
-	" \x01(\v2\x17.lineup.v1.RatingValuesR\x05after\"`\n" +
+	" \x01(\v2\x17.lineup.v1.RatingValuesR\x05after\x12\x1a\n" +
+	"\bplaylist\x18\v \x01(\tR\bplaylist\x12\x1a\n" +
+	"\brevision\x18\f \x01(\rR\brevision\x12\x16\n" +
+	"\x06voided\x18\r \x01(\bR\x06voided\x12:\n" +
+	"\n" +
+	"correction\x18\x0e \x01(\x0e2\x1a.lineup.v1.Correction.KindR\n" +
+	"correction\x12\x16\n" +
+	"\x06reason\x18\x0f \x01(\tR\x06reason\x12\x1a\n" +
+	"\bpromoted\x18\x10 \x01(\bR\bpromoted\x12\x18\n" +
+	"\ademoted\x18\x11 \x01(\bR\ademoted\"`\n" +
 	"\x13PredictMatchRequest\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12-\n" +
 	"\x05sides\x18\x02 \x03(\v2\x17.lineup.v1.ProposedSideR\x05sides\"-\n" +
@@ -2925,21 +3209,32 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\tdeviation\x18\x02 \x01(\x01R\tdeviation\x12\x1d\n" +
 	"\n" +
 	"win_chance\x18\x03 \x01(\x01R\twinChance\x12\x14\n" +
-	"\x05beats\x18\x04 \x03(\x01R\x05beats\"\xbe\x01\n" +
+	"\x05beats\x18\x04 \x03(\x01R\x05beats\"\xf5\x01\n" +
 	"\x12StartSeasonRequest\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x16\n" +
 	"\x06season\x18\x02 \x01(\x05R\x06season\x12\x17\n" +
 	"\x04keep\x18\x03 \x01(\x01H\x00R\x04keep\x88\x01\x01\x12(\n" +
 	"\rmin_deviation\x18\x04 \x01(\x01H\x01R\fminDeviation\x88\x01\x01\x12\x16\n" +
-	"\x06reason\x18\x05 \x01(\tR\x06reasonB\a\n" +
+	"\x06reason\x18\x05 \x01(\tR\x06reason\x125\n" +
+	"\bstart_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\astartAtB\a\n" +
 	"\x05_keepB\x10\n" +
-	"\x0e_min_deviation\"\x94\x01\n" +
+	"\x0e_min_deviation\"\xcb\x01\n" +
 	"\x06Season\x12\x16\n" +
 	"\x06season\x18\x01 \x01(\x05R\x06season\x129\n" +
 	"\n" +
 	"started_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\tstartedAt\x12\x12\n" +
 	"\x04keep\x18\x03 \x01(\x01R\x04keep\x12#\n" +
-	"\rmin_deviation\x18\x04 \x01(\x01R\fminDeviation\"\x95\x02\n" +
+	"\rmin_deviation\x18\x04 \x01(\x01R\fminDeviation\x125\n" +
+	"\bstart_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\astartAt\"0\n" +
+	"\x12ListSeasonsRequest\x12\x1a\n" +
+	"\bplaylist\x18\x01 \x01(\tR\bplaylist\"a\n" +
+	"\aSeasons\x12+\n" +
+	"\aseasons\x18\x01 \x03(\v2\x11.lineup.v1.SeasonR\aseasons\x12)\n" +
+	"\x06coming\x18\x02 \x01(\v2\x11.lineup.v1.SeasonR\x06coming\"a\n" +
+	"\x13CancelSeasonRequest\x12\x1a\n" +
+	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x16\n" +
+	"\x06season\x18\x02 \x01(\x05R\x06season\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\"\x95\x02\n" +
 	"\x10SetRatingRequest\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x1b\n" +
 	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x1b\n" +
@@ -2959,7 +3254,7 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\"3\n" +
 	"\x13ErasePlayerResponse\x12\x1c\n" +
-	"\tplaylists\x18\x01 \x03(\tR\tplaylists2\x8b\a\n" +
+	"\tplaylists\x18\x01 \x03(\tR\tplaylists2\x91\b\n" +
 	"\rRatingService\x12I\n" +
 	"\n" +
 	"GetRatings\x12\x1c.lineup.v1.GetRatingsRequest\x1a\x1d.lineup.v1.GetRatingsResponse\x12;\n" +
@@ -2975,7 +3270,9 @@ const file_lineup_v1_rating_proto_rawDesc = "" +
 	"\n" +
 	"GetHistory\x12\x1c.lineup.v1.GetHistoryRequest\x1a\x12.lineup.v1.History\x12E\n" +
 	"\fPredictMatch\x12\x1e.lineup.v1.PredictMatchRequest\x1a\x15.lineup.v1.Prediction\x12?\n" +
-	"\vStartSeason\x12\x1d.lineup.v1.StartSeasonRequest\x1a\x11.lineup.v1.Season\x12;\n" +
+	"\vStartSeason\x12\x1d.lineup.v1.StartSeasonRequest\x1a\x11.lineup.v1.Season\x12@\n" +
+	"\vListSeasons\x12\x1d.lineup.v1.ListSeasonsRequest\x1a\x12.lineup.v1.Seasons\x12B\n" +
+	"\fCancelSeason\x12\x1e.lineup.v1.CancelSeasonRequest\x1a\x12.lineup.v1.Seasons\x12;\n" +
 	"\tSetRating\x12\x1b.lineup.v1.SetRatingRequest\x1a\x11.lineup.v1.Rating\x12L\n" +
 	"\vErasePlayer\x12\x1d.lineup.v1.ErasePlayerRequest\x1a\x1e.lineup.v1.ErasePlayerResponseB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
 
@@ -2992,7 +3289,7 @@ func file_lineup_v1_rating_proto_rawDescGZIP() []byte {
 }
 
 var file_lineup_v1_rating_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_lineup_v1_rating_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
+var file_lineup_v1_rating_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
 var file_lineup_v1_rating_proto_goTypes = []any{
 	(Correction_Kind)(0),          // 0: lineup.v1.Correction.Kind
 	(*Rating)(nil),                // 1: lineup.v1.Rating
@@ -3029,79 +3326,92 @@ var file_lineup_v1_rating_proto_goTypes = []any{
 	(*PredictedSide)(nil),         // 32: lineup.v1.PredictedSide
 	(*StartSeasonRequest)(nil),    // 33: lineup.v1.StartSeasonRequest
 	(*Season)(nil),                // 34: lineup.v1.Season
-	(*SetRatingRequest)(nil),      // 35: lineup.v1.SetRatingRequest
-	(*ErasePlayerRequest)(nil),    // 36: lineup.v1.ErasePlayerRequest
-	(*ErasePlayerResponse)(nil),   // 37: lineup.v1.ErasePlayerResponse
-	nil,                           // 38: lineup.v1.MatchFacts.SparedEntry
-	nil,                           // 39: lineup.v1.MatchFacts.FullSizesEntry
-	nil,                           // 40: lineup.v1.MatchFacts.BansEntry
-	(*timestamppb.Timestamp)(nil), // 41: google.protobuf.Timestamp
+	(*ListSeasonsRequest)(nil),    // 35: lineup.v1.ListSeasonsRequest
+	(*Seasons)(nil),               // 36: lineup.v1.Seasons
+	(*CancelSeasonRequest)(nil),   // 37: lineup.v1.CancelSeasonRequest
+	(*SetRatingRequest)(nil),      // 38: lineup.v1.SetRatingRequest
+	(*ErasePlayerRequest)(nil),    // 39: lineup.v1.ErasePlayerRequest
+	(*ErasePlayerResponse)(nil),   // 40: lineup.v1.ErasePlayerResponse
+	nil,                           // 41: lineup.v1.MatchFacts.SparedEntry
+	nil,                           // 42: lineup.v1.MatchFacts.FullSizesEntry
+	nil,                           // 43: lineup.v1.MatchFacts.BansEntry
+	(*timestamppb.Timestamp)(nil), // 44: google.protobuf.Timestamp
 }
 var file_lineup_v1_rating_proto_depIdxs = []int32{
-	41, // 0: lineup.v1.Rating.last_played_at:type_name -> google.protobuf.Timestamp
+	44, // 0: lineup.v1.Rating.last_played_at:type_name -> google.protobuf.Timestamp
 	2,  // 1: lineup.v1.Rating.tier:type_name -> lineup.v1.Tier
 	1,  // 2: lineup.v1.GetRatingsResponse.ratings:type_name -> lineup.v1.Rating
 	7,  // 3: lineup.v1.RateResultRequest.sides:type_name -> lineup.v1.ResultSide
 	9,  // 4: lineup.v1.RateResultRequest.facts:type_name -> lineup.v1.MatchFacts
 	8,  // 5: lineup.v1.ResultSide.players:type_name -> lineup.v1.ResultPlayer
 	10, // 6: lineup.v1.MatchFacts.absentees:type_name -> lineup.v1.Absentee
-	38, // 7: lineup.v1.MatchFacts.spared:type_name -> lineup.v1.MatchFacts.SparedEntry
-	39, // 8: lineup.v1.MatchFacts.full_sizes:type_name -> lineup.v1.MatchFacts.FullSizesEntry
-	41, // 9: lineup.v1.MatchFacts.first_sent_at:type_name -> google.protobuf.Timestamp
-	40, // 10: lineup.v1.MatchFacts.bans:type_name -> lineup.v1.MatchFacts.BansEntry
+	41, // 7: lineup.v1.MatchFacts.spared:type_name -> lineup.v1.MatchFacts.SparedEntry
+	42, // 8: lineup.v1.MatchFacts.full_sizes:type_name -> lineup.v1.MatchFacts.FullSizesEntry
+	44, // 9: lineup.v1.MatchFacts.first_sent_at:type_name -> google.protobuf.Timestamp
+	43, // 10: lineup.v1.MatchFacts.bans:type_name -> lineup.v1.MatchFacts.BansEntry
 	19, // 11: lineup.v1.RateResultResponse.players:type_name -> lineup.v1.RatingChange
-	41, // 12: lineup.v1.RateResultResponse.rated_at:type_name -> google.protobuf.Timestamp
+	44, // 12: lineup.v1.RateResultResponse.rated_at:type_name -> google.protobuf.Timestamp
 	0,  // 13: lineup.v1.Correction.kind:type_name -> lineup.v1.Correction.Kind
-	41, // 14: lineup.v1.Correction.at:type_name -> google.protobuf.Timestamp
+	44, // 14: lineup.v1.Correction.at:type_name -> google.protobuf.Timestamp
 	19, // 15: lineup.v1.Correction.players:type_name -> lineup.v1.RatingChange
-	41, // 16: lineup.v1.Ban.until:type_name -> google.protobuf.Timestamp
+	44, // 16: lineup.v1.Ban.until:type_name -> google.protobuf.Timestamp
 	14, // 17: lineup.v1.SetBanRequest.ban:type_name -> lineup.v1.Ban
 	13, // 18: lineup.v1.RefundLossesResponse.refunds:type_name -> lineup.v1.Correction
 	20, // 19: lineup.v1.RatingChange.before:type_name -> lineup.v1.RatingValues
 	20, // 20: lineup.v1.RatingChange.after:type_name -> lineup.v1.RatingValues
 	2,  // 21: lineup.v1.RatingValues.tier:type_name -> lineup.v1.Tier
 	23, // 22: lineup.v1.Leaderboard.entries:type_name -> lineup.v1.LeaderboardEntry
-	41, // 23: lineup.v1.Leaderboard.as_of:type_name -> google.protobuf.Timestamp
-	23, // 24: lineup.v1.Rank.entries:type_name -> lineup.v1.LeaderboardEntry
-	28, // 25: lineup.v1.History.entries:type_name -> lineup.v1.HistoryEntry
-	41, // 26: lineup.v1.HistoryEntry.played_at:type_name -> google.protobuf.Timestamp
-	20, // 27: lineup.v1.HistoryEntry.before:type_name -> lineup.v1.RatingValues
-	20, // 28: lineup.v1.HistoryEntry.after:type_name -> lineup.v1.RatingValues
-	30, // 29: lineup.v1.PredictMatchRequest.sides:type_name -> lineup.v1.ProposedSide
-	32, // 30: lineup.v1.Prediction.sides:type_name -> lineup.v1.PredictedSide
-	41, // 31: lineup.v1.Season.started_at:type_name -> google.protobuf.Timestamp
-	14, // 32: lineup.v1.MatchFacts.BansEntry.value:type_name -> lineup.v1.Ban
-	3,  // 33: lineup.v1.RatingService.GetRatings:input_type -> lineup.v1.GetRatingsRequest
-	5,  // 34: lineup.v1.RatingService.GetRating:input_type -> lineup.v1.GetRatingRequest
-	6,  // 35: lineup.v1.RatingService.RateResult:input_type -> lineup.v1.RateResultRequest
-	12, // 36: lineup.v1.RatingService.VoidResult:input_type -> lineup.v1.VoidResultRequest
-	15, // 37: lineup.v1.RatingService.SetBan:input_type -> lineup.v1.SetBanRequest
-	17, // 38: lineup.v1.RatingService.RefundLosses:input_type -> lineup.v1.RefundLossesRequest
-	21, // 39: lineup.v1.RatingService.GetLeaderboard:input_type -> lineup.v1.GetLeaderboardRequest
-	24, // 40: lineup.v1.RatingService.GetRank:input_type -> lineup.v1.GetRankRequest
-	26, // 41: lineup.v1.RatingService.GetHistory:input_type -> lineup.v1.GetHistoryRequest
-	29, // 42: lineup.v1.RatingService.PredictMatch:input_type -> lineup.v1.PredictMatchRequest
-	33, // 43: lineup.v1.RatingService.StartSeason:input_type -> lineup.v1.StartSeasonRequest
-	35, // 44: lineup.v1.RatingService.SetRating:input_type -> lineup.v1.SetRatingRequest
-	36, // 45: lineup.v1.RatingService.ErasePlayer:input_type -> lineup.v1.ErasePlayerRequest
-	4,  // 46: lineup.v1.RatingService.GetRatings:output_type -> lineup.v1.GetRatingsResponse
-	1,  // 47: lineup.v1.RatingService.GetRating:output_type -> lineup.v1.Rating
-	11, // 48: lineup.v1.RatingService.RateResult:output_type -> lineup.v1.RateResultResponse
-	13, // 49: lineup.v1.RatingService.VoidResult:output_type -> lineup.v1.Correction
-	16, // 50: lineup.v1.RatingService.SetBan:output_type -> lineup.v1.SetBanResponse
-	18, // 51: lineup.v1.RatingService.RefundLosses:output_type -> lineup.v1.RefundLossesResponse
-	22, // 52: lineup.v1.RatingService.GetLeaderboard:output_type -> lineup.v1.Leaderboard
-	25, // 53: lineup.v1.RatingService.GetRank:output_type -> lineup.v1.Rank
-	27, // 54: lineup.v1.RatingService.GetHistory:output_type -> lineup.v1.History
-	31, // 55: lineup.v1.RatingService.PredictMatch:output_type -> lineup.v1.Prediction
-	34, // 56: lineup.v1.RatingService.StartSeason:output_type -> lineup.v1.Season
-	1,  // 57: lineup.v1.RatingService.SetRating:output_type -> lineup.v1.Rating
-	37, // 58: lineup.v1.RatingService.ErasePlayer:output_type -> lineup.v1.ErasePlayerResponse
-	46, // [46:59] is the sub-list for method output_type
-	33, // [33:46] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	44, // 23: lineup.v1.Leaderboard.as_of:type_name -> google.protobuf.Timestamp
+	2,  // 24: lineup.v1.LeaderboardEntry.tier:type_name -> lineup.v1.Tier
+	23, // 25: lineup.v1.Rank.entries:type_name -> lineup.v1.LeaderboardEntry
+	28, // 26: lineup.v1.History.entries:type_name -> lineup.v1.HistoryEntry
+	44, // 27: lineup.v1.HistoryEntry.played_at:type_name -> google.protobuf.Timestamp
+	20, // 28: lineup.v1.HistoryEntry.before:type_name -> lineup.v1.RatingValues
+	20, // 29: lineup.v1.HistoryEntry.after:type_name -> lineup.v1.RatingValues
+	0,  // 30: lineup.v1.HistoryEntry.correction:type_name -> lineup.v1.Correction.Kind
+	30, // 31: lineup.v1.PredictMatchRequest.sides:type_name -> lineup.v1.ProposedSide
+	32, // 32: lineup.v1.Prediction.sides:type_name -> lineup.v1.PredictedSide
+	44, // 33: lineup.v1.StartSeasonRequest.start_at:type_name -> google.protobuf.Timestamp
+	44, // 34: lineup.v1.Season.started_at:type_name -> google.protobuf.Timestamp
+	44, // 35: lineup.v1.Season.start_at:type_name -> google.protobuf.Timestamp
+	34, // 36: lineup.v1.Seasons.seasons:type_name -> lineup.v1.Season
+	34, // 37: lineup.v1.Seasons.coming:type_name -> lineup.v1.Season
+	14, // 38: lineup.v1.MatchFacts.BansEntry.value:type_name -> lineup.v1.Ban
+	3,  // 39: lineup.v1.RatingService.GetRatings:input_type -> lineup.v1.GetRatingsRequest
+	5,  // 40: lineup.v1.RatingService.GetRating:input_type -> lineup.v1.GetRatingRequest
+	6,  // 41: lineup.v1.RatingService.RateResult:input_type -> lineup.v1.RateResultRequest
+	12, // 42: lineup.v1.RatingService.VoidResult:input_type -> lineup.v1.VoidResultRequest
+	15, // 43: lineup.v1.RatingService.SetBan:input_type -> lineup.v1.SetBanRequest
+	17, // 44: lineup.v1.RatingService.RefundLosses:input_type -> lineup.v1.RefundLossesRequest
+	21, // 45: lineup.v1.RatingService.GetLeaderboard:input_type -> lineup.v1.GetLeaderboardRequest
+	24, // 46: lineup.v1.RatingService.GetRank:input_type -> lineup.v1.GetRankRequest
+	26, // 47: lineup.v1.RatingService.GetHistory:input_type -> lineup.v1.GetHistoryRequest
+	29, // 48: lineup.v1.RatingService.PredictMatch:input_type -> lineup.v1.PredictMatchRequest
+	33, // 49: lineup.v1.RatingService.StartSeason:input_type -> lineup.v1.StartSeasonRequest
+	35, // 50: lineup.v1.RatingService.ListSeasons:input_type -> lineup.v1.ListSeasonsRequest
+	37, // 51: lineup.v1.RatingService.CancelSeason:input_type -> lineup.v1.CancelSeasonRequest
+	38, // 52: lineup.v1.RatingService.SetRating:input_type -> lineup.v1.SetRatingRequest
+	39, // 53: lineup.v1.RatingService.ErasePlayer:input_type -> lineup.v1.ErasePlayerRequest
+	4,  // 54: lineup.v1.RatingService.GetRatings:output_type -> lineup.v1.GetRatingsResponse
+	1,  // 55: lineup.v1.RatingService.GetRating:output_type -> lineup.v1.Rating
+	11, // 56: lineup.v1.RatingService.RateResult:output_type -> lineup.v1.RateResultResponse
+	13, // 57: lineup.v1.RatingService.VoidResult:output_type -> lineup.v1.Correction
+	16, // 58: lineup.v1.RatingService.SetBan:output_type -> lineup.v1.SetBanResponse
+	18, // 59: lineup.v1.RatingService.RefundLosses:output_type -> lineup.v1.RefundLossesResponse
+	22, // 60: lineup.v1.RatingService.GetLeaderboard:output_type -> lineup.v1.Leaderboard
+	25, // 61: lineup.v1.RatingService.GetRank:output_type -> lineup.v1.Rank
+	27, // 62: lineup.v1.RatingService.GetHistory:output_type -> lineup.v1.History
+	31, // 63: lineup.v1.RatingService.PredictMatch:output_type -> lineup.v1.Prediction
+	34, // 64: lineup.v1.RatingService.StartSeason:output_type -> lineup.v1.Season
+	36, // 65: lineup.v1.RatingService.ListSeasons:output_type -> lineup.v1.Seasons
+	36, // 66: lineup.v1.RatingService.CancelSeason:output_type -> lineup.v1.Seasons
+	1,  // 67: lineup.v1.RatingService.SetRating:output_type -> lineup.v1.Rating
+	40, // 68: lineup.v1.RatingService.ErasePlayer:output_type -> lineup.v1.ErasePlayerResponse
+	54, // [54:69] is the sub-list for method output_type
+	39, // [39:54] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_rating_proto_init() }
@@ -3111,16 +3421,17 @@ func file_lineup_v1_rating_proto_init() {
 	}
 	file_lineup_v1_rating_proto_msgTypes[7].OneofWrappers = []any{}
 	file_lineup_v1_rating_proto_msgTypes[8].OneofWrappers = []any{}
+	file_lineup_v1_rating_proto_msgTypes[11].OneofWrappers = []any{}
 	file_lineup_v1_rating_proto_msgTypes[23].OneofWrappers = []any{}
 	file_lineup_v1_rating_proto_msgTypes[32].OneofWrappers = []any{}
-	file_lineup_v1_rating_proto_msgTypes[34].OneofWrappers = []any{}
+	file_lineup_v1_rating_proto_msgTypes[37].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_rating_proto_rawDesc), len(file_lineup_v1_rating_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   40,
+			NumMessages:   43,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

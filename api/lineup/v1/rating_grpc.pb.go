@@ -30,6 +30,8 @@ const (
 	RatingService_GetHistory_FullMethodName     = "/lineup.v1.RatingService/GetHistory"
 	RatingService_PredictMatch_FullMethodName   = "/lineup.v1.RatingService/PredictMatch"
 	RatingService_StartSeason_FullMethodName    = "/lineup.v1.RatingService/StartSeason"
+	RatingService_ListSeasons_FullMethodName    = "/lineup.v1.RatingService/ListSeasons"
+	RatingService_CancelSeason_FullMethodName   = "/lineup.v1.RatingService/CancelSeason"
 	RatingService_SetRating_FullMethodName      = "/lineup.v1.RatingService/SetRating"
 	RatingService_ErasePlayer_FullMethodName    = "/lineup.v1.RatingService/ErasePlayer"
 )
@@ -64,12 +66,16 @@ type RatingServiceClient interface {
 	// GetRank reads a player's place and the players around them. A player who is not on the leaderboard is
 	// NOT_FOUND, with the reason NOT_PLACED.
 	GetRank(ctx context.Context, in *GetRankRequest, opts ...grpc.CallOption) (*Rank, error)
-	// GetHistory reads a player's most recent rated results.
+	// GetHistory reads a player's most recent rated results, and the corrections that were made to their rating.
 	GetHistory(ctx context.Context, in *GetHistoryRequest, opts ...grpc.CallOption) (*History, error)
 	// PredictMatch gives the win chances of any proposed sides.
 	PredictMatch(ctx context.Context, in *PredictMatchRequest, opts ...grpc.CallOption) (*Prediction, error)
-	// StartSeason softly resets every rating at one instant, and keeps the old leaderboard. It is safe to retry.
+	// StartSeason softly resets every rating at one instant, now or later, and keeps the old leaderboard. It is safe to retry.
 	StartSeason(ctx context.Context, in *StartSeasonRequest, opts ...grpc.CallOption) (*Season, error)
+	// ListSeasons reads a playlist's seasons, with the one that is set to start.
+	ListSeasons(ctx context.Context, in *ListSeasonsRequest, opts ...grpc.CallOption) (*Seasons, error)
+	// CancelSeason calls off a season that has yet to start. One that has started is SEASON_CONFLICT. It is safe to retry.
+	CancelSeason(ctx context.Context, in *CancelSeasonRequest, opts ...grpc.CallOption) (*Seasons, error)
 	// SetRating overwrites one player's rating.
 	SetRating(ctx context.Context, in *SetRatingRequest, opts ...grpc.CallOption) (*Rating, error)
 	// ErasePlayer forgets a player in every playlist and season. Their results still cannot be rated twice.
@@ -194,6 +200,26 @@ func (c *ratingServiceClient) StartSeason(ctx context.Context, in *StartSeasonRe
 	return out, nil
 }
 
+func (c *ratingServiceClient) ListSeasons(ctx context.Context, in *ListSeasonsRequest, opts ...grpc.CallOption) (*Seasons, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Seasons)
+	err := c.cc.Invoke(ctx, RatingService_ListSeasons_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *ratingServiceClient) CancelSeason(ctx context.Context, in *CancelSeasonRequest, opts ...grpc.CallOption) (*Seasons, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Seasons)
+	err := c.cc.Invoke(ctx, RatingService_CancelSeason_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *ratingServiceClient) SetRating(ctx context.Context, in *SetRatingRequest, opts ...grpc.CallOption) (*Rating, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(Rating)
@@ -244,12 +270,16 @@ type RatingServiceServer interface {
 	// GetRank reads a player's place and the players around them. A player who is not on the leaderboard is
 	// NOT_FOUND, with the reason NOT_PLACED.
 	GetRank(context.Context, *GetRankRequest) (*Rank, error)
-	// GetHistory reads a player's most recent rated results.
+	// GetHistory reads a player's most recent rated results, and the corrections that were made to their rating.
 	GetHistory(context.Context, *GetHistoryRequest) (*History, error)
 	// PredictMatch gives the win chances of any proposed sides.
 	PredictMatch(context.Context, *PredictMatchRequest) (*Prediction, error)
-	// StartSeason softly resets every rating at one instant, and keeps the old leaderboard. It is safe to retry.
+	// StartSeason softly resets every rating at one instant, now or later, and keeps the old leaderboard. It is safe to retry.
 	StartSeason(context.Context, *StartSeasonRequest) (*Season, error)
+	// ListSeasons reads a playlist's seasons, with the one that is set to start.
+	ListSeasons(context.Context, *ListSeasonsRequest) (*Seasons, error)
+	// CancelSeason calls off a season that has yet to start. One that has started is SEASON_CONFLICT. It is safe to retry.
+	CancelSeason(context.Context, *CancelSeasonRequest) (*Seasons, error)
 	// SetRating overwrites one player's rating.
 	SetRating(context.Context, *SetRatingRequest) (*Rating, error)
 	// ErasePlayer forgets a player in every playlist and season. Their results still cannot be rated twice.
@@ -296,6 +326,12 @@ func (UnimplementedRatingServiceServer) PredictMatch(context.Context, *PredictMa
 }
 func (UnimplementedRatingServiceServer) StartSeason(context.Context, *StartSeasonRequest) (*Season, error) {
 	return nil, status.Error(codes.Unimplemented, "method StartSeason not implemented")
+}
+func (UnimplementedRatingServiceServer) ListSeasons(context.Context, *ListSeasonsRequest) (*Seasons, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListSeasons not implemented")
+}
+func (UnimplementedRatingServiceServer) CancelSeason(context.Context, *CancelSeasonRequest) (*Seasons, error) {
+	return nil, status.Error(codes.Unimplemented, "method CancelSeason not implemented")
 }
 func (UnimplementedRatingServiceServer) SetRating(context.Context, *SetRatingRequest) (*Rating, error) {
 	return nil, status.Error(codes.Unimplemented, "method SetRating not implemented")
@@ -522,6 +558,42 @@ func _RatingService_StartSeason_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _RatingService_ListSeasons_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListSeasonsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RatingServiceServer).ListSeasons(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RatingService_ListSeasons_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RatingServiceServer).ListSeasons(ctx, req.(*ListSeasonsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _RatingService_CancelSeason_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CancelSeasonRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RatingServiceServer).CancelSeason(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RatingService_CancelSeason_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RatingServiceServer).CancelSeason(ctx, req.(*CancelSeasonRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _RatingService_SetRating_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(SetRatingRequest)
 	if err := dec(in); err != nil {
@@ -608,6 +680,14 @@ var RatingService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "StartSeason",
 			Handler:    _RatingService_StartSeason_Handler,
+		},
+		{
+			MethodName: "ListSeasons",
+			Handler:    _RatingService_ListSeasons_Handler,
+		},
+		{
+			MethodName: "CancelSeason",
+			Handler:    _RatingService_CancelSeason_Handler,
 		},
 		{
 			MethodName: "SetRating",

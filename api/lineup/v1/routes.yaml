@@ -72,4 +72,6 @@ http:
     - {selector: lineup.v1.RatingService.GetRank, get: "/v1/playlists/{playlist}/leaderboard/{player_id}"}
     - {selector: lineup.v1.RatingService.PredictMatch, post: "/v1/playlists/{playlist}/predictions", body: "*"}
     - {selector: lineup.v1.RatingService.StartSeason, post: "/v1/playlists/{playlist}/seasons", body: "*"}
+    - {selector: lineup.v1.RatingService.ListSeasons, get: "/v1/playlists/{playlist}/seasons"}
+    - {selector: lineup.v1.RatingService.CancelSeason, delete: "/v1/playlists/{playlist}/seasons/{season}"}
     - {selector: lineup.v1.RatingService.ErasePlayer, delete: "/v1/players/{player_id}/ratings"}

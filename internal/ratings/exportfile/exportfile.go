@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/jonboulle/clockwork"
 	"google.golang.org/protobuf/encoding/protojson"
@@ -18,7 +19,6 @@ import (
 	"github.com/lineup-mm/lineup/internal/config/textfile"
 	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/ratings/record"
-	"github.com/lineup-mm/lineup/internal/store"
 )
 
 // format is the version of the file. A newer one is refused.
@@ -26,11 +26,15 @@ const format = 2
 
 // Counts is how much a file holds.
 type Counts struct {
-	Playlists, Players, Receipts int64
+	Playlists, Players, Receipts, Bans int64
 }
 
 func (c Counts) String() string {
-	return fmt.Sprintf("playlists: %d, players: %d, results: %d", c.Playlists, c.Players, c.Receipts)
+	text := fmt.Sprintf("playlists: %d, players: %d, results: %d", c.Playlists, c.Players, c.Receipts)
+	if c.Bans > 0 {
+		text += fmt.Sprintf(", bans: %d", c.Bans)
+	}
+	return text
 }
 
 func (c *Counts) add(line *record.Line) {
@@ -41,12 +45,42 @@ func (c *Counts) add(line *record.Line) {
 		c.Players++
 	case *record.Line_Receipt:
 		c.Receipts++
+	case *record.Line_Ban:
+		c.Bans++
 	}
 }
 
-// Export writes the given playlists. The same ratings always give the same bytes. It calls progress for each line.
-func Export(ctx context.Context, s store.Store, playlistIDs []string, to io.Writer, progress func()) (Counts, error) {
+// choose returns every playlist, or if one is named, that one and those whose ratings it has moved.
+func choose(ctx context.Context, all ratingstore.Deployment, only string) ([]string, error) {
+	stored, err := ratingstore.Playlists(ctx, all.Store)
+	if err != nil || only == "" {
+		return stored, err
+	}
+	own, _, err := all.Own(ctx, only)
+	if err != nil {
+		return nil, err
+	}
+	seasons, err := own.Seasons(ctx, own.Clock().Now())
+	if err != nil {
+		return nil, err
+	}
+	chosen := slices.DeleteFunc(slices.Clone(stored), func(id string) bool {
+		return id != only && id != own.Settings().Shares && !slices.Contains(seasons.GetSharedWith(), id)
+	})
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("the store has no ratings for playlist %q; it has them for %q", only, stored)
+	}
+	return chosen, nil
+}
+
+// Export writes the bans and every playlist, or only the one that is named. The same ratings always give the same bytes.
+// It calls progress for each line.
+func Export(ctx context.Context, all ratingstore.Deployment, only string, to io.Writer, progress func()) (Counts, error) {
 	var counts Counts
+	playlistIDs, err := choose(ctx, all, only)
+	if err != nil {
+		return counts, err
+	}
 	var compact bytes.Buffer
 	out := bufio.NewWriterSize(to, 1<<16)
 	emit := func(line *record.Line) error {
@@ -69,7 +103,7 @@ func Export(ctx context.Context, s store.Store, playlistIDs []string, to io.Writ
 		return counts, err
 	}
 	for _, id := range playlistIDs {
-		b, _, err := ratingstore.OpenAsLastKept(ctx, s, id)
+		b, _, err := all.Own(ctx, id)
 		if err == nil {
 			err = b.Export(ctx, emit)
 		}
@@ -77,7 +111,10 @@ func Export(ctx context.Context, s store.Store, playlistIDs []string, to io.Writ
 			return counts, err
 		}
 	}
-	trailer := &record.Trailer{Playlists: counts.Playlists, Players: counts.Players, Receipts: counts.Receipts}
+	if err := all.ExportBans(ctx, emit); err != nil {
+		return counts, err
+	}
+	trailer := &record.Trailer{Playlists: counts.Playlists, Players: counts.Players, Receipts: counts.Receipts, Bans: counts.Bans}
 	if err := emit(&record.Line{Kind: &record.Line_Trailer{Trailer: trailer}}); err != nil {
 		return counts, err
 	}
@@ -86,16 +123,16 @@ func Export(ctx context.Context, s store.Store, playlistIDs []string, to io.Writ
 
 // Check reads a whole file, and returns what would stop Import: a fault in it, or a record that the store
 // holds with other values. It writes nothing.
-func Check(ctx context.Context, s store.Store, from io.Reader) (Counts, error) {
-	return load(ctx, s, nil, from, true)
+func Check(ctx context.Context, all ratingstore.Deployment, from io.Reader) (Counts, error) {
+	return load(ctx, all, nil, from, true)
 }
 
 // Import adds a file that has passed Check to a store. After an interruption it is safe to run again.
-func Import(ctx context.Context, s store.Store, clock clockwork.Clock, from io.Reader) (Counts, error) {
-	return load(ctx, s, clock, from, false)
+func Import(ctx context.Context, all ratingstore.Deployment, clock clockwork.Clock, from io.Reader) (Counts, error) {
+	return load(ctx, all, clock, from, false)
 }
 
-func load(ctx context.Context, s store.Store, clock clockwork.Clock, from io.Reader, dryRun bool) (Counts, error) {
+func load(ctx context.Context, all ratingstore.Deployment, clock clockwork.Clock, from io.Reader, dryRun bool) (Counts, error) {
 	var importer *ratingstore.Importer
 	var header *record.Header
 	return scan(from, func(line *record.Line) error {
@@ -108,8 +145,11 @@ func load(ctx context.Context, s store.Store, clock clockwork.Clock, from io.Rea
 				return err
 			}
 		}
-		if head := line.GetPlaylist(); head != nil {
-			importer = ratingstore.NewImporter(s, header.GetLineupRatingsFormat(), head, dryRun)
+		if importer = nil; line.GetPlaylist() != nil {
+			importer = all.NewImporter(header.GetLineupRatingsFormat(), line.GetPlaylist(), dryRun)
+		}
+		if line.GetBan() != nil && !dryRun {
+			return all.ImportBan(ctx, clock.Now(), line.GetBan())
 		}
 		return nil
 	})

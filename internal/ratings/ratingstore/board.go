@@ -28,6 +28,8 @@ type Page struct {
 	AsOf time.Time
 	// Final means that the season is over and is scored as of its end.
 	Final bool
+	// settings are those that the season's leaderboard follows.
+	settings playlist.Rating
 }
 
 // Entry is one player on a leaderboard.
@@ -36,12 +38,13 @@ type Entry struct {
 	PlayerID                 string
 	Shown, Rating, Deviation float64
 	Games                    int32
+	Tier                     *record.Tier
 }
 
 // Page returns up to size entries of a season's leaderboard, from the top or from a token. Season 0 is the current one.
 //
 // A token holds a shown rating and an id, not an offset, so what happens above or below it never shifts a page.
-func (b *Store) Page(ctx context.Context, season int32, token string, size int) (*Page, error) {
+func (b *Store) Page(ctx context.Context, now time.Time, season int32, token string, size int) (*Page, error) {
 	var after *store.Entry
 	if token != "" {
 		tokenSeason, last, ok := parseToken(token)
@@ -50,7 +53,7 @@ func (b *Store) Page(ctx context.Context, season int32, token string, size int) 
 		}
 		season, after = tokenSeason, &last
 	}
-	page, _, err := b.emptyPage(ctx, season)
+	page, err := b.emptyPage(ctx, now, season)
 	if err != nil {
 		return nil, err
 	}
@@ -85,8 +88,8 @@ func (b *Store) Page(ctx context.Context, season int32, token string, size int) 
 }
 
 // Around returns a player's rank, and a page of them and up to reach players on each side.
-func (b *Store) Around(ctx context.Context, season int32, playerID string, reach int) (int, *Page, error) {
-	page, settings, err := b.emptyPage(ctx, season)
+func (b *Store) Around(ctx context.Context, now time.Time, season int32, playerID string, reach int) (int, *Page, error) {
+	page, err := b.emptyPage(ctx, now, season)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -95,7 +98,7 @@ func (b *Store) Around(ctx context.Context, season int32, playerID string, reach
 		return 0, nil, err
 	}
 	if !found {
-		return 0, nil, NotPlaced.Errorf("player %q is not on the leaderboard of season %d, which takes %d games", playerID, page.Season, max(settings.PlacementGames, 1))
+		return 0, nil, NotPlaced.Errorf("player %q is not on the leaderboard of season %d, which takes %d games and no ban", playerID, page.Season, max(page.settings.PlacementGames, 1))
 	}
 	page.Total = rank.Below + 1 + rank.Above
 
@@ -120,35 +123,33 @@ func wholeBoard(season int32) store.Range {
 	return store.Range{Index: boardIndex(season), Lowest: math.Inf(-1), Highest: math.Inf(1)}
 }
 
-// emptyPage returns what is true of a season's whole leaderboard, and the settings that it follows.
-func (b *Store) emptyPage(ctx context.Context, season int32) (*Page, playlist.Rating, error) {
-	settings := b.settings
+// emptyPage returns what is true of a season's whole leaderboard.
+func (b *Store) emptyPage(ctx context.Context, now time.Time, season int32) (*Page, error) {
 	if season < 0 {
-		return nil, settings, apierror.Field("season", "is %d; seasons count from 1", season)
+		return nil, apierror.Field("season", "is %d; seasons count from 1", season)
 	}
 	state, err := b.readBoardState(ctx)
 	if err != nil {
-		return nil, settings, err
+		return nil, err
 	}
+	state.seasons.Advance(now.UnixMilli())
 	page := &Page{Season: cmp.Or(season, state.seasons.Current()), CurrentSeason: state.seasons.Current()}
 	if state.upkeep.GetSettings() != nil {
 		page.AsOf = time.UnixMilli(state.upkeep.GetAsOf())
 	}
-	if ending := state.seasons.Ending(page.Season); ending != nil {
-		settings = ending.GetEndedWith().Plain()
-		if page.Final = page.Season <= state.upkeep.GetFinalThrough(); page.Final {
-			page.AsOf = time.UnixMilli(ending.GetAt())
-		}
+	settings, end := b.termsOf(&state.seasons, page.Season, 0)
+	if page.settings, page.Final = settings, page.Season <= state.upkeep.GetFinalThrough(); page.Final {
+		page.AsOf = time.UnixMilli(end)
 	}
 	switch {
 	case page.Season > page.CurrentSeason:
-		err = UnknownSeason.Errorf("playlist %q has no season %d: it is in season %d", b.playlist, season, page.CurrentSeason)
+		err = UnknownSeason.Errorf("playlist %q has no season %d: it is in season %d", b.name(), season, page.CurrentSeason)
 	case !settings.Ranked:
-		err = NoLeaderboard.Errorf("playlist %q has no leaderboard: it is not ranked", b.playlist)
+		err = NoLeaderboard.Errorf("playlist %q has no leaderboard: it is not ranked", b.name())
 	case settings.From != "":
 		err = NoLeaderboard.Errorf("playlist %q has no leaderboard: it uses the ratings of %q", b.playlist, settings.From).With("from", settings.From)
 	}
-	return page, settings, err
+	return page, err
 }
 
 // describe fills a page from index entries.
@@ -171,6 +172,7 @@ func (b *Store) describe(ctx context.Context, page *Page, entries []store.Entry,
 			// This is the deviation that the entry was ranked with, absence included.
 			Deviation: min(max((skill.GetRating()+skill.GetShownOffset()-shown)/2, skill.GetDeviation()), glicko2.InitialDeviation),
 			Games:     standing.GetGames(),
+			Tier:      tierOf(page.settings.Ladder, shown, standing.GetHeldTier(), firstRank+i),
 		})
 	}
 	return nil

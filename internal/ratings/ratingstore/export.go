@@ -2,66 +2,57 @@ package ratingstore
 
 import (
 	"context"
-	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/lineup-mm/lineup/internal/ratings/record"
-	"github.com/lineup-mm/lineup/internal/store"
 )
 
-// Export emits the playlist, its players and its receipts, each in order of id.
-//
-// It takes many reads, so it fails if a result was rated or a season started meanwhile: the copy could then
-// hold a receipt without the ratings that it vouches for.
+// Export emits the playlist, its players and its receipts, each in order of id, all as they were at one moment.
 func (b *Store) Export(ctx context.Context, emit func(*record.Line) error) error {
-	seasons, err := b.Seasons(ctx)
-	if err != nil {
-		return err
-	}
-	seasons.Playlist = b.playlist
-	matches, err := b.ids(ctx, receiptPrefix)
-	if err != nil {
-		return err
-	}
-	head := &record.ExportedPlaylist{Seasons: seasons, Settings: record.NewSettings(b.settings)}
-	if head.Spreads, err = b.allSpreads(ctx); err != nil {
-		return err
-	}
-	if err := emit(&record.Line{Kind: &record.Line_Playlist{Playlist: head}}); err != nil {
-		return err
-	}
-	if err := b.exportPlayers(ctx, emit); err != nil {
-		return err
-	}
-
-	seasonsNow, err := b.Seasons(ctx)
-	if err != nil {
-		return err
-	}
-	matchesNow, err := b.ids(ctx, receiptPrefix)
-	if err != nil {
-		return err
-	}
-	if len(matchesNow) != len(matches) || seasonsNow.Current() != seasons.Current() {
-		return fmt.Errorf("playlist %q changed during the export; stop sending results, or export from a copy of the store", b.playlist)
-	}
-	return b.exportReceipts(ctx, matches, emit)
+	return b.atOneMoment(ctx, func(b *Store) error {
+		modes, err := idsIn(ctx, b.part, spreadsPrefix)
+		if err != nil {
+			return err
+		}
+		d, err := b.begin(ctx, 0, nil, nil, modes...)
+		if err != nil {
+			return err
+		}
+		maps.DeleteFunc(d.spreads, func(mode string, _ *record.Spreads) bool { return !d.has(spreadsPrefix + mode) })
+		// This comes before the first line, so that a missing archive is found at once.
+		receiptKeys, err := d.allReceiptKeys(ctx)
+		if err != nil {
+			return err
+		}
+		head := &record.ExportedPlaylist{Seasons: d.seasons, Settings: record.NewSettings(b.settings), Spreads: d.spreads}
+		if err := emit(&record.Line{Kind: &record.Line_Playlist{Playlist: head}}); err != nil {
+			return err
+		}
+		if err := b.exportPlayers(ctx, emit); err != nil {
+			return err
+		}
+		return b.exportReceipts(ctx, receiptKeys, emit)
+	})
 }
 
-func (b *Store) allSpreads(ctx context.Context) (map[string]*record.Spreads, error) {
-	modes, err := b.ids(ctx, spreadsPrefix)
-	if err != nil {
-		return nil, err
+func (d *draft) allReceiptKeys(ctx context.Context) ([]string, error) {
+	rest, err := idsIn(ctx, d.ratings.part, anyReceiptPrefix)
+	keys := prefixed(anyReceiptPrefix, rest)
+	if err != nil || d.guard.MovedThrough == nil {
+		return keys, err
 	}
-	d, err := b.begin(ctx, 0, nil, nil, modes...)
-	if err != nil {
-		return nil, err
-	}
-	return d.spreads, nil
+	err = d.useArchive(ctx, func(a Archive) error {
+		moved, err := a.ReceiptKeys(ctx, d.guard.GetShelf())
+		keys = append(keys, moved...)
+		return err
+	})
+	slices.Sort(keys)
+	return slices.Compact(keys), err
 }
 
 func (b *Store) exportPlayers(ctx context.Context, emit func(*record.Line) error) error {
-	ids, err := b.ids(ctx, playerPrefix)
+	ids, err := idsIn(ctx, b.part, playerPrefix)
 	if err != nil {
 		return err
 	}
@@ -71,11 +62,14 @@ func (b *Store) exportPlayers(ctx context.Context, emit func(*record.Line) error
 			return err
 		}
 		for _, id := range batch {
-			a := d.accounts[id]
-			if a.version == store.Absent {
-				continue // erased since the keys were listed
+			if !d.has(playerPrefix + id) {
+				continue
 			}
-			player := &record.ExportedPlayer{Id: id, Standings: a.player.GetStandings(), History: a.history.GetAppearances()}
+			a := d.accounts[id]
+			player := &record.ExportedPlayer{
+				Id: id, Account: a.player.GetAccount(), Standings: a.player.GetStandings(),
+				History: a.history.GetAppearances(), StreakBefore: a.history.GetStreakBefore(),
+			}
 			if err := emit(&record.Line{Kind: &record.Line_Player{Player: player}}); err != nil {
 				return err
 			}
@@ -84,14 +78,18 @@ func (b *Store) exportPlayers(ctx context.Context, emit func(*record.Line) error
 	return nil
 }
 
-func (b *Store) exportReceipts(ctx context.Context, matchIDs []string, emit func(*record.Line) error) error {
-	for batch := range slices.Chunk(matchIDs, batchSize) {
-		d, err := b.begin(ctx, 0, nil, batch)
+func (b *Store) exportReceipts(ctx context.Context, keys []string, emit func(*record.Line) error) error {
+	for batch := range slices.Chunk(keys, batchSize) {
+		receipts, err := b.readReceipts(ctx, batch)
 		if err != nil {
 			return err
 		}
-		for _, id := range batch {
-			receipt := &record.ExportedReceipt{MatchId: id, Receipt: d.receipts[id]}
+		for _, key := range batch {
+			if receipts[key] == nil {
+				continue
+			}
+			receipt := &record.ExportedReceipt{Receipt: receipts[key]}
+			receipt.Sharer, receipt.MatchId = parseReceiptKey(key)
 			if err := emit(&record.Line{Kind: &record.Line_Receipt{Receipt: receipt}}); err != nil {
 				return err
 			}

@@ -5,16 +5,12 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/jonboulle/clockwork"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/ratings/record"
-	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
 
@@ -44,13 +40,13 @@ func unmigrated(ids []string, players []record.Player) (outdated []string) {
 	return outdated
 }
 
-// MigrateRetired sweeps each playlist that has left the config, if no sweep has migrated it yet. Nothing else would, and
-// its leaderboard would disagree with its players' ratings for good.
-func MigrateRetired(ctx context.Context, s store.Store, config *playlist.Config, clock clockwork.Clock) error {
-	ids, err := Playlists(ctx, s)
+// MigrateRetired sweeps each playlist that has left the config, if no sweep has migrated it yet or a season of it has
+// ended since. Nothing else would, and its leaderboard would disagree with its players' ratings for good.
+func (all Deployment) MigrateRetired(ctx context.Context, clock clockwork.Clock) error {
+	ids, err := Playlists(ctx, all.Store)
 	for _, id := range ids {
-		if config.Playlist(id) == nil {
-			err = errors.Join(err, Open(s, id, playlist.Rating{}).migrateAsLastKept(ctx, clock))
+		if all.Config.Playlist(id) == nil {
+			err = errors.Join(err, all.open(id, playlist.Rating{}).migrateAsLastKept(ctx, clock))
 		}
 	}
 	return err
@@ -58,16 +54,20 @@ func MigrateRetired(ctx context.Context, s store.Store, config *playlist.Config,
 
 func (b *Store) migrateAsLastKept(ctx context.Context, clock clockwork.Clock) error {
 	state, err := b.readBoardState(ctx)
-	if err != nil || state.upkeep.GetMigrated() || state.upkeep.GetSettings() == nil {
+	if err != nil || state.upkeep.GetSettings() == nil {
 		return err
 	}
-	return Open(b.store, b.playlist, state.upkeep.GetSettings().Plain()).Upkeep(ctx, clock)
+	state.seasons.Advance(clock.Now().UnixMilli())
+	if state.upkeep.GetMigrated() && state.upkeep.GetFinalThrough() == state.seasons.Current()-1 {
+		return nil
+	}
+	return b.all.open(b.playlist, state.upkeep.GetSettings().Plain()).Upkeep(ctx, clock)
 }
 
 // migrate brings the draft's players up to date in memory.
 func (d *draft) migrate(ctx context.Context) error {
 	samples := map[*account][]string{}
-	var matchIDs []string
+	var keys []string
 	for _, a := range d.accounts {
 		if !needsMigration(&a.player) {
 			continue
@@ -75,21 +75,21 @@ func (d *draft) migrate(ctx context.Context) error {
 		samples[a] = nil
 		appearances := a.history.GetAppearances()
 		for _, appearance := range appearances[max(len(appearances)-sampledGames, 0):] {
-			samples[a] = append(samples[a], appearance.GetMatchId())
+			samples[a] = append(samples[a], keyOf(appearance))
 		}
-		matchIDs = append(matchIDs, samples[a]...)
+		keys = append(keys, samples[a]...)
 	}
 	if len(samples) == 0 {
 		return nil
 	}
-	slices.Sort(matchIDs)
-	games, err := d.ratings.begin(ctx, 0, nil, slices.Compact(matchIDs))
+	slices.Sort(keys)
+	receipts, err := d.ratings.readReceipts(ctx, slices.Compact(keys))
 	if err != nil {
 		return err
 	}
 	for a, sample := range samples {
 		// An import writes receipts after players. Until they are there, the player is left for its last step.
-		if shape, known := shapeOf(sample, games.receipts); known {
+		if shape, known := shapeOf(sample, receipts); known {
 			widen(&a.player, shape, d.seasons.Current())
 		}
 	}
@@ -100,10 +100,10 @@ func (d *draft) migrate(ctx context.Context) error {
 type matchShape struct{ sides, teamSize int }
 
 // shapeOf returns the mean shape of some matches. That of none has a team size of 0.
-func shapeOf(matchIDs []string, receipts map[string]*record.Receipt) (shape matchShape, known bool) {
+func shapeOf(keys []string, receipts map[string]*record.Receipt) (shape matchShape, known bool) {
 	var sides, teamSize float64
-	for _, id := range matchIDs {
-		receipt := receipts[id]
+	for _, key := range keys {
+		receipt := receipts[key]
 		if receipt == nil {
 			return shape, false
 		}
@@ -111,7 +111,7 @@ func shapeOf(matchIDs []string, receipts map[string]*record.Receipt) (shape matc
 		sides += own
 		teamSize += float64(len(receipt.GetChanges())) / own
 	}
-	mean := func(sum float64) int { return int(math.Round(sum / float64(max(len(matchIDs), 1)))) }
+	mean := func(sum float64) int { return int(math.Round(sum / float64(max(len(keys), 1)))) }
 	return matchShape{min(mean(sides), maxModelledSides), min(mean(teamSize), maxModelledTeam)}, true
 }
 
@@ -120,11 +120,7 @@ func widen(player *record.Player, shape matchShape, currentSeason int32) {
 	if shape.teamSize < 2 {
 		return
 	}
-	games := 0
-	for _, standing := range player.GetStandings() {
-		games += int(standing.GetGames())
-	}
-	deviation := deviationsOf(shape)[min(games, maxModelledGames)]
+	deviation := deviationsOf(shape)[min(totalGames(player), maxModelledGames)]
 	if latest := player.GetStandings()[len(player.GetStandings())-1]; latest.GetSeason() < currentSeason {
 		latest.WidenTo = deviation
 	} else {
@@ -151,19 +147,6 @@ func deviationsOf(shape matchShape) []float64 {
 	return curve
 }
 
-// migratedStandings is Standings for players of whom some have yet to be migrated.
-func (b *Store) migratedStandings(ctx context.Context, now time.Time, playerIDs []string) ([]Standing, error) {
-	d, err := b.begin(ctx, now.UnixMilli(), playerIDs, nil)
-	if err != nil {
-		return nil, err
-	}
-	standings := make([]Standing, len(playerIDs))
-	for i, id := range playerIDs {
-		standings[i] = b.standingAt(&d.accounts[id].player, d.standing(id, d.now), d.now)
-	}
-	return standings, nil
-}
-
 func (b *Store) saveMigrated(ctx context.Context, now int64, playerIDs []string) error {
 	d, err := b.begin(ctx, now, playerIDs, nil)
 	if err != nil {
@@ -173,19 +156,4 @@ func (b *Store) saveMigrated(ctx context.Context, now int64, playerIDs []string)
 		a.changed = a.player.GetMigrated()
 	}
 	return d.commit(ctx)
-}
-
-// sameButForMigration reports whether an imported record and a stored one are the same player, migrated in only one.
-// That is how an import of format 1 finds its own work when it is run again.
-func sameButForMigration(imported store.Put, stored []byte) bool {
-	var a, b record.Player
-	if !strings.HasPrefix(imported.Key, playerPrefix) || proto.Unmarshal(imported.Value, &a) != nil || proto.Unmarshal(stored, &b) != nil {
-		return false
-	}
-	differ := a.GetMigrated() != b.GetMigrated()
-	for _, player := range []*record.Player{&a, &b} {
-		latest := player.GetStandings()[len(player.GetStandings())-1]
-		player.Migrated, latest.WidenTo, latest.Skill.Deviation = false, 0, 0
-	}
-	return differ && proto.Equal(&a, &b)
 }

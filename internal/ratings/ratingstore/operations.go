@@ -5,65 +5,14 @@ import (
 	"math"
 	"time"
 
-	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/internal/ratings/record"
 	"github.com/lineup-mm/lineup/internal/store"
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
 
-// The soft reset that a season starts with, unless another is asked for.
-const (
-	DefaultKeep         = 0.5
-	DefaultMinDeviation = 150.0
-)
-
 // maxSetRating bounds a rating that is set by hand, far outside any that play can reach.
 const maxSetRating = 100_000
-
-// Seasons returns the playlist's seasons.
-func (b *Store) Seasons(ctx context.Context) (*record.Seasons, error) {
-	seasons := &record.Seasons{}
-	return seasons, b.get(ctx, seasonsKey, seasons)
-}
-
-// StartSeason starts the given season, which must be the next, or returns its reset if it has started with the same one.
-//
-// It writes one record however many players there are. Readers apply the reset to a player's old standing, and
-// the new season's leaderboard is a new, empty index, so the change is atomic and no crash can leave it half done.
-func (b *Store) StartSeason(ctx context.Context, now time.Time, season int32, keep, minDeviation float64) (*record.SoftReset, error) {
-	switch {
-	case season < 2:
-		return nil, apierror.Field("season", "is %d; it must be the number of the season to start, and the first that can be started is 2", season)
-	case !within(keep, 0, 1):
-		return nil, apierror.Field("keep", "is %v; it must be from 0 to 1", keep)
-	case !within(minDeviation, 0, glicko2.InitialDeviation):
-		return nil, apierror.Field("min_deviation", "is %v; it must be from 0 to %v", minDeviation, glicko2.InitialDeviation)
-	}
-	if err := b.OwnRatings(); err != nil {
-		return nil, err
-	}
-	var reset *record.SoftReset
-	err := retry(ctx, func() error {
-		d, err := b.begin(ctx, now.UnixMilli(), nil, nil)
-		if err != nil {
-			return err
-		}
-		switch reset = d.seasons.Ending(season - 1); {
-		case season > d.seasons.Current()+1:
-			return SeasonConflict.Errorf("playlist %q is in season %d, so the next is %d and not %d", b.playlist, d.seasons.Current(), d.seasons.Current()+1, season)
-		case reset == nil:
-			reset = &record.SoftReset{At: d.now, Keep: keep, MinDeviation: minDeviation, EndedWith: record.NewSettings(b.settings)}
-			d.seasons.Resets = append(d.seasons.Resets, reset)
-			d.saveSeasons()
-			return d.commit(ctx)
-		case reset.GetKeep() != keep || reset.GetMinDeviation() != minDeviation:
-			return SeasonConflict.Errorf("season %d of playlist %q has already started, with keep %v and min_deviation %v", season, b.playlist, reset.GetKeep(), reset.GetMinDeviation())
-		}
-		return b.confirm(ctx)
-	})
-	return reset, err
-}
 
 // Override is the values to give a player. Those that are nil stay as they are.
 type Override struct {
@@ -100,7 +49,7 @@ func (b *Store) Set(ctx context.Context, now time.Time, playerID string, o Overr
 	if err := b.OwnRatings(); err != nil {
 		return Standing{}, err
 	}
-	var after Standing
+	var after []Standing
 	err := retry(ctx, func() error {
 		d, err := b.begin(ctx, now.UnixMilli(), []string{playerID}, nil)
 		if err != nil {
@@ -110,7 +59,7 @@ func (b *Store) Set(ctx context.Context, now time.Time, playerID string, o Overr
 		skill := skillAt(standing, d.now, b.settings.Period)
 		if o.Rating != nil || o.Deviation != nil {
 			// What was known of the old rating says nothing of this one.
-			skill.ShownOffset, skill.Habit = 0, glicko2.Habit{}
+			skill.ShownOffset, skill.Habit, standing.HeldTier = 0, glicko2.Habit{}, ""
 		}
 		skill.Rating = valueOr(o.Rating, skill.Rating)
 		skill.Deviation = valueOr(o.Deviation, skill.Deviation)
@@ -118,14 +67,35 @@ func (b *Store) Set(ctx context.Context, now time.Time, playerID string, o Overr
 		standing.Keep(skill)
 		standing.Games = valueOr(o.Games, standing.GetGames())
 		standing.AsOf = d.now
+		standing.Overrides = o.after(standing.GetOverrides())
 		d.save(playerID, standing)
-		after = b.standingAt(&d.accounts[playerID].player, standing, d.now)
+		if after, err = d.standings(ctx, []string{playerID}); err != nil {
+			return err
+		}
 		return d.commit(ctx)
 	})
 	if err != nil {
 		return Standing{}, err
 	}
-	return after, nil
+	return after[0], nil
+}
+
+// after returns a standing's overrides with this one.
+func (o Override) after(earlier *record.Overrides) *record.Overrides {
+	count := earlier.GetCount() + 1
+	latest := func(given bool, earlier uint32) uint32 {
+		if given {
+			return count
+		}
+		return earlier
+	}
+	return &record.Overrides{
+		Count:      count,
+		Rating:     latest(o.Rating != nil, earlier.GetRating()),
+		Deviation:  latest(o.Deviation != nil, earlier.GetDeviation()),
+		Volatility: latest(o.Volatility != nil, earlier.GetVolatility()),
+		Games:      latest(o.Games != nil, earlier.GetGames()),
+	}
 }
 
 func valueOr[T float64 | int32](given *T, otherwise T) T {
@@ -137,23 +107,18 @@ func valueOr[T float64 | int32](given *T, otherwise T) T {
 
 // Erase forgets a player in every playlist and season, and returns the playlists that knew them.
 // Receipts hold no player ids, so they stay as they are. After an error it is safe to call again.
-func Erase(ctx context.Context, s store.Store, playerID string) ([]string, error) {
-	playlists, err := Playlists(ctx, s)
+func (all Deployment) Erase(ctx context.Context, playerID string) (knew []string, err error) {
+	err = all.each(ctx, func(b *Store) error {
+		found, err := b.erase(ctx, playerID)
+		if found {
+			knew = append(knew, b.playlist)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	var knew []string
-	for _, id := range playlists {
-		// Erasing does not depend on the settings.
-		found, err := Open(s, id, playlist.Rating{}).erase(ctx, playerID)
-		if err != nil {
-			return nil, err
-		}
-		if found {
-			knew = append(knew, id)
-		}
-	}
-	return knew, nil
+	return knew, all.eraseBan(ctx, playerID)
 }
 
 func (b *Store) erase(ctx context.Context, playerID string) (found bool, err error) {
@@ -167,7 +132,7 @@ func (b *Store) erase(ctx context.Context, playerID string) (found bool, err err
 			return b.confirm(ctx)
 		}
 		found = true
-		d.txn.Delete = []string{playerPrefix + playerID, historyPrefix + playerID}
+		d.txn.Delete = []string{playerPrefix + playerID, historyPrefix + playerID, accountKey(d.accounts[playerID].player.GetAccount())}
 		for _, standing := range standings {
 			d.txn.Unindex = append(d.txn.Unindex, store.IndexChange{Index: boardIndex(standing.GetSeason()), Entry: store.Entry{Member: playerID}})
 		}

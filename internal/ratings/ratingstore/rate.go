@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/internal/ratings/record"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
@@ -30,6 +31,12 @@ type Facts struct {
 	FullSizes map[string]int32
 	// RepeatOnly refuses a match that has no receipt yet.
 	RepeatOnly bool
+	// Erased are players who count as newcomers, and of whom nothing is kept.
+	Erased []string
+	// FirstSentAt, unless zero, is a time before which no result for the match was sent.
+	FirstSentAt time.Time
+	// Revision, unless zero, is the one that the result is meant to be, even if it is the same as a voided one.
+	Revision uint32
 }
 
 // Absentee is a player who never came to a match, or had gone from it.
@@ -39,8 +46,8 @@ type Absentee struct {
 	Teammate string
 }
 
-// PlayerIDs returns whom a receipt's changes are for, in their order.
-func (f Facts) PlayerIDs(r result.Result) []string {
+// playerIDs returns whom a receipt's changes are for, in their order.
+func (f Facts) playerIDs(r result.Result) []string {
 	absent := make([]string, len(f.Absentees))
 	for i, absentee := range f.Absentees {
 		absent[i] = absentee.ID
@@ -49,30 +56,104 @@ func (f Facts) PlayerIDs(r result.Result) []string {
 	return append(r.PlayerIDs(), absent...)
 }
 
-// Rate rates a sorted result exactly once, and returns its receipt. It takes two round trips when nobody contends.
-func (b *Store) Rate(ctx context.Context, now time.Time, r result.Result, facts Facts) (*record.Receipt, error) {
+// Rated is what became of a result.
+type Rated struct {
+	// Receipt is that of the result's revision.
+	*record.Receipt
+	Revision uint32
+	// PlayerIDs are by position in the receipt. A player who is not to be named has none.
+	PlayerIDs []string
+}
+
+// Rate rates a sorted result exactly once. It takes two round trips when nobody contends and nobody is new.
+func (b *Store) Rate(ctx context.Context, now time.Time, r result.Result, facts Facts) (rated Rated, err error) {
 	if !b.settings.Ranked {
 		facts.Absentees, facts.Spared = nil, nil
 	}
-	var receipt *record.Receipt
-	err := retry(ctx, func() error {
-		d, err := b.begin(ctx, now.UnixMilli(), facts.PlayerIDs(r), []string{r.MatchID}, b.scoredModes(r)...)
+	kept := slices.DeleteFunc(facts.playerIDs(r), facts.erased)
+	err = retry(ctx, func() error {
+		d, err := b.begin(ctx, now.UnixMilli(), kept, b.receiptKeys(r.MatchID), b.scoredModes(r)...)
 		if err != nil {
 			return err
 		}
-		switch receipt = d.receipts[r.MatchID]; {
-		case receipt == nil && facts.RepeatOnly:
-			return UnknownResult.Errorf("match %q has no result in playlist %q", r.MatchID, b.playlist)
-		case receipt == nil:
-			receipt = d.rate(r, facts)
-			d.saveReceipt(r.MatchID, receipt)
-			return d.commit(ctx)
-		case !repeats(r, receipt):
-			return b.conflict(r.MatchID)
+		elsewhere, err := d.findReceipts(ctx, facts.FirstSentAt, r.MatchID)
+		if err != nil {
+			return err
 		}
-		return b.confirm(ctx)
+		if other := elsewhere[r.MatchID]; other != nil {
+			holder, _, err := b.all.Own(ctx, other.ratings.playlist)
+			if err == nil {
+				rated, err = holder.usedBy(b.name()).Rate(ctx, now, r, facts)
+			}
+			return err
+		}
+		revisions := d.receipt(r.MatchID).Revisions()
+		revision, err := b.revisionOf(r, facts, revisions)
+		if err != nil {
+			return err
+		}
+		if revision < len(revisions) {
+			rated, err = b.repeat(ctx, r, facts, revisions[revision])
+		} else if err = d.rate(ctx, r, facts); err == nil {
+			rated, err = Rated{Receipt: d.receipt(r.MatchID), PlayerIDs: facts.playerIDs(r)}, d.commit(ctx)
+		}
+		rated.Revision = uint32(revision)
+		return err
 	})
-	return receipt, err
+	for i, id := range rated.PlayerIDs {
+		if facts.erased(id) || rated.GetChanges() == nil || rated.GetChanges()[i].GetErased() {
+			rated.PlayerIDs[i] = ""
+		}
+	}
+	return rated, err
+}
+
+func (f Facts) erased(playerID string) bool { return slices.Contains(f.Erased, playerID) }
+
+// revisionOf returns which of a match's revisions a result is: one that it has had, or the next.
+func (b *Store) revisionOf(r result.Result, facts Facts, revisions []*record.Receipt) (int, error) {
+	next, meant := len(revisions), int(facts.Revision)
+	switch same := repeated(r, revisions); {
+	case meant == 0 && same >= 0:
+		return same, nil
+	case meant > 0 && meant < next && repeats(r, revisions[meant]):
+		return meant, nil
+	case next == 0 && (facts.RepeatOnly || meant > 0):
+		return 0, b.unknownResult(r.MatchID)
+	case next == 0:
+		return 0, nil
+	case meant >= next && revisions[next-1].Void() == nil:
+		return 0, ResultConflict.Errorf("revision %d of match %q still counts; void it before filing another", next-1, r.MatchID).With("match_id", r.MatchID)
+	case meant > next:
+		return 0, apierror.Field("revision", "is %d, and the match's next is %d", meant, next)
+	case meant > 0 && meant < next, revisions[next-1].Void() == nil, facts.RepeatOnly:
+		return 0, b.conflict(r.MatchID)
+	}
+	return next, nil
+}
+
+// repeated returns the latest revision that a result is the same as, or -1.
+func repeated(r result.Result, revisions []*record.Receipt) int {
+	for i, receipt := range slices.Backward(revisions) {
+		if repeats(r, receipt) {
+			return i
+		}
+	}
+	return -1
+}
+
+// repeat names a receipt's players again. The result brings its own, and absentees are found by their numbers.
+func (b *Store) repeat(ctx context.Context, r result.Result, facts Facts, receipt *record.Receipt) (Rated, error) {
+	ids, changes := r.PlayerIDs(), receipt.GetChanges()
+	ids = ids[:min(len(ids), len(changes))]
+	absent, err := b.playersOf(ctx, changes[len(ids):])
+	if err != nil {
+		return Rated{}, err
+	}
+	if named := facts.playerIDs(r); isOfFormat1(receipt) && len(named) == len(changes) {
+		absent = named[len(ids):]
+	}
+	return Rated{Receipt: receipt, PlayerIDs: append(ids, absent...)}, b.confirm(ctx)
 }
 
 // repeats reports whether a result is the one that a receipt is for. Scores count only where both have them.
@@ -92,32 +173,64 @@ func (b *Store) scoredModes(results ...result.Result) (modes []string) {
 }
 
 func (b *Store) conflict(matchID string) error {
-	return ResultConflict.Errorf("match %q already has a different result in playlist %q", matchID, b.playlist).With("match_id", matchID)
+	return ResultConflict.Errorf("match %q already has a different result in playlist %q", matchID, b.name()).With("match_id", matchID)
 }
 
-// rate applies a result to the draft's players.
-func (d *draft) rate(r result.Result, facts Facts) *record.Receipt {
-	settings, at, whole := d.ratings.settings, r.PlayedAt.UnixMilli(), withAbsentees(r.Sides, facts.Absentees)
-	receipt := &record.Receipt{Digest: r.Digest(), PlayedAt: at, Season: d.seasons.Current(), Sides: int32(len(whole))}
+func (b *Store) unknownResult(matchID string) error {
+	return UnknownResult.Errorf("match %q has no result in playlist %q", matchID, b.name())
+}
+
+// rate applies a result to the draft's players, and saves its receipt as the match's next revision.
+func (d *draft) rate(ctx context.Context, r result.Result, facts Facts) error {
+	whole := withAbsentees(r.Sides, facts.Absentees)
+	receipt := &record.Receipt{
+		Digest: r.Digest(), PlayedAt: r.PlayedAt.UnixMilli(), Season: d.seasons.Current(), Sides: int32(len(whole)),
+		Earlier: d.receipt(r.MatchID).Revisions(),
+	}
+	if latest := d.receipt(r.MatchID); latest != nil {
+		latest.Earlier = nil
+	}
 	switch {
-	case settings.From != "":
+	case d.ratings.settings.From != "":
 		receipt.UnratedReason = Borrowed.Reason
 	case len(whole) < 2:
 		receipt.UnratedReason = reasonOneSide
 	default:
 		receipt.UnratedReason = facts.UnratedReason
 	}
-	if receipt.GetUnratedReason() != "" {
-		return receipt
+	if receipt.GetUnratedReason() == "" {
+		ids := facts.playerIDs(r)
+		before, err := d.tiers(ctx, ids, receipt.GetPlayedAt())
+		if err != nil {
+			return err
+		}
+		d.update(receipt, r, whole, facts)
+		after, err := d.tiers(ctx, ids, receipt.GetPlayedAt())
+		if err != nil {
+			return err
+		}
+		for i, change := range receipt.GetChanges() {
+			change.TierBefore, change.TierAfter = before[i], after[i]
+		}
 	}
+	d.saveReceipt(r.MatchID, receipt, facts.FirstSentAt)
+	return nil
+}
 
+// update moves the players of a result that counts, and notes their changes in its receipt. The draft has no account for an erased one.
+func (d *draft) update(receipt *record.Receipt, r result.Result, whole []result.Side, facts Facts) {
+	settings, at := d.ratings.settings, receipt.GetPlayedAt()
 	sides := make([]glicko2.Side, len(whole))
 	for i, side := range whole {
 		sides[i].Place = side.Place
 		for _, p := range side.Players {
+			skill := glicko2.Newcomer()
+			if d.accounts[p.ID] != nil {
+				skill = d.skill(p.ID, at)
+			}
 			sides[i].FullSize = max(sides[i].FullSize, int(facts.FullSizes[p.ID]))
 			sides[i].Players = append(sides[i].Players, glicko2.Player{
-				Skill:         skillAt(d.standing(p.ID, at), at, settings.Period),
+				Skill:         skill,
 				Participation: p.Participation,
 				Leaver:        settings.Ranked && (p.Leaver || slices.Contains(facts.Leavers, p.ID)),
 				Spared:        facts.Spared[p.ID],
@@ -135,7 +248,7 @@ func (d *draft) rate(r result.Result, facts Facts) *record.Receipt {
 	}
 
 	positions := map[string]int{}
-	for position, id := range facts.PlayerIDs(r) {
+	for position, id := range facts.playerIDs(r) {
 		positions[id] = position
 	}
 	receipt.Changes = make([]*record.Change, len(positions))
@@ -144,13 +257,16 @@ func (d *draft) rate(r result.Result, facts Facts) *record.Receipt {
 		for k, p := range side.Players {
 			id := whole[i].Players[k].ID
 			change := newChange(p, after[i][k], side.Place, beaten)
-			receipt.Changes[positions[id]] = change
-			if p.Counts() {
-				d.played(id, at, after[i][k], change.GetScore(), &record.Appearance{MatchId: r.MatchID, Position: int32(positions[id])})
+			change.Side, change.Erased, receipt.Changes[positions[id]] = int32(i+1), d.accounts[id] == nil, change
+			if p.Counts() && !change.GetErased() {
+				d.played(id, at, change)
+				d.accounts[id].appear(&record.Appearance{
+					MatchId: r.MatchID, Sharer: d.ratings.sharer, Revision: uint32(len(receipt.GetEarlier())), Position: int32(positions[id]),
+					Season: receipt.GetSeason(), Outcome: result.Streak(0, change.GetScore()),
+				})
 			}
 		}
 	}
-	return receipt
 }
 
 // withAbsentees returns the sides with their absentees, as leavers who took no part.
@@ -170,7 +286,10 @@ func withAbsentees(sides []result.Side, absentees []Absentee) []result.Side {
 }
 
 func newChange(p glicko2.Player, after glicko2.Skill, place int, score float64) *record.Change {
-	change := &record.Change{Before: record.NewSkill(p.Skill), After: record.NewSkill(after), Place: int32(place), Leaver: p.Leaver}
+	change := &record.Change{
+		Before: record.NewSkill(p.Skill), After: record.NewSkill(after), Place: int32(place), Leaver: p.Leaver,
+		HabitBefore: record.NewHabit(p.Habit), HabitAfter: record.NewHabit(after.Habit),
+	}
 	if !p.Leaver {
 		change.Score = score
 	}
@@ -180,21 +299,23 @@ func newChange(p glicko2.Player, after glicko2.Skill, place int, score float64) 
 	return change
 }
 
-func (d *draft) played(playerID string, at int64, after glicko2.Skill, score float64, appearance *record.Appearance) {
+func (d *draft) played(playerID string, at int64, change *record.Change) {
 	standing := d.standing(playerID, at)
-	standing.Keep(after)
+	// Absence may have cost them their tier, and the margin must not give it back.
+	standing.HeldTier = heldTier(d.ratings.settings, standing, change.GetBefore().Plain().Shown())
+	change.Account, change.Prior = d.number(playerID), &record.Prior{
+		LastPlayedAt: standing.LastPlayedAt, HeldTier: standing.GetHeldTier(),
+		ShownOffset: standing.GetSkill().GetShownOffset(), Overrides: standing.GetOverrides().GetCount(),
+	}
+	standing.Keep(change.GetAfter().With(change.GetHabitAfter()))
 	standing.Games++
-	standing.Streak = result.Streak(standing.GetStreak(), score)
+	standing.Streak = result.Streak(standing.GetStreak(), change.GetScore())
 	standing.AsOf = d.latest(standing.GetAsOf(), at)
 	if standing.LastPlayedAt != nil {
 		at = d.latest(standing.GetLastPlayedAt(), at)
 	}
 	standing.LastPlayedAt = &at
 	d.save(playerID, standing)
-
-	history := &d.accounts[playerID].history
-	history.Appearances = append(history.Appearances, appearance)
-	history.Appearances = history.Appearances[max(len(history.Appearances)-HistoryLength, 0):]
 }
 
 // latest moves a stored time on to a game's. An old game that is replayed late does not turn it back,

@@ -5,6 +5,7 @@
 package ratingstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,10 +33,14 @@ var (
 	UnknownSeason  = apierror.Kind{Code: codes.NotFound, Reason: "UNKNOWN_SEASON"}
 	SeasonConflict = apierror.Kind{Code: codes.FailedPrecondition, Reason: "SEASON_CONFLICT"}
 	Borrowed       = apierror.Kind{Code: codes.FailedPrecondition, Reason: "RATINGS_FROM_ANOTHER_PLAYLIST"}
+	NotVoidable    = apierror.Kind{Code: codes.FailedPrecondition, Reason: "NOT_VOIDABLE"}
+	ExportRunning  = apierror.Kind{Code: codes.Aborted, Reason: "EXPORT_RUNNING"}
+	// WrongArchive has the code that makes a game server keep its result, and send it again.
+	WrongArchive = apierror.Kind{Code: codes.Unavailable, Reason: "WRONG_ARCHIVE"}
 )
 
 const (
-	// registry is the partition that lists every playlist that ever had a ratings store, in the config or not.
+	// registry is the partition that lists every playlist that ever had a ratings store, in the config or not, and holds the bans.
 	registry    = "ratings"
 	registryKey = "playlists"
 
@@ -43,8 +48,13 @@ const (
 	upkeepKey     = "upkeep"
 	playerPrefix  = "p/"
 	historyPrefix = "h/"
-	receiptPrefix = "r/"
+	accountPrefix = "a/"
 	spreadsPrefix = "s/"
+	guardKey      = "guard"
+
+	anyReceiptPrefix    = "r"
+	receiptPrefix       = "r/"
+	sharedReceiptPrefix = "rs/"
 
 	// batchSize is how many players or receipts bulk work takes at once, small enough not to hold Redis up.
 	batchSize = 250
@@ -56,47 +66,25 @@ func boardIndex(season int32) string {
 
 // Store is one playlist's ratings under one version of its settings. It is cheap to make.
 type Store struct {
-	store    store.Store
+	all      Deployment
 	part     store.Partition
 	playlist string
+	// sharer is the playlist whose matches are meant, if that is another than the one whose ratings these are.
+	sharer   string
 	settings playlist.Rating
 }
 
-// Open returns a playlist's ratings.
-func Open(s store.Store, playlistID string, settings playlist.Rating) *Store {
-	return &Store{store: s, part: s.Partition("ratings/" + playlistID), playlist: playlistID, settings: settings}
-}
+// Playlist is the one whose ratings these are.
+func (b *Store) Playlist() string { return b.playlist }
 
-// OpenAsLastKept returns a playlist's ratings store under the settings with which its leaderboard was last kept up, or the
-// default ones if it never was, in which case known is false.
-func OpenAsLastKept(ctx context.Context, s store.Store, playlistID string) (b *Store, known bool, err error) {
-	b = Open(s, playlistID, playlist.New(playlistID).Rating)
-	state, err := b.readBoardState(ctx)
-	if err != nil {
-		return nil, false, err
-	}
-	kept := state.upkeep.GetSettings()
-	if kept != nil {
-		b.settings = kept.Plain()
-	}
-	return b, kept != nil, nil
-}
+// name is the playlist that the caller named.
+func (b *Store) name() string { return cmp.Or(b.sharer, b.playlist) }
 
 // Clock is the store's.
-func (b *Store) Clock() clockwork.Clock { return b.store.Clock() }
+func (b *Store) Clock() clockwork.Clock { return b.all.Store.Clock() }
 
 // Settings are those that the ratings store was opened with.
 func (b *Store) Settings() playlist.Rating { return b.settings }
-
-// Playlists returns the id of every playlist that has a ratings store in the store, in order.
-func Playlists(ctx context.Context, s store.Store) ([]string, error) {
-	var ids []string
-	entries, err := s.Partition(registry).Range(ctx, store.Range{Index: registryKey})
-	for _, entry := range entries {
-		ids = append(ids, entry.Member)
-	}
-	return ids, err
-}
 
 // OwnRatings refuses a playlist that only borrows another's ratings.
 func (b *Store) OwnRatings() error {
@@ -130,10 +118,10 @@ func put(key string, message proto.Message) store.Put {
 	return store.Put{Key: key, Value: value}
 }
 
-// ids returns what follows the prefix in every key that has it, in order.
-func (b *Store) ids(ctx context.Context, prefix string) ([]string, error) {
+// idsIn returns what follows the prefix in every key that has it, in order.
+func idsIn(ctx context.Context, part store.Partition, prefix string) ([]string, error) {
 	var ids []string
-	err := b.part.Keys(ctx, prefix, func(keys []string) error {
+	err := part.Keys(ctx, prefix, func(keys []string) error {
 		for _, key := range keys {
 			ids = append(ids, strings.TrimPrefix(key, prefix))
 		}
@@ -146,8 +134,8 @@ func (b *Store) ids(ctx context.Context, prefix string) ([]string, error) {
 // errStale means that something changed between a read and the commit that depended on it.
 var errStale = errors.New("other writers kept changing the same ratings")
 
-func (b *Store) commit(ctx context.Context, txn store.Txn) error {
-	applied, err := b.part.Commit(ctx, txn)
+func commit(ctx context.Context, part store.Partition, txn store.Txn) error {
+	applied, err := part.Commit(ctx, txn)
 	if err == nil && !applied[0] {
 		return errStale
 	}
@@ -157,7 +145,7 @@ func (b *Store) commit(ctx context.Context, txn store.Txn) error {
 // confirm waits until what has been read is durable. A repeat needs it, because the first attempt may have
 // failed between its commit and the replicas' word that they have it.
 func (b *Store) confirm(ctx context.Context) error {
-	return b.commit(ctx, store.Txn{Version: store.NewVersion(), Durable: true})
+	return commit(ctx, b.part, store.Txn{Version: store.NewVersion(), Durable: true})
 }
 
 // retry repeats an attempt until it is not stale. Random, growing pauses let one of the rivals through each time.

@@ -1,6 +1,7 @@
 package ratingstore
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -13,17 +14,15 @@ func (b *Store) Unrated(ctx context.Context, results []result.Result) ([]result.
 	var unrated []result.Result
 	var conflicts []string
 	for batch := range slices.Chunk(results, batchSize) {
-		d, err := b.begin(ctx, 0, nil, matchIDs(batch))
+		d, err := b.begin(ctx, 0, nil, b.receiptKeys(matchIDs(batch)...))
 		if err != nil {
 			return nil, err
 		}
-		for _, r := range batch {
-			if receipt := d.receipts[r.MatchID]; receipt == nil {
-				unrated = append(unrated, r)
-			} else if !repeats(r, receipt) {
-				conflicts = append(conflicts, r.MatchID)
-			}
+		fresh, different, err := d.sift(ctx, batch)
+		if err != nil {
+			return nil, err
 		}
+		unrated, conflicts = append(unrated, fresh...), append(conflicts, different...)
 	}
 	if len(conflicts) > 1 {
 		return nil, ResultConflict.Errorf("%v, and so do %d more matches", b.conflict(conflicts[0]), len(conflicts)-1)
@@ -39,15 +38,20 @@ func (b *Store) Replay(ctx context.Context, now time.Time, results []result.Resu
 	for len(results) > 0 {
 		batch, playerIDs := nextBatch(results)
 		err := retry(ctx, func() error {
-			d, err := b.begin(ctx, now.UnixMilli(), playerIDs, matchIDs(batch), b.scoredModes(batch...)...)
+			d, err := b.begin(ctx, now.UnixMilli(), playerIDs, b.receiptKeys(matchIDs(batch)...), b.scoredModes(batch...)...)
 			if err != nil {
 				return err
 			}
-			for _, r := range batch {
-				if receipt := d.receipts[r.MatchID]; receipt == nil {
-					d.saveReceipt(r.MatchID, d.rate(r, Facts{}))
-				} else if !repeats(r, receipt) {
-					return b.conflict(r.MatchID)
+			unrated, conflicts, err := d.sift(ctx, batch)
+			if err != nil {
+				return err
+			}
+			if len(conflicts) > 0 {
+				return b.conflict(conflicts[0])
+			}
+			for _, r := range unrated {
+				if err := d.rate(ctx, r, Facts{}); err != nil {
+					return err
 				}
 			}
 			return d.commit(ctx)
@@ -59,6 +63,19 @@ func (b *Store) Replay(ctx context.Context, now time.Time, results []result.Resu
 		results = results[len(batch):]
 	}
 	return nil
+}
+
+// sift returns the results that have no receipt, and the ids of those that are none of the results in theirs.
+func (d *draft) sift(ctx context.Context, results []result.Result) (unrated []result.Result, conflicts []string, err error) {
+	elsewhere, err := d.findReceipts(ctx, time.Time{}, matchIDs(results)...)
+	for _, r := range results {
+		if revisions := cmp.Or(elsewhere[r.MatchID], d).receipt(r.MatchID).Revisions(); len(revisions) == 0 {
+			unrated = append(unrated, r)
+		} else if repeated(r, revisions) < 0 {
+			conflicts = append(conflicts, r.MatchID)
+		}
+	}
+	return unrated, conflicts, err
 }
 
 // nextBatch takes results from the front until they, or their players, fill a batch.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jonboulle/clockwork"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/lineup-mm/lineup/internal/ratings/record"
 	"github.com/lineup-mm/lineup/internal/store"
@@ -55,7 +56,7 @@ func (b *Store) Upkeep(ctx context.Context, clock clockwork.Clock) error {
 	age := max(s.began-s.upkeep.GetAsOf(), s.upkeep.GetAsOf()-s.began-sweepLease.Milliseconds())
 	stale := age >= max(b.settings.Period/sweepsPerPeriod, time.Second).Milliseconds()
 	rebuild := s.upkeep.GetRebuilding() || !s.upkeep.GetMigrated() ||
-		s.upkeep.GetSettings().Plain() != b.settings || s.upkeep.GetFinalThrough() < s.seasons.Current()-1
+		!proto.Equal(s.upkeep.GetSettings(), record.NewSettings(b.settings)) || s.upkeep.GetFinalThrough() < s.seasons.Current()-1
 	if !stale && !rebuild {
 		return nil
 	}
@@ -88,6 +89,13 @@ type sweep struct {
 func (b *Store) newSweep(ctx context.Context, clock clockwork.Clock) (*sweep, error) {
 	began := clock.Now().UnixMilli()
 	state, err := b.readBoardState(ctx)
+	if err != nil {
+		return nil, err
+	}
+	wrote, err := b.keepComingSeason(ctx, began, &state.seasons)
+	if wrote && err == nil {
+		state, err = b.readBoardState(ctx)
+	}
 	return &sweep{Store: b, boardState: state, clock: clock, began: began}, err
 }
 
@@ -98,7 +106,7 @@ func (s *sweep) run(ctx context.Context, rebuild bool) error {
 	switch {
 	case err != nil, s.empty:
 	case rebuild:
-		err = s.visitEverybody(ctx)
+		err = s.eachBatchOfPlayers(ctx, func(ids []string) error { return s.rescore(ctx, ids) })
 	default:
 		err = s.visitBoard(ctx)
 	}
@@ -110,14 +118,14 @@ func (s *sweep) run(ctx context.Context, rebuild bool) error {
 	return err
 }
 
-func (s *sweep) visitEverybody(ctx context.Context) error {
-	return s.part.Keys(ctx, playerPrefix, func(keys []string) error {
+func (b *Store) eachBatchOfPlayers(ctx context.Context, visit func(ids []string) error) error {
+	return b.part.Keys(ctx, playerPrefix, func(keys []string) error {
 		for batch := range slices.Chunk(keys, batchSize) {
 			ids := make([]string, len(batch))
 			for i, key := range batch {
 				ids[i] = strings.TrimPrefix(key, playerPrefix)
 			}
-			if err := s.rescore(ctx, ids); err != nil {
+			if err := visit(ids); err != nil {
 				return err
 			}
 		}
@@ -158,8 +166,8 @@ func (s *sweep) rescore(ctx context.Context, ids []string) error {
 		}
 		txns := make([]store.Txn, len(ids))
 		for i, id := range ids {
-			txns[i] = s.entries(id, &players[i])
-			txns[i].Expect = []store.Expect{{Key: playerPrefix + id, Version: stored[i].Version}}
+			txns[i] = store.Txn{Version: store.NewVersion(), Expect: []store.Expect{{Key: playerPrefix + id, Version: stored[i].Version}}}
+			s.place(&txns[i], id, &players[i], &s.seasons, s.upkeep.GetFinalThrough()+1, s.began)
 		}
 		applied, err := s.commitUnderLease(ctx, txns)
 		if err != nil {
@@ -177,26 +185,6 @@ func (s *sweep) rescore(ctx context.Context, ids []string) error {
 		}
 		return nil
 	})
-}
-
-// entries returns the transaction that puts a player where they belong in each season that is not yet final.
-func (s *sweep) entries(playerID string, player *record.Player) store.Txn {
-	txn := store.Txn{Version: store.NewVersion()}
-	for _, standing := range player.GetStandings() {
-		if standing.GetSeason() <= s.upkeep.GetFinalThrough() {
-			continue
-		}
-		settings, at := s.settings, s.began
-		if ending := s.seasons.Ending(standing.GetSeason()); ending != nil {
-			settings, at = ending.GetEndedWith().Plain(), ending.GetAt()
-		}
-		if entry, placed := boardEntry(playerID, standing, settings, at); placed {
-			txn.Index = append(txn.Index, entry)
-		} else {
-			txn.Unindex = append(txn.Unindex, entry)
-		}
-	}
-	return txn
 }
 
 func (s *sweep) commitUnderLease(ctx context.Context, txns []store.Txn) ([]bool, error) {

@@ -29,7 +29,11 @@ type Seasons struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
 	// resets[0] ended season 1. A player's record catches up with them when it is next read.
-	Resets        []*SoftReset `protobuf:"bytes,2,rep,name=resets,proto3" json:"resets,omitempty"`
+	Resets []*SoftReset `protobuf:"bytes,2,rep,name=resets,proto3" json:"resets,omitempty"`
+	// The next reset, if its time is set. Once that has come, every reader counts it among the others.
+	Coming *SoftReset `protobuf:"bytes,3,opt,name=coming,proto3" json:"coming,omitempty"`
+	// The playlists whose ratings this one has moved. They hold its receipts from then.
+	SharedWith    []string `protobuf:"bytes,4,rep,name=shared_with,json=sharedWith,proto3" json:"shared_with,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -78,6 +82,255 @@ func (x *Seasons) GetResets() []*SoftReset {
 	return nil
 }
 
+func (x *Seasons) GetComing() *SoftReset {
+	if x != nil {
+		return x.Coming
+	}
+	return nil
+}
+
+func (x *Seasons) GetSharedWith() []string {
+	if x != nil {
+		return x.SharedWith
+	}
+	return nil
+}
+
+// Guard tells every writer of a playlist's ratings what else is going on. Each of them expects its version.
+type Guard struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Set once receipts move to an archive. From then on, each one that is written joins the index of those to move.
+	ArchiveId string `protobuf:"bytes,1,opt,name=archive_id,json=archiveId,proto3" json:"archive_id,omitempty"`
+	// The name under which that archive keeps them. It is partly random, so that a store which has been begun again does
+	// not take an earlier one's receipts for its own.
+	Shelf string `protobuf:"bytes,2,opt,name=shelf,proto3" json:"shelf,omitempty"`
+	// The receipts from before archive_id was set are in the index too.
+	Indexed bool `protobuf:"varint,3,opt,name=indexed,proto3" json:"indexed,omitempty"`
+	// Every receipt that has moved was written by then. Unset until one has.
+	MovedThrough *int64 `protobuf:"zigzag64,4,opt,name=moved_through,json=movedThrough,proto3,oneof" json:"moved_through,omitempty"`
+	// Set while an export runs. Writers then log what they replace, and no receipt moves.
+	Export        *ExportLease `protobuf:"bytes,5,opt,name=export,proto3" json:"export,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Guard) Reset() {
+	*x = Guard{}
+	mi := &file_ratings_record_record_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Guard) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Guard) ProtoMessage() {}
+
+func (x *Guard) ProtoReflect() protoreflect.Message {
+	mi := &file_ratings_record_record_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Guard.ProtoReflect.Descriptor instead.
+func (*Guard) Descriptor() ([]byte, []int) {
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Guard) GetArchiveId() string {
+	if x != nil {
+		return x.ArchiveId
+	}
+	return ""
+}
+
+func (x *Guard) GetShelf() string {
+	if x != nil {
+		return x.Shelf
+	}
+	return ""
+}
+
+func (x *Guard) GetIndexed() bool {
+	if x != nil {
+		return x.Indexed
+	}
+	return false
+}
+
+func (x *Guard) GetMovedThrough() int64 {
+	if x != nil && x.MovedThrough != nil {
+		return *x.MovedThrough
+	}
+	return 0
+}
+
+func (x *Guard) GetExport() *ExportLease {
+	if x != nil {
+		return x.Export
+	}
+	return nil
+}
+
+type ExportLease struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Holder        uint64                 `protobuf:"fixed64,1,opt,name=holder,proto3" json:"holder,omitempty"`
+	Until         int64                  `protobuf:"zigzag64,2,opt,name=until,proto3" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportLease) Reset() {
+	*x = ExportLease{}
+	mi := &file_ratings_record_record_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportLease) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportLease) ProtoMessage() {}
+
+func (x *ExportLease) ProtoReflect() protoreflect.Message {
+	mi := &file_ratings_record_record_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportLease.ProtoReflect.Descriptor instead.
+func (*ExportLease) Descriptor() ([]byte, []int) {
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ExportLease) GetHolder() uint64 {
+	if x != nil {
+		return x.Holder
+	}
+	return 0
+}
+
+func (x *ExportLease) GetUntil() int64 {
+	if x != nil {
+		return x.Until
+	}
+	return 0
+}
+
+// Replaced is what a key held before a commit that was made during an export.
+type Replaced struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Key   string                 `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// Unset if it held nothing.
+	Value         []byte `protobuf:"bytes,2,opt,name=value,proto3,oneof" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Replaced) Reset() {
+	*x = Replaced{}
+	mi := &file_ratings_record_record_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Replaced) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Replaced) ProtoMessage() {}
+
+func (x *Replaced) ProtoReflect() protoreflect.Message {
+	mi := &file_ratings_record_record_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Replaced.ProtoReflect.Descriptor instead.
+func (*Replaced) Descriptor() ([]byte, []int) {
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Replaced) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Replaced) GetValue() []byte {
+	if x != nil {
+		return x.Value
+	}
+	return nil
+}
+
+// Ban is kept once for all playlists. It stays when it has ended, so that late word of it does not start it again.
+type Ban struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset for a ban with no end.
+	Until         *int64 `protobuf:"zigzag64,1,opt,name=until,proto3,oneof" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Ban) Reset() {
+	*x = Ban{}
+	mi := &file_ratings_record_record_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Ban) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Ban) ProtoMessage() {}
+
+func (x *Ban) ProtoReflect() protoreflect.Message {
+	mi := &file_ratings_record_record_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Ban.ProtoReflect.Descriptor instead.
+func (*Ban) Descriptor() ([]byte, []int) {
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Ban) GetUntil() int64 {
+	if x != nil && x.Until != nil {
+		return *x.Until
+	}
+	return 0
+}
+
 // SoftReset ends one season and starts the next.
 type SoftReset struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
@@ -92,7 +345,7 @@ type SoftReset struct {
 
 func (x *SoftReset) Reset() {
 	*x = SoftReset{}
-	mi := &file_ratings_record_record_proto_msgTypes[1]
+	mi := &file_ratings_record_record_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -104,7 +357,7 @@ func (x *SoftReset) String() string {
 func (*SoftReset) ProtoMessage() {}
 
 func (x *SoftReset) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[1]
+	mi := &file_ratings_record_record_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -117,7 +370,7 @@ func (x *SoftReset) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SoftReset.ProtoReflect.Descriptor instead.
 func (*SoftReset) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{1}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *SoftReset) GetAt() int64 {
@@ -157,13 +410,16 @@ type Settings struct {
 	PlacementGames int32                  `protobuf:"varint,4,opt,name=placement_games,json=placementGames,proto3" json:"placement_games,omitempty"`
 	From           string                 `protobuf:"bytes,5,opt,name=from,proto3" json:"from,omitempty"`
 	Scores         bool                   `protobuf:"varint,6,opt,name=scores,proto3" json:"scores,omitempty"`
+	Shares         string                 `protobuf:"bytes,7,opt,name=shares,proto3" json:"shares,omitempty"`
+	Tiers          []*TierSetting         `protobuf:"bytes,8,rep,name=tiers,proto3" json:"tiers,omitempty"`
+	TierMargin     float64                `protobuf:"fixed64,9,opt,name=tier_margin,json=tierMargin,proto3" json:"tier_margin,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Settings) Reset() {
 	*x = Settings{}
-	mi := &file_ratings_record_record_proto_msgTypes[2]
+	mi := &file_ratings_record_record_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -175,7 +431,7 @@ func (x *Settings) String() string {
 func (*Settings) ProtoMessage() {}
 
 func (x *Settings) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[2]
+	mi := &file_ratings_record_record_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -188,7 +444,7 @@ func (x *Settings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settings.ProtoReflect.Descriptor instead.
 func (*Settings) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{2}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Settings) GetRanked() bool {
@@ -233,19 +489,165 @@ func (x *Settings) GetScores() bool {
 	return false
 }
 
+func (x *Settings) GetShares() string {
+	if x != nil {
+		return x.Shares
+	}
+	return ""
+}
+
+func (x *Settings) GetTiers() []*TierSetting {
+	if x != nil {
+		return x.Tiers
+	}
+	return nil
+}
+
+func (x *Settings) GetTierMargin() float64 {
+	if x != nil {
+		return x.TierMargin
+	}
+	return 0
+}
+
+type TierSetting struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	From          float64                `protobuf:"fixed64,2,opt,name=from,proto3" json:"from,omitempty"`
+	Top           int32                  `protobuf:"varint,3,opt,name=top,proto3" json:"top,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TierSetting) Reset() {
+	*x = TierSetting{}
+	mi := &file_ratings_record_record_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TierSetting) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TierSetting) ProtoMessage() {}
+
+func (x *TierSetting) ProtoReflect() protoreflect.Message {
+	mi := &file_ratings_record_record_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TierSetting.ProtoReflect.Descriptor instead.
+func (*TierSetting) Descriptor() ([]byte, []int) {
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *TierSetting) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *TierSetting) GetFrom() float64 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *TierSetting) GetTop() int32 {
+	if x != nil {
+		return x.Top
+	}
+	return 0
+}
+
+// Tier is a player's named rank at one moment.
+type Tier struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Number        int32                  `protobuf:"varint,2,opt,name=number,proto3" json:"number,omitempty"`
+	Progress      float64                `protobuf:"fixed64,3,opt,name=progress,proto3" json:"progress,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Tier) Reset() {
+	*x = Tier{}
+	mi := &file_ratings_record_record_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Tier) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Tier) ProtoMessage() {}
+
+func (x *Tier) ProtoReflect() protoreflect.Message {
+	mi := &file_ratings_record_record_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Tier.ProtoReflect.Descriptor instead.
+func (*Tier) Descriptor() ([]byte, []int) {
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Tier) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Tier) GetNumber() int32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *Tier) GetProgress() float64 {
+	if x != nil {
+		return x.Progress
+	}
+	return 0
+}
+
 type Player struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One for each season in which the player played or was set, oldest first.
 	Standings []*Standing `protobuf:"bytes,1,rep,name=standings,proto3" json:"standings,omitempty"`
 	// Unset in a record of store format 1, whose deviation is too small if the player plays in teams.
-	Migrated      bool `protobuf:"varint,2,opt,name=migrated,proto3" json:"migrated,omitempty"`
+	Migrated bool `protobuf:"varint,2,opt,name=migrated,proto3" json:"migrated,omitempty"`
+	// A random number that stands for the player in receipts. It is unset until one needs it.
+	Account uint64 `protobuf:"fixed64,3,opt,name=account,proto3" json:"account,omitempty"`
+	// Follows the player's Ban.
+	Banned        bool `protobuf:"varint,4,opt,name=banned,proto3" json:"banned,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Player) Reset() {
 	*x = Player{}
-	mi := &file_ratings_record_record_proto_msgTypes[3]
+	mi := &file_ratings_record_record_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -257,7 +659,7 @@ func (x *Player) String() string {
 func (*Player) ProtoMessage() {}
 
 func (x *Player) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[3]
+	mi := &file_ratings_record_record_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -270,7 +672,7 @@ func (x *Player) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Player.ProtoReflect.Descriptor instead.
 func (*Player) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{3}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Player) GetStandings() []*Standing {
@@ -287,6 +689,65 @@ func (x *Player) GetMigrated() bool {
 	return false
 }
 
+func (x *Player) GetAccount() uint64 {
+	if x != nil {
+		return x.Account
+	}
+	return 0
+}
+
+func (x *Player) GetBanned() bool {
+	if x != nil {
+		return x.Banned
+	}
+	return false
+}
+
+// Account leads from an account's number back to its player. Erasure deletes it.
+type Account struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId      string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Account) Reset() {
+	*x = Account{}
+	mi := &file_ratings_record_record_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Account) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Account) ProtoMessage() {}
+
+func (x *Account) ProtoReflect() protoreflect.Message {
+	mi := &file_ratings_record_record_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Account.ProtoReflect.Descriptor instead.
+func (*Account) Descriptor() ([]byte, []int) {
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Account) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
 // Standing is a player's rating after their latest change in one season.
 type Standing struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -300,14 +761,19 @@ type Standing struct {
 	// The least deviation that later seasons start from. The migration sets it, so as to leave an ended season as it was.
 	WidenTo float64 `protobuf:"fixed64,7,opt,name=widen_to,json=widenTo,proto3" json:"widen_to,omitempty"`
 	// The run of wins, or of losses if it is below zero. It carries over from the season before.
-	Streak        int32 `protobuf:"zigzag32,8,opt,name=streak,proto3" json:"streak,omitempty"`
+	Streak int32 `protobuf:"zigzag32,8,opt,name=streak,proto3" json:"streak,omitempty"`
+	// The tier that their shown rating had earned after that change, whatever their place. The margin applies to it.
+	HeldTier  string     `protobuf:"bytes,9,opt,name=held_tier,json=heldTier,proto3" json:"held_tier,omitempty"`
+	Overrides *Overrides `protobuf:"bytes,10,opt,name=overrides,proto3" json:"overrides,omitempty"`
+	// No game counts in it and nobody has set it, so it is on no leaderboard, even one that asks for no games.
+	Empty         bool `protobuf:"varint,11,opt,name=empty,proto3" json:"empty,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Standing) Reset() {
 	*x = Standing{}
-	mi := &file_ratings_record_record_proto_msgTypes[4]
+	mi := &file_ratings_record_record_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -319,7 +785,7 @@ func (x *Standing) String() string {
 func (*Standing) ProtoMessage() {}
 
 func (x *Standing) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[4]
+	mi := &file_ratings_record_record_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -332,7 +798,7 @@ func (x *Standing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Standing.ProtoReflect.Descriptor instead.
 func (*Standing) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{4}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Standing) GetSeason() int32 {
@@ -391,6 +857,105 @@ func (x *Standing) GetStreak() int32 {
 	return 0
 }
 
+func (x *Standing) GetHeldTier() string {
+	if x != nil {
+		return x.HeldTier
+	}
+	return ""
+}
+
+func (x *Standing) GetOverrides() *Overrides {
+	if x != nil {
+		return x.Overrides
+	}
+	return nil
+}
+
+func (x *Standing) GetEmpty() bool {
+	if x != nil {
+		return x.Empty
+	}
+	return false
+}
+
+// Overrides counts the times that a standing was set by hand, and says which of them last set each value.
+// A correction leaves alone a value that has been set since its match.
+type Overrides struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Count         uint32                 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	Rating        uint32                 `protobuf:"varint,2,opt,name=rating,proto3" json:"rating,omitempty"`
+	Deviation     uint32                 `protobuf:"varint,3,opt,name=deviation,proto3" json:"deviation,omitempty"`
+	Volatility    uint32                 `protobuf:"varint,4,opt,name=volatility,proto3" json:"volatility,omitempty"`
+	Games         uint32                 `protobuf:"varint,5,opt,name=games,proto3" json:"games,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Overrides) Reset() {
+	*x = Overrides{}
+	mi := &file_ratings_record_record_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Overrides) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Overrides) ProtoMessage() {}
+
+func (x *Overrides) ProtoReflect() protoreflect.Message {
+	mi := &file_ratings_record_record_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Overrides.ProtoReflect.Descriptor instead.
+func (*Overrides) Descriptor() ([]byte, []int) {
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Overrides) GetCount() uint32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *Overrides) GetRating() uint32 {
+	if x != nil {
+		return x.Rating
+	}
+	return 0
+}
+
+func (x *Overrides) GetDeviation() uint32 {
+	if x != nil {
+		return x.Deviation
+	}
+	return 0
+}
+
+func (x *Overrides) GetVolatility() uint32 {
+	if x != nil {
+		return x.Volatility
+	}
+	return 0
+}
+
+func (x *Overrides) GetGames() uint32 {
+	if x != nil {
+		return x.Games
+	}
+	return 0
+}
+
 type Skill struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Rating        float64                `protobuf:"fixed64,1,opt,name=rating,proto3" json:"rating,omitempty"`
@@ -403,7 +968,7 @@ type Skill struct {
 
 func (x *Skill) Reset() {
 	*x = Skill{}
-	mi := &file_ratings_record_record_proto_msgTypes[5]
+	mi := &file_ratings_record_record_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -415,7 +980,7 @@ func (x *Skill) String() string {
 func (*Skill) ProtoMessage() {}
 
 func (x *Skill) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[5]
+	mi := &file_ratings_record_record_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -428,7 +993,7 @@ func (x *Skill) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Skill.ProtoReflect.Descriptor instead.
 func (*Skill) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{5}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Skill) GetRating() float64 {
@@ -471,7 +1036,7 @@ type Habit struct {
 
 func (x *Habit) Reset() {
 	*x = Habit{}
-	mi := &file_ratings_record_record_proto_msgTypes[6]
+	mi := &file_ratings_record_record_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -483,7 +1048,7 @@ func (x *Habit) String() string {
 func (*Habit) ProtoMessage() {}
 
 func (x *Habit) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[6]
+	mi := &file_ratings_record_record_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -496,7 +1061,7 @@ func (x *Habit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Habit.ProtoReflect.Descriptor instead.
 func (*Habit) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{6}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Habit) GetMean() float64 {
@@ -533,7 +1098,7 @@ type Spreads struct {
 
 func (x *Spreads) Reset() {
 	*x = Spreads{}
-	mi := &file_ratings_record_record_proto_msgTypes[7]
+	mi := &file_ratings_record_record_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -545,7 +1110,7 @@ func (x *Spreads) String() string {
 func (*Spreads) ProtoMessage() {}
 
 func (x *Spreads) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[7]
+	mi := &file_ratings_record_record_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -558,7 +1123,7 @@ func (x *Spreads) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Spreads.ProtoReflect.Descriptor instead.
 func (*Spreads) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{7}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Spreads) GetPlayerSquares() float64 {
@@ -591,15 +1156,17 @@ func (x *Spreads) GetSideSamples() float64 {
 
 // History points at a player's latest receipts, oldest first. It is only ever written together with the Player.
 type History struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Appearances   []*Appearance          `protobuf:"bytes,1,rep,name=appearances,proto3" json:"appearances,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Appearances []*Appearance          `protobuf:"bytes,1,rep,name=appearances,proto3" json:"appearances,omitempty"`
+	// The streak before the first of them.
+	StreakBefore  int32 `protobuf:"zigzag32,2,opt,name=streak_before,json=streakBefore,proto3" json:"streak_before,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *History) Reset() {
 	*x = History{}
-	mi := &file_ratings_record_record_proto_msgTypes[8]
+	mi := &file_ratings_record_record_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -611,7 +1178,7 @@ func (x *History) String() string {
 func (*History) ProtoMessage() {}
 
 func (x *History) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[8]
+	mi := &file_ratings_record_record_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -624,7 +1191,7 @@ func (x *History) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use History.ProtoReflect.Descriptor instead.
 func (*History) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{8}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *History) GetAppearances() []*Appearance {
@@ -634,18 +1201,38 @@ func (x *History) GetAppearances() []*Appearance {
 	return nil
 }
 
+func (x *History) GetStreakBefore() int32 {
+	if x != nil {
+		return x.StreakBefore
+	}
+	return 0
+}
+
+// Appearance is a player's part in a result, or in a correction of one.
 type Appearance struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	MatchId string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	// An index into the receipt's changes.
-	Position      int32 `protobuf:"varint,2,opt,name=position,proto3" json:"position,omitempty"`
+	Position int32 `protobuf:"varint,2,opt,name=position,proto3" json:"position,omitempty"`
+	// Set if the match was played in a playlist that shares these ratings.
+	Sharer   string `protobuf:"bytes,3,opt,name=sharer,proto3" json:"sharer,omitempty"`
+	Revision uint32 `protobuf:"varint,4,opt,name=revision,proto3" json:"revision,omitempty"`
+	// Which of that revision's corrections it is, from 1. The fields below are unset for one.
+	Correction uint32 `protobuf:"varint,5,opt,name=correction,proto3" json:"correction,omitempty"`
+	// Unset in store format 1.
+	Season int32 `protobuf:"varint,6,opt,name=season,proto3" json:"season,omitempty"`
+	// 1 for a win, and -1 for a loss.
+	Outcome int32 `protobuf:"zigzag32,7,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	Voided  bool  `protobuf:"varint,8,opt,name=voided,proto3" json:"voided,omitempty"`
+	// Takes the place of the receipt's, once the game before this one has been voided.
+	Prior         *Prior `protobuf:"bytes,9,opt,name=prior,proto3" json:"prior,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Appearance) Reset() {
 	*x = Appearance{}
-	mi := &file_ratings_record_record_proto_msgTypes[9]
+	mi := &file_ratings_record_record_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -657,7 +1244,7 @@ func (x *Appearance) String() string {
 func (*Appearance) ProtoMessage() {}
 
 func (x *Appearance) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[9]
+	mi := &file_ratings_record_record_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -670,7 +1257,7 @@ func (x *Appearance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Appearance.ProtoReflect.Descriptor instead.
 func (*Appearance) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{9}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Appearance) GetMatchId() string {
@@ -687,8 +1274,128 @@ func (x *Appearance) GetPosition() int32 {
 	return 0
 }
 
+func (x *Appearance) GetSharer() string {
+	if x != nil {
+		return x.Sharer
+	}
+	return ""
+}
+
+func (x *Appearance) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *Appearance) GetCorrection() uint32 {
+	if x != nil {
+		return x.Correction
+	}
+	return 0
+}
+
+func (x *Appearance) GetSeason() int32 {
+	if x != nil {
+		return x.Season
+	}
+	return 0
+}
+
+func (x *Appearance) GetOutcome() int32 {
+	if x != nil {
+		return x.Outcome
+	}
+	return 0
+}
+
+func (x *Appearance) GetVoided() bool {
+	if x != nil {
+		return x.Voided
+	}
+	return false
+}
+
+func (x *Appearance) GetPrior() *Prior {
+	if x != nil {
+		return x.Prior
+	}
+	return nil
+}
+
+// Prior is what a game replaced and did not add to. It comes back if the game is voided while it is the player's latest.
+type Prior struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	LastPlayedAt *int64                 `protobuf:"zigzag64,1,opt,name=last_played_at,json=lastPlayedAt,proto3,oneof" json:"last_played_at,omitempty"`
+	HeldTier     string                 `protobuf:"bytes,2,opt,name=held_tier,json=heldTier,proto3" json:"held_tier,omitempty"`
+	ShownOffset  float64                `protobuf:"fixed64,3,opt,name=shown_offset,json=shownOffset,proto3" json:"shown_offset,omitempty"`
+	// The count of the standing's overrides.
+	Overrides     uint32 `protobuf:"varint,4,opt,name=overrides,proto3" json:"overrides,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Prior) Reset() {
+	*x = Prior{}
+	mi := &file_ratings_record_record_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Prior) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Prior) ProtoMessage() {}
+
+func (x *Prior) ProtoReflect() protoreflect.Message {
+	mi := &file_ratings_record_record_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Prior.ProtoReflect.Descriptor instead.
+func (*Prior) Descriptor() ([]byte, []int) {
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Prior) GetLastPlayedAt() int64 {
+	if x != nil && x.LastPlayedAt != nil {
+		return *x.LastPlayedAt
+	}
+	return 0
+}
+
+func (x *Prior) GetHeldTier() string {
+	if x != nil {
+		return x.HeldTier
+	}
+	return ""
+}
+
+func (x *Prior) GetShownOffset() float64 {
+	if x != nil {
+		return x.ShownOffset
+	}
+	return 0
+}
+
+func (x *Prior) GetOverrides() uint32 {
+	if x != nil {
+		return x.Overrides
+	}
+	return 0
+}
+
 // Receipt proves that a match has its result. It holds no player id, so erasing a player need not touch it:
 // a repeat of the result brings the ids, and the digest shows that they are the same ones.
+// Nothing is ever taken out of one, so of two copies the longer is the later.
 type Receipt struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Digest   []byte                 `protobuf:"bytes,1,opt,name=digest,proto3" json:"digest,omitempty"`
@@ -700,14 +1407,18 @@ type Receipt struct {
 	// Those of the result's players in the order of their ids, and then those of its absentees in the same way.
 	Changes []*Change `protobuf:"bytes,6,rep,name=changes,proto3" json:"changes,omitempty"`
 	// Set if scores were learned from.
-	ScoresDigest  []byte `protobuf:"bytes,7,opt,name=scores_digest,json=scoresDigest,proto3" json:"scores_digest,omitempty"`
+	ScoresDigest []byte `protobuf:"bytes,7,opt,name=scores_digest,json=scoresDigest,proto3" json:"scores_digest,omitempty"`
+	// Oldest first. A void is always the last.
+	Corrections []*Correction `protobuf:"bytes,8,rep,name=corrections,proto3" json:"corrections,omitempty"`
+	// The match's earlier revisions, from the first. Each was voided, and has none of its own.
+	Earlier       []*Receipt `protobuf:"bytes,9,rep,name=earlier,proto3" json:"earlier,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_ratings_record_record_proto_msgTypes[10]
+	mi := &file_ratings_record_record_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -719,7 +1430,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[10]
+	mi := &file_ratings_record_record_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -732,7 +1443,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{10}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Receipt) GetDigest() []byte {
@@ -784,6 +1495,168 @@ func (x *Receipt) GetScoresDigest() []byte {
 	return nil
 }
 
+func (x *Receipt) GetCorrections() []*Correction {
+	if x != nil {
+		return x.Corrections
+	}
+	return nil
+}
+
+func (x *Receipt) GetEarlier() []*Receipt {
+	if x != nil {
+		return x.Earlier
+	}
+	return nil
+}
+
+// Correction is a void, or a refund.
+type Correction struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	At     int64                  `protobuf:"zigzag64,1,opt,name=at,proto3" json:"at,omitempty"`
+	Season int32                  `protobuf:"varint,2,opt,name=season,proto3" json:"season,omitempty"`
+	// Empty for a refund.
+	VoidReason    string        `protobuf:"bytes,3,opt,name=void_reason,json=voidReason,proto3" json:"void_reason,omitempty"`
+	Adjustments   []*Adjustment `protobuf:"bytes,4,rep,name=adjustments,proto3" json:"adjustments,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Correction) Reset() {
+	*x = Correction{}
+	mi := &file_ratings_record_record_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Correction) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Correction) ProtoMessage() {}
+
+func (x *Correction) ProtoReflect() protoreflect.Message {
+	mi := &file_ratings_record_record_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Correction.ProtoReflect.Descriptor instead.
+func (*Correction) Descriptor() ([]byte, []int) {
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Correction) GetAt() int64 {
+	if x != nil {
+		return x.At
+	}
+	return 0
+}
+
+func (x *Correction) GetSeason() int32 {
+	if x != nil {
+		return x.Season
+	}
+	return 0
+}
+
+func (x *Correction) GetVoidReason() string {
+	if x != nil {
+		return x.VoidReason
+	}
+	return ""
+}
+
+func (x *Correction) GetAdjustments() []*Adjustment {
+	if x != nil {
+		return x.Adjustments
+	}
+	return nil
+}
+
+// Adjustment is what a correction did to one player's rating of the day.
+type Adjustment struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An index into the receipt's changes.
+	Position      int32  `protobuf:"varint,1,opt,name=position,proto3" json:"position,omitempty"`
+	Before        *Skill `protobuf:"bytes,2,opt,name=before,proto3" json:"before,omitempty"`
+	After         *Skill `protobuf:"bytes,3,opt,name=after,proto3" json:"after,omitempty"`
+	TierBefore    *Tier  `protobuf:"bytes,4,opt,name=tier_before,json=tierBefore,proto3" json:"tier_before,omitempty"`
+	TierAfter     *Tier  `protobuf:"bytes,5,opt,name=tier_after,json=tierAfter,proto3" json:"tier_after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Adjustment) Reset() {
+	*x = Adjustment{}
+	mi := &file_ratings_record_record_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Adjustment) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Adjustment) ProtoMessage() {}
+
+func (x *Adjustment) ProtoReflect() protoreflect.Message {
+	mi := &file_ratings_record_record_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Adjustment.ProtoReflect.Descriptor instead.
+func (*Adjustment) Descriptor() ([]byte, []int) {
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Adjustment) GetPosition() int32 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+func (x *Adjustment) GetBefore() *Skill {
+	if x != nil {
+		return x.Before
+	}
+	return nil
+}
+
+func (x *Adjustment) GetAfter() *Skill {
+	if x != nil {
+		return x.After
+	}
+	return nil
+}
+
+func (x *Adjustment) GetTierBefore() *Tier {
+	if x != nil {
+		return x.TierBefore
+	}
+	return nil
+}
+
+func (x *Adjustment) GetTierAfter() *Tier {
+	if x != nil {
+		return x.TierAfter
+	}
+	return nil
+}
+
 type Change struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Before *Skill                 `protobuf:"bytes,1,opt,name=before,proto3" json:"before,omitempty"`
@@ -793,13 +1666,24 @@ type Change struct {
 	// Unset means 1.
 	Participation *float64 `protobuf:"fixed64,5,opt,name=participation,proto3,oneof" json:"participation,omitempty"`
 	Leaver        bool     `protobuf:"varint,6,opt,name=leaver,proto3" json:"leaver,omitempty"`
+	// The player was erased before the result came.
+	Erased bool `protobuf:"varint,7,opt,name=erased,proto3" json:"erased,omitempty"`
+	// From 1. This and the rest are unset in store format 1.
+	Side int32 `protobuf:"varint,8,opt,name=side,proto3" json:"side,omitempty"`
+	// Unset for a player of whom the result stored nothing.
+	Account       uint64 `protobuf:"fixed64,9,opt,name=account,proto3" json:"account,omitempty"`
+	Prior         *Prior `protobuf:"bytes,10,opt,name=prior,proto3" json:"prior,omitempty"`
+	HabitBefore   *Habit `protobuf:"bytes,11,opt,name=habit_before,json=habitBefore,proto3" json:"habit_before,omitempty"`
+	HabitAfter    *Habit `protobuf:"bytes,12,opt,name=habit_after,json=habitAfter,proto3" json:"habit_after,omitempty"`
+	TierBefore    *Tier  `protobuf:"bytes,13,opt,name=tier_before,json=tierBefore,proto3" json:"tier_before,omitempty"`
+	TierAfter     *Tier  `protobuf:"bytes,14,opt,name=tier_after,json=tierAfter,proto3" json:"tier_after,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_ratings_record_record_proto_msgTypes[11]
+	mi := &file_ratings_record_record_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -811,7 +1695,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[11]
+	mi := &file_ratings_record_record_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -824,7 +1708,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{11}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Change) GetBefore() *Skill {
@@ -869,6 +1753,62 @@ func (x *Change) GetLeaver() bool {
 	return false
 }
 
+func (x *Change) GetErased() bool {
+	if x != nil {
+		return x.Erased
+	}
+	return false
+}
+
+func (x *Change) GetSide() int32 {
+	if x != nil {
+		return x.Side
+	}
+	return 0
+}
+
+func (x *Change) GetAccount() uint64 {
+	if x != nil {
+		return x.Account
+	}
+	return 0
+}
+
+func (x *Change) GetPrior() *Prior {
+	if x != nil {
+		return x.Prior
+	}
+	return nil
+}
+
+func (x *Change) GetHabitBefore() *Habit {
+	if x != nil {
+		return x.HabitBefore
+	}
+	return nil
+}
+
+func (x *Change) GetHabitAfter() *Habit {
+	if x != nil {
+		return x.HabitAfter
+	}
+	return nil
+}
+
+func (x *Change) GetTierBefore() *Tier {
+	if x != nil {
+		return x.TierBefore
+	}
+	return nil
+}
+
+func (x *Change) GetTierAfter() *Tier {
+	if x != nil {
+		return x.TierAfter
+	}
+	return nil
+}
+
 // Upkeep is the state of a playlist's leaderboards, which are indexes that the other records can rebuild.
 type Upkeep struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -890,7 +1830,7 @@ type Upkeep struct {
 
 func (x *Upkeep) Reset() {
 	*x = Upkeep{}
-	mi := &file_ratings_record_record_proto_msgTypes[12]
+	mi := &file_ratings_record_record_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -902,7 +1842,7 @@ func (x *Upkeep) String() string {
 func (*Upkeep) ProtoMessage() {}
 
 func (x *Upkeep) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[12]
+	mi := &file_ratings_record_record_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -915,7 +1855,7 @@ func (x *Upkeep) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Upkeep.ProtoReflect.Descriptor instead.
 func (*Upkeep) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{12}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Upkeep) GetSettings() *Settings {
@@ -960,7 +1900,7 @@ func (x *Upkeep) GetMigrated() bool {
 	return false
 }
 
-// Line is one line of an export file: a header, each playlist followed by its players and receipts, and a trailer.
+// Line is one line of an export file: a header, each playlist followed by its players and receipts, the bans, and a trailer.
 type Line struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Kind:
@@ -970,6 +1910,7 @@ type Line struct {
 	//	*Line_Player
 	//	*Line_Receipt
 	//	*Line_Trailer
+	//	*Line_Ban
 	Kind          isLine_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -977,7 +1918,7 @@ type Line struct {
 
 func (x *Line) Reset() {
 	*x = Line{}
-	mi := &file_ratings_record_record_proto_msgTypes[13]
+	mi := &file_ratings_record_record_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -989,7 +1930,7 @@ func (x *Line) String() string {
 func (*Line) ProtoMessage() {}
 
 func (x *Line) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[13]
+	mi := &file_ratings_record_record_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1002,7 +1943,7 @@ func (x *Line) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Line.ProtoReflect.Descriptor instead.
 func (*Line) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{13}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Line) GetKind() isLine_Kind {
@@ -1057,6 +1998,15 @@ func (x *Line) GetTrailer() *Trailer {
 	return nil
 }
 
+func (x *Line) GetBan() *ExportedBan {
+	if x != nil {
+		if x, ok := x.Kind.(*Line_Ban); ok {
+			return x.Ban
+		}
+	}
+	return nil
+}
+
 type isLine_Kind interface {
 	isLine_Kind()
 }
@@ -1081,6 +2031,10 @@ type Line_Trailer struct {
 	Trailer *Trailer `protobuf:"bytes,5,opt,name=trailer,proto3,oneof"`
 }
 
+type Line_Ban struct {
+	Ban *ExportedBan `protobuf:"bytes,6,opt,name=ban,proto3,oneof"`
+}
+
 func (*Line_Header) isLine_Kind() {}
 
 func (*Line_Playlist) isLine_Kind() {}
@@ -1091,6 +2045,8 @@ func (*Line_Receipt) isLine_Kind() {}
 
 func (*Line_Trailer) isLine_Kind() {}
 
+func (*Line_Ban) isLine_Kind() {}
+
 type Header struct {
 	state               protoimpl.MessageState `protogen:"open.v1"`
 	LineupRatingsFormat int32                  `protobuf:"varint,1,opt,name=lineup_ratings_format,json=lineupRatingsFormat,proto3" json:"lineup_ratings_format,omitempty"`
@@ -1100,7 +2056,7 @@ type Header struct {
 
 func (x *Header) Reset() {
 	*x = Header{}
-	mi := &file_ratings_record_record_proto_msgTypes[14]
+	mi := &file_ratings_record_record_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1112,7 +2068,7 @@ func (x *Header) String() string {
 func (*Header) ProtoMessage() {}
 
 func (x *Header) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[14]
+	mi := &file_ratings_record_record_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1125,7 +2081,7 @@ func (x *Header) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Header.ProtoReflect.Descriptor instead.
 func (*Header) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{14}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Header) GetLineupRatingsFormat() int32 {
@@ -1147,7 +2103,7 @@ type ExportedPlaylist struct {
 
 func (x *ExportedPlaylist) Reset() {
 	*x = ExportedPlaylist{}
-	mi := &file_ratings_record_record_proto_msgTypes[15]
+	mi := &file_ratings_record_record_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1159,7 +2115,7 @@ func (x *ExportedPlaylist) String() string {
 func (*ExportedPlaylist) ProtoMessage() {}
 
 func (x *ExportedPlaylist) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[15]
+	mi := &file_ratings_record_record_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1172,7 +2128,7 @@ func (x *ExportedPlaylist) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportedPlaylist.ProtoReflect.Descriptor instead.
 func (*ExportedPlaylist) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{15}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ExportedPlaylist) GetSeasons() *Seasons {
@@ -1201,13 +2157,15 @@ type ExportedPlayer struct {
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Standings     []*Standing            `protobuf:"bytes,2,rep,name=standings,proto3" json:"standings,omitempty"`
 	History       []*Appearance          `protobuf:"bytes,3,rep,name=history,proto3" json:"history,omitempty"`
+	StreakBefore  int32                  `protobuf:"zigzag32,4,opt,name=streak_before,json=streakBefore,proto3" json:"streak_before,omitempty"`
+	Account       uint64                 `protobuf:"fixed64,5,opt,name=account,proto3" json:"account,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ExportedPlayer) Reset() {
 	*x = ExportedPlayer{}
-	mi := &file_ratings_record_record_proto_msgTypes[16]
+	mi := &file_ratings_record_record_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1219,7 +2177,7 @@ func (x *ExportedPlayer) String() string {
 func (*ExportedPlayer) ProtoMessage() {}
 
 func (x *ExportedPlayer) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[16]
+	mi := &file_ratings_record_record_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1232,7 +2190,7 @@ func (x *ExportedPlayer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportedPlayer.ProtoReflect.Descriptor instead.
 func (*ExportedPlayer) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{16}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ExportedPlayer) GetId() string {
@@ -1256,17 +2214,33 @@ func (x *ExportedPlayer) GetHistory() []*Appearance {
 	return nil
 }
 
+func (x *ExportedPlayer) GetStreakBefore() int32 {
+	if x != nil {
+		return x.StreakBefore
+	}
+	return 0
+}
+
+func (x *ExportedPlayer) GetAccount() uint64 {
+	if x != nil {
+		return x.Account
+	}
+	return 0
+}
+
 type ExportedReceipt struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	MatchId       string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
-	Receipt       *Receipt               `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	MatchId string                 `protobuf:"bytes,1,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	Receipt *Receipt               `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	// As in an Appearance.
+	Sharer        string `protobuf:"bytes,3,opt,name=sharer,proto3" json:"sharer,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ExportedReceipt) Reset() {
 	*x = ExportedReceipt{}
-	mi := &file_ratings_record_record_proto_msgTypes[17]
+	mi := &file_ratings_record_record_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1278,7 +2252,7 @@ func (x *ExportedReceipt) String() string {
 func (*ExportedReceipt) ProtoMessage() {}
 
 func (x *ExportedReceipt) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[17]
+	mi := &file_ratings_record_record_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1291,7 +2265,7 @@ func (x *ExportedReceipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportedReceipt.ProtoReflect.Descriptor instead.
 func (*ExportedReceipt) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{17}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ExportedReceipt) GetMatchId() string {
@@ -1308,19 +2282,79 @@ func (x *ExportedReceipt) GetReceipt() *Receipt {
 	return nil
 }
 
+func (x *ExportedReceipt) GetSharer() string {
+	if x != nil {
+		return x.Sharer
+	}
+	return ""
+}
+
+type ExportedBan struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId      string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	Ban           *Ban                   `protobuf:"bytes,2,opt,name=ban,proto3" json:"ban,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportedBan) Reset() {
+	*x = ExportedBan{}
+	mi := &file_ratings_record_record_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportedBan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportedBan) ProtoMessage() {}
+
+func (x *ExportedBan) ProtoReflect() protoreflect.Message {
+	mi := &file_ratings_record_record_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportedBan.ProtoReflect.Descriptor instead.
+func (*ExportedBan) Descriptor() ([]byte, []int) {
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *ExportedBan) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *ExportedBan) GetBan() *Ban {
+	if x != nil {
+		return x.Ban
+	}
+	return nil
+}
+
 // Trailer shows that the file was not cut short.
 type Trailer struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Playlists     int64                  `protobuf:"varint,1,opt,name=playlists,proto3" json:"playlists,omitempty"`
 	Players       int64                  `protobuf:"varint,2,opt,name=players,proto3" json:"players,omitempty"`
 	Receipts      int64                  `protobuf:"varint,3,opt,name=receipts,proto3" json:"receipts,omitempty"`
+	Bans          int64                  `protobuf:"varint,4,opt,name=bans,proto3" json:"bans,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Trailer) Reset() {
 	*x = Trailer{}
-	mi := &file_ratings_record_record_proto_msgTypes[18]
+	mi := &file_ratings_record_record_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1332,7 +2366,7 @@ func (x *Trailer) String() string {
 func (*Trailer) ProtoMessage() {}
 
 func (x *Trailer) ProtoReflect() protoreflect.Message {
-	mi := &file_ratings_record_record_proto_msgTypes[18]
+	mi := &file_ratings_record_record_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1345,7 +2379,7 @@ func (x *Trailer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trailer.ProtoReflect.Descriptor instead.
 func (*Trailer) Descriptor() ([]byte, []int) {
-	return file_ratings_record_record_proto_rawDescGZIP(), []int{18}
+	return file_ratings_record_record_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Trailer) GetPlaylists() int64 {
@@ -1369,30 +2403,74 @@ func (x *Trailer) GetReceipts() int64 {
 	return 0
 }
 
+func (x *Trailer) GetBans() int64 {
+	if x != nil {
+		return x.Bans
+	}
+	return 0
+}
+
 var File_ratings_record_record_proto protoreflect.FileDescriptor
 
 const file_ratings_record_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1bratings/record/record.proto\x12\x0eratings.record\"X\n" +
+	"\x1bratings/record/record.proto\x12\x0eratings.record\"\xac\x01\n" +
 	"\aSeasons\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x121\n" +
-	"\x06resets\x18\x02 \x03(\v2\x19.ratings.record.SoftResetR\x06resets\"\x8d\x01\n" +
+	"\x06resets\x18\x02 \x03(\v2\x19.ratings.record.SoftResetR\x06resets\x121\n" +
+	"\x06coming\x18\x03 \x01(\v2\x19.ratings.record.SoftResetR\x06coming\x12\x1f\n" +
+	"\vshared_with\x18\x04 \x03(\tR\n" +
+	"sharedWith\"\xc7\x01\n" +
+	"\x05Guard\x12\x1d\n" +
+	"\n" +
+	"archive_id\x18\x01 \x01(\tR\tarchiveId\x12\x14\n" +
+	"\x05shelf\x18\x02 \x01(\tR\x05shelf\x12\x18\n" +
+	"\aindexed\x18\x03 \x01(\bR\aindexed\x12(\n" +
+	"\rmoved_through\x18\x04 \x01(\x12H\x00R\fmovedThrough\x88\x01\x01\x123\n" +
+	"\x06export\x18\x05 \x01(\v2\x1b.ratings.record.ExportLeaseR\x06exportB\x10\n" +
+	"\x0e_moved_through\";\n" +
+	"\vExportLease\x12\x16\n" +
+	"\x06holder\x18\x01 \x01(\x06R\x06holder\x12\x14\n" +
+	"\x05until\x18\x02 \x01(\x12R\x05until\"A\n" +
+	"\bReplaced\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x19\n" +
+	"\x05value\x18\x02 \x01(\fH\x00R\x05value\x88\x01\x01B\b\n" +
+	"\x06_value\"*\n" +
+	"\x03Ban\x12\x19\n" +
+	"\x05until\x18\x01 \x01(\x12H\x00R\x05until\x88\x01\x01B\b\n" +
+	"\x06_until\"\x8d\x01\n" +
 	"\tSoftReset\x12\x0e\n" +
 	"\x02at\x18\x01 \x01(\x12R\x02at\x12\x12\n" +
 	"\x04keep\x18\x02 \x01(\x01R\x04keep\x12#\n" +
 	"\rmin_deviation\x18\x03 \x01(\x01R\fminDeviation\x127\n" +
 	"\n" +
-	"ended_with\x18\x04 \x01(\v2\x18.ratings.record.SettingsR\tendedWith\"\xac\x01\n" +
+	"ended_with\x18\x04 \x01(\v2\x18.ratings.record.SettingsR\tendedWith\"\x98\x02\n" +
 	"\bSettings\x12\x16\n" +
 	"\x06ranked\x18\x01 \x01(\bR\x06ranked\x12\x10\n" +
 	"\x03tau\x18\x02 \x01(\x01R\x03tau\x12!\n" +
 	"\fperiod_nanos\x18\x03 \x01(\x03R\vperiodNanos\x12'\n" +
 	"\x0fplacement_games\x18\x04 \x01(\x05R\x0eplacementGames\x12\x12\n" +
 	"\x04from\x18\x05 \x01(\tR\x04from\x12\x16\n" +
-	"\x06scores\x18\x06 \x01(\bR\x06scores\"\\\n" +
+	"\x06scores\x18\x06 \x01(\bR\x06scores\x12\x16\n" +
+	"\x06shares\x18\a \x01(\tR\x06shares\x121\n" +
+	"\x05tiers\x18\b \x03(\v2\x1b.ratings.record.TierSettingR\x05tiers\x12\x1f\n" +
+	"\vtier_margin\x18\t \x01(\x01R\n" +
+	"tierMargin\"G\n" +
+	"\vTierSetting\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04from\x18\x02 \x01(\x01R\x04from\x12\x10\n" +
+	"\x03top\x18\x03 \x01(\x05R\x03top\"N\n" +
+	"\x04Tier\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06number\x18\x02 \x01(\x05R\x06number\x12\x1a\n" +
+	"\bprogress\x18\x03 \x01(\x01R\bprogress\"\x8e\x01\n" +
 	"\x06Player\x126\n" +
 	"\tstandings\x18\x01 \x03(\v2\x18.ratings.record.StandingR\tstandings\x12\x1a\n" +
-	"\bmigrated\x18\x02 \x01(\bR\bmigrated\"\x98\x02\n" +
+	"\bmigrated\x18\x02 \x01(\bR\bmigrated\x12\x18\n" +
+	"\aaccount\x18\x03 \x01(\x06R\aaccount\x12\x16\n" +
+	"\x06banned\x18\x04 \x01(\bR\x06banned\"&\n" +
+	"\aAccount\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\"\x84\x03\n" +
 	"\bStanding\x12\x16\n" +
 	"\x06season\x18\x01 \x01(\x05R\x06season\x12+\n" +
 	"\x05skill\x18\x02 \x01(\v2\x15.ratings.record.SkillR\x05skill\x12\x14\n" +
@@ -1401,8 +2479,20 @@ const file_ratings_record_record_proto_rawDesc = "" +
 	"\x0elast_played_at\x18\x05 \x01(\x12H\x00R\flastPlayedAt\x88\x01\x01\x12+\n" +
 	"\x05habit\x18\x06 \x01(\v2\x15.ratings.record.HabitR\x05habit\x12\x19\n" +
 	"\bwiden_to\x18\a \x01(\x01R\awidenTo\x12\x16\n" +
-	"\x06streak\x18\b \x01(\x11R\x06streakB\x11\n" +
-	"\x0f_last_played_at\"\x80\x01\n" +
+	"\x06streak\x18\b \x01(\x11R\x06streak\x12\x1b\n" +
+	"\theld_tier\x18\t \x01(\tR\bheldTier\x127\n" +
+	"\toverrides\x18\n" +
+	" \x01(\v2\x19.ratings.record.OverridesR\toverrides\x12\x14\n" +
+	"\x05empty\x18\v \x01(\bR\x05emptyB\x11\n" +
+	"\x0f_last_played_at\"\x8d\x01\n" +
+	"\tOverrides\x12\x14\n" +
+	"\x05count\x18\x01 \x01(\rR\x05count\x12\x16\n" +
+	"\x06rating\x18\x02 \x01(\rR\x06rating\x12\x1c\n" +
+	"\tdeviation\x18\x03 \x01(\rR\tdeviation\x12\x1e\n" +
+	"\n" +
+	"volatility\x18\x04 \x01(\rR\n" +
+	"volatility\x12\x14\n" +
+	"\x05games\x18\x05 \x01(\rR\x05games\"\x80\x01\n" +
 	"\x05Skill\x12\x16\n" +
 	"\x06rating\x18\x01 \x01(\x01R\x06rating\x12\x1c\n" +
 	"\tdeviation\x18\x02 \x01(\x01R\tdeviation\x12\x1e\n" +
@@ -1420,13 +2510,29 @@ const file_ratings_record_record_proto_rawDesc = "" +
 	"\x0eplayer_squares\x18\x01 \x01(\x01R\rplayerSquares\x12%\n" +
 	"\x0eplayer_samples\x18\x02 \x01(\x01R\rplayerSamples\x12!\n" +
 	"\fside_squares\x18\x03 \x01(\x01R\vsideSquares\x12!\n" +
-	"\fside_samples\x18\x04 \x01(\x01R\vsideSamples\"G\n" +
+	"\fside_samples\x18\x04 \x01(\x01R\vsideSamples\"l\n" +
 	"\aHistory\x12<\n" +
-	"\vappearances\x18\x01 \x03(\v2\x1a.ratings.record.AppearanceR\vappearances\"C\n" +
+	"\vappearances\x18\x01 \x03(\v2\x1a.ratings.record.AppearanceR\vappearances\x12#\n" +
+	"\rstreak_before\x18\x02 \x01(\x11R\fstreakBefore\"\x8e\x02\n" +
 	"\n" +
 	"Appearance\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x1a\n" +
-	"\bposition\x18\x02 \x01(\x05R\bposition\"\xea\x01\n" +
+	"\bposition\x18\x02 \x01(\x05R\bposition\x12\x16\n" +
+	"\x06sharer\x18\x03 \x01(\tR\x06sharer\x12\x1a\n" +
+	"\brevision\x18\x04 \x01(\rR\brevision\x12\x1e\n" +
+	"\n" +
+	"correction\x18\x05 \x01(\rR\n" +
+	"correction\x12\x16\n" +
+	"\x06season\x18\x06 \x01(\x05R\x06season\x12\x18\n" +
+	"\aoutcome\x18\a \x01(\x11R\aoutcome\x12\x16\n" +
+	"\x06voided\x18\b \x01(\bR\x06voided\x12+\n" +
+	"\x05prior\x18\t \x01(\v2\x15.ratings.record.PriorR\x05prior\"\xa3\x01\n" +
+	"\x05Prior\x12)\n" +
+	"\x0elast_played_at\x18\x01 \x01(\x12H\x00R\flastPlayedAt\x88\x01\x01\x12\x1b\n" +
+	"\theld_tier\x18\x02 \x01(\tR\bheldTier\x12!\n" +
+	"\fshown_offset\x18\x03 \x01(\x01R\vshownOffset\x12\x1c\n" +
+	"\toverrides\x18\x04 \x01(\rR\toverridesB\x11\n" +
+	"\x0f_last_played_at\"\xdb\x02\n" +
 	"\aReceipt\x12\x16\n" +
 	"\x06digest\x18\x01 \x01(\fR\x06digest\x12\x1b\n" +
 	"\tplayed_at\x18\x02 \x01(\x12R\bplayedAt\x12\x16\n" +
@@ -1434,14 +2540,44 @@ const file_ratings_record_record_proto_rawDesc = "" +
 	"\x0eunrated_reason\x18\x04 \x01(\tR\runratedReason\x12\x14\n" +
 	"\x05sides\x18\x05 \x01(\x05R\x05sides\x120\n" +
 	"\achanges\x18\x06 \x03(\v2\x16.ratings.record.ChangeR\achanges\x12#\n" +
-	"\rscores_digest\x18\a \x01(\fR\fscoresDigest\"\xe5\x01\n" +
+	"\rscores_digest\x18\a \x01(\fR\fscoresDigest\x12<\n" +
+	"\vcorrections\x18\b \x03(\v2\x1a.ratings.record.CorrectionR\vcorrections\x121\n" +
+	"\aearlier\x18\t \x03(\v2\x17.ratings.record.ReceiptR\aearlier\"\x93\x01\n" +
+	"\n" +
+	"Correction\x12\x0e\n" +
+	"\x02at\x18\x01 \x01(\x12R\x02at\x12\x16\n" +
+	"\x06season\x18\x02 \x01(\x05R\x06season\x12\x1f\n" +
+	"\vvoid_reason\x18\x03 \x01(\tR\n" +
+	"voidReason\x12<\n" +
+	"\vadjustments\x18\x04 \x03(\v2\x1a.ratings.record.AdjustmentR\vadjustments\"\xf0\x01\n" +
+	"\n" +
+	"Adjustment\x12\x1a\n" +
+	"\bposition\x18\x01 \x01(\x05R\bposition\x12-\n" +
+	"\x06before\x18\x02 \x01(\v2\x15.ratings.record.SkillR\x06before\x12+\n" +
+	"\x05after\x18\x03 \x01(\v2\x15.ratings.record.SkillR\x05after\x125\n" +
+	"\vtier_before\x18\x04 \x01(\v2\x14.ratings.record.TierR\n" +
+	"tierBefore\x123\n" +
+	"\n" +
+	"tier_after\x18\x05 \x01(\v2\x14.ratings.record.TierR\ttierAfter\"\xb6\x04\n" +
 	"\x06Change\x12-\n" +
 	"\x06before\x18\x01 \x01(\v2\x15.ratings.record.SkillR\x06before\x12+\n" +
 	"\x05after\x18\x02 \x01(\v2\x15.ratings.record.SkillR\x05after\x12\x14\n" +
 	"\x05place\x18\x03 \x01(\x05R\x05place\x12\x14\n" +
 	"\x05score\x18\x04 \x01(\x01R\x05score\x12)\n" +
 	"\rparticipation\x18\x05 \x01(\x01H\x00R\rparticipation\x88\x01\x01\x12\x16\n" +
-	"\x06leaver\x18\x06 \x01(\bR\x06leaverB\x10\n" +
+	"\x06leaver\x18\x06 \x01(\bR\x06leaver\x12\x16\n" +
+	"\x06erased\x18\a \x01(\bR\x06erased\x12\x12\n" +
+	"\x04side\x18\b \x01(\x05R\x04side\x12\x18\n" +
+	"\aaccount\x18\t \x01(\x06R\aaccount\x12+\n" +
+	"\x05prior\x18\n" +
+	" \x01(\v2\x15.ratings.record.PriorR\x05prior\x128\n" +
+	"\fhabit_before\x18\v \x01(\v2\x15.ratings.record.HabitR\vhabitBefore\x126\n" +
+	"\vhabit_after\x18\f \x01(\v2\x15.ratings.record.HabitR\n" +
+	"habitAfter\x125\n" +
+	"\vtier_before\x18\r \x01(\v2\x14.ratings.record.TierR\n" +
+	"tierBefore\x123\n" +
+	"\n" +
+	"tier_after\x18\x0e \x01(\v2\x14.ratings.record.TierR\ttierAfterB\x10\n" +
 	"\x0e_participation\"\xd7\x01\n" +
 	"\x06Upkeep\x124\n" +
 	"\bsettings\x18\x01 \x01(\v2\x18.ratings.record.SettingsR\bsettings\x12\x13\n" +
@@ -1451,13 +2587,14 @@ const file_ratings_record_record_proto_rawDesc = "" +
 	"\n" +
 	"rebuilding\x18\x05 \x01(\bR\n" +
 	"rebuilding\x12\x1a\n" +
-	"\bmigrated\x18\x06 \x01(\bR\bmigrated\"\xac\x02\n" +
+	"\bmigrated\x18\x06 \x01(\bR\bmigrated\"\xdd\x02\n" +
 	"\x04Line\x120\n" +
 	"\x06header\x18\x01 \x01(\v2\x16.ratings.record.HeaderH\x00R\x06header\x12>\n" +
 	"\bplaylist\x18\x02 \x01(\v2 .ratings.record.ExportedPlaylistH\x00R\bplaylist\x128\n" +
 	"\x06player\x18\x03 \x01(\v2\x1e.ratings.record.ExportedPlayerH\x00R\x06player\x12;\n" +
 	"\areceipt\x18\x04 \x01(\v2\x1f.ratings.record.ExportedReceiptH\x00R\areceipt\x123\n" +
-	"\atrailer\x18\x05 \x01(\v2\x17.ratings.record.TrailerH\x00R\atrailerB\x06\n" +
+	"\atrailer\x18\x05 \x01(\v2\x17.ratings.record.TrailerH\x00R\atrailer\x12/\n" +
+	"\x03ban\x18\x06 \x01(\v2\x1b.ratings.record.ExportedBanH\x00R\x03banB\x06\n" +
 	"\x04kind\"<\n" +
 	"\x06Header\x122\n" +
 	"\x15lineup_ratings_format\x18\x01 \x01(\x05R\x13lineupRatingsFormat\"\x99\x02\n" +
@@ -1467,18 +2604,25 @@ const file_ratings_record_record_proto_rawDesc = "" +
 	"\aspreads\x18\x03 \x03(\v2-.ratings.record.ExportedPlaylist.SpreadsEntryR\aspreads\x1aS\n" +
 	"\fSpreadsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
-	"\x05value\x18\x02 \x01(\v2\x17.ratings.record.SpreadsR\x05value:\x028\x01\"\x8e\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.ratings.record.SpreadsR\x05value:\x028\x01\"\xcd\x01\n" +
 	"\x0eExportedPlayer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x126\n" +
 	"\tstandings\x18\x02 \x03(\v2\x18.ratings.record.StandingR\tstandings\x124\n" +
-	"\ahistory\x18\x03 \x03(\v2\x1a.ratings.record.AppearanceR\ahistory\"_\n" +
+	"\ahistory\x18\x03 \x03(\v2\x1a.ratings.record.AppearanceR\ahistory\x12#\n" +
+	"\rstreak_before\x18\x04 \x01(\x11R\fstreakBefore\x12\x18\n" +
+	"\aaccount\x18\x05 \x01(\x06R\aaccount\"w\n" +
 	"\x0fExportedReceipt\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x121\n" +
-	"\areceipt\x18\x02 \x01(\v2\x17.ratings.record.ReceiptR\areceipt\"]\n" +
+	"\areceipt\x18\x02 \x01(\v2\x17.ratings.record.ReceiptR\areceipt\x12\x16\n" +
+	"\x06sharer\x18\x03 \x01(\tR\x06sharer\"Q\n" +
+	"\vExportedBan\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12%\n" +
+	"\x03ban\x18\x02 \x01(\v2\x13.ratings.record.BanR\x03ban\"q\n" +
 	"\aTrailer\x12\x1c\n" +
 	"\tplaylists\x18\x01 \x01(\x03R\tplaylists\x12\x18\n" +
 	"\aplayers\x18\x02 \x01(\x03R\aplayers\x12\x1a\n" +
-	"\breceipts\x18\x03 \x01(\x03R\breceiptsB5Z3github.com/lineup-mm/lineup/internal/ratings/recordb\x06proto3"
+	"\breceipts\x18\x03 \x01(\x03R\breceipts\x12\x12\n" +
+	"\x04bans\x18\x04 \x01(\x03R\x04bansB5Z3github.com/lineup-mm/lineup/internal/ratings/recordb\x06proto3"
 
 var (
 	file_ratings_record_record_proto_rawDescOnce sync.Once
@@ -1492,57 +2636,88 @@ func file_ratings_record_record_proto_rawDescGZIP() []byte {
 	return file_ratings_record_record_proto_rawDescData
 }
 
-var file_ratings_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_ratings_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
 var file_ratings_record_record_proto_goTypes = []any{
 	(*Seasons)(nil),          // 0: ratings.record.Seasons
-	(*SoftReset)(nil),        // 1: ratings.record.SoftReset
-	(*Settings)(nil),         // 2: ratings.record.Settings
-	(*Player)(nil),           // 3: ratings.record.Player
-	(*Standing)(nil),         // 4: ratings.record.Standing
-	(*Skill)(nil),            // 5: ratings.record.Skill
-	(*Habit)(nil),            // 6: ratings.record.Habit
-	(*Spreads)(nil),          // 7: ratings.record.Spreads
-	(*History)(nil),          // 8: ratings.record.History
-	(*Appearance)(nil),       // 9: ratings.record.Appearance
-	(*Receipt)(nil),          // 10: ratings.record.Receipt
-	(*Change)(nil),           // 11: ratings.record.Change
-	(*Upkeep)(nil),           // 12: ratings.record.Upkeep
-	(*Line)(nil),             // 13: ratings.record.Line
-	(*Header)(nil),           // 14: ratings.record.Header
-	(*ExportedPlaylist)(nil), // 15: ratings.record.ExportedPlaylist
-	(*ExportedPlayer)(nil),   // 16: ratings.record.ExportedPlayer
-	(*ExportedReceipt)(nil),  // 17: ratings.record.ExportedReceipt
-	(*Trailer)(nil),          // 18: ratings.record.Trailer
-	nil,                      // 19: ratings.record.ExportedPlaylist.SpreadsEntry
+	(*Guard)(nil),            // 1: ratings.record.Guard
+	(*ExportLease)(nil),      // 2: ratings.record.ExportLease
+	(*Replaced)(nil),         // 3: ratings.record.Replaced
+	(*Ban)(nil),              // 4: ratings.record.Ban
+	(*SoftReset)(nil),        // 5: ratings.record.SoftReset
+	(*Settings)(nil),         // 6: ratings.record.Settings
+	(*TierSetting)(nil),      // 7: ratings.record.TierSetting
+	(*Tier)(nil),             // 8: ratings.record.Tier
+	(*Player)(nil),           // 9: ratings.record.Player
+	(*Account)(nil),          // 10: ratings.record.Account
+	(*Standing)(nil),         // 11: ratings.record.Standing
+	(*Overrides)(nil),        // 12: ratings.record.Overrides
+	(*Skill)(nil),            // 13: ratings.record.Skill
+	(*Habit)(nil),            // 14: ratings.record.Habit
+	(*Spreads)(nil),          // 15: ratings.record.Spreads
+	(*History)(nil),          // 16: ratings.record.History
+	(*Appearance)(nil),       // 17: ratings.record.Appearance
+	(*Prior)(nil),            // 18: ratings.record.Prior
+	(*Receipt)(nil),          // 19: ratings.record.Receipt
+	(*Correction)(nil),       // 20: ratings.record.Correction
+	(*Adjustment)(nil),       // 21: ratings.record.Adjustment
+	(*Change)(nil),           // 22: ratings.record.Change
+	(*Upkeep)(nil),           // 23: ratings.record.Upkeep
+	(*Line)(nil),             // 24: ratings.record.Line
+	(*Header)(nil),           // 25: ratings.record.Header
+	(*ExportedPlaylist)(nil), // 26: ratings.record.ExportedPlaylist
+	(*ExportedPlayer)(nil),   // 27: ratings.record.ExportedPlayer
+	(*ExportedReceipt)(nil),  // 28: ratings.record.ExportedReceipt
+	(*ExportedBan)(nil),      // 29: ratings.record.ExportedBan
+	(*Trailer)(nil),          // 30: ratings.record.Trailer
+	nil,                      // 31: ratings.record.ExportedPlaylist.SpreadsEntry
 }
 var file_ratings_record_record_proto_depIdxs = []int32{
-	1,  // 0: ratings.record.Seasons.resets:type_name -> ratings.record.SoftReset
-	2,  // 1: ratings.record.SoftReset.ended_with:type_name -> ratings.record.Settings
-	4,  // 2: ratings.record.Player.standings:type_name -> ratings.record.Standing
-	5,  // 3: ratings.record.Standing.skill:type_name -> ratings.record.Skill
-	6,  // 4: ratings.record.Standing.habit:type_name -> ratings.record.Habit
-	9,  // 5: ratings.record.History.appearances:type_name -> ratings.record.Appearance
-	11, // 6: ratings.record.Receipt.changes:type_name -> ratings.record.Change
-	5,  // 7: ratings.record.Change.before:type_name -> ratings.record.Skill
-	5,  // 8: ratings.record.Change.after:type_name -> ratings.record.Skill
-	2,  // 9: ratings.record.Upkeep.settings:type_name -> ratings.record.Settings
-	14, // 10: ratings.record.Line.header:type_name -> ratings.record.Header
-	15, // 11: ratings.record.Line.playlist:type_name -> ratings.record.ExportedPlaylist
-	16, // 12: ratings.record.Line.player:type_name -> ratings.record.ExportedPlayer
-	17, // 13: ratings.record.Line.receipt:type_name -> ratings.record.ExportedReceipt
-	18, // 14: ratings.record.Line.trailer:type_name -> ratings.record.Trailer
-	0,  // 15: ratings.record.ExportedPlaylist.seasons:type_name -> ratings.record.Seasons
-	2,  // 16: ratings.record.ExportedPlaylist.settings:type_name -> ratings.record.Settings
-	19, // 17: ratings.record.ExportedPlaylist.spreads:type_name -> ratings.record.ExportedPlaylist.SpreadsEntry
-	4,  // 18: ratings.record.ExportedPlayer.standings:type_name -> ratings.record.Standing
-	9,  // 19: ratings.record.ExportedPlayer.history:type_name -> ratings.record.Appearance
-	10, // 20: ratings.record.ExportedReceipt.receipt:type_name -> ratings.record.Receipt
-	7,  // 21: ratings.record.ExportedPlaylist.SpreadsEntry.value:type_name -> ratings.record.Spreads
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	5,  // 0: ratings.record.Seasons.resets:type_name -> ratings.record.SoftReset
+	5,  // 1: ratings.record.Seasons.coming:type_name -> ratings.record.SoftReset
+	2,  // 2: ratings.record.Guard.export:type_name -> ratings.record.ExportLease
+	6,  // 3: ratings.record.SoftReset.ended_with:type_name -> ratings.record.Settings
+	7,  // 4: ratings.record.Settings.tiers:type_name -> ratings.record.TierSetting
+	11, // 5: ratings.record.Player.standings:type_name -> ratings.record.Standing
+	13, // 6: ratings.record.Standing.skill:type_name -> ratings.record.Skill
+	14, // 7: ratings.record.Standing.habit:type_name -> ratings.record.Habit
+	12, // 8: ratings.record.Standing.overrides:type_name -> ratings.record.Overrides
+	17, // 9: ratings.record.History.appearances:type_name -> ratings.record.Appearance
+	18, // 10: ratings.record.Appearance.prior:type_name -> ratings.record.Prior
+	22, // 11: ratings.record.Receipt.changes:type_name -> ratings.record.Change
+	20, // 12: ratings.record.Receipt.corrections:type_name -> ratings.record.Correction
+	19, // 13: ratings.record.Receipt.earlier:type_name -> ratings.record.Receipt
+	21, // 14: ratings.record.Correction.adjustments:type_name -> ratings.record.Adjustment
+	13, // 15: ratings.record.Adjustment.before:type_name -> ratings.record.Skill
+	13, // 16: ratings.record.Adjustment.after:type_name -> ratings.record.Skill
+	8,  // 17: ratings.record.Adjustment.tier_before:type_name -> ratings.record.Tier
+	8,  // 18: ratings.record.Adjustment.tier_after:type_name -> ratings.record.Tier
+	13, // 19: ratings.record.Change.before:type_name -> ratings.record.Skill
+	13, // 20: ratings.record.Change.after:type_name -> ratings.record.Skill
+	18, // 21: ratings.record.Change.prior:type_name -> ratings.record.Prior
+	14, // 22: ratings.record.Change.habit_before:type_name -> ratings.record.Habit
+	14, // 23: ratings.record.Change.habit_after:type_name -> ratings.record.Habit
+	8,  // 24: ratings.record.Change.tier_before:type_name -> ratings.record.Tier
+	8,  // 25: ratings.record.Change.tier_after:type_name -> ratings.record.Tier
+	6,  // 26: ratings.record.Upkeep.settings:type_name -> ratings.record.Settings
+	25, // 27: ratings.record.Line.header:type_name -> ratings.record.Header
+	26, // 28: ratings.record.Line.playlist:type_name -> ratings.record.ExportedPlaylist
+	27, // 29: ratings.record.Line.player:type_name -> ratings.record.ExportedPlayer
+	28, // 30: ratings.record.Line.receipt:type_name -> ratings.record.ExportedReceipt
+	30, // 31: ratings.record.Line.trailer:type_name -> ratings.record.Trailer
+	29, // 32: ratings.record.Line.ban:type_name -> ratings.record.ExportedBan
+	0,  // 33: ratings.record.ExportedPlaylist.seasons:type_name -> ratings.record.Seasons
+	6,  // 34: ratings.record.ExportedPlaylist.settings:type_name -> ratings.record.Settings
+	31, // 35: ratings.record.ExportedPlaylist.spreads:type_name -> ratings.record.ExportedPlaylist.SpreadsEntry
+	11, // 36: ratings.record.ExportedPlayer.standings:type_name -> ratings.record.Standing
+	17, // 37: ratings.record.ExportedPlayer.history:type_name -> ratings.record.Appearance
+	19, // 38: ratings.record.ExportedReceipt.receipt:type_name -> ratings.record.Receipt
+	4,  // 39: ratings.record.ExportedBan.ban:type_name -> ratings.record.Ban
+	15, // 40: ratings.record.ExportedPlaylist.SpreadsEntry.value:type_name -> ratings.record.Spreads
+	41, // [41:41] is the sub-list for method output_type
+	41, // [41:41] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_ratings_record_record_proto_init() }
@@ -1550,14 +2725,19 @@ func file_ratings_record_record_proto_init() {
 	if File_ratings_record_record_proto != nil {
 		return
 	}
+	file_ratings_record_record_proto_msgTypes[1].OneofWrappers = []any{}
+	file_ratings_record_record_proto_msgTypes[3].OneofWrappers = []any{}
 	file_ratings_record_record_proto_msgTypes[4].OneofWrappers = []any{}
 	file_ratings_record_record_proto_msgTypes[11].OneofWrappers = []any{}
-	file_ratings_record_record_proto_msgTypes[13].OneofWrappers = []any{
+	file_ratings_record_record_proto_msgTypes[18].OneofWrappers = []any{}
+	file_ratings_record_record_proto_msgTypes[22].OneofWrappers = []any{}
+	file_ratings_record_record_proto_msgTypes[24].OneofWrappers = []any{
 		(*Line_Header)(nil),
 		(*Line_Playlist)(nil),
 		(*Line_Player)(nil),
 		(*Line_Receipt)(nil),
 		(*Line_Trailer)(nil),
+		(*Line_Ban)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1565,7 +2745,7 @@ func file_ratings_record_record_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_ratings_record_record_proto_rawDesc), len(file_ratings_record_record_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   20,
+			NumMessages:   32,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

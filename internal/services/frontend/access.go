@@ -87,6 +87,7 @@ var allowed = map[string]auth.Role{
 	lineupv1.RatingService_GetRatings_FullMethodName:     everybody,
 	lineupv1.RatingService_GetRating_FullMethodName:      everybody,
 	lineupv1.RatingService_GetLeaderboard_FullMethodName: everybody,
+	lineupv1.RatingService_ListSeasons_FullMethodName:    everybody,
 	lineupv1.RatingService_GetRank_FullMethodName:        everybody,
 	lineupv1.RatingService_GetHistory_FullMethodName:     auth.Player | auth.Viewer,
 	lineupv1.RatingService_PredictMatch_FullMethodName:   auth.Server | auth.Viewer,

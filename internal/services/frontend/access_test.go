@@ -222,6 +222,10 @@ var accessRows = map[string]accessRow{
 	"StartSeason": {auth.Operator, "FORBIDDEN", func(*rig, string, string) proto.Message {
 		return &lineupv1.StartSeasonRequest{Playlist: "seasonal", Season: 2}
 	}},
+	"ListSeasons": {anyRole, "", func(*rig, string, string) proto.Message { return &lineupv1.ListSeasonsRequest{Playlist: "duel"} }},
+	"CancelSeason": {backendOnly, "FORBIDDEN", func(*rig, string, string) proto.Message {
+		return &lineupv1.CancelSeasonRequest{Playlist: "duel", Season: 2}
+	}},
 	"SetRating": {backendOnly, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
 		return &lineupv1.SetRatingRequest{Playlist: "duel", PlayerId: me, Rating: new(2000.0)}
 	}},

@@ -135,6 +135,7 @@ func (f *Frontend) Run(ctx context.Context) {
 	defer close(f.stopping)
 	reviews.Go(func() { f.sessions.run(ctx) })
 	reviews.Go(func() { f.keepRatingsFresh(ctx) })
+	reviews.Go(func() { f.followSeasons(ctx) })
 	ticker := time.NewTicker(lifecycle.HeartbeatInterval)
 	defer ticker.Stop()
 	// The first beat, and the first after a failure, say that players may not have been heard until now.

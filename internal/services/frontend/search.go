@@ -106,7 +106,7 @@ func (s *inspector) readCareers(ctx context.Context, playerID string) ([]*lineup
 	var reads errgroup.Group
 	reads.SetLimit(careersAtOnce)
 	for i, p := range playlists {
-		if p.Rating.From == "" {
+		if p.Rating.Source() == "" {
 			reads.Go(func() (err error) {
 				careers[i], err = s.readCareer(ctx, p.ID, playerID)
 				return err

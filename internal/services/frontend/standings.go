@@ -28,8 +28,12 @@ func (f *Frontend) afterRatingsChange(ctx context.Context, mark func(*lifecycle.
 
 // outdateQueues marks every ticket that searches on a playlist's ratings.
 func (f *Frontend) outdateQueues(ctx context.Context, playlistID string) error {
-	for _, p := range f.options.Config().Playlists {
-		if p.ID != playlistID && p.Rating.From != playlistID {
+	config := f.options.Config()
+	if named := config.Playlist(playlistID); named != nil && named.Rating.Shares != "" {
+		playlistID = named.Rating.Shares
+	}
+	for _, p := range config.Playlists {
+		if p.ID != playlistID && p.Rating.Source() != playlistID {
 			continue
 		}
 		waiting, err := f.options.Runner.Waiting(ctx, p.ID)

@@ -56,7 +56,18 @@ func describeChange(request any) (change string, fields logrus.Fields) {
 	case *lineupv1.SetRatingRequest:
 		return "rating set", logrus.Fields{"playlist": r.Playlist, "player": r.PlayerId}
 	case *lineupv1.StartSeasonRequest:
+		if r.StartAt != nil {
+			return "season set to start", logrus.Fields{"playlist": r.Playlist, "season": r.Season, "start_at": r.StartAt.AsTime()}
+		}
 		return "season started", logrus.Fields{"playlist": r.Playlist, "season": r.Season}
+	case *lineupv1.CancelSeasonRequest:
+		return "season called off", logrus.Fields{"playlist": r.Playlist, "season": r.Season}
+	case *lineupv1.VoidResultRequest:
+		return "result voided", logrus.Fields{"playlist": r.Playlist, "match": r.MatchId}
+	case *lineupv1.SetBanRequest:
+		return "ban set", logrus.Fields{"player": r.PlayerId, "lifted": r.Ban == nil}
+	case *lineupv1.RefundLossesRequest:
+		return "losses refunded", logrus.Fields{"playlist": r.Playlist, "player": r.PlayerId}
 	case *lineupv1.ErasePlayerRequest:
 		return "a player's ratings were erased", nil // The log does not name somebody who asked to be forgotten.
 	}

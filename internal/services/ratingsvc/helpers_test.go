@@ -27,6 +27,9 @@ import (
 
 const period = 14 * 24 * time.Hour
 
+// runLoops is how many loops of Run wait on the clock.
+const runLoops = 3
+
 // rig is a service with three playlists: ranked, where one game places a player; casual; and event, which
 // borrows ranked's ratings.
 type rig struct {

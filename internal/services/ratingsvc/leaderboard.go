@@ -26,7 +26,7 @@ func (s *Service) GetLeaderboard(ctx context.Context, req *lineupv1.GetLeaderboa
 	if err != nil {
 		return nil, err
 	}
-	page, err := b.Page(ctx, req.GetSeason(), req.GetPageToken(), int(size))
+	page, err := b.Page(ctx, s.clock.Now(), req.GetSeason(), req.GetPageToken(), int(size))
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
@@ -57,7 +57,7 @@ func (s *Service) GetRank(ctx context.Context, req *lineupv1.GetRankRequest) (*l
 	if err != nil {
 		return nil, err
 	}
-	rank, page, err := b.Around(ctx, req.GetSeason(), req.GetPlayerId(), int(around))
+	rank, page, err := b.Around(ctx, s.clock.Now(), req.GetSeason(), req.GetPlayerId(), int(around))
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
@@ -80,6 +80,7 @@ func newEntries(entries []ratingstore.Entry) []*lineupv1.LeaderboardEntry {
 			Rating:    e.Rating,
 			Deviation: e.Deviation,
 			Games:     e.Games,
+			Tier:      newTier(e.Tier),
 		}
 	}
 	return converted

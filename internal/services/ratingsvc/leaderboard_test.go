@@ -117,7 +117,7 @@ func TestRunSinksAnAbsentPlayer(t *testing.T) {
 		// turn moves the clock and waits until Run has done all that was due.
 		turn := func(by time.Duration) {
 			r.clock.Advance(by)
-			if err := r.clock.BlockUntilContext(ctx, 1); err != nil {
+			if err := r.clock.BlockUntilContext(ctx, runLoops); err != nil {
 				r.t.Fatal(err)
 			}
 		}

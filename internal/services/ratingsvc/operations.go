@@ -7,30 +7,12 @@ import (
 	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 )
 
-// StartSeason softly resets every rating of a playlist at one instant.
-func (s *Service) StartSeason(ctx context.Context, req *lineupv1.StartSeasonRequest) (*lineupv1.Season, error) {
-	b, err := s.configured(req.GetPlaylist())
-	if err != nil {
-		return nil, err
-	}
-	reset, err := b.StartSeason(ctx, s.clock.Now(), req.GetSeason(), valueOr(req.Keep, ratingstore.DefaultKeep), valueOr(req.MinDeviation, ratingstore.DefaultMinDeviation))
-	if err != nil {
-		return nil, s.failed(ctx, err)
-	}
-	return &lineupv1.Season{
-		Season:       req.GetSeason(),
-		StartedAt:    timestamp(reset.GetAt()),
-		Keep:         reset.GetKeep(),
-		MinDeviation: reset.GetMinDeviation(),
-	}, nil
-}
-
 // SetRating overwrites one player's rating.
 func (s *Service) SetRating(ctx context.Context, req *lineupv1.SetRatingRequest) (*lineupv1.Rating, error) {
 	if err := checkID("player_id", req.GetPlayerId()); err != nil {
 		return nil, err
 	}
-	b, err := s.configured(req.GetPlaylist())
+	b, err := s.configured(ctx, req.GetPlaylist())
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +29,7 @@ func (s *Service) ErasePlayer(ctx context.Context, req *lineupv1.ErasePlayerRequ
 	if err := checkID("player_id", req.GetPlayerId()); err != nil {
 		return nil, err
 	}
-	playlists, err := ratingstore.Erase(ctx, s.store, req.GetPlayerId())
+	playlists, err := s.deployment().Erase(ctx, req.GetPlayerId())
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -61,7 +64,7 @@ func (s *Service) standings(ctx context.Context, playlistID string, playerIDs []
 	return standings, nil
 }
 
-// GetHistory reads a player's most recent rated results.
+// GetHistory reads a player's most recent rated results, and the corrections to their rating.
 func (s *Service) GetHistory(ctx context.Context, req *lineupv1.GetHistoryRequest) (*lineupv1.History, error) {
 	if err := checkID("player_id", req.GetPlayerId()); err != nil {
 		return nil, err
@@ -73,26 +76,68 @@ func (s *Service) GetHistory(ctx context.Context, req *lineupv1.GetHistoryReques
 	if err != nil {
 		return nil, err
 	}
-	games, err := b.History(ctx, req.GetPlayerId(), cmp.Or(int(req.GetLimit()), ratingstore.HistoryLength))
+	games, err := b.History(ctx, req.GetPlayerId(), cmp.Or(int(req.GetLimit()), math.MaxInt))
 	if err != nil {
 		return nil, s.failed(ctx, err)
 	}
 	history := &lineupv1.History{}
 	for _, game := range games {
-		history.Entries = append(history.Entries, &lineupv1.HistoryEntry{
-			MatchId:       game.MatchID,
-			PlayedAt:      timestamp(game.Receipt.GetPlayedAt()),
-			Season:        game.Receipt.GetSeason(),
-			Place:         game.Change.GetPlace(),
-			Sides:         game.Receipt.GetSides(),
-			Score:         game.Change.GetScore(),
-			Participation: valueOr(game.Change.Participation, 1),
-			Leaver:        game.Change.GetLeaver(),
-			Before:        newValues(game.Change.GetBefore()),
-			After:         newValues(game.Change.GetAfter()),
-		})
+		history.Entries = append(history.Entries, newHistoryEntry(game))
 	}
 	return history, nil
+}
+
+func newHistoryEntry(game ratingstore.Game) *lineupv1.HistoryEntry {
+	entry := &lineupv1.HistoryEntry{
+		Playlist:      game.Playlist,
+		MatchId:       game.MatchID,
+		Revision:      game.Revision,
+		Voided:        game.Receipt.Void() != nil,
+		PlayedAt:      timestamp(game.Receipt.GetPlayedAt()),
+		Season:        game.Receipt.GetSeason(),
+		Place:         game.Change.GetPlace(),
+		Sides:         game.Receipt.GetSides(),
+		Score:         game.Change.GetScore(),
+		Participation: game.Change.Share(),
+		Leaver:        game.Change.GetLeaver(),
+	}
+	change := newChange("", game.Change)
+	if c := game.Correction; c != nil {
+		entry.Correction, entry.Reason, entry.PlayedAt, entry.Season = kindOf(c), c.GetVoidReason(), timestamp(c.GetAt()), c.GetSeason()
+		change = newChange("", game.Adjustment)
+	}
+	entry.Before, entry.After, entry.Promoted, entry.Demoted = change.Before, change.After, change.Promoted, change.Demoted
+	return entry
+}
+
+// move is what a result, or a correction, did to one player.
+type move interface {
+	GetBefore() *record.Skill
+	GetAfter() *record.Skill
+	GetTierBefore() *record.Tier
+	GetTierAfter() *record.Tier
+}
+
+func newChange(playerID string, m move) *lineupv1.RatingChange {
+	from, to := m.GetTierBefore().GetNumber(), m.GetTierAfter().GetNumber()
+	return &lineupv1.RatingChange{
+		PlayerId: playerID,
+		Before:   newValues(m.GetBefore(), m.GetTierBefore()),
+		After:    newValues(m.GetAfter(), m.GetTierAfter()),
+		Promoted: 0 < from && from < to,
+		Demoted:  0 < to && to < from,
+	}
+}
+
+func sortByID(changes []*lineupv1.RatingChange) {
+	slices.SortFunc(changes, func(a, b *lineupv1.RatingChange) int { return strings.Compare(a.GetPlayerId(), b.GetPlayerId()) })
+}
+
+func newTier(stored *record.Tier) *lineupv1.Tier {
+	if stored == nil {
+		return nil
+	}
+	return &lineupv1.Tier{Name: stored.GetName(), Number: stored.GetNumber(), Progress: stored.GetProgress()}
 }
 
 func newRating(playerID string, standing ratingstore.Standing) *lineupv1.Rating {
@@ -107,6 +152,7 @@ func newRating(playerID string, standing ratingstore.Standing) *lineupv1.Rating 
 		Season:             standing.Season,
 		TotalGames:         standing.TotalGames,
 		Streak:             standing.Streak,
+		Tier:               newTier(standing.Tier),
 	}
 	if !standing.LastPlayedAt.IsZero() {
 		rating.LastPlayedAt = timestamppb.New(standing.LastPlayedAt)
@@ -114,9 +160,9 @@ func newRating(playerID string, standing ratingstore.Standing) *lineupv1.Rating 
 	return rating
 }
 
-func newValues(stored *record.Skill) *lineupv1.RatingValues {
+func newValues(stored *record.Skill, tier *record.Tier) *lineupv1.RatingValues {
 	skill := stored.Plain()
-	return &lineupv1.RatingValues{Rating: skill.Rating, Deviation: skill.Deviation, Volatility: skill.Volatility, Shown: skill.Shown()}
+	return &lineupv1.RatingValues{Rating: skill.Rating, Deviation: skill.Deviation, Volatility: skill.Volatility, Shown: skill.Shown(), Tier: newTier(tier)}
 }
 
 func timestamp(unixMilli int64) *timestamppb.Timestamp {

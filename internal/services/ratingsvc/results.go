@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
@@ -31,6 +29,10 @@ func (s *Service) RateResult(ctx context.Context, req *lineupv1.RateResultReques
 	if err != nil {
 		return nil, err
 	}
+	facts.Revision = req.GetRevision()
+	if err := s.noteBans(ctx, req.GetFacts(), everybody); err != nil {
+		return nil, err
+	}
 	receipt, err := b.Rate(ctx, now, r, facts)
 	if err != nil {
 		return nil, s.failed(ctx, err)
@@ -44,21 +46,17 @@ func (s *Service) RateResult(ctx context.Context, req *lineupv1.RateResultReques
 		Reason:   receipt.GetUnratedReason(),
 		RatedAt:  timestamp(receipt.GetPlayedAt()),
 		Season:   receipt.GetSeason(),
+		Revision: receipt.Revision,
+		Voided:   receipt.Void() != nil,
 	}
-	ids, changes := facts.PlayerIDs(r), receipt.GetChanges()
-	if len(ids) != len(changes) {
-		// A receipt holds no ids, so only the same facts can say who its absentees were.
-		ids = r.PlayerIDs()
+	for i, change := range receipt.GetChanges() {
+		if id := receipt.PlayerIDs[i]; id != "" {
+			moved := newChange(id, change)
+			moved.Leaver = change.GetLeaver()
+			answer.Players = append(answer.Players, moved)
+		}
 	}
-	for i, change := range changes[:min(len(ids), len(changes))] {
-		answer.Players = append(answer.Players, &lineupv1.RatingChange{
-			PlayerId: ids[i],
-			Before:   newValues(change.GetBefore()),
-			After:    newValues(change.GetAfter()),
-			Leaver:   change.GetLeaver(),
-		})
-	}
-	slices.SortFunc(answer.Players, func(a, b *lineupv1.RatingChange) int { return strings.Compare(a.GetPlayerId(), b.GetPlayerId()) })
+	sortByID(answer.Players)
 	return answer, nil
 }
 
@@ -68,11 +66,11 @@ func (s *Service) bookOfResult(ctx context.Context, req *lineupv1.RateResultRequ
 	if facts := req.GetFacts(); apierror.UnknownPlaylist.Matches(err) && facts != nil && facts.Ranked != nil {
 		settings := playlist.New(req.GetPlaylist()).Rating
 		settings.Ranked = facts.GetRanked()
-		b = ratingstore.Open(s.store, req.GetPlaylist(), settings)
-		// That keeps the settings, for later calls.
-		if err = b.Upkeep(ctx, s.clock); err != nil {
-			err = s.failed(ctx, err)
+		// That keeps the settings, for this call and later ones.
+		if err := ratingstore.Open(s.store, req.GetPlaylist(), settings).Upkeep(ctx, s.clock); err != nil {
+			return nil, s.failed(ctx, err)
 		}
+		return s.own(ctx, req.GetPlaylist())
 	}
 	return b, err
 }
@@ -80,7 +78,11 @@ func (s *Service) bookOfResult(ctx context.Context, req *lineupv1.RateResultRequ
 func parseFacts(given *lineupv1.MatchFacts, everybody roster) (ratingstore.Facts, error) {
 	facts := ratingstore.Facts{
 		UnratedReason: given.GetUnratedReason(), Leavers: given.GetLeavers(), Spared: given.GetSpared(),
-		FullSizes: given.GetFullSizes(), RepeatOnly: given.GetRepeatOnly(),
+		FullSizes: given.GetFullSizes(), RepeatOnly: given.GetRepeatOnly(), Erased: given.GetErased(),
+	}
+	var err error
+	if facts.FirstSentAt, err = parseTime("facts.first_sent_at", given.GetFirstSentAt()); err != nil {
+		return facts, err
 	}
 	for i, absentee := range given.GetAbsentees() {
 		if err := everybody.add(absentee.GetPlayerId()); err != nil {

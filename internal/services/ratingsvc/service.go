@@ -17,15 +17,12 @@ import (
 	"github.com/lineup-mm/lineup/internal/store"
 )
 
-// upkeepEvery is how often Run asks whether a leaderboard is due for a sweep, at one read a playlist.
-const upkeepEvery = time.Second
-
-// upkeepAtOnce is how many playlists are looked at each time. More take turns, so that idle ones add no cost.
-const upkeepAtOnce = 8
-
 // Options is what a Service needs.
 type Options struct {
 	Store store.Store
+	// Archive, unless nil, takes the receipts that are older than Retention.
+	Archive   ratingstore.Archive
+	Retention time.Duration
 	// Config returns the config in force. It is called for every request.
 	Config func() *playlist.Config
 	// Clock is the store's if nil.
@@ -37,15 +34,17 @@ type Options struct {
 // Service implements lineup.v1.RatingService. It trusts its callers.
 type Service struct {
 	lineupv1.UnimplementedRatingServiceServer
-	store  store.Store
-	config func() *playlist.Config
-	clock  clockwork.Clock
-	log    logrus.FieldLogger
+	store     store.Store
+	archive   ratingstore.Archive
+	retention time.Duration
+	config    func() *playlist.Config
+	clock     clockwork.Clock
+	log       logrus.FieldLogger
 }
 
 // New returns a service that is ready for calls. Its leaderboards count absence only while some replica runs Run.
 func New(options Options) *Service {
-	s := &Service{store: options.Store, config: options.Config, clock: options.Clock, log: options.Log}
+	s := &Service{store: options.Store, archive: options.Archive, retention: options.Retention, config: options.Config, clock: options.Clock, log: options.Log}
 	if s.clock == nil {
 		s.clock = options.Store.Clock()
 	}
@@ -55,64 +54,37 @@ func New(options Options) *Service {
 	return s
 }
 
-// Run keeps the leaderboards in step with absence, seasons and the config until ctx ends, and then returns nil.
-// Replicas share the work, and it outlasts an outage of the store.
-func (s *Service) Run(ctx context.Context) error {
-	failing := map[string]bool{}
-	note := func(playlistID string, err error) {
-		if err != nil && ctx.Err() == nil && !failing[playlistID] {
-			s.log.WithError(err).WithField("playlist", playlistID).Warn("cannot refresh the leaderboard; will keep trying")
-		}
-		failing[playlistID] = err != nil
-	}
-	var seen *playlist.Config
-	for round := 0; ; round++ {
-		config := s.config()
-		turns := max((len(config.Playlists)+upkeepAtOnce-1)/upkeepAtOnce, 1)
-		for i, p := range config.Playlists {
-			if config != seen || failing[p.ID] || i%turns == round%turns {
-				note(p.ID, ratingstore.Open(s.store, p.ID, p.Rating).Upkeep(ctx, s.clock))
-			}
-		}
-		if config != seen || round%turns == 0 {
-			note("(not in the config)", ratingstore.MigrateRetired(ctx, s.store, config, s.clock))
-		}
-		seen = config
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-s.clock.After(upkeepEvery):
-		}
-	}
+func (s *Service) deployment() ratingstore.Deployment {
+	return ratingstore.Deployment{Store: s.store, Archive: s.archive, Config: s.config()}
 }
 
-// configured returns the ratings store of a playlist that is in the config.
-func (s *Service) configured(playlistID string) (*ratingstore.Store, error) {
-	if err := checkID("playlist", playlistID); err != nil {
-		return nil, err
+// configured is own for a playlist that must be in the config.
+func (s *Service) configured(ctx context.Context, playlistID string) (*ratingstore.Store, error) {
+	b, err := s.own(ctx, playlistID)
+	if err == nil && s.config().Playlist(playlistID) == nil {
+		return nil, unknownPlaylist(playlistID)
 	}
-	p := s.config().Playlist(playlistID)
-	if p == nil {
-		return nil, apierror.UnknownPlaylist.Errorf("there is no playlist %q", playlistID).With("playlist", playlistID)
-	}
-	return ratingstore.Open(s.store, p.ID, p.Rating), nil
+	return b, err
 }
 
 // own returns the ratings store that a playlist writes to. One that has left the config keeps the settings that it last had,
 // so that its running matches can be rated and its leaderboard read.
 func (s *Service) own(ctx context.Context, playlistID string) (*ratingstore.Store, error) {
-	b, unknown := s.configured(playlistID)
-	if !apierror.UnknownPlaylist.Matches(unknown) {
-		return b, unknown
+	if err := checkID("playlist", playlistID); err != nil {
+		return nil, err
 	}
-	b, known, err := ratingstore.OpenAsLastKept(ctx, s.store, playlistID)
+	b, known, err := s.deployment().Find(ctx, playlistID)
 	switch {
 	case err != nil:
 		return nil, s.failed(ctx, err)
 	case !known:
-		return nil, unknown
+		return nil, unknownPlaylist(playlistID)
 	}
 	return b, nil
+}
+
+func unknownPlaylist(playlistID string) error {
+	return apierror.UnknownPlaylist.Errorf("there is no playlist %q", playlistID).With("playlist", playlistID)
 }
 
 // source returns the ratings store whose ratings a playlist matches on.

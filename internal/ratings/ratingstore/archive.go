@@ -1,0 +1,257 @@
+package ratingstore
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/lineup-mm/lineup/internal/ratings/record"
+	"github.com/lineup-mm/lineup/internal/store"
+)
+
+// Old receipts move to an archive, so that the store grows with players and not with matches.
+//
+// A receipt is written to the archive first. Then one commit deletes it and advances the guard, which every draft reads
+// and expects. So a draft that finds no receipt also knows whether it may have moved, and if so to which archive.
+// A copy in the store always comes before the archive's: a correction writes the receipt back, and it moves again later.
+
+// Archive keeps receipts by shelf and key.
+type Archive interface {
+	// ID tells this archive from any other, and from itself once it has been emptied.
+	ID(ctx context.Context) (string, error)
+	// KeepReceipts stores receipts durably. It never replaces one with a shorter one, which would be an earlier one.
+	KeepReceipts(ctx context.Context, shelf string, receipts map[string][]byte) error
+	// Receipts returns those that it has.
+	Receipts(ctx context.Context, shelf string, keys []string) (map[string][]byte, error)
+	// ReceiptKeys returns the key of every receipt on a shelf, in no order.
+	ReceiptKeys(ctx context.Context, shelf string) ([]string, error)
+}
+
+// writtenIndex has the receipts that have yet to move, by when they were last written.
+const writtenIndex = "written"
+
+func (d *draft) putReceipt(receipt store.Put, at int64) {
+	d.txn.Put = append(d.txn.Put, receipt)
+	if d.guard.GetArchiveId() != "" {
+		d.txn.Index = append(d.txn.Index, written(receipt.Key, at))
+	}
+}
+
+func written(key string, at int64) store.IndexChange {
+	return store.IndexChange{Index: writtenIndex, Entry: store.Entry{Member: key, Score: float64(at)}}
+}
+
+// recall brings in the receipts that the draft lacks and the archive has. None of them was written before a time, which may be zero.
+func (d *draft) recall(ctx context.Context, notBefore time.Time, keys []string) error {
+	if !notBefore.IsZero() && notBefore.UnixMilli() > d.guard.GetMovedThrough() {
+		return nil
+	}
+	moved, err := d.moved(ctx, keys)
+	for key, value := range moved {
+		d.receipts[key] = &record.Receipt{}
+		err = errors.Join(err, d.ratings.decode(key, store.Record{Value: value}, d.receipts[key]))
+	}
+	return err
+}
+
+// moved returns what the archive has under those of some keys that the draft has read and found empty.
+func (d *draft) moved(ctx context.Context, keys []string) (found map[string][]byte, err error) {
+	if keys = slices.DeleteFunc(slices.Clone(keys), d.has); len(keys) == 0 || d.guard.MovedThrough == nil {
+		return nil, nil
+	}
+	err = d.useArchive(ctx, func(a Archive) (err error) {
+		found, err = a.Receipts(ctx, d.guard.GetShelf(), keys)
+		return err
+	})
+	return found, err
+}
+
+// useArchive fails unless the archive that was used is the one that the guard names. It asks afterwards, since an
+// archive can be emptied at any time.
+func (d *draft) useArchive(ctx context.Context, use func(Archive) error) error {
+	refuse := func(problem string) error {
+		return WrongArchive.Errorf("old results of playlist %q have moved to an archive, and %s: give --archive the right one, "+
+			"or accept its loss with 'lineup start-afresh --lost-archive'", d.ratings.playlist, problem)
+	}
+	archive := d.ratings.all.Archive
+	if archive == nil {
+		return refuse("this process has none")
+	}
+	if err := use(archive); err != nil {
+		return fmt.Errorf("the archive: %w", err)
+	}
+	id, err := archive.ID(ctx)
+	if err != nil {
+		return fmt.Errorf("the archive: %w", err)
+	}
+	if id != d.guard.GetArchiveId() {
+		return refuse("this process has another, or it has been emptied")
+	}
+	return nil
+}
+
+// Tidy moves to the archive, if there is one, every receipt that is older than an age, and clears up after exports that
+// died. Any number of processes may do it at once.
+func (all Deployment) Tidy(ctx context.Context, clock clockwork.Clock, age time.Duration) error {
+	var failures error
+	err := all.each(ctx, func(b *Store) error {
+		err := b.endExport(ctx, func(lease *record.ExportLease) bool { return lapsed(lease, clock.Now()) })
+		if err == nil && all.Archive != nil {
+			err = b.moveReceipts(ctx, clock, age)
+		}
+		failures = errors.Join(failures, err)
+		return ctx.Err()
+	})
+	return errors.Join(err, failures)
+}
+
+func (b *Store) moveReceipts(ctx context.Context, clock clockwork.Clock, age time.Duration) error {
+	err := b.prepareMoves(ctx, clock)
+	due := store.Range{Index: writtenIndex, Lowest: math.Inf(-1), Highest: float64(clock.Now().Add(-age).UnixMilli()), Limit: batchSize}
+	for more := true; more && err == nil; {
+		err = retry(ctx, func() (err error) {
+			more, err = b.moveBatch(ctx, due)
+			return err
+		})
+	}
+	return err
+}
+
+// prepareMoves names the archive in the guard, and then indexes the receipts whose writers did not know to.
+func (b *Store) prepareMoves(ctx context.Context, clock clockwork.Clock) error {
+	id, err := b.all.Archive.ID(ctx)
+	if err != nil {
+		return fmt.Errorf("the archive: %w", err)
+	}
+	guard, err := b.changeGuard(ctx, func(g *record.Guard) bool {
+		if g.GetArchiveId() == id || g.MovedThrough != nil {
+			return false
+		}
+		g.ArchiveId, g.Shelf = id, b.playlist+"/"+rand.Text()[:12]
+		return true
+	})
+	if err != nil || guard.GetIndexed() {
+		return err
+	}
+	err = b.part.Keys(ctx, anyReceiptPrefix, func(keys []string) error {
+		txn := store.Txn{Version: store.NewVersion()}
+		for _, key := range keys {
+			txn.Index = append(txn.Index, written(key, clock.Now().UnixMilli()))
+		}
+		return commit(ctx, b.part, txn)
+	})
+	if err != nil {
+		return err
+	}
+	_, err = b.changeGuard(ctx, func(g *record.Guard) bool {
+		g.Indexed = true
+		return g.GetShelf() == guard.GetShelf()
+	})
+	return err
+}
+
+func (b *Store) moveBatch(ctx context.Context, due store.Range) (more bool, err error) {
+	entries, err := b.part.Range(ctx, due)
+	if err != nil || len(entries) == 0 {
+		return false, err
+	}
+	d, err := b.begin(ctx, 0, nil, members(entries))
+	if err != nil || d.guard.GetExport() != nil || d.guard.GetArchiveId() == "" {
+		return false, err
+	}
+	receipts := map[string][]byte{}
+	for _, entry := range entries {
+		d.txn.Unindex = append(d.txn.Unindex, store.IndexChange{Index: writtenIndex, Entry: entry})
+		if d.has(entry.Member) {
+			receipts[entry.Member], d.txn.Delete = d.read[entry.Member].Value, append(d.txn.Delete, entry.Member)
+			d.guard.MovedThrough = new(max(d.guard.GetMovedThrough(), int64(entry.Score)))
+		}
+	}
+	if err := d.useArchive(ctx, func(a Archive) error { return a.KeepReceipts(ctx, d.guard.GetShelf(), receipts) }); err != nil {
+		return false, err
+	}
+	d.txn.Put = append(d.txn.Put, put(guardKey, d.guard))
+	return len(entries) == due.Limit, d.commit(ctx)
+}
+
+// changeGuard writes the guard if change reports that it should, and returns it.
+func (b *Store) changeGuard(ctx context.Context, change func(*record.Guard) bool) (guard *record.Guard, err error) {
+	err = retry(ctx, func() error {
+		d, err := b.begin(ctx, 0, nil, nil)
+		if err != nil {
+			return err
+		}
+		if guard = d.guard; !change(guard) {
+			return nil
+		}
+		return d.commitGuard(ctx)
+	})
+	return guard, err
+}
+
+// commitGuard writes the guard alone.
+func (d *draft) commitGuard(ctx context.Context) error {
+	d.txn.Expect, d.txn.Put = []store.Expect{{Key: guardKey, Version: d.read[guardKey].Version}}, []store.Put{put(guardKey, d.guard)}
+	return commit(ctx, d.ratings.part, d.txn)
+}
+
+// AcceptLostArchive gives up the receipts that have moved to any archive but the deployment's, and returns the playlists
+// that had some. Their matches leave the players' histories, and a repeat of one is rated again. It is safe to run twice.
+func (all Deployment) AcceptLostArchive(ctx context.Context) (playlists []string, err error) {
+	var id string
+	if all.Archive != nil {
+		if id, err = all.Archive.ID(ctx); err != nil {
+			return nil, fmt.Errorf("the archive: %w", err)
+		}
+	}
+	err = all.each(ctx, func(b *Store) error {
+		var guard record.Guard
+		if err := b.get(ctx, guardKey, &guard); err != nil || guard.MovedThrough == nil || guard.GetArchiveId() == id {
+			return err
+		}
+		playlists = append(playlists, b.playlist)
+		if err := b.eachBatchOfPlayers(ctx, func(ids []string) error { return b.dropMovedGames(ctx, ids) }); err != nil {
+			return err
+		}
+		_, err := b.changeGuard(ctx, func(g *record.Guard) bool {
+			g.ArchiveId, g.Shelf, g.Indexed, g.MovedThrough = "", "", false, nil
+			return true
+		})
+		return err
+	})
+	return playlists, err
+}
+
+func (b *Store) dropMovedGames(ctx context.Context, playerIDs []string) error {
+	return retry(ctx, func() error {
+		d, err := b.begin(ctx, b.Clock().Now().UnixMilli(), playerIDs, nil)
+		if err != nil {
+			return err
+		}
+		var games []*record.Appearance
+		for _, a := range d.accounts {
+			games = append(games, a.history.GetAppearances()...)
+		}
+		kept, err := b.begin(ctx, 0, nil, keysOf(games))
+		if err != nil {
+			return err
+		}
+		for _, a := range d.accounts {
+			h := &a.history
+			h.Appearances = slices.DeleteFunc(h.Appearances, func(game *record.Appearance) bool {
+				lost := !kept.has(keyOf(game))
+				if lost {
+					h.StreakBefore, a.changed = streakAfter(h.GetStreakBefore(), game), true
+				}
+				return lost
+			})
+		}
+		return d.commit(ctx)
+	})
+}
