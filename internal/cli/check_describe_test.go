@@ -24,3 +24,13 @@ func TestCheckDescribesATeamThatMayBeEmpty(t *testing.T) {
 		}
 	}
 }
+
+func TestCheckDescribesTiersAndSharedRatings(t *testing.T) {
+	got, _, err := runLineup(t, `playlists: [{id: duos, teams: {count: 2, size: 2}, rating: {shares: duel}},
+		{id: duel, teams: {count: 2, size: 1}, rating: {tiers: [{name: Bronze}, {name: Gold, from: 1400}, {name: Champion, top: 200}]}}]`, "check", "-")
+	for _, want := range []string{"shares the ratings of duel, and moves them too", "tiers Bronze, Gold from 1400, Champion for the top 200, each kept down to 25 points"} {
+		if err != nil || !strings.Contains(strings.Join(strings.Fields(got), " "), want) {
+			t.Errorf("want %q in (%v):\n%s", want, err, got)
+		}
+	}
+}

@@ -12,10 +12,10 @@ import (
 	"google.golang.org/grpc/test/bufconn"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/archive"
 	"github.com/lineup-mm/lineup/internal/platform/auth"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/services/ratingsvc"
-	"github.com/lineup-mm/lineup/internal/store"
 )
 
 // ratingsFlags say where the rating service is, and hold the keys that it shares with its callers.
@@ -69,16 +69,25 @@ func (p *process) guardRatings(ctx context.Context, flags *ratingsFlags, listene
 	return grpc.ChainUnaryInterceptor(ratingsvc.Guard(keys, p.log)), nil
 }
 
-func (p *process) startRatings(listener net.Listener, secure *tls.Config, s store.Store, config func() *playlist.Config, options ...grpc.ServerOption) {
-	service := ratingsvc.New(ratingsvc.Options{Store: s, Config: config, Log: p.log})
+// receiptsIn keeps a nil archive from becoming an interface that is not nil.
+func receiptsIn(past *archive.Archive) ratingstore.Archive {
+	if past == nil {
+		return nil
+	}
+	return past
+}
+
+func (p *process) startRatings(listener net.Listener, secure *tls.Config, with ratingsvc.Options, options ...grpc.ServerOption) {
+	with.Log = p.log
+	service := ratingsvc.New(with)
 	p.spawn(service.Run)
 	p.serveGRPC(listener, secure, func(s grpc.ServiceRegistrar) { lineupv1.RegisterRatingServiceServer(s, service) }, options...)
 }
 
 // startOwnRatings starts a rating service that has no port, so that only this process can call it.
-func (p *process) startOwnRatings(s store.Store, config func() *playlist.Config) (lineupv1.RatingServiceClient, error) {
+func (p *process) startOwnRatings(with ratingsvc.Options) (lineupv1.RatingServiceClient, error) {
 	pipe := bufconn.Listen(256 << 10)
-	p.startRatings(pipe, nil, s, config)
+	p.startRatings(pipe, nil, with)
 	conn, err := p.dial("passthrough:///ratings", nil, grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return pipe.DialContext(ctx) }))
 	return lineupv1.NewRatingServiceClient(conn), err
 }

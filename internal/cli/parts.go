@@ -50,8 +50,10 @@ type ledgerFlags struct {
 	retention time.Duration
 }
 
+const defaultRetention = 10 * time.Minute
+
 func (f *ledgerFlags) register(flags *pflag.FlagSet) {
-	positiveDuration(flags, &f.retention, "retention", 10*time.Minute, "how long tickets, matches and parties can be read after they end")
+	positiveDuration(flags, &f.retention, "retention", defaultRetention, "how long tickets, matches and parties can be read after they end")
 }
 
 func (p *process) openLedger(s store.Store, flags *ledgerFlags) *runner.Runner {

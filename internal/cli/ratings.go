@@ -81,7 +81,18 @@ func useRatingStore(cmd *cobra.Command, log logrus.FieldLogger, flags *storeFlag
 	if err != nil {
 		return err
 	}
-	return errors.Join(work(ratingstore.Deployment{Store: s}), s.Close())
+	// These commands move no receipts, so a data folder that has no archive gets none.
+	if _, err := os.Stat(filepath.Join(flags.data, archiveFile)); flags.archive == "" && errors.Is(err, os.ErrNotExist) {
+		return errors.Join(work(ratingstore.Deployment{Store: s}), s.Close())
+	}
+	past, err := flags.openArchive()
+	if past != nil {
+		defer past.Close()
+	}
+	if err == nil {
+		err = work(ratingstore.Deployment{Store: s, Archive: receiptsIn(past)})
+	}
+	return errors.Join(err, s.Close())
 }
 
 // requireRatingStore keeps a mistyped --data from passing for a store with nothing in it.

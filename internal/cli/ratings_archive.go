@@ -31,8 +31,10 @@ func ratingsExportCommand(log logrus.FieldLogger) *cobra.Command {
 			if err := requireRatingStore(&source); err != nil {
 				return err
 			}
-			if len(args) > 0 && sameFile(args[0], filepath.Join(source.data, storeFile)) {
-				return fmt.Errorf("the export would overwrite the store %s; FILE is the file to write", args[0])
+			for name, what := range map[string]string{storeFile: "store", archiveFile: "archive"} {
+				if len(args) > 0 && sameFile(args[0], filepath.Join(source.data, name)) {
+					return fmt.Errorf("the export would overwrite the %s %s; FILE is the file to write", what, args[0])
+				}
 			}
 			export := func(out io.Writer) error {
 				return exportRatings(cmd, out, func(progress func()) (counts string, err error) {

@@ -11,7 +11,9 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/services/frontend"
+	"github.com/lineup-mm/lineup/internal/services/ratingsvc"
 )
 
 type serveFlags struct {
@@ -89,9 +91,10 @@ func (p *process) startEverything(ctx context.Context, flags *serveFlags, config
 	if err != nil {
 		return frontendAddresses{}, err
 	}
+	p.offerExports(ctx, &flags.store, ratingstore.Deployment{Store: s, Archive: receiptsIn(past)})
 	options := frontend.Options{Runner: l, OpenMatch: openMatch, Config: config, Archive: past}
 	if flags.frontend.ratings.address == "" {
-		options.Ratings, err = p.startOwnRatings(s, config)
+		options.Ratings, err = p.startOwnRatings(ratingsvc.Options{Store: s, Archive: receiptsIn(past), Retention: flags.runner.retention, Config: config})
 	} else {
 		options.Ratings, err = p.dialRatings(ctx, &flags.frontend.ratings, secure.client)
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"net"
+	"time"
 
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	omclient "github.com/lineup-mm/lineup/internal/openmatch/client"
 	"github.com/lineup-mm/lineup/internal/services/frontend"
+	"github.com/lineup-mm/lineup/internal/services/ratingsvc"
 )
 
 // serviceCommands run one part each, as a cluster does.
@@ -199,6 +201,8 @@ func ratingsvcCommand(log *logrus.Logger) *cobra.Command {
 	store.registerRedisOnly(s.Flags())
 	var callers ratingsFlags
 	callers.registerKeys(s.Flags())
+	var retention time.Duration
+	positiveDuration(s.Flags(), &retention, "retention", defaultRetention, "how long a result's receipt stays in Redis before it moves to the --archive")
 	return s.runs(log, func(ctx context.Context, p started) error {
 		guard, err := p.guardRatings(ctx, &callers, p.listener, s.tls.requireClient)
 		if err != nil {
@@ -209,8 +213,12 @@ func ratingsvcCommand(log *logrus.Logger) *cobra.Command {
 			return err
 		}
 		opened, err := p.openStore(ctx, &store)
+		if err != nil {
+			return err
+		}
+		past, err := p.openArchive(ctx, &store)
 		if err == nil {
-			p.startRatings(p.listener, p.secure.server, opened, current, guard)
+			p.startRatings(p.listener, p.secure.server, ratingsvc.Options{Store: opened, Archive: receiptsIn(past), Retention: retention, Config: current}, guard)
 		}
 		return err
 	})

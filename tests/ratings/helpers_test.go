@@ -20,7 +20,10 @@ import (
 var config = func() *playlist.Config {
 	ranked := playlist.New("ranked")
 	ranked.Rating.Scores = true
-	return &playlist.Config{Playlists: []*playlist.Playlist{ranked, playlist.New("other")}}
+	ranked.Rating.Ladder = &playlist.Ladder{Margin: 25, Tiers: []playlist.Tier{{Name: "Low"}, {Name: "Middle", From: 1000}, {Name: "High", From: 2800, Top: 100}}}
+	duos := playlist.New("duos")
+	duos.Rating.Shares = "ranked"
+	return &playlist.Config{Playlists: []*playlist.Playlist{ranked, playlist.New("other"), duos}}
 }()
 
 func newService(s store.Store, clock clockwork.Clock) *ratingsvc.Service {

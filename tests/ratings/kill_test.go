@@ -19,14 +19,19 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/archive"
+	"github.com/lineup-mm/lineup/internal/archive/archivetest"
 	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
 	"github.com/lineup-mm/lineup/internal/platform/rpc"
+	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
+	"github.com/lineup-mm/lineup/internal/services/ratingsvc"
 	"github.com/lineup-mm/lineup/internal/store/redisstore"
 	"github.com/lineup-mm/lineup/internal/store/redistest"
 )
 
-// childVariable turns the test binary into a rating service on the Redis that it names.
-const childVariable = "LINEUP_TEST_RATINGS_CHILD"
+// These turn the test binary into a rating service, on the Redis and the archive that they name.
+const childVariable, archiveVariable = "LINEUP_TEST_RATINGS_CHILD", "LINEUP_TEST_RATINGS_ARCHIVE"
 
 func TestMain(m *testing.M) {
 	url := os.Getenv(childVariable)
@@ -41,16 +46,25 @@ func TestMain(m *testing.M) {
 	ctx := context.Background()
 	s := must(redisstore.Open(ctx, redisstore.Options{URL: url, Log: coretest.Quiet()}))
 	server := rpc.NewServer(coretest.Quiet(), nil)
-	lineupv1.RegisterRatingServiceServer(server, newService(s, nil))
+	all := ratingstore.Deployment{Store: s, Archive: must(archive.Open(os.Getenv(archiveVariable), "default"))}
+	go func() {
+		// Receipts move as soon as they are written, so that kills land in moves too.
+		for range time.Tick(time.Millisecond) {
+			_ = all.Tidy(ctx, s.Clock(), 0)
+		}
+	}()
+	lineupv1.RegisterRatingServiceServer(server, ratingsvc.New(ratingsvc.Options{
+		Store: s, Archive: all.Archive, Config: func() *playlist.Config { return config }, Log: coretest.Quiet(),
+	}))
 	fmt.Fprintln(os.Stderr, server.Run(ctx, must(net.FileListener(os.NewFile(3, "listener")))))
 	os.Exit(1)
 }
 
 // startService serves on a socket that the test holds, so that the address outlives each process.
-func startService(t *testing.T, redisURL string, socket *os.File) (kill func()) {
+func startService(t *testing.T, redisURL, archiveURL string, socket *os.File) (kill func()) {
 	t.Helper()
 	child := exec.CommandContext(t.Context(), must(os.Executable()))
-	child.Env = append(os.Environ(), childVariable+"="+redisURL)
+	child.Env = append(os.Environ(), childVariable+"="+redisURL, archiveVariable+"="+archiveURL)
 	child.ExtraFiles, child.Stderr = []*os.File{socket}, os.Stderr
 	must(child.StdinPipe())
 	if err := child.Start(); err != nil {
@@ -75,7 +89,8 @@ func TestKillsInAStreamOfResultsRateEachOnce(t *testing.T) {
 	defer listener.Close()
 	socket := must(listener.File())
 	defer socket.Close()
-	kill := startService(t, server.URL, socket)
+	archiveURL := archivetest.File(t)
+	kill := startService(t, server.URL, archiveURL, socket)
 	quickly := grpc.ConnectParams{Backoff: backoff.Config{BaseDelay: 10 * time.Millisecond, MaxDelay: 10 * time.Millisecond}, MinConnectTimeout: time.Minute}
 	conn := must(rpc.Dial(listener.Addr().String(), nil, grpc.WithConnectParams(quickly)))
 	defer conn.Close()
@@ -116,11 +131,14 @@ func TestKillsInAStreamOfResultsRateEachOnce(t *testing.T) {
 			server.Restart()
 		case n%killEvery == 0:
 			kill()
-			kill = startService(t, server.URL, socket)
+			kill = startService(t, server.URL, archiveURL, socket)
 		}
 	}
 	if retries.Load() == 0 {
 		t.Error("no kill interrupted a result")
+	}
+	if moved := archivetest.Rows(t, archivetest.Connect(t, archiveURL), "SELECT match_id FROM receipts"); len(moved) == 0 {
+		t.Error("no receipt moved")
 	}
 
 	games := map[string]int32{}

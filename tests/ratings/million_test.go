@@ -77,7 +77,7 @@ func BenchmarkAMillionPlayers(b *testing.B) {
 
 	history := make([]*record.Appearance, ratingstore.HistoryLength)
 	for i := range history {
-		history[i] = &record.Appearance{MatchId: matchID(-i), Position: 5}
+		history[i] = &record.Appearance{MatchId: matchID(-i), Position: 5, Season: 1, Outcome: 1}
 	}
 	seed(b, s, clock, 0, active, history)
 	before := redisFigure(b, client, "Memory", "used_memory")

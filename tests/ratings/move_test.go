@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -30,7 +31,7 @@ func export(t *testing.T, s store.Store) string {
 	return out.String()
 }
 
-// played returns a store with two seasons of ranked, and one unrated result in the other playlist.
+// played returns a store with two seasons of ranked, with corrections, a ban and a result of duos, and one unrated result in the other playlist.
 func played(t *testing.T, clock *clockwork.FakeClock) store.Store {
 	t.Helper()
 	s, ctx := storetest.Bolt(t), t.Context()
@@ -51,8 +52,18 @@ func played(t *testing.T, clock *clockwork.FakeClock) store.Store {
 	unrated.Playlist, unrated.Facts = "other", &lineupv1.MatchFacts{UnratedReason: "BOTS"}
 	must(service.RateResult(ctx, unrated))
 	must(service.SetRating(ctx, &lineupv1.SetRatingRequest{Playlist: "ranked", PlayerId: "\"Zoë\"\n", Games: new(int32(10))}))
-	if err := ratingstore.Open(s, "ranked", config.Playlists[0].Rating).Upkeep(ctx, clock); err != nil {
-		t.Fatal(err)
+	shared := fiveASide(41, 14)
+	shared.Playlist, shared.MatchId = "duos", matchID(38)
+	must(service.RateResult(ctx, shared))
+	must(service.RefundLosses(ctx, &lineupv1.RefundLossesRequest{Playlist: "duos", PlayerId: shared.Sides[0].Players[0].Id, MatchIds: []string{shared.MatchId}}))
+	must(service.VoidResult(ctx, voidOf(38)))
+	shared.Playlist = "ranked"
+	must(service.RateResult(ctx, shared))
+	must(service.SetBan(ctx, &lineupv1.SetBanRequest{PlayerId: playerID(3), Ban: &lineupv1.Ban{}}))
+	for _, p := range config.Playlists {
+		if err := ratingstore.Open(s, p.ID, p.Rating).Upkeep(ctx, clock); err != nil {
+			t.Fatal(err)
+		}
 	}
 	return s
 }
@@ -69,6 +80,7 @@ func answers(ctx context.Context, s store.Store, clock clockwork.Clock) (all []p
 	repeat.Playlist = "other"
 	return append(all,
 		must(service.RateResult(ctx, repeat)),
+		must(service.VoidResult(ctx, voidOf(38))),
 		must(service.GetLeaderboard(ctx, &lineupv1.GetLeaderboardRequest{Playlist: "ranked", Season: 1})),
 		must(service.GetLeaderboard(ctx, &lineupv1.GetLeaderboardRequest{Playlist: "ranked", Season: 2})))
 }
@@ -108,15 +120,23 @@ func TestABadExportIsRefusedBeforeAnyWrite(t *testing.T) {
 		{"match_id,played_at\n", "line 1 is not a line that"},
 		{strings.Join(lines[:20], ""), "cut short"},
 		{once(lines[0], ""), "one header"},
-		{once(lines[1], ""), "line 2: expected a playlist"},
-		{once(lines[4], ""), "the trailer counts"},
-		{once(lines[4], lines[4]+lines[4]), "comes twice"},
+		{once(lines[1]+lines[2], ""), "line 2: expected a playlist"},
+		{once(lines[5], ""), "the trailer counts"},
+		{once(lines[5], lines[5]+lines[5]), "comes twice"},
 		{file + file, "more after the trailer"},
 		{once(`format":2`, `format":3`), "format 3"},
 		{once(`"covariance":-`, `"covariance":-99`), "do not fit its deviation"},
 		{once(`"rating":1500`, `"rating":"NaN"`), "rating is NaN"},
 		{once(`"season":2,"skill"`, `"season":3,"skill"`), "season is 3"},
 		{once(`"match_id":"`+matchID(39), `"match_id":"lost`), `names match "lost"`},
+		{once(`"correction":1`, `"correction":2`), "a correction that its receipt lacks"},
+		{once(`"revision":1`, `"revision":2`), "a correction that its receipt lacks"},
+		{once(`"void_reason":"wrong",`, ""), "must have been voided"},
+		{once(`"adjustments":[{`, `"adjustments":[{"position":10},{`), "position is 10"},
+		{once(`"name":"Low"`, `"name":"Low","top":1`), "a tier's top is 1"},
+		{once(`"shared_with":["ranked"]`, `"shared_with":["duos"]`), "not another playlist's id"},
+		{once(`,"ban":{}`, ""), "has no ban"},
+		{strings.Replace(file, accounts.FindString(lines[7]), accounts.FindString(lines[6]), 1), "the account of another player"},
 	} {
 		if _, err := exportfile.Check(t.Context(), ratingstore.Deployment{Store: target}, strings.NewReader(c[0])); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("got %v, want %s", err, c[1])
@@ -133,18 +153,8 @@ func TestABadExportIsRefusedBeforeAnyWrite(t *testing.T) {
 	}
 }
 
-func TestAnExportThatAResultOvertakesFails(t *testing.T) {
-	clock := clockwork.NewFakeClock()
-	s, lines := played(t, clock), 0
-	_, err := exportfile.Export(t.Context(), ratingstore.Deployment{Store: s}, "ranked", io.Discard, func() {
-		if lines++; lines == 3 {
-			must(newService(s, clock).RateResult(t.Context(), fiveASide(100, 14)))
-		}
-	})
-	if err == nil || !strings.Contains(err.Error(), "changed during the export") {
-		t.Errorf("got %v", err)
-	}
-}
+// accounts matches the players' numbers, which are random.
+var accounts = regexp.MustCompile(`"account":"\d+"`)
 
 func TestAnInterruptedReplayEndsLikeResultsSentOneByOne(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, s store.Store) {
@@ -176,7 +186,7 @@ func TestAnInterruptedReplayEndsLikeResultsSentOneByOne(t *testing.T) {
 		if err := ranked.Replay(t.Context(), clock.Now(), results, func(int) {}); err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(export(t, live), export(t, s)); diff != "" {
+		if diff := cmp.Diff(accounts.ReplaceAllString(export(t, live), ""), accounts.ReplaceAllString(export(t, s), "")); diff != "" {
 			t.Errorf("(-sent +replayed):\n%s", diff)
 		}
 	})

@@ -42,11 +42,13 @@ var kinds = map[string]proto.Message{
 	"ratings/ r seasons": &rating.Seasons{}, "ratings/ r upkeep": &rating.Upkeep{},
 	"ratings/ r p/": &rating.Player{}, "ratings/ r h/": &rating.History{}, "ratings/ r r/": &rating.Receipt{},
 	"ratings/ r s/": &rating.Spreads{}, "ratings/ i board/": nil, "ratings i playlists": nil,
+	"ratings/ r rs/": &rating.Receipt{}, "ratings/ r a/": &rating.Account{}, "ratings/ r guard": &rating.Guard{},
+	"ratings/ i written": nil, "ratings r ban/": &rating.Ban{}, "ratings i bans": nil,
 }
 
-// unsaved matches the messages of an export file, which no store holds, the marks of a leaderboard's sweep that is under
-// way, and what only the migration of format 1 writes.
-var unsaved = regexp.MustCompile(`^ratings\.record\.((Line|Header|Trailer|Exported\w+)\.|Upkeep\.(leased_until|rebuilding)$|Standing\.widen_to$)`)
+// unsaved matches the messages of an export file, which no store holds, the marks of an export or a sweep that is under
+// way, the mark that needs an archive beside the store, and what only the migration of format 1 writes.
+var unsaved = regexp.MustCompile(`^ratings\.record\.((Line|Header|Trailer|Exported\w+|ExportLease|Replaced)\.|Guard\.(export|moved_through)$|Upkeep\.(leased_until|rebuilding)$|Standing\.widen_to$)`)
 
 // everyKind adds to the kinds each field of the stored protos and of what a player brings, so a new one is missed at once.
 func everyKind() (all []string) {

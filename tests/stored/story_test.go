@@ -51,6 +51,8 @@ const storyConfig = `playlists:
   - {id: brief, teams: {count: 2, size: 1}, timeout: 4s, accept: {timeout: 4s}, server: {reservation: 4s, silent_after: 4s}, backfill: auto}
   - {id: aimed, teams: {count: 2, size: 2}, roles: {tank: 1, healer: 1}, match_on: [mode], skill: {target_wait: 1s}}
   - {id: over, teams: {count: 2, size: 1}, schedule: {zone: UTC, dates: [{until: "2020-01-01 00:00"}]}}
+  - {id: ladder, teams: {count: 2, size: 2}, rating: {placement_games: 1, scores: true, tiers: [{name: Low}, {name: High, from: 1100, top: 1}]}}
+  - {id: rungs, teams: {count: 2, size: 2}, rating: {shares: ladder}}
   - {id: closed, teams: {count: 2, size: 1}}
 regions: [{id: eu}, {id: us}, {id: ap}]
 attributes: [{name: conduct, type: string, from: backend}]
@@ -153,6 +155,7 @@ func (s *story) seasons() {
 	for _, id := range []string{"duel", "arena"} {
 		check(s.t, ratings.Open(s.data, id, s.config.Playlist(id).Rating).Upkeep(s.t.Context(), s.clock))
 	}
+	s.season()
 }
 
 // readyChecks leaves Fay waiting for Gus to accept. Dee declines, which leaves Eve searching.
@@ -223,6 +226,9 @@ func (s *story) reads() []call {
 		read("RatingService.GetRatings", &lineupv1.GetRatingsRequest{Playlist: "duel", PlayerIds: []string{"ada", "bob", "cy"}}),
 		read("RatingService.GetHistory", &lineupv1.GetHistoryRequest{Playlist: "duel", PlayerId: "ada"}),
 		read("RatingService.GetHistory", &lineupv1.GetHistoryRequest{Playlist: "duel", PlayerId: "cy"}),
+		read("RatingService.GetHistory", &lineupv1.GetHistoryRequest{Playlist: "ladder", PlayerId: "lou", Limit: 5}),
+		read("RatingService.GetLeaderboard", &lineupv1.GetLeaderboardRequest{Playlist: "rungs"}),
+		read("RatingService.ListSeasons", &lineupv1.ListSeasonsRequest{Playlist: "ladder"}),
 		read("RatingService.GetLeaderboard", &lineupv1.GetLeaderboardRequest{Playlist: "duel", Season: 1}),
 		read("RatingService.GetLeaderboard", &lineupv1.GetLeaderboardRequest{Playlist: "duel", Season: 2}),
 	}

@@ -102,7 +102,7 @@ func (s *site) sweep(data store.Store) error {
 
 func exportOf(t *testing.T, data store.Store) string {
 	var out bytes.Buffer
-	must(exportfile.Export(t.Context(), data, []string{"duel", "fives"}, &out, func() {}))
+	must(exportfile.Export(t.Context(), ratingstore.Deployment{Store: data}, "", &out, func() {}))
 	return out.String()
 }
 

@@ -39,7 +39,8 @@ const (
 	Act_START_SEASON       Act_Action = 11
 	Act_SET_RATING         Act_Action = 12
 	// It names nobody.
-	Act_ERASE_PLAYER Act_Action = 13
+	Act_ERASE_PLAYER  Act_Action = 13
+	Act_CANCEL_SEASON Act_Action = 14
 )
 
 // Enum value maps for Act_Action.
@@ -59,6 +60,7 @@ var (
 		11: "START_SEASON",
 		12: "SET_RATING",
 		13: "ERASE_PLAYER",
+		14: "CANCEL_SEASON",
 	}
 	Act_Action_value = map[string]int32{
 		"ACTION_UNSPECIFIED": 0,
@@ -75,6 +77,7 @@ var (
 		"START_SEASON":       11,
 		"SET_RATING":         12,
 		"ERASE_PLAYER":       13,
+		"CANCEL_SEASON":      14,
 	}
 )
 
@@ -735,7 +738,7 @@ const file_lineup_v1_archive_proto_rawDesc = "" +
 	"page_token\x18\x03 \x01(\tR\tpageToken\"^\n" +
 	"\x10ListActsResponse\x12\"\n" +
 	"\x04acts\x18\x01 \x03(\v2\x0e.lineup.v1.ActR\x04acts\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x84\x05\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x97\x05\n" +
 	"\x03Act\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x0e\n" +
@@ -750,7 +753,7 @@ const file_lineup_v1_archive_proto_rawDesc = "" +
 	" \x03(\v2\x1b.lineup.v1.Act.DetailsEntryR\adetails\x1a:\n" +
 	"\fDetailsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8a\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9d\x02\n" +
 	"\x06Action\x12\x16\n" +
 	"\x12ACTION_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0ePAUSE_PLAYLIST\x10\x01\x12\x13\n" +
@@ -768,7 +771,8 @@ const file_lineup_v1_archive_proto_rawDesc = "" +
 	"\fSTART_SEASON\x10\v\x12\x0e\n" +
 	"\n" +
 	"SET_RATING\x10\f\x12\x10\n" +
-	"\fERASE_PLAYER\x10\r2\x95\x02\n" +
+	"\fERASE_PLAYER\x10\r\x12\x11\n" +
+	"\rCANCEL_SEASON\x10\x0e2\x95\x02\n" +
 	"\x0eArchiveService\x12^\n" +
 	"\x11ListPlayerMatches\x12#.lineup.v1.ListPlayerMatchesRequest\x1a$.lineup.v1.ListPlayerMatchesResponse\x12^\n" +
 	"\x11ListPlayerTickets\x12#.lineup.v1.ListPlayerTicketsRequest\x1a$.lineup.v1.ListPlayerTicketsResponse\x12C\n" +

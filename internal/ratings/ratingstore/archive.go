@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -33,8 +32,12 @@ type Archive interface {
 	ReceiptKeys(ctx context.Context, shelf string) ([]string, error)
 }
 
-// writtenIndex has the receipts that have yet to move, by when they were last written.
-const writtenIndex = "written"
+const (
+	// writtenIndex has the receipts that have yet to move, by when they were last written.
+	writtenIndex = "written"
+	// moveTimeout gives up on an archive that has gone silent. Other callers bring their own deadlines.
+	moveTimeout = 30 * time.Second
+)
 
 func (d *draft) putReceipt(receipt store.Put, at int64) {
 	d.txn.Put = append(d.txn.Put, receipt)
@@ -84,11 +87,11 @@ func (d *draft) useArchive(ctx context.Context, use func(Archive) error) error {
 		return refuse("this process has none")
 	}
 	if err := use(archive); err != nil {
-		return fmt.Errorf("the archive: %w", err)
+		return err
 	}
 	id, err := archive.ID(ctx)
 	if err != nil {
-		return fmt.Errorf("the archive: %w", err)
+		return err
 	}
 	if id != d.guard.GetArchiveId() {
 		return refuse("this process has another, or it has been emptied")
@@ -125,9 +128,11 @@ func (b *Store) moveReceipts(ctx context.Context, clock clockwork.Clock, age tim
 
 // prepareMoves names the archive in the guard, and then indexes the receipts whose writers did not know to.
 func (b *Store) prepareMoves(ctx context.Context, clock clockwork.Clock) error {
-	id, err := b.all.Archive.ID(ctx)
+	asking, cancel := context.WithTimeout(ctx, moveTimeout)
+	defer cancel()
+	id, err := b.all.Archive.ID(asking)
 	if err != nil {
-		return fmt.Errorf("the archive: %w", err)
+		return err
 	}
 	guard, err := b.changeGuard(ctx, func(g *record.Guard) bool {
 		if g.GetArchiveId() == id || g.MovedThrough != nil {
@@ -157,6 +162,8 @@ func (b *Store) prepareMoves(ctx context.Context, clock clockwork.Clock) error {
 }
 
 func (b *Store) moveBatch(ctx context.Context, due store.Range) (more bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, moveTimeout)
+	defer cancel()
 	entries, err := b.part.Range(ctx, due)
 	if err != nil || len(entries) == 0 {
 		return false, err
@@ -207,7 +214,7 @@ func (all Deployment) AcceptLostArchive(ctx context.Context) (playlists []string
 	var id string
 	if all.Archive != nil {
 		if id, err = all.Archive.ID(ctx); err != nil {
-			return nil, fmt.Errorf("the archive: %w", err)
+			return nil, err
 		}
 	}
 	err = all.each(ctx, func(b *Store) error {

@@ -24,6 +24,7 @@ var actsInWords = map[lineupv1.Act_Action]string{
 	lineupv1.Act_LIFT_BAN:        "ban lifted",
 	lineupv1.Act_VOID_RESULT:     "result voided",
 	lineupv1.Act_START_SEASON:    "season started",
+	lineupv1.Act_CANCEL_SEASON:   "season called off",
 	lineupv1.Act_SET_RATING:      "rating set",
 	lineupv1.Act_ERASE_PLAYER:    "a player was erased",
 }

@@ -102,7 +102,7 @@ func (s *ratings) StartSeason(ctx context.Context, request *lineupv1.StartSeason
 	}
 	act := &lineupv1.Act{Action: lineupv1.Act_START_SEASON, Playlist: request.Playlist, Reason: request.Reason, Details: map[string]string{
 		"season": fmt.Sprint(season.Season), "keep": fmt.Sprint(season.Keep), "min_deviation": fmt.Sprint(season.MinDeviation),
-		"start": season.StartedAt.AsTime().Format(time.RFC3339),
+		"start": cmp.Or(season.StartedAt, season.StartAt).AsTime().Format(time.RFC3339),
 	}}
 	return season, cmp.Or(s.act(ctx, act, nothingMore), s.outdateQueues(ctx, request.Playlist))
 }

@@ -21,6 +21,9 @@ func (s *ratings) RateResult(ctx context.Context, result *lineupv1.RateResultReq
 	if len(result.Mode) > maxIDLength {
 		return nil, checkID("mode", result.Mode)
 	}
+	if result.Revision > 0 && callerOf(ctx).Role != auth.Backend {
+		return nil, forbidden.Errorf("revision: only the backend may undo a void").With("field", "revision")
+	}
 	filing, err := runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) (lifecycle.Filing, error) {
 		m, err := visibleMatch(w, callerOf(ctx), "match_id", result.MatchId)
 		if err != nil {

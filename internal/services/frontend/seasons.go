@@ -2,9 +2,9 @@ package frontend
 
 import (
 	"context"
+	"fmt"
 	"time"
 
-	"github.com/sirupsen/logrus"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -23,12 +23,15 @@ func (s *ratings) ListSeasons(ctx context.Context, request *lineupv1.ListSeasons
 }
 
 func (s *ratings) CancelSeason(ctx context.Context, request *lineupv1.CancelSeasonRequest) (*lineupv1.Seasons, error) {
+	if err := checkOptionalReason(request.Reason); err != nil {
+		return nil, err
+	}
 	seasons, err := s.options.Ratings.CancelSeason(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	s.audit(ctx).WithFields(logrus.Fields{"playlist": request.Playlist, "season": request.Season}).Info("season called off")
-	return seasons, nil
+	act := &lineupv1.Act{Action: lineupv1.Act_CANCEL_SEASON, Playlist: request.Playlist, Reason: request.Reason, Details: map[string]string{"season": fmt.Sprint(request.Season)}}
+	return seasons, s.act(ctx, act, nothingMore)
 }
 
 // followSeasons brings new ratings to the waiting tickets when a season starts with no call to a frontend: at its set

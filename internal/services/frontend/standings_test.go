@@ -6,8 +6,10 @@ import (
 	"math"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
@@ -54,6 +56,16 @@ func TestAWaitingTicketFollowsItsPlayersRatingAndKeepsItsPlace(t *testing.T) {
 
 	r.do(backendKey, &lineupv1.StartSeasonRequest{Playlist: "duel", Season: 2})
 	r.eventually("the season's reset reaches the ticket", func() bool { return r.searchesAt(ticket) == 1800 })
+
+	r.do(backendKey, &lineupv1.StartSeasonRequest{Playlist: "duel", Season: 3, StartAt: timestamppb.New(r.clock.Now().Add(time.Second))})
+	r.eventually("the ticket has been brought up to date", func() bool {
+		var stale bool
+		r.step(func(w *lifecycle.World) { stale = lifecycle.NeedsRatings(w.ReadTicket(ticket)) })
+		return !stale
+	})
+	same(r, "before a season's set time", r.searchesAt(ticket), 1800)
+	r.clock.Advance(time.Second)
+	r.eventually("a season that starts by itself reaches the ticket", func() bool { return r.searchesAt(ticket) == 1650 })
 }
 
 func TestAResultThatLandsWhileATicketIsMadeReachesIt(t *testing.T) {
@@ -104,4 +116,14 @@ func TestAMatchOutlivesItsPlaylistAndItsRatingsStayShownOrHidden(t *testing.T) {
 	ada := r.token("ada")
 	same(r, "ada's games", call[*lineupv1.Rating](r, r.grpc, ada, &lineupv1.GetRatingRequest{Playlist: "duel", PlayerId: "ada"}).Games, 1)
 	same(r, "her history", len(call[*lineupv1.History](r, r.grpc, ada, &lineupv1.GetHistoryRequest{Playlist: "duel", PlayerId: "ada"}).Entries), 1)
+}
+
+func TestOnlyTheBackendMayUndoAVoid(t *testing.T) {
+	r, _ := rigWithHookedRatings(t)
+	won := result("duel", r.running("ada", "bo"), "ada", "bo")
+	r.do(serverKey, won)
+	r.do(backendKey, &lineupv1.VoidResultRequest{Playlist: "duel", MatchId: won.MatchId, Reason: "a mistake"})
+	won.Revision = 1
+	r.refused(r.grpc, serverKey, won, "FORBIDDEN")
+	same(r, "the revision that the backend files", call[*lineupv1.RateResultResponse](r, r.grpc, backendKey, won).Revision, 1)
 }

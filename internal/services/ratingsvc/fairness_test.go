@@ -44,7 +44,7 @@ func TestAnAbsenteeLosesAsALeaverAndHisSideLosesLess(t *testing.T) {
 
 	same(t, "a repeat", r.rate(req), first)
 	req.Facts = &lineupv1.MatchFacts{RepeatOnly: true}
-	same(t, "a repeat, once the match is forgotten", r.rate(req).GetPlayers(), first.GetPlayers()[1:])
+	same(t, "a repeat, once the match is forgotten", r.rate(req).GetPlayers(), first.GetPlayers())
 
 	forfeit := r.result("ranked", "g")
 	forfeit.Facts = &lineupv1.MatchFacts{Absentees: []*lineupv1.Absentee{{PlayerId: "h"}}}

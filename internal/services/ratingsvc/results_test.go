@@ -258,7 +258,7 @@ func TestHistoryIsBoundedAndNewestFirst(t *testing.T) {
 	history := r.history("bo")
 	same(t, "length", len(history), ratingstore.HistoryLength)
 	same(t, "newest", history[0], &lineupv1.HistoryEntry{
-		MatchId: last.GetMatchId(), PlayedAt: last.GetRatedAt(), Season: 1, Place: 2, Sides: 3, Score: 0.5, Participation: 0.5,
+		Playlist: "ranked", MatchId: last.GetMatchId(), PlayedAt: last.GetRatedAt(), Season: 1, Place: 2, Sides: 3, Score: 0.5, Participation: 0.5,
 		Before: last.GetPlayers()[1].GetBefore(), After: last.GetPlayers()[1].GetAfter(),
 	})
 	same(t, "oldest", history[ratingstore.HistoryLength-1].GetMatchId(), "m6")

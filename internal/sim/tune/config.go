@@ -16,7 +16,7 @@ import (
 func Config(whole *playlist.Config, tuned *playlist.Playlist) (string, error) {
 	var b strings.Builder
 	b.WriteString("# Copy skill and quality into your config. As it is, this file has no allocator.\nplaylists:\n")
-	for _, p := range []*playlist.Playlist{tuned, whole.Playlist(tuned.Rating.From)} {
+	for _, p := range []*playlist.Playlist{tuned, whole.Playlist(tuned.Rating.Source())} {
 		if p == nil {
 			continue
 		}
