@@ -17,6 +17,7 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/openmatch/localcore/coretest"
 	"github.com/lineup-mm/lineup/internal/platform/auth"
+	"github.com/lineup-mm/lineup/internal/services/ratingsvc"
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 )
 
@@ -73,7 +74,7 @@ func TestEveryCallOfTheRatingServiceNeedsItsKey(t *testing.T) {
 	must(err)
 	config, err := playlist.Parse("lineup.yaml", []byte("playlists: [{id: duel, teams: {count: 2, size: 1}}]"))
 	must(err)
-	p.startRatings(listener, nil, storetest.Bolt(t), func() *playlist.Config { return config }, guard)
+	p.startRatings(listener, nil, ratingsvc.Options{Store: storetest.Bolt(t), Config: func() *playlist.Config { return config }}, guard)
 
 	conn := coretest.Dial(t, flags.address)
 	for _, method := range lineupv1.RatingService_ServiceDesc.Methods {

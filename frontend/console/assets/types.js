@@ -51,7 +51,7 @@
  * @typedef {{rating: number, deviation: number, shown: number}} RatingValues
  * @typedef {RatingValues & {player_id: string, games: number, placement_games_left: number, season: number}} Rating
  * @typedef {{match_id: string, played_at: Time, place: number, sides: number, score: number, leaver: boolean,
- *   before: RatingValues, after: RatingValues}} Game
+ *   before: RatingValues, after: RatingValues, correction: string, voided: boolean}} Game
  * @typedef {{playlist: string, rating: Rating, rank: ?{rank: number, total: number}, history: Game[]}} Career
  * @typedef {RatingValues & {rank: number, player_id: string, games: number}} Standing
  * @typedef {{entries: Standing[], next_page_token: string, total: number, season: number, current_season: number,

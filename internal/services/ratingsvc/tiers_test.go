@@ -35,6 +35,7 @@ func TestATierGoesByShownRatingOncePlaced(t *testing.T) {
 	first := r.play("bo", "cy").GetPlayers()[0]
 	same(t, "a first tier", []any{first.GetBefore().GetTier() == nil, first.GetAfter().GetTier().GetName(), first.GetPromoted()}, []any{true, "Bronze", false})
 
+	r.show("ada", 1900)
 	r.startSeason(2)
 	same(t, "the tier after a reset", r.tier("ada"), "")
 	r.configure(func(*playlist.Rating) {})

@@ -20,6 +20,12 @@ func Config(whole *playlist.Config, tuned *playlist.Playlist) (string, error) {
 		if p == nil {
 			continue
 		}
+		if owner := p.Rating.Shares; owner != "" {
+			// Its other rating keys are the owner's, and would get a warning.
+			p = new(*p)
+			p.Rating = playlist.New(p.ID).Rating
+			p.Rating.Shares = owner
+		}
 		keys, err := neededKeys(p.Encode())
 		if err != nil {
 			return "", err

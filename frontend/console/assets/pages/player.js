@@ -35,7 +35,10 @@ function ratingChart(history, now) {
 }
 
 /** @param {Game} game */
-function outcome({leaver, sides, place, score}) {
+function outcome({leaver, sides, place, score, correction, voided}) {
+  if (correction === 'VOID') return badge('Taken back', 'plain');
+  if (correction === 'REFUND') return badge('Refund', 'good');
+  if (voided) return badge('Voided', 'plain');
   if (leaver) return badge('Left', 'bad');
   if (sides > 2) return badge(`${place} of ${sides}`, place === 1 ? 'good' : 'plain');
   return badge(score === 1 ? 'Won' : score === 0 ? 'Lost' : 'Drew', score === 1 ? 'good' : 'plain');
