@@ -266,17 +266,18 @@ func describeRating(rating playlist.Rating) string {
 }
 
 func describeLadder(ladder *playlist.Ladder) string {
-	words := "tiers " + ladder.Tiers[0].Name
+	tiers := []string{ladder.Tiers[0].Name}
 	for i, tier := range ladder.Tiers[1:] {
-		words += ", " + tier.Name
+		words := tier.Name
 		if tier.From > ladder.Tiers[i].From {
 			words += " from " + numberInWords(tier.From)
 		}
 		if tier.Top > 0 {
 			words += fmt.Sprintf(" for the top %d", tier.Top)
 		}
+		tiers = append(tiers, words)
 	}
-	return words + ", each kept down to " + numberInWords(ladder.Margin) + " points below its start"
+	return "tiers " + strings.Join(tiers, ", ") + ", each kept down to " + numberInWords(ladder.Margin) + " points below its start"
 }
 
 // describeLimit words a duration that zero turns off.

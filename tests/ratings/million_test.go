@@ -80,9 +80,7 @@ func BenchmarkAMillionPlayers(b *testing.B) {
 		history[i] = &record.Appearance{MatchId: matchID(-i), Position: 5, Season: 1, Outcome: 1}
 	}
 	seed(b, s, clock, 0, active, history)
-	before := redisFigure(b, client, "Memory", "used_memory")
 	seed(b, s, clock, active, million, nil)
-	perPlayer := (redisFigure(b, client, "Memory", "used_memory") - before) / (million - active)
 
 	b.Run("ReadTen", func(b *testing.B) {
 		runs := figures{}
@@ -123,9 +121,6 @@ func BenchmarkAMillionPlayers(b *testing.B) {
 			runs.add("trips/call", trips/callsInARun)
 		}
 		runs.report(b)
-		b.ReportMetric(perPlayer, "B/player")
-		b.ReportMetric(float64(must(client.MemoryUsage(ctx, keyPrefix+"h/"+playerID(0)).Result())), "B/history")
-		b.ReportMetric(float64(must(client.MemoryUsage(ctx, keyPrefix+"r/"+matchID(1)).Result())), "B/receipt")
 	})
 	b.Run("Rate5v5Concurrently", func(b *testing.B) {
 		reportMedian(b, "results/s", func() float64 { return 1 / secondsPerCall(8, rate) })

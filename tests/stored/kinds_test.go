@@ -30,7 +30,7 @@ var kinds = map[string]proto.Message{
 	"matchmaking r catalog": &record.Catalog{}, "matchmaking r lines": &record.Lines{},
 
 	"matchmaking r push": &record.Push{},
-	"matchmaking r c/": &record.JoinCode{},
+	"matchmaking r c/":   &record.JoinCode{},
 
 	"matchmaking r traffic/": &traffic.Model{}, "matchmaking l sightings/": &traffic.Sighting{},
 

@@ -24,8 +24,8 @@ import (
 func (s *story) season() {
 	ctx := s.t.Context()
 	service := ratingsvc.New(ratingsvc.Options{Store: s.data, Config: func() *playlist.Config { return s.config }, Clock: s.clock})
-	play := func(playlistID, matchID, winner, loser string) *lineupv1.RateResultRequest {
-		result := rig.Result(playlistID, matchID, []string{winner, "mate"}, []string{loser, "other"})
+	play := func(playlistID, matchID, loser string) *lineupv1.RateResultRequest {
+		result := rig.Result(playlistID, matchID, []string{"kim", "mate"}, []string{loser, "other"})
 		for i, score := range []float64{9, 7, 4, 1} {
 			result.Sides[i/2].Players[i%2].Score = &score
 		}
@@ -35,13 +35,13 @@ func (s *story) season() {
 	// Kim is expected to win, and her deviation is about to grow, so her shown rating is held.
 	must(service.SetRating(ctx, &lineupv1.SetRatingRequest{Playlist: "ladder", PlayerId: "kim", Rating: new(2400.0), Deviation: new(20.0), Volatility: new(0.1), Games: new(int32(1))}))
 	for n := range ratingstore.HistoryLength {
-		play("ladder", "old-"+string(rune('A'+n)), "kim", "lou")
+		play("ladder", "old-"+string(rune('A'+n)), "lou")
 	}
-	mistake := play("rungs", "mistake", "kim", "lou")
-	play("ladder", "later", "kim", "max")
+	mistake := play("rungs", "mistake", "lou")
+	play("ladder", "later", "max")
 	must(service.RefundLosses(ctx, &lineupv1.RefundLossesRequest{Playlist: "ladder", PlayerId: "kim", MatchIds: []string{"later"}}))
 	must(service.VoidResult(ctx, &lineupv1.VoidResultRequest{Playlist: "ladder", MatchId: "later", Reason: "the wrong players"}))
-	play("ladder", "later", "kim", "lou")
+	play("ladder", "later", "lou")
 	must(service.VoidResult(ctx, &lineupv1.VoidResultRequest{Playlist: "rungs", MatchId: mistake.MatchId, Reason: "a test match"}))
 	gone := rig.Result("ladder", "with-one-erased", []string{"lou"}, []string{"gone"})
 	gone.Facts = &lineupv1.MatchFacts{Erased: []string{"gone"}}

@@ -13,8 +13,8 @@ import (
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 )
 
-func (r *rig) schedule(season int32, at time.Time) (*lineupv1.Season, error) {
-	return r.StartSeason(r.t.Context(), &lineupv1.StartSeasonRequest{Playlist: "ranked", Season: season, StartAt: timestamppb.New(at)})
+func (r *rig) schedule(at time.Time) (*lineupv1.Season, error) {
+	return r.StartSeason(r.t.Context(), &lineupv1.StartSeasonRequest{Playlist: "ranked", Season: 2, StartAt: timestamppb.New(at)})
 }
 
 func (r *rig) seasons() *lineupv1.Seasons {
@@ -26,7 +26,7 @@ func TestASeasonStartsAtItsTimeWithNothingRunning(t *testing.T) {
 		twin, at := newRig(r.t, storetest.Bolt(r.t)), r.clock.Now().Add(period)
 		r.set("ada", 1900, 60)
 		twin.set("ada", 1900, 60)
-		coming := must(r.schedule(2, at))
+		coming := must(r.schedule(at))
 		same(r.t, "the reply", coming, &lineupv1.Season{Season: 2, StartAt: timestamppb.New(at), Keep: 0.5, MinDeviation: 150})
 		same(r.t, "the seasons", r.seasons(), &lineupv1.Seasons{Seasons: []*lineupv1.Season{{Season: 1}}, Coming: coming})
 		r.clock.Advance(period - time.Millisecond)
@@ -45,7 +45,7 @@ func TestASeasonStartsAtItsTimeWithNothingRunning(t *testing.T) {
 		twin.sweep()
 		same(r.t, "the final leaderboard", r.board(1), twin.board(1))
 		same(r.t, "the next result", r.play("ada", "bo"), twin.play("ada", "bo"))
-		same(r.t, "a late repeat of the request", must(r.schedule(2, at)), started)
+		same(r.t, "a late repeat of the request", must(r.schedule(at)), started)
 	})
 }
 
@@ -56,31 +56,31 @@ func TestASeasonCanBeMovedOrCalledOffUntilItStarts(t *testing.T) {
 		return err
 	}
 	r.set("ada", 1900, 60)
-	if _, err := r.schedule(2, r.clock.Now().Add(-time.Second)); err == nil || !strings.Contains(err.Error(), "has passed") {
+	if _, err := r.schedule(r.clock.Now().Add(-time.Second)); err == nil || !strings.Contains(err.Error(), "has passed") {
 		t.Errorf("a time in the past gives %v", err)
 	}
-	must(r.schedule(2, r.clock.Now().Add(time.Hour)))
-	must(r.schedule(2, r.clock.Now().Add(3*time.Hour)))
+	must(r.schedule(r.clock.Now().Add(time.Hour)))
+	must(r.schedule(r.clock.Now().Add(3*time.Hour)))
 	r.clock.Advance(2 * time.Hour)
 	refused(t, cancel(3), ratingstore.SeasonConflict)
 	same(t, "calling it off, twice", []error{cancel(2), cancel(2)}, []error{nil, nil})
 	r.clock.Advance(2 * time.Hour)
 	same(t, "the seasons", r.seasons(), &lineupv1.Seasons{Seasons: []*lineupv1.Season{{Season: 1}}})
 
-	must(r.schedule(2, r.clock.Now().Add(time.Hour)))
+	must(r.schedule(r.clock.Now().Add(time.Hour)))
 	r.configure(withTiers)
 	r.sweep()
 	r.clock.Advance(time.Hour)
 	same(t, "the old season has the settings that it ended with", r.board(1).GetEntries()[0].GetTier().GetName(), "Gold")
 	refused(t, cancel(2), ratingstore.SeasonConflict)
-	_, err := r.schedule(2, r.clock.Now().Add(time.Hour))
+	_, err := r.schedule(r.clock.Now().Add(time.Hour))
 	refused(t, err, ratingstore.SeasonConflict)
 }
 
 func TestAResultThatASeasonOvertakesCountsInTheNewOne(t *testing.T) {
 	r := newRig(t, storetest.Bolt(t))
 	r.play("ada", "bo")
-	must(r.schedule(2, r.clock.Now().Add(time.Second)))
+	must(r.schedule(r.clock.Now().Add(time.Second)))
 	slow := r.replica(r.beforeCommit(1, func() error {
 		r.clock.Advance(time.Second)
 		return r.upkeep(r.store)
