@@ -17,8 +17,9 @@ import (
 	"github.com/lineup-mm/lineup/internal/store/storetest"
 )
 
-func (r *rig) tryVoid(matchID, reason string) (*lineupv1.Correction, error) {
-	return r.VoidResult(r.t.Context(), &lineupv1.VoidResultRequest{Playlist: "ranked", MatchId: matchID, Reason: reason})
+// tryVoid voids the first match, and names no revision.
+func (r *rig) tryVoid(reason string) (*lineupv1.Correction, error) {
+	return r.VoidResult(r.t.Context(), &lineupv1.VoidResultRequest{Playlist: "ranked", MatchId: "m1", Reason: reason})
 }
 
 func (r *rig) void(answer *lineupv1.RateResultResponse) *lineupv1.Correction {
@@ -189,11 +190,11 @@ func TestAVoidedResultCanBeFiledAgain(t *testing.T) {
 			_, err := r.RateResult(r.t.Context(), req)
 			return err
 		}
-		_, err := r.tryVoid("m1", "early")
+		_, err := r.tryVoid("early")
 		refused(r.t, err, ratingstore.UnknownResult)
 		first := r.rate(wrong)
 		refused(r.t, try(wrong, 1), ratingstore.ResultConflict)
-		void := must(r.tryVoid("m1", "swapped"))
+		void := must(r.tryVoid("swapped"))
 		first.Voided = true
 		same(r.t, "a late resend", r.rate(wrong), first)
 		third.Facts = &lineupv1.MatchFacts{RepeatOnly: true}
@@ -203,11 +204,11 @@ func TestAVoidedResultCanBeFiledAgain(t *testing.T) {
 		second := r.rate(right)
 		same(r.t, "the corrected result", []any{second.GetRevision(), second.GetVoided(), second.GetPlayers()[1].GetAfter()}, []any{uint32(1), false, first.GetPlayers()[0].GetAfter()})
 		same(r.t, "a late resend of the first", r.rate(wrong), first)
-		same(r.t, "a late resend of the void", must(r.tryVoid("m1", "swapped")), void)
+		same(r.t, "a late resend of the void", must(r.tryVoid("swapped")), void)
 		same(r.t, "a repeat of the second", r.rate(right), second)
 		refused(r.t, try(third, 0), ratingstore.ResultConflict)
 
-		same(r.t, "a void for another reason", must(r.tryVoid("m1", "by mistake")).GetRevision(), 1)
+		same(r.t, "a void for another reason", must(r.tryVoid("by mistake")).GetRevision(), 1)
 		if err := try(right, 3); err == nil || !strings.Contains(err.Error(), "next is 2") {
 			r.t.Errorf("a revision too far gives %v", err)
 		}
@@ -223,7 +224,7 @@ func TestAnUnratedResultCanBeVoidedAndABadVoidIsRefused(t *testing.T) {
 	r := newRig(t, storetest.Bolt(t))
 	unrated, right := r.play("ada bo"), r.result("ranked", "ada", "bo")
 	for _, reason := range []string{"", " ", strings.Repeat("x", 257)} {
-		if _, err := r.tryVoid("m1", reason); err == nil || !strings.Contains(err.Error(), "reason") {
+		if _, err := r.tryVoid(reason); err == nil || !strings.Contains(err.Error(), "reason") {
 			t.Errorf("the reason %q gives %v", reason, err)
 		}
 	}

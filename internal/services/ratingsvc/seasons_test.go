@@ -60,7 +60,7 @@ func TestASeasonCanBeMovedOrCalledOffUntilItStarts(t *testing.T) {
 		t.Errorf("a time in the past gives %v", err)
 	}
 	must(r.schedule(r.clock.Now().Add(time.Hour)))
-	must(r.schedule(r.clock.Now().Add(3*time.Hour)))
+	must(r.schedule(r.clock.Now().Add(3 * time.Hour)))
 	r.clock.Advance(2 * time.Hour)
 	refused(t, cancel(3), ratingstore.SeasonConflict)
 	same(t, "calling it off, twice", []error{cancel(2), cancel(2)}, []error{nil, nil})
