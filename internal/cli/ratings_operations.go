@@ -1,18 +1,24 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/archive"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
+	"github.com/lineup-mm/lineup/internal/store"
 )
 
 func ratingsSetCommand(log logrus.FieldLogger) *cobra.Command {
 	var target playlistRatingsFlags
+	var reason reasonFlag
 	cmd := &cobra.Command{
 		Use:     "set --playlist ID PLAYER",
 		Short:   "Set one player's rating",
@@ -22,6 +28,7 @@ func ratingsSetCommand(log logrus.FieldLogger) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	target.register(flags)
+	reason.register(flags)
 	rating := flags.Float64("rating", 0, "the rating, in `POINTS`")
 	deviation := flags.Float64("deviation", 0, "the deviation, in `POINTS` up to 350")
 	volatility := flags.Float64("volatility", 0, "the volatility, a `NUMBER` up to 0.1")
@@ -36,8 +43,14 @@ func ratingsSetCommand(log logrus.FieldLogger) *cobra.Command {
 			Volatility: ifRatingFlag(cmd, "volatility", volatility),
 			Games:      ifRatingFlag(cmd, "games", games),
 		}
-		return target.use(cmd, log, func(b *ratingstore.Store) error {
+		return target.use(cmd, log, func(data store.Store, b *ratingstore.Store) error {
 			s, err := b.Set(cmd.Context(), b.Clock().Now(), args[0], override)
+			if err == nil {
+				act := &lineupv1.Act{Action: lineupv1.Act_SET_RATING, Playlist: target.playlist, PlayerId: args[0], Details: map[string]string{
+					"rating": fmt.Sprint(s.Rating), "deviation": fmt.Sprint(s.Deviation), "games": fmt.Sprint(s.Games),
+				}}
+				err = reason.record(cmd.Context(), data, act, func(w *lifecycle.World) { w.RatingsChanged(args[0]) })
+			}
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "%q now has rating %.1f, deviation %.1f, volatility %.4f, shown %.1f, games %d.\n",
 					args[0], s.Rating, s.Deviation, s.Volatility, s.Shown(), s.Games)
@@ -58,10 +71,12 @@ func ifRatingFlag[T float64 | int32](cmd *cobra.Command, name string, value *T) 
 
 func ratingsEraseCommand(log logrus.FieldLogger) *cobra.Command {
 	var target storeFlags
+	var reason reasonFlag
 	cmd := &cobra.Command{
 		Use:   "erase PLAYER",
-		Short: "Erase a player from every playlist and season",
-		Long: "Erase a player's ratings, history and leaderboard places, in every playlist and season. It cannot be undone.\n" +
+		Short: "Erase a player everywhere",
+		Long: "Erase a player's ratings, history and leaderboard places, in every playlist and season, and take them out of\n" +
+			"their party, the feed and the archive. It cannot be undone.\n" +
 			"Their results still cannot be rated twice, and nobody else's rating changes.",
 		Example: "  lineup ratings erase --redis redis://localhost:6379 ada",
 		Args:    oneArgument("PLAYER id"),
@@ -73,7 +88,8 @@ func ratingsEraseCommand(log logrus.FieldLogger) *cobra.Command {
 				return err
 			}
 			return useRatingStore(cmd, log, &target, func(all ratingstore.Deployment) error {
-				switch playlists, err := all.Erase(cmd.Context(), args[0]); {
+				playlists, err := erase(cmd.Context(), all, args[0], reason)
+				switch {
 				case err != nil:
 					return err
 				case len(playlists) == 0:
@@ -86,5 +102,19 @@ func ratingsEraseCommand(log logrus.FieldLogger) *cobra.Command {
 		},
 	}
 	target.register(cmd.Flags())
+	reason.register(cmd.Flags())
 	return cmd
+}
+
+// erase begins with the life cycle, so that a result which is rated after the ratings are gone knows of it.
+func erase(ctx context.Context, all ratingstore.Deployment, playerID string, reason reasonFlag) (playlists []string, err error) {
+	if err := reason.record(ctx, all.Store, &lineupv1.Act{Action: lineupv1.Act_ERASE_PLAYER}, func(w *lifecycle.World) { w.Erase(playerID) }); err != nil {
+		return nil, err
+	}
+	playlists, err = all.Erase(ctx, playerID)
+	// No director may be running to do it.
+	if past, ok := all.Archive.(*archive.Archive); ok && err == nil {
+		err = past.Drain(ctx, all.Store.Partition(lifecycle.Partition))
+	}
+	return playlists, err
 }

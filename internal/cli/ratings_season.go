@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,11 @@ import (
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/cobra"
 
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/ratings/record"
+	"github.com/lineup-mm/lineup/internal/store"
 )
 
 type seasonFlags struct {
@@ -19,6 +23,7 @@ type seasonFlags struct {
 	start  ratingstore.Start
 	at     string
 	cancel int32
+	reason reasonFlag
 }
 
 func ratingsSeasonCommand(log logrus.FieldLogger) *cobra.Command {
@@ -37,10 +42,11 @@ func ratingsSeasonCommand(log logrus.FieldLogger) *cobra.Command {
 			if err := f.check(cmd); err != nil {
 				return err
 			}
-			return f.target.use(cmd, log, func(b *ratingstore.Store) error { return f.run(cmd, log, b) })
+			return f.target.use(cmd, log, func(s store.Store, b *ratingstore.Store) error { return f.run(cmd, log, s, b) })
 		},
 	}
 	f.target.register(cmd.Flags())
+	f.reason.register(cmd.Flags())
 	cmd.Flags().Int32Var(&f.start.Season, "start", 0, "start season `N`, which must be the next")
 	cmd.Flags().StringVar(&f.at, "at", "", "start it at this `TIME`, with its offset from UTC, such as 2031-04-01T09:00:00Z (default now)")
 	cmd.Flags().Int32Var(&f.cancel, "cancel", 0, "call off season `N`, which has yet to start")
@@ -65,7 +71,8 @@ func (f *seasonFlags) check(cmd *cobra.Command) (err error) {
 	return requireRatingStore(&f.target.store)
 }
 
-func (f *seasonFlags) run(cmd *cobra.Command, log logrus.FieldLogger, b *ratingstore.Store) error {
+func (f *seasonFlags) run(cmd *cobra.Command, log logrus.FieldLogger, s store.Store, b *ratingstore.Store) error {
+	act := &lineupv1.Act{Playlist: f.target.playlist}
 	ctx, now := cmd.Context(), b.Clock().Now()
 	seasons, err := b.Seasons(ctx, now)
 	switch {
@@ -74,8 +81,16 @@ func (f *seasonFlags) run(cmd *cobra.Command, log logrus.FieldLogger, b *ratings
 		err = fmt.Errorf("the store has no ratings for playlist %q; if that is the right id, give its --config", f.target.playlist)
 	case cmd.Flags().Changed("start"):
 		seasons, err = startSeason(ctx, log, b, f.start)
+		act.Action, act.Details = lineupv1.Act_START_SEASON, map[string]string{
+			"season": fmt.Sprint(f.start.Season), "keep": fmt.Sprint(f.start.Keep), "min_deviation": fmt.Sprint(f.start.MinDeviation),
+			"start": cmp.Or(f.start.At, now).UTC().Format(time.RFC3339),
+		}
 	case cmd.Flags().Changed("cancel"):
 		seasons, err = b.CancelSeason(ctx, now, f.cancel)
+		act.Action, act.Details = lineupv1.Act_CANCEL_SEASON, map[string]string{"season": fmt.Sprint(f.cancel)}
+	}
+	if err == nil && act.Details != nil {
+		err = f.reason.record(ctx, s, act, func(*lifecycle.World) {})
 	}
 	if err == nil {
 		printSeasons(cmd.OutOrStdout(), f.target.playlist, seasons)

@@ -38,6 +38,9 @@ func (w *World) archiveTicket(t *record.Ticket, last *lineupv1.TicketEvent) {
 	}}})
 }
 
+// MaxReason is the most bytes in the reason for an operator's act.
+const MaxReason = 256
+
 // Acted records what an operator did.
 func (w *World) Acted(act *lineupv1.Act) {
 	act.Id, act.At = w.newID(), Timestamp(w.now)

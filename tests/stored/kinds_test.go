@@ -32,6 +32,8 @@ var kinds = map[string]proto.Message{
 	"matchmaking r push": &record.Push{},
 	"matchmaking r c/":   &record.JoinCode{},
 
+	"matchmaking r x/": &record.Ban{}, "matchmaking r e/": &record.Erasure{}, "matchmaking r keeping": &record.Keeping{}, "matchmaking l backlog": &record.Past{},
+
 	"matchmaking r traffic/": &traffic.Model{}, "matchmaking l sightings/": &traffic.Sighting{},
 
 	"matchmaking i due": nil, "matchmaking i copies": nil, "matchmaking i adverts": nil, "matchmaking i waiting/": nil,

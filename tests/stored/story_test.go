@@ -79,6 +79,7 @@ func (s *site) tell(data store.Store) []call {
 	st.ruleSet()
 	st.bots()
 	st.schedules()
+	st.past()
 	st.dieWithWorkInHand(stop)
 	st.push()
 	return st.reads()

@@ -64,7 +64,8 @@ func TestOpenAPIDescribesEveryRPC(t *testing.T) {
 			operations[op.OperationID] = op
 		}
 	}
-	methods := everyRPC()
+	// Only the frontend makes these two calls, to the rating service.
+	methods := slices.DeleteFunc(everyRPC(), func(m protoreflect.MethodDescriptor) bool { return m.Name() == "SetBan" || m.Name() == "RefundLosses" })
 	if len(methods) == 0 || len(methods) != len(operations) {
 		t.Errorf("%d RPCs have %d operations", len(methods), len(operations))
 	}

@@ -10,8 +10,6 @@ import (
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
 )
 
-const maxReasonLength = 256
-
 var actsInWords = map[lineupv1.Act_Action]string{
 	lineupv1.Act_PAUSE_PLAYLIST:  "playlist paused",
 	lineupv1.Act_RESUME_PLAYLIST: "playlist resumed",
@@ -31,14 +29,14 @@ var actsInWords = map[lineupv1.Act_Action]string{
 
 func checkReason(reason string) error {
 	if reason == "" {
-		return apierror.Field("reason", "must be 1 to %d bytes of text for players to read", maxReasonLength)
+		return apierror.Field("reason", "must be 1 to %d bytes of text for players to read", lifecycle.MaxReason)
 	}
 	return checkOptionalReason(reason)
 }
 
 func checkOptionalReason(reason string) error {
-	if len(reason) > maxReasonLength {
-		return apierror.Field("reason", "is %d bytes long; the most is %d", len(reason), maxReasonLength)
+	if len(reason) > lifecycle.MaxReason {
+		return apierror.Field("reason", "is %d bytes long; the most is %d", len(reason), lifecycle.MaxReason)
 	}
 	return nil
 }

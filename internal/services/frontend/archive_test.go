@@ -288,6 +288,7 @@ func TestEveryActIsRecordedWithWhoAndWhy(t *testing.T) {
 		&lineupv1.BanPlayerRequest{PlayerId: "ada", Reason: "8"}, &lineupv1.LiftBanRequest{PlayerId: "ada", Reason: "9"},
 		&lineupv1.VoidResultRequest{Playlist: "duel", MatchId: "m1", Reason: "10"}, &lineupv1.StartSeasonRequest{Playlist: "duel", Season: 2, Reason: "11"},
 		&lineupv1.SetRatingRequest{Playlist: "duel", PlayerId: "ada", Rating: new(1.0), Reason: "12"}, &lineupv1.ErasePlayerRequest{PlayerId: "cy", Reason: "13"},
+		&lineupv1.CancelSeasonRequest{Playlist: "duel", Season: 3, Reason: "14"},
 	}
 	for _, request := range requests {
 		r.clock.Advance(time.Second)
