@@ -45,6 +45,7 @@ func BenchmarkPlayerPage(b *testing.B) {
 
 // filled has the database copy one match under other ids, which is several times quicker than writing each.
 func filled(b *testing.B, url string, matches int) *site {
+	b.Helper()
 	s := newSite(b, url)
 	s.write([]*record.Past{duel("first", 0, "a", "b"), won("first", 0, 0, "a", "b")}...)
 	numbers := fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT CAST(1 AS bigint) UNION ALL SELECT i + 1 FROM n WHERE i < %d) `, matches)

@@ -60,6 +60,7 @@ type site struct {
 }
 
 func newSite(tb testing.TB, url string) *site {
+	tb.Helper()
 	return &site{tb, archivetest.Open(tb, url), url, archivetest.Connect(tb, url), storetest.Bolt(tb).Partition(lifecycle.Partition)}
 }
 
@@ -195,7 +196,7 @@ func erasure(playerID string) *record.Past {
 // everything returns all the tables' values as one text.
 func (s *site) everything() string {
 	var all []string
-	for _, table := range strings.Fields("matches match_players presence results result_players corrections rating_changes tickets cooldowns acts") {
+	for table := range strings.FieldsSeq("matches match_players presence results result_players corrections rating_changes tickets cooldowns acts") {
 		all = append(all, archivetest.Rows(s, s.db, "SELECT * FROM "+table)...)
 	}
 	return strings.Join(all, "\n")

@@ -39,7 +39,7 @@ func friendsPlayEachOther(s *scene) {
 		Sides: []*lineupv1.CreateMatchRequest_Side{{PlayerIds: s.IDs("bob")}, {PlayerIds: s.IDs("ada")}},
 	}
 
-	s.decline(rig.Call(s, s.CreateMatch, request).Id, "bob")
+	rig.Call(s, s.DeclineMatch, &lineupv1.DeclineMatchRequest{Id: rig.Call(s, s.CreateMatch, request).Id, PlayerId: s.ID("bob")})
 	rig.Equal(s, "what declining leaves", s.Status(s.ID("bob")), &lineupv1.PlayerStatus{PlayerId: s.ID("bob"), PartyId: party})
 
 	id := rig.Call(s, s.CreateMatch, request).Id

@@ -11,7 +11,10 @@ import (
 )
 
 // File returns the URL of a new SQLite archive.
-func File(tb testing.TB) string { return archive.SQLiteURL(filepath.Join(tb.TempDir(), "archive.db")) }
+func File(tb testing.TB) string {
+	tb.Helper()
+	return archive.SQLiteURL(filepath.Join(tb.TempDir(), "archive.db"))
+}
 
 // Open opens an archive of the default deployment, for as long as the test lasts.
 func Open(tb testing.TB, url string) *archive.Archive {

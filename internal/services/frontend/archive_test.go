@@ -231,7 +231,9 @@ func TestABanEndsATicketAndRefusesNewOnesUntilItEnds(t *testing.T) {
 	r.queue("duel", "ada")
 
 	for _, request := range []*lineupv1.BanPlayerRequest{
-		{PlayerId: "ada"}, {Reason: "x"}, {PlayerId: "ada", Reason: "x", Until: timestamppb.New(r.clock.Now())},
+		{PlayerId: "ada"},
+		{Reason: "x"},
+		{PlayerId: "ada", Reason: "x", Until: timestamppb.New(r.clock.Now())},
 		{PlayerId: "ada", Reason: "x", Until: &timestamppb.Timestamp{Seconds: math.MaxInt64}},
 		{PlayerId: "ada", Reason: "x", RefundSince: timestamppb.New(r.clock.Now().Add(time.Second))},
 	} {
