@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/signal"
 	"strings"
@@ -31,7 +32,7 @@ func demoCommand(log *logrus.Logger) *cobra.Command {
 		Short: "Watch simulated players being matched and rated",
 		Long: "Start all of Lineup in this process, and send simulated players through its public API.\n" +
 			"It takes free loopback ports, reads no LINEUP_* variable, and leaves nothing behind.\n" +
-			"With --watch it prints the console's address in place of the story, and runs until it is stopped.",
+			"With --watch it simulates three weeks of play, prints the console's address, and runs until it is stopped.",
 		Example: "  lineup demo\n  lineup demo --seed 7 --duration 1m\n  lineup demo --watch",
 		Args:    cobra.NoArgs,
 		// This takes the place of the root's, which would read the variables.
@@ -48,8 +49,8 @@ func demoCommand(log *logrus.Logger) *cobra.Command {
 			defer stop()
 			signal.Ignore(syscall.SIGPIPE)
 
-			if watch && cmd.Flags().Changed("duration") {
-				defer time.AfterFunc(options.Duration, stop).Stop()
+			if watch && !cmd.Flags().Changed("duration") {
+				options.Duration = math.MaxInt64
 			}
 			options.Out, options.Colour, options.Command = cmd.OutOrStdout(), wantsColour(cmd.OutOrStdout()), ownCommand()
 			if err := runDemo(ctx, log, options, watch); !errors.Is(err, syscall.EPIPE) {
@@ -82,8 +83,13 @@ func runDemo(ctx context.Context, log *logrus.Logger, options demo.Options, watc
 	var flags serveFlags
 	flags.register(pflag.NewFlagSet("defaults", pflag.ContinueOnError))
 	flags.store.data = data
+	var past demo.Past
 	if !watch {
 		flags.core.registration = demoCycle
+	} else if past, err = playThePast(ctx, log, &flags, config, options); ctx.Err() != nil {
+		return nil // Being stopped is how watching ends.
+	} else if err != nil {
+		return err
 	}
 	flags.frontend.http, flags.frontend.grpc, flags.coreListen = anyLoopbackPort, anyLoopbackPort, anyLoopbackPort
 	p := newProcess(log)
@@ -92,15 +98,18 @@ func runDemo(ctx context.Context, log *logrus.Logger, options demo.Options, watc
 	if err != nil {
 		return err
 	}
-	// Where an open file can be removed, not even a kill leaves it behind now.
-	_ = os.RemoveAll(data)
+	if !watch {
+		// Where an open file can be removed, not even a kill leaves it behind now. The console needs the archive's
+		// file to stay, since each new connection opens it by name.
+		_ = os.RemoveAll(data)
+	}
 
 	if options.Client, err = client.New(addresses.grpc, client.Options{}); err != nil {
 		return err
 	}
 	defer options.Client.Close()
 	if watch {
-		err = watchDemo(ctx, p, options, "http://"+addresses.http+"/console/")
+		err = watchDemo(ctx, p, options, past, "http://"+addresses.http+"/console/")
 	} else {
 		err = demo.Run(ctx, options)
 	}
@@ -112,12 +121,27 @@ func runDemo(ctx context.Context, log *logrus.Logger, options demo.Options, watc
 	}
 }
 
+// playThePast has the store and the archive to itself, before Lineup starts on them.
+func playThePast(ctx context.Context, log *logrus.Logger, flags *serveFlags, config *playlist.Config, options demo.Options) (_ demo.Past, err error) {
+	p := newProcess(log)
+	defer p.stop()
+	d := demo.Deployment{Config: config, Retention: flags.runner.retention, Log: log}
+	if d.Store, err = p.openStore(ctx, &flags.store); err != nil {
+		return demo.Past{}, err
+	}
+	if d.Archive, err = p.openArchive(ctx, &flags.store); err != nil {
+		return demo.Past{}, err
+	}
+	return demo.PlayThePast(ctx, options, d, time.Now())
+}
+
 // watchDemo also ends when a part of Lineup fails, which the simulated players would only wait out.
-func watchDemo(ctx context.Context, p *process, options demo.Options, console string) error {
+func watchDemo(ctx context.Context, p *process, options demo.Options, past demo.Past, console string) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	defer time.AfterFunc(options.Duration, stop).Stop()
 	done := make(chan error)
-	go func() { done <- demo.Watch(ctx, options, console, p.log) }()
+	go func() { done <- demo.Watch(ctx, options, past, console, p.log) }()
 	select {
 	case err := <-done:
 		return err

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path"
 	"regexp"
 	"strings"
 	"sync"
@@ -86,7 +87,7 @@ func TestDemoWatchServesABusyConsoleUntilItIsStopped(t *testing.T) {
 	if testing.Short() {
 		t.Skip("starts a deployment")
 	}
-	ctx, interrupt := context.WithTimeout(t.Context(), time.Minute)
+	ctx, interrupt := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer interrupt()
 	get := func(url string) string {
 		request, _ := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
@@ -100,15 +101,27 @@ func TestDemoWatchServesABusyConsoleUntilItIsStopped(t *testing.T) {
 		return string(body)
 	}
 	var visitor sync.WaitGroup
-	out := &watchedOutput{trigger: "/console/"}
+	out := &watchedOutput{trigger: "Ctrl-C"}
 	out.then = func() error {
 		console := regexp.MustCompile(`http://127\.0\.0\.1:\d+/console/`).FindString(out.text.String())
+		api := strings.Replace(console, "console/", "v1/", 1)
+		sights := regexp.MustCompile(`(?s)#/(players/\S+).*#/(players/\S+).*#/(matches/\S+)`).FindStringSubmatch(out.text.String())
+		if sights == nil {
+			return errors.New("it points to nothing")
+		}
 		visitor.Go(func() {
 			defer interrupt()
 			if page := get(console); !strings.Contains(page, "<title>Lineup</title>") {
 				t.Errorf("%s has %q", console, page)
 			}
-			for tick := time.Tick(100 * time.Millisecond); !t.Failed() && !strings.Contains(get(strings.Replace(console, "console/", "v1/queues/duel", 1)), "match_id"); {
+			for route, want := range map[string]string{sights[1] + "/matches?page_size=100": "REFUND", "acts?player_id=" + path.Base(sights[2]): "BAN_PLAYER", sights[3]: "VOID"} {
+				if got := get(api + route); !strings.Contains(got, want) {
+					t.Errorf("%s lacks %s: %.300s", route, want, got)
+				}
+			}
+			// The past has filled the queue's page already, so only a change shows a live match.
+			latest := func() string { return regexp.MustCompile(`"match_id": *"\w+"`).FindString(get(api + "queues/duel")) }
+			for tick, first := time.Tick(100*time.Millisecond), latest(); !t.Failed() && latest() == first; {
 				<-tick
 			}
 		})
@@ -118,6 +131,18 @@ func TestDemoWatchServesABusyConsoleUntilItIsStopped(t *testing.T) {
 	visitor.Wait()
 	if err != nil || !errors.Is(ctx.Err(), context.Canceled) {
 		t.Errorf("got %v with the visitor at %v, after:\n%s", err, ctx.Err(), &out.text)
+	}
+}
+
+func TestDemoWatchStopsDuringItsPast(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	out := &watchedOutput{trigger: "Simulating", then: func() error {
+		interrupt()
+		return nil
+	}}
+	if err := runDemoCommand(ctx, t, out, "--watch"); err != nil || strings.Contains(out.text.String(), "/console/") {
+		t.Errorf("got %v, after:\n%s", err, &out.text)
 	}
 }
 

@@ -3,6 +3,7 @@ package demo
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -36,26 +37,34 @@ type cast struct {
 // group is a solo player, or friends who queue as a party, their leader first.
 type group []*lineupv1.Player
 
-func newCast(seed uint64, ids []string) cast {
+// newCast has everybody live somewhere along a line of regions, which are 100 ms apart.
+func newCast(seed uint64, ids []string, regions ...string) cast {
 	random := rand.New(rand.NewPCG(seed, 0))
 	c := cast{skill: map[string]float64{}, dice: &dice{random: random}}
-	c.dice.shuffle(ids)
+	random.Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
 	parties := len(ids) / playersPerParty
 	for len(ids) > 0 {
 		size := 1
 		if len(c.groups) < parties {
 			size = 2
 		}
-		// Everybody lives somewhere between the two regions.
-		skill, west := meanSkill+skillSpread*random.NormFloat64(), math.Round(100*random.Float64())
+		skill, home := meanSkill+skillSpread*random.NormFloat64(), math.Round(100*float64(len(regions)-1)*random.Float64())
+		latency := map[string]float64{}
+		for i, region := range regions {
+			latency[region] = 20 + math.Abs(home-100*float64(i))
+		}
 		var g group
 		for _, id := range ids[:size] {
 			c.skill[id] = skill + friendSpread*random.NormFloat64()
-			g = append(g, &lineupv1.Player{Id: id, Latency: map[string]float64{"eu": 20 + west, "us": 120 - west}})
+			g = append(g, &lineupv1.Player{Id: id, Latency: latency})
 		}
 		c.groups, ids = append(c.groups, g), ids[size:]
 	}
 	return c
+}
+
+func (c cast) groupOf(playerID string) group {
+	return c.groups[slices.IndexFunc(c.groups, func(g group) bool { return g[0].Id == playerID })]
 }
 
 // game is how one went.
@@ -106,8 +115,10 @@ func (d *dice) about(mean time.Duration) time.Duration {
 	return time.Duration(2 * d.share() * float64(mean))
 }
 
-func (d *dice) shuffle(ids []string) {
+func (d *dice) bits() uint64 {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.random.Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
+	return d.random.Uint64()
 }
+
+func (d *dice) pick(choices ...string) string { return choices[d.bits()%uint64(len(choices))] }

@@ -2,7 +2,7 @@
 //
 // The players and the game servers run by themselves, far faster than anybody could read. A narrator takes over
 // one match at a time, and goes through it at a reader's pace. Watch has no narrator, and slows everybody down
-// to be followed in the console.
+// to be followed in the console. PlayThePast first gives its players a history.
 package demo
 
 import (
@@ -50,7 +50,7 @@ type Options struct {
 	Command string
 	// Seed decides the players and their luck. Timing still decides who meets whom.
 	Seed uint64
-	// Duration is how long the players of Run play.
+	// Duration is how long the players play.
 	Duration time.Duration
 }
 
@@ -69,7 +69,7 @@ type demo struct {
 // Run plays until the duration is up or ctx ends, and then shows the leaderboard. It fails if no match was rated.
 func Run(ctx context.Context, options Options) error {
 	d := &demo{
-		Options: options, cast: newCast(options.Seed, strings.Fields(handles)), screen: newScreen(options.Out, options.Colour),
+		Options: options, cast: newCast(options.Seed, strings.Fields(handles), "eu", "us"), screen: newScreen(options.Out, options.Colour),
 		found: make(chan offer), started: make(chan string),
 	}
 	d.screen.introduction(d.cast)

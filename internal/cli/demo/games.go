@@ -39,7 +39,7 @@ func (d *demo) hostQuickGame(ctx context.Context, match *lineupv1.Match) error {
 	return err
 }
 
-func (d *demo) reportResult(ctx context.Context, match *lineupv1.Match, played game, leavers ...*lineupv1.Seat) (*lineupv1.RateResultResponse, error) {
+func resultOf(match *lineupv1.Match, played game, leavers ...*lineupv1.Seat) *lineupv1.RateResultRequest {
 	result := &lineupv1.RateResultRequest{Playlist: match.Playlist, MatchId: match.Id}
 	for i, side := range match.Sides {
 		placed := &lineupv1.ResultSide{Place: 2}
@@ -56,7 +56,11 @@ func (d *demo) reportResult(ctx context.Context, match *lineupv1.Match, played g
 		}
 		result.Sides = append(result.Sides, placed)
 	}
-	reply, err := d.Client.Ratings.RateResult(ctx, result)
+	return result
+}
+
+func (d *demo) reportResult(ctx context.Context, match *lineupv1.Match, played game, leavers ...*lineupv1.Seat) (*lineupv1.RateResultResponse, error) {
+	reply, err := d.Client.Ratings.RateResult(ctx, resultOf(match, played, leavers...))
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("report the result of match %s: %w", match.Id, err)

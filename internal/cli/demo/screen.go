@@ -67,13 +67,28 @@ func (s *screen) introduction(c cast) {
 	s.printf("  games last a moment, so here are just a few, slowed down.")
 }
 
-func (s *screen) watching(c cast, console string) {
+func (s *screen) preparing() {
 	s.printf("")
 	s.printf("  %s", s.paint(bold, "Lineup demo"))
 	s.printf("")
-	s.printf("  %d simulated players queue, play and are rated. Watch them in the console:", len(c.skill))
+	s.printf("  Simulating three weeks of play, which takes a few seconds...")
+}
+
+func (s *screen) watching(c cast, past Past, console string) {
+	s.printf("  %d simulated players have played %d matches, and play on. Watch them:", len(c.skill), past.Matches)
 	s.printf("")
 	s.printf("    %s", s.paint(cyan, console))
+	s.printf("")
+	for _, sight := range [][3]string{
+		{"A player who lost to a cheater, and was refunded", "players", past.Victim},
+		{"The cheater, who is banned", "players", past.Cheater},
+		{"A match whose result was voided and corrected", "matches", past.Corrected},
+	} {
+		if sight[2] != "" {
+			s.printf("  %s:", sight[0])
+			s.printf("    %s", s.paint(cyan, console+"#/"+sight[1]+"/"+sight[2]))
+		}
+	}
 	s.printf("")
 	s.printf("  Press Ctrl-C to stop.")
 	s.printf("")

@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/sirupsen/logrus"
-	"golang.org/x/sync/errgroup"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 )
@@ -25,8 +22,6 @@ var WatchConfig string
 const epithets = "brave calm keen sly swift wild"
 
 const (
-	// pastRounds is how many games everybody has played in each ranked playlist before the first ticket.
-	pastRounds = 8
 	// These are means.
 	watchedGame = 16 * time.Second
 	rest        = 6 * time.Second
@@ -37,17 +32,27 @@ const (
 	backfillPatience = 30 * time.Second
 )
 
-// Watch says where the console is, and keeps a crowd playing at a pace that can be followed there, until ctx ends.
-// A player's or a game's failure is only logged, so that the demo outlasts a laptop's sleep.
-func Watch(ctx context.Context, options Options, console string, log logrus.FieldLogger) error {
+// newCrowd returns the players of Watch and of its past.
+func newCrowd(seed uint64) cast {
 	var ids []string
 	for handle := range strings.FieldsSeq(handles) {
 		for epithet := range strings.FieldsSeq(epithets) {
 			ids = append(ids, epithet+"-"+handle)
 		}
 	}
-	d := &demo{Options: options, cast: newCast(options.Seed, ids), screen: newScreen(options.Out, options.Colour), declineChance: declineChance}
-	if d.screen.watching(d.cast, console); d.screen.err != nil {
+	return newCast(seed, ids, "us", "eu", "asia")
+}
+
+// timeZone is how far a group of the crowd is ahead of UTC: seven hours at the eastern end.
+func (g group) timeZone() time.Duration {
+	return time.Duration(g[0].Latency["us"]-g[0].Latency["asia"]) * 7 * time.Hour / 200
+}
+
+// Watch says where the console is, and keeps a crowd playing at a pace that can be followed there, until ctx ends.
+// A player's or a game's failure is only logged, so that the demo outlasts a laptop's sleep.
+func Watch(ctx context.Context, options Options, past Past, console string, log logrus.FieldLogger) error {
+	d := &demo{Options: options, cast: newCrowd(options.Seed), screen: newScreen(options.Out, options.Colour), declineChance: declineChance}
+	if d.screen.watching(d.cast, past, console); d.screen.err != nil {
 		return d.screen.err
 	}
 	ctx, stop := context.WithCancel(ctx)
@@ -59,47 +64,18 @@ func Watch(ctx context.Context, options Options, console string, log logrus.Fiel
 			}
 		})
 	}
-	err := d.playThePast(ctx)
-	if err == nil {
-		for _, g := range d.cast.groups {
+	for _, g := range d.cast.groups {
+		if g[0].Id != past.Cheater {
 			start(func(ctx context.Context) error { return d.playAtLeisure(ctx, g, log) })
 		}
-		err = d.hostGames(ctx, start, d.hostSlowGame)
 	}
+	err := d.hostGames(ctx, start, d.hostSlowGame)
 	if ctx.Err() != nil {
 		err = nil
 	}
 	stop()
 	actors.Wait()
 	return err
-}
-
-// playThePast reports games that Lineup did not make, so that ratings differ and have a history from the start.
-func (d *demo) playThePast(ctx context.Context) error {
-	ids := make([]string, 0, len(d.cast.skill))
-	for _, player := range slices.Concat(d.cast.groups...) {
-		ids = append(ids, player.Id)
-	}
-	for round := range pastRounds {
-		games, ctx := errgroup.WithContext(ctx)
-		for playlist, size := range map[string]int{"duel": 1, playlistID: seats / 2} {
-			d.cast.dice.shuffle(ids)
-			for i, players := range slices.Collect(slices.Chunk(ids, 2*size)) {
-				match := &lineupv1.Match{Id: fmt.Sprintf("past-%d-%d", round, i), Playlist: playlist, Sides: []*lineupv1.Side{{}, {}}}
-				for seat, id := range players {
-					match.Sides[seat%2].Players = append(match.Sides[seat%2].Players, &lineupv1.Seat{Id: id})
-				}
-				games.Go(func() error {
-					_, err := d.reportResult(ctx, match, d.cast.play(match.Sides))
-					return err
-				})
-			}
-		}
-		if err := games.Wait(); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (d *demo) playAtLeisure(ctx context.Context, g group, log logrus.FieldLogger) error {
@@ -112,7 +88,7 @@ func (d *demo) playAtLeisure(ctx context.Context, g group, log logrus.FieldLogge
 		choices = append(choices, "duel", "duel")
 	}
 	for sleep(ctx, d.cast.dice.about(rest)); ctx.Err() == nil; sleep(ctx, d.cast.dice.about(rest)) {
-		request.Playlists = []string{choices[int(d.cast.dice.share()*float64(len(choices)))]}
+		request.Playlists = []string{d.cast.dice.pick(choices...)}
 		if err := d.playOnce(ctx, g, request); err != nil && ctx.Err() == nil {
 			log.WithError(err).WithField("player", g[0].Id).Warn("a simulated player will queue again")
 		}
