@@ -148,8 +148,8 @@ func load(ctx context.Context, all ratingstore.Deployment, clock clockwork.Clock
 		if importer = nil; line.GetPlaylist() != nil {
 			importer = all.NewImporter(header.GetLineupRatingsFormat(), line.GetPlaylist(), dryRun)
 		}
-		if line.GetBan() != nil && !dryRun {
-			return all.ImportBan(ctx, clock.Now(), line.GetBan())
+		if banned := line.GetBan(); banned != nil && !dryRun {
+			return all.NoteBan(ctx, clock.Now(), banned.GetPlayerId(), banned.GetBan())
 		}
 		return nil
 	})

@@ -1,6 +1,7 @@
 package ratingstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,19 +26,19 @@ const (
 	bansIndex = "bans"
 )
 
-// Ban takes a player off every leaderboard until a time, or with no end if that is zero.
-func (all Deployment) Ban(ctx context.Context, now time.Time, playerID string, until time.Time) error {
-	return all.changeBan(ctx, now, playerID, func(*record.Ban) *record.Ban { return newBan(until) })
+// Ban takes a player off every leaderboard.
+func (all Deployment) Ban(ctx context.Context, now time.Time, playerID string, ban *record.Ban) error {
+	return all.changeBan(ctx, now, playerID, func(*record.Ban) *record.Ban { return ban })
 }
 
 // NoteBan is Ban for word that may be out of date, so it gives way to whatever is known of the player.
-func (all Deployment) NoteBan(ctx context.Context, now time.Time, playerID string, until time.Time) error {
-	return all.changeBan(ctx, now, playerID, unlessKnown(newBan(until)))
-}
-
-// ImportBan adds a ban, unless the store knows of one for the player.
-func (all Deployment) ImportBan(ctx context.Context, now time.Time, ban *record.ExportedBan) error {
-	return all.changeBan(ctx, now, ban.GetPlayerId(), unlessKnown(ban.GetBan()))
+func (all Deployment) NoteBan(ctx context.Context, now time.Time, playerID string, ban *record.Ban) error {
+	return all.changeBan(ctx, now, playerID, func(known *record.Ban) *record.Ban {
+		if known != nil {
+			return nil
+		}
+		return ban
+	})
 }
 
 // LiftBan puts a player back on the leaderboards.
@@ -46,26 +47,12 @@ func (all Deployment) LiftBan(ctx context.Context, now time.Time, playerID strin
 		if known == nil {
 			return nil
 		}
-		// It is over by anybody's clock.
-		return &record.Ban{Until: new(int64(0))}
+		return endedBan()
 	})
 }
 
-func newBan(until time.Time) *record.Ban {
-	if until.IsZero() {
-		return &record.Ban{}
-	}
-	return &record.Ban{Until: new(until.UnixMilli())}
-}
-
-func unlessKnown(ban *record.Ban) func(*record.Ban) *record.Ban {
-	return func(known *record.Ban) *record.Ban {
-		if known != nil {
-			return nil
-		}
-		return ban
-	}
-}
+// endedBan is over by anybody's clock.
+func endedBan() *record.Ban { return &record.Ban{Until: new(int64(0))} }
 
 // changeBan writes what change returns, unless that is nil, and has the marks follow.
 func (all Deployment) changeBan(ctx context.Context, now time.Time, playerID string, change func(known *record.Ban) *record.Ban) error {
@@ -78,15 +65,18 @@ func (all Deployment) changeBan(ctx context.Context, now time.Time, playerID str
 		if ban = change(known[0]); ban == nil {
 			return nil
 		}
-		return commit(ctx, all.Store.Partition(registry), store.Txn{
-			Version: store.NewVersion(), Durable: true, Expect: expect,
-			Put: []store.Put{put(banPrefix+playerID, ban)}, Index: banDue(playerID, now.UnixMilli()),
-		})
+		return all.putBan(ctx, now.UnixMilli(), playerID, ban, expect)
 	})
 	if err != nil || ban == nil {
 		return err
 	}
 	return all.followBan(ctx, now.UnixMilli(), playerID)
+}
+
+func (all Deployment) putBan(ctx context.Context, now int64, playerID string, ban *record.Ban, expect []store.Expect) error {
+	return commit(ctx, all.Store.Partition(registry), store.Txn{
+		Version: store.NewVersion(), Durable: true, Expect: expect, Put: []store.Put{put(banPrefix+playerID, ban)}, Index: banDue(playerID, now),
+	})
 }
 
 func banDue(playerID string, at int64) []store.IndexChange {
@@ -121,13 +111,16 @@ func (all Deployment) FollowBans(ctx context.Context, now time.Time) error {
 
 func (all Deployment) followBan(ctx context.Context, now int64, playerID string) error {
 	return retry(ctx, func() error {
-		var holds bool
 		bans, expect, err := all.readBans(ctx, playerID)
-		if err == nil {
-			holds = bans[0].Holds(now)
-			err = all.each(ctx, func(b *Store) error { return b.markBanned(ctx, now, playerID, holds) })
-		}
 		if err != nil {
+			return err
+		}
+		holds := bans[0].Holds(now)
+		// A writer that began before the end must see it too, or it would leave a mark that nothing takes away.
+		if !holds && bans[0].GetUntil() != 0 {
+			return cmp.Or(all.putBan(ctx, now, playerID, endedBan(), expect), errStale)
+		}
+		if err := all.each(ctx, func(b *Store) error { return b.markBanned(ctx, now, playerID, holds) }); err != nil {
 			return err
 		}
 		done := store.Txn{Version: store.NewVersion(), Expect: expect, Unindex: banDue(playerID, now)}

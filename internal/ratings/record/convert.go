@@ -153,5 +153,13 @@ func (c *Change) Share() float64 {
 	return c.GetParticipation()
 }
 
+// NewBan returns one that lasts until a time, or has no end if that is zero.
+func NewBan(until time.Time) *Ban {
+	if until.IsZero() {
+		return &Ban{}
+	}
+	return &Ban{Until: new(until.UnixMilli())}
+}
+
 // Holds reports whether the ban is in force.
 func (b *Ban) Holds(now int64) bool { return b != nil && (b.Until == nil || b.GetUntil() > now) }

@@ -112,3 +112,15 @@ func TestABanThatIsCutShortIsFinished(t *testing.T) {
 	r.run()
 	same(t, "the leaderboard", names(r.board(0).GetEntries()), "1:ada")
 }
+
+func TestABanThatEndsDuringAFirstResultLeavesNoMark(t *testing.T) {
+	r := newRig(t, storetest.Bolt(t))
+	r.play("ada", "bo")
+	r.ban("eve", timestamppb.New(r.clock.Now().Add(time.Second)))
+	slow := r.replica(r.beforeCommit(1, func() error {
+		r.clock.Advance(time.Second)
+		return ratingstore.Deployment{Store: r.store, Config: r.config.Load()}.FollowBans(t.Context(), r.clock.Now())
+	}))
+	must(slow.RateResult(t.Context(), r.result("ranked", "eve", "ada")))
+	same(t, "the leaderboard", names(r.board(0).GetEntries()), "1:eve 2:ada 3:bo")
+}

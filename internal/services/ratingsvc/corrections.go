@@ -78,7 +78,7 @@ func (s *Service) SetBan(ctx context.Context, req *lineupv1.SetBanRequest) (*lin
 	if req.GetBan() == nil {
 		err = s.deployment().LiftBan(ctx, s.clock.Now(), req.GetPlayerId())
 	} else {
-		err = s.deployment().Ban(ctx, s.clock.Now(), req.GetPlayerId(), until)
+		err = s.deployment().Ban(ctx, s.clock.Now(), req.GetPlayerId(), record.NewBan(until))
 	}
 	if err != nil {
 		return nil, s.failed(ctx, err)
@@ -94,7 +94,7 @@ func (s *Service) noteBans(ctx context.Context, facts *lineupv1.MatchFacts, ever
 		}
 		until, err := parseTime("facts.bans", ban.GetUntil())
 		if err == nil {
-			err = s.deployment().NoteBan(ctx, s.clock.Now(), id, until)
+			err = s.deployment().NoteBan(ctx, s.clock.Now(), id, record.NewBan(until))
 		}
 		if err != nil {
 			return s.failed(ctx, err)
