@@ -38,16 +38,7 @@ func (a *Archive) Close() error { return a.db.Close() }
 
 // Ping reports whether the archive can be used. Like every other call, it first brings the tables up to date.
 func (a *Archive) Ping(ctx context.Context) error {
-	_, err := a.ID(ctx)
-	return err
-}
-
-// ID is made with the tables, so it tells this archive from any other, and from itself once it has been emptied.
-func (a *Archive) ID(ctx context.Context) (id string, err error) {
-	err = a.use(ctx, func(db session) error {
-		return db.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&id) }, `SELECT id FROM lineup_archive`)
-	})
-	return id, err
+	return a.use(ctx, func(db session) error { return db.exec(ctx, `SELECT 1 FROM lineup_archive`) })
 }
 
 func (a *Archive) use(ctx context.Context, work func(session) error) (err error) {

@@ -417,11 +417,7 @@ func prunes(s *site) {
 }
 
 func refusesOthers(s *site) {
-	id, err := s.ID(s.Context())
-	s.check(err)
-	if again, err := archivetest.Open(s, s.url).ID(s.Context()); again != id || id == "" || err != nil {
-		s.Errorf("its id was %q, and is %q, %v", id, again, err)
-	}
+	s.check(s.Ping(s.Context()))
 	other, err := archive.Open(s.url, "staging")
 	s.check(err)
 	defer other.Close()

@@ -24,8 +24,8 @@ func startAfreshCommand(log logrus.FieldLogger) *cobra.Command {
 			"carry on with whatever Redis holds now. It deletes nothing.\n\n" +
 			"If you have a backup of Redis or an export of the ratings, restore that instead: a player who is rated anew\n" +
 			"can no longer be imported. Lineup has forgotten which static servers are busy, so let their matches end first.\n\n" +
-			"With --lost-archive it gives up the receipts of old results instead, if they have moved to any archive but the one\n" +
-			"that --archive names. Ratings stay. Those matches leave the players' histories, and a repeat of one is rated again.",
+			"With --lost-archive it gives up the receipts of old results instead, if they have moved and the archive\n" +
+			"that --archive names lacks them. Ratings stay. Those matches leave the players' histories, and a repeat of one is rated again.",
 		Example: "  lineup start-afresh --redis redis://localhost:6379\n  lineup start-afresh --lost-archive --data lineup-data",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

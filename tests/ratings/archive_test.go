@@ -184,6 +184,66 @@ func TestAMovedReceiptIsNeverTakenForAMissingOne(t *testing.T) {
 	same(t, "results in an export", must(exportfile.Check(ctx, ratingstore.Deployment{Store: storetest.Bolt(t)}, strings.NewReader(emptied.export(t)))).Receipts, int64(match))
 }
 
+// copyingArchive also writes to a backup.
+type copyingArchive struct {
+	ratingstore.Archive
+	backup ratingstore.Archive
+}
+
+func (c copyingArchive) KeepReceipts(ctx context.Context, shelf string, receipts map[string][]byte) error {
+	return errors.Join(c.Archive.KeepReceipts(ctx, shelf, receipts), c.backup.KeepReceipts(ctx, shelf, receipts))
+}
+
+func TestAnOlderBackupOfTheArchiveIsRefusedUntilItsLossIsAccepted(t *testing.T) {
+	for lost, since := range map[string]func(archived){
+		"a result": func(a archived) { must(a.RateResult(t.Context(), fiveASide(1, 10))) },
+		"a void":   func(a archived) { must(a.VoidResult(t.Context(), voidOf(0))) },
+	} {
+		ctx, s, clock, backup := t.Context(), storetest.Bolt(t), clockwork.NewFakeClock(), newFile(t)
+		a, restored := newArchived(s, newFile(t), clock), newArchived(s, backup, clock)
+		first := must(a.RateResult(ctx, fiveASide(0, 10)))
+		newArchived(s, copyingArchive{a.all.Archive, backup}, clock).moveAll(t)
+		since(a)
+		a.moveAll(t)
+
+		_, repeating := restored.RateResult(ctx, fiveASide(1, 10))
+		_, voiding := restored.VoidResult(ctx, voidOf(0))
+		_, exporting := exportfile.Export(ctx, restored.all, "", io.Discard, func() {})
+		must(a.RateResult(ctx, fiveASide(2, 10)))
+		moving := restored.all.Tidy(ctx, clock, 0)
+		a.moveAll(t)
+		_, afterAMove := restored.RateResult(ctx, fiveASide(1, 10))
+		for i, err := range []error{repeating, voiding, exporting, moving, afterAMove} {
+			if !ratingstore.WrongArchive.Matches(err) {
+				t.Errorf("without %s, call %d gives %v", lost, i, err)
+			}
+		}
+
+		same(t, "what is given up, twice", [][]string{must(restored.all.AcceptLostArchive(ctx)), must(restored.all.AcceptLostArchive(ctx))}, [][]string{{"ranked"}, nil})
+		same(t, "a repeat of what the backup has", must(restored.RateResult(ctx, fiveASide(0, 10))), first)
+		same(t, "games in a history", len(must(restored.GetHistory(ctx, &lineupv1.GetHistoryRequest{Playlist: "ranked", PlayerId: playerID(0)})).Entries), 1)
+		same(t, "results in an export", must(exportfile.Check(ctx, ratingstore.Deployment{Store: storetest.Bolt(t)}, strings.NewReader(restored.export(t)))).Receipts, 1)
+	}
+}
+
+func TestAVoidLeavesAHabitThatCanBeImported(t *testing.T) {
+	ctx := t.Context()
+	a := newArchived(storetest.Bolt(t), nil, clockwork.NewFakeClock())
+	must(a.SetRating(ctx, &lineupv1.SetRatingRequest{Playlist: "ranked", PlayerId: playerID(0), Deviation: new(1.0)}))
+	must(a.RateResult(ctx, fiveASide(0, 10)))
+	must(a.SetRating(ctx, &lineupv1.SetRatingRequest{Playlist: "ranked", PlayerId: playerID(0), Rating: new(1600.0)}))
+	for match := 1; match < 40; match++ {
+		req := fiveASide(match, 10)
+		for i := range 10 {
+			req.Sides[i%2].Players[i/2].Score = new(float64(i))
+		}
+		must(a.RateResult(ctx, req))
+	}
+	must(a.VoidResult(ctx, voidOf(0)))
+	_, err := exportfile.Check(ctx, ratingstore.Deployment{Store: storetest.Bolt(t)}, strings.NewReader(a.export(t)))
+	same(t, "what is wrong with the export", err, nil)
+}
+
 func TestAStoreThatIsBegunAgainDoesNotTakeTheOldOnesReceipts(t *testing.T) {
 	archive, clock := newFile(t), clockwork.NewFakeClock()
 	for range 2 {

@@ -17,13 +17,12 @@ import (
 // Old receipts move to an archive, so that the store grows with players and not with matches.
 //
 // A receipt is written to the archive first. Then one commit deletes it and advances the guard, which every draft reads
-// and expects. So a draft that finds no receipt also knows whether it may have moved, and if so to which archive.
+// and expects. So a draft that finds no receipt also knows whether it may have moved. The guard names the last that
+// did, which tells the right archive from another, from an emptied one and from an older backup of itself.
 // A copy in the store always comes before the archive's: a correction writes the receipt back, and it moves again later.
 
 // Archive keeps receipts by shelf and key.
 type Archive interface {
-	// ID tells this archive from any other, and from itself once it has been emptied.
-	ID(ctx context.Context) (string, error)
 	// KeepReceipts stores receipts durably. It never replaces one with a shorter one, which would be an earlier one.
 	KeepReceipts(ctx context.Context, shelf string, receipts map[string][]byte) error
 	// Receipts returns those that it has.
@@ -41,7 +40,7 @@ const (
 
 func (d *draft) putReceipt(receipt store.Put, at int64) {
 	d.txn.Put = append(d.txn.Put, receipt)
-	if d.guard.GetArchiveId() != "" {
+	if d.guard.GetShelf() != "" {
 		d.txn.Index = append(d.txn.Index, written(receipt.Key, at))
 	}
 }
@@ -75,28 +74,33 @@ func (d *draft) moved(ctx context.Context, keys []string) (found map[string][]by
 	return found, err
 }
 
-// useArchive fails unless the archive that was used is the one that the guard names. It asks afterwards, since an
-// archive can be emptied at any time.
-func (d *draft) useArchive(ctx context.Context, use func(Archive) error) error {
+// useArchive reads from the archive, and checks it afterwards, since it can be emptied at any time.
+func (d *draft) useArchive(ctx context.Context, read func(Archive) error) error {
+	if archive := d.ratings.all.Archive; archive != nil {
+		if err := read(archive); err != nil {
+			return err
+		}
+	}
+	return d.checkArchive(ctx)
+}
+
+// checkArchive fails unless the process has an archive with every receipt that has moved.
+func (d *draft) checkArchive(ctx context.Context) error {
 	refuse := func(problem string) error {
 		return WrongArchive.Errorf("old results of playlist %q have moved to an archive, and %s: give --archive the right one, "+
-			"or accept its loss with 'lineup start-afresh --lost-archive'", d.ratings.playlist, problem)
+			"or accept the loss with 'lineup start-afresh --lost-archive'", d.ratings.playlist, problem)
 	}
-	archive := d.ratings.all.Archive
-	if archive == nil {
+	archive, last := d.ratings.all.Archive, d.guard.GetLastMoved()
+	if last == "" {
+		return nil
+	} else if archive == nil {
 		return refuse("this process has none")
 	}
-	if err := use(archive); err != nil {
-		return err
+	found, err := archive.Receipts(ctx, d.guard.GetShelf(), []string{last})
+	if err == nil && len(found[last]) < int(d.guard.GetLastMovedSize()) {
+		return refuse("this process has another, or it has been emptied or restored from an older backup")
 	}
-	id, err := archive.ID(ctx)
-	if err != nil {
-		return err
-	}
-	if id != d.guard.GetArchiveId() {
-		return refuse("this process has another, or it has been emptied")
-	}
-	return nil
+	return err
 }
 
 // Tidy moves to the archive, if there is one, every receipt that is older than an age, and clears up after exports that
@@ -126,19 +130,13 @@ func (b *Store) moveReceipts(ctx context.Context, clock clockwork.Clock, age tim
 	return err
 }
 
-// prepareMoves names the archive in the guard, and then indexes the receipts whose writers did not know to.
+// prepareMoves names a shelf in the guard, and then indexes the receipts whose writers did not know to.
 func (b *Store) prepareMoves(ctx context.Context, clock clockwork.Clock) error {
-	asking, cancel := context.WithTimeout(ctx, moveTimeout)
-	defer cancel()
-	id, err := b.all.Archive.ID(asking)
-	if err != nil {
-		return err
-	}
 	guard, err := b.changeGuard(ctx, func(g *record.Guard) bool {
-		if g.GetArchiveId() == id || g.MovedThrough != nil {
+		if g.GetShelf() != "" {
 			return false
 		}
-		g.ArchiveId, g.Shelf = id, b.playlist+"/"+rand.Text()[:12]
+		g.Shelf = b.playlist + "/" + rand.Text()[:12]
 		return true
 	})
 	if err != nil || guard.GetIndexed() {
@@ -169,7 +167,11 @@ func (b *Store) moveBatch(ctx context.Context, due store.Range) (more bool, err 
 		return false, err
 	}
 	d, err := b.begin(ctx, 0, nil, members(entries))
-	if err != nil || d.guard.GetExport() != nil || d.guard.GetArchiveId() == "" {
+	if err != nil || d.guard.GetExport() != nil || d.guard.GetShelf() == "" {
+		return false, err
+	}
+	// The check comes first, or a wrong archive would be given the receipt that makes it pass for the right one.
+	if err := d.checkArchive(ctx); err != nil {
 		return false, err
 	}
 	receipts := map[string][]byte{}
@@ -178,9 +180,10 @@ func (b *Store) moveBatch(ctx context.Context, due store.Range) (more bool, err 
 		if d.has(entry.Member) {
 			receipts[entry.Member], d.txn.Delete = d.read[entry.Member].Value, append(d.txn.Delete, entry.Member)
 			d.guard.MovedThrough = new(max(d.guard.GetMovedThrough(), int64(entry.Score)))
+			d.guard.LastMoved, d.guard.LastMovedSize = entry.Member, uint32(len(receipts[entry.Member]))
 		}
 	}
-	if err := d.useArchive(ctx, func(a Archive) error { return a.KeepReceipts(ctx, d.guard.GetShelf(), receipts) }); err != nil {
+	if err := b.all.Archive.KeepReceipts(ctx, d.guard.GetShelf(), receipts); err != nil {
 		return false, err
 	}
 	d.txn.Put = append(d.txn.Put, put(guardKey, d.guard))
@@ -208,34 +211,48 @@ func (d *draft) commitGuard(ctx context.Context) error {
 	return commit(ctx, d.ratings.part, d.txn)
 }
 
-// AcceptLostArchive gives up the receipts that have moved to any archive but the deployment's, and returns the playlists
-// that had some. Their matches leave the players' histories, and a repeat of one is rated again. It is safe to run twice.
+// AcceptLostArchive gives up the moved receipts that the deployment's archive lacks, and returns the playlists that had
+// some. Their matches leave the players' histories, and a repeat of one is rated again. It is safe to run twice.
 func (all Deployment) AcceptLostArchive(ctx context.Context) (playlists []string, err error) {
-	var id string
-	if all.Archive != nil {
-		if id, err = all.Archive.ID(ctx); err != nil {
-			return nil, err
-		}
-	}
 	err = all.each(ctx, func(b *Store) error {
-		var guard record.Guard
-		if err := b.get(ctx, guardKey, &guard); err != nil || guard.MovedThrough == nil || guard.GetArchiveId() == id {
+		d, err := b.begin(ctx, 0, nil, nil)
+		if err == nil {
+			err = d.checkArchive(ctx)
+		}
+		if !WrongArchive.Matches(err) {
 			return err
 		}
 		playlists = append(playlists, b.playlist)
-		if err := b.eachBatchOfPlayers(ctx, func(ids []string) error { return b.dropMovedGames(ctx, ids) }); err != nil {
-			return err
-		}
-		_, err := b.changeGuard(ctx, func(g *record.Guard) bool {
-			g.ArchiveId, g.Shelf, g.Indexed, g.MovedThrough = "", "", false, nil
-			return true
-		})
-		return err
+		return b.acceptLoss(ctx, d.guard.GetShelf())
 	})
 	return playlists, err
 }
 
-func (b *Store) dropMovedGames(ctx context.Context, playerIDs []string) error {
+func (b *Store) acceptLoss(ctx context.Context, shelf string) (err error) {
+	var left []string
+	if b.all.Archive != nil {
+		if left, err = b.all.Archive.ReceiptKeys(ctx, shelf); err != nil {
+			return err
+		}
+	}
+	accept := func(g *record.Guard) bool {
+		if len(left) > 0 {
+			// Any receipt will do to know this archive by, until the next one moves.
+			g.LastMoved, g.LastMovedSize = left[0], 1
+		} else {
+			g.Shelf, g.Indexed, g.MovedThrough, g.LastMoved, g.LastMovedSize = "", false, nil, "", 0
+		}
+		return true
+	}
+	if err := b.eachBatchOfPlayers(ctx, func(ids []string) error { return b.dropLostGames(ctx, ids, accept) }); err != nil {
+		return err
+	}
+	_, err = b.changeGuard(ctx, accept)
+	return err
+}
+
+// dropLostGames takes out of some histories what cannot be read once the guard has accepted a loss.
+func (b *Store) dropLostGames(ctx context.Context, playerIDs []string, accept func(*record.Guard) bool) error {
 	return retry(ctx, func() error {
 		d, err := b.begin(ctx, b.Clock().Now().UnixMilli(), playerIDs, nil)
 		if err != nil {
@@ -246,17 +263,21 @@ func (b *Store) dropMovedGames(ctx context.Context, playerIDs []string) error {
 			games = append(games, a.history.GetAppearances()...)
 		}
 		kept, err := b.begin(ctx, 0, nil, keysOf(games))
+		if err == nil {
+			accept(kept.guard)
+			err = kept.recall(ctx, time.Time{}, keysOf(games))
+		}
 		if err != nil {
 			return err
 		}
 		for _, a := range d.accounts {
 			h := &a.history
 			h.Appearances = slices.DeleteFunc(h.Appearances, func(game *record.Appearance) bool {
-				lost := !kept.has(keyOf(game))
-				if lost {
+				_, found := b.gameOf(game, kept.receipts)
+				if !found {
 					h.StreakBefore, a.changed = streakAfter(h.GetStreakBefore(), game), true
 				}
-				return lost
+				return !found
 			})
 		}
 		return d.commit(ctx)

@@ -44,17 +44,22 @@ func (b *Store) games(ctx context.Context, appearances []*record.Appearance) ([]
 	}
 	games := make([]Game, len(appearances))
 	for i, a := range appearances {
-		game := Game{Playlist: cmp.Or(a.GetSharer(), b.playlist), MatchID: a.GetMatchId(), Revision: a.GetRevision()}
-		game.Receipt = item(receipts[keyOf(a)].Revisions(), int(a.GetRevision()))
-		game.Change = item(game.Receipt.GetChanges(), int(a.GetPosition()))
-		game.Correction = item(game.Receipt.GetCorrections(), int(a.GetCorrection())-1)
-		game.Adjustment = game.Correction.Of(a.GetPosition())
-		if game.Change == nil || a.GetCorrection() > 0 && game.Adjustment == nil {
+		game, found := b.gameOf(a, receipts)
+		if !found {
 			return nil, fmt.Errorf("the receipt of match %q in playlist %q is missing or damaged", game.MatchID, game.Playlist)
 		}
 		games[i] = game
 	}
 	return games, nil
+}
+
+func (b *Store) gameOf(a *record.Appearance, receipts map[string]*record.Receipt) (game Game, found bool) {
+	game = Game{Playlist: cmp.Or(a.GetSharer(), b.playlist), MatchID: a.GetMatchId(), Revision: a.GetRevision()}
+	game.Receipt = item(receipts[keyOf(a)].Revisions(), int(a.GetRevision()))
+	game.Change = item(game.Receipt.GetChanges(), int(a.GetPosition()))
+	game.Correction = item(game.Receipt.GetCorrections(), int(a.GetCorrection())-1)
+	game.Adjustment = game.Correction.Of(a.GetPosition())
+	return game, game.Change != nil && (a.GetCorrection() == 0 || game.Adjustment != nil)
 }
 
 // item returns nil for an index that is out of range.

@@ -99,17 +99,18 @@ func (x *Seasons) GetSharedWith() []string {
 // Guard tells every writer of a playlist's ratings what else is going on. Each of them expects its version.
 type Guard struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Set once receipts move to an archive. From then on, each one that is written joins the index of those to move.
-	ArchiveId string `protobuf:"bytes,1,opt,name=archive_id,json=archiveId,proto3" json:"archive_id,omitempty"`
-	// The name under which that archive keeps them. It is partly random, so that a store which has been begun again does
-	// not take an earlier one's receipts for its own.
+	// The name under which an archive keeps the receipts. It is partly random, so that a store which has been begun again does
+	// not take an earlier one's for its own. Once it is set, each receipt that is written joins the index of those to move.
 	Shelf string `protobuf:"bytes,2,opt,name=shelf,proto3" json:"shelf,omitempty"`
-	// The receipts from before archive_id was set are in the index too.
+	// The receipts from before the shelf was set are in the index too.
 	Indexed bool `protobuf:"varint,3,opt,name=indexed,proto3" json:"indexed,omitempty"`
 	// Every receipt that has moved was written by then. Unset until one has.
 	MovedThrough *int64 `protobuf:"zigzag64,4,opt,name=moved_through,json=movedThrough,proto3,oneof" json:"moved_through,omitempty"`
 	// Set while an export runs. Writers then log what they replace, and no receipt moves.
-	Export        *ExportLease `protobuf:"bytes,5,opt,name=export,proto3" json:"export,omitempty"`
+	Export *ExportLease `protobuf:"bytes,5,opt,name=export,proto3" json:"export,omitempty"`
+	// The key and the size of the last receipt to move. An archive that has it has all the others.
+	LastMoved     string `protobuf:"bytes,1,opt,name=last_moved,json=lastMoved,proto3" json:"last_moved,omitempty"`
+	LastMovedSize uint32 `protobuf:"varint,6,opt,name=last_moved_size,json=lastMovedSize,proto3" json:"last_moved_size,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -144,13 +145,6 @@ func (*Guard) Descriptor() ([]byte, []int) {
 	return file_ratings_record_record_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *Guard) GetArchiveId() string {
-	if x != nil {
-		return x.ArchiveId
-	}
-	return ""
-}
-
 func (x *Guard) GetShelf() string {
 	if x != nil {
 		return x.Shelf
@@ -177,6 +171,20 @@ func (x *Guard) GetExport() *ExportLease {
 		return x.Export
 	}
 	return nil
+}
+
+func (x *Guard) GetLastMoved() string {
+	if x != nil {
+		return x.LastMoved
+	}
+	return ""
+}
+
+func (x *Guard) GetLastMovedSize() uint32 {
+	if x != nil {
+		return x.LastMovedSize
+	}
+	return 0
 }
 
 type ExportLease struct {
@@ -288,7 +296,7 @@ func (x *Replaced) GetValue() []byte {
 // Ban is kept once for all playlists. It stays when it has ended, so that late word of it does not start it again.
 type Ban struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Unset for a ban with no end.
+	// Unset for a ban with no end. It becomes 0 once the ban is known to be over.
 	Until         *int64 `protobuf:"zigzag64,1,opt,name=until,proto3,oneof" json:"until,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2420,14 +2428,15 @@ const file_ratings_record_record_proto_rawDesc = "" +
 	"\x06resets\x18\x02 \x03(\v2\x19.ratings.record.SoftResetR\x06resets\x121\n" +
 	"\x06coming\x18\x03 \x01(\v2\x19.ratings.record.SoftResetR\x06coming\x12\x1f\n" +
 	"\vshared_with\x18\x04 \x03(\tR\n" +
-	"sharedWith\"\xc7\x01\n" +
-	"\x05Guard\x12\x1d\n" +
-	"\n" +
-	"archive_id\x18\x01 \x01(\tR\tarchiveId\x12\x14\n" +
+	"sharedWith\"\xef\x01\n" +
+	"\x05Guard\x12\x14\n" +
 	"\x05shelf\x18\x02 \x01(\tR\x05shelf\x12\x18\n" +
 	"\aindexed\x18\x03 \x01(\bR\aindexed\x12(\n" +
 	"\rmoved_through\x18\x04 \x01(\x12H\x00R\fmovedThrough\x88\x01\x01\x123\n" +
-	"\x06export\x18\x05 \x01(\v2\x1b.ratings.record.ExportLeaseR\x06exportB\x10\n" +
+	"\x06export\x18\x05 \x01(\v2\x1b.ratings.record.ExportLeaseR\x06export\x12\x1d\n" +
+	"\n" +
+	"last_moved\x18\x01 \x01(\tR\tlastMoved\x12&\n" +
+	"\x0flast_moved_size\x18\x06 \x01(\rR\rlastMovedSizeB\x10\n" +
 	"\x0e_moved_through\";\n" +
 	"\vExportLease\x12\x16\n" +
 	"\x06holder\x18\x01 \x01(\x06R\x06holder\x12\x14\n" +
