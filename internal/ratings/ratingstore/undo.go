@@ -45,6 +45,11 @@ func (d *draft) giveBack(playerID string, receipt *record.Receipt, position int3
 	if standing.GetOverrides().GetRating() > since {
 		return false
 	}
+	// The margin would have kept them the tier that the loss cost them. The shift takes it away again if they are now below that.
+	fell := change.GetTierAfter()
+	if fell.GetNumber() < change.GetTierBefore().GetNumber() && fell.GetName() == standing.GetHeldTier() && !skillSetSince(standing, since) {
+		standing.HeldTier = change.GetPrior().GetHeldTier()
+	}
 	lost := change.GetAfter().Plain()
 	whole := lost
 	whole.Rating = change.GetBefore().GetRating()
@@ -75,15 +80,15 @@ func (a *account) unlink(standing *record.Standing, prior *record.Prior, index i
 		}
 		lastPlayedAt = s.LastPlayedAt
 	}
-	latest := standings[len(standings)-1]
-	if index >= 0 {
-		latest.Streak = streakAfter(a.history.GetStreakBefore(), games...)
-	} else if most := totalGames(&a.player); max(latest.GetStreak(), -latest.GetStreak()) > most {
-		// The game is known to be part of the run only if the run has every game.
-		step := int32(cmp.Compare(latest.GetStreak(), 0))
-		latest.Streak -= step
-		a.history.StreakBefore -= step
+	// Nothing says whether a game from before the history was in the run, but the run has no more games than there are.
+	older := totalGames(&a.player)
+	for _, game := range games {
+		if counts(game) {
+			older = max(older-1, 0)
+		}
 	}
+	a.history.StreakBefore = min(max(a.history.GetStreakBefore(), -older), older)
+	standings[len(standings)-1].Streak = streakAfter(a.history.GetStreakBefore(), games...)
 }
 
 // inherit returns what a game would have replaced had the one before it not been played. Either may be nil.
@@ -131,15 +136,16 @@ func shifted(s *record.Standing, since uint32, from, to glicko2.Skill) glicko2.S
 	if set.GetVolatility() <= since {
 		skill.Volatility = min(max(moved(skill.Volatility, from.Volatility, to.Volatility), min(leastVolatility, to.Volatility)), glicko2.MaxVolatility)
 	}
-	if kept := skill.Habit; !skillSetSince(s, since) {
+	kept := skill.Habit
+	if !skillSetSince(s, since) {
 		skill.Habit = glicko2.Habit{
 			Mean:       moved(kept.Mean, from.Habit.Mean, to.Habit.Mean),
 			Learned:    max(moved(kept.Learned, from.Habit.Learned, to.Habit.Learned), 0),
 			Covariance: moved(kept.Covariance, from.Habit.Covariance, to.Habit.Covariance),
 		}
-		if !skill.Habit.Sound(skill.Deviation) {
-			skill.Habit = glicko2.Habit{Mean: skill.Habit.Mean, Learned: kept.Learned}
-		}
+	}
+	if !skill.Habit.Sound(skill.Deviation) {
+		skill.Habit = glicko2.Habit{Mean: skill.Habit.Mean, Learned: kept.Learned}
 	}
 	return skill
 }

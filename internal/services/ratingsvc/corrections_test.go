@@ -131,6 +131,21 @@ func TestAVoidReachesPastTheHistory(t *testing.T) {
 	same(t, "the length of her history", len(r.history("ada")), 2*ratingstore.HistoryLength)
 }
 
+func TestAStreakHasNoMoreGamesThanCount(t *testing.T) {
+	r := newRig(t, storetest.Bolt(t))
+	var games []*lineupv1.RateResultResponse
+	for range 5 {
+		games = append(games, r.play("bo", "ada"))
+	}
+	for range ratingstore.HistoryLength {
+		games = append(games, r.play("ada", "bo"))
+	}
+	for _, game := range games[1:] {
+		r.void(game)
+	}
+	same(t, "their streaks", []int32{r.rating("ranked", "ada").GetStreak(), r.rating("ranked", "bo").GetStreak()}, []int32{-1, 1})
+}
+
 func TestAVoidAfterAResetTakesBackWhatWasKept(t *testing.T) {
 	eachStore(t, func(r *rig) {
 		r.set("ada", 1600, 80)

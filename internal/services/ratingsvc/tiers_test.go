@@ -115,3 +115,16 @@ func TestOnlyACandidateForTheTopTierCostsAnotherRead(t *testing.T) {
 		same(t, "records and entries read for "+id, meter.Read.Load(), want)
 	}
 }
+
+func TestARefundGivesBackTheTierThatTheLossCost(t *testing.T) {
+	r := newRig(t, storetest.Bolt(t))
+	r.configure(withTiers)
+	r.show("ada", 1401)
+	var loss *lineupv1.RateResultResponse
+	for r.tier("ada") == "Gold" {
+		r.show("eve", 1400)
+		loss = r.play("eve", "ada")
+	}
+	back := r.refund("ranked", "eve", loss.GetMatchId())[0].GetPlayers()[0]
+	same(t, "within the margin again", []any{back.GetAfter().GetShown() < 1400, back.GetPromoted(), r.tier("ada")}, []any{true, true, "Gold"})
+}
