@@ -1,25 +1,23 @@
-// Package client calls Lineup over gRPC. It adds two things to the generated clients: a way to queue that is safe
-// to retry, and event streams that reconnect and resume by themselves.
+// Package client calls Lineup over gRPC. A [Player] finds matches and keeps a party, and a [Match] is what a game
+// server runs. Both retry through outages, and resume their streams. A backend has [Client.Queue], the Watch methods,
+// and the generated clients.
 package client
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/internal/platform/rpc"
 )
-
-// queuePatience is far below the time for which Lineup remembers a request id, so a late retry never queues twice.
-const queuePatience = time.Minute
 
 // Options say who calls, and how. The zero value suits `lineup serve` with no authentication.
 type Options struct {
@@ -28,10 +26,23 @@ type Options struct {
 	// CredentialFunc takes the place of Credential for one that is refreshed. It is asked before every call and
 	// every reconnect, from any goroutine, so it should cache. An error from it counts as a passing outage.
 	CredentialFunc func(context.Context) (string, error)
+	// FetchCredential takes the place of both, and leaves the caching to the client. It is asked for the first call,
+	// and once more each time that Lineup calls its answer expired or invalid. An error from it counts as a passing outage.
+	FetchCredential func(context.Context) (string, error)
 	// TLS turns on TLS. With nil, everything travels as plain text, the credential included.
 	TLS *tls.Config
-	// OnRetry, if set, hears of each failure that Queue or a stream is about to retry, and of the pause before it does.
+	// OnRetry, if set, hears of each failure that a call or a stream is about to retry, and of the pause before it does.
 	OnRetry func(cause error, pause time.Duration)
+
+	// CallTimeout bounds one try of a call that is retried. The default is 20 s.
+	CallTimeout time.Duration
+	// Patience bounds all its tries together. The default is a minute. Keep it below Lineup's --retention,
+	// for which a request id is remembered, so that a late retry never queues twice.
+	Patience time.Duration
+	// FirstPause is about how long the first retry waits. The default is 100 ms, and pauses grow to 3 s.
+	FirstPause time.Duration
+	// IdleTimeout is the silence after which a stream counts as broken. The default is 40 s, since keep-alives come every 15 s.
+	IdleTimeout time.Duration
 }
 
 // Client is one connection to Lineup. Any number of goroutines may use it at once.
@@ -43,11 +54,17 @@ type Client struct {
 	Ratings     lineupv1.RatingServiceClient
 	Operator    lineupv1.OperatorServiceClient
 	Feed        lineupv1.FeedServiceClient
+	Archive     lineupv1.ArchiveServiceClient
 
-	conn    *grpc.ClientConn
+	link    *link
 	options Options
-	// firstPause is a field so that tests can retry without waiting.
-	firstPause time.Duration
+	// life ends with Close.
+	life context.Context
+	end  context.CancelCauseFunc
+
+	mu sync.Mutex
+	// served has, for each static server, the number of the last event that NextMatch has dealt with.
+	served map[string]uint32
 }
 
 // New returns a client of the frontend at a gRPC address, such as "127.0.0.1:9090". It connects on its first call.
@@ -57,26 +74,38 @@ func New(address string, options Options) (*Client, error) {
 		return nil, fmt.Errorf("lineup client: the address is %q; it must be the frontend's gRPC host:port", address)
 	case options.Credential != "" && options.CredentialFunc != nil:
 		return nil, errors.New("lineup client: give Credential or CredentialFunc, not both")
+	case options.FetchCredential != nil && (options.Credential != "" || options.CredentialFunc != nil):
+		return nil, errors.New("lineup client: give FetchCredential or another credential, not both")
+	case min(options.CallTimeout, options.Patience, options.FirstPause, options.IdleTimeout) < 0:
+		return nil, errors.New("lineup client: CallTimeout, Patience, FirstPause and IdleTimeout cannot be negative")
 	}
-	conn, err := rpc.Dial(address, options.TLS, grpc.WithUnaryInterceptor(options.signCall), grpc.WithStreamInterceptor(options.signStream))
+	options.CallTimeout, options.IdleTimeout = cmp.Or(options.CallTimeout, 20*time.Second), cmp.Or(options.IdleTimeout, 40*time.Second)
+	options.Patience, options.FirstPause = cmp.Or(options.Patience, time.Minute), cmp.Or(options.FirstPause, 100*time.Millisecond)
+	conn, err := newLink(address, options)
 	if err != nil {
 		return nil, err
 	}
-	return &Client{
+	c := &Client{
 		Matchmaking: lineupv1.NewMatchmakingServiceClient(conn),
 		Parties:     lineupv1.NewPartyServiceClient(conn),
 		Servers:     lineupv1.NewGameServerServiceClient(conn),
 		Ratings:     lineupv1.NewRatingServiceClient(conn),
 		Operator:    lineupv1.NewOperatorServiceClient(conn),
 		Feed:        lineupv1.NewFeedServiceClient(conn),
-		conn:        conn, options: options, firstPause: firstPause,
-	}, nil
+		Archive:     lineupv1.NewArchiveServiceClient(conn),
+		link:        conn, options: options, served: map[string]uint32{},
+	}
+	c.life, c.end = context.WithCancelCause(context.Background())
+	return c, nil
 }
 
-// Close hangs up, which ends the client's calls and streams. It cancels no ticket.
-func (c *Client) Close() error { return c.conn.Close() }
+// Close hangs up, which ends the client's calls and streams, and those of its players and matches. It cancels no ticket.
+func (c *Client) Close() error {
+	c.end(errClosed)
+	return c.link.close()
+}
 
-// Queue starts a search. It retries through an outage for up to a minute, always with the same request id,
+// Queue starts a search. It retries through an outage for as long as Options.Patience, always with the same request id,
 // so it makes at most one ticket. It chooses that id if the request has none, and does not change the request.
 func (c *Client) Queue(ctx context.Context, request *lineupv1.CreateTicketRequest) (*lineupv1.Ticket, error) {
 	if request.GetRequestId() == "" {
@@ -84,16 +113,7 @@ func (c *Client) Queue(ctx context.Context, request *lineupv1.CreateTicketReques
 		proto.Merge(identified, request)
 		request = identified
 	}
-	ctx, cancel := context.WithTimeout(ctx, queuePatience)
+	ctx, cancel := context.WithTimeout(ctx, c.options.Patience)
 	defer cancel()
-	retries := c.newRetrier()
-	for {
-		ticket, err := c.Matchmaking.CreateTicket(ctx, request)
-		if err == nil {
-			return ticket, nil
-		}
-		if err := retries.pause(ctx, err); err != nil {
-			return nil, err
-		}
-	}
+	return persist(ctx, c, c.Matchmaking.CreateTicket, request)
 }

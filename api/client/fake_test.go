@@ -64,11 +64,11 @@ func startFake(t *testing.T, secure *tls.Config, answer func(*fake, call) error)
 
 func (f *fake) connect(t *testing.T, options Options) *Client {
 	t.Helper()
+	options.FirstPause = 100 * time.Microsecond
 	c, err := New(f.Addr().String(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	c.firstPause = 100 * time.Microsecond
 	t.Cleanup(func() { c.Close() })
 	return c
 }

@@ -8,16 +8,65 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/status"
 )
 
-const (
-	firstPause = 100 * time.Millisecond
-	// maxPause leaves a player most of a ready check's time, if a match was found meanwhile.
-	maxPause = 3 * time.Second
-)
+// maxPause leaves a player most of a ready check's time, if a match was found meanwhile.
+const maxPause = 3 * time.Second
+
+// method is a generated client's unary call.
+type method[Request, Reply any] = func(context.Context, Request, ...grpc.CallOption) (*Reply, error)
+
+// persist makes a call until it is answered or ctx ends. A refusal that is among ifRepeated is how Lineup answers a
+// repeat whose first try got through, so after a failed try it gives no error, and no reply either.
+func persist[Request, Reply any](ctx context.Context, c *Client, call method[Request, Reply], request Request, ifRepeated ...string) (*Reply, error) {
+	retries, unsure := c.newRetrier(), false
+	for {
+		try, cancel := context.WithTimeout(ctx, c.options.CallTimeout)
+		conn := c.link.inUse()
+		reply, err := call(try, request)
+		cancel()
+		if err == nil || unsure && refusedFor(err, ifRepeated...) {
+			return reply, nil
+		}
+		if status.Code(err) == codes.DeadlineExceeded && ctx.Err() == nil {
+			c.link.replace(conn)
+		}
+		unsure = unsure || refusedFor(err, "", "UNAVAILABLE", "INTERNAL") && !errors.Is(err, errNoCredential)
+		if err := retries.pause(ctx, err); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// retry is persist for as long as the client's patience and life last.
+func retry[Request, Reply any](ctx, life context.Context, c *Client, call method[Request, Reply], request Request, ifRepeated ...string) (*Reply, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, c.options.Patience, errUnreachable)
+	defer cancel()
+	return during(ctx, life, func(ctx context.Context) (*Reply, error) { return persist(ctx, c, call, request, ifRepeated...) })
+}
+
+// during does some work, which the end of a client's or a player's life cuts short. Its error then says so.
+func during[T any](ctx, life context.Context, work func(context.Context) (*T, error)) (*T, error) {
+	if life.Err() != nil {
+		return nil, context.Cause(life)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(life, cancel)()
+	made, err := work(ctx)
+	switch {
+	case err == nil:
+		return made, nil
+	case life.Err() != nil:
+		return nil, context.Cause(life)
+	case errors.Is(err, context.DeadlineExceeded) && errors.Is(context.Cause(ctx), errUnreachable):
+		return nil, fmt.Errorf("%w: %w", errUnreachable, err)
+	}
+	return nil, err
+}
 
 // retrier paces the attempts of one call or stream.
 type retrier struct {
@@ -29,7 +78,7 @@ type retrier struct {
 
 func (c *Client) newRetrier() *retrier {
 	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval = c.firstPause, maxPause
+	pauses.InitialInterval, pauses.MaxInterval = c.options.FirstPause, maxPause
 	return &retrier{client: c, pauses: pauses}
 }
 
@@ -44,7 +93,7 @@ func (r *retrier) pause(ctx context.Context, failure error) error {
 	if ctx.Err() != nil {
 		return r.outOfTime(ctx)
 	}
-	if r.client.conn.GetState() == connectivity.Shutdown || !r.mayMend(failure) {
+	if r.client.life.Err() != nil || !r.mayMend(failure) {
 		return failure
 	}
 	pause := r.pauses.NextBackOff()
@@ -60,6 +109,8 @@ func (r *retrier) pause(ctx context.Context, failure error) error {
 		return nil
 	case <-ctx.Done():
 		return r.outOfTime(ctx)
+	case <-r.client.life.Done():
+		return errClosed
 	}
 }
 
@@ -83,14 +134,14 @@ func (r *retrier) mayMend(failure error) bool {
 	case codes.Internal, codes.Unknown, codes.Canceled, codes.DeadlineExceeded:
 		// This is how a proxy's reset or timeout arrives.
 		_, fromGRPC := status.FromError(failure)
-		return fromGRPC && reason == ""
+		return fromGRPC && (reason == "" || reason == "INTERNAL")
 	case codes.ResourceExhausted:
 		// The streams that are too many may be this client's own, whose loss the frontend has yet to notice.
 		return reason == "RATE_LIMITED" || reason == "OVERLOADED" || reason == "TOO_MANY_STREAMS"
 	case codes.Unauthenticated:
 		// A token can expire on its way. If the next has too, nothing is refreshing it.
-		refreshable := reason == "TOKEN_EXPIRED" && r.client.options.CredentialFunc != nil && Reason(r.last) != reason
-		return refreshable || reason == "SIGNING_KEYS_UNAVAILABLE"
+		refreshed := r.client.options.CredentialFunc != nil || r.client.options.FetchCredential != nil
+		return refreshed && stale(failure) && !stale(r.last) || reason == "SIGNING_KEYS_UNAVAILABLE"
 	}
 	return false
 }

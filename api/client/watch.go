@@ -54,6 +54,14 @@ func (c *Client) WatchFeed(ctx context.Context, after uint64) iter.Seq2[*lineupv
 	})
 }
 
+// WatchPlayer yields a player's status: first as it is, again after each reconnect, and whenever it changes.
+// The changes of the first event are those since a cursor, or since a blank status. There is no last one.
+func (c *Client) WatchPlayer(ctx context.Context, playerID, after string) iter.Seq2[*lineupv1.PlayerEvent, error] {
+	return func(yield func(*lineupv1.PlayerEvent, error) bool) {
+		follow(ctx, c, c.playerSource(playerID, after), nil, yield)
+	}
+}
+
 type number interface{ uint32 | uint64 }
 
 // numbered is a pointer to the event type E.
@@ -66,48 +74,115 @@ type numbered[E any, N number] interface {
 type opener[E any, N number] func(ctx context.Context, after N) (grpc.ServerStreamingClient[E], error)
 
 func watch[E any, N number, P numbered[E, N]](ctx context.Context, c *Client, after N, open opener[E, N]) iter.Seq2[*E, error] {
-	return func(yield func(*E, error) bool) {
-		retries := c.newRetrier()
-		for seen := after; ; {
-			began, before := time.Now(), seen
-			err := relay[E, N, P](ctx, open, &seen, yield)
-			if err == nil {
-				return
+	return func(yield func(*E, error) bool) { follow(ctx, c, byNumber[E, N, P](after, open), nil, yield) }
+}
+
+// source is a stream that knows how far it has been read.
+type source[E any] struct {
+	// open opens it at that place.
+	open func(context.Context) (grpc.ServerStreamingClient[E], error)
+	// advance moves the place on, unless the event is a repeat or a keep-alive.
+	advance func(*E) (isNew bool, err error)
+	// endless says that it has no last event, so that even a clean end is a break.
+	endless bool
+}
+
+func byNumber[E any, N number, P numbered[E, N]](seen N, open opener[E, N]) source[E] {
+	return source[E]{
+		open: func(ctx context.Context) (grpc.ServerStreamingClient[E], error) { return open(ctx, seen) },
+		advance: func(event *E) (bool, error) {
+			n := P(event).GetNumber()
+			switch {
+			case n <= seen:
+				return false, nil
+			case seen != 0 && n != seen+1:
+				return false, status.Errorf(codes.DataLoss, "event %d came after event %d, so some are missing", n, seen)
 			}
-			if seen != before || time.Since(began) > maxPause {
-				retries.recovered()
+			seen = n
+			return true, nil
+		},
+	}
+}
+
+func (c *Client) playerSource(playerID, cursor string) source[lineupv1.PlayerEvent] {
+	return source[lineupv1.PlayerEvent]{
+		open: func(ctx context.Context) (grpc.ServerStreamingClient[lineupv1.PlayerEvent], error) {
+			return c.Matchmaking.WatchPlayer(ctx, &lineupv1.WatchPlayerRequest{PlayerId: playerID, After: cursor})
+		},
+		advance: func(event *lineupv1.PlayerEvent) (bool, error) {
+			if event.Status != nil {
+				cursor = event.Cursor
 			}
-			if err := retries.pause(ctx, err); err != nil {
-				yield(nil, err)
-				return
-			}
+			return event.Status != nil, nil
+		},
+		endless: true,
+	}
+}
+
+// follow yields a source's events over as many streams as it takes. onLink, if set, hears why each broke, and nil as each opens.
+func follow[E any](ctx context.Context, c *Client, from source[E], onLink func(error), yield func(*E, error) bool) {
+	if onLink == nil {
+		onLink = func(error) {}
+	}
+	retries := c.newRetrier()
+	for {
+		began := time.Now()
+		err := relay(ctx, c, from, onLink, func(event *E) bool {
+			retries.recovered()
+			return yield(event, nil)
+		})
+		if err == nil {
+			return
+		}
+		if time.Since(began) > maxPause {
+			retries.recovered()
+		}
+		if ctx.Err() == nil {
+			onLink(err)
+		}
+		if err := retries.pause(ctx, err); err != nil {
+			yield(nil, err)
+			return
 		}
 	}
 }
 
-// relay yields the events of one stream, and keeps seen at the last. It returns nil when no more will come or are wanted.
-func relay[E any, N number, P numbered[E, N]](ctx context.Context, open opener[E, N], seen *N, yield func(*E, error) bool) error {
-	ctx, hangUp := context.WithCancel(ctx)
-	defer hangUp()
-	stream, err := open(ctx, *seen)
+// relay yields the events of one stream. It returns nil when no more will come or are wanted.
+func relay[E any](ctx context.Context, c *Client, from source[E], onLink func(error), yield func(*E) bool) (err error) {
+	ctx, hangUp := context.WithCancelCause(ctx)
+	defer hangUp(nil)
+	conn := c.link.inUse()
+	// It runs only while Lineup is awaited, so a slow reader is no silence.
+	idle := time.AfterFunc(c.options.IdleTimeout, func() { hangUp(errSilent) })
+	defer func() {
+		if idle.Stop(); err != nil && errors.Is(context.Cause(ctx), errSilent) {
+			c.link.replace(conn)
+			err = errSilent
+		}
+	}()
+	stream, err := from.open(ctx)
 	if err != nil {
 		return err
 	}
+	// A stream that is refused has no header, and Recv says why.
+	if header, _ := stream.Header(); header != nil {
+		idle.Stop()
+		onLink(nil)
+	}
 	for {
+		idle.Reset(c.options.IdleTimeout)
 		event, err := stream.Recv()
-		switch n := P(event).GetNumber(); {
+		idle.Stop()
+		switch {
+		case errors.Is(err, io.EOF) && from.endless:
+			return status.Error(codes.Unavailable, "lineup client: the stream was closed")
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return err
-		case n <= *seen: // a repeat or a keep-alive
-		case *seen != 0 && n != *seen+1:
-			return status.Errorf(codes.DataLoss, "event %d came after event %d, so some are missing", n, *seen)
-		default:
-			*seen = n
-			if !yield(event, nil) {
-				return nil
-			}
+		}
+		if isNew, err := from.advance(event); err != nil || isNew && !yield(event) {
+			return err
 		}
 	}
 }

@@ -137,7 +137,7 @@ func TestPausesGrowUntilAnEventArrives(t *testing.T) {
 	if _, err := collect(c.WatchFeed(t.Context(), 0)); err != nil {
 		t.Fatal(err)
 	}
-	if len(pauses) != failures+1 || pauses[failures-1] < 10*c.firstPause || pauses[failures] > 2*c.firstPause {
+	if len(pauses) != failures+1 || pauses[failures-1] < 10*c.options.FirstPause || pauses[failures] > 2*c.options.FirstPause {
 		t.Errorf("paused for %v", pauses)
 	}
 }

@@ -1,0 +1,88 @@
+package client
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"google.golang.org/grpc/codes"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+)
+
+var (
+	errNotMatchCredential = refusal(codes.Unauthenticated, InvalidCredential, "a match's credential has the form match.ID.SECRET")
+	errFellThrough        = refusal(codes.FailedPrecondition, WrongMatchState, "the match fell through before it ran")
+)
+
+// TakeMatch returns the match that a credential is for, once its players have been sent. The client needs no credential of its own.
+// A webhook must answer before it calls this, since the match starts only then.
+func (c *Client) TakeMatch(ctx context.Context, credential string, callbacks MatchCallbacks) (*Match, error) {
+	parts := strings.Split(trim(credential), ".")
+	if len(parts) != 3 || parts[0] != "match" {
+		return nil, errNotMatchCredential
+	}
+	m := &Match{client: c, id: parts[1], credential: credential}
+	if _, err := change(ctx, m, c.Matchmaking.GetMatch, &lineupv1.GetMatchRequest{Id: m.id}); err != nil {
+		return nil, err
+	}
+	return during(ctx, c.life, func(ctx context.Context) (*Match, error) {
+		err := m.track(ctx, nil, func(match *lineupv1.Match) bool {
+			return match.State == lineupv1.Match_ACCEPTING || match.State == lineupv1.Match_ALLOCATING
+		})
+		switch {
+		case err != nil:
+			return nil, err
+		case m.Current().State == lineupv1.Match_ABANDONED:
+			return nil, errFellThrough
+		}
+		m.hold(callbacks)
+		return m, nil
+	})
+}
+
+// NextMatch waits for a static server's next running match, and confirms what it is offered meanwhile.
+// The client's credential must be that server's key. It returns each match once, and a new client begins with those that are still running.
+func (c *Client) NextMatch(ctx context.Context, address string, callbacks MatchCallbacks) (*Match, error) {
+	c.mu.Lock()
+	after := c.served[address]
+	c.mu.Unlock()
+	return during(ctx, c.life, func(ctx context.Context) (*Match, error) {
+		started, err := c.nextStart(ctx, address, after)
+		if refusedFor(err, EventsExpired) {
+			started, err = c.nextStart(ctx, address, 0)
+		}
+		if err != nil {
+			return nil, err
+		}
+		m := &Match{client: c, id: started.Id, credential: started.Credential, latest: started}
+		m.hold(callbacks)
+		return m, nil
+	})
+}
+
+func (c *Client) nextStart(ctx context.Context, address string, after uint32) (*lineupv1.Match, error) {
+	for event, err := range c.WatchServer(ctx, address, after) {
+		switch state := event.GetMatch().GetState(); {
+		case err != nil:
+			return nil, err
+		case event.Step == lineupv1.ServerEvent_OFFERED && state == lineupv1.Match_ALLOCATING:
+			_, err := persist(ctx, c, c.Servers.ConfirmMatch, &lineupv1.ConfirmMatchRequest{Id: event.MatchId, Address: address})
+			if err := ignoring(err, "NOT_OFFERED", WrongMatchState, UnknownMatch); err != nil {
+				return nil, err
+			}
+		case event.Step == lineupv1.ServerEvent_STARTED && state == lineupv1.Match_RUNNING && c.claim(address, event.Number):
+			return event.Match, nil
+		}
+	}
+	return nil, io.ErrUnexpectedEOF
+}
+
+// claim gives an event to one caller of NextMatch only.
+func (c *Client) claim(address string, number uint32) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	first := number > c.served[address]
+	c.served[address] = max(number, c.served[address])
+	return first
+}
