@@ -24,8 +24,6 @@ const (
 	refusing
 	// badGateway answers HTTP with a page, as a load balancer with no backend does, and hangs up on gRPC.
 	badGateway
-	// dropping passes a request on, and swallows all that comes back on its connection. It spares HTTP's GETs.
-	dropping
 	// splitting passes replies on in pieces, which end inside lines and inside characters.
 	splitting
 )
@@ -34,18 +32,21 @@ const (
 type proxy struct {
 	url, grpc string
 	t         testing.TB
-	// refused counts the connections that were turned away, and swallowed the bytes that were dropped.
-	refused, swallowed atomic.Int64
+	// refused counts the connections that were turned away. passed and swallowed count the bytes of replies.
+	refused, passed, swallowed atomic.Int64
 
 	mu    sync.Mutex
 	fault fault
 	pipes []*pipe
+	// carriedOut, while it is set, says whether the call whose reply is to be dropped has taken effect.
+	carriedOut func() bool
 }
 
 // pipe is one connection through a proxy.
 type pipe struct {
 	client, server net.Conn
-	deaf, stalled  atomic.Bool
+	// reading is set while its latest request is an HTTP GET, and streaming if that is for events.
+	reading, streaming, stalled atomic.Bool
 }
 
 func startProxy(tb testing.TB, frontend *rig.Process) *proxy {
@@ -93,7 +94,7 @@ func (p *proxy) cut(then fault) {
 	for _, c := range p.pipes {
 		c.close()
 	}
-	p.fault, p.pipes = then, nil
+	p.fault, p.pipes, p.carriedOut = then, nil, nil
 }
 
 // stall leaves every connection open and silent for good, as a router that has forgotten them does. New ones work.
@@ -103,6 +104,40 @@ func (p *proxy) stall() {
 	for _, c := range p.pipes {
 		c.stalled.Store(true)
 	}
+}
+
+// holdStreams stalls the event streams of HTTP. Over gRPC they share a connection with the calls, so it spares those.
+func (p *proxy) holdStreams() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, c := range p.pipes {
+		if c.streaming.Load() {
+			c.stalled.Store(true)
+		}
+	}
+}
+
+// dropReply starts a call, lets it through, and swallows its reply. What comes before it takes effect is passed on,
+// so the client may make other calls first. Those connections that have lost bytes stay silent until a cut.
+func (p *proxy) dropReply(start func() call, carriedOut func() bool) call {
+	p.t.Helper()
+	before := p.swallowed.Load()
+	p.drop(carriedOut)
+	started := start()
+	rig.Await(p.t, "the reply to "+started.name+" to be dropped", func() bool { return p.swallowed.Load() > before })
+	return started
+}
+
+func (p *proxy) drop(carriedOut func() bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.carriedOut = carriedOut
+}
+
+func (p *proxy) drops() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.carriedOut != nil && p.carriedOut()
 }
 
 // awaitRefusals waits until the client has been turned away so many more times.
@@ -123,19 +158,21 @@ func (p *proxy) serve(client net.Conn, target string, isHTTP bool) {
 		return
 	}
 	go c.pump(c.client, func(data []byte) {
-		if p.has(dropping) && (!isHTTP || bytes.HasPrefix(data, []byte("POST ")) || bytes.HasPrefix(data, []byte("DELETE "))) {
-			c.deaf.Store(true)
-		}
+		c.reading.Store(isHTTP && bytes.HasPrefix(data, []byte("GET ")))
+		c.streaming.Store(c.reading.Load() && bytes.Contains(data, []byte("/events")))
 		_, _ = c.server.Write(data) // The other pump notices a broken connection.
 	})
+	deaf := false
 	c.pump(c.server, func(data []byte) {
-		switch {
-		case c.deaf.Load():
+		// Over HTTP the streams go on, so the client may hear of a call's effect and never get its reply.
+		switch deaf = deaf || !c.reading.Load() && p.drops(); {
+		case deaf:
 			p.swallowed.Add(int64(len(data)))
 		case p.has(splitting):
 			writeInPieces(c.client, data)
 		default:
 			_, _ = c.client.Write(data)
+			p.passed.Add(int64(len(data)))
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"slices"
 	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
@@ -97,4 +98,45 @@ func (s *scene) sent(d *driver, got facts, matchID string) {
 	s.Helper()
 	seat := s.seat(matchID, d.id)
 	rig.Equal(s, "the assignment", got, facts{MatchID: matchID, Connection: s.Match(matchID).Connection, Side: seat.Side, JoinToken: seat.JoinToken})
+}
+
+// running returns a match of players who have no clients, each on a ticket of their own.
+func (s *scene) running(names ...string) string {
+	s.Helper()
+	return rig.Play(s.Solos(names...)...).Id
+}
+
+// finish files a result by which the first side wins.
+func (s *scene) finish(matchID string) {
+	s.Helper()
+	rig.Call(s, s.RateResult, &lineupv1.RateResultRequest{MatchId: matchID, Sides: []*lineupv1.ResultSide{{Name: "team_1", Place: 1}, {Name: "team_2", Place: 2}}})
+}
+
+// invite has a stranger invite a player, and waits for their client to hear. It then has heard all that came before.
+func (s *scene) invite(d *driver, stranger string) {
+	s.Helper()
+	party := rig.Call(s, s.CreateParty, &lineupv1.CreatePartyRequest{Player: s.Player(stranger)}).Id
+	rig.Call(s, s.InviteToParty, &lineupv1.InviteToPartyRequest{Id: party, InviteeId: d.id})
+	d.until("invitations", func(f facts) bool { return slices.Contains(f.Invitations, invitation{party, s.ID(stranger)}) })
+}
+
+// queued is the condition that a player has a live ticket.
+func (s *scene) queued(d *driver) func() bool {
+	return func() bool { return s.Status(d.id).Ticket != nil }
+}
+
+// loseReply runs a command whose first try is carried out and never answered.
+func (s *scene) loseReply(d *driver, name string, fields with, carriedOut func() bool) facts {
+	s.Helper()
+	started := d.link.dropReply(func() call { return d.start(name, fields) }, carriedOut)
+	d.link.cut(none)
+	return started.ok()
+}
+
+// brief is a limit that a scenario sits out, in milliseconds. A healthy call seldom reaches it, and is then retried.
+func brief() int {
+	if rig.Race() {
+		return 5000
+	}
+	return 2000
 }

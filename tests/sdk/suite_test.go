@@ -15,13 +15,13 @@ func TestMain(m *testing.M) { rig.Main(m) }
 // scenario is one case that every client must pass. Its id is also that of its own playlist.
 type scenario struct {
 	id string
-	// keys replace those of the usual playlist: a duel on a static server, whose ready check outlasts a slow machine.
+	// keys replace those of the usual playlist: a duel on a static server, whose ready check and latency limit allow for a slow machine.
 	keys string
 	run  func(*scene)
 }
 
 func (c scenario) playlist() string {
-	const usual = "teams: {count: 2, size: 1}, accept: {timeout: 10m}, allocator: {type: static, servers: [{address: %q, capacity: 9}]}"
+	const usual = "teams: {count: 2, size: 1}, accept: {timeout: 10m}, latency: {start: 9000}, allocator: {type: static, servers: [{address: %q, capacity: 9}]}"
 	return fmt.Sprintf("  - {<<: {"+usual+"}, id: %s, %s}\n", addressOf(c.id), c.id, cmp.Or(c.keys, "backfill: manual"))
 }
 
@@ -29,7 +29,7 @@ func (c scenario) playlist() string {
 func addressOf(playlist string) string { return playlist + ".example.com:7777" }
 
 func TestScenarios(t *testing.T) {
-	scenarios := slices.Concat(searchScenarios)
+	scenarios := slices.Concat(searchScenarios, linkScenarios, partyScenarios, serverScenarios)
 	var playlists strings.Builder
 	for _, c := range scenarios {
 		playlists.WriteString(c.playlist())

@@ -1,0 +1,139 @@
+package sdk
+
+import (
+	"fmt"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/tests/internal/rig"
+)
+
+// oddAddress must be escaped in a path.
+const oddAddress = "wss://eu.example.com:7777/rooms/é%31?x=1"
+
+var serverScenarios = []scenario{
+	{id: "joins", keys: "server: {reconnect: 10m}", run: serverChecksJoins},
+	{id: "early-server", run: serverWaitsForItsMatchToRun},
+	{
+		id: "static-server", run: staticServerGetsEachMatchOnce,
+		keys: fmt.Sprintf("allocator: {type: static, confirm: true, answer_timeout: 1m, timeout: 5m, servers: [{address: %q, capacity: 9}]}", oddAddress),
+	},
+	{id: "backfill", run: backfillRefillsASeat},
+	{id: "result-lost-reply", run: resultCountsOnce},
+	{id: "result-outage", run: resultOutlastsPatience},
+}
+
+var firstSideWins = with{"places": with{"team_1": 1, "team_2": 2}}
+
+func joining(seat *lineupv1.Seat) with {
+	return with{"player_id": seat.Id, "join_token": seat.JoinToken}
+}
+
+func serverChecksJoins(s *scene) {
+	match := s.running("ada", "bob")
+	ada, bob := s.seat(match, s.ID("ada")), s.seat(match, s.ID("bob"))
+	credential := s.Match(match).Credential
+	server := s.server(credential)
+	sides := map[string][]string{ada.Side: {ada.Id}, bob.Side: {bob.Id}}
+	rig.Equal(s, "its match", server.do("take_match", with{"credential": credential}), facts{MatchID: match, Sides: sides})
+
+	for _, token := range []string{bob.JoinToken, ""} {
+		server.start("check_join", with{"player_id": ada.Id, "join_token": token}).fails("WRONG_JOIN_TOKEN")
+	}
+	joined := s.loseReply(server, "check_join", joining(ada), func() bool { return s.seat(match, ada.Id).State == lineupv1.Seat_JOINED })
+	rig.Equal(s, "her side", joined.Side, ada.Side)
+	server.do("report_leave", with{"player_id": ada.Id, "final": false})
+	rig.Equal(s, "her seat", s.seat(match, ada.Id).State, lineupv1.Seat_DROPPED)
+	server.do("check_join", joining(ada))
+	server.do("report_leave", with{"player_id": ada.Id, "final": true})
+	server.start("check_join", joining(ada)).fails("SEAT_GONE")
+
+	s.loseReply(server, "end", nil, func() bool { return s.Match(match).State == lineupv1.Match_ENDED })
+	server.next("match_ended")
+	server.saw("players_added", 0)
+}
+
+func serverWaitsForItsMatchToRun(s *scene) {
+	match := rig.Found(s.Solos("ada", "bob")...)
+	credential := s.Match(match).Credential
+	server := s.server(credential)
+	take := server.start("take_match", with{"credential": credential})
+	rig.Await(s, "the server to hear of its match", func() bool { return server.link.passed.Load() > 0 })
+	s.Accept(match, s.ID("ada"))
+	rig.Equal(s, "the server has a match that is not running", take.answered(), false)
+	s.Accept(match, s.ID("bob"))
+	rig.Equal(s, "its match", take.ok().MatchID, match)
+	server.do("check_join", joining(s.seat(match, s.ID("ada"))))
+
+	server.link.cut(refusing)
+	s.End(match)
+	server.link.awaitRefusals(1)
+	server.link.set(none)
+	server.next("match_ended")
+	server.saw("players_added", 0)
+}
+
+func staticServerGetsEachMatchOnce(s *scene) {
+	key, here := s.site.keyOf(s, oddAddress), with{"address": oddAddress}
+	server := s.server(key)
+	next := server.start("next_match", here)
+	first := s.running("ada", "bob")
+	rig.Equal(s, "its first match", next.ok().MatchID, first)
+
+	next = server.start("next_match", here)
+	server.link.cut(none)
+	second := s.running("cat", "dan")
+	rig.Equal(s, "its second match", next.ok().MatchID, second)
+	server.close()
+
+	s.End(first)
+	server = s.server(key)
+	rig.Equal(s, "its match after a restart", server.do("next_match", here).MatchID, second)
+	// Its own key could not do this.
+	rig.Equal(s, "rated", server.do("file_result", firstSideWins).Rated, true)
+}
+
+func backfillRefillsASeat(s *scene) {
+	match := s.running("ada", "bob")
+	server := s.serve(match)
+	server.do("report_leave", with{"player_id": s.ID("bob"), "final": true})
+	s.loseReply(server, "start_backfill", nil, func() bool { return s.Match(match).Backfill != nil })
+
+	cat := s.Ticket("cat")
+	rig.Equal(s, "the match that is found for cat", rig.Found(cat), match)
+	server.link.cut(refusing)
+	s.Accept(match, s.ID("cat"))
+	seat := s.seat(match, s.ID("cat"))
+	server.link.set(none)
+	rig.Equal(s, "who was added", server.next("players_added").PlayerIDs, s.IDs("cat"))
+	rig.Equal(s, "the joiner's side", server.do("check_join", joining(seat)).Side, seat.Side)
+
+	server.link.cut(none)
+	server.do("cancel_backfill")
+	rig.Equal(s, "the backfill", s.Match(match).Backfill.State, lineupv1.Backfill_CANCELLED)
+	server.do("end")
+	server.next("match_ended")
+	server.saw("players_added", 1)
+}
+
+func resultCountsOnce(s *scene) {
+	match := s.running("ada", "bob")
+	server := s.serve(match)
+	games := func() int32 { return s.Rating(s.Playlist, s.ID("ada")).Games }
+	rig.Equal(s, "rated", s.loseReply(server, "file_result", firstSideWins, func() bool { return games() > 0 }).Rated, true)
+	server.start("file_result", with{"places": with{"team_1": 2, "team_2": 1}}).fails("RESULT_CONFLICT")
+	rig.Equal(s, "her games", games(), 1)
+}
+
+func resultOutlastsPatience(s *scene) {
+	match := s.running("ada", "bob")
+	server := s.serve(match, with{"patience_ms": brief()})
+	server.link.cut(badGateway)
+	result := server.start("file_result", firstSideWins)
+	// A client may give a call up as soon as its next pause would be too long, so one is not proof that the time is up.
+	for range 2 {
+		server.start("check_join", joining(s.seat(match, s.ID("ada")))).fails("UNREACHABLE")
+	}
+	server.link.set(none)
+	rig.Equal(s, "rated", result.ok().Rated, true)
+	rig.Equal(s, "her games", s.Rating(s.Playlist, s.ID("ada")).Games, 1)
+}
