@@ -34,11 +34,16 @@ func persist[Request, Reply any](ctx context.Context, c *Client, call method[Req
 		if status.Code(err) == codes.DeadlineExceeded && ctx.Err() == nil {
 			c.link.replace(conn)
 		}
-		unsure = unsure || refusedFor(err, "", "UNAVAILABLE", "INTERNAL") && !errors.Is(err, errNoCredential)
+		unsure = unsure || mayHaveWorked(err)
 		if err := retries.pause(ctx, err); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// mayHaveWorked reports whether a call that failed might have been carried out all the same.
+func mayHaveWorked(err error) bool {
+	return refusedFor(err, "", "UNAVAILABLE", "INTERNAL") && !errors.Is(err, errNoCredential)
 }
 
 // retry is persist for as long as the client's patience and life last.

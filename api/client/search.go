@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 
+	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
@@ -59,8 +60,17 @@ func (p *Player) queue(ctx context.Context, playlists []string) (*lineupv1.Ticke
 	} else if err := p.updateMember(ctx, status.Party); err != nil {
 		return nil, err
 	}
-	// A request that has been sent must be answered, or there might be a ticket that nobody knows of to cancel.
-	ticket, err := retry(context.WithoutCancel(ctx), p.life, p.client, p.client.Matchmaking.CreateTicket, request)
+	// While there may be a ticket, the tries go on past the end of ctx, so that it can be cancelled.
+	unsure := false
+	create := func(try context.Context, request *lineupv1.CreateTicketRequest, _ ...grpc.CallOption) (*lineupv1.Ticket, error) {
+		if ctx.Err() != nil && !unsure {
+			return nil, ctx.Err()
+		}
+		ticket, err := p.client.Matchmaking.CreateTicket(try, request)
+		unsure = unsure || mayHaveWorked(err)
+		return ticket, err
+	}
+	ticket, err := retry(context.WithoutCancel(ctx), p.life, p.client, create, request)
 	if refusedFor(err, AlreadyQueued) && Metadata(err)["player_id"] == p.id {
 		return retry(context.WithoutCancel(ctx), p.life, p.client, p.client.Matchmaking.GetTicket, &lineupv1.GetTicketRequest{Id: Metadata(err)["ticket_id"]})
 	}
