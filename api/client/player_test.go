@@ -194,3 +194,33 @@ func TestPingFallsBackToHTTP(t *testing.T) {
 		t.Errorf("got %v", latency)
 	}
 }
+
+// gRPC's own pings would find a dead connection too, so only the count of connections shows who did.
+func TestSilenceIsRetriedOnANewConnection(t *testing.T) {
+	for name, use := range map[string]func(*Client) error{
+		"call":   func(c *Client) error { _, err := c.Queue(t.Context(), nil); return err },
+		"stream": func(c *Client) error { _, err := collect(c.WatchTicket(t.Context(), "id", 0)); return err },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := startFake(t, nil, func(f *fake, c call) error {
+				f.mu.Lock()
+				first := len(f.conns) == 1
+				f.mu.Unlock()
+				if first {
+					<-c.ctx.Done()
+				}
+				return c.ctx.Err()
+			})
+			var client *Client
+			retries := 0
+			client = f.connect(t, Options{CallTimeout: 200 * time.Millisecond, IdleTimeout: 200 * time.Millisecond, OnRetry: func(error, time.Duration) {
+				if retries++; retries == 10 {
+					client.Close()
+				}
+			}})
+			if err := use(client); err != nil {
+				t.Errorf("got %v after %d retries", err, retries)
+			}
+		})
+	}
+}

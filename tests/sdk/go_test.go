@@ -3,6 +3,7 @@ package sdk
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -16,8 +17,9 @@ import (
 var _ = register(language{name: "go", driver: func(t *testing.T) rig.Command {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "driver")
-	runIn(t, checkout(t, "tests/sdk/driver"), need(t, "go"), "build", "-o", program)
-	return rig.Command{Program: program}
+	runIn(t, checkout(t, "tests/sdk/driver"), need(t, "go"), "build", fmt.Sprint("-race=", rig.Race()), "-o", program)
+	// The race detector otherwise sleeps for a second at every exit.
+	return rig.Command{Program: program, Env: []string{"GORACE=atexit_sleep_ms=0"}}
 }})
 
 func TestGoReadme(t *testing.T) {
