@@ -36,10 +36,11 @@ func TestContract(t *testing.T) {
 			"a writer may die at any point":              survivesDeaths,
 			"writers may race":                           survivesRaces,
 			"a store that begins again loses nothing":    followsANewStore,
-			"erasure":                         erases,
-			"retention":                       prunes,
-			"it refuses what is not its own":  refusesOthers,
-			"the manual's tables and queries": followsTheManual,
+			"a long career is erased in parts":           erasesInParts,
+			"erasure":                                    erases,
+			"retention":                                  prunes,
+			"it refuses what is not its own":             refusesOthers,
+			"the manual's tables and queries":            followsTheManual,
 		} {
 			t.Run(name, func(t *testing.T) { test(newSite(t, newURL(t))) })
 		}
@@ -392,6 +393,37 @@ func erases(s *site) {
 	if s.check(err); !m.Seats[0].Erased || m.Seats[1].Erased || m.Seats[0].PlayerId != m.Results[0].Sides[0].Players[0].Id {
 		s.Errorf("the match reads as %v", m)
 	}
+}
+
+// onePage is a backlog that fails once a page of it has been read.
+type onePage struct {
+	store.Partition
+	read bool
+}
+
+func (p *onePage) ReadLog(ctx context.Context, log string, after uint64, limit int) (store.LogPage, error) {
+	if p.read {
+		return store.LogPage{}, errors.New("out of time")
+	}
+	p.read = limit > 1
+	return p.Partition.ReadLog(ctx, log, after, limit)
+}
+
+// erasesInParts matters because a transaction has a time limit, and one that outgrew it would hold up the backlog for ever.
+func erasesInParts(s *site) {
+	var entries []*record.Past
+	for i := range 250 {
+		entries = append(entries, duel(fmt.Sprint("m", i), i, "ada", "bo"))
+	}
+	s.write(entries...)
+	s.append(erasure("ada"), duel("since", 300, "ada", "cy"), erasure("bo"))
+	if s.Drain(s.Context(), &onePage{Partition: s.backlog}) == nil {
+		s.Error("one transaction did it all")
+	}
+	s.has(`SELECT count(*) FROM match_players WHERE player_id = 'ada'`, "50")
+	s.write(cooldown(301, "cy"))
+	s.has(`SELECT match_id, player_id FROM match_players WHERE player_id NOT LIKE 'erased:%' ORDER BY 2`, "since ada", "since cy")
+	s.has(`SELECT player_id FROM cooldowns`, "cy")
 }
 
 func prunes(s *site) {

@@ -23,6 +23,9 @@ import (
 const (
 	// pageSize keeps a transaction to a fraction of a second.
 	pageSize = 1000
+	// erasedAtOnce does the same for erasures, which take a dozen statements for each match. One that went beyond the
+	// timeout would hold up the backlog for ever.
+	erasedAtOnce = 200
 	// pageTimeout ends a transaction on a server that has stopped answering.
 	pageTimeout = 30 * time.Second
 )
@@ -30,19 +33,17 @@ const (
 // Drain moves over all that the backlog has now. Any number of processes may call it at once.
 func (a *Archive) Drain(ctx context.Context, from store.Partition) error {
 	head, err := from.ReadLog(ctx, lifecycle.BacklogLog, 0, 1)
-	for done := uint64(0); err == nil && len(head.Entries) > 0 && done < head.Last; {
-		done, err = a.drainPage(ctx, from)
-		if done == 0 {
-			break // Another writer has taken the rest.
-		}
+	for more := len(head.Entries) > 0; err == nil && more; {
+		more, err = a.drainPage(ctx, from, head.Last)
 	}
 	return err
 }
 
-// drainPage returns the number of the last entry that is now in the archive, or zero if it found none.
-func (a *Archive) drainPage(ctx context.Context, from store.Partition) (done uint64, err error) {
+// drainPage reports whether entries up to a number are left.
+func (a *Archive) drainPage(ctx context.Context, from store.Partition, through uint64) (more bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
+	var done uint64
 	var erased bool
 	err = a.change(ctx, func(ctx context.Context, db session) error {
 		if done, err = untrimmed(ctx, db, from); err != nil {
@@ -52,20 +53,22 @@ func (a *Archive) drainPage(ctx context.Context, from store.Partition) (done uin
 		if err != nil || len(page.Entries) == 0 {
 			return err
 		}
-		if erased, err = apply(ctx, db, page.Entries); err != nil {
+		var taken int
+		if taken, erased, err = apply(ctx, db, page.Entries); err != nil || taken == 0 {
+			more = true
 			return err
 		}
-		last := page.Entries[len(page.Entries)-1]
-		done = last.Number
+		last := page.Entries[taken-1]
+		done, more = last.Number, last.Number < through
 		return db.exec(ctx, `UPDATE lineup_archive SET entry = $1, checksum = $2`, int64(done), checksum(last))
 	})
 	if err != nil || done == 0 {
-		return 0, err
+		return more, err
 	}
 	if err := from.TrimLog(ctx, lifecycle.BacklogLog, done); err != nil || !erased {
-		return done, err
+		return more, err
 	}
-	return done, a.use(ctx, func(db session) error { return a.dialect.scrub(ctx, db) })
+	return more, a.use(ctx, func(db session) error { return a.dialect.scrub(ctx, db) })
 }
 
 func checksum(entry store.LogEntry) int64 { return int64(crc32.ChecksumIEEE(entry.Value)) }
@@ -85,24 +88,30 @@ func untrimmed(ctx context.Context, db session, from store.Partition) (uint64, e
 	return number, nil
 }
 
-func apply(ctx context.Context, db session, entries []store.LogEntry) (erased bool, err error) {
-	rows := batch{}
-	for _, entry := range entries {
+// apply returns how many entries it took. It stops short at an erasure that it has no room to finish, which the next
+// transaction carries on.
+func apply(ctx context.Context, db session, entries []store.LogEntry) (taken int, erased bool, err error) {
+	rows, room := batch{}, erasedAtOnce
+	for i, entry := range entries {
 		past := &record.Past{}
 		if err := proto.Unmarshal(entry.Value, past); err != nil {
-			return false, fmt.Errorf("entry %d of the backlog is damaged: %w", entry.Number, err)
+			return 0, false, fmt.Errorf("entry %d of the backlog is damaged: %w", entry.Number, err)
 		}
 		rows.addPast(past)
-		if id := past.GetErasedPlayerId(); id != "" {
-			if erased, err = true, rows.flush(ctx, db); err == nil {
-				err = erase(ctx, db, id)
-			}
-			if err != nil {
-				return false, err
-			}
+		id := past.GetErasedPlayerId()
+		if id == "" {
+			continue
 		}
+		if err := rows.flush(ctx, db); err != nil {
+			return 0, false, err
+		}
+		played, err := erase(ctx, db, id, room)
+		if err != nil || played == room {
+			return i, erased, err
+		}
+		room, erased = room-played-1, true
 	}
-	return erased, rows.flush(ctx, db)
+	return len(entries), erased, rows.flush(ctx, db)
 }
 
 // Backlog returns how many entries are waiting for the archive, and since when.

@@ -12,26 +12,23 @@ import (
 )
 
 // erase deletes what is a player's alone. In a match they get an alias, so that it stays whole for the others.
-func erase(ctx context.Context, db session, playerID string) error {
+// It stops after a number of matches, and returns how many it did.
+func erase(ctx context.Context, db session, playerID string, most int) (int, error) {
 	for _, statement := range []string{
 		`DELETE FROM tickets WHERE player_id = $1`,
 		`DELETE FROM cooldowns WHERE player_id = $1`,
 		`UPDATE acts SET player_id = NULL, reason = NULL WHERE player_id = $1`,
 	} {
 		if err := db.exec(ctx, statement, playerID); err != nil {
-			return err
+			return 0, err
 		}
 	}
 	var played []Key
-	if err := db.each(ctx, scanKeys(&played), `SELECT match_id, playlist FROM match_players WHERE player_id = $1`, playerID); err != nil {
-		return err
+	err := db.each(ctx, scanKeys(&played), `SELECT match_id, playlist FROM match_players WHERE player_id = $1 LIMIT $2`, playerID, most)
+	for i := 0; err == nil && i < len(played); i++ {
+		err = eraseFrom(ctx, db, played[i], playerID)
 	}
-	for _, match := range played {
-		if err := eraseFrom(ctx, db, match, playerID); err != nil {
-			return err
-		}
-	}
-	return nil
+	return len(played), err
 }
 
 // recordsOfMatches are the tables whose records name players: each with its column for the match, and a new record.

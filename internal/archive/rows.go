@@ -170,7 +170,7 @@ func (b batch) addTicket(t *record.Ticket, at instant) {
 	}
 	for i, player := range t.Players {
 		player.Avoid = nil
-		own := &record.Ticket{Id: t.Id, State: t.State, QueuedAt: t.QueuedAt, Players: t.Players[i : i+1], Events: t.Events}
+		own := &record.Ticket{Id: t.Id, State: t.State, QueuedAt: t.QueuedAt, Private: t.Private, Players: t.Players[i : i+1], Events: t.Events}
 		for _, queue := range t.Queues {
 			queue.Standings[i].Opponents = nil
 			own.Queues = append(own.Queues, &record.Queue{Playlist: queue.Playlist, Standings: queue.Standings[i : i+1]})

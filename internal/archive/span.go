@@ -46,12 +46,12 @@ func (r *Reader) Results(ctx context.Context, span Span, visit func(endedAt time
 		ORDER BY m.ended_at, m.id`)
 }
 
-// Tickets visits each ticket in a span, the first to end first. It has the span's queue alone, and its players who have not been erased.
+// Tickets visits each ticket that queued in a span, the first to end first. It has the span's queue alone, and its players who have not been erased.
 func (r *Reader) Tickets(ctx context.Context, span Span, visit func(*record.Ticket) error) error {
 	var stretch []*record.Ticket
 	scan := func(rows *sql.Rows) error {
 		own := &record.Ticket{}
-		if err := rows.Scan(encoded{own}); err != nil {
+		if err := rows.Scan(encoded{own}); err != nil || own.Private {
 			return err
 		}
 		own.Queues = slices.DeleteFunc(own.Queues, func(q *record.Queue) bool { return q.Playlist != span.Playlist })

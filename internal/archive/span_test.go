@@ -90,7 +90,10 @@ func readWholeParties(t *testing.T, url string) {
 		entries = append(entries, &record.Past{At: int64(2 + i/3), Kind: &record.Past_Ticket{Ticket: ticket}})
 		want = append(want, ticket.Id+" a=1 c=3")
 	}
-	reader := readerOf(t, url, append(entries, &record.Past{At: 1000, Kind: &record.Past_ErasedPlayerId{ErasedPlayerId: "b"}}))
+	// It never queued.
+	private := proto.CloneOf(entries[0])
+	private.GetTicket().Id, private.GetTicket().Private = "private", true
+	reader := readerOf(t, url, append(entries, private, &record.Past{At: 1000, Kind: &record.Past_ErasedPlayerId{ErasedPlayerId: "b"}}))
 	err := reader.Tickets(t.Context(), archive.Span{Playlist: "trios"}, func(ticket *record.Ticket) error {
 		line := ticket.Id
 		for i, player := range ticket.Players {
