@@ -72,6 +72,9 @@ func (w *World) CreateMatch(asked PrivateMatch) (*record.Match, error) {
 	if m, err := w.PrivateMatchOf(asked.TicketID, asked.Request); err != nil || m.Id != "" {
 		return m, err
 	}
+	if w.closed(p.ID) {
+		return nil, w.refuseClosed(asked.Entries)
+	}
 	if reason := w.Controls().Paused[p.ID]; reason != "" {
 		return nil, PlaylistPaused.Errorf("%s", reason)
 	}

@@ -80,6 +80,7 @@ var allowed = map[string]auth.Role{
 	lineupv1.MatchmakingService_LiftCooldown_FullMethodName: auth.Operator,
 	lineupv1.RatingService_VoidResult_FullMethodName:        auth.Operator,
 	lineupv1.RatingService_StartSeason_FullMethodName:       auth.Operator,
+	lineupv1.RatingService_CancelSeason_FullMethodName:      auth.Operator,
 
 	lineupv1.FeedService_WatchFeed_FullMethodName: auth.Viewer,
 

@@ -223,7 +223,7 @@ var accessRows = map[string]accessRow{
 		return &lineupv1.StartSeasonRequest{Playlist: "seasonal", Season: 2}
 	}},
 	"ListSeasons": {anyRole, "", func(*rig, string, string) proto.Message { return &lineupv1.ListSeasonsRequest{Playlist: "duel"} }},
-	"CancelSeason": {backendOnly, "FORBIDDEN", func(*rig, string, string) proto.Message {
+	"CancelSeason": {auth.Operator, "FORBIDDEN", func(*rig, string, string) proto.Message {
 		return &lineupv1.CancelSeasonRequest{Playlist: "duel", Season: 2}
 	}},
 	"SetRating": {backendOnly, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {

@@ -38,8 +38,11 @@ regions: [{id: eu}]`)
 		refusal := r.refused(via, r.token("ada"), asking("ada", "past", "nights"), "PLAYLIST_CLOSED")
 		same(r, "the refusal", refusal.Metadata, map[string]string{"playlist": "nights", "opens_at": "2030-01-01T01:00:00Z"})
 		same(r, "one that is over", r.refused(via, r.token("ada"), asking("ada", "past"), "PLAYLIST_CLOSED").Metadata, map[string]string{"playlist": "past"})
+		private := &lineupv1.CreateMatchRequest{Playlist: "nights", PartyId: r.party("cy", "di")}
+		same(r, "a private match's", r.refused(via, r.token("cy"), private, "PLAYLIST_CLOSED").Metadata, refusal.Metadata)
 
 		r.pass(time.Hour)
+		r.do(r.token("cy"), private)
 		same(r, "while it is open", listed("nights"), []any{false, "closes 2030-01-01 06:00:00"})
 		only := call[*lineupv1.Ticket](r, via, backendKey, asking("ada", "nights")).Id
 		both := call[*lineupv1.Ticket](r, via, backendKey, asking("bo", "nights", "duel")).Id
