@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -72,6 +73,15 @@ func Anonymise(message proto.Message, scope string, playerIDs ...string) {
 	})
 }
 
+// dropAliases undoes Anonymise.
+func dropAliases(message proto.Message, scope string, playerIDs []string) {
+	named := map[string]string{}
+	for _, id := range playerIDs {
+		named[Alias(scope, id)] = id
+	}
+	renamePlayers(message.ProtoReflect(), func(id string) string { return cmp.Or(named[id], id) })
+}
+
 // ErasedSince returns those whom some messages name and who were erased at an instant or later.
 // Unless anybody at all was, it reads nothing more.
 func (w *World) ErasedSince(instant int64, messages ...proto.Message) (playerIDs []string) {
@@ -104,6 +114,14 @@ func (w *World) ShownMatch(m *record.Match) *record.Match {
 		return m
 	}
 	return withoutErased(w, m, m.Id, m.CreatedAt)
+}
+
+// ShownTicket is ShownMatch for a ticket.
+func (w *World) ShownTicket(t *record.Ticket) *record.Ticket {
+	if Live(t) {
+		return t
+	}
+	return withoutErased(w, t, t.Id, t.QueuedAt)
 }
 
 // ShownPartyEvent returns an event without those who have been erased since, though they had left the party by then.

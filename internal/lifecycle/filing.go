@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"google.golang.org/grpc/codes"
@@ -49,14 +50,20 @@ type Filing struct {
 	Repeats *lineupv1.RateResultResponse
 	// since is when the match was made or, if Lineup does not know it, when the result came.
 	since int64
+	// aliases are those of Facts.Erased that are no ids.
+	aliases []string
+	// botSides have a place and no player, so the request leaves them out.
+	botSides []*lineupv1.ResultSide
 	// unarchived reports that the archive has the match, and lacks a revision of its result.
 	unarchived func(revision uint32) bool
 }
 
-// File readies a result for a match that is in the store.
+// File readies a result for a match that is in the store. It may name an erased player by id or by alias.
 func (w *World) File(m *record.Match, request *lineupv1.RateResultRequest) (Filing, error) {
 	// Noting the time first lets the rating service tell, without asking the archive, that this is no late repeat.
 	m.FirstResultAt = cmp.Or(m.FirstResultAt, w.now)
+	request = proto.CloneOf(request)
+	dropAliases(request, m.Id, w.ErasedSince(m.CreatedAt, m))
 	filing, err := w.fileFor(m, request)
 	if err == nil && m.Secret != "" { // Store format 1 noted neither.
 		filing.Request.Facts.FirstSentAt = Timestamp(m.FirstResultAt)
@@ -64,55 +71,94 @@ func (w *World) File(m *record.Match, request *lineupv1.RateResultRequest) (Fili
 	return filing, err
 }
 
-// FileArchived readies a result for a match that only the archive has. It may name an erased player by id or by alias.
+// FileArchived readies a result for a match that only the archive has. It too may have ids or aliases.
 func (w *World) FileArchived(archived *record.Match, request *lineupv1.RateResultRequest) (Filing, error) {
-	m, named := proto.CloneOf(archived), map[string]string{}
-	everybody, _ := playersOf(request)
-	for _, id := range everybody {
-		named[Alias(m.Id, id)] = id
+	m := asNamedIn(request, archived)
+	filing, err := w.fileFor(m, proto.CloneOf(request))
+	if err == nil {
+		filing.recall(archived, m)
 	}
-	renamePlayers(m.ProtoReflect(), func(id string) string { return cmp.Or(named[id], id) })
-	filing, err := w.fileFor(m, request)
-	if err != nil {
-		return Filing{}, err
-	}
-	for _, seat := range m.Seats {
-		if facts := filing.Request.Facts; seat.Erased && !slices.Contains(facts.Erased, seat.PlayerId) {
-			facts.Erased = append(facts.Erased, seat.PlayerId)
-		}
-	}
-	// With an alias in an id's place, the rating service would take a repeat for another result.
-	for i, filed := range m.Results {
-		same := proto.Equal(&lineupv1.MatchResult{Sides: filed.Sides}, &lineupv1.MatchResult{Sides: filing.Request.Sides})
-		if same && len(filing.Request.Facts.Erased) > 0 && request.Revision == 0 {
-			filing.Repeats = archived.Results[i].Outcome
-			filing.Repeats.Voided = slices.ContainsFunc(filed.Corrections, func(c *lineupv1.Correction) bool { return c.Kind == lineupv1.Correction_VOID })
-		}
-	}
-	filing.unarchived = func(revision uint32) bool { return resultOf(m, revision) == nil }
-	return filing, nil
+	return filing, err
 }
 
-// FileUnknown readies a result for a match that Lineup does not know.
-func (w *World) FileUnknown(request *lineupv1.RateResultRequest, repeatOnly bool) Filing {
+// FileUnknown readies a result for a match that Lineup did not make, or has forgotten. Reported, unless nil, is what the
+// archive has of it from an earlier result.
+func (w *World) FileUnknown(reported *record.Match, request *lineupv1.RateResultRequest, repeatOnly bool) Filing {
 	request = proto.CloneOf(request)
 	request.Facts = &lineupv1.MatchFacts{RepeatOnly: repeatOnly}
 	w.addBans(request)
-	return Filing{Request: request, since: w.now}
+	filing := Filing{Request: request, since: w.now}
+	if reported != nil && reported.Playlist == request.Playlist {
+		filing.recall(reported, asNamedIn(request, reported))
+	}
+	return filing
 }
 
+// asNamedIn returns a copy of a match in which the erased players whom a result names by id have their ids again.
+func asNamedIn(request *lineupv1.RateResultRequest, archived *record.Match) *record.Match {
+	m := proto.CloneOf(archived)
+	everybody, _ := playersOf(request)
+	dropAliases(m, m.Id, everybody)
+	return m
+}
+
+// recall adds what the archive knows: who is erased, and which results it has. Named is the match as asNamedIn gives it.
+func (f *Filing) recall(archived, named *record.Match) {
+	facts := f.Request.Facts
+	for i, seat := range named.Seats {
+		if !seat.Erased {
+			continue
+		}
+		if !slices.Contains(facts.Erased, seat.PlayerId) {
+			facts.Erased = append(facts.Erased, seat.PlayerId)
+		}
+		if seat.PlayerId == archived.Seats[i].PlayerId {
+			f.aliases = append(f.aliases, seat.PlayerId)
+		}
+	}
+	// With an alias in an id's place, the rating service would take a repeat for another result.
+	for i, filed := range named.Results {
+		if len(facts.Erased) > 0 && f.Request.Revision == 0 && slices.Equal(gist(filed.Sides), gist(f.Request.Sides)) {
+			f.Repeats = archived.Results[i].Outcome
+			f.Repeats.Voided = Voided(filed)
+		}
+	}
+	f.unarchived = func(revision uint32) bool { return resultOf(named, revision) == nil }
+}
+
+// gist is the same for two results that differ only in their order, or in spelling out a default.
+func gist(sides []*lineupv1.ResultSide) (lines []string) {
+	for _, side := range sides {
+		var players []string
+		for _, p := range side.Players {
+			players = append(players, fmt.Sprintf("%q %v %t %v", p.Id, *cmp.Or(p.Participation, new(1.0)), p.Leaver, p.GetScore()))
+		}
+		slices.Sort(players)
+		lines = append(lines, fmt.Sprint(side.Place, players))
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+// fileFor changes the request.
 func (w *World) fileFor(m *record.Match, request *lineupv1.RateResultRequest) (_ Filing, err error) {
-	request = proto.CloneOf(request)
+	filing, given := Filing{Request: request, since: m.CreatedAt}, request.Sides
 	request.Playlist = cmp.Or(request.Playlist, m.Playlist)
 	if request.Sides, err = fillResult(m, request); err != nil {
 		return Filing{}, err
+	}
+	for _, side := range given {
+		kept := func(filled *lineupv1.ResultSide) bool { return filled.Name == side.Name }
+		if !slices.ContainsFunc(request.Sides, kept) && m.Sides[sideIndex(m, side.Name)].Bots > 0 {
+			filing.botSides = append(filing.botSides, side)
+		}
 	}
 	if request.Facts, err = CheckResult(m, request); err != nil {
 		return Filing{}, err
 	}
 	request.Facts.Erased = w.ErasedSince(m.CreatedAt, request)
 	w.addBans(request)
-	return Filing{Request: request, since: m.CreatedAt}, nil
+	return filing, nil
 }
 
 func (w *World) addBans(request *lineupv1.RateResultRequest) {

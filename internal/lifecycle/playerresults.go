@@ -9,7 +9,8 @@ import (
 // Each player keeps their own share of their latest result. It names nobody else, and needs no match to be read.
 
 // tellResult leaves a result with each of its players, but for those who have been erased.
-func (w *World) tellResult(request *lineupv1.RateResultRequest, reply *lineupv1.RateResultResponse, erased []string) {
+func (w *World) tellResult(filing Filing, reply *lineupv1.RateResultResponse, erased []string) {
+	request, placed := filing.Request, slices.Concat(filing.Request.Sides, filing.botSides)
 	id, changes := w.newID(), map[string]*lineupv1.RatingChange{}
 	for _, change := range reply.Players {
 		changes[change.PlayerId] = change
@@ -30,7 +31,7 @@ func (w *World) tellResult(request *lineupv1.RateResultRequest, reply *lineupv1.
 		}
 	}
 	for _, side := range request.Sides {
-		outcome := outcomeOf(side, request.Sides)
+		outcome := outcomeOf(side, placed)
 		for _, player := range side.GetPlayers() {
 			tell(player.GetId(), side.Place, outcome)
 		}

@@ -50,7 +50,7 @@ func (w *World) Rated(filing Filing, reply *lineupv1.RateResultResponse) (after 
 	}
 	filed := proto.CloneOf(&lineupv1.MatchResult{Sides: request.Sides, Mode: request.Mode, Outcome: reply})
 	if len(erased) > 0 {
-		Anonymise(filed, reply.MatchId, erased...)
+		Anonymise(filed, reply.MatchId, without(slices.Clone(erased), filing.aliases...)...)
 	}
 	if m.Id != "" && unkept {
 		m.Results = append(m.Results, filed)
@@ -60,7 +60,7 @@ func (w *World) Rated(filing Filing, reply *lineupv1.RateResultResponse) (after 
 		w.appendTo(FeedLog, &lineupv1.FeedEvent{At: Timestamp(w.now), Event: &lineupv1.FeedEvent_Result{Result: filed.Outcome}})
 	}
 	if news && !reply.Voided {
-		w.tellResult(request, reply, erased)
+		w.tellResult(filing, reply, erased)
 	}
 	if reply.Rated {
 		after.StaleTickets = w.RatingsChanged(without(everybody, erased...)...)
@@ -70,6 +70,11 @@ func (w *World) Rated(filing Filing, reply *lineupv1.RateResultResponse) (after 
 
 // Corrected follows a void or a refund that the rating service has made, and returns the tickets that now need new ratings.
 func (w *World) Corrected(correction *lineupv1.Correction) (staleTickets []string) {
+	// The result's first try may have died before it ended the match, which must reach the archive first.
+	m := w.Match(correction.MatchId)
+	if m.State == lineupv1.Match_RUNNING && m.Playlist == correction.Playlist {
+		w.end(m, lineupv1.Reason_RESULT_REPORTED)
+	}
 	at := correction.At.AsTime().UnixMicro()
 	var playerIDs []string
 	for _, change := range correction.Players {
@@ -84,7 +89,7 @@ func (w *World) Corrected(correction *lineupv1.Correction) (staleTickets []strin
 	if !w.announce(subject, correction.At) {
 		return nil
 	}
-	if filed := resultOf(w.Match(correction.MatchId), correction.Revision); filed != nil {
+	if filed := resultOf(m, correction.Revision); filed != nil {
 		filed.Corrections = append(filed.Corrections, correction)
 	}
 	w.appendTo(FeedLog, &lineupv1.FeedEvent{At: Timestamp(w.now), Event: &lineupv1.FeedEvent_Correction{Correction: correction}})
@@ -104,6 +109,11 @@ func (w *World) announce(subject string, at *timestamppb.Timestamp) bool {
 	}
 	announcement.ExpiresAt = forgetAt
 	return true
+}
+
+// Voided reports whether a result has been voided.
+func Voided(filed *lineupv1.MatchResult) bool {
+	return filed.Outcome.Voided || slices.ContainsFunc(filed.Corrections, func(c *lineupv1.Correction) bool { return c.Kind == lineupv1.Correction_VOID })
 }
 
 func resultOf(m *record.Match, revision uint32) *lineupv1.MatchResult {

@@ -38,7 +38,7 @@ func (w *World) Status(playerID string, likelyKeys []string) Status {
 	}
 	// Of an ended ticket's players, only those at fault are shown.
 	if t := status.Ticket; len(Newest(t.GetEvents()).GetAtFault()) > 0 {
-		status.Ticket = withoutErased(w, t, t.Id, t.QueuedAt)
+		status.Ticket = w.ShownTicket(t)
 	}
 	if id := status.Player.MatchId; id != "" {
 		status.Match = load[record.Match](w, MatchKey(id), read)

@@ -108,7 +108,7 @@ func (s *ratings) StartSeason(ctx context.Context, request *lineupv1.StartSeason
 }
 
 func (s *ratings) SetRating(ctx context.Context, request *lineupv1.SetRatingRequest) (*lineupv1.Rating, error) {
-	if err := checkOptionalReason(request.Reason); err != nil {
+	if err := cmp.Or(checkID("player_id", request.PlayerId), checkOptionalReason(request.Reason)); err != nil {
 		return nil, err
 	}
 	rating, err := s.options.Ratings.SetRating(ctx, request)

@@ -17,10 +17,6 @@ func (s *ratings) RateResult(ctx context.Context, result *lineupv1.RateResultReq
 	if err := checkResult(result); err != nil {
 		return nil, err
 	}
-	// The rating service would refuse it too, but only after the match had been marked as having a result.
-	if len(result.Mode) > maxIDLength {
-		return nil, checkID("mode", result.Mode)
-	}
 	if result.Revision > 0 && callerOf(ctx).Role != auth.Backend {
 		return nil, forbidden.Errorf("revision: only the backend may undo a void").With("field", "revision")
 	}
@@ -74,7 +70,7 @@ func (s *ratings) fileForgotten(ctx context.Context, result *lineupv1.RateResult
 	}
 	// A server reports only on matches that Lineup made, but may repeat itself after Lineup has forgotten one.
 	return runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) (lifecycle.Filing, error) {
-		return w.FileUnknown(result, role != auth.Backend), nil
+		return w.FileUnknown(m, result, role != auth.Backend), nil
 	})
 }
 

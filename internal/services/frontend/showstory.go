@@ -19,6 +19,9 @@ func showWholeMatch(caller auth.Caller, config *playlist.Config, m *record.Match
 		return shown
 	}
 	shown.InitialQuality, shown.Results = m.InitialQuality, m.Results
+	for _, filed := range shown.Results {
+		filed.Outcome.Voided = lifecycle.Voided(filed)
+	}
 	for _, seat := range m.Seats {
 		if lifecycle.Vacated(seat) {
 			shown.Departed = append(shown.Departed, a.showSeat(lifecycle.ShowSeat(seat)))

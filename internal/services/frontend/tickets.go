@@ -37,10 +37,11 @@ func (f *Frontend) pollTicket(ctx context.Context, id string) (t *record.Ticket,
 	caller := callerOf(ctx)
 	t, err = runner.Get(ctx, f.options.Runner, func(w *lifecycle.World) (*record.Ticket, error) {
 		t, err := visibleTicket(w, caller, id)
-		if err == nil {
-			again = attend(w, caller, t)
+		if err != nil {
+			return nil, err
 		}
-		return t, err
+		again = attend(w, caller, t)
+		return w.ShownTicket(t), nil
 	})
 	return t, again, err
 }

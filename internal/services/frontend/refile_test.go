@@ -1,0 +1,120 @@
+package frontend
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/archive/archivetest"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+)
+
+func bySide(matchID, winner, loser string) *lineupv1.RateResultRequest {
+	return &lineupv1.RateResultRequest{MatchId: matchID, Sides: []*lineupv1.ResultSide{{Name: winner, Place: 1}, {Name: loser, Place: 2}}}
+}
+
+func (r *rig) erase(playerID string) {
+	r.Helper()
+	r.clock.Advance(time.Second)
+	r.do(backendKey, &lineupv1.ErasePlayerRequest{PlayerId: playerID})
+	r.clock.Advance(time.Second)
+}
+
+func (r *rig) archived(query string) []string {
+	r.Helper()
+	r.drain()
+	return archivetest.Rows(r, archivetest.Connect(r, r.archiveURL), query)
+}
+
+func TestALateRepeatIsOneThoughAnAliasSortsElsewhere(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	asked := &lineupv1.CreateMatchRequest{Playlist: "pairs", Rated: true, Sides: sidesOf("ada bo", "cy di")}
+	id := r.begin(call[*lineupv1.Match](r, r.grpc, backendKey, asked).Id)
+	filed := bySide(id, "team_1", "team_2")
+	r.do(serverKey, filed)
+	r.erase("ada")
+	r.expireAll()
+	r.do(operatorKey, &lineupv1.VoidResultRequest{Playlist: "pairs", MatchId: id, Reason: "a bug"})
+	r.drain()
+	for range 2 {
+		repeat := call[*lineupv1.RateResultResponse](r, r.grpc, serverKey, filed)
+		same(r, "the revision, and that it is void", fmt.Sprint(repeat.Revision, repeat.Voided), "0 true")
+		slices.Reverse(filed.Sides)
+	}
+}
+
+func TestAResultIsCorrectedWithTheAliasThatItsMatchShows(t *testing.T) {
+	t.Parallel()
+	for _, where := range []string{"in the store", "in the archive", "made elsewhere"} {
+		t.Run(where, func(t *testing.T) {
+			t.Parallel()
+			r, id := newRig(t), "elsewhere"
+			if where != "made elsewhere" {
+				id = r.running("ada", "bo")
+			}
+			r.do(backendKey, result("duel", id, "ada", "bo"))
+			if r.erase("ada"); where != "in the store" {
+				r.expireAll()
+			}
+			r.do(operatorKey, &lineupv1.VoidResultRequest{Playlist: "duel", MatchId: id, Reason: "swapped"})
+			r.drain()
+			alias := r.getMatch(backendKey, id).Results[0].Sides[0].Players[0].Id
+			same(r, "that it is an alias", strings.HasPrefix(alias, "erased:"), true)
+			r.do(backendKey, result("duel", id, "bo", alias))
+			for _, table := range []string{"match_players", "result_players"} {
+				same(r, table, r.archived(`SELECT DISTINCT player_id FROM `+table+` ORDER BY 1`), []string{"bo", alias})
+			}
+			same(r, "the games of each", []int32{r.ratingOf("bo").TotalGames, r.ratingOf("ada").TotalGames, r.ratingOf(alias).TotalGames}, []int32{1, 0, 0})
+			results := r.getMatch(backendKey, id).Results
+			same(r, "which is void", []bool{results[0].Outcome.Voided, results[1].Outcome.Voided}, []bool{true, false})
+		})
+	}
+}
+
+func TestCorrectingAMatchFromElsewhereBringsNobodyBack(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.do(backendKey, result("duel", "elsewhere", "forget-me", "bo"))
+	r.erase("forget-me")
+	r.do(operatorKey, &lineupv1.VoidResultRequest{Playlist: "duel", MatchId: "elsewhere", Reason: "swapped"})
+	r.do(backendKey, result("duel", "elsewhere", "bo", "forget-me"))
+	r.drain()
+	r.expireAll()
+	same(r, "where she is", r.traces("forget-me"), nil)
+}
+
+func TestAVoidThatOvertakesItsResultLeavesTheMatchWhole(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	id := r.running("ada", "bo")
+	// The frontend that passed this on died before it could end the match.
+	_, err := r.options.Ratings.RateResult(r.Context(), result("duel", id, "ada", "bo"))
+	r.check(err)
+	r.do(operatorKey, &lineupv1.VoidResultRequest{Playlist: "duel", MatchId: id, Reason: "a bug"})
+	r.do(serverKey, result("duel", id, "ada", "bo"))
+	same(r, "its seats", r.archived(`SELECT m.map, p.side FROM matches m JOIN match_players p ON p.match_id = m.id ORDER BY 2`), []string{"harbour team_1", "harbour team_2"})
+}
+
+func TestAPlayerIsToldHowTheyDidAgainstBots(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	for want, order := range map[lineupv1.PlayerResult_Outcome][2]string{lineupv1.PlayerResult_WON: {"team_1", "team_2"}, lineupv1.PlayerResult_LOST: {"team_2", "team_1"}} {
+		asked := &lineupv1.CreateMatchRequest{Playlist: "duel", Sides: append(sidesOf("ada"), &lineupv1.CreateMatchRequest_Side{Bots: 1})}
+		r.do(serverKey, bySide(r.begin(call[*lineupv1.Match](r, r.grpc, backendKey, asked).Id), order[0], order[1]))
+		same(r, "the outcome", call[*lineupv1.PlayerStatus](r, r.grpc, viewerKey, &lineupv1.GetPlayerStatusRequest{PlayerId: "ada"}).Result.Outcome, want)
+	}
+}
+
+func TestAnEndedTicketDoesNotNameAnErasedPlayer(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	id := r.queue("pairs", "ada", "bo")
+	r.erase("ada")
+	shown := call[*lineupv1.Ticket](r, r.grpc, r.token("bo"), &lineupv1.GetTicketRequest{Id: id})
+	alias := lifecycle.Alias(id, "ada")
+	same(r, "its players, and who ended it", append(lifecycle.PlayerIDs(shown.Players), shown.LastEvent.AtFault...), []string{alias, "bo", alias})
+}
