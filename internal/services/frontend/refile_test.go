@@ -78,13 +78,13 @@ func TestAResultIsCorrectedWithTheAliasThatItsMatchShows(t *testing.T) {
 func TestCorrectingAMatchFromElsewhereBringsNobodyBack(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.do(backendKey, result("duel", "elsewhere", "forget-me", "bo"))
-	r.erase("forget-me")
+	r.do(backendKey, result("duel", "elsewhere", "erase-me", "bo"))
+	r.erase("erase-me")
 	r.do(operatorKey, &lineupv1.VoidResultRequest{Playlist: "duel", MatchId: "elsewhere", Reason: "swapped"})
-	r.do(backendKey, result("duel", "elsewhere", "bo", "forget-me"))
+	r.do(backendKey, result("duel", "elsewhere", "bo", "erase-me"))
 	r.drain()
 	r.expireAll()
-	same(r, "where she is", r.traces("forget-me"), nil)
+	same(r, "where she is", r.traces("erase-me"), nil)
 }
 
 func TestAVoidThatOvertakesItsResultLeavesTheMatchWhole(t *testing.T) {
