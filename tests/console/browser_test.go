@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -21,47 +20,6 @@ import (
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
-
-func findBrowser(t *testing.T) string {
-	t.Helper()
-	if named := os.Getenv("LINEUP_TEST_CHROMIUM"); named != "" {
-		return named
-	}
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	t.Skip("needs chromium in PATH, or LINEUP_TEST_CHROMIUM")
-	return ""
-}
-
-// startBrowser starts one with a fresh profile. As root, chromedp turns its sandbox off.
-func startBrowser(t *testing.T) context.Context {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("starts a browser")
-	}
-	path := findBrowser(t)
-	// The browser is killed, so it cannot tidy up. Its socket goes here, and the path of a t.TempDir could be too long for that.
-	scratch, err := os.MkdirTemp("", "browser") //nolint:usetesting // see above
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = os.RemoveAll(scratch) })
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.Env("TMPDIR="+scratch), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true),
-		// Even a headless window would load its address bar's pages.
-		chromedp.Flag("disable-features", "Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup"))
-	program, end := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
-	t.Cleanup(end)
-	browser, end := chromedp.NewContext(program)
-	t.Cleanup(end)
-	if err := chromedp.Do(browser); err != nil {
-		t.Fatal(err)
-	}
-	return browser
-}
 
 // tab is one test's. An exception, a breach of the page's policy or a request to anywhere else fails that test.
 type tab struct {

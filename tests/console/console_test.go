@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/tests/internal/chromium"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
@@ -34,7 +35,7 @@ var keys = map[string]string{"backend-key": "backend-key-0123456789", "viewer-ke
 
 // TestConsole gives each story a Lineup and a tab of its own. They share a browser, which is slow to start.
 func TestConsole(t *testing.T) {
-	browser := startBrowser(t)
+	browser := chromium.Start(t)
 	for name, story := range map[string]struct {
 		options rig.Options
 		tell    func(*testing.T, *tab, *rig.Deployment, *rig.Client)
