@@ -1,0 +1,13 @@
+export type { Api } from "./api.gen.js";
+export type { Input } from "./codec.js";
+export type { Credential } from "./credential.js";
+export { Code, ErrorReason, LineupError, SearchEnded } from "./errors.js";
+export type { CallOptions, Options, StreamOptions } from "./link.js";
+export type { MatchEvents, ResultOptions, RunningMatch } from "./match.js";
+export type * from "./messages.gen.js";
+export { PlayerClient } from "./player.js";
+export type { FindOptions, PlayerDetails, PlayerEvents, PrivateMatchOptions } from "./player.js";
+export type { ReadyCheckPrompt } from "./readycheck.js";
+export type { OwnAssignment } from "./search.js";
+export { ServerClient } from "./server.js";
+export type { ServerEvents } from "./server.js";

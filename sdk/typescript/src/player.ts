@@ -1,0 +1,270 @@
+import { Api } from "./api.gen.js";
+import { type Input, mapOf } from "./codec.js";
+import type { Credential } from "./credential.js";
+import { Emitter, tell } from "./emitter.js";
+import { closed, Code, endOf, hasReason, ignoring, LineupError, SearchEnded, unreachable } from "./errors.js";
+import { Link, type Options } from "./link.js";
+import type * as m from "./messages.gen.js";
+import { ping } from "./ping.js";
+import { Prompt, type ReadyCheckPrompt } from "./readycheck.js";
+import { Bell, Scope } from "./scope.js";
+import { latestTicket, outcome, type OwnAssignment, ownAssignment, sameSearch } from "./search.js";
+
+export interface PlayerEvents {
+  /** All that stand, whenever one comes or goes. */
+  invitations: m.Invitation[];
+  /** It is undefined once the player is in none. */
+  party: m.Party | undefined;
+  /** Their own or their party's ticket, at each step of its search. */
+  progress: m.Ticket;
+  /** Once for each check that this player must answer. */
+  readyCheck: ReadyCheckPrompt;
+  /** That check is answered or over. */
+  readyCheckClosed: ReadyCheckPrompt;
+  /** Start a server, and call reportHost. */
+  hostRequest: m.HostRequest;
+  /** Connect. It comes again if the host changes. */
+  assignment: OwnAssignment;
+  /** A search ended with no match. */
+  searchEnded: SearchEnded;
+  result: m.PlayerResult;
+  correction: m.PlayerCorrection;
+  /** After the others, for the first status and any change. It has the cooldown and the ban. */
+  status: m.PlayerStatus;
+  /** The stream has broken (false), or is back (true). */
+  link: boolean;
+  /** Lineup refused the stream for good, as for a bad token. The client is then closed. */
+  error: LineupError;
+}
+
+/** What a player brings to a ticket or a party. `latency` defaults to what measureRegions found. */
+export type PlayerDetails = Input<Omit<m.Player, "id">>;
+
+export interface FindOptions extends PlayerDetails {
+  onProgress?: ((ticket: m.Ticket) => unknown) | undefined;
+  /** With neither this nor a `readyCheck` listener, every check is accepted. */
+  onReadyCheck?: ((check: ReadyCheckPrompt) => unknown) | undefined;
+  /** Cancels the ticket. If it is too late for that, the assignment is returned. */
+  signal?: AbortSignal | undefined;
+}
+
+export type PrivateMatchOptions = Input<Pick<m.CreateMatchRequest, "sides" | "map" | "region" | "skipReadyCheck">>;
+
+/** One player's link to Lineup. It opens their stream at once, so add listeners before the next `await`. */
+export class PlayerClient extends Emitter<PlayerEvents> {
+  /** The other calls, such as those for ratings and leaderboards. */
+  readonly api: Api;
+  readonly playerId: string;
+  readonly #scope = new Scope();
+  readonly #changed = new Bell();
+  readonly #patienceMs: number;
+  #status: m.PlayerStatus | undefined;
+  #prompt: Prompt | undefined;
+  #latency: Record<string, number> | undefined;
+  #partyDetails: PlayerDetails | undefined;
+  #lastFault: unknown;
+
+  /** The credential is "" for a Lineup with no authentication. */
+  constructor(url: string, playerId: string, credential: Credential, options: Options = {}) {
+    super();
+    const link = new Link(this.#scope, url, credential, options);
+    this.api = new Api(link);
+    this.playerId = playerId;
+    this.#patienceMs = link.patienceMs;
+    void this.#watch();
+  }
+
+  /** The latest. It is undefined until the first has come. */
+  get status(): m.PlayerStatus | undefined {
+    return this.#status;
+  }
+
+  /** Waits for the first status. */
+  async ready(): Promise<void> {
+    const wait = this.#scope.child().endAfter(this.#patienceMs, () => unreachable(this.#lastFault));
+    await this.#changed.until(wait, () => this.#status).finally(() => wait.end());
+  }
+
+  /** Ends the stream and every call. It cancels no ticket. */
+  close(): void {
+    this.#scope.end(closed());
+  }
+
+  /** Pings every region, and keeps the milliseconds for later tickets and parties. One that does not answer is left out. */
+  async measureRegions(): Promise<Record<string, number>> {
+    const { regions } = await this.api.listRegions();
+    const trips = await Promise.all(regions.map(async (region): Promise<[string, number]> => [region.id, await ping(this.#scope, region)]));
+    return (this.#latency = mapOf(trips.filter(([, ms]) => ms < Infinity)));
+  }
+
+  /**
+   * Queues the player, or the party that they lead, and waits for their assignment. It follows a search that is
+   * live already. It throws SearchEnded if the search ends with no match.
+   */
+  async findMatch(playlists: string[], options: FindOptions = {}): Promise<OwnAssignment> {
+    const { onProgress, onReadyCheck, signal, ...details } = options;
+    const answer = onReadyCheck ?? ((check: ReadyCheckPrompt) => this.count("readyCheck") > 1 || check.accept());
+    const wake = () => this.#changed.ring();
+    const stops = [this.on("readyCheck", answer), this.on("progress", (ticket) => onProgress?.(ticket))];
+    signal?.addEventListener("abort", wake);
+    if (this.#status?.ticket && onProgress) void tell(onProgress, this.#status.ticket);
+    if (this.#prompt) void tell(answer, this.#prompt);
+    try {
+      await this.ready();
+      return await this.#follow(await this.#queue(playlists, details, signal), signal);
+    } finally {
+      for (const stop of stops) stop();
+      signal?.removeEventListener("abort", wake);
+    }
+  }
+
+  createParty(details?: PlayerDetails): Promise<m.Party> {
+    return this.#enter(details, (player) => this.api.createParty({ player }));
+  }
+
+  /** Takes up an invitation. For a member, it replaces their details. */
+  joinParty(id: string, details?: PlayerDetails): Promise<m.Party> {
+    return this.#enter(details, (player) => this.api.joinParty({ id, player }));
+  }
+
+  joinPartyByCode(code: string, details?: PlayerDetails): Promise<m.Party> {
+    return this.#enter(details, (player) => this.api.joinPartyByCode({ code, player }));
+  }
+
+  async invite(inviteeId: string): Promise<m.Party> {
+    return this.api.inviteToParty({ ...(await this.#inParty()), inviteeId });
+  }
+
+  async createJoinCode({ renew = false } = {}): Promise<string> {
+    return (await this.api.createJoinCode({ ...(await this.#inParty()), renew })).joinCode;
+  }
+
+  /** Leaves the player's party, if they are in one. With an id, it turns that party's invitation down. */
+  async leaveParty(id?: string): Promise<void> {
+    id ??= (await this.#readStatus()).partyId;
+    if (id) await this.api.leaveParty({ id, playerId: this.playerId });
+  }
+
+  async kick(memberId: string): Promise<m.Party> {
+    return this.api.kickFromParty({ ...(await this.#inParty()), memberId });
+  }
+
+  async handOver(memberId: string): Promise<m.Party> {
+    return this.api.handOverParty({ ...(await this.#inParty()), memberId });
+  }
+
+  /** Starts an unrated match of the party's members. Each of them, the leader too, then gets `readyCheck` and `assignment`. */
+  async startPrivateMatch(playlist: string, options: PrivateMatchOptions = {}): Promise<m.Match> {
+    return this.api.createMatch({ ...options, playlist, partyId: (await this.#inParty()).id });
+  }
+
+  async reportHost(matchId: string, connection: string): Promise<void> {
+    await this.api.reportHost({ id: matchId, playerId: this.playerId, connection });
+  }
+
+  /** Gives up the player's seat, if they have one. */
+  async leaveMatch(): Promise<void> {
+    const id = (await this.#readStatus()).assignment?.matchId;
+    if (id) await this.api.leaveMatch({ id, playerId: this.playerId, final: true }).catch(ignoring("WRONG_MATCH_STATE"));
+  }
+
+  /** The stream may not yet show what the call before did. */
+  #readStatus(patienceMs?: number): Promise<m.PlayerStatus> {
+    return this.api.getPlayerStatus({ playerId: this.playerId }, { patienceMs });
+  }
+
+  async #inParty(): Promise<{ id: string; playerId: string }> {
+    const id = (await this.#readStatus()).partyId;
+    if (!id) throw new LineupError(Code.NOT_FOUND, "UNKNOWN_PARTY", "the player is in no party");
+    return { id, playerId: this.playerId };
+  }
+
+  #player(details: PlayerDetails): Input<m.Player> {
+    return { ...details, id: this.playerId, latency: details.latency ?? this.#latency };
+  }
+
+  async #enter(details: PlayerDetails = {}, call: (player: Input<m.Player>) => Promise<m.Party>): Promise<m.Party> {
+    const party = await call(this.#player(details));
+    this.#partyDetails = details;
+    return party;
+  }
+
+  async #queue(playlists: string[], details: PlayerDetails, signal?: AbortSignal): Promise<m.Ticket> {
+    const { ticket, partyId } = await this.#readStatus();
+    if (ticket) return ticket;
+    // A party queues with what its members last told it. A restarted client with nothing to say leaves that as it is.
+    const given = Object.entries<unknown>(details).filter(([, value]) => value !== undefined);
+    if (partyId && (this.#partyDetails ?? given.length)) await this.joinParty(partyId, { ...this.#partyDetails, ...Object.fromEntries(given) });
+    if (signal?.aborted) throw new SearchEnded("CANCELLED", "PLAYER_CANCELLED", "The search was cancelled before it began.");
+    try {
+      // It is not given the signal, since a try that was cut short could leave a ticket that nobody cancels.
+      return await this.api.createTicket(partyId ? { playlists, partyId } : { playlists, players: [this.#player(details)] });
+    } catch (error) {
+      const live = hasReason(error, "ALREADY_QUEUED") && (await this.#readStatus()).ticket;
+      if (live) return live;
+      throw error;
+    }
+  }
+
+  async #follow(ticket: m.Ticket, signal?: AbortSignal): Promise<OwnAssignment> {
+    for (let cancelled = ""; ; ) {
+      const seen = this.#status;
+      // A status with another ticket may be from before this one or after it. One that is read now cannot be from before.
+      const status = seen && latestTicket(seen)?.id === ticket.id ? seen : await this.#readStatus(Infinity);
+      const latest = latestTicket(status);
+      ticket = latest && sameSearch(latest, ticket) ? latest : await this.api.getTicket({ id: ticket.id });
+      const end = outcome(ticket, status);
+      if (end instanceof SearchEnded) throw end;
+      if (end) return end;
+      const mustCancel = () => signal?.aborted && cancelled !== ticket.id;
+      await this.#changed.until(this.#scope, () => this.#status !== seen || mustCancel());
+      if (mustCancel()) {
+        cancelled = ticket.id;
+        const ended = await this.api.cancelTicket({ id: ticket.id, playerId: this.playerId }).catch(ignoring("ALREADY_ASSIGNED"));
+        if (ended) throw endOf(ended);
+      }
+    }
+  }
+
+  async #watch(): Promise<void> {
+    const onLink = (up: boolean, cause?: unknown) => {
+      this.#lastFault = cause;
+      this.emit("link", up);
+    };
+    try {
+      for await (const event of this.api.watchPlayer({ playerId: this.playerId }, { onLink })) {
+        if (event.status && (event.changes.length || !this.#status)) this.#announce(event, event.status);
+        else this.#status = event.status ?? this.#status;
+        this.#changed.ring();
+      }
+    } catch (error) {
+      if (this.#scope.signal.aborted) return;
+      this.#scope.end(error);
+      this.emit("error", error as LineupError);
+    }
+  }
+
+  #announce({ changes, at }: m.PlayerEvent, status: m.PlayerStatus): void {
+    this.#status = status;
+    const { ticket, readyCheck, hostRequest, endedTicket, result, correction } = status;
+    const assignment = ownAssignment(status);
+    const before = this.#prompt;
+    if (!readyCheck?.mustAnswer) this.#prompt = undefined;
+    else if (readyCheck.id !== before?.id) this.#prompt = new Prompt(this.api, this.playerId, readyCheck);
+    const prompt = this.#prompt;
+    prompt?.setDeadline(readyCheck?.deadline, at);
+
+    // What is over comes before what is under way, so that a game ends up on the right screen.
+    if (before && before !== prompt) this.emit("readyCheckClosed", before);
+    if (changes.includes("RESULT") && result) this.emit("result", result);
+    if (changes.includes("CORRECTION") && correction) this.emit("correction", correction);
+    if (changes.includes("ENDED_TICKET") && endedTicket && endedTicket.state !== "ASSIGNED") this.emit("searchEnded", endOf(endedTicket));
+    if (changes.includes("INVITATIONS")) this.emit("invitations", status.invitedBy);
+    if (changes.includes("PARTY")) this.emit("party", status.party);
+    if (changes.includes("TICKET") && ticket) this.emit("progress", ticket);
+    if (prompt && prompt !== before) this.emit("readyCheck", prompt);
+    if (changes.includes("HOST_REQUEST") && hostRequest) this.emit("hostRequest", hostRequest);
+    if (changes.includes("ASSIGNMENT") && assignment) this.emit("assignment", assignment);
+    this.emit("status", status);
+  }
+}
