@@ -13,7 +13,7 @@ GENERATED := '*.pb.go' '*.pb.gw.go' '*.swagger.json'
 
 .PHONY: verify lint lint-console test generate check-generated breaking baseline dist
 
-verify: lint lint-console breaking check-generated test
+verify: lint lint-console lint-typescript lint-csharp lint-cpp breaking check-generated test
 
 # Collecting garbage less often trades memory for time.
 lint: export GOGC := 400
@@ -28,6 +28,8 @@ lint:
 
 lint-console:
 	$(TSC) -p frontend/console
+
+include sdk/*/lint.mk
 
 test:
 	go test -race ./...

@@ -859,7 +859,7 @@ type RateResultResponse struct {
 	Season  int32                  `protobuf:"varint,7,opt,name=season,proto3" json:"season,omitempty"`
 	// 0 for a match's first result, and one more each time that it is voided and filed again.
 	Revision uint32 `protobuf:"varint,8,opt,name=revision,proto3" json:"revision,omitempty"`
-	// This is a repeat of a result that has been voided. It has not been rated again.
+	// The result has been voided. In the answer to a repeat, it has not been rated again.
 	Voided        bool `protobuf:"varint,9,opt,name=voided,proto3" json:"voided,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -58,7 +58,11 @@ func (f *Frontend) changeMatch(ctx context.Context, id string, step func(*lifecy
 		if _, err := visibleMatch(w, caller, "id", id); err != nil {
 			return nil, err
 		}
-		return step(w)
+		m, err := step(w)
+		if err != nil {
+			return nil, err
+		}
+		return w.ShownMatch(m), nil
 	})
 	if err != nil {
 		return nil, err
