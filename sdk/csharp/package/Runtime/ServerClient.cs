@@ -1,0 +1,102 @@
+#nullable enable
+using System.Collections.Concurrent;
+using System.Threading;
+using System.Threading.Tasks;
+
+namespace Lineup.Client
+{
+    /// <summary>A game server's client. It gives the server its matches.</summary>
+    public sealed class ServerClient : LineupClient
+    {
+        private readonly ConcurrentDictionary<string, Inbox> inboxes = new();
+
+        /// <summary>Makes a client, which calls nothing yet. Only a static server needs a credential here: its own key.</summary>
+        public ServerClient(string url, Credential? credential = null, ClientOptions? options = null)
+            : base(url, credential, options)
+        {
+        }
+
+        /// <summary>
+        /// Takes the match whose credential the allocator passed on, and waits until it runs. Answer the allocator first, since it
+        /// cannot run before that. A match that falls through is WRONG_MATCH_STATE.
+        /// </summary>
+        public async Task<ServerMatch> TakeMatchAsync(string matchCredential, CancellationToken cancellationToken = default)
+        {
+            var parts = Credential.Clean(matchCredential).Split('.');
+            if (parts.Length != 3 || parts[0] != "match")
+            {
+                throw new LineupException(ErrorCode.Unauthenticated, Reasons.InvalidCredential, "a match's credential has the form match.<id>.<secret>");
+            }
+            var (api, id) = (new Api(this, matchCredential), parts[1]);
+            var match = await api.GetMatchAsync(new() { Id = id }, cancellationToken).ConfigureAwait(false);
+            if (match.State is MatchState.Accepting or MatchState.Allocating)
+            {
+                await foreach (var step in api.WatchMatchAsync(new() { Id = id }, cancellationToken).ConfigureAwait(false))
+                {
+                    if (step.State is not (MatchState.Accepting or MatchState.Allocating))
+                    {
+                        break;
+                    }
+                }
+                match = await api.GetMatchAsync(new() { Id = id }, cancellationToken).ConfigureAwait(false);
+            }
+            return match.State != MatchState.Abandoned
+                ? new ServerMatch(this, api, match)
+                : throw new LineupException(ErrorCode.FailedPrecondition, Reasons.WrongMatchState, "the match fell through: " + match.LastEvent?.Message);
+        }
+
+        /// <summary>
+        /// Waits for a static server's next running match, and gives each once. The address is as the config lists it.
+        /// Offers are confirmed only while this waits, so call it whenever the server has room.
+        /// </summary>
+        public async Task<ServerMatch> NextMatchAsync(string address, CancellationToken cancellationToken = default)
+        {
+            var inbox = inboxes.GetOrAdd(address, _ => new Inbox());
+            await inbox.Turn.WaitAsync(cancellationToken).ConfigureAwait(false);
+            try
+            {
+                while (true)
+                {
+                    try
+                    {
+                        return await WatchAsync(address, inbox, cancellationToken).ConfigureAwait(false);
+                    }
+                    catch (LineupException e) when (inbox.After > 0 && e.Reason is Reasons.EventsExpired or Reasons.InvalidField)
+                    {
+                        // Lineup has dropped those events, or begun to count afresh. Either way, all that it has are new.
+                        inbox.After = 0;
+                    }
+                }
+            }
+            finally
+            {
+                inbox.Turn.Release();
+            }
+        }
+
+        private async Task<ServerMatch> WatchAsync(string address, Inbox inbox, CancellationToken cancellationToken)
+        {
+            await foreach (var sent in Api.WatchServerAsync(new() { Address = address, After = inbox.After }, cancellationToken).ConfigureAwait(false))
+            {
+                if (sent is { Step: ServerEventStep.Offered, Match: { State: MatchState.Allocating } })
+                {
+                    await Api.ConfirmMatchAsync(new() { Id = sent.MatchId, Address = address }, cancellationToken)
+                        .Unless(Reasons.NotOffered, Reasons.UnknownMatch, Reasons.Unreachable).ConfigureAwait(false);
+                }
+                inbox.After = sent.Number;
+                if (sent is { Step: ServerEventStep.Started, Match: { State: MatchState.Running } match })
+                {
+                    return new ServerMatch(this, match.Credential.Length > 0 ? new Api(this, match.Credential) : Api, match);
+                }
+            }
+            throw new LineupException(ErrorCode.Unknown, Reasons.UnexpectedReply, "the server's stream ended, which Lineup's never does");
+        }
+
+        /// <summary>How far one address's events have been read, by one caller at a time.</summary>
+        private sealed class Inbox
+        {
+            internal SemaphoreSlim Turn { get; } = new(1);
+            internal int After { get; set; }
+        }
+    }
+}
