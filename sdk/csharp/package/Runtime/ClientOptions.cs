@@ -21,10 +21,10 @@ namespace Lineup.Client
         public TimeSpan IdleTimeout { get; set; } = TimeSpan.FromSeconds(40);
 
         /// <summary>
-        /// Where callbacks run: by default the context of whoever made these options, which in Unity and Godot is the main thread.
-        /// If it is null they run on the thread pool. Either way they run one at a time, in order.
+        /// Where callbacks run: by default the context of whoever makes the client, which in Unity and Godot is the main thread.
+        /// With none they run on the thread pool. Either way they run one at a time, in order.
         /// </summary>
-        public SynchronizationContext? Context { get; set; } = SynchronizationContext.Current;
+        public SynchronizationContext? Context { get; set; }
 
         /// <summary>
         /// Replaces .NET's HTTP. It is called from any thread, must give a response's body as it arrives, and must follow no redirect.

@@ -41,7 +41,7 @@ namespace Lineup.Client
 
         private void EndLine(string text)
         {
-            var parts = text.Split(new[] { ':' }, 2);
+            var parts = text.Split(':', 2);
             var value = parts.Length < 2 ? "" : parts[1].StartsWith(' ') ? parts[1][1..] : parts[1];
             switch (parts[0])
             {

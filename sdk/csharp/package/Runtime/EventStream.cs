@@ -17,7 +17,6 @@ namespace Lineup.Client
         private readonly Action<Exception> broke;
         private readonly CancellationToken stop;
         private Connection? connection;
-        private bool down;
 
         internal EventStream(LineupClient client, Route route, Retries retries, Action<Exception> broke, CancellationToken stop)
         {
@@ -57,7 +56,10 @@ namespace Lineup.Client
                         throw;
                     }
                     broke(e);
-                    SetDown(down || e is not LineupException { Reason: Reasons.TokenExpired or Reasons.InvalidCredential });
+                    if (e is not LineupException { Reason: Reasons.TokenExpired or Reasons.InvalidCredential })
+                    {
+                        client.NoteLink(this, up: false);
+                    }
                 }
                 Disconnect();
                 await Task.Delay(pause.Value, stop).ConfigureAwait(false);
@@ -67,7 +69,7 @@ namespace Lineup.Client
         public void Dispose()
         {
             Disconnect();
-            SetDown(false);
+            client.NoteLink(this, up: null);
         }
 
         private async Task<bool> OpenAsync()
@@ -100,7 +102,7 @@ namespace Lineup.Client
                         throw LineupException.Read(sent.Data, null);
                     }
                     retries.Succeeded();
-                    SetDown(false);
+                    client.NoteLink(this, up: true);
                     if (known)
                     {
                         route.LastEventId = sent.Id.Length > 0 ? sent.Id : route.LastEventId;
@@ -116,15 +118,6 @@ namespace Lineup.Client
                     return default;
                 }
                 open.Parser.Add(open.Buffer, count);
-            }
-        }
-
-        private void SetDown(bool now)
-        {
-            if (down != now)
-            {
-                down = now;
-                client.NoteLink(up: !now);
             }
         }
 

@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Collections.Generic;
 using System.Net;
 using System.Net.Http;
 using System.Threading;
@@ -10,8 +11,8 @@ namespace Lineup.Client
     public abstract class LineupClient : IDisposable
     {
         private readonly CancellationTokenSource closing = new();
-        private readonly object linkGate = new();
-        private int streamsDown;
+        private readonly HashSet<EventStream> broken = new();
+        private bool saidDown;
 
         private protected LineupClient(string url, Credential? credential, ClientOptions? options)
         {
@@ -22,7 +23,7 @@ namespace Lineup.Client
             Url = parsed.AbsoluteUri.TrimEnd('/');
             Options = (options ?? new ClientOptions()).CheckedCopy();
             Closing = closing.Token;
-            Callbacks = new Callbacks(Options.Context, Report, Closing);
+            Callbacks = new Callbacks(Options.Context ?? SynchronizationContext.Current, Report, Closing);
             Http = new HttpMessageInvoker(Options.Handler ?? DefaultHandler(), disposeHandler: Options.Handler == null);
             Api = new Api(this, credential);
         }
@@ -50,14 +51,16 @@ namespace Lineup.Client
             GC.SuppressFinalize(this);
         }
 
-        internal void NoteLink(bool up)
+        /// <summary>Notes whether a stream has its link. Null is for one that has ended, which says nothing of the link.</summary>
+        internal void NoteLink(EventStream stream, bool? up)
         {
-            lock (linkGate)
+            lock (broken)
             {
-                streamsDown += up ? -1 : 1;
-                if (streamsDown == (up ? 0 : 1))
+                _ = up == false ? broken.Add(stream) : broken.Remove(stream);
+                if (up != null && saidDown != broken.Count > 0)
                 {
-                    Callbacks.Raise(() => OnLink, up);
+                    saidDown = !saidDown;
+                    Callbacks.Raise(() => OnLink, !saidDown);
                 }
             }
         }

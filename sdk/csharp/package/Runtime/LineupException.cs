@@ -8,10 +8,10 @@ namespace Lineup.Client
     /// <summary>The kind of a failure, as gRPC numbers them.</summary>
     public enum ErrorCode
     {
-    #pragma warning disable CS1591 // gRPC documents these.
+#pragma warning disable CS1591 // gRPC documents these.
         Ok, Cancelled, Unknown, InvalidArgument, DeadlineExceeded, NotFound, AlreadyExists, PermissionDenied, ResourceExhausted,
         FailedPrecondition, Aborted, OutOfRange, Unimplemented, Internal, Unavailable, DataLoss, Unauthenticated,
-    #pragma warning restore CS1591
+#pragma warning restore CS1591
     }
 
     /// <summary>Lineup refused a call, could not be reached, or the client was closed. Branch on <see cref="Reason"/>.</summary>

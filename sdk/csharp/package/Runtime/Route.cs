@@ -14,6 +14,7 @@ namespace Lineup.Client
         private readonly HttpMethod method;
         private readonly string target;
         private readonly string? body;
+        private string? badId;
 
         internal Route(string verb, string path, Fields? request)
         {
@@ -37,6 +38,10 @@ namespace Lineup.Client
 
         internal HttpRequestMessage ToRequest(string url, string credential)
         {
+            if (badId != null)
+            {
+                throw new LineupException(ErrorCode.InvalidArgument, Reasons.InvalidField, badId + ": is required, and cannot be . or ..", new() { ["field"] = badId });
+            }
             var request = new HttpRequestMessage(method, url + target);
             if (body != null)
             {
@@ -55,9 +60,14 @@ namespace Lineup.Client
 
         private static string Plain(object? value) => value as string ?? Fields.ToJson(value);
 
-        // Uri drops a segment of dots however it is escaped, and the call would go to another route.
-        private static string Segment(Fields fields, string name) => fields.Remove(name, out var value) && value is not ("." or "..")
-            ? Uri.EscapeDataString(Plain(value))
-            : throw new LineupException(ErrorCode.InvalidArgument, Reasons.InvalidField, name + ": is required, and cannot be . or ..", new() { ["field"] = name });
+        private string Segment(Fields fields, string name)
+        {
+            // Uri drops a segment of dots however it is escaped, and the call would go to another route.
+            if (!fields.Remove(name, out var value) || value is "." or "..")
+            {
+                badId = name;
+            }
+            return Uri.EscapeDataString(Plain(value));
+        }
     }
 }

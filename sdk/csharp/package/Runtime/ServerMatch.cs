@@ -128,7 +128,7 @@ namespace Lineup.Client
                 done.SetResult(true);
                 lock (gate)
                 {
-                    if (earlier.IsCompleted && lastReports[playerId] == turn)
+                    if (earlier.IsCompleted && lastReports.GetValueOrDefault(playerId) == turn)
                     {
                         lastReports.Remove(playerId);
                     }
@@ -153,6 +153,8 @@ namespace Lineup.Client
                     if (behind)
                     {
                         await RefreshAsync().ConfigureAwait(false);
+                        behind = false;
+                        continue;
                     }
                     await foreach (var sent in Api.WatchMatchAsync(new() { Id = match.Id, After = NumberOf(match) }, disposed.Token).ConfigureAwait(false))
                     {
