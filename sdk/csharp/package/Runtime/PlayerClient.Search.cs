@@ -25,23 +25,26 @@ namespace Lineup.Client
         {
             var request = new CreateTicketRequest { Playlists = playlists.ToList() };
             var before = await ConnectAsync(cancellationToken).ConfigureAwait(false);
+            // With a ticket to cancel, the read must go through.
+            var now = await ReadStatusAsync(before.Ticket == null ? cancellationToken : default).ConfigureAwait(false);
+            var over = before.Ticket?.Id == now.Ticket?.Id ? null : before.Ticket;
             var search = new RunningSearch(this, options ?? new(), cancellationToken);
             lock (gate)
             {
                 // A ready check can open before the reply that names the ticket has come.
                 searches.Add(search);
-                if (status?.Ticket is { } live)
+                if (status?.Ticket is { } live && live.Id != over?.Id)
                 {
                     search.Progress(live);
-                }
-                if (prompt != null)
-                {
-                    search.Ask(prompt);
+                    if (prompt != null)
+                    {
+                        search.Ask(prompt);
+                    }
                 }
             }
             try
             {
-                var ticket = await QueueAsync(request, options?.Player, before.Ticket, cancellationToken).ConfigureAwait(false);
+                var ticket = await QueueAsync(request, options?.Player, now, over, cancellationToken).ConfigureAwait(false);
                 return (await FollowAsync(ticket, before, cancellationToken).ConfigureAwait(false)).PickOut(PlayerId);
             }
             finally
@@ -53,10 +56,8 @@ namespace Lineup.Client
             }
         }
 
-        private async Task<Ticket> QueueAsync(CreateTicketRequest request, Player? given, Ticket? wasLive, CancellationToken cancellationToken)
+        private async Task<Ticket> QueueAsync(CreateTicketRequest request, Player? given, PlayerStatus now, Ticket? wasLive, CancellationToken cancellationToken)
         {
-            // With a ticket to cancel, the read must go through.
-            var now = await ReadStatusAsync(wasLive == null ? cancellationToken : default).ConfigureAwait(false);
             if (now.Ticket != null)
             {
                 return now.Ticket;

@@ -43,7 +43,7 @@ namespace Lineup.Client
             remove => Change(() => ended -= value);
         }
 
-        /// <summary>The match as it is now: its sides, seats, map and so on.</summary>
+        /// <summary>The match as of its latest event: its sides, seats, map and so on.</summary>
         public Match Match => match;
 
         /// <summary>Every call of the API, with the match's credential.</summary>
@@ -69,7 +69,7 @@ namespace Lineup.Client
             var request = new StartBackfillRequest { Id = match.Id, Seats = seats?.ToDictionary(side => side.Key, side => side.Value) ?? new() };
             try
             {
-                await KeepAsync(Api.StartBackfillAsync(request, cancellationToken)).ConfigureAwait(false);
+                await Api.StartBackfillAsync(request, cancellationToken).ConfigureAwait(false);
             }
             catch (LineupException e) when (e.Reason == Reasons.BackfillExists && e.OfRepeat)
             {
@@ -79,7 +79,7 @@ namespace Lineup.Client
 
         /// <summary>Stops looking for players, if it is.</summary>
         public Task CancelBackfillAsync(CancellationToken cancellationToken = default) =>
-            KeepAsync(Api.CancelBackfillAsync(new() { Id = match.Id }, cancellationToken)).Unless(Reasons.NoBackfill);
+            Api.CancelBackfillAsync(new() { Id = match.Id }, cancellationToken).Unless(Reasons.NoBackfill);
 
         /// <summary>Files the result, which ends the match. It is sent until Lineup acknowledges or refuses it.</summary>
         /// <param name="places">Each side's place by its name: 1 is best, and equal places draw.</param>
@@ -100,10 +100,10 @@ namespace Lineup.Client
 
         /// <summary>Calls off a match that could not get going. Those at fault get a cooldown, and the rest search again.</summary>
         public Task AbortAsync(IEnumerable<string>? atFault = null, CancellationToken cancellationToken = default) =>
-            KeepAsync(Api.AbortMatchAsync(new() { Id = match.Id, AtFault = atFault?.ToList() ?? new() }, cancellationToken));
+            Api.AbortMatchAsync(new() { Id = match.Id, AtFault = atFault?.ToList() ?? new() }, cancellationToken);
 
         /// <summary>Ends the match with no result, and frees the server.</summary>
-        public Task EndAsync(CancellationToken cancellationToken = default) => KeepAsync(Api.EndMatchAsync(new() { Id = match.Id }, cancellationToken));
+        public Task EndAsync(CancellationToken cancellationToken = default) => Api.EndMatchAsync(new() { Id = match.Id }, cancellationToken);
 
         /// <summary>Closes the match's stream and stops its callbacks. It does not end the match.</summary>
         public void Dispose() => disposed.Cancel();
@@ -121,7 +121,7 @@ namespace Lineup.Client
             try
             {
                 await Task.WhenAny(earlier).OrCancel(cancellationToken).ConfigureAwait(false);
-                return await KeepAsync(report()).ConfigureAwait(false);
+                return await report().ConfigureAwait(false);
             }
             finally
             {
@@ -186,14 +186,11 @@ namespace Lineup.Client
             Change(() => over = true);
         }
 
-        private Task<Match> RefreshAsync() => KeepAsync(Api.GetMatchAsync(new() { Id = match.Id }, disposed.Token));
-
-        /// <summary>Keeps the newest match, since replies can overtake one another.</summary>
-        private async Task<Match> KeepAsync(Task<Match> call)
+        /// <summary>An event has only what changed, and the reply to a change lacks the seats' ratings.</summary>
+        private async Task RefreshAsync()
         {
-            var reply = await call.ConfigureAwait(false);
-            Change(() => match = NumberOf(reply) >= NumberOf(match) ? reply : match);
-            return reply;
+            var read = await Api.GetMatchAsync(new() { Id = match.Id }, disposed.Token).ConfigureAwait(false);
+            Change(() => match = read);
         }
 
         /// <summary>Makes a change, and tells the handlers what they have not heard.</summary>
