@@ -194,7 +194,8 @@ internal static class Driver
     private static string Json(object? value) => value switch
     {
         null => "null",
-        bool or int or double => Convert.ToString(value, CultureInfo.InvariantCulture).ToLowerInvariant(),
+        bool or int => Convert.ToString(value, CultureInfo.InvariantCulture).ToLowerInvariant(),
+        double number => number.ToString("R", CultureInfo.InvariantCulture),
         string text => "\"" + Regex.Replace(text, "[^ -~]|[\"\\\\]", sign => $"\\u{(int)sign.Value[0]:x4}") + "\"",
         Enum => Json(Regex.Replace(value.ToString(), "(?<=.)[A-Z]", "_$0").ToUpperInvariant()),
         IDictionary map => "{" + string.Join(",", map.Keys.Cast<string>().Select(key => Json(key) + ":" + Json(map[key]))) + "}",

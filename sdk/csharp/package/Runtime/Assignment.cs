@@ -11,6 +11,9 @@ namespace Lineup.Client
         /// <summary>What this player plays, if the playlist has roles. It is set as <see cref="JoinToken"/> is.</summary>
         public string Role { get; set; } = "";
 
+        // With the allocator `none` there is no connection either, but none is to come.
+        internal bool BetweenHosts => Connection.Length == 0 && HostId.Length > 0;
+
         internal Assignment PickOut(string playerId)
         {
             Side = Sides.GetValueOrDefault(playerId, Side);

@@ -112,7 +112,7 @@ namespace Lineup.Client
                     {
                         throw new SearchEndedException(ticket);
                     }
-                    if (now.Ticket == null && now.Assignment is { Connection: { Length: > 0 } })
+                    if (now.Ticket == null && now.Assignment is { BetweenHosts: false })
                     {
                         return now.Assignment;
                     }

@@ -45,7 +45,7 @@ namespace Lineup.Client
         /// <summary>The player is to start a server, and call <see cref="ReportHostAsync"/>.</summary>
         public event Action<HostRequest>? OnHostRequest;
 
-        /// <summary>There is somewhere to connect. It comes again if the match gets another host.</summary>
+        /// <summary>The player is sent to a match. It comes again if the match gets another host.</summary>
         public event Action<Assignment>? OnAssignment;
 
         /// <summary>A search ended without a match. The ticket's last event says why.</summary>
@@ -197,7 +197,7 @@ namespace Lineup.Client
                 case PlayerEventChange.HostRequest when now.HostRequest != null:
                     Callbacks.Raise(() => OnHostRequest, now.HostRequest);
                     break;
-                case PlayerEventChange.Assignment when now.Assignment is { Connection: { Length: > 0 } }:
+                case PlayerEventChange.Assignment when now.Assignment is { BetweenHosts: false }:
                     Callbacks.Raise(() => OnAssignment, now.Assignment);
                     break;
                 case PlayerEventChange.EndedTicket when now.EndedTicket is { State: not TicketState.Assigned }:
