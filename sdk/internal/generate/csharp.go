@@ -212,7 +212,7 @@ func (c *csharp) reader(message protoreflect.MessageDescriptor) {
 }
 
 func (c *csharp) writer(message protoreflect.MessageDescriptor) {
-	var puts string
+	var puts strings.Builder
 	for _, field := range fields(message) {
 		t, method, value := csharpTypeOf(field), "Put", "message."+csharpProperty(field)
 		item := "item"
@@ -231,9 +231,9 @@ func (c *csharp) writer(message protoreflect.MessageDescriptor) {
 		case t.write != "":
 			value = t.write + "(" + value + ")"
 		}
-		puts += fmt.Sprintf("\n    .%s(%q, %s)", method, field.Name(), value)
+		fmt.Fprintf(&puts, "\n    .%s(%q, %s)", method, field.Name(), value)
 	}
-	c.line(2, "\ninternal static Fields? Write(%s? message) => message == null ? null : new Fields()%s;", csharpName(message), puts)
+	c.line(2, "\ninternal static Fields? Write(%s? message) => message == null ? null : new Fields()%s;", csharpName(message), puts.String())
 }
 
 func (c *csharp) methods() {
