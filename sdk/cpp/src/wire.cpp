@@ -667,6 +667,7 @@ void detail::read(const Value& from, LeaderboardEntry& to) {
   read(from["rating"], to.rating);
   read(from["deviation"], to.deviation);
   read(from["games"], to.games);
+  read(from["tier"], to.tier);
 }
 
 void detail::read(const Value& from, Leaderboard& to) {
@@ -698,6 +699,13 @@ void detail::read(const Value& from, HistoryEntry& to) {
   read(from["leaver"], to.leaver);
   read(from["before"], to.before);
   read(from["after"], to.after);
+  read(from["playlist"], to.playlist);
+  read(from["revision"], to.revision);
+  read(from["voided"], to.voided);
+  read(from["correction"], to.correction);
+  read(from["reason"], to.reason);
+  read(from["promoted"], to.promoted);
+  read(from["demoted"], to.demoted);
 }
 
 void detail::read(const Value& from, History& to) {
@@ -714,6 +722,19 @@ void detail::read(const Value& from, PredictedSide& to) {
 void detail::read(const Value& from, Prediction& to) {
   read(from["sides"], to.sides);
   read(from["quality"], to.quality);
+}
+
+void detail::read(const Value& from, Season& to) {
+  read(from["season"], to.season);
+  read(from["started_at"], to.started_at);
+  read(from["keep"], to.keep);
+  read(from["min_deviation"], to.min_deviation);
+  read(from["start_at"], to.start_at);
+}
+
+void detail::read(const Value& from, Seasons& to) {
+  read(from["seasons"], to.seasons);
+  read(from["coming"], to.coming);
 }
 
 void detail::read(const Value& from, ListPlayerMatchesResponse& to) {
@@ -1056,6 +1077,7 @@ Value detail::write([[maybe_unused]] const RateResultRequest& from) {
   if (isSet(from.sides)) to.set("sides", write(from.sides));
   if (isSet(from.players_moved)) to.set("players_moved", write(from.players_moved));
   if (isSet(from.mode)) to.set("mode", write(from.mode));
+  if (isSet(from.revision)) to.set("revision", write(from.revision));
   return to;
 }
 
@@ -1095,6 +1117,12 @@ Value detail::write([[maybe_unused]] const PredictMatchRequest& from) {
   Value to = Value::object();
   if (isSet(from.playlist)) to.set("playlist", write(from.playlist));
   if (isSet(from.sides)) to.set("sides", write(from.sides));
+  return to;
+}
+
+Value detail::write([[maybe_unused]] const ListSeasonsRequest& from) {
+  Value to = Value::object();
+  if (isSet(from.playlist)) to.set("playlist", write(from.playlist));
   return to;
 }
 
@@ -1455,6 +1483,14 @@ detail::Request detail::encode(const PredictMatchRequest& request) {
 }
 
 void Calls::predictMatch(const PredictMatchRequest& request, Callback<Prediction> done) const {
+  link_->callForGame(detail::encode(request), std::move(done));
+}
+
+detail::Request detail::encode(const ListSeasonsRequest& request) {
+  return Request{"GET", "/v1/playlists/{playlist}/seasons", write(request)};
+}
+
+void Calls::listSeasons(const ListSeasonsRequest& request, Callback<Seasons> done) const {
   link_->callForGame(detail::encode(request), std::move(done));
 }
 

@@ -49,6 +49,7 @@ Request encode(const GetLeaderboardRequest& request);
 Request encode(const GetRankRequest& request);
 Request encode(const GetHistoryRequest& request);
 Request encode(const PredictMatchRequest& request);
+Request encode(const ListSeasonsRequest& request);
 Request encode(const ListPlayerMatchesRequest& request);
 Request encode(const ListPlayerTicketsRequest& request);
 
@@ -118,6 +119,8 @@ void read(const Value& from, HistoryEntry& to);
 void read(const Value& from, History& to);
 void read(const Value& from, PredictedSide& to);
 void read(const Value& from, Prediction& to);
+void read(const Value& from, Season& to);
+void read(const Value& from, Seasons& to);
 void read(const Value& from, ListPlayerMatchesResponse& to);
 void read(const Value& from, PastTicket& to);
 void read(const Value& from, ListPlayerTicketsResponse& to);
@@ -170,6 +173,7 @@ Value write(const GetRankRequest& from);
 Value write(const GetHistoryRequest& from);
 Value write(const ProposedSide& from);
 Value write(const PredictMatchRequest& from);
+Value write(const ListSeasonsRequest& from);
 Value write(const ListPlayerMatchesRequest& from);
 Value write(const ListPlayerTicketsRequest& from);
 

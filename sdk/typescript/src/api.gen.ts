@@ -222,7 +222,7 @@ export class Api {
     return this.#link.call({ verb: "GET", path: "/v1/playlists/{playlist}/leaderboard/{player_id}", request: "GetRankRequest", reply: "Rank" }, request, options);
   }
 
-  /** GetHistory reads a player's most recent rated results. */
+  /** GetHistory reads a player's most recent rated results, and the corrections that were made to their rating. */
   getHistory(request: Input<m.GetHistoryRequest> & { playlist: string } & { playerId: string }, options?: CallOptions): Promise<m.History> {
     return this.#link.call({ verb: "GET", path: "/v1/playlists/{playlist}/ratings/{player_id}/history", request: "GetHistoryRequest", reply: "History" }, request, options);
   }
@@ -230,6 +230,11 @@ export class Api {
   /** PredictMatch gives the win chances of any proposed sides. */
   predictMatch(request: Input<m.PredictMatchRequest> & { playlist: string }, options?: CallOptions): Promise<m.Prediction> {
     return this.#link.call({ verb: "POST", path: "/v1/playlists/{playlist}/predictions", request: "PredictMatchRequest", reply: "Prediction" }, request, options);
+  }
+
+  /** ListSeasons reads a playlist's seasons, with the one that is set to start. */
+  listSeasons(request: Input<m.ListSeasonsRequest> & { playlist: string }, options?: CallOptions): Promise<m.Seasons> {
+    return this.#link.call({ verb: "GET", path: "/v1/playlists/{playlist}/seasons", request: "ListSeasonsRequest", reply: "Seasons" }, request, options);
   }
 
   /** Pages through a player's matches that are over, the last to end first. */

@@ -662,7 +662,8 @@ export interface Tier {
   name: string;
   /** The lowest tier is 1. */
   number: number;
-  /** How far they are on the way to the next tier, from 0 to 1. */
+  /** How far they are on the way to the next tier, from 0 to 1. It is 1 in the highest tier, and for a player who has the
+   * next tier's rating but not its place on the leaderboard. */
   progress: number;
 }
 
@@ -693,14 +694,14 @@ export interface RateResultResponse {
   rated: boolean;
   /** Why the result was not rated: ONE_SIDE, RATINGS_FROM_ANOTHER_PLAYLIST, or the facts' unrated_reason. */
   reason: string;
-  /** Everybody in a rated result, ordered by id. So are its absentees, until Lineup forgets the match. */
+  /** Everybody in a rated result and its absentees, ordered by id, but for those in the facts' `erased`. */
   players: RatingChange[];
   /** When the result was first recorded. */
   ratedAt?: Date;
   season: number;
   /** 0 for a match's first result, and one more each time that it is voided and filed again. */
   revision: number;
-  /** This is a repeat of a result that has been voided. It has not been rated again. */
+  /** The result has been voided. In the answer to a repeat, it has not been rated again. */
   voided: boolean;
 }
 
@@ -1116,6 +1117,9 @@ export interface RateResultRequest {
   playersMoved: boolean;
   /** Any text up to 128 bytes. Give each way to play that scores differently its own, so that their scores are kept apart. */
   mode: string;
+  /** Files the result as this revision, which must be the match's next, even if it is the same as one that was voided.
+   * That undoes a mistaken void. A corrected result does not need it. */
+  revision: number;
 }
 
 export interface GetLeaderboardRequest {
@@ -1133,6 +1137,8 @@ export interface LeaderboardEntry {
   rating: number;
   deviation: number;
   games: number;
+  /** By the tiers that the season had. */
+  tier?: Tier;
 }
 
 export interface Leaderboard {
@@ -1145,7 +1151,7 @@ export interface Leaderboard {
   currentSeason: number;
   /** Every entry counts its player's absence at least up to this time. */
   asOf?: Date;
-  /** The season is over, and absence is counted exactly to its end. Only an erasure changes the order now. */
+  /** The season is over, and absence is counted exactly to its end. Only an erasure, a ban or a correction changes the order now. */
   final: boolean;
 }
 
@@ -1172,8 +1178,10 @@ export interface GetHistoryRequest {
   limit: number;
 }
 
+/** HistoryEntry is a result, or a correction of one. */
 export interface HistoryEntry {
   matchId: string;
+  /** For a correction, this and the season are those in which it was made. */
   playedAt?: Date;
   season: number;
   /** The place of the player's side, and how many sides there were. */
@@ -1185,6 +1193,18 @@ export interface HistoryEntry {
   leaver: boolean;
   before?: RatingValues;
   after?: RatingValues;
+  /** Where the match was played, which matters if playlists share their ratings. */
+  playlist: string;
+  /** That of the result. */
+  revision: number;
+  /** The result has been voided. */
+  voided: boolean;
+  /** Unset for a result. */
+  correction: CorrectionKind;
+  /** Set on VOID. */
+  reason: string;
+  promoted: boolean;
+  demoted: boolean;
 }
 
 export interface History {
@@ -1215,6 +1235,27 @@ export interface Prediction {
   sides: PredictedSide[];
   /** 1 − 2·|p − ½|, where p is the chance that the strongest side beats the weakest. */
   quality: number;
+}
+
+export interface ListSeasonsRequest {
+  playlist: string;
+}
+
+export interface Season {
+  season: number;
+  /** Unset for the first season, and for one that has yet to start. */
+  startedAt?: Date;
+  keep: number;
+  minDeviation: number;
+  /** Set only for a season that has yet to start. */
+  startAt?: Date;
+}
+
+export interface Seasons {
+  /** Those that have started, from the first to the current one. */
+  seasons: Season[];
+  /** Unset unless the next is set to start. */
+  coming?: Season;
 }
 
 export interface ListPlayerMatchesRequest {

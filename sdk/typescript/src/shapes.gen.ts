@@ -577,6 +577,7 @@ export const shapes: Record<string, Shape> = {
     sides: ["sides", { list: { message: "ResultSide" } }],
     playersMoved: ["players_moved", flag],
     mode: ["mode", text],
+    revision: ["revision", figure],
   },
   GetLeaderboardRequest: {
     playlist: ["playlist", text],
@@ -591,6 +592,7 @@ export const shapes: Record<string, Shape> = {
     rating: ["rating", figure],
     deviation: ["deviation", figure],
     games: ["games", figure],
+    tier: ["tier", { message: "Tier" }],
   },
   Leaderboard: {
     entries: ["entries", { list: { message: "LeaderboardEntry" } }],
@@ -630,6 +632,13 @@ export const shapes: Record<string, Shape> = {
     leaver: ["leaver", flag],
     before: ["before", { message: "RatingValues" }],
     after: ["after", { message: "RatingValues" }],
+    playlist: ["playlist", text],
+    revision: ["revision", figure],
+    voided: ["voided", flag],
+    correction: ["correction", { zero: "KIND_UNSPECIFIED" }],
+    reason: ["reason", text],
+    promoted: ["promoted", flag],
+    demoted: ["demoted", flag],
   },
   History: {
     entries: ["entries", { list: { message: "HistoryEntry" } }],
@@ -650,6 +659,20 @@ export const shapes: Record<string, Shape> = {
   Prediction: {
     sides: ["sides", { list: { message: "PredictedSide" } }],
     quality: ["quality", figure],
+  },
+  ListSeasonsRequest: {
+    playlist: ["playlist", text],
+  },
+  Season: {
+    season: ["season", figure],
+    startedAt: ["started_at", "time"],
+    keep: ["keep", figure],
+    minDeviation: ["min_deviation", figure],
+    startAt: ["start_at", "time"],
+  },
+  Seasons: {
+    seasons: ["seasons", { list: { message: "Season" } }],
+    coming: ["coming", { message: "Season" }],
   },
   ListPlayerMatchesRequest: {
     playerId: ["player_id", text],

@@ -107,10 +107,12 @@ class Calls {
   /// GetRank reads a player's place and the players around them. A player who is not on the leaderboard is
   /// NOT_FOUND, with the reason NOT_PLACED.
   void getRank(const GetRankRequest& request, Callback<Rank> done) const;
-  /// GetHistory reads a player's most recent rated results.
+  /// GetHistory reads a player's most recent rated results, and the corrections that were made to their rating.
   void getHistory(const GetHistoryRequest& request, Callback<History> done) const;
   /// PredictMatch gives the win chances of any proposed sides.
   void predictMatch(const PredictMatchRequest& request, Callback<Prediction> done) const;
+  /// ListSeasons reads a playlist's seasons, with the one that is set to start.
+  void listSeasons(const ListSeasonsRequest& request, Callback<Seasons> done) const;
   /// Pages through a player's matches that are over, the last to end first.
   void listPlayerMatches(const ListPlayerMatchesRequest& request, Callback<ListPlayerMatchesResponse> done) const;
   /// Pages through a player's tickets that are over, the last to end first.

@@ -619,7 +619,8 @@ struct Tier {
   std::string name{};
   /// The lowest tier is 1.
   std::int32_t number{};
-  /// How far they are on the way to the next tier, from 0 to 1.
+  /// How far they are on the way to the next tier, from 0 to 1. It is 1 in the highest tier, and for a player who has the
+  /// next tier's rating but not its place on the leaderboard.
   double progress{};
 };
 
@@ -650,14 +651,14 @@ struct RateResultResponse {
   bool rated{};
   /// Why the result was not rated: ONE_SIDE, RATINGS_FROM_ANOTHER_PLAYLIST, or the facts' unrated_reason.
   std::string reason{};
-  /// Everybody in a rated result, ordered by id. So are its absentees, until Lineup forgets the match.
+  /// Everybody in a rated result and its absentees, ordered by id, but for those in the facts' `erased`.
   std::vector<RatingChange> players{};
   /// When the result was first recorded.
   std::optional<Timestamp> rated_at{};
   std::int32_t season{};
   /// 0 for a match's first result, and one more each time that it is voided and filed again.
   std::uint32_t revision{};
-  /// This is a repeat of a result that has been voided. It has not been rated again.
+  /// The result has been voided. In the answer to a repeat, it has not been rated again.
   bool voided{};
 };
 
@@ -1073,6 +1074,9 @@ struct RateResultRequest {
   bool players_moved{};
   /// Any text up to 128 bytes. Give each way to play that scores differently its own, so that their scores are kept apart.
   std::string mode{};
+  /// Files the result as this revision, which must be the match's next, even if it is the same as one that was voided.
+  /// That undoes a mistaken void. A corrected result does not need it.
+  std::uint32_t revision{};
 };
 
 struct GetLeaderboardRequest {
@@ -1090,6 +1094,8 @@ struct LeaderboardEntry {
   double rating{};
   double deviation{};
   std::int32_t games{};
+  /// By the tiers that the season had.
+  std::optional<Tier> tier{};
 };
 
 struct Leaderboard {
@@ -1102,7 +1108,7 @@ struct Leaderboard {
   std::int32_t current_season{};
   /// Every entry counts its player's absence at least up to this time.
   std::optional<Timestamp> as_of{};
-  /// The season is over, and absence is counted exactly to its end. Only an erasure changes the order now.
+  /// The season is over, and absence is counted exactly to its end. Only an erasure, a ban or a correction changes the order now.
   bool is_final{};
 };
 
@@ -1129,8 +1135,10 @@ struct GetHistoryRequest {
   std::int32_t limit{};
 };
 
+/// HistoryEntry is a result, or a correction of one.
 struct HistoryEntry {
   std::string match_id{};
+  /// For a correction, this and the season are those in which it was made.
   std::optional<Timestamp> played_at{};
   std::int32_t season{};
   /// The place of the player's side, and how many sides there were.
@@ -1142,6 +1150,18 @@ struct HistoryEntry {
   bool leaver{};
   std::optional<RatingValues> before{};
   std::optional<RatingValues> after{};
+  /// Where the match was played, which matters if playlists share their ratings.
+  std::string playlist{};
+  /// That of the result.
+  std::uint32_t revision{};
+  /// The result has been voided.
+  bool voided{};
+  /// Unset for a result.
+  CorrectionKind correction{};
+  /// Set on VOID.
+  std::string reason{};
+  bool promoted{};
+  bool demoted{};
 };
 
 struct History {
@@ -1172,6 +1192,27 @@ struct Prediction {
   std::vector<PredictedSide> sides{};
   /// 1 − 2·|p − ½|, where p is the chance that the strongest side beats the weakest.
   double quality{};
+};
+
+struct ListSeasonsRequest {
+  std::string playlist{};
+};
+
+struct Season {
+  std::int32_t season{};
+  /// Unset for the first season, and for one that has yet to start.
+  std::optional<Timestamp> started_at{};
+  double keep{};
+  double min_deviation{};
+  /// Set only for a season that has yet to start.
+  std::optional<Timestamp> start_at{};
+};
+
+struct Seasons {
+  /// Those that have started, from the first to the current one.
+  std::vector<Season> seasons{};
+  /// Unset unless the next is set to start.
+  std::optional<Season> coming{};
 };
 
 struct ListPlayerMatchesRequest {

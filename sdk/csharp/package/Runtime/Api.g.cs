@@ -181,13 +181,17 @@ namespace Lineup.Client
         public Task<Rank> GetRankAsync(GetRankRequest request, CancellationToken cancellationToken = default) =>
             CallAsync(new Route("GET", "/v1/playlists/{playlist}/leaderboard/{player_id}", Wire.Write(request)), Wire.ReadRank, cancellationToken);
 
-        /// <summary>GetHistory reads a player's most recent rated results.</summary>
+        /// <summary>GetHistory reads a player's most recent rated results, and the corrections that were made to their rating.</summary>
         public Task<History> GetHistoryAsync(GetHistoryRequest request, CancellationToken cancellationToken = default) =>
             CallAsync(new Route("GET", "/v1/playlists/{playlist}/ratings/{player_id}/history", Wire.Write(request)), Wire.ReadHistory, cancellationToken);
 
         /// <summary>PredictMatch gives the win chances of any proposed sides.</summary>
         public Task<Prediction> PredictMatchAsync(PredictMatchRequest request, CancellationToken cancellationToken = default) =>
             CallAsync(new Route("POST", "/v1/playlists/{playlist}/predictions", Wire.Write(request)), Wire.ReadPrediction, cancellationToken);
+
+        /// <summary>ListSeasons reads a playlist's seasons, with the one that is set to start.</summary>
+        public Task<Seasons> ListSeasonsAsync(ListSeasonsRequest request, CancellationToken cancellationToken = default) =>
+            CallAsync(new Route("GET", "/v1/playlists/{playlist}/seasons", Wire.Write(request)), Wire.ReadSeasons, cancellationToken);
 
         /// <summary>Pages through a player's matches that are over, the last to end first.</summary>
         public Task<ListPlayerMatchesResponse> ListPlayerMatchesAsync(ListPlayerMatchesRequest request, CancellationToken cancellationToken = default) =>

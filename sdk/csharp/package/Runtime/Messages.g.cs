@@ -665,7 +665,8 @@ namespace Lineup.Client
         public string Name { get; set; } = "";
         /// <summary>The lowest tier is 1.</summary>
         public int Number { get; set; }
-        /// <summary>How far they are on the way to the next tier, from 0 to 1.</summary>
+        /// <summary>How far they are on the way to the next tier, from 0 to 1. It is 1 in the highest tier, and for a player who has the
+        /// next tier's rating but not its place on the leaderboard.</summary>
         public double Progress { get; set; }
     }
 
@@ -699,14 +700,14 @@ namespace Lineup.Client
         public bool Rated { get; set; }
         /// <summary>Why the result was not rated: ONE_SIDE, RATINGS_FROM_ANOTHER_PLAYLIST, or the facts' unrated_reason.</summary>
         public string Reason { get; set; } = "";
-        /// <summary>Everybody in a rated result, ordered by id. So are its absentees, until Lineup forgets the match.</summary>
+        /// <summary>Everybody in a rated result and its absentees, ordered by id, but for those in the facts' `erased`.</summary>
         public List<RatingChange> Players { get; set; } = new();
         /// <summary>When the result was first recorded.</summary>
         public DateTimeOffset? RatedAt { get; set; }
         public int Season { get; set; }
         /// <summary>0 for a match's first result, and one more each time that it is voided and filed again.</summary>
         public int Revision { get; set; }
-        /// <summary>This is a repeat of a result that has been voided. It has not been rated again.</summary>
+        /// <summary>The result has been voided. In the answer to a repeat, it has not been rated again.</summary>
         public bool Voided { get; set; }
     }
 
@@ -1169,6 +1170,9 @@ namespace Lineup.Client
         public bool PlayersMoved { get; set; }
         /// <summary>Any text up to 128 bytes. Give each way to play that scores differently its own, so that their scores are kept apart.</summary>
         public string Mode { get; set; } = "";
+        /// <summary>Files the result as this revision, which must be the match's next, even if it is the same as one that was voided.
+        /// That undoes a mistaken void. A corrected result does not need it.</summary>
+        public int Revision { get; set; }
     }
 
     public sealed partial class GetLeaderboardRequest
@@ -1188,6 +1192,8 @@ namespace Lineup.Client
         public double Rating { get; set; }
         public double Deviation { get; set; }
         public int Games { get; set; }
+        /// <summary>By the tiers that the season had.</summary>
+        public Tier? Tier { get; set; }
     }
 
     public sealed partial class Leaderboard
@@ -1201,7 +1207,7 @@ namespace Lineup.Client
         public int CurrentSeason { get; set; }
         /// <summary>Every entry counts its player's absence at least up to this time.</summary>
         public DateTimeOffset? AsOf { get; set; }
-        /// <summary>The season is over, and absence is counted exactly to its end. Only an erasure changes the order now.</summary>
+        /// <summary>The season is over, and absence is counted exactly to its end. Only an erasure, a ban or a correction changes the order now.</summary>
         public bool Final { get; set; }
     }
 
@@ -1231,9 +1237,11 @@ namespace Lineup.Client
         public int Limit { get; set; }
     }
 
+    /// <summary>HistoryEntry is a result, or a correction of one.</summary>
     public sealed partial class HistoryEntry
     {
         public string MatchId { get; set; } = "";
+        /// <summary>For a correction, this and the season are those in which it was made.</summary>
         public DateTimeOffset? PlayedAt { get; set; }
         public int Season { get; set; }
         /// <summary>The place of the player's side, and how many sides there were.</summary>
@@ -1245,6 +1253,18 @@ namespace Lineup.Client
         public bool Leaver { get; set; }
         public RatingValues? Before { get; set; }
         public RatingValues? After { get; set; }
+        /// <summary>Where the match was played, which matters if playlists share their ratings.</summary>
+        public string Playlist { get; set; } = "";
+        /// <summary>That of the result.</summary>
+        public int Revision { get; set; }
+        /// <summary>The result has been voided.</summary>
+        public bool Voided { get; set; }
+        /// <summary>Unset for a result.</summary>
+        public CorrectionKind Correction { get; set; }
+        /// <summary>Set on VOID.</summary>
+        public string Reason { get; set; } = "";
+        public bool Promoted { get; set; }
+        public bool Demoted { get; set; }
     }
 
     public sealed partial class History
@@ -1280,6 +1300,30 @@ namespace Lineup.Client
         public List<PredictedSide> Sides { get; set; } = new();
         /// <summary>1 − 2·|p − ½|, where p is the chance that the strongest side beats the weakest.</summary>
         public double Quality { get; set; }
+    }
+
+    public sealed partial class ListSeasonsRequest
+    {
+        public string Playlist { get; set; } = "";
+    }
+
+    public sealed partial class Season
+    {
+        public int Value { get; set; }
+        /// <summary>Unset for the first season, and for one that has yet to start.</summary>
+        public DateTimeOffset? StartedAt { get; set; }
+        public double Keep { get; set; }
+        public double MinDeviation { get; set; }
+        /// <summary>Set only for a season that has yet to start.</summary>
+        public DateTimeOffset? StartAt { get; set; }
+    }
+
+    public sealed partial class Seasons
+    {
+        /// <summary>Those that have started, from the first to the current one.</summary>
+        public List<Season> Value { get; set; } = new();
+        /// <summary>Unset unless the next is set to start.</summary>
+        public Season? Coming { get; set; }
     }
 
     public sealed partial class ListPlayerMatchesRequest

@@ -850,7 +850,8 @@ namespace Lineup.Client
             .Put("match_id", message.MatchId)
             .PutList("sides", message.Sides, item => Write(item))
             .Put("players_moved", message.PlayersMoved)
-            .Put("mode", message.Mode);
+            .Put("mode", message.Mode)
+            .Put("revision", message.Revision);
 
         internal static Fields? Write(GetLeaderboardRequest? message) => message == null ? null : new Fields()
             .Put("playlist", message.Playlist)
@@ -866,6 +867,7 @@ namespace Lineup.Client
             Rating = json["rating"].Number,
             Deviation = json["deviation"].Number,
             Games = json["games"].Whole,
+            Tier = json["tier"].IsNull ? null : ReadTier(json["tier"]),
         };
 
         internal static Leaderboard ReadLeaderboard(Json json) => new()
@@ -911,6 +913,13 @@ namespace Lineup.Client
             Leaver = json["leaver"].Flag,
             Before = json["before"].IsNull ? null : ReadRatingValues(json["before"]),
             After = json["after"].IsNull ? null : ReadRatingValues(json["after"]),
+            Playlist = json["playlist"].Text,
+            Revision = json["revision"].Whole,
+            Voided = json["voided"].Flag,
+            Correction = ReadCorrectionKind(json["correction"]),
+            Reason = json["reason"].Text,
+            Promoted = json["promoted"].Flag,
+            Demoted = json["demoted"].Flag,
         };
 
         internal static History ReadHistory(Json json) => new()
@@ -937,6 +946,24 @@ namespace Lineup.Client
         {
             Sides = json["sides"].List(j => ReadPredictedSide(j)),
             Quality = json["quality"].Number,
+        };
+
+        internal static Fields? Write(ListSeasonsRequest? message) => message == null ? null : new Fields()
+            .Put("playlist", message.Playlist);
+
+        internal static Season ReadSeason(Json json) => new()
+        {
+            Value = json["season"].Whole,
+            StartedAt = json["started_at"].IsNull ? null : json["started_at"].Time,
+            Keep = json["keep"].Number,
+            MinDeviation = json["min_deviation"].Number,
+            StartAt = json["start_at"].IsNull ? null : json["start_at"].Time,
+        };
+
+        internal static Seasons ReadSeasons(Json json) => new()
+        {
+            Value = json["seasons"].List(j => ReadSeason(j)),
+            Coming = json["coming"].IsNull ? null : ReadSeason(json["coming"]),
         };
 
         internal static Fields? Write(ListPlayerMatchesRequest? message) => message == null ? null : new Fields()
