@@ -23,24 +23,31 @@ func BenchmarkPlayerPage(b *testing.B) {
 			}
 			sizes := []int{10_000, 1_000_000}
 			sites := []*site{filled(b, newURL(b), sizes[0]), filled(b, newURL(b), sizes[1])}
-			random, took := rand.New(rand.NewPCG(1, 2)), make([][]time.Duration, 2)
-			for b.Loop() {
-				for i, s := range sites {
-					player, began := fmt.Sprint("player", random.IntN(sizes[i]/50)), time.Now()
-					found, _, err := s.Matches(b.Context(), player, s.page(0, ""))
-					if took[i] = append(took[i], time.Since(began)); err != nil || len(found) != 20 {
-						b.Fatalf("%s has %d matches, %v", player, len(found), err)
-					}
-				}
-			}
-			median := func(times []time.Duration) float64 {
-				return float64(slices.Sorted(slices.Values(times))[len(times)/2].Microseconds())
-			}
-			b.ReportMetric(median(took[0]), "µs/small")
-			b.ReportMetric(median(took[1]), "µs/million")
-			b.ReportMetric(median(took[1])/median(took[0]), "×small")
+			// With -count, this alone is repeated, each time for other players.
+			random := rand.New(rand.NewPCG(1, 2))
+			b.Run("read", func(b *testing.B) { comparePages(b, sites, sizes, random) })
 		})
 	}
+}
+
+func comparePages(b *testing.B, sites []*site, sizes []int, random *rand.Rand) {
+	b.Helper()
+	took := make([][]time.Duration, len(sites))
+	for b.Loop() {
+		for i, s := range sites {
+			player, began := fmt.Sprint("player", random.IntN(sizes[i]/50)), time.Now()
+			found, _, err := s.Matches(b.Context(), player, s.page(0, ""))
+			if took[i] = append(took[i], time.Since(began)); err != nil || len(found) != 20 {
+				b.Fatalf("%s has %d matches, %v", player, len(found), err)
+			}
+		}
+	}
+	median := func(times []time.Duration) float64 {
+		return float64(slices.Sorted(slices.Values(times))[len(times)/2].Microseconds())
+	}
+	b.ReportMetric(median(took[0]), "µs/small")
+	b.ReportMetric(median(took[1]), "µs/million")
+	b.ReportMetric(median(took[1])/median(took[0]), "×small")
 }
 
 // filled has the database copy one match under other ids, which is several times quicker than writing each.

@@ -109,7 +109,9 @@ func connectSQLite(path string) (*sql.DB, error) {
 		return nil, err
 	}
 	// A commit must be on disk, since the backlog is trimmed after it.
-	const options = "?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=secure_delete(on)"
+	// A cache of 16 MB holds the inner pages of the indexes of some millions of matches.
+	const options = "?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(wal)&_pragma=synchronous(full)" +
+		"&_pragma=secure_delete(on)&_pragma=cache_size(-16000)"
 	return sql.Open("sqlite", "file:"+url.PathEscape(filepath.Clean(path))+options)
 }
 
