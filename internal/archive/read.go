@@ -104,14 +104,8 @@ func (a *Archive) Tickets(ctx context.Context, playerID string, page Page) (foun
 	var places []place
 	err = a.use(ctx, func(db session) error {
 		return db.each(ctx, func(rows *sql.Rows) error {
-			t, past, at := &record.Ticket{}, &lineupv1.PastTicket{}, place{}
-			err := rows.Scan(&at.At, &at.ID, &past.PartySize, &past.AtFault, encoded{t})
-			last := lifecycle.Newest(t.Events)
-			past.Id, past.State, past.QueuedAt, past.EndedAt = t.Id, t.State, lifecycle.Timestamp(t.QueuedAt), last.GetAt()
-			past.Reason, past.Message, past.MatchId = last.GetReason(), last.GetMessage(), last.GetMatchId()
-			for _, queue := range t.Queues {
-				past.Playlists = append(past.Playlists, queue.Playlist)
-			}
+			var at place
+			past, err := scanTicket(rows, &at.At, &at.ID)
 			found, places = append(found, past), append(places, at)
 			return err
 		}, `SELECT ended_at, id, party_size, at_fault, record FROM tickets WHERE player_id = $1 AND (ended_at, id) < ($2, $3) AND choice = 1
@@ -119,6 +113,19 @@ func (a *Archive) Tickets(ctx context.Context, playerID string, page Page) (foun
 	})
 	found, next = cut(page, found, places)
 	return found, next, err
+}
+
+// scanTicket reads a row that ends in party_size, at_fault and record.
+func scanTicket(rows *sql.Rows, before ...any) (*lineupv1.PastTicket, error) {
+	t, past := &record.Ticket{}, &lineupv1.PastTicket{}
+	err := rows.Scan(append(before, &past.PartySize, &past.AtFault, encoded{t})...)
+	last := lifecycle.Newest(t.Events)
+	past.Id, past.State, past.QueuedAt, past.EndedAt = t.Id, t.State, lifecycle.Timestamp(t.QueuedAt), last.GetAt()
+	past.Reason, past.Message, past.MatchId = last.GetReason(), last.GetMessage(), last.GetMatchId()
+	for _, queue := range t.Queues {
+		past.Playlists = append(past.Playlists, queue.Playlist)
+	}
+	return past, err
 }
 
 // Acts returns a page of operators' acts, newest first. With a player's id it has only those that concern them.

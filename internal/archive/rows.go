@@ -55,7 +55,7 @@ func (b batch) addMatch(m *record.Match) {
 		bots += side.Bots
 	}
 	b.add(matches, m.Id, m.Playlist, m.State.String(), lifecycle.Newest(m.Events).GetReason().String(), text(m.Region), text(m.Map),
-		toJSON(lifecycle.MatchOn(m)), where(m.InitialQuality > 0, m.InitialQuality), int64(bots),
+		toJSON(lifecycle.MatchOn(m)), where(m.InitialQuality > 0, m.InitialQuality), int64(bots), m.Private != nil,
 		instant(m.CreatedAt), instant(m.StartedAt), instant(m.EndedAt), encode(m))
 
 	chances := lifecycle.WinChances(m)

@@ -31,7 +31,7 @@ func (t *table) insertion(source string) string {
 
 var (
 	matches = newTable("matches", `id text, playlist text, state text, reason text, region text, map text, match_on text,
-		quality float8, bots int4, created_at timestamptz, started_at timestamptz, ended_at timestamptz, record bytea`)
+		quality float8, bots int4, private bool, created_at timestamptz, started_at timestamptz, ended_at timestamptz, record bytea`)
 	matchPlayers = newTable("match_players", `match_id text, playlist text, player_id text, ended_at timestamptz, side text,
 		role text, ticket_id text, party_id text, state text, backfilled bool, at_fault bool,
 		waited_seconds float8, rating float8, deviation float8, tier text, win_chance float8`)

@@ -117,17 +117,21 @@ func (s *slot) remember() {
 // listings returns a record's entries in every index but DueIndex.
 func listings(value proto.Message) []store.IndexChange {
 	if m, ok := value.(*record.Match); ok {
-		entries := placesOf(m)
+		entries := append(placesOf(m), idListing(matchPrefix, m.Id)...)
 		if m.BackfillObject.GetId() != "" {
 			entries = append(entries, store.IndexChange{Index: BackfillObjectIndex, Entry: store.Entry{Member: m.Id + "/" + m.BackfillObject.Id}})
 		}
 		return entries
 	}
 	t, ok := value.(*record.Ticket)
-	if !ok || !Live(t) {
+	if !ok {
 		return nil
 	}
-	entries := make([]store.IndexChange, 0, len(t.Queues)*len(t.Players)+1)
+	entries := idListing(ticketPrefix, t.Id)
+	if !Live(t) {
+		return entries
+	}
+	entries = slices.Grow(entries, len(t.Queues)*len(t.Players)+1)
 	if NeedsRatings(t) {
 		// The count is a time long past, so each change makes the entry due at once, whoever has leased it.
 		entries = append(entries, store.IndexChange{Index: StaleIndex, Entry: store.Entry{Member: t.Id, Score: float64(t.RatingsChanged)}})
@@ -138,9 +142,12 @@ func listings(value proto.Message) []store.IndexChange {
 	list := func(index, suffix string) {
 		entries = append(entries, store.IndexChange{Index: index, Entry: store.Entry{Member: t.Id + "/" + suffix, Score: float64(t.QueuedAt)}})
 	}
-	for _, queue := range t.Queues {
+	for q, queue := range t.Queues {
 		for n := range t.Players {
 			list(WaitingIndex(queue.Playlist), strconv.Itoa(n))
+			if q > 0 {
+				list(RepeatIndex, strconv.Itoa(q*len(t.Players)+n))
+			}
 		}
 	}
 	if t.CopyId != "" {

@@ -43,6 +43,10 @@ const (
 	StaleIndex = "stale"
 	// BulkyIndex has the id of each searching ticket that is Bulky, under its Bulk.
 	BulkyIndex = "bulky"
+	// IDIndex has the key of each ticket and match, under the IDScore of its id.
+	IDIndex = "ids"
+	// RepeatIndex has an entry for each entry of a WaitingIndex that is not in its ticket's first playlist.
+	RepeatIndex = "repeats"
 	// FeedLog has every ticket, match and rating event, each a lineup.v1.FeedEvent. It is also their topic.
 	FeedLog = "feed"
 	// BacklogLog has a record.Past for each thing that the archive is still to take.

@@ -153,7 +153,7 @@ func (b *tab) prefer(scheme string) {
 
 const findFaults = `Object.entries({
 	'scrolls sideways': document.documentElement.scrollWidth > innerWidth,
-	'made an element of an id': document.querySelector('main img, main b'),
+	'made an element of an id': document.querySelector('main img, main b, dialog img, dialog b'),
 	'shows a value that is none': /undefined|NaN|Infinity|\bnull\b|\[object/.test(document.body.outerHTML),
 	'has no single heading': document.querySelectorAll('h1').length !== 1,
 }).filter(([, found]) => found).map(([fault]) => fault)`

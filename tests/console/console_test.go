@@ -31,7 +31,9 @@ regions: [{id: eu}, {id: us}]
 allocator: {type: static, servers: [{address: "127.0.0.1:7777", capacity: 100}]}
 `
 
-var keys = map[string]string{"backend-key": "backend-key-0123456789", "viewer-key": "viewer-key-0123456789", "server-key": "server-key-0123456789"}
+var keys = map[string]string{
+	"backend-key": "backend-key-0123456789", "operator-key": "operator-key-0123456789", "viewer-key": "viewer-key-0123456789", "server-key": "server-key-0123456789",
+}
 
 // TestConsole gives each story a Lineup and a tab of its own. They share a browser, which is slow to start.
 func TestConsole(t *testing.T) {
@@ -44,7 +46,9 @@ func TestConsole(t *testing.T) {
 		"from a match to its backfill and ratings": {rig.Options{Config: config}, backfillAndRatings},
 		"leaderboards and dead ends":               {rig.Options{Config: config}, leaderboardsAndDeadEnds},
 		"keys and outages":                         {rig.Options{Config: config, Flags: keys}, keysAndOutages},
-		"roles and rules":                          {rig.Options{Config: ruledConfig}, rolesAndRules},
+		"roles and rules":                          {rig.Options{Config: ruledConfig, Flags: map[string]string{"archive": "none"}}, rolesAndRules},
+		"the controls of queues":                   {rig.Options{Config: rankedConfig, Flags: keys}, queueControls},
+		"a player's story and its controls":        {rig.Options{Config: rankedConfig}, aPlayersStory},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rig.Parallel(t)
@@ -55,6 +59,10 @@ func TestConsole(t *testing.T) {
 			story.tell(t, b, d, c)
 		})
 	}
+	t.Run("troubles on Redis", func(t *testing.T) {
+		rig.Parallel(t)
+		troublesOnRedis(browser, t)
+	})
 }
 
 func rate(t *testing.T, c *rig.Client, player string, rating float64) {
@@ -130,7 +138,7 @@ func backfillAndRatings(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) 
 	c.Accept(rig.Found(joiner), markup)
 	b.sees(".sides td", markup+"Backfilled")
 	b.sees(".card", "Address127.0.0.1:7777", "Mapharbour", "BackfillPaused")
-	b.sees(".timeline li", "3 of 4 have accepted", "Players left", "Players added")
+	b.sees(".timeline li", "All 4 accepted", "Players left", "Players added")
 	b.inspect("match")
 
 	b.press(joiner.Made.Id[:8])
@@ -151,10 +159,12 @@ func backfillAndRatings(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) 
 	}
 	b.search(markup)
 	b.sees("main", "In a match", "#1")
-	b.sees("tbody tr:nth-child(2)", "Lost−")
+	b.sees("tbody tr:nth-child(2)", "Lost")
 	b.sees(".probe:first-child", "1500 ± 350")
 	b.sees(".probe:nth-child(5):last-child", fmt.Sprintf("%.0f ±", c.Rating("duel", markup).Rating))
 	b.inspect("player")
+	// Another day's games have their time too.
+	b.await(`(import('./format.js').then((format) => { window.earlier = format.moment('2030-01-01T12:34:00', '2030-01-02T12:00:00') }), window.earlier === '1 Jan 2030, 12:34')`)
 	b.press("Leaderboard")
 	b.press("..")
 	b.sees("h1", "..")
@@ -182,6 +192,9 @@ func leaderboardsAndDeadEnds(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Cli
 	}
 	b.press("Next")
 	b.sees(".pager", "26 to 30 of 30 players")
+	b.press("Previous")
+	b.sees(".pager", "1 to 25 of 30 players")
+	b.await("scrollY === 0 && document.documentElement.scrollHeight > innerHeight")
 	rig.Call(t, c.StartSeason, &lineupv1.StartSeasonRequest{Playlist: "duel", Season: 2})
 	// The page would show that only at its next read, 10 s later.
 	rig.Await(t, "the old board to be final", func() bool {
@@ -193,11 +206,11 @@ func leaderboardsAndDeadEnds(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Cli
 
 	for name, test := range map[string]struct{ address, want string }{
 		"search-nothing": {"/search?id=" + url.QueryEscape(markup+"!"), "has the id " + markup + "!"},
-		"search-several": {"/search?id=" + ticket, "The playerThe ticket"},
+		"search-several": {"/search?id=" + ticket, "The player " + ticket + "The ticket " + ticket},
 		"search-long":    {"/search?id=" + strings.Repeat("x", 200), "Nothing found"},
 		"no-ticket":      {"/tickets/" + url.PathEscape(markup), "no ticket " + markup},
 		"no-match":       {"/matches/100%", "no match 100%"},
-		"no-player":      {"/players/nobody", "nobody has no rating"},
+		"no-player":      {"/players/nobody", "knows nothing of nobody"},
 		"no-queue":       {"/queues/nowhere", `no playlist "nowhere"`},
 		"no-page":        {"/nowhere", "No such page"},
 	} {
@@ -208,22 +221,18 @@ func leaderboardsAndDeadEnds(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Cli
 }
 
 func keysAndOutages(t *testing.T, b *tab, d *rig.Deployment, c *rig.Client) {
-	signIn := func(key string) {
-		b.await("document.activeElement.id === 'key' && !document.activeElement.value")
-		b.keys(key + "\r")
-	}
 	c.Queue("duel", "ada")
 	b.sees("h1", "Sign in")
 	b.inspect("sign-in")
-	signIn("not-a-key-0123456789")
+	b.signIn("not-a-key-0123456789")
 	b.sees(".notice", "does not accept that key")
 	b.inspect("sign-in-refused")
-	signIn(keys["server-key"])
-	b.sees(".notice", "not a viewer or backend key")
-	signIn(keys["backend-key"])
+	b.signIn(keys["server-key"])
+	b.sees(".notice", "not a viewer, operator or backend key")
+	b.signIn(keys["backend-key"])
 	b.sees(".tile", "duel")
 	b.press("Sign out")
-	signIn(keys["viewer-key"])
+	b.signIn(keys["viewer-key"])
 	b.sees(".tile", "duel")
 	b.load()
 	b.sees(".depth", "1waiting")

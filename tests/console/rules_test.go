@@ -25,7 +25,7 @@ playlists:
           maxDistance: 5
 `
 
-func rolesAndRules(_ *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) {
+func rolesAndRules(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) {
 	queue := func(playlist string, player *lineupv1.Player) *rig.Ticket {
 		player.Latency = map[string]float64{"eu": 20}
 		return c.QueueWith(&lineupv1.CreateTicketRequest{Playlists: []string{playlist}, Players: []*lineupv1.Player{player}})
@@ -58,4 +58,5 @@ func rolesAndRules(_ *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) {
 	b.search(rig.Found(tank))
 	b.sees(".sides td", "evetank", "adadamage")
 	b.inspect("match-roles")
+	withNoArchive(t, b, c)
 }

@@ -31,6 +31,7 @@ func (s *story) dieWithWorkInHand(stop func()) {
 	rig.Call(s.t, s.AbortMatch, &lineupv1.AbortMatchRequest{Id: aborted, AtFault: []string{"abe"}})
 	rig.Call(s.t, s.LeaveMatch, &lineupv1.LeaveMatchRequest{Id: s.status("una").Assignment.GetMatchId(), PlayerId: "una", Final: true})
 	late := s.enter("aimed", fighter("tia", "ctf", 1, "tank"))
+	rig.Call(s.t, s.CreateTicket, &lineupv1.CreateTicketRequest{Playlists: []string{"closed", "hosted"}, Players: []*lineupv1.Player{player("either")}})
 	s.clock.Advance(trend.Interval)
 	s.learnTraffic(late)
 	s.proposeAlone(s.enter("duel", player("ada")))
@@ -38,6 +39,8 @@ func (s *story) dieWithWorkInHand(stop func()) {
 	s.standInLine()
 	rig.Call(s.t, s.ReportHost, &lineupv1.ReportHostRequest{Id: starting, PlayerId: "oda", Connection: "lobby 42"})
 
+	slow := trend.Sampler{Passes: map[string]record.Sample_Passes{"duel": record.Sample_SLOW}}
+	check(s.t, slow.Record(s.t.Context(), s.director.Runner, map[string]bool{"duel": true}))
 	for _, p := range s.config.Playlists {
 		check(s.t, trend.Record(s.t.Context(), s.director.Runner, p.ID))
 	}

@@ -23,6 +23,73 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Trouble_Kind int32
+
+const (
+	Trouble_KIND_UNSPECIFIED Trouble_Kind = 0
+	// The store does not answer, or refuses writes.
+	Trouble_STORE Trouble_Kind = 1
+	// The archive does not answer, or is behind.
+	Trouble_ARCHIVE Trouble_Kind = 2
+	// No director has sampled the queues lately, so none is making matches.
+	Trouble_NO_LEADER Trouble_Kind = 3
+	// The playlist's passes take so long that they run outside Open Match's cycle.
+	Trouble_SLOW_FUNCTION Trouble_Kind = 4
+	// The playlist's last pass failed.
+	Trouble_FAILING_FUNCTION Trouble_Kind = 5
+	// The playlist's matches are in line for game servers.
+	Trouble_NO_SERVER Trouble_Kind = 6
+)
+
+// Enum value maps for Trouble_Kind.
+var (
+	Trouble_Kind_name = map[int32]string{
+		0: "KIND_UNSPECIFIED",
+		1: "STORE",
+		2: "ARCHIVE",
+		3: "NO_LEADER",
+		4: "SLOW_FUNCTION",
+		5: "FAILING_FUNCTION",
+		6: "NO_SERVER",
+	}
+	Trouble_Kind_value = map[string]int32{
+		"KIND_UNSPECIFIED": 0,
+		"STORE":            1,
+		"ARCHIVE":          2,
+		"NO_LEADER":        3,
+		"SLOW_FUNCTION":    4,
+		"FAILING_FUNCTION": 5,
+		"NO_SERVER":        6,
+	}
+)
+
+func (x Trouble_Kind) Enum() *Trouble_Kind {
+	p := new(Trouble_Kind)
+	*p = x
+	return p
+}
+
+func (x Trouble_Kind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Trouble_Kind) Descriptor() protoreflect.EnumDescriptor {
+	return file_lineup_v1_console_proto_enumTypes[0].Descriptor()
+}
+
+func (Trouble_Kind) Type() protoreflect.EnumType {
+	return &file_lineup_v1_console_proto_enumTypes[0]
+}
+
+func (x Trouble_Kind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Trouble_Kind.Descriptor instead.
+func (Trouble_Kind) EnumDescriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{14, 0}
+}
+
 type ListQueuesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How far back to look, up to 6 hours. The default is 15 minutes.
@@ -72,9 +139,11 @@ type ListQueuesResponse struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Queues []*Queue               `protobuf:"bytes,1,rep,name=queues,proto3" json:"queues,omitempty"`
 	// The frontend's time.
-	Now           *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=now,proto3" json:"now,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Now *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=now,proto3" json:"now,omitempty"`
+	// In all queues. A player who waits in several counts once.
+	PlayersWaiting uint32 `protobuf:"varint,3,opt,name=players_waiting,json=playersWaiting,proto3" json:"players_waiting,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ListQueuesResponse) Reset() {
@@ -121,6 +190,13 @@ func (x *ListQueuesResponse) GetNow() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *ListQueuesResponse) GetPlayersWaiting() uint32 {
+	if x != nil {
+		return x.PlayersWaiting
+	}
+	return 0
+}
+
 // One playlist's queue.
 type Queue struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -134,7 +210,9 @@ type Queue struct {
 	// All the periods as one. Unset when there are none.
 	Overall *QueuePeriod `protobuf:"bytes,5,opt,name=overall,proto3" json:"overall,omitempty"`
 	// Unset unless the playlist has a skill.target_wait.
-	Target        *Target `protobuf:"bytes,6,opt,name=target,proto3" json:"target,omitempty"`
+	Target *Target `protobuf:"bytes,6,opt,name=target,proto3" json:"target,omitempty"`
+	// The playlist whose ratings it is matched on: its own, or that of rating.from or rating.shares.
+	RatingsOf     string `protobuf:"bytes,7,opt,name=ratings_of,json=ratingsOf,proto3" json:"ratings_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -209,6 +287,13 @@ func (x *Queue) GetTarget() *Target {
 		return x.Target
 	}
 	return nil
+}
+
+func (x *Queue) GetRatingsOf() string {
+	if x != nil {
+		return x.RatingsOf
+	}
+	return ""
 }
 
 // How a playlist's target wait stands now.
@@ -522,7 +607,9 @@ type SearchRequest struct {
 	MatchId  string                 `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
 	PlayerId string                 `protobuf:"bytes,3,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	// Also explains the ticket, at the cost of ExplainTicket.
-	Explain       bool `protobuf:"varint,4,opt,name=explain,proto3" json:"explain,omitempty"`
+	Explain bool `protobuf:"varint,4,opt,name=explain,proto3" json:"explain,omitempty"`
+	// The first 8 or more characters of a ticket's or a match's id. A shorter one finds nothing.
+	IdPrefix      string `protobuf:"bytes,5,opt,name=id_prefix,json=idPrefix,proto3" json:"id_prefix,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -585,6 +672,13 @@ func (x *SearchRequest) GetExplain() bool {
 	return false
 }
 
+func (x *SearchRequest) GetIdPrefix() string {
+	if x != nil {
+		return x.IdPrefix
+	}
+	return ""
+}
+
 // Each part is unset unless it was asked for and found.
 type SearchResponse struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -595,16 +689,24 @@ type SearchResponse struct {
 	Match        *Match         `protobuf:"bytes,4,opt,name=match,proto3" json:"match,omitempty"`
 	// All that are kept, oldest first.
 	MatchEvents []*MatchEvent `protobuf:"bytes,5,rep,name=match_events,json=matchEvents,proto3" json:"match_events,omitempty"`
-	// A player is found if they have a rating, a ticket, a seat, a party, an invitation or a cooldown.
+	// A player is found if they have a rating, a ticket, a seat, a party, an invitation or a cooldown, or are in the archive.
 	Player *PlayerStatus `protobuf:"bytes,6,opt,name=player,proto3" json:"player,omitempty"`
 	// One for each playlist in which the player has a rating of their own.
 	Careers []*Career `protobuf:"bytes,7,rep,name=careers,proto3" json:"careers,omitempty"`
-	// The rating service did not answer, so careers may be missing.
+	// The rating service did not answer, so careers may be missing, or have only their playlist.
 	RatingsUnavailable bool `protobuf:"varint,8,opt,name=ratings_unavailable,json=ratingsUnavailable,proto3" json:"ratings_unavailable,omitempty"`
 	// The frontend's time.
-	Now           *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=now,proto3" json:"now,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Now *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=now,proto3" json:"now,omitempty"`
+	// In place of `ticket`, once only the archive has it. Its at_fault is set if any of its players was.
+	PastTicket        *PastTicket `protobuf:"bytes,10,opt,name=past_ticket,json=pastTicket,proto3" json:"past_ticket,omitempty"`
+	PastTicketPlayers []string    `protobuf:"bytes,11,rep,name=past_ticket_players,json=pastTicketPlayers,proto3" json:"past_ticket_players,omitempty"`
+	// The ids that begin with id_prefix, in order: at most 10 of each kind.
+	TicketIds []string `protobuf:"bytes,12,rep,name=ticket_ids,json=ticketIds,proto3" json:"ticket_ids,omitempty"`
+	MatchIds  []string `protobuf:"bytes,13,rep,name=match_ids,json=matchIds,proto3" json:"match_ids,omitempty"`
+	// The archive did not answer, or is far behind, so what is over may be missing.
+	ArchiveUnavailable bool `protobuf:"varint,14,opt,name=archive_unavailable,json=archiveUnavailable,proto3" json:"archive_unavailable,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *SearchResponse) Reset() {
@@ -700,6 +802,41 @@ func (x *SearchResponse) GetNow() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *SearchResponse) GetPastTicket() *PastTicket {
+	if x != nil {
+		return x.PastTicket
+	}
+	return nil
+}
+
+func (x *SearchResponse) GetPastTicketPlayers() []string {
+	if x != nil {
+		return x.PastTicketPlayers
+	}
+	return nil
+}
+
+func (x *SearchResponse) GetTicketIds() []string {
+	if x != nil {
+		return x.TicketIds
+	}
+	return nil
+}
+
+func (x *SearchResponse) GetMatchIds() []string {
+	if x != nil {
+		return x.MatchIds
+	}
+	return nil
+}
+
+func (x *SearchResponse) GetArchiveUnavailable() bool {
+	if x != nil {
+		return x.ArchiveUnavailable
+	}
+	return false
+}
+
 // How a player stands in one playlist.
 type Career struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -771,6 +908,796 @@ func (x *Career) GetHistory() []*HistoryEntry {
 	return nil
 }
 
+type GetAccessRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetAccessRequest) Reset() {
+	*x = GetAccessRequest{}
+	mi := &file_lineup_v1_console_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetAccessRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetAccessRequest) ProtoMessage() {}
+
+func (x *GetAccessRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetAccessRequest.ProtoReflect.Descriptor instead.
+func (*GetAccessRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{10}
+}
+
+type Access struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As an Act would name the caller.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The caller may use an operator's controls.
+	MayOperate    bool `protobuf:"varint,2,opt,name=may_operate,json=mayOperate,proto3" json:"may_operate,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Access) Reset() {
+	*x = Access{}
+	mi := &file_lineup_v1_console_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Access) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Access) ProtoMessage() {}
+
+func (x *Access) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Access.ProtoReflect.Descriptor instead.
+func (*Access) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Access) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Access) GetMayOperate() bool {
+	if x != nil {
+		return x.MayOperate
+	}
+	return false
+}
+
+type ListTroublesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Leaves out the troubles of other playlists.
+	Playlist      string `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListTroublesRequest) Reset() {
+	*x = ListTroublesRequest{}
+	mi := &file_lineup_v1_console_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListTroublesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListTroublesRequest) ProtoMessage() {}
+
+func (x *ListTroublesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListTroublesRequest.ProtoReflect.Descriptor instead.
+func (*ListTroublesRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *ListTroublesRequest) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+type ListTroublesResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Troubles      []*Trouble             `protobuf:"bytes,1,rep,name=troubles,proto3" json:"troubles,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListTroublesResponse) Reset() {
+	*x = ListTroublesResponse{}
+	mi := &file_lineup_v1_console_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListTroublesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListTroublesResponse) ProtoMessage() {}
+
+func (x *ListTroublesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListTroublesResponse.ProtoReflect.Descriptor instead.
+func (*ListTroublesResponse) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ListTroublesResponse) GetTroubles() []*Trouble {
+	if x != nil {
+		return x.Troubles
+	}
+	return nil
+}
+
+// Something that is wrong now.
+type Trouble struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Kind  Trouble_Kind           `protobuf:"varint,1,opt,name=kind,proto3,enum=lineup.v1.Trouble_Kind" json:"kind,omitempty"`
+	// In a sentence or two.
+	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	// Empty if it concerns them all.
+	Playlist string `protobuf:"bytes,3,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	// Set on NO_SERVER: where, and how many matches are in line there.
+	Region        string `protobuf:"bytes,4,opt,name=region,proto3" json:"region,omitempty"`
+	Matches       uint32 `protobuf:"varint,5,opt,name=matches,proto3" json:"matches,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Trouble) Reset() {
+	*x = Trouble{}
+	mi := &file_lineup_v1_console_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Trouble) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Trouble) ProtoMessage() {}
+
+func (x *Trouble) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Trouble.ProtoReflect.Descriptor instead.
+func (*Trouble) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Trouble) GetKind() Trouble_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Trouble_KIND_UNSPECIFIED
+}
+
+func (x *Trouble) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *Trouble) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *Trouble) GetRegion() string {
+	if x != nil {
+		return x.Region
+	}
+	return ""
+}
+
+func (x *Trouble) GetMatches() uint32 {
+	if x != nil {
+		return x.Matches
+	}
+	return 0
+}
+
+type GetQueueHistoryRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	// How far back to look, from 1 to 28. The default is 7.
+	Days          uint32 `protobuf:"varint,2,opt,name=days,proto3" json:"days,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetQueueHistoryRequest) Reset() {
+	*x = GetQueueHistoryRequest{}
+	mi := &file_lineup_v1_console_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetQueueHistoryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetQueueHistoryRequest) ProtoMessage() {}
+
+func (x *GetQueueHistoryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetQueueHistoryRequest.ProtoReflect.Descriptor instead.
+func (*GetQueueHistoryRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *GetQueueHistoryRequest) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *GetQueueHistoryRequest) GetDays() uint32 {
+	if x != nil {
+		return x.Days
+	}
+	return 0
+}
+
+// The matches that Lineup found in a playlist, and that ended in some days. Private ones are left out.
+type QueueHistory struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Overall *QueueHistory_Group    `protobuf:"bytes,1,opt,name=overall,proto3" json:"overall,omitempty"`
+	// By when a match was found, in UTC and in order. They are named like `2030-01-31` and `07`. None is empty.
+	Days  []*QueueHistory_Group `protobuf:"bytes,2,rep,name=days,proto3" json:"days,omitempty"`
+	Hours []*QueueHistory_Group `protobuf:"bytes,3,rep,name=hours,proto3" json:"hours,omitempty"`
+	// The 50 busiest, in that order.
+	Regions []*QueueHistory_Group `protobuf:"bytes,4,rep,name=regions,proto3" json:"regions,omitempty"`
+	// By each player's tier at the time, lowest first. Those who had none come last, with no name.
+	Tiers []*QueueHistory_Group `protobuf:"bytes,5,rep,name=tiers,proto3" json:"tiers,omitempty"`
+	// Lowest first. Voided results are left out.
+	Calibration []*QueueHistory_Chances `protobuf:"bytes,6,rep,name=calibration,proto3" json:"calibration,omitempty"`
+	// How many matches were found, whether or not they started, and how many of those were read.
+	MatchesFound uint32 `protobuf:"varint,7,opt,name=matches_found,json=matchesFound,proto3" json:"matches_found,omitempty"`
+	MatchesRead  uint32 `protobuf:"varint,8,opt,name=matches_read,json=matchesRead,proto3" json:"matches_read,omitempty"`
+	// When it was worked out, which is up to 30 s ago.
+	AsOf          *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=as_of,json=asOf,proto3" json:"as_of,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *QueueHistory) Reset() {
+	*x = QueueHistory{}
+	mi := &file_lineup_v1_console_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *QueueHistory) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*QueueHistory) ProtoMessage() {}
+
+func (x *QueueHistory) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use QueueHistory.ProtoReflect.Descriptor instead.
+func (*QueueHistory) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *QueueHistory) GetOverall() *QueueHistory_Group {
+	if x != nil {
+		return x.Overall
+	}
+	return nil
+}
+
+func (x *QueueHistory) GetDays() []*QueueHistory_Group {
+	if x != nil {
+		return x.Days
+	}
+	return nil
+}
+
+func (x *QueueHistory) GetHours() []*QueueHistory_Group {
+	if x != nil {
+		return x.Hours
+	}
+	return nil
+}
+
+func (x *QueueHistory) GetRegions() []*QueueHistory_Group {
+	if x != nil {
+		return x.Regions
+	}
+	return nil
+}
+
+func (x *QueueHistory) GetTiers() []*QueueHistory_Group {
+	if x != nil {
+		return x.Tiers
+	}
+	return nil
+}
+
+func (x *QueueHistory) GetCalibration() []*QueueHistory_Chances {
+	if x != nil {
+		return x.Calibration
+	}
+	return nil
+}
+
+func (x *QueueHistory) GetMatchesFound() uint32 {
+	if x != nil {
+		return x.MatchesFound
+	}
+	return 0
+}
+
+func (x *QueueHistory) GetMatchesRead() uint32 {
+	if x != nil {
+		return x.MatchesRead
+	}
+	return 0
+}
+
+func (x *QueueHistory) GetAsOf() *timestamppb.Timestamp {
+	if x != nil {
+		return x.AsOf
+	}
+	return nil
+}
+
+type ListRatingChangesRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// The playlists that share its ratings are taken in.
+	Playlist string `protobuf:"bytes,2,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	// From 1 to 100. The default is 20.
+	PageSize int32 `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The next_page_token of the page before.
+	PageToken     string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRatingChangesRequest) Reset() {
+	*x = ListRatingChangesRequest{}
+	mi := &file_lineup_v1_console_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRatingChangesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRatingChangesRequest) ProtoMessage() {}
+
+func (x *ListRatingChangesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRatingChangesRequest.ProtoReflect.Descriptor instead.
+func (*ListRatingChangesRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ListRatingChangesRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *ListRatingChangesRequest) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *ListRatingChangesRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListRatingChangesRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListRatingChangesResponse struct {
+	state   protoimpl.MessageState              `protogen:"open.v1"`
+	Changes []*ListRatingChangesResponse_Change `protobuf:"bytes,1,rep,name=changes,proto3" json:"changes,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRatingChangesResponse) Reset() {
+	*x = ListRatingChangesResponse{}
+	mi := &file_lineup_v1_console_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRatingChangesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRatingChangesResponse) ProtoMessage() {}
+
+func (x *ListRatingChangesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRatingChangesResponse.ProtoReflect.Descriptor instead.
+func (*ListRatingChangesResponse) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *ListRatingChangesResponse) GetChanges() []*ListRatingChangesResponse_Change {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+func (x *ListRatingChangesResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+type ListCooldownsRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// From 1 to 100. The default is 20.
+	PageSize int32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The next_page_token of the page before.
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListCooldownsRequest) Reset() {
+	*x = ListCooldownsRequest{}
+	mi := &file_lineup_v1_console_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListCooldownsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListCooldownsRequest) ProtoMessage() {}
+
+func (x *ListCooldownsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListCooldownsRequest.ProtoReflect.Descriptor instead.
+func (*ListCooldownsRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *ListCooldownsRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *ListCooldownsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListCooldownsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListCooldownsResponse struct {
+	state     protoimpl.MessageState            `protogen:"open.v1"`
+	Cooldowns []*ListCooldownsResponse_Cooldown `protobuf:"bytes,1,rep,name=cooldowns,proto3" json:"cooldowns,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListCooldownsResponse) Reset() {
+	*x = ListCooldownsResponse{}
+	mi := &file_lineup_v1_console_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListCooldownsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListCooldownsResponse) ProtoMessage() {}
+
+func (x *ListCooldownsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListCooldownsResponse.ProtoReflect.Descriptor instead.
+func (*ListCooldownsResponse) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *ListCooldownsResponse) GetCooldowns() []*ListCooldownsResponse_Cooldown {
+	if x != nil {
+		return x.Cooldowns
+	}
+	return nil
+}
+
+func (x *ListCooldownsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+type PreviewRefundsRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// As a ban's refund_since.
+	Since         *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=since,proto3" json:"since,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreviewRefundsRequest) Reset() {
+	*x = PreviewRefundsRequest{}
+	mi := &file_lineup_v1_console_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreviewRefundsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreviewRefundsRequest) ProtoMessage() {}
+
+func (x *PreviewRefundsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreviewRefundsRequest.ProtoReflect.Descriptor instead.
+func (*PreviewRefundsRequest) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *PreviewRefundsRequest) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *PreviewRefundsRequest) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+// The losses to a player that have not been given back. A season's reset since makes a refund smaller.
+type RefundPreview struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The newest 100.
+	Losses []*RefundPreview_Loss `protobuf:"bytes,1,rep,name=losses,proto3" json:"losses,omitempty"`
+	// Of them all.
+	Matches       uint32  `protobuf:"varint,2,opt,name=matches,proto3" json:"matches,omitempty"`
+	Players       uint32  `protobuf:"varint,3,opt,name=players,proto3" json:"players,omitempty"`
+	Points        float64 `protobuf:"fixed64,4,opt,name=points,proto3" json:"points,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RefundPreview) Reset() {
+	*x = RefundPreview{}
+	mi := &file_lineup_v1_console_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RefundPreview) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RefundPreview) ProtoMessage() {}
+
+func (x *RefundPreview) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RefundPreview.ProtoReflect.Descriptor instead.
+func (*RefundPreview) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *RefundPreview) GetLosses() []*RefundPreview_Loss {
+	if x != nil {
+		return x.Losses
+	}
+	return nil
+}
+
+func (x *RefundPreview) GetMatches() uint32 {
+	if x != nil {
+		return x.Matches
+	}
+	return 0
+}
+
+func (x *RefundPreview) GetPlayers() uint32 {
+	if x != nil {
+		return x.Players
+	}
+	return 0
+}
+
+func (x *RefundPreview) GetPoints() float64 {
+	if x != nil {
+		return x.Points
+	}
+	return 0
+}
+
 // The tickets that have the same nearest region, values of match_on, party size and roles.
 type Target_Kind struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -795,7 +1722,7 @@ type Target_Kind struct {
 
 func (x *Target_Kind) Reset() {
 	*x = Target_Kind{}
-	mi := &file_lineup_v1_console_proto_msgTypes[10]
+	mi := &file_lineup_v1_console_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -807,7 +1734,7 @@ func (x *Target_Kind) String() string {
 func (*Target_Kind) ProtoMessage() {}
 
 func (x *Target_Kind) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_console_proto_msgTypes[10]
+	mi := &file_lineup_v1_console_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -910,7 +1837,7 @@ type QueueReport_Waiting struct {
 
 func (x *QueueReport_Waiting) Reset() {
 	*x = QueueReport_Waiting{}
-	mi := &file_lineup_v1_console_proto_msgTypes[11]
+	mi := &file_lineup_v1_console_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -922,7 +1849,7 @@ func (x *QueueReport_Waiting) String() string {
 func (*QueueReport_Waiting) ProtoMessage() {}
 
 func (x *QueueReport_Waiting) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_console_proto_msgTypes[11]
+	mi := &file_lineup_v1_console_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -999,7 +1926,7 @@ type QueueReport_Sent struct {
 
 func (x *QueueReport_Sent) Reset() {
 	*x = QueueReport_Sent{}
-	mi := &file_lineup_v1_console_proto_msgTypes[12]
+	mi := &file_lineup_v1_console_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1011,7 +1938,7 @@ func (x *QueueReport_Sent) String() string {
 func (*QueueReport_Sent) ProtoMessage() {}
 
 func (x *QueueReport_Sent) ProtoReflect() protoreflect.Message {
-	mi := &file_lineup_v1_console_proto_msgTypes[12]
+	mi := &file_lineup_v1_console_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1076,23 +2003,381 @@ func (x *QueueReport_Sent) GetBackfill() bool {
 	return false
 }
 
+// Some of those matches, or some of their seats.
+type QueueHistory_Group struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What they share.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// How many started. It is an estimate if the history is of a sample.
+	Matches float64 `protobuf:"fixed64,2,opt,name=matches,proto3" json:"matches,omitempty"`
+	// Of the players of those. Unset when there were none.
+	MedianWait *durationpb.Duration `protobuf:"bytes,3,opt,name=median_wait,json=medianWait,proto3" json:"median_wait,omitempty"`
+	P95Wait    *durationpb.Duration `protobuf:"bytes,4,opt,name=p95_wait,json=p95Wait,proto3" json:"p95_wait,omitempty"`
+	// Of those matches, as they were made.
+	MeanQuality *float64 `protobuf:"fixed64,5,opt,name=mean_quality,json=meanQuality,proto3,oneof" json:"mean_quality,omitempty"`
+	// The share of the players who were offered a new match, and declined it or did not answer.
+	Declined      *float64 `protobuf:"fixed64,6,opt,name=declined,proto3,oneof" json:"declined,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *QueueHistory_Group) Reset() {
+	*x = QueueHistory_Group{}
+	mi := &file_lineup_v1_console_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *QueueHistory_Group) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*QueueHistory_Group) ProtoMessage() {}
+
+func (x *QueueHistory_Group) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use QueueHistory_Group.ProtoReflect.Descriptor instead.
+func (*QueueHistory_Group) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{16, 0}
+}
+
+func (x *QueueHistory_Group) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *QueueHistory_Group) GetMatches() float64 {
+	if x != nil {
+		return x.Matches
+	}
+	return 0
+}
+
+func (x *QueueHistory_Group) GetMedianWait() *durationpb.Duration {
+	if x != nil {
+		return x.MedianWait
+	}
+	return nil
+}
+
+func (x *QueueHistory_Group) GetP95Wait() *durationpb.Duration {
+	if x != nil {
+		return x.P95Wait
+	}
+	return nil
+}
+
+func (x *QueueHistory_Group) GetMeanQuality() float64 {
+	if x != nil && x.MeanQuality != nil {
+		return *x.MeanQuality
+	}
+	return 0
+}
+
+func (x *QueueHistory_Group) GetDeclined() float64 {
+	if x != nil && x.Declined != nil {
+		return *x.Declined
+	}
+	return 0
+}
+
+// The sides whose chance of coming first was in one tenth of the range.
+type QueueHistory_Chances struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Their mean chance, and the share that did come first. A first place that is shared counts in part.
+	Predicted float64 `protobuf:"fixed64,1,opt,name=predicted,proto3" json:"predicted,omitempty"`
+	Won       float64 `protobuf:"fixed64,2,opt,name=won,proto3" json:"won,omitempty"`
+	// How many were read.
+	Sides         uint32 `protobuf:"varint,3,opt,name=sides,proto3" json:"sides,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *QueueHistory_Chances) Reset() {
+	*x = QueueHistory_Chances{}
+	mi := &file_lineup_v1_console_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *QueueHistory_Chances) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*QueueHistory_Chances) ProtoMessage() {}
+
+func (x *QueueHistory_Chances) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use QueueHistory_Chances.ProtoReflect.Descriptor instead.
+func (*QueueHistory_Chances) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{16, 1}
+}
+
+func (x *QueueHistory_Chances) GetPredicted() float64 {
+	if x != nil {
+		return x.Predicted
+	}
+	return 0
+}
+
+func (x *QueueHistory_Chances) GetWon() float64 {
+	if x != nil {
+		return x.Won
+	}
+	return 0
+}
+
+func (x *QueueHistory_Chances) GetSides() uint32 {
+	if x != nil {
+		return x.Sides
+	}
+	return 0
+}
+
+type ListRatingChangesResponse_Change struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its tiers have only their names, and it has no volatility, promoted or demoted.
+	Entry *HistoryEntry `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	// That of the player's side, if Lineup made the match.
+	WinChance     *float64 `protobuf:"fixed64,2,opt,name=win_chance,json=winChance,proto3,oneof" json:"win_chance,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRatingChangesResponse_Change) Reset() {
+	*x = ListRatingChangesResponse_Change{}
+	mi := &file_lineup_v1_console_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRatingChangesResponse_Change) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRatingChangesResponse_Change) ProtoMessage() {}
+
+func (x *ListRatingChangesResponse_Change) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRatingChangesResponse_Change.ProtoReflect.Descriptor instead.
+func (*ListRatingChangesResponse_Change) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{18, 0}
+}
+
+func (x *ListRatingChangesResponse_Change) GetEntry() *HistoryEntry {
+	if x != nil {
+		return x.Entry
+	}
+	return nil
+}
+
+func (x *ListRatingChangesResponse_Change) GetWinChance() float64 {
+	if x != nil && x.WinChance != nil {
+		return *x.WinChance
+	}
+	return 0
+}
+
+// As it was given. It may have been lifted since.
+type ListCooldownsResponse_Cooldown struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	At     *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=at,proto3" json:"at,omitempty"`
+	Until  *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=until,proto3" json:"until,omitempty"`
+	Reason Reason                 `protobuf:"varint,3,opt,name=reason,proto3,enum=lineup.v1.Reason" json:"reason,omitempty"`
+	// The reason in words.
+	Message string `protobuf:"bytes,4,opt,name=message,proto3" json:"message,omitempty"`
+	// The match in which it was earned, if any.
+	MatchId       string `protobuf:"bytes,5,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListCooldownsResponse_Cooldown) Reset() {
+	*x = ListCooldownsResponse_Cooldown{}
+	mi := &file_lineup_v1_console_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListCooldownsResponse_Cooldown) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListCooldownsResponse_Cooldown) ProtoMessage() {}
+
+func (x *ListCooldownsResponse_Cooldown) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListCooldownsResponse_Cooldown.ProtoReflect.Descriptor instead.
+func (*ListCooldownsResponse_Cooldown) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{20, 0}
+}
+
+func (x *ListCooldownsResponse_Cooldown) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *ListCooldownsResponse_Cooldown) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *ListCooldownsResponse_Cooldown) GetReason() Reason {
+	if x != nil {
+		return x.Reason
+	}
+	return Reason_REASON_UNSPECIFIED
+}
+
+func (x *ListCooldownsResponse_Cooldown) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *ListCooldownsResponse_Cooldown) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+type RefundPreview_Loss struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Playlist string                 `protobuf:"bytes,1,opt,name=playlist,proto3" json:"playlist,omitempty"`
+	MatchId  string                 `protobuf:"bytes,2,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	PlayerId string                 `protobuf:"bytes,3,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// The rating that they lost.
+	Points        float64 `protobuf:"fixed64,4,opt,name=points,proto3" json:"points,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RefundPreview_Loss) Reset() {
+	*x = RefundPreview_Loss{}
+	mi := &file_lineup_v1_console_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RefundPreview_Loss) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RefundPreview_Loss) ProtoMessage() {}
+
+func (x *RefundPreview_Loss) ProtoReflect() protoreflect.Message {
+	mi := &file_lineup_v1_console_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RefundPreview_Loss.ProtoReflect.Descriptor instead.
+func (*RefundPreview_Loss) Descriptor() ([]byte, []int) {
+	return file_lineup_v1_console_proto_rawDescGZIP(), []int{22, 0}
+}
+
+func (x *RefundPreview_Loss) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
+	}
+	return ""
+}
+
+func (x *RefundPreview_Loss) GetMatchId() string {
+	if x != nil {
+		return x.MatchId
+	}
+	return ""
+}
+
+func (x *RefundPreview_Loss) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *RefundPreview_Loss) GetPoints() float64 {
+	if x != nil {
+		return x.Points
+	}
+	return 0
+}
+
 var File_lineup_v1_console_proto protoreflect.FileDescriptor
 
 const file_lineup_v1_console_proto_rawDesc = "" +
 	"\n" +
-	"\x17lineup/v1/console.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1blineup/v1/explanation.proto\x1a\x15lineup/v1/match.proto\x1a\x1blineup/v1/matchmaking.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/ticket.proto\"B\n" +
+	"\x17lineup/v1/console.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17lineup/v1/archive.proto\x1a\x1blineup/v1/explanation.proto\x1a\x15lineup/v1/match.proto\x1a\x1blineup/v1/matchmaking.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"B\n" +
 	"\x11ListQueuesRequest\x12-\n" +
-	"\x04span\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04span\"l\n" +
+	"\x04span\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04span\"\x95\x01\n" +
 	"\x12ListQueuesResponse\x12(\n" +
 	"\x06queues\x18\x01 \x03(\v2\x10.lineup.v1.QueueR\x06queues\x12,\n" +
-	"\x03now\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\"\xb4\x02\n" +
+	"\x03now\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x12'\n" +
+	"\x0fplayers_waiting\x18\x03 \x01(\rR\x0eplayersWaiting\"\xd3\x02\n" +
 	"\x05Queue\x12/\n" +
 	"\bplaylist\x18\x01 \x01(\v2\x13.lineup.v1.PlaylistR\bplaylist\x12<\n" +
 	"\flongest_wait\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\vlongestWait\x120\n" +
 	"\aperiods\x18\x03 \x03(\v2\x16.lineup.v1.QueuePeriodR\aperiods\x12-\n" +
 	"\x04step\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x04step\x120\n" +
 	"\aoverall\x18\x05 \x01(\v2\x16.lineup.v1.QueuePeriodR\aoverall\x12)\n" +
-	"\x06target\x18\x06 \x01(\v2\x11.lineup.v1.TargetR\x06target\"\xf6\x03\n" +
+	"\x06target\x18\x06 \x01(\v2\x11.lineup.v1.TargetR\x06target\x12\x1d\n" +
+	"\n" +
+	"ratings_of\x18\a \x01(\tR\tratingsOf\"\xf6\x03\n" +
 	"\x06Target\x12-\n" +
 	"\x04wait\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04wait\x12 \n" +
 	"\fout_of_reach\x18\x02 \x01(\tR\n" +
@@ -1148,12 +2433,13 @@ const file_lineup_v1_console_proto_rawDesc = "" +
 	"\flongest_wait\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\vlongestWait\x12\x16\n" +
 	"\x06rating\x18\x05 \x01(\x01R\x06rating\x12\x18\n" +
 	"\aquality\x18\x06 \x01(\x01R\aquality\x12\x1a\n" +
-	"\bbackfill\x18\a \x01(\bR\bbackfill\"~\n" +
+	"\bbackfill\x18\a \x01(\bR\bbackfill\"\x9b\x01\n" +
 	"\rSearchRequest\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x1b\n" +
 	"\tplayer_id\x18\x03 \x01(\tR\bplayerId\x12\x18\n" +
-	"\aexplain\x18\x04 \x01(\bR\aexplain\"\xd1\x03\n" +
+	"\aexplain\x18\x04 \x01(\bR\aexplain\x12\x1b\n" +
+	"\tid_prefix\x18\x05 \x01(\tR\bidPrefix\"\xa6\x05\n" +
 	"\x0eSearchResponse\x12)\n" +
 	"\x06ticket\x18\x01 \x01(\v2\x11.lineup.v1.TicketR\x06ticket\x12;\n" +
 	"\rticket_events\x18\x02 \x03(\v2\x16.lineup.v1.TicketEventR\fticketEvents\x128\n" +
@@ -1163,17 +2449,122 @@ const file_lineup_v1_console_proto_rawDesc = "" +
 	"\x06player\x18\x06 \x01(\v2\x17.lineup.v1.PlayerStatusR\x06player\x12+\n" +
 	"\acareers\x18\a \x03(\v2\x11.lineup.v1.CareerR\acareers\x12/\n" +
 	"\x13ratings_unavailable\x18\b \x01(\bR\x12ratingsUnavailable\x12,\n" +
-	"\x03now\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x03now\"\xa7\x01\n" +
+	"\x03now\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x126\n" +
+	"\vpast_ticket\x18\n" +
+	" \x01(\v2\x15.lineup.v1.PastTicketR\n" +
+	"pastTicket\x12.\n" +
+	"\x13past_ticket_players\x18\v \x03(\tR\x11pastTicketPlayers\x12\x1d\n" +
+	"\n" +
+	"ticket_ids\x18\f \x03(\tR\tticketIds\x12\x1b\n" +
+	"\tmatch_ids\x18\r \x03(\tR\bmatchIds\x12/\n" +
+	"\x13archive_unavailable\x18\x0e \x01(\bR\x12archiveUnavailable\"\xa7\x01\n" +
 	"\x06Career\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12)\n" +
 	"\x06rating\x18\x02 \x01(\v2\x11.lineup.v1.RatingR\x06rating\x12#\n" +
 	"\x04rank\x18\x03 \x01(\v2\x0f.lineup.v1.RankR\x04rank\x121\n" +
-	"\ahistory\x18\x04 \x03(\v2\x17.lineup.v1.HistoryEntryR\ahistory2\xda\x01\n" +
+	"\ahistory\x18\x04 \x03(\v2\x17.lineup.v1.HistoryEntryR\ahistory\"\x12\n" +
+	"\x10GetAccessRequest\"=\n" +
+	"\x06Access\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1f\n" +
+	"\vmay_operate\x18\x02 \x01(\bR\n" +
+	"mayOperate\"1\n" +
+	"\x13ListTroublesRequest\x12\x1a\n" +
+	"\bplaylist\x18\x01 \x01(\tR\bplaylist\"F\n" +
+	"\x14ListTroublesResponse\x12.\n" +
+	"\btroubles\x18\x01 \x03(\v2\x12.lineup.v1.TroubleR\btroubles\"\x9b\x02\n" +
+	"\aTrouble\x12+\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x17.lineup.v1.Trouble.KindR\x04kind\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x12\x1a\n" +
+	"\bplaylist\x18\x03 \x01(\tR\bplaylist\x12\x16\n" +
+	"\x06region\x18\x04 \x01(\tR\x06region\x12\x18\n" +
+	"\amatches\x18\x05 \x01(\rR\amatches\"{\n" +
+	"\x04Kind\x12\x14\n" +
+	"\x10KIND_UNSPECIFIED\x10\x00\x12\t\n" +
+	"\x05STORE\x10\x01\x12\v\n" +
+	"\aARCHIVE\x10\x02\x12\r\n" +
+	"\tNO_LEADER\x10\x03\x12\x11\n" +
+	"\rSLOW_FUNCTION\x10\x04\x12\x14\n" +
+	"\x10FAILING_FUNCTION\x10\x05\x12\r\n" +
+	"\tNO_SERVER\x10\x06\"H\n" +
+	"\x16GetQueueHistoryRequest\x12\x1a\n" +
+	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x12\n" +
+	"\x04days\x18\x02 \x01(\rR\x04days\"\xbb\x06\n" +
+	"\fQueueHistory\x127\n" +
+	"\aoverall\x18\x01 \x01(\v2\x1d.lineup.v1.QueueHistory.GroupR\aoverall\x121\n" +
+	"\x04days\x18\x02 \x03(\v2\x1d.lineup.v1.QueueHistory.GroupR\x04days\x123\n" +
+	"\x05hours\x18\x03 \x03(\v2\x1d.lineup.v1.QueueHistory.GroupR\x05hours\x127\n" +
+	"\aregions\x18\x04 \x03(\v2\x1d.lineup.v1.QueueHistory.GroupR\aregions\x123\n" +
+	"\x05tiers\x18\x05 \x03(\v2\x1d.lineup.v1.QueueHistory.GroupR\x05tiers\x12A\n" +
+	"\vcalibration\x18\x06 \x03(\v2\x1f.lineup.v1.QueueHistory.ChancesR\vcalibration\x12#\n" +
+	"\rmatches_found\x18\a \x01(\rR\fmatchesFound\x12!\n" +
+	"\fmatches_read\x18\b \x01(\rR\vmatchesRead\x12/\n" +
+	"\x05as_of\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x04asOf\x1a\x8e\x02\n" +
+	"\x05Group\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
+	"\amatches\x18\x02 \x01(\x01R\amatches\x12:\n" +
+	"\vmedian_wait\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\n" +
+	"medianWait\x124\n" +
+	"\bp95_wait\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\ap95Wait\x12&\n" +
+	"\fmean_quality\x18\x05 \x01(\x01H\x00R\vmeanQuality\x88\x01\x01\x12\x1f\n" +
+	"\bdeclined\x18\x06 \x01(\x01H\x01R\bdeclined\x88\x01\x01B\x0f\n" +
+	"\r_mean_qualityB\v\n" +
+	"\t_declined\x1aO\n" +
+	"\aChances\x12\x1c\n" +
+	"\tpredicted\x18\x01 \x01(\x01R\tpredicted\x12\x10\n" +
+	"\x03won\x18\x02 \x01(\x01R\x03won\x12\x14\n" +
+	"\x05sides\x18\x03 \x01(\rR\x05sides\"\x8f\x01\n" +
+	"\x18ListRatingChangesRequest\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1a\n" +
+	"\bplaylist\x18\x02 \x01(\tR\bplaylist\x12\x1b\n" +
+	"\tpage_size\x18\x03 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\"\xf6\x01\n" +
+	"\x19ListRatingChangesResponse\x12E\n" +
+	"\achanges\x18\x01 \x03(\v2+.lineup.v1.ListRatingChangesResponse.ChangeR\achanges\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x1aj\n" +
+	"\x06Change\x12-\n" +
+	"\x05entry\x18\x01 \x01(\v2\x17.lineup.v1.HistoryEntryR\x05entry\x12\"\n" +
+	"\n" +
+	"win_chance\x18\x02 \x01(\x01H\x00R\twinChance\x88\x01\x01B\r\n" +
+	"\v_win_chance\"o\n" +
+	"\x14ListCooldownsRequest\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1b\n" +
+	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"\xd3\x02\n" +
+	"\x15ListCooldownsResponse\x12G\n" +
+	"\tcooldowns\x18\x01 \x03(\v2).lineup.v1.ListCooldownsResponse.CooldownR\tcooldowns\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x1a\xc8\x01\n" +
+	"\bCooldown\x12*\n" +
+	"\x02at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x120\n" +
+	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12)\n" +
+	"\x06reason\x18\x03 \x01(\x0e2\x11.lineup.v1.ReasonR\x06reason\x12\x18\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage\x12\x19\n" +
+	"\bmatch_id\x18\x05 \x01(\tR\amatchId\"f\n" +
+	"\x15PreviewRefundsRequest\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x120\n" +
+	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\"\x86\x02\n" +
+	"\rRefundPreview\x125\n" +
+	"\x06losses\x18\x01 \x03(\v2\x1d.lineup.v1.RefundPreview.LossR\x06losses\x12\x18\n" +
+	"\amatches\x18\x02 \x01(\rR\amatches\x12\x18\n" +
+	"\aplayers\x18\x03 \x01(\rR\aplayers\x12\x16\n" +
+	"\x06points\x18\x04 \x01(\x01R\x06points\x1ar\n" +
+	"\x04Loss\x12\x1a\n" +
+	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12\x19\n" +
+	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x1b\n" +
+	"\tplayer_id\x18\x03 \x01(\tR\bplayerId\x12\x16\n" +
+	"\x06points\x18\x04 \x01(\x01R\x06points2\xb9\x05\n" +
 	"\x0eConsoleService\x12I\n" +
 	"\n" +
 	"ListQueues\x12\x1c.lineup.v1.ListQueuesRequest\x1a\x1d.lineup.v1.ListQueuesResponse\x12>\n" +
 	"\bGetQueue\x12\x1a.lineup.v1.GetQueueRequest\x1a\x16.lineup.v1.QueueReport\x12=\n" +
-	"\x06Search\x12\x18.lineup.v1.SearchRequest\x1a\x19.lineup.v1.SearchResponseB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
+	"\x06Search\x12\x18.lineup.v1.SearchRequest\x1a\x19.lineup.v1.SearchResponse\x12;\n" +
+	"\tGetAccess\x12\x1b.lineup.v1.GetAccessRequest\x1a\x11.lineup.v1.Access\x12O\n" +
+	"\fListTroubles\x12\x1e.lineup.v1.ListTroublesRequest\x1a\x1f.lineup.v1.ListTroublesResponse\x12M\n" +
+	"\x0fGetQueueHistory\x12!.lineup.v1.GetQueueHistoryRequest\x1a\x17.lineup.v1.QueueHistory\x12^\n" +
+	"\x11ListRatingChanges\x12#.lineup.v1.ListRatingChangesRequest\x1a$.lineup.v1.ListRatingChangesResponse\x12R\n" +
+	"\rListCooldowns\x12\x1f.lineup.v1.ListCooldownsRequest\x1a .lineup.v1.ListCooldownsResponse\x12L\n" +
+	"\x0ePreviewRefunds\x12 .lineup.v1.PreviewRefundsRequest\x1a\x18.lineup.v1.RefundPreviewB4Z2github.com/lineup-mm/lineup/api/lineup/v1;lineupv1b\x06proto3"
 
 var (
 	file_lineup_v1_console_proto_rawDescOnce sync.Once
@@ -1187,79 +2578,133 @@ func file_lineup_v1_console_proto_rawDescGZIP() []byte {
 	return file_lineup_v1_console_proto_rawDescData
 }
 
-var file_lineup_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_lineup_v1_console_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_lineup_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_lineup_v1_console_proto_goTypes = []any{
-	(*ListQueuesRequest)(nil),     // 0: lineup.v1.ListQueuesRequest
-	(*ListQueuesResponse)(nil),    // 1: lineup.v1.ListQueuesResponse
-	(*Queue)(nil),                 // 2: lineup.v1.Queue
-	(*Target)(nil),                // 3: lineup.v1.Target
-	(*QueuePeriod)(nil),           // 4: lineup.v1.QueuePeriod
-	(*GetQueueRequest)(nil),       // 5: lineup.v1.GetQueueRequest
-	(*QueueReport)(nil),           // 6: lineup.v1.QueueReport
-	(*SearchRequest)(nil),         // 7: lineup.v1.SearchRequest
-	(*SearchResponse)(nil),        // 8: lineup.v1.SearchResponse
-	(*Career)(nil),                // 9: lineup.v1.Career
-	(*Target_Kind)(nil),           // 10: lineup.v1.Target.Kind
-	(*QueueReport_Waiting)(nil),   // 11: lineup.v1.QueueReport.Waiting
-	(*QueueReport_Sent)(nil),      // 12: lineup.v1.QueueReport.Sent
-	(*durationpb.Duration)(nil),   // 13: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
-	(*Playlist)(nil),              // 15: lineup.v1.Playlist
-	(*Ticket)(nil),                // 16: lineup.v1.Ticket
-	(*TicketEvent)(nil),           // 17: lineup.v1.TicketEvent
-	(*Explanation)(nil),           // 18: lineup.v1.Explanation
-	(*Match)(nil),                 // 19: lineup.v1.Match
-	(*MatchEvent)(nil),            // 20: lineup.v1.MatchEvent
-	(*PlayerStatus)(nil),          // 21: lineup.v1.PlayerStatus
-	(*Rating)(nil),                // 22: lineup.v1.Rating
-	(*Rank)(nil),                  // 23: lineup.v1.Rank
-	(*HistoryEntry)(nil),          // 24: lineup.v1.HistoryEntry
+	(Trouble_Kind)(0),                        // 0: lineup.v1.Trouble.Kind
+	(*ListQueuesRequest)(nil),                // 1: lineup.v1.ListQueuesRequest
+	(*ListQueuesResponse)(nil),               // 2: lineup.v1.ListQueuesResponse
+	(*Queue)(nil),                            // 3: lineup.v1.Queue
+	(*Target)(nil),                           // 4: lineup.v1.Target
+	(*QueuePeriod)(nil),                      // 5: lineup.v1.QueuePeriod
+	(*GetQueueRequest)(nil),                  // 6: lineup.v1.GetQueueRequest
+	(*QueueReport)(nil),                      // 7: lineup.v1.QueueReport
+	(*SearchRequest)(nil),                    // 8: lineup.v1.SearchRequest
+	(*SearchResponse)(nil),                   // 9: lineup.v1.SearchResponse
+	(*Career)(nil),                           // 10: lineup.v1.Career
+	(*GetAccessRequest)(nil),                 // 11: lineup.v1.GetAccessRequest
+	(*Access)(nil),                           // 12: lineup.v1.Access
+	(*ListTroublesRequest)(nil),              // 13: lineup.v1.ListTroublesRequest
+	(*ListTroublesResponse)(nil),             // 14: lineup.v1.ListTroublesResponse
+	(*Trouble)(nil),                          // 15: lineup.v1.Trouble
+	(*GetQueueHistoryRequest)(nil),           // 16: lineup.v1.GetQueueHistoryRequest
+	(*QueueHistory)(nil),                     // 17: lineup.v1.QueueHistory
+	(*ListRatingChangesRequest)(nil),         // 18: lineup.v1.ListRatingChangesRequest
+	(*ListRatingChangesResponse)(nil),        // 19: lineup.v1.ListRatingChangesResponse
+	(*ListCooldownsRequest)(nil),             // 20: lineup.v1.ListCooldownsRequest
+	(*ListCooldownsResponse)(nil),            // 21: lineup.v1.ListCooldownsResponse
+	(*PreviewRefundsRequest)(nil),            // 22: lineup.v1.PreviewRefundsRequest
+	(*RefundPreview)(nil),                    // 23: lineup.v1.RefundPreview
+	(*Target_Kind)(nil),                      // 24: lineup.v1.Target.Kind
+	(*QueueReport_Waiting)(nil),              // 25: lineup.v1.QueueReport.Waiting
+	(*QueueReport_Sent)(nil),                 // 26: lineup.v1.QueueReport.Sent
+	(*QueueHistory_Group)(nil),               // 27: lineup.v1.QueueHistory.Group
+	(*QueueHistory_Chances)(nil),             // 28: lineup.v1.QueueHistory.Chances
+	(*ListRatingChangesResponse_Change)(nil), // 29: lineup.v1.ListRatingChangesResponse.Change
+	(*ListCooldownsResponse_Cooldown)(nil),   // 30: lineup.v1.ListCooldownsResponse.Cooldown
+	(*RefundPreview_Loss)(nil),               // 31: lineup.v1.RefundPreview.Loss
+	(*durationpb.Duration)(nil),              // 32: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil),            // 33: google.protobuf.Timestamp
+	(*Playlist)(nil),                         // 34: lineup.v1.Playlist
+	(*Ticket)(nil),                           // 35: lineup.v1.Ticket
+	(*TicketEvent)(nil),                      // 36: lineup.v1.TicketEvent
+	(*Explanation)(nil),                      // 37: lineup.v1.Explanation
+	(*Match)(nil),                            // 38: lineup.v1.Match
+	(*MatchEvent)(nil),                       // 39: lineup.v1.MatchEvent
+	(*PlayerStatus)(nil),                     // 40: lineup.v1.PlayerStatus
+	(*PastTicket)(nil),                       // 41: lineup.v1.PastTicket
+	(*Rating)(nil),                           // 42: lineup.v1.Rating
+	(*Rank)(nil),                             // 43: lineup.v1.Rank
+	(*HistoryEntry)(nil),                     // 44: lineup.v1.HistoryEntry
+	(Reason)(0),                              // 45: lineup.v1.Reason
 }
 var file_lineup_v1_console_proto_depIdxs = []int32{
-	13, // 0: lineup.v1.ListQueuesRequest.span:type_name -> google.protobuf.Duration
-	2,  // 1: lineup.v1.ListQueuesResponse.queues:type_name -> lineup.v1.Queue
-	14, // 2: lineup.v1.ListQueuesResponse.now:type_name -> google.protobuf.Timestamp
-	15, // 3: lineup.v1.Queue.playlist:type_name -> lineup.v1.Playlist
-	13, // 4: lineup.v1.Queue.longest_wait:type_name -> google.protobuf.Duration
-	4,  // 5: lineup.v1.Queue.periods:type_name -> lineup.v1.QueuePeriod
-	13, // 6: lineup.v1.Queue.step:type_name -> google.protobuf.Duration
-	4,  // 7: lineup.v1.Queue.overall:type_name -> lineup.v1.QueuePeriod
-	3,  // 8: lineup.v1.Queue.target:type_name -> lineup.v1.Target
-	13, // 9: lineup.v1.Target.wait:type_name -> google.protobuf.Duration
-	10, // 10: lineup.v1.Target.kinds:type_name -> lineup.v1.Target.Kind
-	14, // 11: lineup.v1.QueuePeriod.start:type_name -> google.protobuf.Timestamp
-	13, // 12: lineup.v1.QueuePeriod.median_wait:type_name -> google.protobuf.Duration
-	13, // 13: lineup.v1.QueuePeriod.p95_wait:type_name -> google.protobuf.Duration
-	13, // 14: lineup.v1.GetQueueRequest.span:type_name -> google.protobuf.Duration
-	2,  // 15: lineup.v1.QueueReport.queue:type_name -> lineup.v1.Queue
-	11, // 16: lineup.v1.QueueReport.waiting:type_name -> lineup.v1.QueueReport.Waiting
-	12, // 17: lineup.v1.QueueReport.sent:type_name -> lineup.v1.QueueReport.Sent
-	14, // 18: lineup.v1.QueueReport.now:type_name -> google.protobuf.Timestamp
-	16, // 19: lineup.v1.SearchResponse.ticket:type_name -> lineup.v1.Ticket
-	17, // 20: lineup.v1.SearchResponse.ticket_events:type_name -> lineup.v1.TicketEvent
-	18, // 21: lineup.v1.SearchResponse.explanation:type_name -> lineup.v1.Explanation
-	19, // 22: lineup.v1.SearchResponse.match:type_name -> lineup.v1.Match
-	20, // 23: lineup.v1.SearchResponse.match_events:type_name -> lineup.v1.MatchEvent
-	21, // 24: lineup.v1.SearchResponse.player:type_name -> lineup.v1.PlayerStatus
-	9,  // 25: lineup.v1.SearchResponse.careers:type_name -> lineup.v1.Career
-	14, // 26: lineup.v1.SearchResponse.now:type_name -> google.protobuf.Timestamp
-	22, // 27: lineup.v1.Career.rating:type_name -> lineup.v1.Rating
-	23, // 28: lineup.v1.Career.rank:type_name -> lineup.v1.Rank
-	24, // 29: lineup.v1.Career.history:type_name -> lineup.v1.HistoryEntry
-	14, // 30: lineup.v1.QueueReport.Waiting.queued_at:type_name -> google.protobuf.Timestamp
-	14, // 31: lineup.v1.QueueReport.Sent.at:type_name -> google.protobuf.Timestamp
-	13, // 32: lineup.v1.QueueReport.Sent.longest_wait:type_name -> google.protobuf.Duration
-	0,  // 33: lineup.v1.ConsoleService.ListQueues:input_type -> lineup.v1.ListQueuesRequest
-	5,  // 34: lineup.v1.ConsoleService.GetQueue:input_type -> lineup.v1.GetQueueRequest
-	7,  // 35: lineup.v1.ConsoleService.Search:input_type -> lineup.v1.SearchRequest
-	1,  // 36: lineup.v1.ConsoleService.ListQueues:output_type -> lineup.v1.ListQueuesResponse
-	6,  // 37: lineup.v1.ConsoleService.GetQueue:output_type -> lineup.v1.QueueReport
-	8,  // 38: lineup.v1.ConsoleService.Search:output_type -> lineup.v1.SearchResponse
-	36, // [36:39] is the sub-list for method output_type
-	33, // [33:36] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	32, // 0: lineup.v1.ListQueuesRequest.span:type_name -> google.protobuf.Duration
+	3,  // 1: lineup.v1.ListQueuesResponse.queues:type_name -> lineup.v1.Queue
+	33, // 2: lineup.v1.ListQueuesResponse.now:type_name -> google.protobuf.Timestamp
+	34, // 3: lineup.v1.Queue.playlist:type_name -> lineup.v1.Playlist
+	32, // 4: lineup.v1.Queue.longest_wait:type_name -> google.protobuf.Duration
+	5,  // 5: lineup.v1.Queue.periods:type_name -> lineup.v1.QueuePeriod
+	32, // 6: lineup.v1.Queue.step:type_name -> google.protobuf.Duration
+	5,  // 7: lineup.v1.Queue.overall:type_name -> lineup.v1.QueuePeriod
+	4,  // 8: lineup.v1.Queue.target:type_name -> lineup.v1.Target
+	32, // 9: lineup.v1.Target.wait:type_name -> google.protobuf.Duration
+	24, // 10: lineup.v1.Target.kinds:type_name -> lineup.v1.Target.Kind
+	33, // 11: lineup.v1.QueuePeriod.start:type_name -> google.protobuf.Timestamp
+	32, // 12: lineup.v1.QueuePeriod.median_wait:type_name -> google.protobuf.Duration
+	32, // 13: lineup.v1.QueuePeriod.p95_wait:type_name -> google.protobuf.Duration
+	32, // 14: lineup.v1.GetQueueRequest.span:type_name -> google.protobuf.Duration
+	3,  // 15: lineup.v1.QueueReport.queue:type_name -> lineup.v1.Queue
+	25, // 16: lineup.v1.QueueReport.waiting:type_name -> lineup.v1.QueueReport.Waiting
+	26, // 17: lineup.v1.QueueReport.sent:type_name -> lineup.v1.QueueReport.Sent
+	33, // 18: lineup.v1.QueueReport.now:type_name -> google.protobuf.Timestamp
+	35, // 19: lineup.v1.SearchResponse.ticket:type_name -> lineup.v1.Ticket
+	36, // 20: lineup.v1.SearchResponse.ticket_events:type_name -> lineup.v1.TicketEvent
+	37, // 21: lineup.v1.SearchResponse.explanation:type_name -> lineup.v1.Explanation
+	38, // 22: lineup.v1.SearchResponse.match:type_name -> lineup.v1.Match
+	39, // 23: lineup.v1.SearchResponse.match_events:type_name -> lineup.v1.MatchEvent
+	40, // 24: lineup.v1.SearchResponse.player:type_name -> lineup.v1.PlayerStatus
+	10, // 25: lineup.v1.SearchResponse.careers:type_name -> lineup.v1.Career
+	33, // 26: lineup.v1.SearchResponse.now:type_name -> google.protobuf.Timestamp
+	41, // 27: lineup.v1.SearchResponse.past_ticket:type_name -> lineup.v1.PastTicket
+	42, // 28: lineup.v1.Career.rating:type_name -> lineup.v1.Rating
+	43, // 29: lineup.v1.Career.rank:type_name -> lineup.v1.Rank
+	44, // 30: lineup.v1.Career.history:type_name -> lineup.v1.HistoryEntry
+	15, // 31: lineup.v1.ListTroublesResponse.troubles:type_name -> lineup.v1.Trouble
+	0,  // 32: lineup.v1.Trouble.kind:type_name -> lineup.v1.Trouble.Kind
+	27, // 33: lineup.v1.QueueHistory.overall:type_name -> lineup.v1.QueueHistory.Group
+	27, // 34: lineup.v1.QueueHistory.days:type_name -> lineup.v1.QueueHistory.Group
+	27, // 35: lineup.v1.QueueHistory.hours:type_name -> lineup.v1.QueueHistory.Group
+	27, // 36: lineup.v1.QueueHistory.regions:type_name -> lineup.v1.QueueHistory.Group
+	27, // 37: lineup.v1.QueueHistory.tiers:type_name -> lineup.v1.QueueHistory.Group
+	28, // 38: lineup.v1.QueueHistory.calibration:type_name -> lineup.v1.QueueHistory.Chances
+	33, // 39: lineup.v1.QueueHistory.as_of:type_name -> google.protobuf.Timestamp
+	29, // 40: lineup.v1.ListRatingChangesResponse.changes:type_name -> lineup.v1.ListRatingChangesResponse.Change
+	30, // 41: lineup.v1.ListCooldownsResponse.cooldowns:type_name -> lineup.v1.ListCooldownsResponse.Cooldown
+	33, // 42: lineup.v1.PreviewRefundsRequest.since:type_name -> google.protobuf.Timestamp
+	31, // 43: lineup.v1.RefundPreview.losses:type_name -> lineup.v1.RefundPreview.Loss
+	33, // 44: lineup.v1.QueueReport.Waiting.queued_at:type_name -> google.protobuf.Timestamp
+	33, // 45: lineup.v1.QueueReport.Sent.at:type_name -> google.protobuf.Timestamp
+	32, // 46: lineup.v1.QueueReport.Sent.longest_wait:type_name -> google.protobuf.Duration
+	32, // 47: lineup.v1.QueueHistory.Group.median_wait:type_name -> google.protobuf.Duration
+	32, // 48: lineup.v1.QueueHistory.Group.p95_wait:type_name -> google.protobuf.Duration
+	44, // 49: lineup.v1.ListRatingChangesResponse.Change.entry:type_name -> lineup.v1.HistoryEntry
+	33, // 50: lineup.v1.ListCooldownsResponse.Cooldown.at:type_name -> google.protobuf.Timestamp
+	33, // 51: lineup.v1.ListCooldownsResponse.Cooldown.until:type_name -> google.protobuf.Timestamp
+	45, // 52: lineup.v1.ListCooldownsResponse.Cooldown.reason:type_name -> lineup.v1.Reason
+	1,  // 53: lineup.v1.ConsoleService.ListQueues:input_type -> lineup.v1.ListQueuesRequest
+	6,  // 54: lineup.v1.ConsoleService.GetQueue:input_type -> lineup.v1.GetQueueRequest
+	8,  // 55: lineup.v1.ConsoleService.Search:input_type -> lineup.v1.SearchRequest
+	11, // 56: lineup.v1.ConsoleService.GetAccess:input_type -> lineup.v1.GetAccessRequest
+	13, // 57: lineup.v1.ConsoleService.ListTroubles:input_type -> lineup.v1.ListTroublesRequest
+	16, // 58: lineup.v1.ConsoleService.GetQueueHistory:input_type -> lineup.v1.GetQueueHistoryRequest
+	18, // 59: lineup.v1.ConsoleService.ListRatingChanges:input_type -> lineup.v1.ListRatingChangesRequest
+	20, // 60: lineup.v1.ConsoleService.ListCooldowns:input_type -> lineup.v1.ListCooldownsRequest
+	22, // 61: lineup.v1.ConsoleService.PreviewRefunds:input_type -> lineup.v1.PreviewRefundsRequest
+	2,  // 62: lineup.v1.ConsoleService.ListQueues:output_type -> lineup.v1.ListQueuesResponse
+	7,  // 63: lineup.v1.ConsoleService.GetQueue:output_type -> lineup.v1.QueueReport
+	9,  // 64: lineup.v1.ConsoleService.Search:output_type -> lineup.v1.SearchResponse
+	12, // 65: lineup.v1.ConsoleService.GetAccess:output_type -> lineup.v1.Access
+	14, // 66: lineup.v1.ConsoleService.ListTroubles:output_type -> lineup.v1.ListTroublesResponse
+	17, // 67: lineup.v1.ConsoleService.GetQueueHistory:output_type -> lineup.v1.QueueHistory
+	19, // 68: lineup.v1.ConsoleService.ListRatingChanges:output_type -> lineup.v1.ListRatingChangesResponse
+	21, // 69: lineup.v1.ConsoleService.ListCooldowns:output_type -> lineup.v1.ListCooldownsResponse
+	23, // 70: lineup.v1.ConsoleService.PreviewRefunds:output_type -> lineup.v1.RefundPreview
+	62, // [62:71] is the sub-list for method output_type
+	53, // [53:62] is the sub-list for method input_type
+	53, // [53:53] is the sub-list for extension type_name
+	53, // [53:53] is the sub-list for extension extendee
+	0,  // [0:53] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_console_proto_init() }
@@ -1267,24 +2712,29 @@ func file_lineup_v1_console_proto_init() {
 	if File_lineup_v1_console_proto != nil {
 		return
 	}
+	file_lineup_v1_archive_proto_init()
 	file_lineup_v1_explanation_proto_init()
 	file_lineup_v1_match_proto_init()
 	file_lineup_v1_matchmaking_proto_init()
 	file_lineup_v1_rating_proto_init()
+	file_lineup_v1_reason_proto_init()
 	file_lineup_v1_ticket_proto_init()
 	file_lineup_v1_console_proto_msgTypes[4].OneofWrappers = []any{}
+	file_lineup_v1_console_proto_msgTypes[26].OneofWrappers = []any{}
+	file_lineup_v1_console_proto_msgTypes[28].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lineup_v1_console_proto_rawDesc), len(file_lineup_v1_console_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   13,
+			NumEnums:      1,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_lineup_v1_console_proto_goTypes,
 		DependencyIndexes: file_lineup_v1_console_proto_depIdxs,
+		EnumInfos:         file_lineup_v1_console_proto_enumTypes,
 		MessageInfos:      file_lineup_v1_console_proto_msgTypes,
 	}.Build()
 	File_lineup_v1_console_proto = out.File

@@ -19,9 +19,15 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ConsoleService_ListQueues_FullMethodName = "/lineup.v1.ConsoleService/ListQueues"
-	ConsoleService_GetQueue_FullMethodName   = "/lineup.v1.ConsoleService/GetQueue"
-	ConsoleService_Search_FullMethodName     = "/lineup.v1.ConsoleService/Search"
+	ConsoleService_ListQueues_FullMethodName        = "/lineup.v1.ConsoleService/ListQueues"
+	ConsoleService_GetQueue_FullMethodName          = "/lineup.v1.ConsoleService/GetQueue"
+	ConsoleService_Search_FullMethodName            = "/lineup.v1.ConsoleService/Search"
+	ConsoleService_GetAccess_FullMethodName         = "/lineup.v1.ConsoleService/GetAccess"
+	ConsoleService_ListTroubles_FullMethodName      = "/lineup.v1.ConsoleService/ListTroubles"
+	ConsoleService_GetQueueHistory_FullMethodName   = "/lineup.v1.ConsoleService/GetQueueHistory"
+	ConsoleService_ListRatingChanges_FullMethodName = "/lineup.v1.ConsoleService/ListRatingChanges"
+	ConsoleService_ListCooldowns_FullMethodName     = "/lineup.v1.ConsoleService/ListCooldowns"
+	ConsoleService_PreviewRefunds_FullMethodName    = "/lineup.v1.ConsoleService/PreviewRefunds"
 )
 
 // ConsoleServiceClient is the client API for ConsoleService service.
@@ -35,8 +41,20 @@ type ConsoleServiceClient interface {
 	ListQueues(ctx context.Context, in *ListQueuesRequest, opts ...grpc.CallOption) (*ListQueuesResponse, error)
 	// Returns one queue, with who is waiting in it and its newest matches.
 	GetQueue(ctx context.Context, in *GetQueueRequest, opts ...grpc.CallOption) (*QueueReport, error)
-	// Finds a ticket, a match or a player by their whole id. Finding nothing is no error.
+	// Finds a ticket, a match or a player, in the store or the archive. Finding nothing is no error.
 	Search(ctx context.Context, in *SearchRequest, opts ...grpc.CallOption) (*SearchResponse, error)
+	// Says what the caller's key may do.
+	GetAccess(ctx context.Context, in *GetAccessRequest, opts ...grpc.CallOption) (*Access, error)
+	// Lists what is wrong now, beyond what playlists, regions and targets say of themselves. It answers while the store does not.
+	ListTroubles(ctx context.Context, in *ListTroublesRequest, opts ...grpc.CallOption) (*ListTroublesResponse, error)
+	// Sums up a playlist's past days. This call and those below need the archive.
+	GetQueueHistory(ctx context.Context, in *GetQueueHistoryRequest, opts ...grpc.CallOption) (*QueueHistory, error)
+	// Pages through all that results, voids and refunds did to one rating of a player, newest first.
+	ListRatingChanges(ctx context.Context, in *ListRatingChangesRequest, opts ...grpc.CallOption) (*ListRatingChangesResponse, error)
+	// Pages through a player's cooldowns, newest first.
+	ListCooldowns(ctx context.Context, in *ListCooldownsRequest, opts ...grpc.CallOption) (*ListCooldownsResponse, error)
+	// Says which losses a ban with refund_since would give back. It changes nothing.
+	PreviewRefunds(ctx context.Context, in *PreviewRefundsRequest, opts ...grpc.CallOption) (*RefundPreview, error)
 }
 
 type consoleServiceClient struct {
@@ -77,6 +95,66 @@ func (c *consoleServiceClient) Search(ctx context.Context, in *SearchRequest, op
 	return out, nil
 }
 
+func (c *consoleServiceClient) GetAccess(ctx context.Context, in *GetAccessRequest, opts ...grpc.CallOption) (*Access, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Access)
+	err := c.cc.Invoke(ctx, ConsoleService_GetAccess_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *consoleServiceClient) ListTroubles(ctx context.Context, in *ListTroublesRequest, opts ...grpc.CallOption) (*ListTroublesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListTroublesResponse)
+	err := c.cc.Invoke(ctx, ConsoleService_ListTroubles_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *consoleServiceClient) GetQueueHistory(ctx context.Context, in *GetQueueHistoryRequest, opts ...grpc.CallOption) (*QueueHistory, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(QueueHistory)
+	err := c.cc.Invoke(ctx, ConsoleService_GetQueueHistory_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *consoleServiceClient) ListRatingChanges(ctx context.Context, in *ListRatingChangesRequest, opts ...grpc.CallOption) (*ListRatingChangesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListRatingChangesResponse)
+	err := c.cc.Invoke(ctx, ConsoleService_ListRatingChanges_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *consoleServiceClient) ListCooldowns(ctx context.Context, in *ListCooldownsRequest, opts ...grpc.CallOption) (*ListCooldownsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListCooldownsResponse)
+	err := c.cc.Invoke(ctx, ConsoleService_ListCooldowns_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *consoleServiceClient) PreviewRefunds(ctx context.Context, in *PreviewRefundsRequest, opts ...grpc.CallOption) (*RefundPreview, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RefundPreview)
+	err := c.cc.Invoke(ctx, ConsoleService_PreviewRefunds_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ConsoleServiceServer is the server API for ConsoleService service.
 // All implementations must embed UnimplementedConsoleServiceServer
 // for forward compatibility.
@@ -88,8 +166,20 @@ type ConsoleServiceServer interface {
 	ListQueues(context.Context, *ListQueuesRequest) (*ListQueuesResponse, error)
 	// Returns one queue, with who is waiting in it and its newest matches.
 	GetQueue(context.Context, *GetQueueRequest) (*QueueReport, error)
-	// Finds a ticket, a match or a player by their whole id. Finding nothing is no error.
+	// Finds a ticket, a match or a player, in the store or the archive. Finding nothing is no error.
 	Search(context.Context, *SearchRequest) (*SearchResponse, error)
+	// Says what the caller's key may do.
+	GetAccess(context.Context, *GetAccessRequest) (*Access, error)
+	// Lists what is wrong now, beyond what playlists, regions and targets say of themselves. It answers while the store does not.
+	ListTroubles(context.Context, *ListTroublesRequest) (*ListTroublesResponse, error)
+	// Sums up a playlist's past days. This call and those below need the archive.
+	GetQueueHistory(context.Context, *GetQueueHistoryRequest) (*QueueHistory, error)
+	// Pages through all that results, voids and refunds did to one rating of a player, newest first.
+	ListRatingChanges(context.Context, *ListRatingChangesRequest) (*ListRatingChangesResponse, error)
+	// Pages through a player's cooldowns, newest first.
+	ListCooldowns(context.Context, *ListCooldownsRequest) (*ListCooldownsResponse, error)
+	// Says which losses a ban with refund_since would give back. It changes nothing.
+	PreviewRefunds(context.Context, *PreviewRefundsRequest) (*RefundPreview, error)
 	mustEmbedUnimplementedConsoleServiceServer()
 }
 
@@ -108,6 +198,24 @@ func (UnimplementedConsoleServiceServer) GetQueue(context.Context, *GetQueueRequ
 }
 func (UnimplementedConsoleServiceServer) Search(context.Context, *SearchRequest) (*SearchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Search not implemented")
+}
+func (UnimplementedConsoleServiceServer) GetAccess(context.Context, *GetAccessRequest) (*Access, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetAccess not implemented")
+}
+func (UnimplementedConsoleServiceServer) ListTroubles(context.Context, *ListTroublesRequest) (*ListTroublesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListTroubles not implemented")
+}
+func (UnimplementedConsoleServiceServer) GetQueueHistory(context.Context, *GetQueueHistoryRequest) (*QueueHistory, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetQueueHistory not implemented")
+}
+func (UnimplementedConsoleServiceServer) ListRatingChanges(context.Context, *ListRatingChangesRequest) (*ListRatingChangesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListRatingChanges not implemented")
+}
+func (UnimplementedConsoleServiceServer) ListCooldowns(context.Context, *ListCooldownsRequest) (*ListCooldownsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListCooldowns not implemented")
+}
+func (UnimplementedConsoleServiceServer) PreviewRefunds(context.Context, *PreviewRefundsRequest) (*RefundPreview, error) {
+	return nil, status.Error(codes.Unimplemented, "method PreviewRefunds not implemented")
 }
 func (UnimplementedConsoleServiceServer) mustEmbedUnimplementedConsoleServiceServer() {}
 func (UnimplementedConsoleServiceServer) testEmbeddedByValue()                        {}
@@ -184,6 +292,114 @@ func _ConsoleService_Search_Handler(srv interface{}, ctx context.Context, dec fu
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ConsoleService_GetAccess_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetAccessRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ConsoleServiceServer).GetAccess(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ConsoleService_GetAccess_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ConsoleServiceServer).GetAccess(ctx, req.(*GetAccessRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ConsoleService_ListTroubles_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListTroublesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ConsoleServiceServer).ListTroubles(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ConsoleService_ListTroubles_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ConsoleServiceServer).ListTroubles(ctx, req.(*ListTroublesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ConsoleService_GetQueueHistory_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetQueueHistoryRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ConsoleServiceServer).GetQueueHistory(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ConsoleService_GetQueueHistory_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ConsoleServiceServer).GetQueueHistory(ctx, req.(*GetQueueHistoryRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ConsoleService_ListRatingChanges_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListRatingChangesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ConsoleServiceServer).ListRatingChanges(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ConsoleService_ListRatingChanges_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ConsoleServiceServer).ListRatingChanges(ctx, req.(*ListRatingChangesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ConsoleService_ListCooldowns_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListCooldownsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ConsoleServiceServer).ListCooldowns(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ConsoleService_ListCooldowns_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ConsoleServiceServer).ListCooldowns(ctx, req.(*ListCooldownsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ConsoleService_PreviewRefunds_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PreviewRefundsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ConsoleServiceServer).PreviewRefunds(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ConsoleService_PreviewRefunds_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ConsoleServiceServer).PreviewRefunds(ctx, req.(*PreviewRefundsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // ConsoleService_ServiceDesc is the grpc.ServiceDesc for ConsoleService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -202,6 +418,30 @@ var ConsoleService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Search",
 			Handler:    _ConsoleService_Search_Handler,
+		},
+		{
+			MethodName: "GetAccess",
+			Handler:    _ConsoleService_GetAccess_Handler,
+		},
+		{
+			MethodName: "ListTroubles",
+			Handler:    _ConsoleService_ListTroubles_Handler,
+		},
+		{
+			MethodName: "GetQueueHistory",
+			Handler:    _ConsoleService_GetQueueHistory_Handler,
+		},
+		{
+			MethodName: "ListRatingChanges",
+			Handler:    _ConsoleService_ListRatingChanges_Handler,
+		},
+		{
+			MethodName: "ListCooldowns",
+			Handler:    _ConsoleService_ListCooldowns_Handler,
+		},
+		{
+			MethodName: "PreviewRefunds",
+			Handler:    _ConsoleService_PreviewRefunds_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

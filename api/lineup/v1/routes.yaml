@@ -59,6 +59,12 @@ http:
     - {selector: lineup.v1.ConsoleService.ListQueues, get: "/v1/queues"}
     - {selector: lineup.v1.ConsoleService.GetQueue, get: "/v1/queues/{playlist}"}
     - {selector: lineup.v1.ConsoleService.Search, get: "/v1/search"}
+    - {selector: lineup.v1.ConsoleService.GetAccess, get: "/v1/access"}
+    - {selector: lineup.v1.ConsoleService.ListTroubles, get: "/v1/troubles"}
+    - {selector: lineup.v1.ConsoleService.GetQueueHistory, get: "/v1/queues/{playlist}/history"}
+    - {selector: lineup.v1.ConsoleService.ListRatingChanges, get: "/v1/rating-changes"}
+    - {selector: lineup.v1.ConsoleService.ListCooldowns, get: "/v1/cooldowns"}
+    - {selector: lineup.v1.ConsoleService.PreviewRefunds, get: "/v1/refund-preview"}
 
     - {selector: lineup.v1.FeedService.WatchFeed, get: "/v1/events"}
 

@@ -4,7 +4,9 @@
 import {html, svg} from './dom.js';
 
 /** @typedef {{x: number, y: number | undefined, afterGap?: boolean}} Point */
-/** @typedef {{name: string, style: 'first' | 'second', points: Point[], filled?: boolean}} Line */
+/** @typedef {{name: string, style: 'first' | 'second' | 'faint', points: Point[], filled?: boolean}} Line */
+/** @typedef {{x: number, y?: number, style: string, text?: string}} Mark A dot, or with no `y` a line from top to bottom. */
+/** @typedef {{from: number, to: number, name: string}} Stretch */
 /** @typedef {{x: Scale, y: Scale}} Axes */
 
 /** @type {(axes: Axes, point: {x: number, y: number}) => [number, number]} */
@@ -64,6 +66,20 @@ function drawProbes(axes, lines, readings) {
   }));
 }
 
+/** @type {(axes: Axes, marks: Mark[]) => Element} */
+const drawMarks = (axes, marks) => svg('g', {}, marks.map(({x, y, style, text}) => {
+  const place = axes.x.place(x);
+  if (y !== undefined) return svg('circle', {class: `mark ${style}`, cx: `${place}%`, cy: `${100 - axes.y.place(y)}%`, r: 4.5});
+  return svg('g', {class: `mark ${style}`},
+    svg('line', {x1: `${place}%`, x2: `${place}%`, y2: '100%'}),
+    svg('text', {x: `${place}%`, y: 12, dx: place > 75 ? -4 : 4, 'text-anchor': place > 75 ? 'end' : 'start'}, text));
+}));
+
+/** @type {(axes: Axes, stretches: Stretch[]) => Element} Each is a frame of its own, which cuts off a name that is too long for it. */
+const drawStretches = ({x}, stretches) => svg('g', {transform: 'translate(0 28)'}, stretches.map(({from, to, name}) =>
+  svg('svg', {class: 'stretch', x: `${x.place(from)}%`, y: '100%', width: `${x.place(to) - x.place(from)}%`, height: 18},
+    svg('title', {}, name), svg('rect', {width: '100%', height: '100%', rx: 4}), x.place(to) - x.place(from) > 4 && svg('text', {x: 5, y: 13}, name))));
+
 /**
  * @param {object} chart
  * @param {string} chart.label
@@ -71,13 +87,17 @@ function drawProbes(axes, lines, readings) {
  * @param {Line[]} chart.lines They have points at the same places.
  * @param {string[]} chart.readings The values at each place, in words.
  * @param {{x: number, low: number, high: number}[]} [chart.band]
+ * @param {Mark[]} [chart.marks]
+ * @param {Stretch[]} [chart.stretches] Named stretches of the x axis, drawn under it.
  */
-export function lineChart({label, axes, lines, readings, band}) {
+export function lineChart({label, axes, lines, readings, band, marks = [], stretches = []}) {
   const outline = band && [...band.map(({x, high}) => spot(axes, {x, y: high})), ...band.map(({x, low}) => spot(axes, {x, y: low})).reverse()];
-  return html('div', {class: 'chart', tabindex: 0, role: 'img', 'aria-label': `${label}. The latest: ${readings.at(-1)}`},
+  return html('div', {class: stretches.length ? 'chart stretched' : 'chart', tabindex: 0, role: 'img', 'aria-label': `${label}. The latest: ${readings.at(-1)}`},
     svg('svg', {},
       drawAxes(axes),
       stretched(outline && svg('path', {class: 'area first', d: `M${outline.join('L')}Z`}), lines.map((line) => drawLine(axes, line)).reverse()),
+      drawMarks(axes, marks),
+      drawStretches(axes, stretches),
       drawProbes(axes, lines, readings)));
 }
 

@@ -1,7 +1,9 @@
 // Shows the page that the address names, and keeps it up to date.
 /** @import {Content, Page} from './types.js' */
-import {Failure, key} from './api.js';
+import {Failure, getAccess, key, listTroubles} from './api.js';
 import {steerChart} from './charts.js';
+import {access, chosenControl} from './controls.js';
+import {closeDialog, confirmAndSend} from './dialog.js';
 import {nodes, update} from './dom.js';
 import {capitalised, clock} from './format.js';
 import {signIn} from './pages/signin.js';
@@ -17,7 +19,7 @@ const query = /** @type {HTMLInputElement} */ (byID('query'));
 const retry = 2;
 
 let visit = new AbortController();
-let shownPath = '';
+let shownPlace = '';
 let paused = false;
 let failing = false;
 /** @type {(asked: boolean) => void} Ends the wait for the next read. */
@@ -62,6 +64,7 @@ function draw(...content) {
 function askForKey(failure) {
   const refused = key.get() ? failure : null;
   key.forget();
+  closeDialog();
   signOut.hidden = true;
   document.title = 'Sign in · Lineup';
   document.body.classList.add('signed-out');
@@ -75,6 +78,16 @@ function askForKey(failure) {
 }
 
 /**
+ * A call that fails does not say that the store is why.
+ * @param {Failure} failure
+ * @param {AbortSignal} signal
+ */
+async function causeOf(failure, signal) {
+  const found = failure.status === 0 || failure.status >= 500 ? await listTroubles('', signal).catch(() => null) : null;
+  return found?.troubles.find((one) => one.kind === 'STORE')?.message ?? `${capitalised(failure.message)}.`;
+}
+
+/**
  * Reads a page over and over. After a failure it keeps what it has, and says how old that is.
  * @param {Page} page
  * @param {AbortSignal} signal
@@ -83,6 +96,7 @@ async function follow(page, signal) {
   for (let readAt = 0, asked = false; !signal.aborted;) {
     let wait = page.every;
     try {
+      if (!readAt) access.mayOperate = (await getAccess(signal)).may_operate;
       const content = await page.read(signal, asked);
       signal.throwIfAborted();
       draw(...content);
@@ -94,7 +108,8 @@ async function follow(page, signal) {
       if (!(error instanceof Failure)) reportError(error);
       const failure = error instanceof Failure ? error : new Failure(0, String(error));
       if (failure.status === 401 || (failure.status === 403 && key.get())) return askForKey(failure);
-      const cause = `${capitalised(failure.message)}.`;
+      const cause = await causeOf(failure, signal);
+      if (signal.aborted) return;
       if (failure.status === 400 || failure.status === 404) {
         draw(deadEnd('Nothing to show', cause));
         showStatus(false);
@@ -113,15 +128,17 @@ function open(afresh) {
   visit.abort();
   visit = new AbortController();
   const {path, section, page} = pageAt(location.hash);
+  const place = `${path} ${page.place ?? ''}`;
+  closeDialog();
   // A change of options, such as the span or the order, keeps the reader's place.
-  if (afresh || path !== shownPath) {
+  if (afresh || place !== shownPlace) {
     main.replaceChildren();
     main.setAttribute('aria-busy', 'true');
     scrollTo(0, 0);
     // The focus stays at the top on the first page, and in the search box for whoever is typing there.
-    if (shownPath && !(document.activeElement === query && query.value)) main.focus({preventScroll: true});
+    if (shownPlace && !(document.activeElement === query && query.value)) main.focus({preventScroll: true});
   }
-  shownPath = path;
+  shownPlace = place;
   document.title = `${page.title} · Lineup`;
   document.body.classList.remove('signed-out');
   signOut.hidden = !key.get();
@@ -146,11 +163,14 @@ signOut.addEventListener('click', () => {
   open(true);
 });
 main.addEventListener('click', ({target}) => {
-  if (target instanceof Element && target.matches('[data-again]')) wake(true);
+  if (!(target instanceof Element)) return;
+  if (target.matches('[data-again]')) wake(true);
+  const control = chosenControl(target);
+  if (control) confirmAndSend(control, () => wake(true));
 });
 document.addEventListener('keydown', (event) => {
   steerChart(event);
-  if (event.key === '/' && !event.ctrlKey && !event.metaKey && !(event.target instanceof HTMLInputElement)) {
+  if (event.key === '/' && !event.ctrlKey && !event.metaKey && !(event.target instanceof HTMLInputElement) && !document.querySelector('dialog')) {
     event.preventDefault();
     query.focus();
   }

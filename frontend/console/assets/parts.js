@@ -1,9 +1,10 @@
 // The pieces that pages are made of.
 /** @import {Content, MatchEvent, TicketEvent, Time} from './types.js' */
+/** @import {Failure} from './api.js' */
 import {html} from './dom.js';
 import {between, capitalised, clock, duration, epochSeconds, words} from './format.js';
 
-/** @typedef {'queues' | 'tickets' | 'matches' | 'players' | 'leaderboards'} Kind */
+/** @typedef {'queues' | 'tickets' | 'matches' | 'players' | 'leaderboards' | 'history' | 'acts'} Kind */
 /** @typedef {'good' | 'busy' | 'warn' | 'bad' | 'plain'} Tone */
 
 /**
@@ -14,7 +15,7 @@ import {between, capitalised, clock, duration, epochSeconds, words} from './form
  */
 export function address(kind, id, options = {}) {
   const query = String(new URLSearchParams(Object.entries(options).filter(([, value]) => value)));
-  return `#/${kind}/${encodeURIComponent(id)}${query && `?${query}`}`;
+  return `#/${kind}${id && `/${encodeURIComponent(id)}`}${query && `?${query}`}`;
 }
 
 /** @type {(text: string) => Element} Somebody else's text, which cannot turn the text around it backwards. */
@@ -23,8 +24,30 @@ export const name = (text) => html('bdi', {}, text);
 /** @type {(kind: Kind, id: string) => Element} */
 export const link = (kind, id) => html('a', {href: address(kind, id)}, name(id));
 
-/** @type {(kind: Kind, id: string) => Element} A link to one of Lineup's own long ids. */
-export const shortLink = (kind, id) => html('a', {href: address(kind, id), class: 'code', title: id}, name(id.slice(0, 8)));
+/**
+ * Lineup's own ids differ from their first letters, where a studio's may all begin alike.
+ * @param {string} id
+ */
+export function shortened(id) {
+  const letters = [...id];
+  return /^[a-z2-7]{26}$/.test(id) ? id.slice(0, 8) : letters.length > 16 ? `${letters.slice(0, 15).join('')}…` : id;
+}
+
+/** @type {(kind: Kind, id: string) => Element} A link to a ticket or a match. The search finds it by what this shows. */
+export const shortLink = (kind, id) => html('a', {href: address(kind, id), class: 'code', title: id}, name(shortened(id)));
+
+/**
+ * How far a rating moved, between the whole numbers that are shown.
+ * @param {number} from
+ * @param {number} to
+ */
+export function points(from, to) {
+  const moved = Math.round(to) - Math.round(from);
+  return html('span', {class: `change ${moved < 0 ? 'bad' : moved ? 'good' : 'plain'}`}, `${moved < 0 ? '−' : moved ? '+' : ''}${Math.abs(moved)}`);
+}
+
+/** @type {(...content: Content[]) => Element} Side by side on a line, which wraps. */
+export const marks = (...content) => html('span', {class: 'marks'}, ...content);
 
 /** @type {(items: (Element | string)[]) => (Element | string)[]} */
 export const commas = (items) => items.flatMap((item, i) => (i ? [', ', item] : [item]));
@@ -107,9 +130,20 @@ export const empty = (title, ...advice) => html('div', {class: 'empty'}, html('s
 export const deadEnd = (title, advice, action) => html('section', {class: 'card dead-end'},
   html('h1', {}, title), html('p', {}, advice), action ?? html('a', {href: '#/', class: 'button'}, 'See the queues'));
 
-/** @type {(kind: string, id: string) => Element} */
-export const forgotten = (kind, id) => deadEnd(`No such ${kind}`,
-  [`Lineup has no ${kind} `, html('code', {}, name(id)), '. It forgets one some time after it ends, by default 10 minutes.']);
+/** @type {(kind: string, id: string, archiveDown: boolean) => Element} */
+export const forgotten = (kind, id, archiveDown) => deadEnd(archiveDown ? `This ${kind} cannot be looked up` : `No such ${kind}`, [
+  `Lineup has no ${kind} `, html('code', {}, name(id)),
+  archiveDown ? ' in its store, and the archive does not answer.' : '. With no archive, it forgets one some time after it ends, by default 10 minutes.',
+]);
+
+/**
+ * Says why something that only the archive has is missing.
+ * @param {Failure} failure
+ */
+export function unread({reason, status, message}) {
+  if (reason === 'NO_ARCHIVE') return html('p', {class: 'quiet'}, 'This needs the archive, and this deployment has none.');
+  return notice('warn', status === 400 ? `This cannot be read: ${message}.` : 'The archive does not answer, so this cannot be read now.');
+}
 
 /** @type {(text: string) => Element} A button that reads the page again. */
 export const againButton = (text) => html('button', {type: 'button', class: 'button', 'data-again': ''}, text);
@@ -125,8 +159,10 @@ export function timeline(start, events, detailOf) {
   const accepts = (/** @type {number} */ i) => events[i]?.reason === 'PLAYER_ACCEPTED';
   return html('ol', {class: 'timeline'}, events.map((event, i) => {
     const {at, step, message, ready_check: check} = event;
+    // The last acceptance has no event of its own: it is what takes the match on.
+    const everybody = ['ALLOCATING', 'ASSIGNED', 'RUNNING'].includes(events[i + 1]?.step);
     const [title, text] = accepts(i) && check
-      ? ['Ready check', [`${check.accepted} of ${check.asked} have accepted`]]
+      ? ['Ready check', [everybody ? `All ${check.asked} accepted` : `${check.accepted} of ${check.asked} ${events[i + 1] ? 'had' : 'have'} accepted`]]
       : [words(step), [name(capitalised(message)), detailOf(event)]];
     return !(accepts(i) && accepts(i + 1)) && html('li', {class: toneOf(step)},
       html('div', {}, html('strong', {}, title), html('p', {}, ...text)),

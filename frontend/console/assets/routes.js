@@ -1,5 +1,7 @@
 // Says which page an address names.
 /** @import {Page} from './types.js' */
+import {actsPage} from './pages/acts.js';
+import {historyPage} from './pages/history.js';
 import {leaderboardPage} from './pages/leaderboard.js';
 import {matchPage} from './pages/match.js';
 import {playerPage} from './pages/player.js';
@@ -14,6 +16,8 @@ const routes = [
   [/^#?\/?$/, '#/', queuesPage],
   [/^#\/queues\/(.+)$/, '#/', queuePage],
   [/^#\/leaderboards(?:\/(.+))?$/, '#/leaderboards', leaderboardPage],
+  [/^#\/history(?:\/(.+))?$/, '#/history', historyPage],
+  [/^#\/acts$/, '#/acts', (_, options) => actsPage(options)],
   [/^#\/tickets\/(.+)$/, '', ticketPage],
   [/^#\/matches\/(.+)$/, '', matchPage],
   [/^#\/players\/(.+)$/, '', playerPage],

@@ -11,6 +11,7 @@ CREATE TABLE matches (
   match_on text,
   quality double precision,
   bots integer NOT NULL,
+  private boolean NOT NULL DEFAULT false,
   created_at timestamptz,
   started_at timestamptz,
   ended_at timestamptz NOT NULL,
@@ -18,6 +19,7 @@ CREATE TABLE matches (
   PRIMARY KEY (id, playlist)
 );
 CREATE INDEX matches_by_end ON matches (ended_at);
+CREATE INDEX matches_found ON matches (playlist, ended_at, id) WHERE created_at IS NOT NULL AND private = false;
 
 CREATE TABLE match_players (
   match_id text NOT NULL,
@@ -127,6 +129,7 @@ CREATE TABLE tickets (
   PRIMARY KEY (player_id, ended_at, id, choice)
 );
 CREATE INDEX tickets_by_end ON tickets (ended_at);
+CREATE INDEX tickets_by_id ON tickets (id) WHERE choice = 1;
 
 CREATE TABLE cooldowns (
   player_id text NOT NULL,

@@ -21,6 +21,55 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Sample_Passes int32
+
+const (
+	Sample_PASSES_UNSPECIFIED Sample_Passes = 0
+	Sample_SLOW               Sample_Passes = 1
+	Sample_FAILING            Sample_Passes = 2
+)
+
+// Enum value maps for Sample_Passes.
+var (
+	Sample_Passes_name = map[int32]string{
+		0: "PASSES_UNSPECIFIED",
+		1: "SLOW",
+		2: "FAILING",
+	}
+	Sample_Passes_value = map[string]int32{
+		"PASSES_UNSPECIFIED": 0,
+		"SLOW":               1,
+		"FAILING":            2,
+	}
+)
+
+func (x Sample_Passes) Enum() *Sample_Passes {
+	p := new(Sample_Passes)
+	*p = x
+	return p
+}
+
+func (x Sample_Passes) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Sample_Passes) Descriptor() protoreflect.EnumDescriptor {
+	return file_lifecycle_record_trend_proto_enumTypes[0].Descriptor()
+}
+
+func (Sample_Passes) Type() protoreflect.EnumType {
+	return &file_lifecycle_record_trend_proto_enumTypes[0]
+}
+
+func (x Sample_Passes) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Sample_Passes.Descriptor instead.
+func (Sample_Passes) EnumDescriptor() ([]byte, []int) {
+	return file_lifecycle_record_trend_proto_rawDescGZIP(), []int{0, 0}
+}
+
 // One playlist's queue at one instant, and what it has sent to servers since the sample before.
 type Sample struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
@@ -33,7 +82,9 @@ type Sample struct {
 	MeanQuality   float64 `protobuf:"fixed64,5,opt,name=mean_quality,json=meanQuality,proto3" json:"mean_quality,omitempty"`
 	LowestQuality float64 `protobuf:"fixed64,6,opt,name=lowest_quality,json=lowestQuality,proto3" json:"lowest_quality,omitempty"`
 	// How many tickets' waits fell in each band. See package trend.
-	Waits         map[uint32]float32 `protobuf:"bytes,7,rep,name=waits,proto3" json:"waits,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"fixed32,2,opt,name=value"`
+	Waits map[uint32]float32 `protobuf:"bytes,7,rep,name=waits,proto3" json:"waits,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"fixed32,2,opt,name=value"`
+	// How the leader found the playlist's function, if anybody was waiting.
+	Passes        Sample_Passes `protobuf:"varint,8,opt,name=passes,proto3,enum=lifecycle.record.Sample_Passes" json:"passes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -117,11 +168,18 @@ func (x *Sample) GetWaits() map[uint32]float32 {
 	return nil
 }
 
+func (x *Sample) GetPasses() Sample_Passes {
+	if x != nil {
+		return x.Passes
+	}
+	return Sample_PASSES_UNSPECIFIED
+}
+
 var File_lifecycle_record_trend_proto protoreflect.FileDescriptor
 
 const file_lifecycle_record_trend_proto_rawDesc = "" +
 	"\n" +
-	"\x1clifecycle/record/trend.proto\x12\x10lifecycle.record\"\xc3\x02\n" +
+	"\x1clifecycle/record/trend.proto\x12\x10lifecycle.record\"\xb5\x03\n" +
 	"\x06Sample\x12\x0e\n" +
 	"\x02at\x18\x01 \x01(\x03R\x02at\x12'\n" +
 	"\x0fplayers_waiting\x18\x02 \x01(\rR\x0eplayersWaiting\x12'\n" +
@@ -129,11 +187,16 @@ const file_lifecycle_record_trend_proto_rawDesc = "" +
 	"\amatches\x18\x04 \x01(\x01R\amatches\x12!\n" +
 	"\fmean_quality\x18\x05 \x01(\x01R\vmeanQuality\x12%\n" +
 	"\x0elowest_quality\x18\x06 \x01(\x01R\rlowestQuality\x129\n" +
-	"\x05waits\x18\a \x03(\v2#.lifecycle.record.Sample.WaitsEntryR\x05waits\x1a8\n" +
+	"\x05waits\x18\a \x03(\v2#.lifecycle.record.Sample.WaitsEntryR\x05waits\x127\n" +
+	"\x06passes\x18\b \x01(\x0e2\x1f.lifecycle.record.Sample.PassesR\x06passes\x1a8\n" +
 	"\n" +
 	"WaitsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\rR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x02R\x05value:\x028\x01B7Z5github.com/lineup-mm/lineup/internal/lifecycle/recordb\x06proto3"
+	"\x05value\x18\x02 \x01(\x02R\x05value:\x028\x01\"7\n" +
+	"\x06Passes\x12\x16\n" +
+	"\x12PASSES_UNSPECIFIED\x10\x00\x12\b\n" +
+	"\x04SLOW\x10\x01\x12\v\n" +
+	"\aFAILING\x10\x02B7Z5github.com/lineup-mm/lineup/internal/lifecycle/recordb\x06proto3"
 
 var (
 	file_lifecycle_record_trend_proto_rawDescOnce sync.Once
@@ -147,18 +210,21 @@ func file_lifecycle_record_trend_proto_rawDescGZIP() []byte {
 	return file_lifecycle_record_trend_proto_rawDescData
 }
 
+var file_lifecycle_record_trend_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_lifecycle_record_trend_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_lifecycle_record_trend_proto_goTypes = []any{
-	(*Sample)(nil), // 0: lifecycle.record.Sample
-	nil,            // 1: lifecycle.record.Sample.WaitsEntry
+	(Sample_Passes)(0), // 0: lifecycle.record.Sample.Passes
+	(*Sample)(nil),     // 1: lifecycle.record.Sample
+	nil,                // 2: lifecycle.record.Sample.WaitsEntry
 }
 var file_lifecycle_record_trend_proto_depIdxs = []int32{
-	1, // 0: lifecycle.record.Sample.waits:type_name -> lifecycle.record.Sample.WaitsEntry
-	1, // [1:1] is the sub-list for method output_type
-	1, // [1:1] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	2, // 0: lifecycle.record.Sample.waits:type_name -> lifecycle.record.Sample.WaitsEntry
+	0, // 1: lifecycle.record.Sample.passes:type_name -> lifecycle.record.Sample.Passes
+	2, // [2:2] is the sub-list for method output_type
+	2, // [2:2] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_lifecycle_record_trend_proto_init() }
@@ -171,13 +237,14 @@ func file_lifecycle_record_trend_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_lifecycle_record_trend_proto_rawDesc), len(file_lifecycle_record_trend_proto_rawDesc)),
-			NumEnums:      0,
+			NumEnums:      1,
 			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_lifecycle_record_trend_proto_goTypes,
 		DependencyIndexes: file_lifecycle_record_trend_proto_depIdxs,
+		EnumInfos:         file_lifecycle_record_trend_proto_enumTypes,
 		MessageInfos:      file_lifecycle_record_trend_proto_msgTypes,
 	}.Build()
 	File_lifecycle_record_trend_proto = out.File

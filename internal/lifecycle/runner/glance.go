@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -97,4 +98,24 @@ func (l *Runner) Tickets(ctx context.Context, ids []string) (tickets []*record.T
 		}
 	}
 	return tickets, nil
+}
+
+// Ping is that of the store.
+func (l *Runner) Ping(ctx context.Context) error { return l.store.Ping(ctx) }
+
+// Shortened returns the ids of the stored tickets and matches that begin with some text, which is no shorter than lifecycle.ShortID.
+func (l *Runner) Shortened(ctx context.Context, prefix string) (ticketIDs, matchIDs []string, err error) {
+	score, possible := lifecycle.IDScore(prefix)
+	if !possible {
+		return nil, nil, nil
+	}
+	entries, err := l.partition.Range(ctx, store.Range{Index: lifecycle.IDIndex, Lowest: score, Highest: score})
+	for _, entry := range entries {
+		if rest, ok := strings.CutPrefix(entry.Member, lifecycle.TicketKey(prefix)); ok {
+			ticketIDs = append(ticketIDs, prefix+rest)
+		} else if rest, ok := strings.CutPrefix(entry.Member, lifecycle.MatchKey(prefix)); ok {
+			matchIDs = append(matchIDs, prefix+rest)
+		}
+	}
+	return ticketIDs, matchIDs, err
 }

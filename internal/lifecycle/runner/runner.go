@@ -32,6 +32,7 @@ var ErrClosed = errors.New("the service is stopping")
 
 // Runner runs steps. It is safe for concurrent use.
 type Runner struct {
+	store     store.Store
 	partition store.Partition
 	clock     clockwork.Clock
 	retention time.Duration
@@ -59,7 +60,7 @@ type job struct {
 // The observers are told what each committed step did.
 func Open(s store.Store, clock clockwork.Clock, retention time.Duration, observers ...func(lifecycle.Measure)) *Runner {
 	l := &Runner{
-		partition: s.Partition(lifecycle.Partition), clock: clock, retention: retention, observers: observers,
+		store: s, partition: s.Partition(lifecycle.Partition), clock: clock, retention: retention, observers: observers,
 		jobs: make(chan *job), closing: make(chan struct{}),
 	}
 	l.running.Go(l.run)

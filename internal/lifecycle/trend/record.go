@@ -17,12 +17,14 @@ import (
 // Record adds a playlist's sample for the current Interval, unless it has one. It goes on from the newest sample
 // in the store, so a new leader counts each match once. What it reads does not grow with the queue.
 func Record(ctx context.Context, l *runner.Runner, playlistID string) error {
-	_, err := recordQueue(ctx, l, playlistID)
+	_, err := recordQueue(ctx, l, playlistID, record.Sample_PASSES_UNSPECIFIED)
 	return err
 }
 
 // Sampler samples many playlists, and reads nothing for those in which nothing happens.
 type Sampler struct {
+	// Passes has the playlists whose function is in trouble.
+	Passes map[string]record.Sample_Passes
 	// quiet has the newest sample of each playlist that was then empty.
 	quiet map[string]*record.Sample
 }
@@ -46,7 +48,7 @@ func (s *Sampler) Record(ctx context.Context, l *runner.Runner, stirred map[stri
 	}
 	var mu sync.Mutex
 	readErr := coalesce.Each(toRead, func(id string) error {
-		sample, err := recordQueue(ctx, l, id)
+		sample, err := recordQueue(ctx, l, id, s.Passes[id])
 		if err == nil && sample != nil && sample.PlayersWaiting == 0 {
 			mu.Lock()
 			defer mu.Unlock()
@@ -62,7 +64,7 @@ func (s *Sampler) Record(ctx context.Context, l *runner.Runner, stirred map[stri
 }
 
 // recordQueue returns the sample that it added, if any.
-func recordQueue(ctx context.Context, l *runner.Runner, playlistID string) (*record.Sample, error) {
+func recordQueue(ctx context.Context, l *runner.Runner, playlistID string, passes record.Sample_Passes) (*record.Sample, error) {
 	samples, _, err := runner.Newest[record.Sample](ctx, l, Log(playlistID), 0, 1)
 	if err != nil {
 		return nil, err
@@ -88,6 +90,9 @@ func recordQueue(ctx context.Context, l *runner.Runner, playlistID string) (*rec
 	}
 	sample := count(offers, weight)
 	sample.At, sample.CountedThrough, sample.PlayersWaiting = at, last, uint32(waiting)
+	if waiting > 0 { // An empty queue has no passes, so what is known of them is old.
+		sample.Passes = passes
+	}
 	encoded, err := proto.Marshal(sample)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/lifecycle/trend"
 )
 
@@ -153,9 +154,15 @@ func (d *director) recordTrends() func(context.Context, *queueWatch) {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
 		stirred := map[string]bool{}
+		sampler.Passes = map[string]record.Sample_Passes{}
 		for _, p := range queues.follow(d.Config()) {
 			// A queue that cannot be counted is stirred, so the sampler meets the error too.
 			stirred[p.ID], _, _ = queues.stirred(ctx, p.ID)
+			if _, failing := d.forecasts.failing.Load(p.ID); failing {
+				sampler.Passes[p.ID] = record.Sample_FAILING
+			} else if d.schedule.isSlow(p.ID) {
+				sampler.Passes[p.ID] = record.Sample_SLOW
+			}
 		}
 		d.errlog.Failed("sample the queues", sampler.Record(ctx, d.Runner, stirred))
 	}

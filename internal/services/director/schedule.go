@@ -182,3 +182,9 @@ func (s *schedule) passed(playlistID string, began time.Time, o outcome) (newlyS
 	l.slow = l.slow && l.owed > 0
 	return newlySlow
 }
+
+func (s *schedule) isSlow(playlistID string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.lane(playlistID).slow
+}

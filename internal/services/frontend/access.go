@@ -65,6 +65,13 @@ var allowed = map[string]auth.Role{
 	lineupv1.ConsoleService_GetQueue_FullMethodName:   auth.Viewer,
 	lineupv1.ConsoleService_Search_FullMethodName:     auth.Viewer,
 
+	lineupv1.ConsoleService_GetAccess_FullMethodName:         auth.Viewer,
+	lineupv1.ConsoleService_ListTroubles_FullMethodName:      auth.Viewer,
+	lineupv1.ConsoleService_GetQueueHistory_FullMethodName:   auth.Viewer,
+	lineupv1.ConsoleService_ListRatingChanges_FullMethodName: auth.Viewer,
+	lineupv1.ConsoleService_ListCooldowns_FullMethodName:     auth.Viewer,
+	lineupv1.ConsoleService_PreviewRefunds_FullMethodName:    auth.Viewer,
+
 	lineupv1.ArchiveService_ListPlayerMatches_FullMethodName: auth.Player | auth.Viewer,
 	lineupv1.ArchiveService_ListPlayerTickets_FullMethodName: auth.Player | auth.Viewer,
 	lineupv1.ArchiveService_ListActs_FullMethodName:          auth.Viewer,

@@ -149,8 +149,22 @@ var accessRows = map[string]accessRow{
 		return &lineupv1.JoinPartyByCodeRequest{Code: r.joinCode(r.party(other)), Player: player(me)}
 	}},
 
-	"ListQueues": {auth.Viewer, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.ListQueuesRequest{} }},
-	"GetQueue":   {auth.Viewer, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.GetQueueRequest{Playlist: "duel"} }},
+	"ListQueues":   {auth.Viewer, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.ListQueuesRequest{} }},
+	"GetQueue":     {auth.Viewer, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.GetQueueRequest{Playlist: "duel"} }},
+	"GetAccess":    {auth.Viewer, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.GetAccessRequest{} }},
+	"ListTroubles": {auth.Viewer, "FORBIDDEN", func(*rig, string, string) proto.Message { return &lineupv1.ListTroublesRequest{} }},
+	"GetQueueHistory": {auth.Viewer, "FORBIDDEN", func(*rig, string, string) proto.Message {
+		return &lineupv1.GetQueueHistoryRequest{Playlist: "duel"}
+	}},
+	"ListRatingChanges": {auth.Viewer, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
+		return &lineupv1.ListRatingChangesRequest{PlayerId: me, Playlist: "duel"}
+	}},
+	"ListCooldowns": {auth.Viewer, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
+		return &lineupv1.ListCooldownsRequest{PlayerId: me}
+	}},
+	"PreviewRefunds": {auth.Viewer, "FORBIDDEN", func(_ *rig, me, _ string) proto.Message {
+		return &lineupv1.PreviewRefundsRequest{PlayerId: me, Since: lifecycle.Timestamp(1)}
+	}},
 	"Search": {auth.Viewer, "FORBIDDEN", func(r *rig, me, other string) proto.Message {
 		id := r.running(me, other)
 		return &lineupv1.SearchRequest{PlayerId: me, MatchId: id, TicketId: lifecycle.SeatOf(r.matchOf(me), me).TicketId}

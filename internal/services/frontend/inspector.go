@@ -15,6 +15,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/lifecycle/trend"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/platform/auth"
 	"github.com/lineup-mm/lineup/mmf/rules"
 )
 
@@ -37,9 +38,17 @@ type inspector struct {
 
 // reports is what open consoles share.
 type reports struct {
-	playlists shared[[]*lineupv1.Playlist]
+	playlists shared[listing]
+	troubles  shared[[]*lineupv1.Trouble]
+	histories shared[*lineupv1.QueueHistory]
 	pasts     shared[past]
 	waiting   shared[waitingList]
+}
+
+type listing struct {
+	playlists []*lineupv1.Playlist
+	// waiting counts each player once.
+	waiting uint32
 }
 
 type past struct {
@@ -82,12 +91,12 @@ func (s *inspector) ListQueues(ctx context.Context, request *lineupv1.ListQueues
 	if err != nil {
 		return nil, err
 	}
-	playlists, err := s.readPlaylists(ctx)
+	listed, err := s.readPlaylists(ctx)
 	if err != nil {
 		return nil, err
 	}
-	reply := &lineupv1.ListQueuesResponse{Now: timestamppb.New(s.options.Runner.Now())}
-	for _, p := range playlists {
+	reply := &lineupv1.ListQueuesResponse{Now: timestamppb.New(s.options.Runner.Now()), PlayersWaiting: listed.waiting}
+	for _, p := range listed.playlists {
 		queue, err := s.readQueue(ctx, p, span)
 		if err != nil {
 			return nil, err
@@ -106,16 +115,16 @@ func (s *inspector) GetQueue(ctx context.Context, request *lineupv1.GetQueueRequ
 	if err != nil {
 		return nil, err
 	}
-	playlists, err := s.readPlaylists(ctx)
+	listed, err := s.readPlaylists(ctx)
 	if err != nil {
 		return nil, err
 	}
 	p := s.options.Config().Playlist(request.Playlist)
-	at := slices.IndexFunc(playlists, func(listed *lineupv1.Playlist) bool { return listed.Id == request.Playlist })
+	at := slices.IndexFunc(listed.playlists, func(one *lineupv1.Playlist) bool { return one.Id == request.Playlist })
 	if p == nil || at < 0 {
 		return nil, noPlaylist("playlist", request.Playlist)
 	}
-	queue, err := s.readQueue(ctx, playlists[at], span)
+	queue, err := s.readQueue(ctx, listed.playlists[at], span)
 	if err != nil {
 		return nil, err
 	}
@@ -131,26 +140,52 @@ func (s *inspector) GetQueue(ctx context.Context, request *lineupv1.GetQueueRequ
 	}, nil
 }
 
-func (s *inspector) readPlaylists(ctx context.Context) ([]*lineupv1.Playlist, error) {
-	return s.reports.playlists.get(ctx, s.options.Runner, "", staleReport, func(ctx context.Context, _ []*lineupv1.Playlist) ([]*lineupv1.Playlist, error) {
+func (s *inspector) GetAccess(ctx context.Context, _ *lineupv1.GetAccessRequest) (*lineupv1.Access, error) {
+	caller := callerOf(ctx)
+	return &lineupv1.Access{Name: caller.Name, MayOperate: caller.Rights()&(auth.Operator|auth.Backend) != 0}, nil
+}
+
+func (s *inspector) readPlaylists(ctx context.Context) (listing, error) {
+	return s.reports.playlists.get(ctx, s.options.Runner, "", staleReport, func(ctx context.Context, _ listing) (listing, error) {
 		listed, err := s.matchmaking.ListPlaylists(asViewer(ctx), &lineupv1.ListPlaylistsRequest{})
-		return listed.GetPlaylists(), err
+		if err != nil {
+			return listing{}, err
+		}
+		repeats, err := s.options.Runner.Size(ctx, lifecycle.RepeatIndex)
+		var sum, longest int
+		for _, p := range listed.Playlists {
+			sum, longest = sum+int(p.PlayersWaiting), max(longest, int(p.PlayersWaiting))
+		}
+		// The counts are of different moments.
+		return listing{listed.Playlists, uint32(max(sum-repeats, longest))}, err
 	})
 }
 
-func (s *inspector) readQueue(ctx context.Context, p *lineupv1.Playlist, span time.Duration) (*lineupv1.Queue, error) {
+func (s *inspector) readPast(ctx context.Context, playlistID string) (past, error) {
 	l := s.options.Runner
-	known, err := s.reports.pasts.get(ctx, l, p.Id, staleReport, func(ctx context.Context, before past) (now past, err error) {
-		if now.samples, err = before.samples.follow(ctx, l, trend.Log(p.Id), int(trend.Kept)); err == nil {
-			now.longestWait, err = l.LongestWait(ctx, p.Id)
+	return s.reports.pasts.get(ctx, l, playlistID, staleReport, func(ctx context.Context, before past) (now past, err error) {
+		if now.samples, err = before.samples.follow(ctx, l, trend.Log(playlistID), int(trend.Kept)); err == nil {
+			now.longestWait, err = l.LongestWait(ctx, playlistID)
 		}
 		return now, err
 	})
+}
+
+// ratingsOf returns the playlist whose ratings another is matched on.
+func ratingsOf(config *playlist.Config, playlistID string) string {
+	if p := config.Playlist(playlistID); p != nil && p.Rating.Source() != "" {
+		return ratingsOf(config, p.Rating.Source())
+	}
+	return playlistID
+}
+
+func (s *inspector) readQueue(ctx context.Context, p *lineupv1.Playlist, span time.Duration) (*lineupv1.Queue, error) {
+	known, err := s.readPast(ctx, p.Id)
 	if err != nil {
 		return nil, err
 	}
-	queue := trend.Show(known.samples.entries, l.Now().Add(-span))
-	queue.Playlist = p
+	queue := trend.Show(known.samples.entries, s.options.Runner.Now().Add(-span))
+	queue.Playlist, queue.RatingsOf = p, ratingsOf(s.options.Config(), p.Id)
 	if known.longestWait > 0 {
 		queue.LongestWait = durationpb.New(known.longestWait.Round(time.Millisecond))
 	}

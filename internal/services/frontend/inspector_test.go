@@ -128,3 +128,36 @@ func BenchmarkQueueReport(b *testing.B) {
 		})
 	}
 }
+
+func TestAPlayerInSeveralQueuesIsCountedOnce(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	waiting := func() uint32 {
+		r.clock.Advance(staleReport)
+		return call[*lineupv1.ListQueuesResponse](r, r.grpc, viewerKey, &lineupv1.ListQueuesRequest{}).PlayersWaiting
+	}
+	r.queue("duel", "ada")
+	r.queue("casual", "bo")
+	r.do(backendKey, &lineupv1.CreateTicketRequest{Playlists: []string{"duel", "casual", "seasonal"}, Players: []*lineupv1.Player{player("cy")}})
+	party := call[*lineupv1.Ticket](r, r.grpc, backendKey, &lineupv1.CreateTicketRequest{Playlists: []string{"pairs", "hosted"}, Players: []*lineupv1.Player{player("di"), player("eve")}})
+	same(r, "players", waiting(), 5)
+	r.do(backendKey, &lineupv1.CancelTicketRequest{Id: party.Id, PlayerId: "di"})
+	same(r, "players once the party has gone", waiting(), 3)
+}
+
+func TestAHistoryIsBoundedAndShared(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	found := func() uint32 {
+		return call[*lineupv1.QueueHistory](r, r.grpc, viewerKey, &lineupv1.GetQueueHistoryRequest{Playlist: "duel"}).MatchesFound
+	}
+	same(r, "at first", found(), 0)
+	r.do(serverKey, result("duel", r.running("ada", "bo"), "ada", "bo"))
+	r.drain()
+	same(r, "while it is fresh", found(), 0)
+	r.clock.Advance(staleHistory)
+	same(r, "later", found(), 1)
+	r.refuses("INVALID_FIELD", viewerKey, &lineupv1.GetQueueHistoryRequest{Playlist: "duel", Days: maxDays + 1})
+	r.refuses("UNKNOWN_PLAYLIST", viewerKey, &lineupv1.GetQueueHistoryRequest{Playlist: "nowhere"})
+	r.refuses("INVALID_FIELD", viewerKey, &lineupv1.PreviewRefundsRequest{PlayerId: "ada"})
+}

@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,6 +14,9 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/internal/platform/auth"
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
@@ -22,6 +26,7 @@ const (
 	// careerTime keeps a rating service that hangs from hiding what the store knows.
 	careerTime    = 3 * time.Second
 	careersAtOnce = 8
+	maxCandidates = 10
 )
 
 // asViewer takes the backend's rights from a call, so that looking changes nothing and shows no secret.
@@ -30,8 +35,8 @@ func asViewer(ctx context.Context) context.Context {
 }
 
 func (s *inspector) Search(ctx context.Context, request *lineupv1.SearchRequest) (*lineupv1.SearchResponse, error) {
-	if request.TicketId+request.MatchId+request.PlayerId == "" {
-		return nil, apierror.Field("ticket_id", "give this, match_id or player_id")
+	if request.TicketId+request.MatchId+request.PlayerId+request.IdPrefix == "" {
+		return nil, apierror.Field("ticket_id", "give this, match_id, player_id or id_prefix")
 	}
 	reply := &lineupv1.SearchResponse{}
 	for _, part := range []struct {
@@ -41,6 +46,7 @@ func (s *inspector) Search(ctx context.Context, request *lineupv1.SearchRequest)
 		{"ticket_id", request.TicketId, s.findTicket},
 		{"match_id", request.MatchId, s.findMatch},
 		{"player_id", request.PlayerId, s.findPlayer},
+		{"id_prefix", request.IdPrefix, s.findShortened},
 	} {
 		if part.id == "" {
 			continue
@@ -56,8 +62,47 @@ func (s *inspector) Search(ctx context.Context, request *lineupv1.SearchRequest)
 	return reply, nil
 }
 
+// inArchive reads the archive, if there is one. A search goes on without one that fails, and asks it no more.
+func (s *inspector) inArchive(ctx context.Context, reply *lineupv1.SearchResponse, read func(context.Context) error) {
+	if s.options.Archive != nil && !reply.ArchiveUnavailable {
+		ctx, cancel := context.WithTimeout(ctx, archiveTime)
+		defer cancel()
+		err := read(ctx)
+		reply.ArchiveUnavailable = err != nil && status.Code(err) != codes.NotFound
+		if reply.ArchiveUnavailable {
+			s.errlog.Failed("search the archive", err)
+		}
+	}
+}
+
+func (s *inspector) findShortened(ctx context.Context, request *lineupv1.SearchRequest, reply *lineupv1.SearchResponse) error {
+	if len(request.IdPrefix) < lifecycle.ShortID {
+		return nil
+	}
+	tickets, matches, err := s.options.Runner.Shortened(ctx, request.IdPrefix)
+	s.inArchive(ctx, reply, func(ctx context.Context) (err error) {
+		reply.TicketIds, reply.MatchIds, err = s.options.Archive.Shortened(ctx, request.IdPrefix, maxCandidates)
+		return err
+	})
+	merge := func(stored, archived []string) []string {
+		ids := slices.Compact(slices.Sorted(slices.Values(append(stored, archived...))))
+		return ids[:min(len(ids), maxCandidates)]
+	}
+	reply.TicketIds, reply.MatchIds = merge(tickets, reply.TicketIds), merge(matches, reply.MatchIds)
+	return err
+}
+
 func (s *inspector) findTicket(ctx context.Context, request *lineupv1.SearchRequest, reply *lineupv1.SearchResponse) error {
 	t, _, err := s.pollTicket(ctx, request.TicketId)
+	if status.Code(err) == codes.NotFound {
+		s.inArchive(ctx, reply, func(ctx context.Context) (err error) {
+			reply.PastTicket, reply.PastTicketPlayers, err = s.options.Archive.Ticket(ctx, request.TicketId)
+			if past := reply.PastTicket; past != nil {
+				past.Message = cmp.Or(past.Message, lifecycle.InWords(past.Reason))
+			}
+			return err
+		})
+	}
 	if err != nil {
 		return err
 	}
@@ -72,8 +117,20 @@ func (s *inspector) findTicket(ctx context.Context, request *lineupv1.SearchRequ
 }
 
 func (s *inspector) findMatch(ctx context.Context, request *lineupv1.SearchRequest, reply *lineupv1.SearchResponse) error {
-	m, err := s.readMatch(ctx, request.MatchId)
-	if err != nil {
+	m, err := runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) (*record.Match, error) {
+		m, err := visibleMatch(w, callerOf(ctx), "match_id", request.MatchId)
+		if err != nil {
+			return nil, err
+		}
+		return w.ShownMatch(m), nil
+	})
+	if lifecycle.UnknownMatch.Matches(err) {
+		s.inArchive(ctx, reply, func(ctx context.Context) (err error) {
+			m, err = s.archivedMatch(ctx, request.MatchId)
+			return err
+		})
+	}
+	if m == nil {
 		return err
 	}
 	viewer := audienceOf(callerOf(ctx), m)
@@ -91,10 +148,28 @@ func (s *inspector) findPlayer(ctx context.Context, request *lineupv1.SearchRequ
 	}
 	reply.Careers, err = s.readCareers(ctx, request.PlayerId)
 	reply.RatingsUnavailable = err != nil && s.errlog.Failed("read a player's ratings", err)
-	if len(reply.Careers) > 0 || !proto.Equal(player, &lineupv1.PlayerStatus{PlayerId: request.PlayerId}) {
+	var known bool
+	s.inArchive(ctx, reply, func(ctx context.Context) (err error) {
+		var rated []string
+		if known, rated, err = s.options.Archive.Player(ctx, request.PlayerId); reply.RatingsUnavailable {
+			s.addCareers(reply, rated)
+		}
+		return err
+	})
+	if known || len(reply.Careers) > 0 || !proto.Equal(player, &lineupv1.PlayerStatus{PlayerId: request.PlayerId}) {
 		reply.Player = player
 	}
 	return nil
+}
+
+// addCareers names those that the rating service could not, since the archive can still tell their story.
+func (s *inspector) addCareers(reply *lineupv1.SearchResponse, ratedIn []string) {
+	for _, id := range ratedIn {
+		id = ratingsOf(s.options.Config(), id)
+		if !slices.ContainsFunc(reply.Careers, func(c *lineupv1.Career) bool { return c.Playlist == id }) {
+			reply.Careers = append(reply.Careers, &lineupv1.Career{Playlist: id})
+		}
+	}
 }
 
 // readCareers returns those that it could read, even with an error.

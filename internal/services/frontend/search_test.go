@@ -7,6 +7,7 @@ import (
 	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
 )
 
 func (r *rig) search(via transport, id string) *lineupv1.SearchResponse {
@@ -61,4 +62,35 @@ func TestSearchFindsAPlayerWhileRatingsAreDown(t *testing.T) {
 	if !found.RatingsUnavailable || found.Player.GetTicket().GetId() != ticket {
 		t.Errorf("got {%v}", found)
 	}
+}
+
+func TestSearchFindsShortenedIDsAndWhatOnlyTheArchiveHas(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	beginning := func(prefix string) string {
+		found := call[*lineupv1.SearchResponse](r, r.grpc, viewerKey, &lineupv1.SearchRequest{IdPrefix: prefix})
+		return fmt.Sprint(found.TicketIds, found.MatchIds)
+	}
+	match, ticket := r.running("ada", "bo"), r.queue("pairs", "cy")
+	check := func(when string) {
+		same(r, when, []string{beginning(ticket[:8]), beginning(match[:12]), beginning(match[:8] + "!"), beginning(match[:7])},
+			[]string{"[" + ticket + "] []", "[] [" + match + "]", "[] []", "[] []"})
+	}
+	check("live")
+	r.do(backendKey, &lineupv1.CancelTicketRequest{Id: ticket})
+	r.do(serverKey, result("duel", match, "ada", "bo"))
+	r.drain()
+	check("in both")
+	r.expireAll()
+	check("archived")
+	listed, err := r.options.Runner.Size(r.Context(), lifecycle.IDIndex)
+	r.check(err)
+	same(r, "the ids that the store still lists", listed, 0)
+	same(r, "the ticket's players", r.search(r.grpc, ticket).PastTicketPlayers, []string{"cy"})
+	same(r, "a player who only queued", r.search(r.grpc, "cy").Player.GetPlayerId(), "cy")
+
+	live := r.queue("pairs", "di")
+	r.check(r.options.Archive.Close())
+	found := r.search(r.grpc, "ada")
+	same(r, "with the archive down", fmt.Sprintln(found.ArchiveUnavailable, len(found.Careers), beginning(live[:8])), "true 1 ["+live+"] []\n")
 }

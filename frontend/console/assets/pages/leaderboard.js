@@ -2,22 +2,24 @@
 /** @import {Leaderboard, Page, Standing} from '../types.js' */
 import {getLeaderboard, listQueues} from '../api.js';
 import {interval} from '../charts.js';
+import {control} from '../controls.js';
 import {html} from '../dom.js';
 import {count, plural, rating} from '../format.js';
-import {address, badge, card, choices, deadEnd, empty, heading, link, quiet, table} from '../parts.js';
+import {paging} from '../paging.js';
+import {address, badge, card, choices, deadEnd, empty, heading, link, marks, quiet, table} from '../parts.js';
 import {around, numberSteps} from '../scales.js';
 
-const pageSize = '25';
+const pageSize = 25;
 
 /**
  * @param {string} playlist
  * @param {Leaderboard} board
- * @param {URLSearchParams} options
+ * @param {ReturnType<typeof paging>} pages
  */
-function boardCard(playlist, board, options) {
-  /** @type {(text: string, season: number, from?: string) => Element} */
-  const go = (text, season, from = '') =>
-    html('a', {class: 'button', href: address('leaderboards', playlist, {season: season === board.current_season ? '' : String(season), from})}, text);
+function boardCard(playlist, board, pages) {
+  /** @type {(text: string, season: number) => Element} */
+  const go = (text, season) =>
+    html('a', {class: 'button', href: address('leaderboards', playlist, {season: season === board.current_season ? '' : String(season)})}, text);
   const seasons = html('span', {class: 'marks'},
     board.season > 1 && go(`Season ${board.season - 1}`, board.season - 1),
     board.season < board.current_season && go(`Season ${board.season + 1}`, board.season + 1));
@@ -33,16 +35,13 @@ function boardCard(playlist, board, options) {
   return card(title, seasons,
     table(entries, [
       ['Rank', 'rank', (entry) => count(entry.rank)],
-      ['Player', 'wraps', (entry) => link('players', entry.player_id)],
+      ['Player', 'wraps', (entry) => marks(link('players', entry.player_id), entry.tier && badge(entry.tier.name, 'plain'))],
       ['Likely skill', 'plot extra', (entry) => interval(scale, entry.shown, entry.rating, highest(entry))],
       ['Shown', 'number', (entry) => html('strong', {}, rating(entry.shown))],
       ['Rating', 'number extra', (entry) => [rating(entry.rating), quiet(` ± ${rating(entry.deviation)}`)]],
       ['Games', 'number', (entry) => count(entry.games)],
     ]),
-    html('div', {class: 'pager'},
-      quiet(`${count(entries[0].rank)} to ${count(entries[entries.length - 1].rank)} of `, plural(board.total, 'player')),
-      options.has('from') && go('Top', board.season),
-      board.next_page_token && go('Next', board.season, board.next_page_token)));
+    pages.links(board, quiet(`${count(entries[0].rank)} to ${count(entries[entries.length - 1].rank)} of `, plural(board.total, 'player'))));
 }
 
 /**
@@ -53,19 +52,23 @@ function boardCard(playlist, board, options) {
 export function leaderboardPage(id, options) {
   return {
     title: 'Leaderboards',
+    place: String(options),
     every: 10,
     async read(signal) {
       // Unlike the list of playlists, this refuses a key that is not for the console.
       const ranked = (await listQueues(signal)).queues.filter((queue) => queue.playlist.ranked).map((queue) => queue.playlist.id);
       const playlist = id || ranked[0];
       if (!playlist) return [deadEnd('No leaderboards', 'Only a ranked playlist has one, and this config has none.')];
-      const board = await getLeaderboard(playlist, {season: options.get('season') ?? '', page_token: options.get('from') ?? '', page_size: pageSize}, signal);
+      const pages = paging('leaderboards', playlist, options, 'from', pageSize);
+      const board = await getLeaderboard(playlist, {season: options.get('season') ?? '', ...pages.query}, signal);
       return [
         heading({
           title: 'Leaderboards', about: 'Ranked by the shown rating, which is the rating less two deviations.',
-          tools: choices('Playlist', ranked.map((one) => ({text: one, href: address('leaderboards', one), chosen: one === playlist}))),
+          tools: marks(
+            control('season', playlist, 'Start a season'),
+            choices('Playlist', ranked.map((one) => ({text: one, href: address('leaderboards', one), chosen: one === playlist})))),
         }),
-        boardCard(playlist, board, options),
+        boardCard(playlist, board, pages),
       ];
     },
   };

@@ -1,52 +1,70 @@
-// One match: its sides, its server and its backfill.
-/** @import {Match, MatchEvent, Page, Side, Time} from '../types.js' */
-import {Failure, getRatings, search} from '../api.js';
+// One match: its sides as they were matched, its result, its server and its backfill.
+/** @import {Match, MatchEvent, Page, Result, Seat, Side, Time} from '../types.js' */
+import {search} from '../api.js';
+import {control} from '../controls.js';
 import {html} from '../dom.js';
-import {between, blank, capitalised, duration, moment, plural, quality, rating, words} from '../format.js';
+import {between, blank, capitalised, clock, day, duration, epochSeconds, moment, percent, plural, quality, rating, words} from '../format.js';
 import {
-  also, badge, card, columns, commas, empty, facts, figures, forgotten, heading, link, name, quiet, shortLink, stack, stateBadge, table, timeline,
+  also, badge, card, columns, commas, empty, facts, figures, forgotten, heading, link, marks, name, points, quiet, shortLink, stack, stateBadge, table, timeline,
 } from '../parts.js';
+import {changeOf, placeBadge, placeOf, standingResult} from '../results.js';
 
-/** The most players whose ratings are read, which keeps the request's address short. */
-const mostRated = 100;
 /** The most players that a step of the timeline names. */
 const mostNamed = 4;
 
 /**
- * A match is worth showing without its ratings, so a failure gives none.
- * @param {Match} match
- * @param {AbortSignal} signal
- * @returns {Promise<Map<string, number>>}
+ * @param {Seat} seat
+ * @param {Result | undefined} result
  */
-async function ratingsOf(match, signal) {
-  const players = match.sides.flatMap((side) => side.players.map((seat) => seat.id));
-  if (!players.length || players.length > mostRated) return new Map();
-  try {
-    const {ratings} = await getRatings(match.playlist, players, signal);
-    return new Map(ratings.map((one) => [one.player_id, one.rating]));
-  } catch (error) {
-    if (error instanceof Failure) return new Map();
-    throw error;
-  }
+function changeCell({id}, result) {
+  const change = changeOf(result, id);
+  return change ? [points(change.before.shown, change.after.shown), quiet(` to ${rating(change.after.shown)}`)] : blank;
 }
 
 /**
  * @param {Side} side
  * @param {Match} match
- * @param {Map<string, number>} ratings
  */
-function sideCard({name: title, players, bots}, match, ratings) {
-  const known = players.flatMap((seat) => ratings.get(seat.id) ?? []);
-  const about = [plural(players.length, 'player'), bots && plural(bots, 'bot'), known.length > 1 && `mean ${rating(known.reduce((a, b) => a + b) / known.length)}`];
-  return card(name(title), quiet(about.filter(Boolean).join(' · ')),
-    !players.length ? empty('No players', 'Nobody holds a seat on this side.') : table(players, [
-      ['Player', 'wraps', (seat) => html('span', {class: 'marks'},
-        link('players', seat.id), seat.role && badge(seat.role, 'plain'),
-        seat.id === match.host_id && badge('Host', 'plain'), seat.backfilled && badge('Backfilled', 'busy'))],
-      ['Seat', 'extra', (seat) => stateBadge(seat.state)],
-      ['Ticket', '', (seat) => shortLink('tickets', seat.ticket_id)],
-      ['Rating now', 'number', (seat) => rating(ratings.get(seat.id))],
-    ]));
+function sideCard({name: title, players: present, bots, win_chance: chance}, match) {
+  const players = [...present, ...match.departed.filter((seat) => seat.side === title)];
+  const result = standingResult(match);
+  const known = players.flatMap((seat) => (seat.backfilled ? [] : seat.rating ?? []));
+  const about = [
+    chance !== undefined && `${percent(chance)} chance`, bots && plural(bots, 'bot'), known.length > 1 && `mean ${rating(known.reduce((a, b) => a + b) / known.length)}`,
+  ];
+  /** @type {Parameters<typeof table<Seat>>[1]} */
+  const fields = [
+    ['Player', 'wraps', (seat) => marks(
+      link('players', seat.id), seat.role && badge(seat.role, 'plain'), seat.id === match.host_id && badge('Host', 'plain'),
+      seat.backfilled && badge('Backfilled', 'busy'), changeOf(result, seat.id)?.leaver ? badge('Leaver', 'bad') : (!result || !present.includes(seat)) && stateBadge(seat.state))],
+    ['Ticket', result ? 'extra' : '', (seat) => (seat.ticket_id ? shortLink('tickets', seat.ticket_id) : blank)],
+    ['Matched at', 'number', (seat) => [seat.tier && html('span', {class: 'quiet extra'}, name(seat.tier), ' '), rating(seat.rating)]],
+  ];
+  if (result?.outcome.rated) fields.push(['Shown', 'number', (seat) => changeCell(seat, result)]);
+  return card(marks(name(title), result && placeBadge(result, placeOf(result, players.map((seat) => seat.id), title))), quiet(about.filter(Boolean).join(' · ')),
+    players.length ? table(players, fields) : empty('No players', 'Nobody holds a seat on this side.'));
+}
+
+/**
+ * Each result, and each correction of it, oldest first.
+ * @param {Match} match
+ * @param {Time} now
+ */
+function resultsCard({results}, now) {
+  const steps = results.flatMap(({outcome, corrections}) => [
+    {
+      title: outcome.revision ? 'Filed again' : 'Filed', tone: 'good', at: outcome.rated_at, players: outcome.players,
+      text: outcome.rated ? '' : `Not rated: ${words(outcome.reason || 'UNRATED').toLowerCase()}.`,
+    },
+    ...corrections.map(({kind, at, reason, players}) => (kind === 'VOID'
+      ? {title: 'Voided', tone: 'warn', at, players, text: reason}
+      : {title: 'Refunded', tone: 'busy', at, players, text: 'They lost to a player who was banned.'})),
+  ]);
+  return card('Result', null, html('ol', {class: 'timeline'}, steps.map(({title, tone, at, players, text}) => html('li', {class: tone},
+    html('div', {}, html('strong', {}, title), html('p', {}, name(text)),
+      // The sides show a result that nothing has changed.
+      steps.length > 1 && html('p', {}, commas(players.map(({player_id: id, before, after}) => html('span', {}, link('players', id), '\u00a0', points(before.shown, after.shown)))))),
+    at && html('time', {datetime: at, title: at}, moment(at, now))))));
 }
 
 /** @param {Match} match */
@@ -86,11 +104,12 @@ function detailOf({step, players, backfill, host_id: host}) {
  * @param {Time} now
  */
 function standing(match, now) {
-  const {ready_check: check, started_at: started, ended_at: ended} = match;
+  const {ready_check: check, created_at: found, started_at: started, ended_at: ended} = match;
+  if (!found) return figures([['Playlist', link('queues', match.playlist)], ['Reported', ended && moment(ended, now), 'Lineup did not make this match']]);
   return figures([
     ['Playlist', link('queues', match.playlist)],
-    ['Quality', quality(match.quality), ended ? 'when it ended' : 'with its present players'],
-    ['Found', moment(match.created_at, now), `${duration(between(match.created_at, now))} ago`],
+    ended ? ['Quality', quality(match.initial_quality || match.quality), 'as it was made'] : ['Quality', quality(match.quality), 'with its present players'],
+    ['Found', clock(epochSeconds(found)), day(found) === day(now) ? `${duration(between(found, now))} ago` : day(found)],
     check && match.state === 'ACCEPTING'
       ? ['Ready', `${check.accepted} of ${check.asked}`, `${duration(between(now, check.deadline))} left`]
       : [ended ? 'Ran for' : 'Running for', started ? duration(between(started, ended ?? now)) : blank],
@@ -106,17 +125,20 @@ export function matchPage(id) {
     title: `Match ${id}`,
     every: 2,
     async read(signal) {
-      const {match, match_events: events, now} = await search({match_id: id}, signal);
-      if (!match) return [forgotten('match', id)];
-      const ratings = await ratingsOf(match, signal);
+      const {match, match_events: events, archive_unavailable: archiveDown, now} = await search({match_id: id}, signal);
+      if (!match) return [forgotten('match', id, archiveDown)];
       const cause = events.findLast((event) => event.step === match.state)?.message;
       return [
-        heading({kind: 'Match', title: html('code', {}, name(id)), marks: stateBadge(match.state), about: cause && name(`${capitalised(cause)}.`)}),
+        heading({
+          kind: 'Match', title: html('code', {}, name(id)), about: cause && name(`${capitalised(cause)}.`),
+          marks: [stateBadge(match.state), match.private && badge('Private', 'plain'), match.results.length > 0 && !standingResult(match) && badge('Voided', 'warn')],
+          tools: standingResult(match) && control('void', id, 'Void the result'),
+        }),
         standing(match, now),
-        html('div', {class: 'columns sides'}, match.sides.map((side) => sideCard(side, match, ratings))),
+        html('div', {class: 'columns sides'}, match.sides.map((side) => sideCard(side, match))),
         columns(
-          stack(serverCard(match), backfillCard(match)),
-          card('Timeline', null, timeline(match.created_at, events, detailOf))),
+          stack(match.results.length > 0 && resultsCard(match, now), match.created_at && [serverCard(match), backfillCard(match)]),
+          match.created_at && card('Timeline', null, timeline(match.created_at, events, detailOf))),
       ];
     },
   };

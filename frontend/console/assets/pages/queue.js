@@ -1,13 +1,15 @@
 // One queue: its past, who is in it, and who has just left it for a match.
 /** @import {Page, Playlist, QueueReport, Target, Waiting} from '../types.js' */
-import {getQueue} from '../api.js';
+import {getQueue, listRegions, listTroubles} from '../api.js';
 import {bar, legend, scatter} from '../charts.js';
+import {control} from '../controls.js';
 import {html} from '../dom.js';
 import {between, blank, count, duration, moment, plural, quality, rating, secondsOf, words} from '../format.js';
-import {address, badge, card, choices, columns, empty, figures, heading, link, name, notice, quiet, shortLink, stack, table} from '../parts.js';
+import {address, badge, card, choices, columns, empty, figures, heading, link, marks, name, notice, quiet, shortLink, stack, table} from '../parts.js';
 import {around, exact, numberSteps} from '../scales.js';
 import {queueMarks} from './queues.js';
 import {trends, waits} from './trends.js';
+import {drainNotices, troubleNotices} from './troubles.js';
 
 const spans = [{id: '', text: '15 min', seconds: 900}, {id: '1h', text: '1 hour', seconds: 3600}, {id: '6h', text: '6 hours', seconds: 21_600}];
 
@@ -111,15 +113,25 @@ export function queuePage(id, options) {
     title: id,
     every: 2,
     async read(signal) {
-      const report = await getQueue(id, span.seconds, signal);
+      const [report, {troubles}, {regions}] = await Promise.all([getQueue(id, span.seconds, signal), listTroubles(id, signal), listRegions(signal)]);
       const {playlist, overall, target, longest_wait: longest} = report.queue;
       const lately = `last ${span.text}`;
       return [
         heading({
-          kind: 'Queue', title: name(id), marks: queueMarks(report.queue), about: playlist.description && name(playlist.description),
-          tools: choices('Span', spans.map((one) => ({text: one.text, href: withOption({span: one.id}), chosen: one === span}))),
+          kind: 'Queue', title: name(id), marks: queueMarks(report.queue, troubles), about: playlist.description && name(playlist.description),
+          tools: marks(
+            playlist.paused_because ? control('resume', id, 'Resume') : control('pause', id, 'Pause'),
+            control('cancelQueue', id, 'Cancel tickets'),
+            choices('Span', [
+              ...spans.map((one) => ({text: one.text, href: withOption({span: one.id}), chosen: one === span})),
+              {text: 'Weeks', href: address('history', id), chosen: false},
+            ])),
         }),
-        stack(playlist.paused_because && notice('warn', 'This playlist is paused: ', name(playlist.paused_because)),
+        stack(
+          troubleNotices(troubles),
+          playlist.paused_because && notice('warn', 'This playlist is paused: ', name(playlist.paused_because)),
+          playlist.closed && notice('plain', 'This playlist is closed by its schedule, and ', playlist.opens_at ? `opens at ${moment(playlist.opens_at, report.now)}.` : 'does not open again.'),
+          drainNotices(regions),
           target?.out_of_reach && !playlist.paused_because && notice('warn', `The target wait of ${duration(secondsOf(target.wait))} is out of reach. `, target.message)),
         figures([
           ['Players waiting', count(playlist.players_waiting), 'now'],

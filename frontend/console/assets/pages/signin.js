@@ -12,9 +12,9 @@ export function signIn(refused, use) {
     html('input', {id: 'key', type: 'password', required: '', pattern: '[ -~]+', title: 'A key is printable ASCII.', autocomplete: 'current-password'}));
   const form = html('form', {class: 'card sign-in'},
     html('h1', {}, 'Sign in'),
-    html('p', {class: 'quiet'}, 'The console only reads, so a viewer key is enough. This tab keeps the key until you close it.'),
-    html('div', {role: 'alert'}, refused && notice('bad', refused.status === 403 ? 'That is not a viewer or backend key.' : 'Lineup does not accept that key.')),
-    html('label', {for: 'key'}, 'Viewer or backend key'),
+    html('p', {class: 'quiet'}, 'A viewer key is enough to look, and an operator key adds the controls. This tab keeps the key until you close it.'),
+    html('div', {role: 'alert'}, refused && notice('bad', refused.status === 403 ? 'That is not a viewer, operator or backend key.' : 'Lineup does not accept that key.')),
+    html('label', {for: 'key'}, 'Viewer, operator or backend key'),
     input,
     html('button', {class: 'button primary'}, 'Sign in'));
   form.addEventListener('submit', (event) => {

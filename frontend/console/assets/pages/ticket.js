@@ -1,6 +1,7 @@
 // One ticket: where it stands, why, and how it got there.
-/** @import {Assignment, Page, Player, Ticket, TicketEvent, Time} from '../types.js' */
+/** @import {Assignment, Page, PastTicket, Player, Ticket, TicketEvent, Time} from '../types.js' */
 import {search} from '../api.js';
+import {control} from '../controls.js';
 import {html} from '../dom.js';
 import {between, blank, capitalised, duration, moment, plural, secondsOf} from '../format.js';
 import {also, badge, card, columns, commas, facts, figures, forgotten, heading, link, name, shortLink, stack, stateBadge, timeline} from '../parts.js';
@@ -53,6 +54,28 @@ function standing(ticket, now) {
 }
 
 /**
+ * The archive keeps only how a ticket ended.
+ * @param {PastTicket} ticket
+ * @param {string[]} players
+ * @param {Time} now
+ */
+function pastTicket(ticket, players, now) {
+  return [
+    heading({kind: 'Ticket', title: html('code', {}, name(ticket.id)), marks: stateBadge(ticket.state), about: name(`${capitalised(ticket.message)}.`)}),
+    figures([
+      ['Waited', duration(between(ticket.queued_at, ticket.ended_at)), `queued ${moment(ticket.queued_at, now)}`],
+      [ticket.playlists.length > 1 ? 'Playlists' : 'Playlist', ticket.playlists.length ? commas(ticket.playlists.map((id) => link('queues', id))) : blank],
+      ['Match', ticket.match_id && shortLink('matches', ticket.match_id)],
+    ]),
+    card('From the archive', null, facts([
+      [players.length > 1 ? 'Players' : 'Player', commas(players.map((id) => link('players', id)))],
+      ['Ended', moment(ticket.ended_at, now)],
+      ['At fault', ticket.at_fault && (players.length > 1 ? 'One of its players' : 'Its player')],
+    ])),
+  ];
+}
+
+/**
  * @param {string} id
  * @returns {Page}
  */
@@ -62,13 +85,16 @@ export function ticketPage(id) {
     title: `Ticket ${id}`,
     every: 2,
     async read(signal, asked) {
-      const {ticket, ticket_events: events, now} = await search({ticket_id: id}, signal);
-      if (!ticket) return [forgotten('ticket', id)];
+      const found = await search({ticket_id: id}, signal);
+      const {ticket, ticket_events: events, now} = found;
+      if (found.past_ticket) return pastTicket(found.past_ticket, found.past_ticket_players, now);
+      if (!ticket) return [forgotten('ticket', id, found.archive_unavailable)];
       return [
         heading({
           kind: 'Ticket', title: html('code', {}, name(id)),
           marks: [stateBadge(ticket.state), ticket.backfilled && badge('Backfilled', 'busy')],
           about: ticket.backfilled ? 'It was sent to a match that had been made without it.' : name(`${capitalised(ticket.last_event.message)}.`),
+          tools: liveStates.includes(ticket.state) && control('cancelTicket', id, 'Cancel ticket'),
         }),
         standing(ticket, now),
         stack(ticket.state === 'SEARCHING' && await explain(signal, asked)),
