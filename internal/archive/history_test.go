@@ -188,7 +188,7 @@ func found(b *testing.B, url string, matches int) *site {
 	for shift := 0; shift < 25; shift += 5 {
 		id = fmt.Sprintf(`substr('234567abcdefghijklmnopqrstuvwxyz', CAST((i * %d / %d >> %d) %% 32 + 1 AS integer), 1) || `, 1<<25, matches, shift) + id
 	}
-	ended, last := `strftime('%Y-%m-%d %H:%M:%S.000000', 1893456000 + i * 2654435761 % 2419200, 'unixepoch')`, "SELECT 1"
+	ended, last := `strftime('%Y-%m-%d %H:%M:%S.000000', 1893456000 + i * 2654435761 % 2419200, 'unixepoch')`, "PRAGMA wal_checkpoint(TRUNCATE)"
 	if strings.HasPrefix(url, "postgres") {
 		ended, last = `to_timestamp(1893456000 + i * 2654435761 % 2419200)`, "VACUUM ANALYZE"
 	}
@@ -202,6 +202,9 @@ func found(b *testing.B, url string, matches int) *site {
 		copied("result_players", "match_id", "playlist, revision, player_id, side, place, leaver", "", ""),
 		last,
 	} {
+		if !strings.HasPrefix(url, "postgres") {
+			statement = "PRAGMA cache_size = -1000000; " + statement
+		}
 		_, err := s.db.ExecContext(b.Context(), statement)
 		s.check(err)
 	}

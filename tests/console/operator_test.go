@@ -19,7 +19,7 @@ playlists:
     skill: {start: 1000}
     accept: {timeout: 5m}
     rating: {placement_games: 1, tiers: [{name: Bronze}, {name: "<b>Gold", from: 1400}]}
-  - {id: pairs, teams: {count: 2, size: 2}}
+  - {id: trios, teams: {count: 2, size: 3}}
   - {id: borrowed, teams: {count: 2, size: 1}, rating: {from: duel}}
 regions: [{id: eu}, {id: us}]
 `
@@ -61,11 +61,11 @@ func acts(t *testing.T, c *rig.Client) int {
 }
 
 func queueControls(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) {
-	c.QueueWith(&lineupv1.CreateTicketRequest{Playlists: []string{"duel", "pairs", "borrowed"}, Players: rig.Players("ada")})
-	c.Queue("pairs", "bo", "cy")
+	c.QueueWith(&lineupv1.CreateTicketRequest{Playlists: []string{"duel", "trios", "borrowed"}, Players: rig.Players("ada")})
+	c.Queue("trios", "bo", "cy")
 	b.signIn(keys["viewer-key"])
 	b.sees(".heading", "3 waiting in 3 playlists")
-	for address, text := range map[string]string{"/": "Regions", "/queues/pairs": "Tickets", "/players/ada": "Cooldowns", "/leaderboards": "Season 1"} {
+	for address, text := range map[string]string{"/": "Regions", "/queues/trios": "Tickets", "/players/ada": "Cooldowns", "/leaderboards": "Season 1"} {
 		b.visit(address)
 		b.sees("h2", text)
 		if eval[bool](b, "Boolean(document.querySelector('[data-control]'))") {
@@ -75,18 +75,18 @@ func queueControls(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) {
 	b.press("Sign out")
 	b.signIn(keys["operator-key"])
 
-	b.visit("/queues/pairs")
+	b.visit("/queues/trios")
 	b.open("Pause", "3 players are waiting, on 2 tickets")
 	b.keys("\r")
 	b.await("document.querySelector('dialog input:invalid')")
 	b.keys(markup)
 	// The page goes on behind the dialog, which keeps what was typed.
-	c.QueueWith(&lineupv1.CreateTicketRequest{Playlists: []string{"pairs"}, Players: rig.Players("di", "eve")})
+	c.QueueWith(&lineupv1.CreateTicketRequest{Playlists: []string{"trios"}, Players: rig.Players("di", "eve")})
 	b.sees("main td", "di")
 	b.await("document.activeElement.value === %s", markup)
 	b.inspect("dialog-pause")
 	eval[bool](b, "((button) => (button.click(), button.click(), true))(document.querySelector('dialog .primary'))")
-	b.close("pairs is paused")
+	b.close("trios is paused")
 	b.sees("main .notice", "This playlist is paused: "+markup)
 	b.sees("button:focus", "Resume")
 	rig.Call(t, c.CancelTicket, &lineupv1.CancelTicketRequest{Id: c.Status("di").Ticket.Id, PlayerId: "di"})
@@ -102,7 +102,7 @@ func queueControls(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) {
 	b.keys("\r")
 	b.sees("dialog [role=alert]", "400 bytes long")
 	eval[string](b, "document.activeElement.value = ''")
-	b.confirm("mended", "pairs is matching again")
+	b.confirm("mended", "trios is matching again")
 
 	ticket := c.Queue("duel", "fay")
 	b.press("Queues")
@@ -120,7 +120,7 @@ func queueControls(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) {
 	b.sees(".heading", "Cancelled", "Stuck.")
 
 	b.press("Acts")
-	b.sees("tr", "Pausedpairs"+markup, "Cancelledpairs2 ticketsa bad build", "Resumedpairsmended", "Drainedeua fire", "Reopenedeuput out", "1 ticketstuck", "by operator:")
+	b.sees("tr", "Pausedtrios"+markup, "Cancelledtrios2 ticketsa bad build", "Resumedtriosmended", "Drainedeua fire", "Reopenedeuput out", "1 ticketstuck", "by operator:")
 	b.inspect("acts")
 	if got := acts(t, c); got != 6 {
 		t.Errorf("six controls made %d acts", got)
@@ -184,8 +184,8 @@ func aPlayersStory(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) {
 	b.sees("h2", "Season 2")
 
 	b.search("ada")
-	b.press("Show all 13")
-	b.sees("tr", "Season 2", "Taken back"+markup, "Refund", "Voided since", "Had a 54% chance.−", "Declined a match", "DeclinedTheir doing")
+	b.press("Show all")
+	b.sees("tr", "Season 2", "Taken back"+markup, "Refund", "Voided since", "Had a 54% chance.", "Declined a match", "DeclinedTheir doing")
 	b.sees(".career", "Season 2", "<b>Gold")
 	b.await("document.querySelectorAll('circle.mark').length === 2")
 	b.inspect("player-story")
@@ -199,6 +199,6 @@ func aPlayersStory(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) {
 	b.sees(".figures", "1started, of 2 found", "Declines25.0%")
 	b.sees("tr", "<b>Gold1", "54%0%1within luck")
 	b.inspect("history")
-	b.press("pairs")
+	b.press("trios")
 	b.sees(".empty", "No matches")
 }

@@ -41,7 +41,9 @@ const choice = ({name, label, options}) => html('label', {}, label, html('select
  * @param {() => void} changed Called once something may have.
  */
 export function confirmAndSend({title, verb, readers, fields = [], plan}, changed) {
-  if (document.querySelector('dialog')) return;
+  if (document.querySelector('dialog[open]')) return;
+  // One that has just closed is removed only a moment later.
+  document.querySelector('dialog')?.remove();
   const effect = html('div', {class: 'effect', role: 'status'});
   const alert = html('div', {role: 'alert'});
   const reason = /** @type {HTMLInputElement} */ (

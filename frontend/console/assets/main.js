@@ -57,7 +57,10 @@ function showStatus(failed, warning) {
 /** @param {...Content} content */
 function draw(...content) {
   main.removeAttribute('aria-busy');
+  const focused = main.contains(document.activeElement);
   update(main, nodes(content));
+  // What had the focus may be gone, as a control is once it has been used.
+  if (focused && document.activeElement === document.body) main.focus({preventScroll: true});
 }
 
 /** @param {Failure} failure */
@@ -170,7 +173,7 @@ main.addEventListener('click', ({target}) => {
 });
 document.addEventListener('keydown', (event) => {
   steerChart(event);
-  if (event.key === '/' && !event.ctrlKey && !event.metaKey && !(event.target instanceof HTMLInputElement) && !document.querySelector('dialog')) {
+  if (event.key === '/' && !event.ctrlKey && !event.metaKey && !(event.target instanceof HTMLInputElement) && !document.querySelector('dialog[open]')) {
     event.preventDefault();
     query.focus();
   }

@@ -2,7 +2,7 @@
 /** @import {Content, Paged} from './types.js' */
 /** @import {Kind} from './parts.js' */
 import {html} from './dom.js';
-import {address} from './parts.js';
+import {address, marks} from './parts.js';
 
 /** No token has it. */
 const separator = '.';
@@ -17,14 +17,14 @@ const separator = '.';
 export function paging(kind, id, options, option, size) {
   const trail = options.get(option)?.split(separator) ?? [];
   /** @type {(text: string, to: string[] | false) => Element} One that leads nowhere stays, and so keeps the focus. */
-  const step = (text, to) => html('a', to
-    ? {class: 'button', href: address(kind, id, {...Object.fromEntries(options), [option]: to.join(separator)})}
-    : {class: 'button', role: 'link', 'aria-disabled': 'true', tabindex: -1}, text);
+  const step = (text, to) => html('a', {
+    class: 'button', href: address(kind, id, {...Object.fromEntries(options), [option]: (to || trail).join(separator)}), 'aria-disabled': !to && 'true',
+  }, text);
   return {
     first: !trail.length,
     query: {page_token: trail.at(-1) ?? '', page_size: String(size)},
     /** @type {(page: Paged, aside?: Content, words?: [back: string, on: string]) => Element} */
     links: ({next_page_token: next}, aside, [back, on] = ['Previous', 'Next']) => html('div', {class: 'pager'}, aside,
-      Boolean(next || trail.length) && [step(back, trail.length > 0 && trail.slice(0, -1)), step(on, Boolean(next) && [...trail, next])]),
+      Boolean(next || trail.length) && marks(step(back, trail.length > 0 && trail.slice(0, -1)), step(on, Boolean(next) && [...trail, next]))),
   };
 }

@@ -3,6 +3,7 @@ package trend
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"google.golang.org/protobuf/proto"
@@ -79,6 +80,9 @@ func recordQueue(ctx context.Context, l *runner.Runner, playlistID string, passe
 	offers, last, err := runner.Newest[record.Waits](ctx, l, lifecycle.WaitsLog(playlistID), before.CountedThrough, lifecycle.KeptWaits)
 	if err != nil {
 		return nil, err
+	}
+	if before.At == 0 { // The log may be far older than the samples, and all of it would be counted as of this one.
+		offers = slices.DeleteFunc(offers, func(offer *record.Waits) bool { return offer.At < at-firstReach.Microseconds() })
 	}
 	weight := 1.0
 	if len(offers) == lifecycle.KeptWaits && before.At != 0 && last > before.CountedThrough {

@@ -26,6 +26,8 @@ const (
 	Kept = uint64(Span / Interval)
 
 	maxSteps = 120
+	// firstReach is how far back a playlist's first sample counts.
+	firstReach = 3 * Interval
 )
 
 // Log has a record.Sample for each Interval of a playlist.

@@ -195,10 +195,14 @@ func (s *inspector) readCareers(ctx context.Context, playerID string) ([]*lineup
 // readCareer returns nil for a newcomer.
 func (s *inspector) readCareer(ctx context.Context, playlistID, playerID string) (*lineupv1.Career, error) {
 	rating, err := s.ratings.GetRating(ctx, &lineupv1.GetRatingRequest{Playlist: playlistID, PlayerId: playerID})
-	if err != nil || isNewcomer(rating) {
+	if err != nil {
 		return nil, err
 	}
 	history, historyErr := s.ratings.GetHistory(ctx, &lineupv1.GetHistoryRequest{Playlist: playlistID, PlayerId: playerID})
+	// A player whose only game was voided has a newcomer's rating, and a story.
+	if isNewcomer(rating) && len(history.GetEntries()) == 0 {
+		return nil, unlessAbsent(historyErr)
+	}
 	rank, rankErr := s.ratings.GetRank(ctx, &lineupv1.GetRankRequest{Playlist: playlistID, PlayerId: playerID, Around: new(int32(0))})
 	return &lineupv1.Career{Playlist: playlistID, Rating: rating, Rank: rank, History: history.GetEntries()},
 		errors.Join(unlessAbsent(historyErr), unlessAbsent(rankErr))

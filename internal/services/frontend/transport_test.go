@@ -115,6 +115,8 @@ func (h overHTTP) request(ctx context.Context, credential string, message proto.
 			for i := range value.List().Len() {
 				query.Add(field.TextName(), value.List().Get(i).String())
 			}
+		case field.Kind() == protoreflect.MessageKind && field.Message().FullName() == "google.protobuf.Timestamp":
+			query.Set(field.TextName(), strings.Trim(protojson.Format(value.Message().Interface()), `"`))
 		default:
 			query.Set(field.TextName(), value.String())
 		}

@@ -43,9 +43,9 @@ function what(act, named) {
 
 /** @type {(acts: Act[], named: boolean) => Element} */
 export const actsTable = (acts, named) => table(acts, [
-  ['When', 'wraps', (act) => [dayAndTime(act.at), html('span', {class: 'note'}, 'by ', name(act.by))]],
+  ['When', 'extra', (act) => [dayAndTime(act.at), html('span', {class: 'note'}, 'by ', name(act.by))]],
   ['What', 'wraps', (act) => what(act, named)],
-  ['Reason', 'wraps', (act) => name(act.reason)],
+  ['Reason', 'wraps', (act) => [name(act.reason), html('span', {class: 'note instead'}, `${dayAndTime(act.at)}, by `, name(act.by))]],
 ]);
 
 /**

@@ -12,7 +12,7 @@ import {around, exact, numberSteps} from '../scales.js';
 /** How many changes are charted at once, and how many are listed until the reader asks for all. */
 const [pageSize, fewRows] = [100, 8];
 /** Above this deviation, one result moves a rating unusually far. */
-const unsure = 150;
+const unsure = 250;
 
 /**
  * A result or a correction, or with no game what happened between two of those.
@@ -121,8 +121,8 @@ function why(move) {
 /** @type {(moves: Move[], now: Time) => Element} */
 const movesTable = (moves, now) => table(moves, [
   ['When', 'extra', ({game}) => game && moment(game.played_at, now)],
-  ['Match', '', ({game}) => game && shortLink('matches', game.match_id)],
-  ['Why', 'wraps', why],
+  ['Match', 'extra', ({game}) => game && shortLink('matches', game.match_id)],
+  ['Why', 'wraps', (move) => [why(move), move.game && html('span', {class: 'note instead'}, shortLink('matches', move.game.match_id), ' ', moment(move.game.played_at, now))]],
   ['Rating', 'number extra', ({before, after}) => [points(before.rating, after.rating), quiet(` to ${rating(after.rating)}`)]],
   ['Shown', 'number', ({before, after}) => [points(before.shown, after.shown), html('span', {class: 'quiet extra'}, ` to ${rating(after.shown)}`)]],
 ]);

@@ -36,7 +36,7 @@ function byDay({days}) {
   const label = (/** @type {number} */ x) => dayFormat.format(1000 * x);
   const groups = days.map((group) => ({x: epochSeconds(group.name), group}));
   const last = groups[groups.length - 1].x;
-  return {scale: exact(Math.min(groups[0].x, last - day), last, {steps: [day, 2 * day, 4 * day, 7 * day], format: label}), step: day, label, groups};
+  return {scale: exact(Math.min(groups[0].x, last - day), last, {steps: [day, 3 * day, 7 * day, 14 * day], format: label, most: 3}), step: day, label, groups};
 }
 
 /**

@@ -41,7 +41,7 @@ function sideCard({name: title, players: present, bots, win_chance: chance}, mat
     ['Matched at', 'number', (seat) => [seat.tier && html('span', {class: 'quiet extra'}, name(seat.tier), ' '), rating(seat.rating)]],
   ];
   if (result?.outcome.rated) fields.push(['Shown', 'number', (seat) => changeCell(seat, result)]);
-  return card(marks(name(title), result && placeBadge(result, placeOf(result, players.map((seat) => seat.id), title))), quiet(about.filter(Boolean).join(' · ')),
+  return card(marks(name(match.created_at ? title : `Side ${title}`), result && placeBadge(result, placeOf(result, players.map((seat) => seat.id), title))), quiet(about.filter(Boolean).join(' · ')),
     players.length ? table(players, fields) : empty('No players', 'Nobody holds a seat on this side.'));
 }
 
@@ -54,7 +54,7 @@ function resultsCard({results}, now) {
   const steps = results.flatMap(({outcome, corrections}) => [
     {
       title: outcome.revision ? 'Filed again' : 'Filed', tone: 'good', at: outcome.rated_at, players: outcome.players,
-      text: outcome.rated ? '' : `Not rated: ${words(outcome.reason || 'UNRATED').toLowerCase()}.`,
+      text: outcome.rated ? `Rated, for ${plural(outcome.players.length, 'player')}.` : `Not rated: ${words(outcome.reason || 'UNRATED').toLowerCase()}.`,
     },
     ...corrections.map(({kind, at, reason, players}) => (kind === 'VOID'
       ? {title: 'Voided', tone: 'warn', at, players, text: reason}
@@ -64,7 +64,7 @@ function resultsCard({results}, now) {
     html('div', {}, html('strong', {}, title), html('p', {}, name(text)),
       // The sides show a result that nothing has changed.
       steps.length > 1 && html('p', {}, commas(players.map(({player_id: id, before, after}) => html('span', {}, link('players', id), '\u00a0', points(before.shown, after.shown)))))),
-    at && html('time', {datetime: at, title: at}, moment(at, now))))));
+    at && html('time', {datetime: at, title: at}, clock(epochSeconds(at)), day(at) !== day(now) && quiet(day(at)))))));
 }
 
 /** @param {Match} match */
