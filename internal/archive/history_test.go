@@ -181,6 +181,7 @@ func BenchmarkHistory(b *testing.B) {
 
 // found has the database copy one duel and its result. The ids spread as Lineup's do, in an order that is not that of time.
 func found(b *testing.B, url string, matches int) *site {
+	b.Helper()
 	s := newSite(b, url)
 	s.write(duel("first", 0, "a", "b"), won("first", 0, 0, "a", "b"))
 	numbers := fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT CAST(1 AS bigint) UNION ALL SELECT i + 1 FROM n WHERE i < %d) `, matches-1)

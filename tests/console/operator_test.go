@@ -90,6 +90,7 @@ func queueControls(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) {
 	b.sees("main .notice", "This playlist is paused: "+markup)
 	b.sees("button:focus", "Resume")
 	rig.Call(t, c.CancelTicket, &lineupv1.CancelTicketRequest{Id: c.Status("di").Ticket.Id, PlayerId: "di"})
+	b.sees(".figures", "Players waiting3now")
 
 	b.open("Resume", "Matching starts again")
 	b.keys(kb.Escape)

@@ -21,7 +21,7 @@ import (
 var dawn = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func offer(quality float64, waits ...time.Duration) *record.Waits {
-	made := &record.Waits{Quality: quality}
+	made := &record.Waits{At: dawn.UnixMicro(), Quality: quality}
 	for _, wait := range waits {
 		made.Waits = append(made.Waits, &record.Waits_Wait{Waited: wait.Microseconds()})
 	}
@@ -140,5 +140,21 @@ func TestAQuietPlaylistIsSampledWithoutBeingRead(t *testing.T) {
 	}
 	if err != nil || !slices.Equal(counted, sent) {
 		t.Errorf("counted %v, %v; want %v", counted, err, sent)
+	}
+}
+
+func TestAFirstSampleLeavesOutOldMatches(t *testing.T) {
+	l := runner.Open(storetest.Bolt(t), clockwork.NewFakeClockAt(dawn), time.Minute)
+	t.Cleanup(l.Close)
+	txn := store.Txn{Version: store.NewVersion()}
+	for _, ago := range []time.Duration{time.Hour, time.Second} {
+		encoded, _ := proto.Marshal(&record.Waits{At: dawn.Add(-ago).UnixMicro()})
+		txn.Append = append(txn.Append, store.Append{Log: lifecycle.WaitsLog("duel"), Value: encoded})
+	}
+	if _, err := l.Partition().Commit(t.Context(), txn); err != nil {
+		t.Fatal(err)
+	}
+	if sample, err := recordQueue(t.Context(), l, "duel", 0); err != nil || sample.Matches != 1 || sample.CountedThrough != 2 {
+		t.Errorf("got {%v}, %v", sample, err)
 	}
 }

@@ -43,7 +43,9 @@ export function playerPage(id, options) {
           'Lineup knows nothing of ', html('code', {}, name(id)), '. ', missing, archiveDown && ' The archive does not answer, so their past may be missing.',
         ])];
       }
-      const [rated, past] = await Promise.all([Promise.all(careers.map((career) => careerCard(id, career, options, now, signal))), pastCards(id, options, now, signal)]);
+      // An archive that hangs has held the page up once already.
+      const reading = archiveDown ? AbortSignal.any([signal, AbortSignal.timeout(1000)]) : signal;
+      const [rated, past] = await Promise.all([Promise.all(careers.map((career) => careerCard(id, career, options, now, reading))), pastCards(id, options, now, reading)]);
       const {mark, about} = whereabouts(player, now);
       const {ban} = player;
       return [
