@@ -3,6 +3,7 @@ package archive
 import (
 	"context"
 	"database/sql"
+	"strconv"
 	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
@@ -38,7 +39,8 @@ func (a *Archive) History(ctx context.Context, playlist string, since time.Time,
 		if err := db.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&total) }, `SELECT count(*) `+found, playlist, from); err != nil {
 			return err
 		}
-		return db.each(ctx, scanFound(&matches), `WITH sample AS MATERIALIZED (SELECT id `+found+` AND substr(id, 1, 5) < $3)
+		// A fair sample never nears the limit. It tells PostgreSQL that looking each match up beats reading the tables.
+		return db.each(ctx, scanFound(&matches), `WITH sample AS MATERIALIZED (SELECT id `+found+` AND substr(id, 1, 5) < $3 LIMIT `+strconv.Itoa(2*most)+`)
 			SELECT m.id, m.created_at, m.region, m.quality, m.started_at IS NOT NULL, m.reason IN ('PLAYER_DECLINED', 'PLAYER_SILENT', 'PLAYER_CANCELLED'),
 				p.side, p.tier, coalesce(p.rating, 0), p.waited_seconds, p.win_chance, p.at_fault, p.backfilled,
 				coalesce((SELECT own.place FROM results r JOIN result_players own USING (match_id, playlist, revision)
