@@ -10,6 +10,9 @@ import (
 	"errors"
 	"fmt"
 	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 // Archive is one deployment's database. It is safe for concurrent use.
@@ -43,7 +46,9 @@ func (a *Archive) Ping(ctx context.Context) error {
 
 func (a *Archive) use(ctx context.Context, work func(session) error) (err error) {
 	if !a.migrated.Load() {
-		err = a.transact(ctx, a.migrate)
+		_, err = backoff.Retry(ctx, func() (struct{}, error) {
+			return struct{}{}, unlessBusy(a.transact(ctx, a.migrate))
+		}, backoff.WithBackOff(backoff.NewConstantBackOff(20*time.Millisecond)), backoff.WithMaxElapsedTime(5*time.Second))
 	}
 	if err == nil {
 		err = work(session{a.db, a.dialect})

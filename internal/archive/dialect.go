@@ -11,9 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
-	_ "modernc.org/sqlite" // the driver, which needs no cgo
+	driver "modernc.org/sqlite" // It needs no cgo.
+	codes "modernc.org/sqlite/lib"
 )
 
 // maxConnections is a process's share of a server that allows a hundred by default.
@@ -113,6 +115,15 @@ func connectSQLite(path string) (*sql.DB, error) {
 	const options = "?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(wal)&_pragma=synchronous(full)" +
 		"&_pragma=secure_delete(on)&_pragma=cache_size(-16000)"
 	return sql.Open("sqlite", "file:"+url.PathEscape(filepath.Clean(path))+options)
+}
+
+// unlessBusy marks any other error as one not to retry. SQLite waits for its locks, but not for the one with which
+// it switches a new file to its write-ahead log, and several processes may start at once.
+func unlessBusy(err error) error {
+	if refusal, ok := errors.AsType[*driver.Error](err); ok && refusal.Code()&0xff == codes.SQLITE_BUSY {
+		return err
+	}
+	return backoff.Permanent(err)
 }
 
 // lock has been taken by BEGIN IMMEDIATE.
