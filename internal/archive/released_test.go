@@ -3,6 +3,7 @@ package archive_test
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/hex"
 	"flag"
 	"io"
 	"os"
@@ -20,7 +21,8 @@ var add = flag.String("add", "", "save the archive that this version writes as t
 func (s *site) tellStory() {
 	void := corrected(lineupv1.Correction_VOID, "m1", 0, 110, change("ada", -10), change("bo", 10))
 	s.write(duel("m1", 100, "ada", "bo"), won("m1", 0, 100, "ada", "bo"), void, ticket("t1", 5, "ada"), cooldown(5, "ada"), ban("a1", 6, "ada", "cheating"))
-	s.check(s.KeepReceipts(s.Context(), "duel", map[string][]byte{"m1": []byte("its receipt")}))
+	_, err := s.KeepReceipts(s.Context(), "duel", nil, map[string][]byte{"m1": []byte("its receipt")})
+	s.check(err)
 }
 
 // story returns what the API would read of it.
@@ -31,7 +33,10 @@ func (s *site) story() []proto.Message {
 	s.check(err)
 	acts, _, err := s.Acts(s.Context(), "ada", s.page(0, ""))
 	s.check(err)
-	receipts, err := s.Receipts(s.Context(), "duel", []string{"m1"})
+	// This is the bookmark that a store would have saved.
+	bookmark, err := hex.DecodeString("d4b4e1cb86efa2db00000000000000000000000000000001")
+	s.check(err)
+	receipts, err := s.Receipts(s.Context(), "duel", bookmark, []string{"m1"})
 	if s.check(err); string(receipts["m1"]) != "its receipt" || len(tickets) != 1 || len(acts) != 1 {
 		s.Fatalf("it has %q, %v and %v", receipts, tickets, acts)
 	}

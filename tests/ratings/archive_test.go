@@ -138,15 +138,19 @@ type hookedArchive struct {
 	down bool
 }
 
-func (h hookedArchive) KeepReceipts(ctx context.Context, shelf string, receipts map[string][]byte) error {
-	return h.keep(func() error { return h.Archive.KeepReceipts(ctx, shelf, receipts) })
+func (h hookedArchive) KeepReceipts(ctx context.Context, shelf string, bookmark []byte, receipts map[string][]byte) (next []byte, err error) {
+	err = h.keep(func() (err error) {
+		next, err = h.Archive.KeepReceipts(ctx, shelf, bookmark, receipts)
+		return err
+	})
+	return next, err
 }
 
-func (h hookedArchive) Receipts(ctx context.Context, shelf string, keys []string) (map[string][]byte, error) {
+func (h hookedArchive) Receipts(ctx context.Context, shelf string, bookmark []byte, keys []string) (map[string][]byte, error) {
 	if h.down {
 		return nil, errors.New("down")
 	}
-	return h.Archive.Receipts(ctx, shelf, keys)
+	return h.Archive.Receipts(ctx, shelf, bookmark, keys)
 }
 
 func TestAMovedReceiptIsNeverTakenForAMissingOne(t *testing.T) {
@@ -190,8 +194,9 @@ type copyingArchive struct {
 	backup ratingstore.Archive
 }
 
-func (c copyingArchive) KeepReceipts(ctx context.Context, shelf string, receipts map[string][]byte) error {
-	return errors.Join(c.Archive.KeepReceipts(ctx, shelf, receipts), c.backup.KeepReceipts(ctx, shelf, receipts))
+func (c copyingArchive) KeepReceipts(ctx context.Context, shelf string, bookmark []byte, receipts map[string][]byte) ([]byte, error) {
+	must(c.backup.KeepReceipts(ctx, shelf, bookmark, receipts))
+	return c.Archive.KeepReceipts(ctx, shelf, bookmark, receipts)
 }
 
 func TestAnOlderBackupOfTheArchiveIsRefusedUntilItsLossIsAccepted(t *testing.T) {

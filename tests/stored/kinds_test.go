@@ -50,7 +50,7 @@ var kinds = map[string]proto.Message{
 
 // unsaved matches the messages of an export file, which no store holds, the marks of an export or a sweep that is under
 // way, the mark that needs an archive beside the store, and what only the migration of format 1 writes.
-var unsaved = regexp.MustCompile(`^ratings\.record\.((Line|Header|Trailer|Exported\w+|ExportLease|Replaced)\.|Guard\.(export|moved_through|last_moved|last_moved_size)$|Upkeep\.(leased_until|rebuilding)$|Standing\.widen_to$)`)
+var unsaved = regexp.MustCompile(`^ratings\.record\.((Line|Header|Trailer|Exported\w+|ExportLease|Replaced)\.|Guard\.(export|moved_through|bookmark)$|Upkeep\.(leased_until|rebuilding)$|Standing\.widen_to$)`)
 
 // everyKind adds to the kinds each field of the stored protos and of what a player brings, so a new one is missed at once.
 func everyKind() (all []string) {

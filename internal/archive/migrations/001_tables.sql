@@ -159,6 +159,17 @@ CREATE INDEX acts_by_player ON acts (player_id, at, id);
 CREATE TABLE receipts (
   playlist text NOT NULL,
   match_id text NOT NULL,
+  move_id bigint NOT NULL,
   receipt bytea NOT NULL,
-  PRIMARY KEY (playlist, match_id)
+  PRIMARY KEY (playlist, match_id, move_id)
 );
+
+CREATE TABLE receipt_moves (
+  playlist text NOT NULL,
+  id bigint NOT NULL,
+  line bigint NOT NULL,
+  number bigint NOT NULL,
+  holds boolean NOT NULL,
+  PRIMARY KEY (playlist, id)
+);
+CREATE UNIQUE INDEX receipt_moves_by_number ON receipt_moves (playlist, line, number) WHERE holds;

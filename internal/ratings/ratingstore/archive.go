@@ -1,6 +1,7 @@
 package ratingstore
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -17,18 +18,23 @@ import (
 // Old receipts move to an archive, so that the store grows with players and not with matches.
 //
 // A receipt is written to the archive first. Then one commit deletes it and advances the guard, which every draft reads
-// and expects. So a draft that finds no receipt also knows whether it may have moved. The guard names the last that
-// did, which tells the right archive from another, from an emptied one and from an older backup of itself.
+// and expects. So a draft that finds no receipt also knows whether it may have moved. The guard has a bookmark, and the
+// archive is read as it was there. So what a restored store has forgotten, the archive does not tell it, and an archive
+// that does not reach the bookmark is another, an emptied one or an older backup.
 // A copy in the store always comes before the archive's: a correction writes the receipt back, and it moves again later.
 
-// Archive keeps receipts by shelf and key.
+// Archive keeps receipts by shelf and key. What it has at a bookmark never changes.
 type Archive interface {
-	// KeepReceipts stores receipts durably. It never replaces one with a shorter one, which would be an earlier one.
-	KeepReceipts(ctx context.Context, shelf string, receipts map[string][]byte) error
+	// KeepReceipts adds receipts durably to those at the guard's bookmark, and returns the bookmark that has both.
+	KeepReceipts(ctx context.Context, shelf string, bookmark []byte, receipts map[string][]byte) ([]byte, error)
 	// Receipts returns those that it has.
-	Receipts(ctx context.Context, shelf string, keys []string) (map[string][]byte, error)
-	// ReceiptKeys returns the key of every receipt on a shelf, in no order.
-	ReceiptKeys(ctx context.Context, shelf string) ([]string, error)
+	Receipts(ctx context.Context, shelf string, bookmark []byte, keys []string) (map[string][]byte, error)
+	// ReceiptKeys returns the key of every receipt, in no order. A key may come twice.
+	ReceiptKeys(ctx context.Context, shelf string, bookmark []byte) ([]string, error)
+	// Reaches reports whether it has all that was kept up to a bookmark.
+	Reaches(ctx context.Context, shelf string, bookmark []byte) (bool, error)
+	// SkipTo takes a bookmark that it does not reach, and returns one that it does, with what it has of the same receipts.
+	SkipTo(ctx context.Context, shelf string, bookmark []byte) ([]byte, error)
 }
 
 const (
@@ -68,7 +74,7 @@ func (d *draft) moved(ctx context.Context, keys []string) (found map[string][]by
 		return nil, nil
 	}
 	err = d.useArchive(ctx, func(a Archive) (err error) {
-		found, err = a.Receipts(ctx, d.guard.GetShelf(), keys)
+		found, err = a.Receipts(ctx, d.guard.GetShelf(), d.guard.GetBookmark(), keys)
 		return err
 	})
 	return found, err
@@ -90,14 +96,14 @@ func (d *draft) checkArchive(ctx context.Context) error {
 		return WrongArchive.Errorf("old results of playlist %q have moved to an archive, and %s: give --archive the right one, "+
 			"or accept the loss with 'lineup start-afresh --lost-archive'", d.ratings.playlist, problem)
 	}
-	archive, last := d.ratings.all.Archive, d.guard.GetLastMoved()
-	if last == "" {
+	archive := d.ratings.all.Archive
+	if len(d.guard.GetBookmark()) == 0 {
 		return nil
 	} else if archive == nil {
 		return refuse("this process has none")
 	}
-	found, err := archive.Receipts(ctx, d.guard.GetShelf(), []string{last})
-	if err == nil && len(found[last]) < int(d.guard.GetLastMovedSize()) {
+	reaches, err := archive.Reaches(ctx, d.guard.GetShelf(), d.guard.GetBookmark())
+	if err == nil && !reaches {
 		return refuse("this process has another, or it has been emptied or restored from an older backup")
 	}
 	return err
@@ -170,7 +176,6 @@ func (b *Store) moveBatch(ctx context.Context, due store.Range) (more bool, err 
 	if err != nil || d.guard.GetExport() != nil || d.guard.GetShelf() == "" {
 		return false, err
 	}
-	// The check comes first, or a wrong archive would be given the receipt that makes it pass for the right one.
 	if err := d.checkArchive(ctx); err != nil {
 		return false, err
 	}
@@ -180,11 +185,12 @@ func (b *Store) moveBatch(ctx context.Context, due store.Range) (more bool, err 
 		if d.has(entry.Member) {
 			receipts[entry.Member], d.txn.Delete = d.read[entry.Member].Value, append(d.txn.Delete, entry.Member)
 			d.guard.MovedThrough = new(max(d.guard.GetMovedThrough(), int64(entry.Score)))
-			d.guard.LastMoved, d.guard.LastMovedSize = entry.Member, uint32(len(receipts[entry.Member]))
 		}
 	}
-	if err := b.all.Archive.KeepReceipts(ctx, d.guard.GetShelf(), receipts); err != nil {
-		return false, err
+	if len(receipts) > 0 {
+		if d.guard.Bookmark, err = b.all.Archive.KeepReceipts(ctx, d.guard.GetShelf(), d.guard.GetBookmark(), receipts); err != nil {
+			return false, err
+		}
 	}
 	d.txn.Put = append(d.txn.Put, put(guardKey, d.guard))
 	return len(entries) == due.Limit, d.commit(ctx)
@@ -223,24 +229,29 @@ func (all Deployment) AcceptLostArchive(ctx context.Context) (playlists []string
 			return err
 		}
 		playlists = append(playlists, b.playlist)
-		return b.acceptLoss(ctx, d.guard.GetShelf())
+		return b.acceptLoss(ctx, d.guard.GetShelf(), d.guard.GetBookmark())
 	})
 	return playlists, err
 }
 
-func (b *Store) acceptLoss(ctx context.Context, shelf string) (err error) {
-	var left []string
-	if b.all.Archive != nil {
-		if left, err = b.all.Archive.ReceiptKeys(ctx, shelf); err != nil {
+func (b *Store) acceptLoss(ctx context.Context, shelf string, lost []byte) (err error) {
+	var bookmark []byte
+	if archive := b.all.Archive; archive != nil {
+		left, err := archive.ReceiptKeys(ctx, shelf, lost)
+		if err == nil && len(left) > 0 {
+			bookmark, err = archive.SkipTo(ctx, shelf, lost)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	accept := func(g *record.Guard) bool {
-		if len(left) > 0 {
-			// Any receipt will do to know this archive by, until the next one moves.
-			g.LastMoved, g.LastMovedSize = left[0], 1
-		} else {
-			g.Shelf, g.Indexed, g.MovedThrough, g.LastMoved, g.LastMovedSize = "", false, nil, "", 0
+		// Another run may have accepted the loss, and receipts may have moved since.
+		if g.GetShelf() != shelf || !bytes.Equal(g.GetBookmark(), lost) {
+			return false
+		}
+		if g.Bookmark = bookmark; bookmark == nil {
+			g.Shelf, g.Indexed, g.MovedThrough = "", false, nil
 		}
 		return true
 	}

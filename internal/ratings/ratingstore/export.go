@@ -43,7 +43,7 @@ func (d *draft) allReceiptKeys(ctx context.Context) ([]string, error) {
 		return keys, err
 	}
 	err = d.useArchive(ctx, func(a Archive) error {
-		moved, err := a.ReceiptKeys(ctx, d.guard.GetShelf())
+		moved, err := a.ReceiptKeys(ctx, d.guard.GetShelf(), d.guard.GetBookmark())
 		keys = append(keys, moved...)
 		return err
 	})

@@ -108,9 +108,8 @@ type Guard struct {
 	MovedThrough *int64 `protobuf:"zigzag64,4,opt,name=moved_through,json=movedThrough,proto3,oneof" json:"moved_through,omitempty"`
 	// Set while an export runs. Writers then log what they replace, and no receipt moves.
 	Export *ExportLease `protobuf:"bytes,5,opt,name=export,proto3" json:"export,omitempty"`
-	// The key and the size of the last receipt to move. An archive that has it has all the others.
-	LastMoved     string `protobuf:"bytes,1,opt,name=last_moved,json=lastMoved,proto3" json:"last_moved,omitempty"`
-	LastMovedSize uint32 `protobuf:"varint,6,opt,name=last_moved_size,json=lastMovedSize,proto3" json:"last_moved_size,omitempty"`
+	// Which of the archive's receipts are this store's, in the archive's own encoding. Empty until one has moved.
+	Bookmark      []byte `protobuf:"bytes,1,opt,name=bookmark,proto3" json:"bookmark,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -173,18 +172,11 @@ func (x *Guard) GetExport() *ExportLease {
 	return nil
 }
 
-func (x *Guard) GetLastMoved() string {
+func (x *Guard) GetBookmark() []byte {
 	if x != nil {
-		return x.LastMoved
+		return x.Bookmark
 	}
-	return ""
-}
-
-func (x *Guard) GetLastMovedSize() uint32 {
-	if x != nil {
-		return x.LastMovedSize
-	}
-	return 0
+	return nil
 }
 
 type ExportLease struct {
@@ -2428,15 +2420,13 @@ const file_ratings_record_record_proto_rawDesc = "" +
 	"\x06resets\x18\x02 \x03(\v2\x19.ratings.record.SoftResetR\x06resets\x121\n" +
 	"\x06coming\x18\x03 \x01(\v2\x19.ratings.record.SoftResetR\x06coming\x12\x1f\n" +
 	"\vshared_with\x18\x04 \x03(\tR\n" +
-	"sharedWith\"\xef\x01\n" +
+	"sharedWith\"\xc4\x01\n" +
 	"\x05Guard\x12\x14\n" +
 	"\x05shelf\x18\x02 \x01(\tR\x05shelf\x12\x18\n" +
 	"\aindexed\x18\x03 \x01(\bR\aindexed\x12(\n" +
 	"\rmoved_through\x18\x04 \x01(\x12H\x00R\fmovedThrough\x88\x01\x01\x123\n" +
-	"\x06export\x18\x05 \x01(\v2\x1b.ratings.record.ExportLeaseR\x06export\x12\x1d\n" +
-	"\n" +
-	"last_moved\x18\x01 \x01(\tR\tlastMoved\x12&\n" +
-	"\x0flast_moved_size\x18\x06 \x01(\rR\rlastMovedSizeB\x10\n" +
+	"\x06export\x18\x05 \x01(\v2\x1b.ratings.record.ExportLeaseR\x06export\x12\x1a\n" +
+	"\bbookmark\x18\x01 \x01(\fR\bbookmarkB\x10\n" +
 	"\x0e_moved_through\";\n" +
 	"\vExportLease\x12\x16\n" +
 	"\x06holder\x18\x01 \x01(\x06R\x06holder\x12\x14\n" +
