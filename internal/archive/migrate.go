@@ -2,7 +2,6 @@ package archive
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"embed"
 	"fmt"
@@ -46,9 +45,9 @@ func (a *Archive) migrate(ctx context.Context, db session) error {
 // readVersion makes the archive's own row if there is none.
 func readVersion(ctx context.Context, db session, own string) (version int, deployment string, err error) {
 	err = db.exec(ctx, `CREATE TABLE IF NOT EXISTS lineup_archive (
-		id text NOT NULL, deployment text NOT NULL, version integer NOT NULL, entry bigint NOT NULL, checksum bigint NOT NULL)`)
+		deployment text NOT NULL, version integer NOT NULL, entry bigint NOT NULL, checksum bigint NOT NULL)`)
 	if err == nil {
-		err = db.exec(ctx, `INSERT INTO lineup_archive SELECT $1, $2, 0, 0, 0 WHERE NOT EXISTS (SELECT 1 FROM lineup_archive)`, rand.Text(), own)
+		err = db.exec(ctx, `INSERT INTO lineup_archive SELECT $1, 0, 0, 0 WHERE NOT EXISTS (SELECT 1 FROM lineup_archive)`, own)
 	}
 	if err == nil {
 		err = db.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&version, &deployment) }, `SELECT version, deployment FROM lineup_archive`)
