@@ -16,7 +16,11 @@ func backfilling(m *record.Match) bool {
 }
 
 // StartBackfill looks for more players for a running match. Seats is for CUSTOM: how many to add to each side.
-func (w *World) StartBackfill(matchID string, strategy lineupv1.Backfill_Strategy, seats map[string]uint32) (*record.Match, error) {
+// A repeat of the request that started the newest backfill changes nothing, since that one may have completed already.
+func (w *World) StartBackfill(matchID, requestID string, strategy lineupv1.Backfill_Strategy, seats map[string]uint32) (*record.Match, error) {
+	if m := w.Match(matchID); requestID != "" && m.Backfill.GetRequestId() == requestID {
+		return m, nil
+	}
 	m, err := w.running(matchID, "backfill it")
 	if err != nil {
 		return nil, err
@@ -32,6 +36,7 @@ func (w *World) StartBackfill(matchID string, strategy lineupv1.Backfill_Strateg
 	}
 	m.HeardAt = w.now
 	w.beginBackfill(m, strategy, maps.Clone(seats))
+	m.Backfill.RequestId = requestID
 	return m, nil
 }
 

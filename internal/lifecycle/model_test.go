@@ -260,10 +260,10 @@ func (m *model) serve() {
 		func(w *lifecycle.World) (*record.Match, error) { return w.CancelBackfill(id) },
 		func(w *lifecycle.World) (*record.Match, error) { return w.End(id, lineupv1.Reason_END_REPORTED) },
 		func(w *lifecycle.World) (*record.Match, error) {
-			return w.StartBackfill(id, lineupv1.Backfill_MAX_POSSIBLE, nil)
+			return w.StartBackfill(id, "", lineupv1.Backfill_MAX_POSSIBLE, nil)
 		},
 		func(w *lifecycle.World) (*record.Match, error) {
-			return w.StartBackfill(id, lineupv1.Backfill_CUSTOM, map[string]uint32{side: 1})
+			return w.StartBackfill(id, "", lineupv1.Backfill_CUSTOM, map[string]uint32{side: 1})
 		},
 	})))
 	if m.oneIn(12) {

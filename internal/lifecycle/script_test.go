@@ -246,14 +246,14 @@ func (s *script) otherCommands(c command) map[string]func() {
 		"alive": onMatch(func(w *lifecycle.World, m string) (*record.Match, error) { w.Heard(w.Match(m)); return nil, nil }),
 		"backfill": onMatch(func(w *lifecycle.World, m string) (*record.Match, error) {
 			if len(c.options) == 0 {
-				return w.StartBackfill(m, lineupv1.Backfill_MAX_POSSIBLE, nil)
+				return w.StartBackfill(m, "", lineupv1.Backfill_MAX_POSSIBLE, nil)
 			}
 			seats := map[string]uint32{}
 			for side, count := range c.options {
 				n, _ := strconv.Atoi(count)
 				seats[side] = uint32(n)
 			}
-			return w.StartBackfill(m, lineupv1.Backfill_CUSTOM, seats)
+			return w.StartBackfill(m, "", lineupv1.Backfill_CUSTOM, seats)
 		}),
 		"stop-backfill": onMatch((*lifecycle.World).CancelBackfill),
 		"result":        func() { s.result(c) },

@@ -92,9 +92,16 @@ func maxPossibleKeepsAMatchFull(s *scene) {
 }
 
 func customCompletesAndNeverResumes(s *scene) {
-	match := s.openDuel(map[string]uint32{"red": 1, "blue": 1})
+	match := rig.Sent(s.Solos("ada", "bob")...)
+	request := &lineupv1.StartBackfillRequest{Id: match.Id, Seats: map[string]uint32{"red": 1, "blue": 1}, RequestId: "first"}
+	rig.Call(s, s.StartBackfill, request)
+	rig.Equal(s, "a retry's backfill", rig.Call(s, s.StartBackfill, request).Backfill.State, searching)
+	_, err := s.StartBackfill(s.Context(), &lineupv1.StartBackfillRequest{Id: match.Id, RequestId: "second"})
+	s.Refused(err, codes.AlreadyExists, "BACKFILL_EXISTS")
+	s.awaitBackfillObjects(1)
 	s.sentTo(match, s.Solos("cat", "dan")...)
 	s.stands(match, completed, 2, 2)
+	rig.Equal(s, "a late retry's backfill", rig.Call(s, s.StartBackfill, request).Backfill.State, completed)
 	s.leaveSide(match, 0)
 	s.passedOver(s.Ticket("eve"))
 	s.stands(match, completed, 1, 2)

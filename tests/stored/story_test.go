@@ -201,7 +201,7 @@ func fighter(id, mode string, level float64, roles ...string) *lineupv1.Player {
 // ruleSet has Quin play Rex, on a server that asks for a seat which a rule forbids. Uma waits in another mode.
 func (s *story) ruleSet() {
 	match := s.gather("arena", lineupv1.Ticket_ASSIGNED, fighter("quin", "ctf", 3, "tank"), fighter("rex", "ctf", 4, "healer", "tank"))
-	rig.Call(s.t, s.StartBackfill, &lineupv1.StartBackfillRequest{Id: match, Seats: map[string]uint32{"side_1": 1}})
+	rig.Call(s.t, s.StartBackfill, &lineupv1.StartBackfillRequest{Id: match, Seats: map[string]uint32{"side_1": 1}, RequestId: "one-more"})
 	uma := fighter("uma", "siege", 10, "healer")
 	for n := range 20 {
 		uma.Avoid = append(uma.Avoid, strings.Repeat("long", 15)+strconv.Itoa(n))

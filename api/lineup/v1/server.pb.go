@@ -203,7 +203,9 @@ type StartBackfillRequest struct {
 	// Defaults to MAX_POSSIBLE, or to CUSTOM when there are seats.
 	Strategy Backfill_Strategy `protobuf:"varint,2,opt,name=strategy,proto3,enum=lineup.v1.Backfill_Strategy" json:"strategy,omitempty"`
 	// For CUSTOM, how many players to add to each team.
-	Seats         map[string]uint32 `protobuf:"bytes,3,rep,name=seats,proto3" json:"seats,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	Seats map[string]uint32 `protobuf:"bytes,3,rep,name=seats,proto3" json:"seats,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// Makes a retry safe: if the match's newest backfill has this request_id, nothing is started, even if that one is over.
+	RequestId     string `protobuf:"bytes,4,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -257,6 +259,13 @@ func (x *StartBackfillRequest) GetSeats() map[string]uint32 {
 		return x.Seats
 	}
 	return nil
+}
+
+func (x *StartBackfillRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
 }
 
 type CancelBackfillRequest struct {
@@ -542,11 +551,13 @@ const file_lineup_v1_server_proto_rawDesc = "" +
 	"\x05final\x18\x03 \x01(\bR\x05final\">\n" +
 	"\x11AbortMatchRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x19\n" +
-	"\bat_fault\x18\x02 \x03(\tR\aatFault\"\xdc\x01\n" +
+	"\bat_fault\x18\x02 \x03(\tR\aatFault\"\xfb\x01\n" +
 	"\x14StartBackfillRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x128\n" +
 	"\bstrategy\x18\x02 \x01(\x0e2\x1c.lineup.v1.Backfill.StrategyR\bstrategy\x12@\n" +
-	"\x05seats\x18\x03 \x03(\v2*.lineup.v1.StartBackfillRequest.SeatsEntryR\x05seats\x1a8\n" +
+	"\x05seats\x18\x03 \x03(\v2*.lineup.v1.StartBackfillRequest.SeatsEntryR\x05seats\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x04 \x01(\tR\trequestId\x1a8\n" +
 	"\n" +
 	"SeatsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +

@@ -1154,7 +1154,9 @@ type Backfill struct {
 	// For CUSTOM, how many players each side is still to be sent.
 	Remaining map[string]uint32 `protobuf:"bytes,5,rep,name=remaining,proto3" json:"remaining,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// The rule behind the reason WOULD_BREAK_RULE.
-	Rule          string `protobuf:"bytes,6,opt,name=rule,proto3" json:"rule,omitempty"`
+	Rule string `protobuf:"bytes,6,opt,name=rule,proto3" json:"rule,omitempty"`
+	// That of the call which started it, if it had one.
+	RequestId     string `protobuf:"bytes,7,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1227,6 +1229,13 @@ func (x *Backfill) GetRemaining() map[string]uint32 {
 func (x *Backfill) GetRule() string {
 	if x != nil {
 		return x.Rule
+	}
+	return ""
+}
+
+func (x *Backfill) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
 	}
 	return ""
 }
@@ -4029,7 +4038,7 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\x05Place\x12\x1f\n" +
 	"\vothers_from\x18\x01 \x01(\x03R\n" +
 	"othersFrom\x124\n" +
-	"\x06parked\x18\x02 \x03(\v2\x1c.lifecycle.record.AllocationR\x06parked\"\xda\x02\n" +
+	"\x06parked\x18\x02 \x03(\v2\x1c.lifecycle.record.AllocationR\x06parked\"\xf9\x02\n" +
 	"\bBackfill\x12/\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x19.lineup.v1.Backfill.StateR\x05state\x128\n" +
 	"\bstrategy\x18\x02 \x01(\x0e2\x1c.lineup.v1.Backfill.StrategyR\bstrategy\x12)\n" +
@@ -4037,7 +4046,9 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\n" +
 	"started_at\x18\x04 \x01(\x03R\tstartedAt\x12G\n" +
 	"\tremaining\x18\x05 \x03(\v2).lifecycle.record.Backfill.RemainingEntryR\tremaining\x12\x12\n" +
-	"\x04rule\x18\x06 \x01(\tR\x04rule\x1a<\n" +
+	"\x04rule\x18\x06 \x01(\tR\x04rule\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\a \x01(\tR\trequestId\x1a<\n" +
 	"\x0eRemainingEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\x99\x01\n" +

@@ -94,12 +94,15 @@ func (s *servers) AbortMatch(ctx context.Context, request *lineupv1.AbortMatchRe
 }
 
 func (s *servers) StartBackfill(ctx context.Context, request *lineupv1.StartBackfillRequest) (*lineupv1.Match, error) {
+	if len(request.RequestId) > maxIDLength {
+		return nil, checkID("request_id", request.RequestId)
+	}
 	implied := lineupv1.Backfill_MAX_POSSIBLE
 	if len(request.Seats) > 0 {
 		implied = lineupv1.Backfill_CUSTOM
 	}
 	return s.asServer(ctx, request.Id, nil, func(w *lifecycle.World) (*record.Match, error) {
-		return w.StartBackfill(request.Id, cmp.Or(request.Strategy, implied), request.Seats)
+		return w.StartBackfill(request.Id, request.RequestId, cmp.Or(request.Strategy, implied), request.Seats)
 	})
 }
 

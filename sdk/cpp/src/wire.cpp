@@ -1001,6 +1001,7 @@ Value detail::write([[maybe_unused]] const StartBackfillRequest& from) {
   if (isSet(from.id)) to.set("id", write(from.id));
   if (isSet(from.strategy)) to.set("strategy", write(from.strategy));
   if (isSet(from.seats)) to.set("seats", write(from.seats));
+  if (isSet(from.request_id)) to.set("request_id", write(from.request_id));
   return to;
 }
 
@@ -1383,7 +1384,7 @@ void Calls::abortMatch(const AbortMatchRequest& request, Callback<Match> done) c
 }
 
 detail::Request detail::encode(const StartBackfillRequest& request) {
-  return Request{"POST", "/v1/matches/{id}/backfill", write(request)};
+  return withRequestId(Request{"POST", "/v1/matches/{id}/backfill", write(request)});
 }
 
 void Calls::startBackfill(const StartBackfillRequest& request, Callback<Match> done) const {

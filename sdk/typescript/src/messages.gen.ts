@@ -1026,6 +1026,7 @@ export interface StartBackfillRequest {
   id: string;
   strategy: BackfillStrategy;
   seats: Record<string, number>;
+  requestId: string;
 }
 
 export interface CancelBackfillRequest {

@@ -517,6 +517,7 @@ export const shapes: Record<string, Shape> = {
     id: ["id", text],
     strategy: ["strategy", { zero: "STRATEGY_UNSPECIFIED" }],
     seats: ["seats", { map: figure }],
+    requestId: ["request_id", text],
   },
   CancelBackfillRequest: {
     id: ["id", text],

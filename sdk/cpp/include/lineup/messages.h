@@ -983,6 +983,7 @@ struct StartBackfillRequest {
   std::string id{};
   BackfillStrategy strategy{};
   std::map<std::string, std::uint32_t> seats{};
+  std::string request_id{};
 };
 
 struct CancelBackfillRequest {

@@ -1068,6 +1068,7 @@ namespace Lineup.Client
         public string Id { get; set; } = "";
         public BackfillStrategy Strategy { get; set; }
         public Dictionary<string, int> Seats { get; set; } = new();
+        public string RequestId { get; set; } = "";
     }
 
     public sealed partial class CancelBackfillRequest

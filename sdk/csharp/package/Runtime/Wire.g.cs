@@ -784,7 +784,8 @@ namespace Lineup.Client
         internal static Fields? Write(StartBackfillRequest? message) => message == null ? null : new Fields()
             .Put("id", message.Id)
             .Put("strategy", Write(message.Strategy))
-            .PutMap("seats", message.Seats, item => item);
+            .PutMap("seats", message.Seats, item => item)
+            .Put("request_id", Fields.OrNewId(message.RequestId));
 
         internal static Fields? Write(CancelBackfillRequest? message) => message == null ? null : new Fields()
             .Put("id", message.Id);
