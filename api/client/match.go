@@ -2,7 +2,9 @@ package client
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"slices"
 	"sync"
 
 	"google.golang.org/grpc"
@@ -22,6 +24,8 @@ type MatchCallbacks struct {
 
 // Match is a game server's hold on its match. It keeps the match's stream open, which is the server's sign of life,
 // and calls with the match's own credential. Any number of goroutines may use it at once.
+//
+// Calls about one player, or about backfill, are sent in the order in which they began. One that ends the match waits for all of those.
 type Match struct {
 	client         *Client
 	id, credential string
@@ -31,7 +35,17 @@ type Match struct {
 
 	mu     sync.Mutex
 	latest *lineupv1.Match
+	turns  []*turn
 }
+
+// turn is a call that is under way, or waiting for earlier ones.
+type turn struct {
+	subject string
+	over    chan struct{}
+}
+
+// A turn's subject is one of these, or aboutPlayer and an id.
+const aboutAll, aboutBackfill, aboutPlayer = "all", "backfill", "player "
 
 var errMatchOver = errors.New("the match is over")
 
@@ -58,6 +72,7 @@ func (m *Match) Close() { m.stop(errClosed) }
 
 // CheckJoin returns the seat of a player who has connected, if they show its token. On any error, keep them out.
 func (m *Match) CheckJoin(ctx context.Context, playerID, joinToken string) (*lineupv1.Seat, error) {
+	defer m.awaitTurn(ctx, aboutPlayer+playerID)()
 	match, err := change(ctx, m, m.client.Servers.JoinMatch, &lineupv1.JoinMatchRequest{Id: m.id, PlayerId: playerID, JoinToken: &joinToken})
 	if err != nil {
 		return nil, err
@@ -71,32 +86,37 @@ func (m *Match) CheckJoin(ctx context.Context, playerID, joinToken string) (*lin
 }
 
 // ReportLeave says that a player has gone. Unless that is final, the playlist may hold their seat.
+// If the match is over, nothing happens.
 func (m *Match) ReportLeave(ctx context.Context, playerID string, final bool) error {
-	// A friendly ends as its last player leaves.
-	_, err := change(ctx, m, m.client.Servers.LeaveMatch, &lineupv1.LeaveMatchRequest{Id: m.id, PlayerId: playerID, Final: final}, WrongMatchState)
-	return err
+	defer m.awaitTurn(ctx, aboutPlayer+playerID)()
+	_, err := change(ctx, m, m.client.Servers.LeaveMatch, &lineupv1.LeaveMatchRequest{Id: m.id, PlayerId: playerID, Final: final})
+	return ignoring(err, WrongMatchState)
 }
 
 // StartBackfill asks for so many more players on each side. With no seats, it keeps the match full from now on.
 func (m *Match) StartBackfill(ctx context.Context, seats map[string]uint32) error {
-	_, err := change(ctx, m, m.client.Servers.StartBackfill, &lineupv1.StartBackfillRequest{Id: m.id, Seats: seats}, BackfillExists)
+	defer m.awaitTurn(ctx, aboutBackfill)()
+	_, err := change(ctx, m, m.client.Servers.StartBackfill, &lineupv1.StartBackfillRequest{Id: m.id, Seats: seats, RequestId: rand.Text()})
 	return err
 }
 
-// CancelBackfill stops asking.
+// CancelBackfill stops asking, if it is.
 func (m *Match) CancelBackfill(ctx context.Context) error {
+	defer m.awaitTurn(ctx, aboutBackfill)()
 	_, err := change(ctx, m, m.client.Servers.CancelBackfill, &lineupv1.CancelBackfillRequest{Id: m.id})
-	return err
+	return ignoring(err, "NO_BACKFILL")
 }
 
 // Abort calls off a match that could not get going. Those at fault get a cooldown, and the others search again.
 func (m *Match) Abort(ctx context.Context, atFault ...string) error {
+	defer m.awaitTurn(ctx, aboutAll)()
 	_, err := change(ctx, m, m.client.Servers.AbortMatch, &lineupv1.AbortMatchRequest{Id: m.id, AtFault: atFault})
 	return err
 }
 
 // End ends the match with no result, which frees its server.
 func (m *Match) End(ctx context.Context) error {
+	defer m.awaitTurn(ctx, aboutAll)()
 	_, err := change(ctx, m, m.client.Matchmaking.EndMatch, &lineupv1.EndMatchRequest{Id: m.id})
 	return err
 }
@@ -104,11 +124,36 @@ func (m *Match) End(ctx context.Context) error {
 // FileResult files the match's result, which ends it. Each side needs only its name and place.
 // It has no limit but ctx: it tries until Lineup acknowledges the result or refuses it.
 func (m *Match) FileResult(ctx context.Context, result *lineupv1.RateResultRequest) (*lineupv1.RateResultResponse, error) {
+	defer m.awaitTurn(ctx, aboutAll)()
 	filled := &lineupv1.RateResultRequest{MatchId: m.id}
 	proto.Merge(filled, result)
 	return during(m.signed(ctx), m.client.life, func(ctx context.Context) (*lineupv1.RateResultResponse, error) {
 		return persist(ctx, m.client, m.client.Ratings.RateResult, filled)
 	})
+}
+
+// awaitTurn waits for the earlier calls on a subject, or for the end of ctx. Otherwise a leave that is being retried
+// could drop a player who has come back, or be missing from the result.
+func (m *Match) awaitTurn(ctx context.Context, subject string) (done func()) {
+	mine := &turn{subject, make(chan struct{})}
+	m.mu.Lock()
+	earlier := slices.Clone(m.turns)
+	m.turns = append(m.turns, mine)
+	m.mu.Unlock()
+	for _, other := range earlier {
+		if other.subject != aboutAll && (subject == aboutAll || subject == other.subject) {
+			select {
+			case <-other.over:
+			case <-ctx.Done():
+			}
+		}
+	}
+	return func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.turns = slices.DeleteFunc(m.turns, func(other *turn) bool { return other == mine })
+		close(mine.over)
+	}
 }
 
 // signed leaves the client's own credential to a match that was stored without one.
@@ -120,8 +165,8 @@ func (m *Match) signed(ctx context.Context) context.Context {
 }
 
 // change makes a call whose reply is the match.
-func change[Request any](ctx context.Context, m *Match, call method[Request, lineupv1.Match], request Request, ifRepeated ...string) (*lineupv1.Match, error) {
-	match, err := retry(m.signed(ctx), m.client.life, m.client, call, request, ifRepeated...)
+func change[Request any](ctx context.Context, m *Match, call method[Request, lineupv1.Match], request Request) (*lineupv1.Match, error) {
+	match, err := retry(m.signed(ctx), m.client.life, m.client, call, request)
 	m.keep(match)
 	return match, err
 }

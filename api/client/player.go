@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -25,6 +26,7 @@ type Player struct {
 	// OnProgress hears of each step of the player's live ticket, or their party's.
 	OnProgress func(*lineupv1.Ticket)
 	// OnReadyCheck is called once for each check that this player must answer. OnReadyCheckClosed follows when it needs no answer any more.
+	// With no callback here or in the search, the player accepts during FindMatch, in a party that another leads, and in a private match.
 	OnReadyCheck       func(*ReadyCheck)
 	OnReadyCheckClosed func()
 	// OnHostRequest asks the player to start a server, and to call ReportHost.
@@ -45,6 +47,8 @@ type Player struct {
 	start  sync.Once
 	// prompted is set while a ready check waits for this player. Only the stream's goroutine uses it.
 	prompted bool
+	// finding counts the calls of FindMatch, which see to the ready check themselves.
+	finding atomic.Int32
 
 	mu     sync.Mutex
 	latest snapshot
@@ -140,26 +144,28 @@ func (p *Player) ReportHost(ctx context.Context, matchID, connection string) err
 	return err
 }
 
-// LeaveMatch gives up the player's seat in a running match.
+// LeaveMatch gives up the player's seat. If the match is over, nothing happens.
 func (p *Player) LeaveMatch(ctx context.Context, matchID string) error {
-	// A friendly ends as its last player leaves.
 	request := &lineupv1.LeaveMatchRequest{Id: matchID, PlayerId: p.id, Final: true}
-	_, err := retry(ctx, p.life, p.client, p.client.Servers.LeaveMatch, request, WrongMatchState)
-	return err
+	_, err := retry(ctx, p.life, p.client, p.client.Servers.LeaveMatch, request)
+	return ignoring(err, WrongMatchState)
 }
+
+// tooLate has the refusals of an answer to a check that is over. The last is for a joiner who has been requeued, and has no token of their own.
+var tooLate = []string{WrongMatchState, UnknownMatch, "INVALID_FIELD"}
 
 // Accept says that the player is ready. If the match has fallen through meanwhile, that is no error: the search goes on.
 func (r *ReadyCheck) Accept(ctx context.Context) error {
 	p := r.player
 	_, err := retry(ctx, p.life, p.client, p.client.Matchmaking.AcceptMatch, &lineupv1.AcceptMatchRequest{Id: r.MatchID, PlayerId: p.id})
-	return ignoring(err, WrongMatchState, UnknownMatch)
+	return ignoring(err, tooLate...)
 }
 
-// Decline ends the search, with a cooldown. It does nothing if the match has fallen through meanwhile.
+// Decline ends the search, with a cooldown. If it is too late, nothing happens.
 func (r *ReadyCheck) Decline(ctx context.Context) error {
 	p := r.player
 	_, err := retry(ctx, p.life, p.client, p.client.Matchmaking.DeclineMatch, &lineupv1.DeclineMatchRequest{Id: r.MatchID, PlayerId: p.id})
-	return ignoring(err, UnknownMatch)
+	return ignoring(err, tooLate...)
 }
 
 func (p *Player) snapshot() snapshot {
@@ -242,8 +248,15 @@ func (p *Player) prompt(now snapshot) {
 	if p.prompted && p.OnReadyCheckClosed != nil {
 		p.OnReadyCheckClosed()
 	}
-	if p.prompted = now.Status.ReadyCheck.GetMustAnswer(); p.prompted {
-		notify(p.OnReadyCheck, p.readyCheck(now))
+	status := now.Status
+	// Nobody calls FindMatch for a party's member or a private match, and they would be blamed for their silence.
+	led := status.Party != nil && status.Party.LeaderId != p.id || status.Ticket.GetPrivate()
+	switch p.prompted = status.ReadyCheck.GetMustAnswer(); {
+	case !p.prompted:
+	case p.OnReadyCheck != nil:
+		p.OnReadyCheck(p.readyCheck(now))
+	case led && p.finding.Load() == 0:
+		go p.readyCheck(now).Accept(p.life) //nolint:errcheck // If it fails, the stream says how the search ended.
 	}
 }
 

@@ -19,22 +19,20 @@ const maxPause = 3 * time.Second
 // method is a generated client's unary call.
 type method[Request, Reply any] = func(context.Context, Request, ...grpc.CallOption) (*Reply, error)
 
-// persist makes a call until it is answered or ctx ends. A refusal that is among ifRepeated is how Lineup answers a
-// repeat whose first try got through, so after a failed try it gives no error, and no reply either.
-func persist[Request, Reply any](ctx context.Context, c *Client, call method[Request, Reply], request Request, ifRepeated ...string) (*Reply, error) {
-	retries, unsure := c.newRetrier(), false
+// persist makes a call until it is answered or ctx ends.
+func persist[Request, Reply any](ctx context.Context, c *Client, call method[Request, Reply], request Request) (*Reply, error) {
+	retries := c.newRetrier()
 	for {
 		try, cancel := context.WithTimeout(ctx, c.options.CallTimeout)
 		conn := c.link.inUse()
 		reply, err := call(try, request)
 		cancel()
-		if err == nil || unsure && refusedFor(err, ifRepeated...) {
+		if err == nil {
 			return reply, nil
 		}
 		if status.Code(err) == codes.DeadlineExceeded && ctx.Err() == nil {
 			c.link.replace(conn)
 		}
-		unsure = unsure || mayHaveWorked(err)
 		if err := retries.pause(ctx, err); err != nil {
 			return nil, err
 		}
@@ -47,10 +45,10 @@ func mayHaveWorked(err error) bool {
 }
 
 // retry is persist for as long as the client's patience and life last.
-func retry[Request, Reply any](ctx, life context.Context, c *Client, call method[Request, Reply], request Request, ifRepeated ...string) (*Reply, error) {
+func retry[Request, Reply any](ctx, life context.Context, c *Client, call method[Request, Reply], request Request) (*Reply, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.options.Patience, errUnreachable)
 	defer cancel()
-	return during(ctx, life, func(ctx context.Context) (*Reply, error) { return persist(ctx, c, call, request, ifRepeated...) })
+	return during(ctx, life, func(ctx context.Context) (*Reply, error) { return persist(ctx, c, call, request) })
 }
 
 // during does some work, which the end of a client's or a player's life cuts short. Its error then says so.

@@ -29,6 +29,8 @@ type Search struct {
 // When ctx ends it cancels the ticket, which in an outage can take as long as Options.Patience. The error is then both
 // a SearchError and ctx's. If it is too late to cancel, it returns the assignment.
 func (p *Player) FindMatch(ctx context.Context, search Search) (*Assignment, error) {
+	p.finding.Add(1)
+	defer p.finding.Add(-1)
 	if err := p.Connect(ctx); err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ type language struct {
 
 var languages []language
 
-func register(l language) bool {
+func register(l language) bool { //nolint:unparam // The result lets a declaration make the call.
 	languages = append(languages, l)
 	return true
 }

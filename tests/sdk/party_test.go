@@ -9,6 +9,7 @@ import (
 
 var partyScenarios = []scenario{
 	{id: "party", keys: "teams: {count: 2, size: 2}", run: memberFollowsTheLeadersTicket},
+	{id: "no-prompt", keys: "teams: {count: 2, size: 2}", run: thoseWhoCannotBeAskedAccept},
 	{id: "private-match", keys: "teams: {count: 2, size: 2}, maps: [dock, dune, moor]", run: friendsPlayEachOther},
 	{id: "party-lost-replies", keys: "teams: {count: 2, size: 2}", run: partyCallsSurviveLostReplies},
 }
@@ -49,6 +50,27 @@ func memberFollowsTheLeadersTicket(s *scene) {
 	s.search(bob)
 	rig.Await(s, "his own ticket", s.queued(bob))
 	rig.Equal(s, "its party", s.Status(bob.id).Ticket.PartyId, "")
+}
+
+func thoseWhoCannotBeAskedAccept(s *scene) {
+	ada, bob := s.player("ada", with{"no_prompt": true}), s.player("bob", with{"no_prompt": true})
+	hers, his := ada.start("measure_regions"), bob.start("measure_regions")
+	hers.ok()
+	his.ok()
+	ada.do("create_party")
+	bob.do("join_party_by_code", with{"code": ada.do("create_join_code").Code})
+	search := ada.start("find_match", with{"playlists": []string{s.Playlist}})
+	match := rig.Found(s.Ticket("cat", "dan"))
+	s.Accept(match, s.IDs("cat", "dan")...)
+	s.sent(ada, search.ok(), match)
+	s.sent(bob, bob.next("assignment"), match)
+	s.End(match)
+
+	sides := []with{{"name": "team_1", "player_ids": []string{ada.id}}, {"name": "team_2", "player_ids": []string{bob.id}}}
+	match = ada.do("start_private_match", with{"playlist": s.Playlist, "sides": sides, "map": ""}).MatchID
+	s.sent(bob, bob.next("assignment"), match)
+	ada.saw("ready_check", 0)
+	bob.saw("ready_check", 0)
 }
 
 func friendsPlayEachOther(s *scene) {

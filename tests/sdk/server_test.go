@@ -12,6 +12,7 @@ const oddAddress = "wss://eu.example.com:7777/rooms/é%31?x=1"
 
 var serverScenarios = []scenario{
 	{id: "joins", keys: "server: {reconnect: 10m}", run: serverChecksJoins},
+	{id: "order", keys: "server: {reconnect: 10m}", run: reportsKeepTheirOrder},
 	{id: "early-server", run: serverWaitsForItsMatchToRun},
 	{
 		id: "static-server", run: staticServerGetsEachMatchOnce,
@@ -50,6 +51,40 @@ func serverChecksJoins(s *scene) {
 	s.loseReply(server, "end", nil, func() bool { return s.Match(match).State == lineupv1.Match_ENDED })
 	server.next("match_ended")
 	server.saw("players_added", 0)
+}
+
+func reportsKeepTheirOrder(s *scene) {
+	match := s.running("ada", "bob")
+	ada, bob := s.seat(match, s.ID("ada")), s.seat(match, s.ID("bob"))
+	server := s.serve(match)
+	is := func(seat *lineupv1.Seat, state lineupv1.Seat_State) func() bool {
+		return func() bool { return s.seat(match, seat.Id).State == state }
+	}
+	leaves := func(seat *lineupv1.Seat) call {
+		return server.start("report_leave", with{"player_id": seat.Id, "final": false})
+	}
+	server.do("check_join", joining(ada))
+
+	// Once a later call about bob has got through, one that did not wait its turn would have too.
+	calls := []call{server.link.dropReply(func() call { return leaves(ada) }, is(ada, lineupv1.Seat_DROPPED))}
+	calls = append(calls, server.start("check_join", joining(ada)), server.start("check_join", joining(bob)))
+	rig.Await(s, "bob to join", is(bob, lineupv1.Seat_JOINED))
+	rig.Equal(s, "her seat while her leave is unanswered", s.seat(match, ada.Id).State, lineupv1.Seat_DROPPED)
+	server.link.cut(none)
+	for _, c := range calls {
+		c.ok()
+	}
+	rig.Equal(s, "her seat", s.seat(match, ada.Id).State, lineupv1.Seat_JOINED)
+
+	calls = []call{server.link.dropReply(func() call { return leaves(ada) }, is(ada, lineupv1.Seat_DROPPED))}
+	calls = append(calls, server.start("file_result", firstSideWins), leaves(bob))
+	rig.Await(s, "bob to drop", is(bob, lineupv1.Seat_DROPPED))
+	rig.Equal(s, "the match while her leave is unanswered", s.Match(match).State, lineupv1.Match_RUNNING)
+	server.link.cut(none)
+	for _, c := range calls {
+		c.ok()
+	}
+	leaves(bob).ok() // Players hang up after the end, too.
 }
 
 func serverWaitsForItsMatchToRun(s *scene) {
@@ -95,6 +130,7 @@ func staticServerGetsEachMatchOnce(s *scene) {
 func backfillRefillsASeat(s *scene) {
 	match := s.running("ada", "bob")
 	server := s.serve(match)
+	server.do("cancel_backfill") // There is none yet.
 	server.do("report_leave", with{"player_id": s.ID("bob"), "final": true})
 	s.loseReply(server, "start_backfill", nil, func() bool { return s.Match(match).Backfill != nil })
 

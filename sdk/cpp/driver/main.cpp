@@ -127,6 +127,7 @@ class Driver {
       prompt_ = prompt;
       emit("ready_check", object({{"match_id", prompt.match_id}, {"seconds_left", std::chrono::duration<double>(prompt.time_left).count()}}));
     };
+    if (command["no_prompt"].boolean()) on.ready_check = nullptr;
     on.ready_check_closed = [](lineup::Done) { emit("ready_check_closed"); };
     on.host_request = [](const lineup::HostRequest& request) { emit("host_request", object({{"match_id", request.match_id}})); };
     on.assignment = [](const lineup::PlayerAssignment& sent) { emit("assignment", showAssignment(sent)); };

@@ -88,12 +88,12 @@ void HeldMatch::noteSides(const Match& read) {
   for (const Seat& seat : read.departed) sides[seat.id] = seat.side;
 }
 
-void HeldMatch::callInTurn(const std::string& subject, Request request, Callback<Match> done) {
+void HeldMatch::callInTurn(const std::string& subject, Request request, Callback<Match> done, const char* moot) {
   for (auto call = latest_.begin(); call != latest_.end();) call = call->second.expired() ? latest_.erase(call) : std::next(call);
   CallOptions options;
   options.after = {latest_[subject]};
-  const auto heard = [self = shared_from_this(), done = std::move(done)](const Result<Value>& reply) {
-    const Result<Match> changed = decode<Match>(reply);
+  const auto heard = [self = shared_from_this(), moot, done = std::move(done)](const Result<Value>& reply) {
+    const Result<Match> changed = moot && reply.error().reason == moot ? Result<Match>(self->match) : decode<Match>(reply);
     self->noteSides(*changed);
     self->link->loop()->post(done, changed);
   };

@@ -17,7 +17,8 @@ class HeldMatch : public std::enable_shared_from_this<HeldMatch> {
   // release stops the stream and the events.
   void release();
   // callInTurn sends a call after the last about the same subject, or a retried leave could undo a later join.
-  void callInTurn(const std::string& subject, Request request, Callback<Match> done);
+  // A refusal for the reason `moot` means that there is nothing left to do, and gives the match as it is known.
+  void callInTurn(const std::string& subject, Request request, Callback<Match> done, const char* moot = nullptr);
   CallOptions afterAll() const;
 
   const std::shared_ptr<Link> link;

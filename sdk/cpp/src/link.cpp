@@ -126,12 +126,6 @@ class Call final : public Tries {
     if (std::optional<Result<Value>> reply = exchange_ ? listen() : send()) {
       const Error& error = reply->error();
       if (*reply) return reply;
-      if (maybe_done_ && error.reason == reason::BackfillExists) {
-        // That backfill is the one that an earlier try started, and its answer was the match.
-        request_ = encode(GetMatchRequest{request_.fields["id"].text()});
-        exchange_.reset();
-        return std::nullopt;
-      }
       if (exchange_ && request_.method != "GET" && isOutage(error)) maybe_done_ = true;
       if (!retry(error)) return reply;
       last_failure_ = error;

@@ -22,7 +22,7 @@ void MatchHandle::checkJoin(const std::string& player_id, std::string join_token
 }
 
 void MatchHandle::reportLeave(const std::string& player_id, bool is_final, Callback<Match> done) {
-  state_->callInTurn(player_id, detail::encode(LeaveMatchRequest{match().id, player_id, is_final}), std::move(done));
+  state_->callInTurn(player_id, detail::encode(LeaveMatchRequest{match().id, player_id, is_final}), std::move(done), reason::WrongMatchState);
 }
 
 void MatchHandle::startBackfill(std::map<std::string, std::uint32_t> seats, Callback<Match> done) {
@@ -30,7 +30,7 @@ void MatchHandle::startBackfill(std::map<std::string, std::uint32_t> seats, Call
 }
 
 void MatchHandle::cancelBackfill(Callback<Match> done) {
-  state_->callInTurn("", detail::encode(CancelBackfillRequest{match().id}), std::move(done));
+  state_->callInTurn("", detail::encode(CancelBackfillRequest{match().id}), std::move(done), reason::NoBackfill);
 }
 
 void MatchHandle::fileResult(const std::map<std::string, int>& places, Callback<RateResultResponse> done, const ResultDetails& details) {

@@ -124,8 +124,11 @@ void PlayerClient::reportHost(std::string match_id, std::string connection, Call
   state_->link->callForGame(encode(ReportHostRequest{std::move(match_id), state_->id, std::move(connection)}), std::move(done));
 }
 
-void PlayerClient::leaveMatch(std::string match_id, Callback<Match> done) {
-  state_->link->callForGame(encode(LeaveMatchRequest{std::move(match_id), state_->id, true}), std::move(done));
+void PlayerClient::leaveMatch(std::string match_id, Callback<Done> done) {
+  const auto heard = [loop = state_->link->loop(), done = std::move(done)](const Result<Value>& reply) {
+    loop->post(done, reply || reply.error().reason == reason::WrongMatchState ? Result<Done>(Done{}) : reply.error());
+  };
+  state_->link->call(encode(LeaveMatchRequest{std::move(match_id), state_->id, true}), heard);
 }
 
 }  // namespace lineup

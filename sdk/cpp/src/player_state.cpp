@@ -94,10 +94,10 @@ void PlayerState::promptIfDue() {
 
 void PlayerState::answer(const std::string& match_id, bool accept, Callback<Done> done) {
   Request request = accept ? encode(AcceptMatchRequest{match_id, id}) : encode(DeclineMatchRequest{match_id, id});
-  link->call(std::move(request), [loop = link->loop(), accept, done = std::move(done)](const Result<Value>& reply) {
+  link->call(std::move(request), [loop = link->loop(), done = std::move(done)](const Result<Value>& reply) {
     // A joiner who has been requeued, or whose first decline got through, no longer has a match to answer.
     const std::string& why = reply.error().reason;
-    const bool moot = why == reason::UnknownMatch || (accept && why == reason::WrongMatchState);
+    const bool moot = why == reason::UnknownMatch || why == reason::WrongMatchState || why == reason::InvalidField;
     loop->post(done, reply || moot ? Result<Done>(Done{}) : reply.error());
   });
 }

@@ -73,7 +73,7 @@ internal static class Driver
                     Write(new { @event = "token_asked" });
                     return Task.FromResult(tokens.Count > 1 ? tokens.Dequeue() : tokens.Peek());
                 }), Options(command));
-                ListenToPlayer();
+                ListenToPlayer(prompts: Text("no_prompt") != "true");
                 await player.ConnectAsync();
                 break;
             case "measure_regions":
@@ -142,13 +142,16 @@ internal static class Driver
         return new { };
     }
 
-    private static void ListenToPlayer()
+    private static void ListenToPlayer(bool prompts)
     {
         player.OnLink += up => Write(new { @event = "link", up });
         player.OnInvitations += all => Write(new { @event = "invitations", invitations = all.Select(one => new { party_id = one.PartyId, inviter_id = one.InviterId }) });
         player.OnParty += party => Write(new { @event = "party", party_id = party?.Id ?? "", members = (party?.Members ?? []).Select(member => member.Id) });
         player.OnProgress += ticket => Write(new { @event = "progress", ticket_id = ticket.Id, state = ticket.State });
-        player.OnReadyCheck += prompt => Write(new { @event = "ready_check", match_id = (check = prompt).MatchId, seconds_left = prompt.TimeLeft.TotalSeconds });
+        if (prompts)
+        {
+            player.OnReadyCheck += prompt => Write(new { @event = "ready_check", match_id = (check = prompt).MatchId, seconds_left = prompt.TimeLeft.TotalSeconds });
+        }
         player.OnReadyCheckClosed += _ => Write(new { @event = "ready_check_closed" });
         player.OnHostRequest += request => Write(new { @event = "host_request", match_id = request.MatchId });
         player.OnAssignment += sent => Write(new { @event = "assignment", match_id = sent.MatchId, connection = sent.Connection, side = sent.Side, join_token = sent.JoinToken });

@@ -1,8 +1,10 @@
 using System;
 using System.Collections.Generic;
 using System.Net;
+using System.Net.Http;
 using System.Net.Sockets;
 using System.Text;
+using System.Threading;
 using System.Threading.Tasks;
 using Lineup.Client;
 using static Lineup.Tests.Runner;
@@ -55,7 +57,7 @@ internal static class StreamTests
         var listing = player.Api.ListRegionsAsync(new());
         await lineup.Next("GET /v1/regions");
         feed.Event("""{"changes": ["TICKET"], "status": {"ticket": {"id": "t"}}}""");
-        System.Threading.SpinWait.SpinUntil(() => player.Status!.Ticket != null);
+        SpinWait.SpinUntil(() => player.Status!.Ticket != null);
         player.Dispose();
         player.Dispose();
         foreach (var call in new Task[] { finding, listing, player.ConnectAsync(), player.CreatePartyAsync() })
@@ -64,6 +66,30 @@ internal static class StreamTests
         }
         await Until(() => feed.Closed);
         Equal((heard, lineup.Waiting), (0, 0));
+    }
+
+    public static async Task ClosingDoesNotWaitForTheHandler()
+    {
+        var handler = new SlowToCancel();
+        var player = new PlayerClient("http://127.0.0.1", "fox", null, new() { Handler = handler });
+        var listing = player.Api.ListRegionsAsync(new());
+        await handler.Sent.Task;
+        player.Dispose();
+        handler.Freed.SetResult(true);
+        await Fails(listing, Reasons.Closed);
+    }
+
+    private sealed class SlowToCancel : HttpMessageHandler
+    {
+        internal TaskCompletionSource<bool> Sent { get; } = new(TaskCreationOptions.RunContinuationsAsynchronously);
+        internal TaskCompletionSource<bool> Freed { get; } = new();
+
+        protected override Task<HttpResponseMessage> SendAsync(HttpRequestMessage request, CancellationToken cancellationToken)
+        {
+            cancellationToken.Register(Freed.Task.Wait);
+            Sent.SetResult(true);
+            return new TaskCompletionSource<HttpResponseMessage>().Task;
+        }
     }
 
     public static async Task ManyStreamsShareAHostAndClosingFreesTheirSockets()

@@ -14,6 +14,7 @@ interface Command {
   idle_timeout_ms?: number;
   patience_ms?: number;
   first_pause_ms?: number;
+  no_prompt?: boolean;
   player_id: string;
   playlists: string[];
   latency?: Record<string, number>;
@@ -59,10 +60,11 @@ function startPlayer(c: Command): Promise<void> {
   player.on("invitations", (all) => emit("invitations", { invitations: all.map((i) => ({ party_id: i.partyId, inviter_id: i.inviterId })) }));
   player.on("party", (party) => emit("party", showParty(party)));
   player.on("progress", ({ id, state }) => emit("progress", { ticket_id: id, state }));
-  player.on("readyCheck", (asked) => {
+  const stopPrompting = player.on("readyCheck", (asked) => {
     check = asked;
     emit("ready_check", { match_id: check.matchId, seconds_left: check.secondsLeft });
   });
+  if (c.no_prompt) stopPrompting();
   player.on("readyCheckClosed", () => emit("ready_check_closed"));
   player.on("hostRequest", ({ matchId }) => emit("host_request", { match_id: matchId }));
   player.on("assignment", (assignment) => emit("assignment", showAssignment(assignment)));

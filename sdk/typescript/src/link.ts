@@ -73,16 +73,13 @@ export class Link {
     let last: unknown;
     const whole = this.#scope.child(options.signal).endAfter(patienceMs, () => unreachable(last));
     try {
-      for (let tries: Tries = { failures: 0 }, inDoubt = false; ; ) {
+      for (let tries: Tries = { failures: 0 }; ; ) {
         const attempt = whole.child().endAfter(this.#callTimeoutMs, noAnswer);
         try {
           const response = await this.#send(attempt, prepared, tries);
           return decode(route.reply, await response.json()) as Reply;
         } catch (error) {
           whole.signal.throwIfAborted();
-          // This is the one call whose repeat is refused if the first try got through.
-          if (inDoubt && hasReason(error, "BACKFILL_EXISTS")) return await this.call(getMatch, { id: (request as { id: string }).id }, options);
-          inDoubt ||= !(error instanceof LineupError) || error.code === Code.UNAVAILABLE || error.code === Code.INTERNAL;
           last = error;
         } finally {
           attempt.end();
@@ -160,8 +157,6 @@ export class Link {
     return { failures: failures + 1 };
   }
 }
-
-const getMatch: Route = { verb: "GET", path: "/v1/matches/{id}", request: "GetMatchRequest", reply: "Match" };
 
 const noAnswer = () => new Error("no answer came in time");
 

@@ -1,7 +1,7 @@
 import type { Api } from "./api.gen.js";
 import type { Input } from "./codec.js";
 import { Emitter } from "./emitter.js";
-import { Code, hasReason, invalidField, LineupError } from "./errors.js";
+import { Code, hasReason, ignoring, invalidField, LineupError } from "./errors.js";
 import type * as m from "./messages.gen.js";
 
 export interface MatchEvents {
@@ -25,6 +25,9 @@ export interface ResultOptions {
 }
 
 export const isOver = (match: m.Match) => match.state === "ENDED" || match.state === "ABANDONED";
+
+/** The subject of the calls about backfill, which is no player's id. */
+const backfill = "";
 
 const eventNumber = (match: m.Match) => match.lastEvent?.number ?? 0;
 
@@ -79,24 +82,25 @@ export class RunningMatch extends Emitter<MatchEvents> {
     return seat;
   }
 
-  /** The seat is held for the playlist's `server.reconnect`, unless the leave is final. */
+  /** The seat is held for the playlist's `server.reconnect`, unless the leave is final. If the match is over, nothing happens. */
   async reportLeave(playerId: string, { final = false } = {}): Promise<void> {
-    this.#update(await this.#inTurn(playerId, () => this.api.leaveMatch({ id: this.id, playerId, final })));
+    this.#update(await this.#inTurn(playerId, () => this.api.leaveMatch({ id: this.id, playerId, final })).catch(ignoring("WRONG_MATCH_STATE")));
   }
 
   /** Keeps the match full, or with `seats` adds so many players to each side, once. */
   async startBackfill(seats?: Record<string, number>): Promise<void> {
-    this.#update(await this.api.startBackfill({ id: this.id, seats }));
+    this.#update(await this.#inTurn(backfill, () => this.api.startBackfill({ id: this.id, seats })));
   }
 
   async cancelBackfill(): Promise<void> {
-    this.#update(await this.api.cancelBackfill({ id: this.id }));
+    this.#update(await this.#inTurn(backfill, () => this.api.cancelBackfill({ id: this.id })).catch(ignoring("NO_BACKFILL")));
   }
 
   /** Files each side's place, by its name, where 1 is best. That ends the match. It is sent until Lineup answers. */
   async fileResult(places: Record<string, number>, { players = {}, mode }: ResultOptions = {}): Promise<m.RateResultResponse> {
     const sides = Object.entries(places).map(([name, place]) => ({ name, place, players: [] as Input<m.ResultPlayer>[] }));
     const named = Object.entries(players);
+    await this.#earlierReports();
     // Only a match that is read has those who left it.
     const match = named.length ? await this.api.getMatch({ id: this.id }, { patienceMs: Infinity }) : this.#match;
     let playersMoved = false;
@@ -112,19 +116,26 @@ export class RunningMatch extends Emitter<MatchEvents> {
 
   /** Calls off a match that could not get going. Those at fault get a cooldown, and the rest search again. */
   async abort(atFault: string[] = []): Promise<void> {
+    await this.#earlierReports();
     this.#update(await this.api.abortMatch({ id: this.id, atFault }));
   }
 
   /** Ends the match with no result, which frees the server. */
   async end(): Promise<void> {
+    await this.#earlierReports();
     this.#update(await this.api.endMatch({ id: this.id }));
   }
 
-  /** Keeps a player's joins and leaves in order. Otherwise a leave that is retried could drop one who has come back. */
-  #inTurn(playerId: string, report: () => Promise<m.Match>): Promise<m.Match> {
-    const mine = this.#lastReports.get(playerId)?.then(report, report) ?? report();
-    this.#lastReports.set(playerId, mine);
-    return mine.finally(() => this.#lastReports.get(playerId) === mine && this.#lastReports.delete(playerId));
+  /** Keeps the calls about one player, or about backfill, in order. Otherwise a leave that is retried could drop one who has come back. */
+  #inTurn(subject: string, report: () => Promise<m.Match>): Promise<m.Match> {
+    const mine = this.#lastReports.get(subject)?.then(report, report) ?? report();
+    this.#lastReports.set(subject, mine);
+    return mine.finally(() => this.#lastReports.get(subject) === mine && this.#lastReports.delete(subject));
+  }
+
+  /** Lineup works out the leavers from the reports that it has when the match ends. */
+  #earlierReports(): Promise<unknown> {
+    return Promise.allSettled(this.#lastReports.values());
   }
 
   async #watch(): Promise<void> {
@@ -138,9 +149,9 @@ export class RunningMatch extends Emitter<MatchEvents> {
   }
 
   /** Replies and the stream overtake one another, so only what is newer counts. */
-  #update(match: m.Match, newer = eventNumber(match) > eventNumber(this.#match)): void {
+  #update(match: m.Match | undefined, newer = match && eventNumber(match) > eventNumber(this.#match)): void {
     const before = this.#match;
-    if (!newer || isOver(before)) return;
+    if (!match || !newer || isOver(before)) return;
     this.#match = match;
     const known = new Set(sentSeats(before).map((seat) => seat.id));
     const added = sentSeats(match).filter((seat) => !known.has(seat.id));

@@ -17,7 +17,7 @@ export interface PlayerEvents {
   party: m.Party | undefined;
   /** Their own or their party's ticket, at each step of its search. */
   progress: m.Ticket;
-  /** Once for each check that this player must answer. */
+  /** Once for each check that this player must answer. With no listener, a party's member and a private match's player accept. */
   readyCheck: ReadyCheckPrompt;
   /** That check is answered or over. */
   readyCheckClosed: ReadyCheckPrompt;
@@ -262,7 +262,12 @@ export class PlayerClient extends Emitter<PlayerEvents> {
     if (changes.includes("INVITATIONS")) this.emit("invitations", status.invitedBy);
     if (changes.includes("PARTY")) this.emit("party", status.party);
     if (changes.includes("TICKET") && ticket) this.emit("progress", ticket);
-    if (prompt && prompt !== before) this.emit("readyCheck", prompt);
+    if (prompt && prompt !== before) {
+      // Nobody calls findMatch for a party's member or a private match, and they would be blamed for their silence.
+      const led = (status.party?.leaderId ?? this.playerId) !== this.playerId || ticket?.private;
+      if (led && !this.count("readyCheck")) void tell(prompt.accept, undefined);
+      else this.emit("readyCheck", prompt);
+    }
     if (changes.includes("HOST_REQUEST") && hostRequest) this.emit("hostRequest", hostRequest);
     if (changes.includes("ASSIGNMENT") && assignment) this.emit("assignment", assignment);
     this.emit("status", status);

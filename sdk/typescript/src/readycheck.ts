@@ -39,6 +39,6 @@ export class Prompt implements ReadyCheckPrompt {
   readonly decline = () => this.#answer("declineMatch");
 
   async #answer(call: "acceptMatch" | "declineMatch"): Promise<void> {
-    await this.#api[call]({ id: this.matchId, playerId: this.#playerId }).catch(ignoring("WRONG_MATCH_STATE", "UNKNOWN_MATCH"));
+    await this.#api[call]({ id: this.matchId, playerId: this.#playerId }).catch(ignoring("WRONG_MATCH_STATE", "UNKNOWN_MATCH", "INVALID_FIELD"));
   }
 }

@@ -27,6 +27,8 @@ type command struct {
 	IdleTimeout      int64 `json:"idle_timeout_ms"`
 	Patience         int64 `json:"patience_ms"`
 	FirstPause       int64 `json:"first_pause_ms"`
+	// NoPrompt leaves a player with no callback for the ready check.
+	NoPrompt bool `json:"no_prompt"`
 
 	PlayerID                                 string `json:"player_id"`
 	PartyID                                  string `json:"party_id"`
@@ -207,6 +209,9 @@ func (d *driver) signIn(ctx context.Context, c command) error {
 	p.OnReadyCheck = func(check *client.ReadyCheck) {
 		d.hold(func(h *held) { h.check = check })
 		d.emit("ready_check", object{"match_id": check.MatchID, "seconds_left": time.Until(check.Deadline).Seconds()})
+	}
+	if c.NoPrompt {
+		p.OnReadyCheck = nil
 	}
 	p.OnReadyCheckClosed = func() { d.emit("ready_check_closed", object{}) }
 	p.OnHostRequest = func(matchID string) { d.emit("host_request", object{"match_id": matchID}) }

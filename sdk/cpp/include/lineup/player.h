@@ -144,7 +144,8 @@ class PlayerClient {
   void startPrivateMatch(CreateMatchRequest request, Callback<Match> done = {});
 
   void reportHost(std::string match_id, std::string connection, Callback<Match> done = {});
-  void leaveMatch(std::string match_id, Callback<Match> done = {});
+  /// Gives up the player's seat. If the match is over, nothing happens.
+  void leaveMatch(std::string match_id, Callback<Done> done = {});
 
  private:
   std::shared_ptr<detail::PlayerState> state_;

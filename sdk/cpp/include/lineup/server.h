@@ -51,7 +51,7 @@ class MatchHandle {
 
   /// Gives the player's seat, or a refusal such as WRONG_JOIN_TOKEN or SEAT_GONE. Let them in only with a seat.
   void checkJoin(const std::string& player_id, std::string join_token, Callback<Seat> done);
-  /// Unless it is final, the playlist may hold the seat for a reconnect.
+  /// Unless it is final, the playlist may hold the seat for a reconnect. If the match is over, nothing happens.
   void reportLeave(const std::string& player_id, bool is_final, Callback<Match> done = {});
   /// Asks for so many more players on each side, or with no seats, keeps the match full.
   void startBackfill(std::map<std::string, std::uint32_t> seats = {}, Callback<Match> done = {});

@@ -36,7 +36,7 @@ namespace Lineup.Client
         /// <summary>Throws what a call should if it was cancelled, or its client closed.</summary>
         internal void ThrowIfStopped(CancellationToken cancellationToken)
         {
-            if (client.Closing.IsCancellationRequested)
+            if (client.Closed)
             {
                 throw LineupException.Closed();
             }
@@ -55,11 +55,11 @@ namespace Lineup.Client
 
         private async Task<T> RetryAsync<T>(Route route, Func<Json, T> read, TimeSpan patience, CancellationToken cancellationToken)
         {
+            ThrowIfStopped(cancellationToken);
             using var limit = CancellationTokenSource.CreateLinkedTokenSource(client.Closing, cancellationToken);
             limit.CancelAfter(patience);
             var retries = new Retries(client, credentials);
             Exception? last = null;
-            var mayBeDone = false;
             try
             {
                 while (true)
@@ -71,11 +71,6 @@ namespace Lineup.Client
                     catch (Exception e) when (!limit.IsCancellationRequested)
                     {
                         last = e;
-                        if (e is LineupException refusal)
-                        {
-                            refusal.OfRepeat = mayBeDone;
-                        }
-                        mayBeDone |= e is not LineupException or LineupException { Code: ErrorCode.Unknown or ErrorCode.Unavailable or ErrorCode.Internal };
                         if (retries.PauseAfter(e) is not { } pause)
                         {
                             throw;

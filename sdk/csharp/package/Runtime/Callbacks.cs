@@ -11,14 +11,14 @@ namespace Lineup.Client
         private readonly Queue<Action> queue = new();
         private readonly SynchronizationContext context;
         private readonly Action<Exception> report;
-        private readonly CancellationToken closing;
+        private readonly Func<bool> closed;
         private bool draining;
 
-        internal Callbacks(SynchronizationContext? context, Action<Exception> report, CancellationToken closing)
+        internal Callbacks(SynchronizationContext? context, Action<Exception> report, Func<bool> closed)
         {
             this.context = context ?? new SynchronizationContext();
             this.report = report;
-            this.closing = closing;
+            this.closed = closed;
         }
 
         /// <summary>Looks the handlers up when their turn comes, so one that has been removed by then is not called.</summary>
@@ -68,7 +68,7 @@ namespace Lineup.Client
         {
             try
             {
-                if (!closing.IsCancellationRequested)
+                if (!closed())
                 {
                     callback();
                 }

@@ -4,6 +4,7 @@ using System.Collections.Generic;
 using System.Net;
 using System.Net.Http;
 using System.Threading;
+using System.Threading.Tasks;
 
 namespace Lineup.Client
 {
@@ -13,6 +14,7 @@ namespace Lineup.Client
         private readonly CancellationTokenSource closing = new();
         private readonly HashSet<EventStream> broken = new();
         private bool saidDown;
+        private volatile bool closed;
 
         private protected LineupClient(string url, Credential? credential, ClientOptions? options)
         {
@@ -23,7 +25,7 @@ namespace Lineup.Client
             Url = parsed.AbsoluteUri.TrimEnd('/');
             Options = (options ?? new ClientOptions()).CheckedCopy();
             Closing = closing.Token;
-            Callbacks = new Callbacks(Options.Context ?? SynchronizationContext.Current, Report, Closing);
+            Callbacks = new Callbacks(Options.Context ?? SynchronizationContext.Current, Report, () => closed);
             Http = new HttpMessageInvoker(Options.Handler ?? DefaultHandler(), disposeHandler: Options.Handler == null);
             Api = new Api(this, credential);
         }
@@ -42,12 +44,18 @@ namespace Lineup.Client
         internal Callbacks Callbacks { get; }
         internal HttpMessageInvoker Http { get; }
         internal CancellationToken Closing { get; }
+        internal bool Closed => closed;
 
-        /// <summary>Ends every stream and callback, and fails waiting calls as CLOSED. It cancels no ticket, and ends no match.</summary>
+        /// <summary>Ends every stream and callback, and fails waiting calls as CLOSED. It cancels no ticket, and ends no match. It never blocks.</summary>
         public void Dispose()
         {
-            closing.Cancel();
-            Http.Dispose();
+            closed = true;
+            // Cancelling a request runs the handler's own code, which may wait for a lock or a socket.
+            Task.Run(() =>
+            {
+                closing.Cancel();
+                Http.Dispose();
+            }).Forget();
             GC.SuppressFinalize(this);
         }
 

@@ -34,9 +34,6 @@ namespace Lineup.Client
         /// <summary>Facts that go with the reason, such as "until" or "field".</summary>
         public IReadOnlyDictionary<string, string> Metadata { get; }
 
-        /// <summary>An earlier try of the same call may have been carried out.</summary>
-        internal bool OfRepeat { get; set; }
-
         /// <summary>The least pause before another try, or null if another cannot help.</summary>
         internal TimeSpan? RetryAfter { get; private set; }
 

@@ -11,6 +11,9 @@ namespace Lineup.Client
     {
         private readonly List<RunningSearch> searches = new();
 
+        // Counts the calls of FindMatchAsync, with those that are not yet among the searches.
+        private int finding;
+
         /// <summary>Searches one playlist, as the overload that takes several does.</summary>
         public Task<Assignment> FindMatchAsync(string playlist, FindMatchOptions? options = null, CancellationToken cancellationToken = default) =>
             FindMatchAsync(new[] { playlist }, options, cancellationToken);
@@ -23,7 +26,19 @@ namespace Lineup.Client
         /// <exception cref="OperationCanceledException">It was cancelled. If there was a ticket, the inner exception is a SearchEndedException.</exception>
         public async Task<Assignment> FindMatchAsync(IEnumerable<string> playlists, FindMatchOptions? options = null, CancellationToken cancellationToken = default)
         {
-            var request = new CreateTicketRequest { Playlists = playlists.ToList() };
+            Interlocked.Increment(ref finding);
+            try
+            {
+                return await SearchAsync(new() { Playlists = playlists.ToList() }, options, cancellationToken).ConfigureAwait(false);
+            }
+            finally
+            {
+                Interlocked.Decrement(ref finding);
+            }
+        }
+
+        private async Task<Assignment> SearchAsync(CreateTicketRequest request, FindMatchOptions? options, CancellationToken cancellationToken)
+        {
             var before = await ConnectAsync(cancellationToken).ConfigureAwait(false);
             // With a ticket to cancel, the read must go through.
             var now = await ReadStatusAsync(before.Ticket == null ? cancellationToken : default).ConfigureAwait(false);
@@ -136,6 +151,10 @@ namespace Lineup.Client
             throw new OperationCanceledException("The search was cancelled.", new SearchEndedException(ended), cause);
         }
 
+        private void AcceptUnasked(ReadyCheckPrompt check, CancellationToken cancellation) =>
+            Task.Run(() => check.AcceptAsync(cancellation), cancellation).ContinueWith(
+                failed => PostError(failed.Exception.InnerException), CancellationToken.None, TaskContinuationOptions.OnlyOnFaulted, TaskScheduler.Default);
+
         private static Ticket? TicketOf(PlayerStatus status) => status.Ticket ?? status.EndedTicket;
 
         /// <summary>The callbacks of one FindMatchAsync.</summary>
@@ -161,8 +180,7 @@ namespace Lineup.Client
                     client.Callbacks.Raise(() => options.OnReadyCheck, prompt);
                     return;
                 }
-                Task.Run(() => prompt.AcceptAsync(cancellation), cancellation).ContinueWith(
-                    failed => client.PostError(failed.Exception.InnerException), CancellationToken.None, TaskContinuationOptions.OnlyOnFaulted, TaskScheduler.Default);
+                client.AcceptUnasked(prompt, cancellation);
             }
         }
     }

@@ -36,7 +36,7 @@ namespace Lineup.Client
         /// <summary>The player's or their party's search began, or took a step.</summary>
         public event Action<Ticket>? OnProgress;
 
-        /// <summary>The player must answer a ready check. It comes once for each.</summary>
+        /// <summary>The player must answer a ready check. It comes once for each. With no handler, a party's member and a private match's player accept.</summary>
         public event Action<ReadyCheckPrompt>? OnReadyCheck;
 
         /// <summary>That check needs no answer any more, so close its prompt.</summary>
@@ -192,7 +192,7 @@ namespace Lineup.Client
                     searches.ForEach(search => search.Progress(ticket));
                     break;
                 case PlayerEventChange.ReadyCheck:
-                    Prompt(now.ReadyCheck is { MustAnswer: true } ? now.ReadyCheck : null, at);
+                    Prompt(now.ReadyCheck is { MustAnswer: true } ? now.ReadyCheck : null, now, at);
                     break;
                 case PlayerEventChange.HostRequest when now.HostRequest != null:
                     Callbacks.Raise(() => OnHostRequest, now.HostRequest);
@@ -212,7 +212,7 @@ namespace Lineup.Client
             }
         }
 
-        private void Prompt(PlayerReadyCheck? check, DateTimeOffset? at)
+        private void Prompt(PlayerReadyCheck? check, PlayerStatus now, DateTimeOffset? at)
         {
             if (check?.Id == prompt?.Id)
             {
@@ -227,6 +227,11 @@ namespace Lineup.Client
             {
                 Callbacks.Raise(() => OnReadyCheck, opened);
                 searches.ForEach(search => search.Ask(opened));
+                // Nobody calls FindMatchAsync for a party's member or a private match, and they would be blamed for their silence.
+                if (OnReadyCheck == null && finding == 0 && ((now.Party?.LeaderId ?? PlayerId) != PlayerId || now.Ticket is { Private: true }))
+                {
+                    AcceptUnasked(opened, CancellationToken.None);
+                }
             }
         }
     }

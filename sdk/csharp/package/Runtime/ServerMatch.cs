@@ -10,11 +10,13 @@ namespace Lineup.Client
     /// <summary>A match, for its game server. Until it ends or is disposed of it keeps the match's stream open, which is the server's sign of life.</summary>
     public sealed class ServerMatch : IDisposable
     {
+        private const string AboutBackfill = "";
         private readonly object gate = new();
         private readonly ServerClient client;
-        private readonly CancellationTokenSource disposed = new();
+        private readonly CancellationTokenSource watching = new();
         private readonly Dictionary<string, Task> lastReports = new();
         private volatile Match match;
+        private volatile bool disposed;
         private HashSet<string> announced;
         private bool over, endAnnounced;
         private Action<IReadOnlyList<Seat>>? playersAdded;
@@ -64,22 +66,15 @@ namespace Lineup.Client
                 .Unless(Reasons.WrongMatchState);
 
         /// <summary>Looks for so many more players for each side, or with none given, keeps the match full.</summary>
-        public async Task StartBackfillAsync(IReadOnlyDictionary<string, int>? seats = null, CancellationToken cancellationToken = default)
+        public Task StartBackfillAsync(IReadOnlyDictionary<string, int>? seats = null, CancellationToken cancellationToken = default)
         {
             var request = new StartBackfillRequest { Id = match.Id, Seats = seats?.ToDictionary(side => side.Key, side => side.Value) ?? new() };
-            try
-            {
-                await Api.StartBackfillAsync(request, cancellationToken).ConfigureAwait(false);
-            }
-            catch (LineupException e) when (e.Reason == Reasons.BackfillExists && e.OfRepeat)
-            {
-                // It is this call's own, whose first reply was lost.
-            }
+            return InTurnAsync(AboutBackfill, () => Api.StartBackfillAsync(request, cancellationToken), cancellationToken);
         }
 
         /// <summary>Stops looking for players, if it is.</summary>
         public Task CancelBackfillAsync(CancellationToken cancellationToken = default) =>
-            Api.CancelBackfillAsync(new() { Id = match.Id }, cancellationToken).Unless(Reasons.NoBackfill);
+            InTurnAsync(AboutBackfill, () => Api.CancelBackfillAsync(new() { Id = match.Id }, cancellationToken), cancellationToken).Unless(Reasons.NoBackfill);
 
         /// <summary>Files the result, which ends the match. It is sent until Lineup acknowledges or refuses it.</summary>
         /// <param name="places">Each side's place by its name: 1 is best, and equal places draw.</param>
@@ -93,30 +88,36 @@ namespace Lineup.Client
                 throw new ArgumentException($"The side \"{stray}\" has no place.", nameof(players));
             }
             var sides = places.Select(side => new ResultSide { Name = side.Key, Place = side.Value, Players = players?.GetValueOrDefault(side.Key) ?? new() }).ToList();
-            // Lineup works out the leavers from the reports that it has by then.
-            await ReportsAsync().OrCancel(cancellationToken).ConfigureAwait(false);
-            return await Api.RateResultAsync(new() { MatchId = match.Id, Sides = sides }, cancellationToken).ConfigureAwait(false);
+            return await AfterReportsAsync(() => Api.RateResultAsync(new() { MatchId = match.Id, Sides = sides }, cancellationToken), cancellationToken).ConfigureAwait(false);
         }
 
         /// <summary>Calls off a match that could not get going. Those at fault get a cooldown, and the rest search again.</summary>
-        public Task AbortAsync(IEnumerable<string>? atFault = null, CancellationToken cancellationToken = default) =>
-            Api.AbortMatchAsync(new() { Id = match.Id, AtFault = atFault?.ToList() ?? new() }, cancellationToken);
+        public Task AbortAsync(IEnumerable<string>? atFault = null, CancellationToken cancellationToken = default)
+        {
+            var request = new AbortMatchRequest { Id = match.Id, AtFault = atFault?.ToList() ?? new() };
+            return AfterReportsAsync(() => Api.AbortMatchAsync(request, cancellationToken), cancellationToken);
+        }
 
         /// <summary>Ends the match with no result, and frees the server.</summary>
-        public Task EndAsync(CancellationToken cancellationToken = default) => Api.EndMatchAsync(new() { Id = match.Id }, cancellationToken);
+        public Task EndAsync(CancellationToken cancellationToken = default) =>
+            AfterReportsAsync(() => Api.EndMatchAsync(new() { Id = match.Id }, cancellationToken), cancellationToken);
 
         /// <summary>Closes the match's stream and stops its callbacks. It does not end the match.</summary>
-        public void Dispose() => disposed.Cancel();
+        public void Dispose()
+        {
+            disposed = true;
+            Task.Run(watching.Cancel).Forget();
+        }
 
-        /// <summary>Keeps one player's reports in order, or a retried leave could undo their next join.</summary>
-        private async Task<Match> InTurnAsync(string playerId, Func<Task<Match>> report, CancellationToken cancellationToken)
+        /// <summary>Keeps the calls about one player, or about backfill, in order, or a retried leave could undo their next join.</summary>
+        private async Task<Match> InTurnAsync(string subject, Func<Task<Match>> report, CancellationToken cancellationToken)
         {
             var done = Tasks.NewSource<bool>();
             Task earlier, turn;
             lock (gate)
             {
-                earlier = lastReports.GetValueOrDefault(playerId, Task.CompletedTask);
-                turn = lastReports[playerId] = Task.WhenAll(earlier, done.Task);
+                earlier = lastReports.GetValueOrDefault(subject, Task.CompletedTask);
+                turn = lastReports[subject] = Task.WhenAll(earlier, done.Task);
             }
             try
             {
@@ -128,20 +129,24 @@ namespace Lineup.Client
                 done.SetResult(true);
                 lock (gate)
                 {
-                    if (earlier.IsCompleted && lastReports.GetValueOrDefault(playerId) == turn)
+                    if (earlier.IsCompleted && lastReports.GetValueOrDefault(subject) == turn)
                     {
-                        lastReports.Remove(playerId);
+                        lastReports.Remove(subject);
                     }
                 }
             }
         }
 
-        private Task<Task> ReportsAsync()
+        /// <summary>Lineup works out the leavers from the reports that it has when the match ends.</summary>
+        private async Task<T> AfterReportsAsync<T>(Func<Task<T>> ending, CancellationToken cancellationToken)
         {
+            Task earlier;
             lock (gate)
             {
-                return Task.WhenAny(Task.WhenAll(lastReports.Values));
+                earlier = Task.WhenAll(lastReports.Values);
             }
+            await Task.WhenAny(earlier).OrCancel(cancellationToken).ConfigureAwait(false);
+            return await ending().ConfigureAwait(false);
         }
 
         private async Task WatchAsync()
@@ -156,7 +161,7 @@ namespace Lineup.Client
                         behind = false;
                         continue;
                     }
-                    await foreach (var sent in Api.WatchMatchAsync(new() { Id = match.Id, After = NumberOf(match) }, disposed.Token).ConfigureAwait(false))
+                    await foreach (var sent in Api.WatchMatchAsync(new() { Id = match.Id, After = NumberOf(match) }, watching.Token).ConfigureAwait(false))
                     {
                         if (sent.Number > NumberOf(match))
                         {
@@ -169,14 +174,14 @@ namespace Lineup.Client
                 {
                     behind = true;
                 }
-                catch (LineupException e) when (e.Reason is Reasons.UnknownMatch)
+                catch (LineupException e) when (e.Reason is Reasons.UnknownMatch or Reasons.InvalidCredential)
                 {
-                    // It ended during an outage that outlasted Lineup's memory of it.
+                    // It ended during an outage that outlasted Lineup's memory of it, and so of its credential.
                     break;
                 }
                 catch (Exception e)
                 {
-                    if (!disposed.IsCancellationRequested)
+                    if (!disposed)
                     {
                         client.PostError(e);
                     }
@@ -189,7 +194,7 @@ namespace Lineup.Client
         /// <summary>An event has only what changed, and the reply to a change lacks the seats' ratings.</summary>
         private async Task RefreshAsync()
         {
-            var read = await Api.GetMatchAsync(new() { Id = match.Id }, disposed.Token).ConfigureAwait(false);
+            var read = await Api.GetMatchAsync(new() { Id = match.Id }, watching.Token).ConfigureAwait(false);
             Change(() => match = read);
         }
 
@@ -205,13 +210,13 @@ namespace Lineup.Client
                     announced = SentSeats().Select(seat => seat.Id).ToHashSet();
                     if (added.Count > 0)
                     {
-                        client.Callbacks.Raise<IReadOnlyList<Seat>>(() => disposed.IsCancellationRequested ? null : playersAdded, added);
+                        client.Callbacks.Raise<IReadOnlyList<Seat>>(() => disposed ? null : playersAdded, added);
                     }
                 }
                 if (ended != null && !endAnnounced && (over || match.State == MatchState.Ended))
                 {
                     endAnnounced = true;
-                    client.Callbacks.Raise(() => disposed.IsCancellationRequested ? null : ended, match);
+                    client.Callbacks.Raise(() => disposed ? null : ended, match);
                 }
             }
         }
