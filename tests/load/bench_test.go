@@ -2,7 +2,6 @@ package load
 
 import (
 	"flag"
-	"strings"
 	"testing"
 	"time"
 
@@ -67,18 +66,24 @@ func BenchmarkArchive(b *testing.B) {
 				b.Fatal(err)
 			}
 			defer c.Close()
-			for b.Loop() {
-				rates[name], _ = highestRate(b, name, 0.4**firstRate, fine, func() load.Player { return load.Solo(c, "duel", "eu") })
+			// A writer that fell behind would flatter the rate, so this is asked after each step.
+			keptUp := func() {
+				if lag := d.Process("director").Metric("lineup_archive_lag_seconds"); lag > slowestP99 {
+					b.Errorf("the archive is %.1f s behind", lag)
+				}
 			}
+			for b.Loop() {
+				rates[name], _ = highestRate(b, name, 0.4**firstRate, fine, func() load.Player {
+					keptUp()
+					return load.Solo(c, "duel", "eu")
+				})
+			}
+			keptUp()
 			b.ReportMetric(rates[name], "tickets/s")
 			b.ReportMetric(0, "ns/op")
 			if name == "postgres" {
 				b.ReportMetric(rates[name]/rates["none"], "×none")
-				// A writer that fell behind would flatter the rate.
-				lag := archivetest.Rows(b, archivetest.Connect(b, url), `SELECT count(*), max(ended_at) > now() - interval '2 seconds' FROM matches`)
-				if b.Log("matches archived, and whether it kept up: ", lag); !strings.HasSuffix(lag[0], "true") {
-					b.Error("the archive fell behind")
-				}
+				b.Log("matches archived:", archivetest.Rows(b, archivetest.Connect(b, url), `SELECT count(*) FROM matches`))
 			}
 		})
 	}

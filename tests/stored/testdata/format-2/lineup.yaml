@@ -31,6 +31,9 @@ playlists:
   - {id: scarce, teams: {count: 2, size: 1}, allocator: {type: static, servers: [{address: "127.0.0.1:7003"}]}}
   - {id: brief, teams: {count: 2, size: 1}, timeout: 4s, accept: {timeout: 4s}, server: {reservation: 4s, silent_after: 4s}, backfill: auto}
   - {id: aimed, teams: {count: 2, size: 2}, roles: {tank: 1, healer: 1}, match_on: [mode], skill: {target_wait: 1s}}
+  - {id: over, teams: {count: 2, size: 1}, schedule: {zone: UTC, dates: [{until: "2020-01-01 00:00"}]}}
+  - {id: ladder, teams: {count: 2, size: 2}, rating: {placement_games: 1, scores: true, tiers: [{name: Low}, {name: High, from: 1100, top: 1}]}}
+  - {id: rungs, teams: {count: 2, size: 2}, rating: {shares: ladder}}
   - {id: closed, teams: {count: 2, size: 1}}
 regions: [{id: eu}, {id: us}, {id: ap}]
 attributes: [{name: conduct, type: string, from: backend}]
