@@ -16,7 +16,7 @@ import (
 var notPlayers = strings.Fields(`
 	allocator_type attributes connection id key latency lease map map_vetoes match_id match_on message mode name next_ticket_id other_regions
 	fleet party_id paused_because payload payloads playlist reason region remaining role roles rule seats secret side subject ticket_id
-	ticket_ids tier join_code join_token kicked trusted unassigned_copies unrated_because unrated_reason`)
+	ticket_ids tier join_code join_token kicked trusted unassigned_copies unrated_because unrated_reason request_id`)
 
 func TestEveryTextFieldIsKnownToNamePlayersOrNot(t *testing.T) {
 	seen := map[protoreflect.FullName]bool{}

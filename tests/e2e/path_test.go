@@ -101,7 +101,7 @@ func requestCannotCarryARating(s *scene) {
 	} {
 		status, body := s.HTTP(http.MethodPost, "/v1/tickets", fmt.Sprintf(form, s.Playlist, s.ID("ada")))
 		rig.Equal(s, "the status", status, http.StatusBadRequest)
-		s.contains(body, `\"rating\"`)
+		s.contains(body, "rating: unknown field")
 		rig.Equal(s, "the ticket of a refused request", s.Status(s.ID("ada")).Ticket, nil)
 	}
 	// An attribute is the game's own business, whatever its name.

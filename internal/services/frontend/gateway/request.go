@@ -32,9 +32,6 @@ func checkQuery(r *http.Request, request proto.Message) error {
 		return malformed.Errorf("the query cannot be read: it must be name=value pairs joined by &, with %%25 for a percent sign and %%3B for a semicolon")
 	}
 	message := request.ProtoReflect()
-	parses := func(field protoreflect.FieldDescriptor, value string) bool {
-		return runtime.PopulateFieldFromPath(message.New().Interface(), field.TextName(), value) == nil
-	}
 	given := map[protoreflect.FieldDescriptor]bool{}
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		field := fieldNamed(message.Descriptor(), name)
@@ -56,6 +53,11 @@ func checkQuery(r *http.Request, request proto.Message) error {
 	return nil
 }
 
+// parses reports whether the router can read some text of a path or a query as a field.
+func parses(field protoreflect.FieldDescriptor, value string) bool {
+	return runtime.PopulateFieldFromPath(dynamicpb.NewMessage(field.ContainingMessage()), field.TextName(), value) == nil
+}
+
 const givenTwice = "must be given only once"
 
 func hasBody(r *http.Request) bool { return r.Method == http.MethodPost || r.Method == http.MethodPut }
@@ -64,10 +66,11 @@ func fieldNamed(message protoreflect.MessageDescriptor, name string) protoreflec
 	return cmp.Or(message.Fields().ByTextName(name), message.Fields().ByJSONName(name))
 }
 
-// keptBody remembers what the router has read of a body, so that a fault can be found in it afterwards.
+// keptBody remembers what the router has read of a body and of the path, so that a fault can be found in them afterwards.
 type keptBody struct {
 	io.ReadCloser
 	read []byte
+	path map[string]string
 }
 
 func (b *keptBody) Read(into []byte) (int, error) {
@@ -78,7 +81,7 @@ func (b *keptBody) Read(into []byte) (int, error) {
 
 func keepBody(next runtime.HandlerFunc) runtime.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request, path map[string]string) {
-		r.Body = &keptBody{ReadCloser: r.Body}
+		r.Body = &keptBody{ReadCloser: r.Body, path: path}
 		next(w, r, path)
 	}
 }
@@ -90,8 +93,15 @@ func findFault(r *http.Request, method string) error {
 		return err
 	}
 	request := found.(protoreflect.MethodDescriptor).Input()
-	if body, kept := r.Body.(*keptBody); kept && hasBody(r) && len(body.read) > 0 && !decodes(request, string(body.read)) {
-		return objectFault(request, "", string(body.read))
+	if body, kept := r.Body.(*keptBody); kept {
+		for name, value := range body.path {
+			if field := fieldNamed(request, name); !parses(field, value) {
+				return malformedField(name, mustBe(field))
+			}
+		}
+		if hasBody(r) && len(body.read) > 0 && !decodes(request, string(body.read)) {
+			return objectFault(request, "", string(body.read))
+		}
 	}
 	return checkQuery(r, dynamicpb.NewMessage(request))
 }
