@@ -36,7 +36,7 @@ func TestGoReadme(t *testing.T) {
 		must(t, os.WriteFile(filepath.Join(dir, "go.sum"), sums, 0o600))
 		runIn(t, dir, tool, "mod", "init", "game")
 		runIn(t, dir, tool, "mod", "edit", "-require", module+"@v0.0.0", "-replace", module+"="+checkout(t, "."))
-		runIn(t, dir, tool, "build", "-mod=mod")
+		runIn(t, dir, tool, "build", "-mod=mod", fmt.Sprint("-race=", rig.Race())) // as the tests were, so that little is compiled again
 		return rig.Command{Program: filepath.Join(dir, "game")}
 	}
 	newStage(t).play(build(blocks[0]), build(blocks[1]))
