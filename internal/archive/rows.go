@@ -9,6 +9,7 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/ratings/result"
 )
 
 // addPast turns an entry of the backlog into rows. It may change the entry.
@@ -125,17 +126,9 @@ func (b batch) addResult(filed *lineupv1.MatchResult, at instant) {
 		unrated = text(cmp.Or(outcome.Reason, "UNRATED"))
 	}
 	b.add(results, id, playlist, revision, at, outcome.Season, text(filed.Mode), unrated, encode(filed))
-	leavers := map[string]bool{}
-	for _, change := range outcome.Players {
-		leavers[change.PlayerId] = change.Leaver
-	}
-	for i, side := range filed.Sides {
+	for i, side := range result.Rated(filed).Sides {
 		for _, p := range side.Players {
-			participation := 1.0
-			if p.Participation != nil {
-				participation = *p.Participation
-			}
-			b.add(resultPlayers, id, playlist, revision, p.Id, int32(i+1), side.Place, participation, p.Leaver || leavers[p.Id], where(p.Score != nil, p.GetScore()))
+			b.add(resultPlayers, id, playlist, revision, p.ID, int32(i+1), int32(side.Place), p.Participation, p.Leaver, where(p.Score != nil, *cmp.Or(p.Score, new(0.0))))
 		}
 	}
 	b.addChanges(row{id, playlist, revision, "RESULT"}, at, outcome.Season, outcome.Players)

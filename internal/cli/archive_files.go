@@ -20,33 +20,14 @@ func writeHistory(ctx context.Context, from *archive.Reader, span archive.Span, 
 	file := matchfile.NewWriter(out)
 	err = from.Results(ctx, span, func(endedAt time.Time, filed *lineupv1.MatchResult) error {
 		count++
-		return file.Write(asRated(filed, endedAt))
+		r := result.Rated(filed)
+		r.PlayedAt = endedAt
+		return file.Write(r)
 	})
 	if err != nil || count == 0 {
 		return 0, err
 	}
 	return count, file.Flush()
-}
-
-// asRated also marks the leavers whom Lineup knew of, and the result did not.
-func asRated(filed *lineupv1.MatchResult, at time.Time) result.Result {
-	leavers := map[string]bool{}
-	for _, change := range filed.Outcome.Players {
-		leavers[change.PlayerId] = change.Leaver
-	}
-	r := result.Result{MatchID: filed.Outcome.MatchId, PlayedAt: at, Mode: filed.Mode}
-	for _, side := range filed.Sides {
-		team := result.Side{Place: int(side.Place)}
-		for _, p := range side.Players {
-			player := result.Player{ID: p.Id, Participation: 1, Leaver: p.Leaver || leavers[p.Id], Score: p.Score}
-			if p.Participation != nil {
-				player.Participation = *p.Participation
-			}
-			team.Players = append(team.Players, player)
-		}
-		r.Sides = append(r.Sides, team)
-	}
-	return r
 }
 
 type recordedTicket struct {

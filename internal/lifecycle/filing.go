@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"google.golang.org/grpc/codes"
@@ -54,8 +53,8 @@ type Filing struct {
 	aliases []string
 	// botSides have a place and no player, so the request leaves them out.
 	botSides []*lineupv1.ResultSide
-	// unarchived reports that the archive has the match, and lacks a revision of its result.
-	unarchived func(revision uint32) bool
+	// archived is the match if only the archive has it, and otherwise nil.
+	archived *record.Match
 }
 
 // File readies a result for a match that is in the store. It may name an erased player by id or by alias.
@@ -117,27 +116,17 @@ func (f *Filing) recall(archived, named *record.Match) {
 		}
 	}
 	// With an alias in an id's place, the rating service would take a repeat for another result.
+	sent := result.Sent(named.Id, f.Request.Mode, f.Request.Sides)
+	sent.Sort()
 	for i, filed := range named.Results {
-		if len(facts.Erased) > 0 && f.Request.Revision == 0 && slices.Equal(gist(filed.Sides), gist(f.Request.Sides)) {
+		earlier := result.Sent(named.Id, filed.Mode, filed.Sides)
+		earlier.Sort()
+		if len(facts.Erased) > 0 && f.Request.Revision == 0 && sent.Repeats(earlier.Digest(), earlier.ScoresDigest()) {
 			f.Repeats = archived.Results[i].Outcome
 			f.Repeats.Voided = Voided(filed)
 		}
 	}
-	f.unarchived = func(revision uint32) bool { return resultOf(named, revision) == nil }
-}
-
-// gist is the same for two results that differ only in their order, or in spelling out a default.
-func gist(sides []*lineupv1.ResultSide) (lines []string) {
-	for _, side := range sides {
-		var players []string
-		for _, p := range side.Players {
-			players = append(players, fmt.Sprintf("%q %v %t %v", p.Id, *cmp.Or(p.Participation, new(1.0)), p.Leaver, p.GetScore()))
-		}
-		slices.Sort(players)
-		lines = append(lines, fmt.Sprint(side.Place, players))
-	}
-	slices.Sort(lines)
-	return lines
+	f.archived = named
 }
 
 // fileFor changes the request.

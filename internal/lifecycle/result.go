@@ -44,7 +44,7 @@ func (w *World) Rated(filing Filing, reply *lineupv1.RateResultResponse) (after 
 		subject = fmt.Sprintf("%d/%s", reply.Revision, subject)
 	}
 	news := w.announce(subject, reply.RatedAt)
-	unkept := m.Id != "" && resultOf(m, reply.Revision) == nil || filing.unarchived != nil && filing.unarchived(reply.Revision)
+	unkept := m.Id != "" && resultOf(m, reply.Revision) == nil || filing.archived != nil && resultOf(filing.archived, reply.Revision) == nil
 	if !news && !unkept {
 		return after
 	}

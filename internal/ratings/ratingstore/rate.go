@@ -1,7 +1,6 @@
 package ratingstore
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"math"
@@ -116,7 +115,7 @@ func (b *Store) revisionOf(r result.Result, facts Facts, revisions []*record.Rec
 	switch same := repeated(r, revisions); {
 	case meant == 0 && same >= 0:
 		return same, nil
-	case meant > 0 && meant < next && repeats(r, revisions[meant]):
+	case meant > 0 && meant < next && r.Repeats(revisions[meant].GetDigest(), revisions[meant].GetScoresDigest()):
 		return meant, nil
 	case next == 0 && (facts.RepeatOnly || meant > 0):
 		return 0, b.unknownResult(r.MatchID)
@@ -135,7 +134,7 @@ func (b *Store) revisionOf(r result.Result, facts Facts, revisions []*record.Rec
 // repeated returns the latest revision that a result is the same as, or -1.
 func repeated(r result.Result, revisions []*record.Receipt) int {
 	for i, receipt := range slices.Backward(revisions) {
-		if repeats(r, receipt) {
+		if r.Repeats(receipt.GetDigest(), receipt.GetScoresDigest()) {
 			return i
 		}
 	}
@@ -154,12 +153,6 @@ func (b *Store) repeat(ctx context.Context, r result.Result, facts Facts, receip
 		absent = named[len(ids):]
 	}
 	return Rated{Receipt: receipt, PlayerIDs: append(ids, absent...)}, b.confirm(ctx)
-}
-
-// repeats reports whether a result is the one that a receipt is for. Scores count only where both have them.
-func repeats(r result.Result, receipt *record.Receipt) bool {
-	rated, given := receipt.GetScoresDigest(), r.ScoresDigest()
-	return bytes.Equal(receipt.GetDigest(), r.Digest()) && (rated == nil || given == nil || bytes.Equal(rated, given))
 }
 
 // scoredModes returns the modes whose spreads some results need.

@@ -2,6 +2,7 @@
 package result
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
@@ -62,10 +63,11 @@ func CheckID(id string) error {
 // Sort puts players and sides in order of id. Two reports of one result then have the same digest,
 // and the same rounding when they are rated.
 func (r Result) Sort() {
+	byID := func(a, b Player) int { return strings.Compare(a.ID, b.ID) }
 	for _, side := range r.Sides {
-		slices.SortFunc(side.Players, func(a, b Player) int { return strings.Compare(a.ID, b.ID) })
+		slices.SortFunc(side.Players, byID)
 	}
-	slices.SortFunc(r.Sides, func(a, b Side) int { return strings.Compare(a.Players[0].ID, b.Players[0].ID) })
+	slices.SortFunc(r.Sides, func(a, b Side) int { return slices.CompareFunc(a.Players, b.Players, byID) })
 }
 
 // PlayerIDs returns everybody's id, in order.
@@ -117,6 +119,12 @@ func (r Result) ScoresDigest() []byte {
 		return nil
 	}
 	return digest(appendText(appendText(text, r.MatchID), r.Mode))
+}
+
+// Repeats reports whether a sorted result is the one that had these digests. Scores count only where both have them.
+func (r Result) Repeats(digest, scoresDigest []byte) bool {
+	own := r.ScoresDigest()
+	return bytes.Equal(r.Digest(), digest) && (own == nil || scoresDigest == nil || bytes.Equal(own, scoresDigest))
 }
 
 func digest(text []byte) []byte {

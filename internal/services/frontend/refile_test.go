@@ -47,6 +47,21 @@ func TestALateRepeatIsOneThoughAnAliasSortsElsewhere(t *testing.T) {
 	}
 }
 
+func TestALateRepeatNeedsNoScoresThoughAPlayerIsErased(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	id := r.running("ada", "bo")
+	scored := result("duel", id, "ada", "bo")
+	scored.Sides[0].Players[0].Score, scored.Sides[1].Players[0].Score = new(7.0), new(3.0)
+	r.do(serverKey, scored)
+	r.erase("ada")
+	r.expireAll()
+	r.do(operatorKey, &lineupv1.VoidResultRequest{Playlist: "duel", MatchId: id, Reason: "a bug"})
+	r.drain()
+	repeat := call[*lineupv1.RateResultResponse](r, r.grpc, serverKey, bySide(id, "team_1", "team_2"))
+	same(r, "the revision, and that it is void", fmt.Sprint(repeat.Revision, repeat.Voided), "0 true")
+}
+
 func TestAResultIsCorrectedWithTheAliasThatItsMatchShows(t *testing.T) {
 	t.Parallel()
 	for _, where := range []string{"in the store", "in the archive", "made elsewhere"} {

@@ -104,51 +104,47 @@ func parseFacts(given *lineupv1.MatchFacts, everybody roster) (ratingstore.Facts
 }
 
 func parseResult(req *lineupv1.RateResultRequest, now time.Time, everybody roster) (result.Result, error) {
-	r := result.Result{MatchID: req.GetMatchId(), PlayedAt: now, Mode: req.GetMode()}
+	r := result.Sent(req.GetMatchId(), req.GetMode(), req.GetSides())
+	r.PlayedAt = now
 	if err := checkID("mode", r.Mode); err != nil && r.Mode != "" {
 		return r, err
 	}
 	if err := checkID("match_id", r.MatchID); err != nil {
 		return r, err
 	}
-	if len(req.GetSides()) == 0 {
+	if len(r.Sides) == 0 {
 		return r, apierror.Field("sides", "is empty")
 	}
-	for i, given := range req.GetSides() {
-		side := result.Side{Place: int(given.GetPlace())}
+	for i, side := range r.Sides {
 		// A lone side has nobody to be placed against, so it may leave its place out.
-		if side.Place < 0 || side.Place == 0 && len(req.GetSides()) > 1 {
+		if side.Place < 0 || side.Place == 0 && len(r.Sides) > 1 {
 			return r, apierror.Field(fmt.Sprintf("sides[%d].place", i), "is %d; it must be 1 for the best side, or more", side.Place)
 		}
-		if len(given.GetPlayers()) == 0 {
+		if len(side.Players) == 0 {
 			return r, apierror.Field(fmt.Sprintf("sides[%d].players", i), "is empty")
 		}
-		for k, p := range given.GetPlayers() {
-			player, field, err := parsePlayer(p, everybody)
-			if err != nil {
+		for k, p := range side.Players {
+			if field, err := checkPlayer(p, everybody); err != nil {
 				return r, apierror.Field(fmt.Sprintf("sides[%d].players[%d].%s", i, k, field), "%v", err)
 			}
-			side.Players = append(side.Players, player)
 		}
-		r.Sides = append(r.Sides, side)
 	}
 	r.Sort()
 	return r, nil
 }
 
-// parsePlayer returns the field that an error is about.
-func parsePlayer(given *lineupv1.ResultPlayer, everybody roster) (p result.Player, field string, err error) {
-	if err := everybody.add(given.GetId()); err != nil {
-		return p, "id", err
+// checkPlayer returns the field that an error is about.
+func checkPlayer(p result.Player, everybody roster) (field string, err error) {
+	if err := everybody.add(p.ID); err != nil {
+		return "id", err
 	}
-	p = result.Player{ID: given.GetId(), Participation: valueOr(given.Participation, 1), Leaver: given.GetLeaver(), Score: given.Score}
 	if inRange := p.Participation >= 0 && p.Participation <= 1; !inRange {
-		return p, "participation", fmt.Errorf("is %v; it must be from 0 to 1", p.Participation)
+		return "participation", fmt.Errorf("is %v; it must be from 0 to 1", p.Participation)
 	}
-	if inRange := math.Abs(given.GetScore()) <= glicko2.MaxScore; !inRange {
-		return p, "score", fmt.Errorf("is %v; it must be from %v to %v", given.GetScore(), -glicko2.MaxScore, glicko2.MaxScore)
+	if inRange := p.Score == nil || math.Abs(*p.Score) <= glicko2.MaxScore; !inRange {
+		return "score", fmt.Errorf("is %v; it must be from %v to %v", *p.Score, -glicko2.MaxScore, glicko2.MaxScore)
 	}
-	return p, "", nil
+	return "", nil
 }
 
 // roster is the players that a request has named so far.
