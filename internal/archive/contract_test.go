@@ -57,12 +57,11 @@ func keepsAMatch(s *site) {
 	if all := s.everything(); strings.Contains(all, "secret") || !strings.Contains(all, "ticket-red") {
 		s.Errorf("the tables have %q", all)
 	}
-	m, err := s.Match(s.Context(), "m1")
-	if s.check(err); len(m.GetSeats()) != 2 || len(m.Events) != 3 {
+	if m := s.match("m1"); len(m.GetSeats()) != 2 || len(m.Events) != 3 {
 		s.Errorf("the match reads as %v", m)
 	}
-	if m, err := s.Match(s.Context(), "m2"); m != nil || err != nil {
-		s.Errorf("another reads as %v, %v", m, err)
+	if m := s.match("m2"); m != nil {
+		s.Errorf("another reads as %v", m)
 	}
 }
 
@@ -78,8 +77,7 @@ func keepsResults(s *site) {
 	s.has(`SELECT kind, rating_after - rating_before, tier_before FROM rating_changes WHERE player_id = 'ada' AND match_id = 'm1' ORDER BY at`,
 		"RESULT 10 Gold", "VOID -10 Gold", "RESULT -10 Gold", "REFUND 10 Gold")
 	s.has(`SELECT id, region FROM matches ORDER BY id`, "m1 eu", "m2 -")
-	m, err := s.Match(s.Context(), "m1")
-	s.check(err)
+	m := s.match("m1")
 	if got := fmt.Sprint(len(m.Results), m.Results[0].Corrections[0].Kind, m.Results[1].Corrections[0].Kind); got != "2 VOID REFUND" {
 		s.Errorf("its results are %s", got)
 	}
@@ -231,8 +229,7 @@ func erases(s *site) {
 	s.has(`SELECT count(*) FROM rating_changes JOIN match_players USING (match_id, playlist, player_id)`, "6")
 	s.has(`SELECT DISTINCT player_id FROM tickets`, "bo")
 	s.has(`SELECT action, player_id, reason FROM acts`, "BAN_PLAYER - -")
-	m, err := s.Match(s.Context(), "m1")
-	if s.check(err); !m.Seats[0].Erased || m.Seats[1].Erased || m.Seats[0].PlayerId != m.Results[0].Sides[0].Players[0].Id {
+	if m := s.match("m1"); !m.Seats[0].Erased || m.Seats[1].Erased || m.Seats[0].PlayerId != m.Results[0].Sides[0].Players[0].Id {
 		s.Errorf("the match reads as %v", m)
 	}
 }

@@ -26,18 +26,17 @@ func scanKeys(keys *[]Key) func(*sql.Rows) error {
 	}
 }
 
-// Match returns a match with its results, or nil. Of several with the id it prefers Lineup's own, and then the newest.
+// WithID returns the matches that have an id, with their results: Lineup's own first, and then the newest.
 // A match that is known only from a result has no CreatedAt.
-func (a *Archive) Match(ctx context.Context, id string) (m *record.Match, err error) {
+func (a *Archive) WithID(ctx context.Context, id string) (found []*record.Match, err error) {
 	err = a.use(ctx, func(db session) error {
-		var found []*record.Match
-		err := db.each(ctx, scanMatches(&found), `SELECT record FROM matches WHERE id = $1 ORDER BY created_at IS NULL, ended_at DESC LIMIT 1`, id)
-		if len(found) > 0 && err == nil {
-			m, err = found[0], addResults(ctx, db, found)
+		err := db.each(ctx, scanMatches(&found), `SELECT record FROM matches WHERE id = $1 ORDER BY created_at IS NULL, ended_at DESC, playlist`, id)
+		if len(found) == 0 || err != nil {
+			return err
 		}
-		return err
+		return addResults(ctx, db, found)
 	})
-	return m, err
+	return found, err
 }
 
 func scanMatches(found *[]*record.Match) func(*sql.Rows) error {

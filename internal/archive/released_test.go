@@ -27,8 +27,6 @@ func (s *site) tellStory() {
 
 // story returns what the API would read of it.
 func (s *site) story() []proto.Message {
-	m, err := s.Match(s.Context(), "m1")
-	s.check(err)
 	tickets, _, err := s.Tickets(s.Context(), "ada", s.page(0, ""))
 	s.check(err)
 	acts, _, err := s.Acts(s.Context(), "ada", s.page(0, ""))
@@ -40,7 +38,7 @@ func (s *site) story() []proto.Message {
 	if s.check(err); string(receipts["m1"]) != "its receipt" || len(tickets) != 1 || len(acts) != 1 {
 		s.Fatalf("it has %q, %v and %v", receipts, tickets, acts)
 	}
-	return []proto.Message{m, tickets[0], acts[0]}
+	return []proto.Message{s.match("m1"), tickets[0], acts[0]}
 }
 
 func TestEachSavedArchiveReadsAsANewOneAndTakesMore(t *testing.T) {

@@ -90,3 +90,11 @@ func (s *site) everything() string {
 	}
 	return strings.Join(all, "\n")
 }
+
+// match returns the first that has an id, or nil.
+func (s *site) match(id string) *record.Match {
+	s.Helper()
+	found, err := s.WithID(s.Context(), id)
+	s.check(err)
+	return append(found, nil)[0]
+}

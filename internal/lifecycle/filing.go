@@ -87,7 +87,7 @@ func (w *World) FileUnknown(reported *record.Match, request *lineupv1.RateResult
 	request.Facts = &lineupv1.MatchFacts{RepeatOnly: repeatOnly}
 	w.addBans(request)
 	filing := Filing{Request: request, since: w.now}
-	if reported != nil && reported.Playlist == request.Playlist {
+	if reported != nil {
 		filing.recall(reported, asNamedIn(request, reported))
 	}
 	return filing

@@ -932,8 +932,10 @@ func (x *CreateMatchRequest) GetPayload() string {
 }
 
 type GetMatchRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Chooses among matches that Lineup did not make, whose ids may repeat in another playlist. The default is the newest.
+	Playlist      string `protobuf:"bytes,2,opt,name=playlist,proto3" json:"playlist,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -971,6 +973,13 @@ func (*GetMatchRequest) Descriptor() ([]byte, []int) {
 func (x *GetMatchRequest) GetId() string {
 	if x != nil {
 		return x.Id
+	}
+	return ""
+}
+
+func (x *GetMatchRequest) GetPlaylist() string {
+	if x != nil {
+		return x.Playlist
 	}
 	return ""
 }
@@ -1988,9 +1997,10 @@ const file_lineup_v1_matchmaking_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1d\n" +
 	"\n" +
 	"player_ids\x18\x02 \x03(\tR\tplayerIds\x12\x12\n" +
-	"\x04bots\x18\x03 \x01(\rR\x04bots\"!\n" +
+	"\x04bots\x18\x03 \x01(\rR\x04bots\"=\n" +
 	"\x0fGetMatchRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\tR\x02id\"9\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
+	"\bplaylist\x18\x02 \x01(\tR\bplaylist\"9\n" +
 	"\x11WatchMatchRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05after\x18\x02 \x01(\rR\x05after\"A\n" +

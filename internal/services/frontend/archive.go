@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -33,10 +34,22 @@ func (f *Frontend) needArchive() error {
 	return nil
 }
 
-// archivedMatch returns a match that the store has forgotten, if the caller may know of it.
-func (f *Frontend) archivedMatch(ctx context.Context, id string) (*record.Match, error) {
+// archivedMatch returns a match that the store has forgotten, if the caller may know of it. The playlist, which may be
+// empty, chooses among matches that Lineup did not make, since those may share an id.
+func (f *Frontend) archivedMatch(ctx context.Context, id, playlist string) (*record.Match, error) {
+	matches, err := f.archivedMatches(ctx, id)
+	for _, m := range matches {
+		if m.CreatedAt != 0 || playlist == "" || playlist == m.Playlist {
+			return m, nil
+		}
+	}
+	return nil, cmp.Or(err, lifecycle.NoMatch(id))
+}
+
+// archivedMatches returns all those with an id that the caller may know of.
+func (f *Frontend) archivedMatches(ctx context.Context, id string) ([]*record.Match, error) {
 	if f.options.Archive == nil {
-		return nil, lifecycle.NoMatch(id)
+		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, archiveTime)
 	defer cancel()
@@ -45,16 +58,18 @@ func (f *Frontend) archivedMatch(ctx context.Context, id string) (*record.Match,
 	if err != nil {
 		return nil, err
 	}
-	m, err := f.options.Archive.Match(ctx, id)
+	matches, err := f.options.Archive.WithID(ctx, id)
 	switch behind := f.options.Runner.Now().Sub(since); {
 	case err != nil:
 		return nil, err
-	case m == nil && waiting > 0 && behind >= f.options.Runner.Retention():
+	case len(matches) == 0 && waiting > 0 && behind >= f.options.Runner.Retention():
 		return nil, fmt.Errorf("the archive is %v behind", behind.Round(time.Second))
-	case m != nil && m.CreatedAt == 0 && callerOf(ctx).Role == auth.MatchServer:
-		m = nil // Anybody can make a credential for an id that Lineup did not make.
 	}
-	return ifKnownTo(callerOf(ctx), id, m)
+	caller := callerOf(ctx)
+	return slices.DeleteFunc(matches, func(m *record.Match) bool {
+		// Anybody can make a credential for an id that Lineup did not make.
+		return !knownTo(caller, m) || m.CreatedAt == 0 && caller.Role == auth.MatchServer
+	}), nil
 }
 
 // pageOf checks a request for a listing of a player's own.

@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -21,18 +22,18 @@ func visibleMatch(w *lifecycle.World, caller auth.Caller, field, id string) (*re
 	if caller.Role == auth.MatchServer && id != caller.Scope {
 		return nil, forbidden.Errorf("%s: this credential is for match %q alone", field, caller.Scope).With("field", field)
 	}
-	return ifKnownTo(caller, id, w.Match(id))
+	if m := w.Match(id); m.Id != "" && knownTo(caller, m) {
+		return m, nil
+	}
+	return nil, lifecycle.NoMatch(id)
 }
 
-func ifKnownTo(caller auth.Caller, id string, m *record.Match) (*record.Match, error) {
-	if m.GetId() == "" || caller.Role == auth.Player && lifecycle.SeatOf(m, caller.PlayerID) == nil {
-		return nil, lifecycle.NoMatch(id)
-	}
-	return m, nil
+func knownTo(caller auth.Caller, m *record.Match) bool {
+	return caller.Role != auth.Player || lifecycle.SeatOf(m, caller.PlayerID) != nil
 }
 
 // readMatch looks in the store, and then in the archive.
-func (f *Frontend) readMatch(ctx context.Context, id string) (*record.Match, error) {
+func (f *Frontend) readMatch(ctx context.Context, id, playlist string) (*record.Match, error) {
 	caller := callerOf(ctx)
 	m, err := runner.Get(ctx, f.options.Runner, func(w *lifecycle.World) (*record.Match, error) {
 		m, err := visibleMatch(w, caller, "id", id)
@@ -46,7 +47,7 @@ func (f *Frontend) readMatch(ctx context.Context, id string) (*record.Match, err
 		return w.ShownMatch(m), nil
 	})
 	if lifecycle.UnknownMatch.Matches(err) {
-		return f.archivedMatch(ctx, id)
+		return f.archivedMatch(ctx, id, playlist)
 	}
 	return m, err
 }
@@ -71,7 +72,10 @@ func (f *Frontend) changeMatch(ctx context.Context, id string, step func(*lifecy
 }
 
 func (s *matchmaking) GetMatch(ctx context.Context, request *lineupv1.GetMatchRequest) (*lineupv1.Match, error) {
-	m, err := s.readMatch(ctx, request.Id)
+	if err := checkID("playlist", cmp.Or(request.Playlist, "any")); err != nil {
+		return nil, err
+	}
+	m, err := s.readMatch(ctx, request.Id, request.Playlist)
 	if err != nil {
 		return nil, err
 	}

@@ -133,3 +133,24 @@ func TestAnEndedTicketDoesNotNameAnErasedPlayer(t *testing.T) {
 	alias := lifecycle.Alias(id, "ada")
 	same(r, "its players, and who ended it", append(lifecycle.PlayerIDs(shown.Players), shown.LastEvent.AtFault...), []string{alias, "bo", alias})
 }
+
+func TestPlaylistsMayShareTheIDOfAMatchFromElsewhere(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.do(backendKey, result("duel", "1001", "erase-me", "bo"))
+	r.clock.Advance(time.Second)
+	r.do(backendKey, result("pairs", "1001", "cy", "di"))
+	r.drain()
+	playlistFor := func(credential, playlist string) string {
+		return call[*lineupv1.Match](r, r.grpc, credential, &lineupv1.GetMatchRequest{Id: "1001", Playlist: playlist}).Playlist
+	}
+	same(r, "the newest, the one asked for, and a player's own",
+		[]string{playlistFor(viewerKey, ""), playlistFor(viewerKey, "duel"), playlistFor(r.token("bo"), "")}, []string{"pairs", "duel", "duel"})
+
+	r.erase("erase-me")
+	r.do(operatorKey, &lineupv1.VoidResultRequest{Playlist: "duel", MatchId: "1001", Reason: "swapped"})
+	r.do(backendKey, result("duel", "1001", "bo", "erase-me"))
+	r.drain()
+	r.expireAll()
+	same(r, "where she is", r.traces("erase-me"), nil)
+}

@@ -56,7 +56,7 @@ func (s *ratings) RateResult(ctx context.Context, result *lineupv1.RateResultReq
 // fileForgotten readies a result for a match that is not in the store.
 func (s *ratings) fileForgotten(ctx context.Context, result *lineupv1.RateResultRequest) (lifecycle.Filing, error) {
 	role := callerOf(ctx).Role
-	m, err := s.archivedMatch(ctx, result.MatchId)
+	m, err := s.archivedMatch(ctx, result.MatchId, result.Playlist)
 	switch unknown := lifecycle.UnknownMatch.Matches(err); {
 	case m.GetCreatedAt() != 0:
 		return runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) (lifecycle.Filing, error) { return w.FileArchived(m, result) })

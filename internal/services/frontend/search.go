@@ -126,7 +126,7 @@ func (s *inspector) findMatch(ctx context.Context, request *lineupv1.SearchReque
 	})
 	if lifecycle.UnknownMatch.Matches(err) {
 		s.inArchive(ctx, reply, func(ctx context.Context) (err error) {
-			m, err = s.archivedMatch(ctx, request.MatchId)
+			m, err = s.archivedMatch(ctx, request.MatchId, "")
 			return err
 		})
 	}

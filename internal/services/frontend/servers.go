@@ -161,7 +161,7 @@ func (s *servers) WatchServer(request *lineupv1.WatchServerRequest, stream grpc.
 	}
 	return follow(s.Frontend, stream, lifecycle.HostKey(request.Address), request.After, read, func(event *lineupv1.ServerEvent) error {
 		if event.Step != lineupv1.ServerEvent_RELEASED {
-			switch m, err := s.readMatch(ctx, event.MatchId); {
+			switch m, err := s.readMatch(ctx, event.MatchId, ""); {
 			case err == nil:
 				event.Match = showMatch(callerOf(ctx), m)
 			case !lifecycle.UnknownMatch.Matches(err):

@@ -844,6 +844,7 @@ Value detail::write([[maybe_unused]] const CreateMatchRequest& from) {
 Value detail::write([[maybe_unused]] const GetMatchRequest& from) {
   Value to = Value::object();
   if (isSet(from.id)) to.set("id", write(from.id));
+  if (isSet(from.playlist)) to.set("playlist", write(from.playlist));
   return to;
 }
 

@@ -774,6 +774,7 @@ export interface Match {
 
 export interface GetMatchRequest {
   id: string;
+  playlist: string;
 }
 
 export interface WatchMatchRequest {

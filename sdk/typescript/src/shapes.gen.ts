@@ -347,6 +347,7 @@ export const shapes: Record<string, Shape> = {
   },
   GetMatchRequest: {
     id: ["id", text],
+    playlist: ["playlist", text],
   },
   WatchMatchRequest: {
     id: ["id", text],

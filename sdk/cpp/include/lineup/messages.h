@@ -731,6 +731,7 @@ struct Match {
 
 struct GetMatchRequest {
   std::string id{};
+  std::string playlist{};
 };
 
 struct WatchMatchRequest {

@@ -784,6 +784,7 @@ namespace Lineup.Client
     public sealed partial class GetMatchRequest
     {
         public string Id { get; set; } = "";
+        public string Playlist { get; set; } = "";
     }
 
     public sealed partial class WatchMatchRequest

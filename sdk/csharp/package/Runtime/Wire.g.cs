@@ -594,7 +594,8 @@ namespace Lineup.Client
         };
 
         internal static Fields? Write(GetMatchRequest? message) => message == null ? null : new Fields()
-            .Put("id", message.Id);
+            .Put("id", message.Id)
+            .Put("playlist", message.Playlist);
 
         internal static Fields? Write(WatchMatchRequest? message) => message == null ? null : new Fields()
             .Put("id", message.Id)
