@@ -59,15 +59,22 @@ type Filing struct {
 
 // File readies a result for a match that is in the store. It may name an erased player by id or by alias.
 func (w *World) File(m *record.Match, request *lineupv1.RateResultRequest) (Filing, error) {
+	if request.Revision > 0 && m.State == lineupv1.Match_RUNNING {
+		return Filing{}, apierror.Field("revision", "is %d, and match %q has had no result", request.Revision, m.Id)
+	}
 	// Noting the time first lets the rating service tell, without asking the archive, that this is no late repeat.
 	m.FirstResultAt = cmp.Or(m.FirstResultAt, w.now)
 	request = proto.CloneOf(request)
 	dropAliases(request, m.Id, w.ErasedSince(m.CreatedAt, m))
 	filing, err := w.fileFor(m, request)
-	if err == nil && m.Secret != "" { // Store format 1 noted neither.
-		filing.Request.Facts.FirstSentAt = Timestamp(m.FirstResultAt)
+	if err != nil {
+		return Filing{}, err
 	}
-	return filing, err
+	if m.Secret != "" { // Store format 1 noted neither.
+		request.Facts.FirstSentAt = Timestamp(m.FirstResultAt)
+	}
+	// That time also closes attendance, so it must not be committed for a result that the rating service would refuse.
+	return filing, result.Sent(m.Id, request.Mode, request.Sides).Check(result.Roster{})
 }
 
 // FileArchived readies a result for a match that only the archive has. It too may have ids or aliases.

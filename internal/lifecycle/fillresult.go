@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -42,7 +44,7 @@ func fillResult(m *record.Match, result *lineupv1.RateResultRequest) ([]*lineupv
 		case side.GetPlace() < 1:
 			return nil, apierror.Field(field+".place", "is %d; it must be 1 or more", side.GetPlace())
 		case name != "" && sideIndex(m, name) < 0:
-			return nil, wrongPlayers(field+".name", "match %q has no side %.130q", m.Id, name)
+			return nil, wrongPlayers(field+".name", "match %q has no side %.130q; it has %.500s", m.Id, name, sideNames(m))
 		case name != "" && placed[name]:
 			return nil, wrongPlayers(field+".name", "%q is listed twice", name)
 		}
@@ -73,6 +75,14 @@ func fillResult(m *record.Match, result *lineupv1.RateResultRequest) ([]*lineupv
 		}
 	}
 	return sides, nil
+}
+
+func sideNames(m *record.Match) string {
+	names := make([]string, len(m.Sides))
+	for i, side := range m.Sides {
+		names[i] = strconv.Quote(side.Name)
+	}
+	return strings.Join(names, ", ")
 }
 
 func fillSide(side *lineupv1.ResultSide, unlisted []*lineupv1.ResultPlayer, shares map[string]float64) {

@@ -154,3 +154,20 @@ func TestPlaylistsMayShareTheIDOfAMatchFromElsewhere(t *testing.T) {
 	r.expireAll()
 	same(r, "where she is", r.traces("erase-me"), nil)
 }
+
+func TestARefusedResultDoesNotCloseAttendance(t *testing.T) {
+	t.Parallel()
+	for name, spoil := range map[string]func(*lineupv1.RateResultRequest){
+		"a participation": func(f *lineupv1.RateResultRequest) { f.Sides[0].Players[0].Participation = new(7.0) },
+		"a score":         func(f *lineupv1.RateResultRequest) { f.Sides[0].Players[0].Score = new(1e300) },
+		"a revision": func(f *lineupv1.RateResultRequest) { f.Revision = 1 },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t)
+			spoilt := result("duel", r.running("ada", "bo"), "ada", "bo")
+			spoil(spoilt)
+			r.changesNothing("the refusal", func() { r.refuses("INVALID_FIELD", backendKey, spoilt) })
+		})
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/ratings/record"
+	"github.com/lineup-mm/lineup/internal/ratings/result"
 )
 
 const maxRefundedMatches = 100
@@ -87,7 +88,7 @@ func (s *Service) SetBan(ctx context.Context, req *lineupv1.SetBanRequest) (*lin
 }
 
 // noteBans takes in the bans that a result brings word of, so that it puts nobody on a leaderboard before SetBan comes.
-func (s *Service) noteBans(ctx context.Context, facts *lineupv1.MatchFacts, everybody roster) error {
+func (s *Service) noteBans(ctx context.Context, facts *lineupv1.MatchFacts, everybody result.Roster) error {
 	for id, ban := range facts.GetBans() {
 		if !everybody[id] || slices.Contains(facts.GetErased(), id) {
 			continue

@@ -8,6 +8,7 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
+	"github.com/lineup-mm/lineup/internal/ratings/result"
 	"github.com/lineup-mm/lineup/ratingsvc/glicko2"
 )
 
@@ -40,13 +41,13 @@ func proposedPlayers(sides []*lineupv1.ProposedSide) ([]string, error) {
 		return nil, apierror.Field("sides", "has %d; it must have from 2 to %d", len(sides), maxProposedSides)
 	}
 	var ids []string
-	everybody := roster{}
+	everybody := result.Roster{}
 	for i, side := range sides {
 		if len(side.GetPlayerIds()) == 0 {
 			return nil, apierror.Field(fmt.Sprintf("sides[%d].player_ids", i), "is empty")
 		}
 		for k, id := range side.GetPlayerIds() {
-			if err := everybody.add(id); err != nil {
+			if err := everybody.Add(id); err != nil {
 				return nil, apierror.Field(fmt.Sprintf("sides[%d].player_ids[%d]", i, k), "%v", err)
 			}
 			ids = append(ids, id)
