@@ -64,16 +64,30 @@ func addResults(ctx context.Context, db session, to []*record.Match) error {
 	if err != nil {
 		return err
 	}
-	return db.each(ctx, func(rows *sql.Rows) error {
+	err = db.each(ctx, func(rows *sql.Rows) error {
 		c := &lineupv1.Correction{}
 		err := rows.Scan(encoded{c})
-		for _, filed := range byKey[Key{c.MatchId, c.Playlist}].GetResults() {
-			if filed.Outcome.Revision == c.Revision {
-				filed.Corrections = append(filed.Corrections, c)
-			}
+		if m := byKey[Key{c.MatchId, c.Playlist}]; m != nil {
+			addCorrection(m, c)
 		}
 		return err
 	}, `SELECT record FROM corrections WHERE match_id IN `+list+` ORDER BY at`, args...)
+	for _, m := range to {
+		if m.CreatedAt == 0 {
+			seatReported(m)
+		}
+	}
+	return err
+}
+
+func addCorrection(m *record.Match, c *lineupv1.Correction) {
+	filed := lifecycle.ResultOf(m, c.Revision)
+	if filed == nil && m.CreatedAt == 0 {
+		filed = addLostResult(m, c.Revision)
+	}
+	if filed != nil {
+		filed.Corrections = append(filed.Corrections, c)
+	}
 }
 
 // Matches returns a page of a player's matches with their results, the last to end first.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strconv"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
@@ -61,15 +60,7 @@ func (b batch) addMatch(m *record.Match) {
 
 	chances := lifecycle.WinChances(m)
 	for _, seat := range m.Seats {
-		var state text
-		if seat.State != lineupv1.Seat_STATE_UNSPECIFIED {
-			state = text(seat.State.String())
-		}
-		chance, predicted := chances[seat.Side]
-		rated := seat.Deviation > 0
-		b.add(matchPlayers, m.Id, m.Playlist, seat.PlayerId, instant(m.EndedAt), text(seat.Side),
-			text(seat.Role), text(seat.TicketId), text(seat.PartyId), state, seat.Backfilled, seat.AtFault,
-			where(seat.QueuedAt != 0, float64(seat.Waited)/1e6), where(rated, seat.Rating), where(rated, seat.Deviation), text(seat.Tier), where(predicted, chance))
+		b.addSeat(m, seat, chances)
 	}
 	for _, event := range m.Events {
 		switch event.Step {
@@ -79,6 +70,18 @@ func (b batch) addMatch(m *record.Match) {
 			}
 		}
 	}
+}
+
+func (b batch) addSeat(m *record.Match, seat *record.Seat, chances map[string]float64) {
+	var state text
+	if seat.State != lineupv1.Seat_STATE_UNSPECIFIED {
+		state = text(seat.State.String())
+	}
+	chance, predicted := chances[seat.Side]
+	rated := seat.Deviation > 0
+	b.add(matchPlayers, m.Id, m.Playlist, seat.PlayerId, instant(m.EndedAt), text(seat.Side),
+		text(seat.Role), text(seat.TicketId), text(seat.PartyId), state, seat.Backfilled, seat.AtFault,
+		where(seat.QueuedAt != 0, float64(seat.Waited)/1e6), where(rated, seat.Rating), where(rated, seat.Deviation), text(seat.Tier), where(predicted, chance))
 }
 
 // dropSecrets leaves nothing that opens a door, nor what a backend or a player sent that the match's story does not need.
@@ -95,32 +98,10 @@ func dropSecrets(m *record.Match) {
 	}
 }
 
-// addReported gives a match to players who are known only from a result or a correction. If the archive has the match
-// already, as it has every one that Lineup made, its own rows stay.
-func (b batch) addReported(playlist, matchID string, at instant, sides []*lineupv1.ResultSide, changes []*lineupv1.RatingChange) {
-	m := &record.Match{Id: matchID, Playlist: playlist, State: lineupv1.Match_ENDED, EndedAt: int64(at)}
-	m.Events = []*lineupv1.MatchEvent{{
-		Number: 1, At: lifecycle.Timestamp(m.EndedAt), MatchId: m.Id, State: m.State, Step: lineupv1.MatchEvent_ENDED, Reason: lineupv1.Reason_RESULT_REPORTED,
-	}}
-	for i, side := range sides {
-		name := strconv.Itoa(i + 1)
-		m.Sides = append(m.Sides, &record.Side{Name: name, Size: uint32(len(side.Players))})
-		for _, player := range side.Players {
-			m.Seats = append(m.Seats, &record.Seat{PlayerId: player.Id, Side: name, State: lineupv1.Seat_JOINED})
-		}
-	}
-	for _, change := range changes {
-		if lifecycle.SeatOf(m, change.PlayerId) == nil {
-			m.Seats = append(m.Seats, &record.Seat{PlayerId: change.PlayerId, State: lineupv1.Seat_LEFT})
-		}
-	}
-	b.addMatch(m)
-}
-
 func (b batch) addResult(filed *lineupv1.MatchResult, at instant) {
 	outcome := filed.Outcome
 	id, playlist, revision := outcome.MatchId, outcome.Playlist, int64(outcome.Revision)
-	b.addReported(playlist, id, at, filed.Sides, outcome.Players)
+	b.addReported(Key{id, playlist}, at, filed)
 	var unrated text
 	if !outcome.Rated {
 		unrated = text(cmp.Or(outcome.Reason, "UNRATED"))
@@ -137,7 +118,7 @@ func (b batch) addResult(filed *lineupv1.MatchResult, at instant) {
 func (b batch) addCorrection(c *lineupv1.Correction) {
 	at, key := instant(c.At.AsTime().UnixMicro()), row{c.MatchId, c.Playlist, int64(c.Revision), c.Kind.String()}
 	at = max(at, 1)
-	b.addReported(c.Playlist, c.MatchId, at, nil, c.Players)
+	b.addReported(Key{c.MatchId, c.Playlist}, at, c)
 	b.add(corrections, slices.Concat(key, row{at, text(c.Reason), encode(c)})...)
 	b.addChanges(key, at, c.Season, c.Players)
 }

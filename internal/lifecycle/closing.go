@@ -49,15 +49,17 @@ func (w *World) leavePlaylists(t *record.Ticket, ids []string, ending *lineupv1.
 		w.endTicket(t, lineupv1.Ticket_FAILED, ending)
 		return
 	}
+	for _, id := range ids {
+		t.LeftQueues = append(t.LeftQueues, QueueOf(t, id))
+	}
 	t.Queues = slices.DeleteFunc(t.Queues, func(queue *record.Queue) bool { return slices.Contains(ids, queue.Playlist) })
-	t.LeftPlaylists = append(t.LeftPlaylists, ids...)
 	w.renewCopy(t)
 }
 
 // AskedFor reports whether a ticket was made for just these playlists, whichever of them it has left since.
 func AskedFor(t *record.Ticket, playlistIDs []string) bool {
-	own := slices.Clone(t.LeftPlaylists)
-	for _, queue := range t.Queues {
+	var own []string
+	for _, queue := range slices.Concat(t.Queues, t.LeftQueues) {
 		own = append(own, queue.Playlist)
 	}
 	slices.Sort(own)

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -55,7 +56,14 @@ func hashOf(playerID string) string {
 
 // Alias is what an erased player is called in one match, ticket or party. Nothing ties one of their aliases to another.
 func Alias(scope, playerID string) string {
-	return "erased:" + hashOf(fmt.Sprintf("%q %q", scope, playerID))[:12]
+	return aliasPrefix + hashOf(fmt.Sprintf("%q %q", scope, playerID))[:aliasHash]
+}
+
+const aliasPrefix, aliasHash = "erased:", 12
+
+// IsAlias reports whether an id has the form of one.
+func IsAlias(id string) bool {
+	return strings.HasPrefix(id, aliasPrefix) && len(id) == len(aliasPrefix)+aliasHash
 }
 
 // Anonymise gives some players their aliases throughout a message.
@@ -84,19 +92,13 @@ func dropAliases(message proto.Message, scope string, playerIDs []string) {
 
 // ErasedSince returns those whom some messages name and who were erased at an instant or later.
 // Unless anybody at all was, it reads nothing more.
-func (w *World) ErasedSince(instant int64, messages ...proto.Message) (playerIDs []string) {
+func (w *World) ErasedSince(instant int64, messages ...proto.Message) []string {
 	if w.keeping().LastErasureAt < max(instant, 1) {
 		return nil
 	}
-	for _, message := range messages {
-		renamePlayers(message.ProtoReflect(), func(id string) string {
-			if load[record.Erasure](w, erasurePrefix+hashOf(id), peek).At >= max(instant, 1) && !slices.Contains(playerIDs, id) {
-				playerIDs = append(playerIDs, id)
-			}
-			return id
-		})
-	}
-	return playerIDs
+	return slices.DeleteFunc(PlayersIn(messages...), func(id string) bool {
+		return load[record.Erasure](w, erasurePrefix+hashOf(id), peek).At < max(instant, 1)
+	})
 }
 
 // withoutErased returns a message, or else a copy in which those erased since an instant have their aliases.

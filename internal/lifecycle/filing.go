@@ -47,6 +47,8 @@ type Filing struct {
 	Request *lineupv1.RateResultRequest
 	// Repeats, unless nil, is the answer to a result that the archive has already, and that must not go further.
 	Repeats *lineupv1.RateResultResponse
+	// Follows reports that the match has had a result.
+	Follows bool
 	// since is when the match was made or, if Lineup does not know it, when the result came.
 	since int64
 	// aliases are those of Facts.Erased that are no ids.
@@ -94,9 +96,16 @@ func (w *World) FileUnknown(reported *record.Match, request *lineupv1.RateResult
 	request.Facts = &lineupv1.MatchFacts{RepeatOnly: repeatOnly}
 	w.addBans(request)
 	filing := Filing{Request: request, since: w.now}
-	if reported != nil {
-		filing.recall(reported, asNamedIn(request, reported))
+	if reported == nil {
+		return filing
 	}
+	request.Facts.Erased = w.ErasedSince(reported.EndedAt, request)
+	if len(reported.Sides) == 0 {
+		// The archive has lost the result, and its aliases. A void names all who have not been erased.
+		unnamed := without(w.ErasedSince(0, request), PlayersIn(reported)...)
+		request.Facts.Erased = append(without(request.Facts.Erased, unnamed...), unnamed...)
+	}
+	filing.recall(reported, asNamedIn(request, reported))
 	return filing
 }
 
@@ -138,7 +147,7 @@ func (f *Filing) recall(archived, named *record.Match) {
 
 // fileFor changes the request.
 func (w *World) fileFor(m *record.Match, request *lineupv1.RateResultRequest) (_ Filing, err error) {
-	filing, given := Filing{Request: request, since: m.CreatedAt}, request.Sides
+	filing, given := Filing{Request: request, Follows: len(m.Results) > 0, since: m.CreatedAt}, request.Sides
 	request.Playlist = cmp.Or(request.Playlist, m.Playlist)
 	if request.Sides, err = fillResult(m, request); err != nil {
 		return Filing{}, err

@@ -1,6 +1,8 @@
 package lifecycle
 
 import (
+	"slices"
+
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
@@ -33,7 +35,7 @@ func (w *World) archiveMatch(m *record.Match) {
 
 func (w *World) archiveTicket(t *record.Ticket, last *lineupv1.TicketEvent) {
 	w.archive(&record.Past{Kind: &record.Past_Ticket{Ticket: &record.Ticket{
-		Id: t.Id, State: t.State, QueuedAt: t.QueuedAt, Players: t.Players, Queues: t.Queues, PartyId: t.PartyId, Private: t.Private,
+		Id: t.Id, State: t.State, QueuedAt: t.QueuedAt, Players: t.Players, Queues: slices.Concat(t.Queues, t.LeftQueues), PartyId: t.PartyId, Private: t.Private,
 		Events: []*lineupv1.TicketEvent{{At: last.At, Reason: last.Reason, Message: last.Message, MatchId: last.MatchId, AtFault: last.AtFault}},
 	}}})
 }

@@ -1,6 +1,9 @@
 package lifecycle
 
 import (
+	"slices"
+
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
@@ -18,6 +21,18 @@ func namesPlayers(field protoreflect.FieldDescriptor) bool {
 		return owner == "Seat" || owner == "Player" || owner == "ResultPlayer" || owner == "Opponent"
 	}
 	return false
+}
+
+// PlayersIn returns everybody whom some messages name, in order of id.
+func PlayersIn(messages ...proto.Message) (ids []string) {
+	for _, message := range messages {
+		renamePlayers(message.ProtoReflect(), func(id string) string {
+			ids = append(ids, id)
+			return id
+		})
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }
 
 // renamePlayers passes each player's id in a message through a function. It writes only those that change.

@@ -44,7 +44,7 @@ func (w *World) Rated(filing Filing, reply *lineupv1.RateResultResponse) (after 
 		subject = fmt.Sprintf("%d/%s", reply.Revision, subject)
 	}
 	news := w.announce(subject, reply.RatedAt)
-	unkept := m.Id != "" && resultOf(m, reply.Revision) == nil || filing.archived != nil && resultOf(filing.archived, reply.Revision) == nil
+	unkept := m.Id != "" && ResultOf(m, reply.Revision) == nil || filing.archived != nil && ResultOf(filing.archived, reply.Revision) == nil
 	if !news && !unkept {
 		return after
 	}
@@ -89,7 +89,7 @@ func (w *World) Corrected(correction *lineupv1.Correction) (staleTickets []strin
 	if !w.announce(subject, correction.At) {
 		return nil
 	}
-	if filed := resultOf(m, correction.Revision); filed != nil {
+	if filed := ResultOf(m, correction.Revision); filed != nil {
 		filed.Corrections = append(filed.Corrections, correction)
 	}
 	w.appendTo(FeedLog, &lineupv1.FeedEvent{At: Timestamp(w.now), Event: &lineupv1.FeedEvent_Correction{Correction: correction}})
@@ -116,7 +116,8 @@ func Voided(filed *lineupv1.MatchResult) bool {
 	return filed.Outcome.Voided || slices.ContainsFunc(filed.Corrections, func(c *lineupv1.Correction) bool { return c.Kind == lineupv1.Correction_VOID })
 }
 
-func resultOf(m *record.Match, revision uint32) *lineupv1.MatchResult {
+// ResultOf returns a revision of a match's result, or nil.
+func ResultOf(m *record.Match, revision uint32) *lineupv1.MatchResult {
 	for _, filed := range m.Results {
 		if filed.Outcome.GetRevision() == revision {
 			return filed

@@ -63,8 +63,8 @@ type Ticket struct {
 	// Counts the times that its players' ratings may have changed. Its standings take in those up to ratings_read.
 	RatingsChanged uint32 `protobuf:"varint,21,opt,name=ratings_changed,json=ratingsChanged,proto3" json:"ratings_changed,omitempty"`
 	RatingsRead    uint32 `protobuf:"varint,22,opt,name=ratings_read,json=ratingsRead,proto3" json:"ratings_read,omitempty"`
-	// The playlists that it asked for and has no queue in any more, because they closed or were removed.
-	LeftPlaylists []string `protobuf:"bytes,40,rep,name=left_playlists,json=leftPlaylists,proto3" json:"left_playlists,omitempty"`
+	// The queues that it has left, because their playlists closed or were removed.
+	LeftQueues []*Queue `protobuf:"bytes,41,rep,name=left_queues,json=leftQueues,proto3" json:"left_queues,omitempty"`
 	// It was made for a private match, and never searches.
 	Private bool `protobuf:"varint,60,opt,name=private,proto3" json:"private,omitempty"`
 	// While it is ACCEPTING, those of its players who have. It saves their streams from reading the match.
@@ -257,9 +257,9 @@ func (x *Ticket) GetRatingsRead() uint32 {
 	return 0
 }
 
-func (x *Ticket) GetLeftPlaylists() []string {
+func (x *Ticket) GetLeftQueues() []*Queue {
 	if x != nil {
-		return x.LeftPlaylists
+		return x.LeftQueues
 	}
 	return nil
 }
@@ -3915,7 +3915,7 @@ var File_lifecycle_record_record_proto protoreflect.FileDescriptor
 
 const file_lifecycle_record_record_proto_rawDesc = "" +
 	"\n" +
-	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x17lineup/v1/archive.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/status.proto\x1a\x16lineup/v1/ticket.proto\"\xdf\x06\n" +
+	"\x1dlifecycle/record/record.proto\x12\x10lifecycle.record\x1a\x1cgoogle/protobuf/struct.proto\x1a\x17lineup/v1/archive.proto\x1a\x15lineup/v1/match.proto\x1a\x15lineup/v1/party.proto\x1a\x16lineup/v1/player.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/status.proto\x1a\x16lineup/v1/ticket.proto\"\xf2\x06\n" +
 	"\x06Ticket\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12-\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x17.lineup.v1.Ticket.StateR\x05state\x12\x1b\n" +
@@ -3943,8 +3943,9 @@ const file_lifecycle_record_record_proto_rawDesc = "" +
 	"backfilled\x12'\n" +
 	"\x0fdrained_regions\x18\x14 \x03(\tR\x0edrainedRegions\x12'\n" +
 	"\x0fratings_changed\x18\x15 \x01(\rR\x0eratingsChanged\x12!\n" +
-	"\fratings_read\x18\x16 \x01(\rR\vratingsRead\x12%\n" +
-	"\x0eleft_playlists\x18( \x03(\tR\rleftPlaylists\x12\x18\n" +
+	"\fratings_read\x18\x16 \x01(\rR\vratingsRead\x128\n" +
+	"\vleft_queues\x18) \x03(\v2\x17.lifecycle.record.QueueR\n" +
+	"leftQueues\x12\x18\n" +
 	"\aprivate\x18< \x01(\bR\aprivate\x12\x1f\n" +
 	"\vaccepted_by\x182 \x03(\tR\n" +
 	"acceptedBy\"\xfe\x01\n" +
@@ -4390,64 +4391,65 @@ var file_lifecycle_record_record_proto_depIdxs = []int32{
 	49, // 1: lifecycle.record.Ticket.players:type_name -> lineup.v1.Player
 	1,  // 2: lifecycle.record.Ticket.queues:type_name -> lifecycle.record.Queue
 	50, // 3: lifecycle.record.Ticket.events:type_name -> lineup.v1.TicketEvent
-	2,  // 4: lifecycle.record.Queue.standings:type_name -> lifecycle.record.Standing
-	3,  // 5: lifecycle.record.Standing.opponents:type_name -> lifecycle.record.Opponent
-	51, // 6: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
-	12, // 7: lifecycle.record.Match.rules:type_name -> lifecycle.record.Rules
-	13, // 8: lifecycle.record.Match.sides:type_name -> lifecycle.record.Side
-	14, // 9: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
-	15, // 10: lifecycle.record.Match.offers:type_name -> lifecycle.record.Offer
-	16, // 11: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
-	18, // 12: lifecycle.record.Match.releases:type_name -> lifecycle.record.Release
-	37, // 13: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
-	52, // 14: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
-	38, // 15: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
-	9,  // 16: lifecycle.record.Match.backfill:type_name -> lifecycle.record.Backfill
-	10, // 17: lifecycle.record.Match.backfill_object:type_name -> lifecycle.record.BackfillObject
-	11, // 18: lifecycle.record.Match.hosting:type_name -> lifecycle.record.Hosting
-	8,  // 19: lifecycle.record.Match.place:type_name -> lifecycle.record.Place
-	53, // 20: lifecycle.record.Match.results:type_name -> lineup.v1.MatchResult
-	5,  // 21: lifecycle.record.Match.private:type_name -> lifecycle.record.Private
-	16, // 22: lifecycle.record.Place.parked:type_name -> lifecycle.record.Allocation
-	54, // 23: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
-	55, // 24: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
-	56, // 25: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
-	39, // 26: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
-	57, // 27: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
-	49, // 28: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
-	2,  // 29: lifecycle.record.Seat.standing:type_name -> lifecycle.record.Standing
-	6,  // 30: lifecycle.record.Seat.attendance:type_name -> lifecycle.record.Attendance
-	17, // 31: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
-	17, // 32: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
-	17, // 33: lifecycle.record.Release.server:type_name -> lifecycle.record.Server
-	3,  // 34: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
-	40, // 35: lifecycle.record.Player.inviters:type_name -> lifecycle.record.Player.InvitersEntry
-	58, // 36: lifecycle.record.Player.result:type_name -> lineup.v1.PlayerResult
-	59, // 37: lifecycle.record.Player.correction:type_name -> lineup.v1.PlayerCorrection
-	49, // 38: lifecycle.record.Party.members:type_name -> lineup.v1.Player
-	60, // 39: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
-	41, // 40: lifecycle.record.Party.provenance:type_name -> lifecycle.record.Party.ProvenanceEntry
-	42, // 41: lifecycle.record.Heartbeat.outages:type_name -> lifecycle.record.Heartbeat.Outage
-	43, // 42: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
-	44, // 43: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
-	27, // 44: lifecycle.record.Lines.lines:type_name -> lifecycle.record.Line
-	45, // 45: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
-	61, // 46: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
-	46, // 47: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
-	4,  // 48: lifecycle.record.Past.match:type_name -> lifecycle.record.Match
-	0,  // 49: lifecycle.record.Past.ticket:type_name -> lifecycle.record.Ticket
-	53, // 50: lifecycle.record.Past.result:type_name -> lineup.v1.MatchResult
-	62, // 51: lifecycle.record.Past.correction:type_name -> lineup.v1.Correction
-	47, // 52: lifecycle.record.Past.cooldown:type_name -> lifecycle.record.Past.Cooldown
-	63, // 53: lifecycle.record.Past.act:type_name -> lineup.v1.Act
-	64, // 54: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
-	21, // 55: lifecycle.record.Party.ProvenanceEntry.value:type_name -> lifecycle.record.Provenance
-	56, // 56: lifecycle.record.Past.Cooldown.reason:type_name -> lineup.v1.Reason
-	57, // [57:57] is the sub-list for method output_type
-	57, // [57:57] is the sub-list for method input_type
-	57, // [57:57] is the sub-list for extension type_name
-	57, // [57:57] is the sub-list for extension extendee
-	0,  // [0:57] is the sub-list for field type_name
+	1,  // 4: lifecycle.record.Ticket.left_queues:type_name -> lifecycle.record.Queue
+	2,  // 5: lifecycle.record.Queue.standings:type_name -> lifecycle.record.Standing
+	3,  // 6: lifecycle.record.Standing.opponents:type_name -> lifecycle.record.Opponent
+	51, // 7: lifecycle.record.Match.state:type_name -> lineup.v1.Match.State
+	12, // 8: lifecycle.record.Match.rules:type_name -> lifecycle.record.Rules
+	13, // 9: lifecycle.record.Match.sides:type_name -> lifecycle.record.Side
+	14, // 10: lifecycle.record.Match.seats:type_name -> lifecycle.record.Seat
+	15, // 11: lifecycle.record.Match.offers:type_name -> lifecycle.record.Offer
+	16, // 12: lifecycle.record.Match.allocation:type_name -> lifecycle.record.Allocation
+	18, // 13: lifecycle.record.Match.releases:type_name -> lifecycle.record.Release
+	37, // 14: lifecycle.record.Match.match_on:type_name -> lifecycle.record.Match.MatchOnEntry
+	52, // 15: lifecycle.record.Match.events:type_name -> lineup.v1.MatchEvent
+	38, // 16: lifecycle.record.Match.payloads:type_name -> lifecycle.record.Match.PayloadsEntry
+	9,  // 17: lifecycle.record.Match.backfill:type_name -> lifecycle.record.Backfill
+	10, // 18: lifecycle.record.Match.backfill_object:type_name -> lifecycle.record.BackfillObject
+	11, // 19: lifecycle.record.Match.hosting:type_name -> lifecycle.record.Hosting
+	8,  // 20: lifecycle.record.Match.place:type_name -> lifecycle.record.Place
+	53, // 21: lifecycle.record.Match.results:type_name -> lineup.v1.MatchResult
+	5,  // 22: lifecycle.record.Match.private:type_name -> lifecycle.record.Private
+	16, // 23: lifecycle.record.Place.parked:type_name -> lifecycle.record.Allocation
+	54, // 24: lifecycle.record.Backfill.state:type_name -> lineup.v1.Backfill.State
+	55, // 25: lifecycle.record.Backfill.strategy:type_name -> lineup.v1.Backfill.Strategy
+	56, // 26: lifecycle.record.Backfill.reason:type_name -> lineup.v1.Reason
+	39, // 27: lifecycle.record.Backfill.remaining:type_name -> lifecycle.record.Backfill.RemainingEntry
+	57, // 28: lifecycle.record.Seat.state:type_name -> lineup.v1.Seat.State
+	49, // 29: lifecycle.record.Seat.player:type_name -> lineup.v1.Player
+	2,  // 30: lifecycle.record.Seat.standing:type_name -> lifecycle.record.Standing
+	6,  // 31: lifecycle.record.Seat.attendance:type_name -> lifecycle.record.Attendance
+	17, // 32: lifecycle.record.Allocation.server:type_name -> lifecycle.record.Server
+	17, // 33: lifecycle.record.Allocation.spares:type_name -> lifecycle.record.Server
+	17, // 34: lifecycle.record.Release.server:type_name -> lifecycle.record.Server
+	3,  // 35: lifecycle.record.Player.opponents:type_name -> lifecycle.record.Opponent
+	40, // 36: lifecycle.record.Player.inviters:type_name -> lifecycle.record.Player.InvitersEntry
+	58, // 37: lifecycle.record.Player.result:type_name -> lineup.v1.PlayerResult
+	59, // 38: lifecycle.record.Player.correction:type_name -> lineup.v1.PlayerCorrection
+	49, // 39: lifecycle.record.Party.members:type_name -> lineup.v1.Player
+	60, // 40: lifecycle.record.Party.events:type_name -> lineup.v1.PartyEvent
+	41, // 41: lifecycle.record.Party.provenance:type_name -> lifecycle.record.Party.ProvenanceEntry
+	42, // 42: lifecycle.record.Heartbeat.outages:type_name -> lifecycle.record.Heartbeat.Outage
+	43, // 43: lifecycle.record.Controls.paused:type_name -> lifecycle.record.Controls.PausedEntry
+	44, // 44: lifecycle.record.Controls.drained:type_name -> lifecycle.record.Controls.DrainedEntry
+	27, // 45: lifecycle.record.Lines.lines:type_name -> lifecycle.record.Line
+	45, // 46: lifecycle.record.Catalog.entries:type_name -> lifecycle.record.Catalog.Entry
+	61, // 47: lifecycle.record.Host.events:type_name -> lineup.v1.ServerEvent
+	46, // 48: lifecycle.record.Waits.waits:type_name -> lifecycle.record.Waits.Wait
+	4,  // 49: lifecycle.record.Past.match:type_name -> lifecycle.record.Match
+	0,  // 50: lifecycle.record.Past.ticket:type_name -> lifecycle.record.Ticket
+	53, // 51: lifecycle.record.Past.result:type_name -> lineup.v1.MatchResult
+	62, // 52: lifecycle.record.Past.correction:type_name -> lineup.v1.Correction
+	47, // 53: lifecycle.record.Past.cooldown:type_name -> lifecycle.record.Past.Cooldown
+	63, // 54: lifecycle.record.Past.act:type_name -> lineup.v1.Act
+	64, // 55: lifecycle.record.Match.MatchOnEntry.value:type_name -> google.protobuf.Value
+	21, // 56: lifecycle.record.Party.ProvenanceEntry.value:type_name -> lifecycle.record.Provenance
+	56, // 57: lifecycle.record.Past.Cooldown.reason:type_name -> lineup.v1.Reason
+	58, // [58:58] is the sub-list for method output_type
+	58, // [58:58] is the sub-list for method input_type
+	58, // [58:58] is the sub-list for extension type_name
+	58, // [58:58] is the sub-list for extension extendee
+	0,  // [0:58] is the sub-list for field type_name
 }
 
 func init() { file_lifecycle_record_record_proto_init() }

@@ -78,15 +78,16 @@ func revisionToVoid(revisions []*record.Receipt, reason string, given *uint32) u
 }
 
 // Refund gives a player's opponents back the rating that they lost to them in a match, unless they have had it back.
-// It returns all that they have had back, now or earlier, and no correction if that is nothing.
-func (b *Store) Refund(ctx context.Context, now time.Time, matchID, playerID string) (refunded Corrected, err error) {
+// It returns each refund that gave them any, now or earlier, as it was made, so that a retry tells of nothing new.
+func (b *Store) Refund(ctx context.Context, now time.Time, matchID, playerID string) (refunds []Corrected, err error) {
 	err = retry(ctx, func() error {
 		d, err := b.beginAtReceipt(ctx, now.UnixMilli(), matchID)
 		if err != nil {
 			return err
 		}
 		receipt := d.receipt(matchID)
-		refunded = Corrected{MatchID: matchID, Revision: uint32(len(receipt.GetEarlier()))}
+		refunded := Corrected{MatchID: matchID, Revision: uint32(len(receipt.GetEarlier()))}
+		refunds = nil
 		if receipt.Void() != nil {
 			return nil
 		}
@@ -105,10 +106,15 @@ func (b *Store) Refund(ctx context.Context, now time.Time, matchID, playerID str
 		}
 		refunded.Correction = &record.Correction{}
 		err = d.correct(ctx, refunded, owed, func(victim string, position int32) bool { return d.giveBack(victim, receipt, position) })
-		refunded.Correction = refundsFor(receipt, cheater)
+		toVictim := func(a *record.Adjustment) bool { return lostTo(receipt.GetChanges()[a.GetPosition()], cheater) }
+		for _, refunded.Correction = range receipt.GetCorrections() {
+			if slices.ContainsFunc(refunded.GetAdjustments(), toVictim) {
+				refunds = append(refunds, refunded)
+			}
+		}
 		return err
 	})
-	return refunded, err
+	return refunds, err
 }
 
 // lostTo reports whether a player lost rating in a match in which an opponent played, and was placed no worse.
@@ -120,18 +126,6 @@ func lostTo(victim, opponent *record.Change) bool {
 // wasRefunded takes a receipt that has not been voided.
 func wasRefunded(receipt *record.Receipt, position int32) bool {
 	return slices.ContainsFunc(receipt.GetCorrections(), func(c *record.Correction) bool { return c.Of(position) != nil })
-}
-
-// refundsFor gathers what a player's victims have had back, since a team-mate's ban may have brought some of it.
-func refundsFor(receipt *record.Receipt, cheater *record.Change) (all *record.Correction) {
-	for _, refund := range receipt.GetCorrections() {
-		for _, adjustment := range refund.GetAdjustments() {
-			if lostTo(receipt.GetChanges()[adjustment.GetPosition()], cheater) {
-				all = &record.Correction{At: refund.GetAt(), Season: refund.GetSeason(), Adjustments: append(all.GetAdjustments(), adjustment)}
-			}
-		}
-	}
-	return all
 }
 
 // correct applies a change to each of some players, who are listed by position, and commits it as a correction of the
@@ -147,6 +141,10 @@ func (d *draft) correct(ctx context.Context, c Corrected, playerIDs []string, ch
 		return err
 	}
 	c.At, c.Season = d.now, d.seasons.Current()
+	// The feed and the archive tell a match's refunds apart by their times.
+	for _, earlier := range receipt.GetCorrections() {
+		c.At = max(c.At, earlier.GetAt()+1)
+	}
 	for i, id := range playerIDs {
 		// The player may have been erased, and have come back, since their number was looked up.
 		a, position := d.accounts[id], int32(i)

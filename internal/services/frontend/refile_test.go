@@ -171,3 +171,81 @@ func TestARefusedResultDoesNotCloseAttendance(t *testing.T) {
 		})
 	}
 }
+
+func TestAMatchFromElsewhereHasThePlayersOfItsLatestResult(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	refile := func(reason, winner, loser string) {
+		r.do(operatorKey, &lineupv1.VoidResultRequest{Playlist: "duel", MatchId: "elsewhere", Reason: reason})
+		r.do(backendKey, result("duel", "elsewhere", winner, loser))
+		r.drain()
+	}
+	r.do(backendKey, result("duel", "elsewhere", "ada", "bo"))
+	refile("it was not ada", "erase-me", "bo")
+	m := r.getMatch(r.token("erase-me"), "elsewhere")
+	same(r, "the winner, the loser and the other", []string{m.Sides[0].Players[0].Id, m.Sides[1].Players[0].Id, m.Departed[0].Id}, []string{"erase-me", "bo", "ada"})
+
+	r.erase("erase-me")
+	r.expireAll()
+	refile("swapped", "bo", "erase-me")
+	r.expireAll()
+	same(r, "where she is", r.traces("erase-me"), nil)
+}
+
+func TestVoidingAPrunedMatchBringsNobodyBack(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	id := r.running("erase-me", "bo")
+	r.do(serverKey, result("duel", id, "erase-me", "bo"))
+	r.erase("erase-me")
+	r.pass(time.Hour, lifecycle.MatchKey(id))
+	r.drain()
+	_, err := r.options.Archive.Prune(r.Context(), r.clock.Now())
+	r.check(err)
+
+	r.do(operatorKey, &lineupv1.VoidResultRequest{Playlist: "duel", MatchId: id, Reason: "swapped"})
+	r.drain()
+	same(r, "the void that its loser reads", r.getMatch(r.token("bo"), id).Results[0].Corrections[0].Reason, "swapped")
+	r.do(serverKey, result("duel", id, "erase-me", "bo"))
+	r.do(backendKey, result("duel", id, "bo", "erase-me"))
+	r.drain()
+	r.expireAll()
+	same(r, "where she is, and his games", fmt.Sprint(r.traces("erase-me"), r.ratingOf("bo").TotalGames), "[] 1")
+}
+
+func TestAMatchsCredentialCannotUndoAVoid(t *testing.T) {
+	t.Parallel()
+	for _, forgotten := range []bool{false, true} {
+		r := newRig(t)
+		id := r.running("ada", "bo")
+		credential, filed := r.getMatch(backendKey, id).Credential, result("duel", id, "ada", "bo")
+		r.do(credential, filed)
+		if r.drain(); forgotten {
+			r.expireAll()
+		}
+		r.do(operatorKey, &lineupv1.VoidResultRequest{Playlist: "duel", MatchId: id, Reason: "rigged"})
+		same(r, "that its repeat is void", call[*lineupv1.RateResultResponse](r, r.grpc, credential, filed).Voided, true)
+		filed.Sides[1].Place = 3
+		r.refuses("RESULT_CONFLICT", credential, filed)
+		same(r, "the backend's revision", call[*lineupv1.RateResultResponse](r, r.grpc, backendKey, filed).Revision, 1)
+	}
+}
+
+func TestASecondBanAnnouncesNoRefundAgain(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	filed := &lineupv1.RateResultRequest{Playlist: "duel", MatchId: "elsewhere"}
+	for i, id := range strings.Fields("first p2 p3 fourth fifth last") {
+		filed.Sides = append(filed.Sides, &lineupv1.ResultSide{Place: int32(i + 1), Players: []*lineupv1.ResultPlayer{{Id: id}}})
+	}
+	r.do(backendKey, filed)
+	for _, id := range []string{"fifth", "first"} {
+		r.do(operatorKey, &lineupv1.BanPlayerRequest{PlayerId: id, Reason: "aim bot", RefundSince: lifecycle.Timestamp(1)})
+	}
+	r.drain()
+	var refunds [][]string
+	for _, c := range r.getMatch(viewerKey, "elsewhere").Results[0].Corrections {
+		refunds = append(refunds, lifecycle.PlayersIn(c))
+	}
+	same(r, "the refunds", refunds, [][]string{{"last"}, {"fifth", "fourth"}})
+}

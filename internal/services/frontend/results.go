@@ -33,6 +33,10 @@ func (s *ratings) RateResult(ctx context.Context, result *lineupv1.RateResultReq
 	if err != nil || filing.Repeats != nil {
 		return filing.Repeats, err
 	}
+	// A void may be the verdict on that very server, whose credential never expires.
+	if callerOf(ctx).Scope != "" && filing.Follows {
+		filing.Request.Facts.RepeatOnly = true
+	}
 	reply, err := s.options.Ratings.RateResult(ctx, filing.Request)
 	if err != nil {
 		return nil, err
@@ -99,5 +103,6 @@ func (s *ratings) VoidResult(ctx context.Context, request *lineupv1.VoidResultRe
 		return nil, err
 	}
 	act := &lineupv1.Act{Action: lineupv1.Act_VOID_RESULT, Playlist: request.Playlist, MatchId: request.MatchId, Reason: request.Reason}
+	act.Details = map[string]string{"revision": fmt.Sprint(void.Revision)}
 	return void, s.actOnRatings(ctx, act, func(w *lifecycle.World) []string { return w.Corrected(void) })
 }

@@ -56,11 +56,11 @@ func (s *Service) RefundLosses(ctx context.Context, req *lineupv1.RefundLossesRe
 		if slices.Contains(matchIDs[:i], id) {
 			continue
 		}
-		refunded, err := b.Refund(ctx, s.clock.Now(), id, req.GetPlayerId())
+		refunds, err := b.Refund(ctx, s.clock.Now(), id, req.GetPlayerId())
 		if err != nil {
 			return nil, s.failed(ctx, err)
 		}
-		if refunded.Correction != nil {
+		for _, refunded := range refunds {
 			reply.Refunds = append(reply.Refunds, newCorrection(req.GetPlaylist(), refunded))
 		}
 	}
