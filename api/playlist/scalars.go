@@ -26,7 +26,6 @@ var (
 	idPattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]{0,63}$`)
 	// A decimal is narrower than what strconv takes: no NaN, infinity or hexadecimal.
 	decimalPattern = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
-	daysPattern    = regexp.MustCompile(`^(\d+(?:\.\d+)?)d(\d.*)?$`)
 )
 
 // scalar is a single value. allowed completes "it must be", and parse reports whether a text is that.
@@ -182,7 +181,6 @@ func durationFrom(target *time.Duration, least, most time.Duration, allowed stri
 	return c
 }
 
-// parseDuration takes Go's forms, with days allowed in front.
 func parseDuration(text string) (time.Duration, bool) {
 	if len(text) > maxNameLength {
 		return 0, false
@@ -190,15 +188,5 @@ func parseDuration(text string) (time.Duration, bool) {
 	if _, zero := parseNumber(text, 0, 0); zero {
 		return 0, true
 	}
-	parts := daysPattern.FindStringSubmatch(text)
-	if parts == nil {
-		d, err := time.ParseDuration(text)
-		return d, err == nil
-	}
-	daysAsHours, err := time.ParseDuration(parts[1] + "h")
-	if err != nil || daysAsHours > maxDuration/24 {
-		return 0, false
-	}
-	rest, err := time.ParseDuration("0s" + parts[2])
-	return 24*daysAsHours + rest, err == nil && rest <= maxDuration
+	return document.Duration(text)
 }

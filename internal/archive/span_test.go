@@ -66,7 +66,7 @@ func readOnlyResultsThatCount(t *testing.T, url string) {
 		voided("voided"), voided("corrected"), filed(60, "duel", "corrected", 1, true), filed(61, "duel", "its void is lost", 1, true),
 	})
 	var got []string
-	span := archive.Span{Playlist: "duel", Since: time.UnixMicro(10), Until: time.UnixMicro(20)}
+	span := archive.Span{Playlists: []string{"duel"}, Since: time.UnixMicro(10), Until: time.UnixMicro(20)}
 	err := reader.Results(t.Context(), span, func(at time.Time, r *lineupv1.MatchResult) error {
 		got = append(got, fmt.Sprintf("%d %s %d", at.UnixMicro(), r.Outcome.MatchId, r.Outcome.Revision))
 		return nil
@@ -94,7 +94,7 @@ func readWholeParties(t *testing.T, url string) {
 	private := proto.CloneOf(entries[0])
 	private.GetTicket().Id, private.GetTicket().Private = "private", true
 	reader := readerOf(t, url, append(entries, private, &record.Past{At: 1000, Kind: &record.Past_ErasedPlayerId{ErasedPlayerId: "b"}}))
-	err := reader.Tickets(t.Context(), archive.Span{Playlist: "trios"}, func(ticket *record.Ticket) error {
+	err := reader.Tickets(t.Context(), archive.Span{Playlists: []string{"trios"}}, func(ticket *record.Ticket) error {
 		line := ticket.Id
 		for i, player := range ticket.Players {
 			line += fmt.Sprintf(" %s=%v", player.Id, ticket.Queues[0].Standings[i].Rating)

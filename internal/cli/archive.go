@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lineup-mm/lineup/internal/archive"
+	"github.com/lineup-mm/lineup/internal/config/document"
 )
 
 func archiveCommand() *cobra.Command {
@@ -29,7 +31,8 @@ func archiveCommand() *cobra.Command {
 			Use:   "history --playlist ID [FILE]",
 			Short: "Write results as a history for 'ratings backtest' and 'ratings replay'",
 			Long: "Write a playlist's rated results as CSV, to FILE or standard output.\n\n" +
-				"A voided result is left out, and one that was filed again is there as corrected.",
+				"A voided result is left out, and one that was filed again is there as corrected.\n" +
+				"Where playlists share their ratings, give --playlist for each, the owner first.",
 			Example: "  lineup archive history --playlist ranked --since 2026-03-01 | lineup ratings backtest -",
 		}, "rated results", writeHistory),
 		exportSpan(&cobra.Command{
@@ -53,7 +56,7 @@ func exportSpan(cmd *cobra.Command, things string, write spanWriter) *cobra.Comm
 	flags := cmd.Flags()
 	flags.StringVar(&url, "archive", "", "the archive's `URL`: postgres:// or sqlite:FILE; LINEUP_ARCHIVE keeps a password out of the process list")
 	flags.StringVar(&data, "data", "lineup-data", "read "+archiveFile+" in the folder `DIR`, unless --archive is given")
-	flags.StringVar(&span.Playlist, "playlist", "", "the playlist's `ID` (required)")
+	flags.StringSliceVar(&span.Playlists, "playlist", nil, "the playlist's `ID` (required)")
 	flags.Var((*pastTime)(&span.Since), "since", "take what ended from this `TIME` on: "+pastTimeForms)
 	flags.Var((*pastTime)(&span.Until), "until", "take what ended before this `TIME`")
 	cmd.Args = cobra.MaximumNArgs(1)
@@ -61,7 +64,7 @@ func exportSpan(cmd *cobra.Command, things string, write spanWriter) *cobra.Comm
 		url = cmp.Or(url, archive.SQLiteURL(filepath.Join(data, archiveFile)))
 		path, _ := archive.FilePath(url)
 		switch {
-		case span.Playlist == "":
+		case len(span.Playlists) == 0:
 			return errors.New("--playlist is required")
 		case url == noArchive:
 			return errors.New("--archive is none, so there is nothing to read")
@@ -78,7 +81,7 @@ func exportSpan(cmd *cobra.Command, things string, write spanWriter) *cobra.Comm
 		var count int
 		export := func(out io.Writer) (err error) {
 			if count, err = write(cmd.Context(), reader, span, out); err == nil && count == 0 {
-				err = fmt.Errorf("the archive has no %s of playlist %q in that span", things, span.Playlist)
+				err = fmt.Errorf("the archive has no %s of playlist %q in that span", things, strings.Join(span.Playlists, ","))
 			}
 			return err
 		}
@@ -95,7 +98,7 @@ func exportSpan(cmd *cobra.Command, things string, write spanWriter) *cobra.Comm
 	return cmd
 }
 
-const pastTimeForms = "2026-03-01 or 2026-03-01T18:00:00+01:00, in UTC unless it has an offset, or how long ago, such as 24h"
+const pastTimeForms = "2026-03-01 or 2026-03-01T18:00:00+01:00, in UTC unless it has an offset, or how long ago, such as 24h or 7d"
 
 // pastTime is a flag that takes a time, or how long ago it was.
 type pastTime time.Time
@@ -104,7 +107,7 @@ func (*pastTime) String() string { return "" }
 func (*pastTime) Type() string   { return "time" }
 
 func (p *pastTime) Set(text string) error {
-	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+	if ago, ok := document.Duration(text); ok && ago >= 0 {
 		*p = pastTime(time.Now().Add(-ago))
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"time"
 
@@ -21,7 +22,10 @@ func writeHistory(ctx context.Context, from *archive.Reader, span archive.Span, 
 	err = from.Results(ctx, span, func(endedAt time.Time, filed *lineupv1.MatchResult) error {
 		count++
 		r := result.Rated(filed)
-		r.PlayedAt = endedAt
+		// Each playlist has its own match ids, and a history has one set.
+		if r.PlayedAt = endedAt; filed.Outcome.Playlist != span.Playlists[0] {
+			r.MatchID = filed.Outcome.Playlist + "/" + r.MatchID
+		}
 		return file.Write(r)
 	})
 	if err != nil || count == 0 {
@@ -42,6 +46,7 @@ type recordedPlayer struct {
 	Deviation  float64                    `json:"deviation"`
 	Games      int32                      `json:"games,omitempty"`
 	Streak     int32                      `json:"streak,omitempty"`
+	Tier       int32                      `json:"tier,omitempty"`
 	Latency    map[string]float64         `json:"latency,omitempty"`
 	Attributes map[string]*structpb.Value `json:"attributes,omitempty"`
 	Roles      []string                   `json:"roles,omitempty"`
@@ -50,6 +55,9 @@ type recordedPlayer struct {
 }
 
 func writeRecording(ctx context.Context, from *archive.Reader, span archive.Span, out io.Writer) (count int, err error) {
+	if len(span.Playlists) > 1 {
+		return 0, errors.New("a recording is of one --playlist")
+	}
 	buffered := bufio.NewWriter(out)
 	lines := json.NewEncoder(buffered)
 	err = from.Tickets(ctx, span, func(t *record.Ticket) error {
@@ -58,7 +66,7 @@ func writeRecording(ctx context.Context, from *archive.Reader, span archive.Span
 		for i, p := range t.Players {
 			standing := t.Queues[0].Standings[i]
 			line.Players = append(line.Players, recordedPlayer{
-				ID: p.Id, Rating: standing.Rating, Deviation: standing.Deviation, Games: standing.Games, Streak: standing.Streak,
+				ID: p.Id, Rating: standing.Rating, Deviation: standing.Deviation, Games: standing.Games, Streak: standing.Streak, Tier: standing.TierNumber,
 				Latency: p.Latency, Attributes: p.Attributes, Roles: p.Roles, MapVetoes: p.MapVetoes, CanHost: p.CanHost,
 			})
 		}

@@ -22,7 +22,7 @@ func (f *directorFlags) register(flags *pflag.FlagSet, function string) {
 	positiveDuration(flags, &f.budget, "function-budget", 5*time.Second, "how long a match function may take over one pass")
 	positiveDuration(flags, &f.backfillObjectRefresh, "backfill-refresh", 10*time.Second, "how often to keep backfills alive in Open Match; at most half its pendingReleaseTimeout")
 	positiveDuration(flags, &f.feedRetention, "feed-retention", 15*time.Minute, "how long events stay in the backend's feed")
-	positiveDuration(flags, &f.archiveRetention, "archive-retention", 0, "how long matches and tickets stay in the archive, such as 2160h for 90 days (default for ever)")
+	positiveDuration(flags, &f.archiveRetention, "archive-retention", 0, "how long matches and tickets stay in the archive, such as 90d (default for ever)")
 }
 
 func (p *process) startDirector(flags *directorFlags, with shared) {

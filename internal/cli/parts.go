@@ -11,6 +11,7 @@ import (
 
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/evaluator"
+	"github.com/lineup-mm/lineup/internal/config/document"
 	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	"github.com/lineup-mm/lineup/internal/openmatch/localcore"
 	"github.com/lineup-mm/lineup/internal/openmatch/wire"
@@ -106,9 +107,9 @@ func (d *positive) String() string { return time.Duration(*d).String() }
 func (*positive) Type() string     { return "duration" }
 
 func (d *positive) Set(text string) error {
-	value, err := time.ParseDuration(text)
-	if err != nil || value <= 0 {
-		return fmt.Errorf("%q is not a duration above zero, such as 500ms or 10m", text)
+	value, ok := document.Duration(text)
+	if !ok || value <= 0 {
+		return fmt.Errorf("%q is not a duration above zero, such as 500ms, 10m or 90d", text)
 	}
 	*d = positive(value)
 	return nil

@@ -13,7 +13,6 @@ import (
 	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
-	"github.com/lineup-mm/lineup/internal/store"
 )
 
 func ratingsCommand(log logrus.FieldLogger) *cobra.Command {
@@ -62,7 +61,7 @@ func (f *playlistRatingsFlags) check(cmd *cobra.Command) (*playlist.Config, erro
 }
 
 // use runs work on the playlist's ratings store.
-func (f *playlistRatingsFlags) use(cmd *cobra.Command, log logrus.FieldLogger, work func(store.Store, *ratingstore.Store) error) error {
+func (f *playlistRatingsFlags) use(cmd *cobra.Command, log logrus.FieldLogger, work func(ratingstore.Deployment, *ratingstore.Store) error) error {
 	config, err := f.check(cmd)
 	if err != nil {
 		return err
@@ -73,7 +72,7 @@ func (f *playlistRatingsFlags) use(cmd *cobra.Command, log logrus.FieldLogger, w
 		if err != nil {
 			return err
 		}
-		return work(all.Store, b)
+		return work(all, b)
 	})
 }
 

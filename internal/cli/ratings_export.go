@@ -135,6 +135,9 @@ func importRatings(cmd *cobra.Command, all ratingstore.Deployment, file *os.File
 	counts, err := pass("Importing", func(r io.Reader) (exportfile.Counts, error) {
 		return exportfile.Import(ctx, all, all.Store.Clock(), r)
 	})
+	if err == nil {
+		err = restoreBans(ctx, all)
+	}
 	var wasLost bool
 	if err == nil {
 		wasLost, err = acceptStore(ctx, all.Store)

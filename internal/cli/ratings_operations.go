@@ -13,7 +13,6 @@ import (
 	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
 	"github.com/lineup-mm/lineup/internal/ratings/result"
-	"github.com/lineup-mm/lineup/internal/store"
 )
 
 func ratingsSetCommand(log logrus.FieldLogger) *cobra.Command {
@@ -43,13 +42,21 @@ func ratingsSetCommand(log logrus.FieldLogger) *cobra.Command {
 			Volatility: ifRatingFlag(cmd, "volatility", volatility),
 			Games:      ifRatingFlag(cmd, "games", games),
 		}
-		return target.use(cmd, log, func(data store.Store, b *ratingstore.Store) error {
+		act := lifecycle.SettingRating(&lineupv1.SetRatingRequest{
+			Playlist: target.playlist, PlayerId: args[0],
+			Rating: override.Rating, Deviation: override.Deviation, Volatility: override.Volatility, Games: override.Games,
+		})
+		return target.use(cmd, log, func(all ratingstore.Deployment, b *ratingstore.Store) error {
 			s, err := b.Set(cmd.Context(), b.Clock().Now(), args[0], override)
+			var ban *lineupv1.Ban
 			if err == nil {
-				act := &lineupv1.Act{Action: lineupv1.Act_SET_RATING, Playlist: target.playlist, PlayerId: args[0], Details: map[string]string{
-					"rating": fmt.Sprint(s.Rating), "deviation": fmt.Sprint(s.Deviation), "games": fmt.Sprint(s.Games),
-				}}
-				err = reason.record(cmd.Context(), data, act, func(w *lifecycle.World) { w.RatingsChanged(args[0]) })
+				err = reason.record(cmd.Context(), all.Store, act, func(w *lifecycle.World) {
+					ban = w.BanOf(args[0])
+					w.RatingsChanged(args[0])
+				})
+			}
+			if err == nil {
+				err = noteBan(cmd.Context(), all, args[0], ban)
 			}
 			if err == nil {
 				fmt.Fprintf(cmd.OutOrStdout(), "%q now has rating %.1f, deviation %.1f, volatility %.4f, shown %.1f, games %d.\n",

@@ -11,7 +11,6 @@ import (
 
 	"github.com/lineup-mm/lineup/internal/ratings/matchfile"
 	"github.com/lineup-mm/lineup/internal/ratings/ratingstore"
-	"github.com/lineup-mm/lineup/internal/store"
 )
 
 const historyFileHelp = "FILE is CSV, or - for standard input. With a row for each participant, its columns are match_id,\n" +
@@ -78,7 +77,7 @@ func ratingsReplayCommand(log logrus.FieldLogger) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return target.use(cmd, log, func(_ store.Store, b *ratingstore.Store) error {
+			return target.use(cmd, log, func(_ ratingstore.Deployment, b *ratingstore.Store) error {
 				return replayHistory(cmd, b, file)
 			})
 		},

@@ -42,7 +42,7 @@ func ratingsSeasonCommand(log logrus.FieldLogger) *cobra.Command {
 			if err := f.check(cmd); err != nil {
 				return err
 			}
-			return f.target.use(cmd, log, func(s store.Store, b *ratingstore.Store) error { return f.run(cmd, log, s, b) })
+			return f.target.use(cmd, log, func(all ratingstore.Deployment, b *ratingstore.Store) error { return f.run(cmd, log, all.Store, b) })
 		},
 	}
 	f.target.register(cmd.Flags())

@@ -41,6 +41,16 @@ func (w *World) SetBan(playerID string, given *lineupv1.Ban, refundSince *timest
 	w.endSearchOf(playerID, lineupv1.Reason_PLAYER_BANNED)
 }
 
+// noBanReason stands in for a reason that an erasure or an export has left out.
+const noBanReason = "banned"
+
+// RestoreBan bans a player for no given reason, unless they are banned already. Until may be nil.
+func (w *World) RestoreBan(playerID string, until *timestamppb.Timestamp) {
+	if w.BanOf(playerID) == nil {
+		w.SetBan(playerID, &lineupv1.Ban{Reason: noBanReason, Until: until}, nil)
+	}
+}
+
 // owesRefund reports whether what others lost to a player at a time is to be given back.
 func (w *World) owesRefund(playerID string, at *timestamppb.Timestamp) bool {
 	since := w.ban(playerID, read).RefundSince

@@ -42,7 +42,7 @@ func (w *World) Erase(playerID string) {
 	}
 	player.Reset()
 	if ban := w.ban(playerID, write); ban.Reason != "" {
-		ban.Reason = "banned"
+		ban.Reason = noBanReason
 	}
 	// This comes last, since the steps above have put the player in the backlog.
 	w.archive(&record.Past{Kind: &record.Past_ErasedPlayerId{ErasedPlayerId: playerID}})

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"fmt"
 	"slices"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
@@ -47,4 +48,18 @@ const MaxReason = 256
 func (w *World) Acted(act *lineupv1.Act) {
 	act.Id, act.At = w.newID(), Timestamp(w.now)
 	w.archive(&record.Past{Kind: &record.Past_Act{Act: act}})
+}
+
+// SettingRating returns the act of setting a rating, with the values that were given.
+func SettingRating(request *lineupv1.SetRatingRequest) *lineupv1.Act {
+	details := map[string]string{}
+	for name, value := range map[string]*float64{"rating": request.Rating, "deviation": request.Deviation, "volatility": request.Volatility} {
+		if value != nil {
+			details[name] = fmt.Sprint(*value)
+		}
+	}
+	if request.Games != nil {
+		details["games"] = fmt.Sprint(*request.Games)
+	}
+	return &lineupv1.Act{Action: lineupv1.Act_SET_RATING, Playlist: request.Playlist, PlayerId: request.PlayerId, Reason: request.Reason, Details: details}
 }

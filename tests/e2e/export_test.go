@@ -23,8 +23,8 @@ func TestPlayedMatchesFeedTheBacktestAndTheSimulator(t *testing.T) {
 }
 
 func exportWhileServing(t *testing.T, flag, value string) {
-	const keys = twos + ", accept: {timeout: 0s}, skill: {start: 5000}, quality: {start: 0}, roles: {tank: 1, healer: 1}, rating: {scores: true}"
-	d := rig.Start(t, rig.Options{Config: "playlists: [{id: twos, " + keys + "}]", Flags: map[string]string{flag: value}})
+	const keys = twos + ", accept: {timeout: 0s}, skill: {start: 5000}, quality: {start: 0}, roles: {tank: 1, healer: 1}, rating: {scores: true, placement_games: 3, tiers: [{name: Wood}, {name: Gold, from: 3000}]}"
+	d := rig.Start(t, rig.Options{Config: "playlists: [{id: twos, " + keys + "}, {id: cup, " + twos + ", rating: {shares: twos}}]", Flags: map[string]string{flag: value}})
 	c, folder, source := d.Client(t), t.TempDir(), "--"+flag+"="+value
 	history, recording := filepath.Join(folder, "history.csv"), filepath.Join(folder, "tickets.jsonl")
 	run := func(wantStatus int, args ...string) string {
@@ -86,7 +86,7 @@ func exportWhileServing(t *testing.T, flag, value string) {
 	})
 
 	expect(read(recording), fmt.Sprintf(`{"id":%q,"at":%q,"players":[{"id":" bo, \"Zoë\"","rating":1500,"deviation":350,`+
-		`"latency":{"eu":31},"attributes":{"build":7},"roles":["tank","healer"]},{"id":"=ada()"`, first.Id, first.QueuedAt.AsTime().Format(time.RFC3339Nano)), `"games":3,"streak":3`)
+		`"latency":{"eu":31},"attributes":{"build":7},"roles":["tank","healer"]},{"id":"=ada()"`, first.Id, first.QueuedAt.AsTime().Format(time.RFC3339Nano)), `"games":3,"streak":3,"tier":1`)
 	// A simulated pass is slower than these, so a player may come back while they still wait.
 	var simulated struct {
 		Matches, Tickets int
@@ -94,12 +94,12 @@ func exportWhileServing(t *testing.T, flag, value string) {
 			Again int `json:"already_queued"`
 		}
 	}
-	output := run(0, "simulate", "--config", d.ConfigFile, "--tickets", recording, "--duration=1m", "--json", "--log-level=error")
+	output := run(0, "simulate", "--config", d.ConfigFile, "--playlist=twos", "--tickets", recording, "--duration=1m", "--json", "--log-level=error")
 	if err := json.NewDecoder(strings.NewReader(output)).Decode(&simulated); err != nil || simulated.Matches == 0 || simulated.Tickets+simulated.Refused.Again != tickets {
 		t.Errorf("the simulation should take %d tickets and make a match (%v): %s", tickets, err, output)
 	}
 
-	run(0, "archive", "history", source, "--playlist=twos", "--since=1h", history)
+	run(0, "archive", "history", source, "--playlist=twos", "--since=1d", history)
 	expect(read(history), ",1,1,%3Dada%28%29,1,false,12.5,arena,true\n", ",2,2,cy,0.25,true,,arena,\n")
 	expect(strings.Join(strings.Fields(run(0, "ratings", "backtest", "--json", history)), ""), `"matches":4,`, `"players":4,`)
 
@@ -107,6 +107,13 @@ func exportWhileServing(t *testing.T, flag, value string) {
 	seeded := t.TempDir()
 	run(0, "archive", "history", source, "--playlist=twos", "--until", beforeLast.Format(time.RFC3339Nano), history)
 	run(0, "ratings", "replay", "--playlist=twos", "--config", d.ConfigFile, "--data", seeded, history)
+
+	rig.Call(t, c.RateResult, rig.Result("cup", "final", []string{"ed", "flo"}, []string{"gus", "hal"}))
+	rig.Await(t, "a history of both playlists", func() bool {
+		both := run(0, "archive", "history", source, "--playlist=twos", "--playlist=cup")
+		return strings.Contains(both, "\ncup/final,") && strings.Contains(both, fmt.Sprintf("results: %d.", matches+1))
+	})
+	expect(run(1, "archive", "recording", source, "--playlist=twos,cup"), "of one --playlist")
 
 	rig.Call(t, c.ErasePlayer, &lineupv1.ErasePlayerRequest{PlayerId: "=ada()"})
 	rig.Await(t, "the erasure to reach the history", func() bool {

@@ -171,7 +171,8 @@ func (s season) correct() {
 	rig.Equal(s, "his rating", s.points("hal"), 1500)
 	rig.Equal(s, "hers, with the game since", math.Round(s.points("adelaide")), math.Round(before+later.After.Rating-later.Before.Rating))
 	rig.Equal(s, "that a resend is voided", s.file(m, "hal", "adelaide").Voided, true)
-	rig.Equal(s, "the corrected result's revision", s.file(m, "adelaide", "hal").Revision, 1)
+	corrected := ask(s, s.backend, &lineupv1.RateResultResponse{}, "POST", "/results", resultBody(m.Id, "adelaide", "hal"))
+	rig.Equal(s, "the corrected result's revision", corrected.Revision, 1)
 	rig.Equal(s, "that he has lost now", s.points("hal") < 1500, true)
 
 	var history []string

@@ -115,10 +115,16 @@ func (s *ratings) SetRating(ctx context.Context, request *lineupv1.SetRatingRequ
 	if err != nil {
 		return nil, err
 	}
-	act := &lineupv1.Act{Action: lineupv1.Act_SET_RATING, Playlist: request.Playlist, PlayerId: request.PlayerId, Reason: request.Reason, Details: map[string]string{
-		"rating": fmt.Sprint(rating.Rating), "deviation": fmt.Sprint(rating.Deviation), "games": fmt.Sprint(rating.Games),
-	}}
-	return rating, s.actOnRatings(ctx, act, func(w *lifecycle.World) []string { return w.RatingsChanged(request.PlayerId) })
+	var ban *lineupv1.Ban
+	err = s.actOnRatings(ctx, lifecycle.SettingRating(request), func(w *lifecycle.World) []string {
+		ban = w.BanOf(request.PlayerId)
+		return w.RatingsChanged(request.PlayerId)
+	})
+	if err == nil && ban != nil {
+		// The rating service forgets the ban of a player who is erased.
+		_, err = s.options.Ratings.SetBan(ctx, &lineupv1.SetBanRequest{PlayerId: request.PlayerId, Ban: ban})
+	}
+	return rating, unlessUnimplemented(err)
 }
 
 // ErasePlayer begins with the life cycle, so that a result which is rated after the ratings are gone knows of it.

@@ -50,7 +50,7 @@ func TestALateRepeatIsOneThoughAnAliasSortsElsewhere(t *testing.T) {
 func TestALateRepeatNeedsNoScoresThoughAPlayerIsErased(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	id := r.running("ada", "bo")
+	id := r.begin(call[*lineupv1.Match](r, r.grpc, backendKey, &lineupv1.CreateMatchRequest{Playlist: "duel", Rated: true, Sides: sidesOf("ada", "bo")}).Id)
 	scored := result("duel", id, "ada", "bo")
 	scored.Sides[0].Players[0].Score, scored.Sides[1].Players[0].Score = new(7.0), new(3.0)
 	r.do(serverKey, scored)
@@ -160,7 +160,7 @@ func TestARefusedResultDoesNotCloseAttendance(t *testing.T) {
 	for name, spoil := range map[string]func(*lineupv1.RateResultRequest){
 		"a participation": func(f *lineupv1.RateResultRequest) { f.Sides[0].Players[0].Participation = new(7.0) },
 		"a score":         func(f *lineupv1.RateResultRequest) { f.Sides[0].Players[0].Score = new(1e300) },
-		"a revision": func(f *lineupv1.RateResultRequest) { f.Revision = 1 },
+		"a revision":      func(f *lineupv1.RateResultRequest) { f.Revision = 1 },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -248,4 +248,17 @@ func TestASecondBanAnnouncesNoRefundAgain(t *testing.T) {
 		refunds = append(refunds, lifecycle.PlayersIn(c))
 	}
 	same(r, "the refunds", refunds, [][]string{{"last"}, {"fifth", "fourth"}})
+}
+
+func TestSettingARatingPutsNoBannedPlayerOnALeaderboard(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.do(operatorKey, &lineupv1.BanPlayerRequest{PlayerId: "mal", Reason: "aim bot"})
+	r.erase("mal")
+	for _, id := range []string{"mal", "bo"} {
+		r.do(backendKey, &lineupv1.SetRatingRequest{Playlist: "duel", PlayerId: id, Volatility: new(0.07), Games: new(int32(20))})
+	}
+	board := call[*lineupv1.Leaderboard](r, r.grpc, viewerKey, &lineupv1.GetLeaderboardRequest{Playlist: "duel"})
+	same(r, "the leaderboard", lifecycle.PlayersIn(board), []string{"bo"})
+	same(r, "the act", r.archived(`SELECT details FROM acts WHERE player_id = 'bo'`), []string{`{"games":"20","volatility":"0.07"}`})
 }

@@ -55,6 +55,8 @@ regions: [{id: eu}]`)
 		retried := call[*lineupv1.Ticket](r, via, backendKey, asking("bo", "nights", "duel"))
 		same(r, "a retry finds its ticket", []any{retried.Id, retried.Playlists}, []any{both, []string{"duel"}})
 		r.queue("duel", "ada")
+		r.do(backendKey, &lineupv1.CancelTicketRequest{Id: both})
+		same(r, "where it waited", r.archived(`SELECT playlist FROM tickets WHERE player_id = 'bo' ORDER BY choice`), []string{"duel", "nights"})
 
 		config := r.config.Load()
 		var obstacles windows.Obstacles
