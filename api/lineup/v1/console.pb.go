@@ -142,8 +142,10 @@ type ListQueuesResponse struct {
 	Now *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=now,proto3" json:"now,omitempty"`
 	// In all queues. A player who waits in several counts once.
 	PlayersWaiting uint32 `protobuf:"varint,3,opt,name=players_waiting,json=playersWaiting,proto3" json:"players_waiting,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Those that the config lists, or else that its servers are in, and then any others that are drained. None has a ping.
+	Regions       []*Region `protobuf:"bytes,4,rep,name=regions,proto3" json:"regions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListQueuesResponse) Reset() {
@@ -195,6 +197,13 @@ func (x *ListQueuesResponse) GetPlayersWaiting() uint32 {
 		return x.PlayersWaiting
 	}
 	return 0
+}
+
+func (x *ListQueuesResponse) GetRegions() []*Region {
+	if x != nil {
+		return x.Regions
+	}
+	return nil
 }
 
 // One playlist's queue.
@@ -530,7 +539,9 @@ type QueueReport struct {
 	// At most 20, newest first.
 	Sent []*QueueReport_Sent `protobuf:"bytes,4,rep,name=sent,proto3" json:"sent,omitempty"`
 	// The frontend's time.
-	Now           *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=now,proto3" json:"now,omitempty"`
+	Now *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=now,proto3" json:"now,omitempty"`
+	// As in ListQueuesResponse.
+	Regions       []*Region `protobuf:"bytes,6,rep,name=regions,proto3" json:"regions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -600,6 +611,13 @@ func (x *QueueReport) GetNow() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *QueueReport) GetRegions() []*Region {
+	if x != nil {
+		return x.Regions
+	}
+	return nil
+}
+
 // Give at least one id. To find an id of unknown kind, give it as all three.
 type SearchRequest struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -609,7 +627,9 @@ type SearchRequest struct {
 	// Also explains the ticket, at the cost of ExplainTicket.
 	Explain bool `protobuf:"varint,4,opt,name=explain,proto3" json:"explain,omitempty"`
 	// The first 8 or more characters of a ticket's or a match's id. A shorter one finds nothing.
-	IdPrefix      string `protobuf:"bytes,5,opt,name=id_prefix,json=idPrefix,proto3" json:"id_prefix,omitempty"`
+	IdPrefix string `protobuf:"bytes,5,opt,name=id_prefix,json=idPrefix,proto3" json:"id_prefix,omitempty"`
+	// Chooses among matches that Lineup did not make, since those of different playlists may share an id.
+	MatchPlaylist string `protobuf:"bytes,6,opt,name=match_playlist,json=matchPlaylist,proto3" json:"match_playlist,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -679,6 +699,13 @@ func (x *SearchRequest) GetIdPrefix() string {
 	return ""
 }
 
+func (x *SearchRequest) GetMatchPlaylist() string {
+	if x != nil {
+		return x.MatchPlaylist
+	}
+	return ""
+}
+
 // Each part is unset unless it was asked for and found.
 type SearchResponse struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -705,8 +732,12 @@ type SearchResponse struct {
 	MatchIds  []string `protobuf:"bytes,13,rep,name=match_ids,json=matchIds,proto3" json:"match_ids,omitempty"`
 	// The archive did not answer, or is far behind, so what is over may be missing.
 	ArchiveUnavailable bool `protobuf:"varint,14,opt,name=archive_unavailable,json=archiveUnavailable,proto3" json:"archive_unavailable,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// Set when several matches have match_id and no match_playlist chose one: their playlists. `match` is then the newest.
+	MatchPlaylists []string `protobuf:"bytes,15,rep,name=match_playlists,json=matchPlaylists,proto3" json:"match_playlists,omitempty"`
+	// More ids begin with id_prefix than are listed.
+	MoreIds       bool `protobuf:"varint,16,opt,name=more_ids,json=moreIds,proto3" json:"more_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SearchResponse) Reset() {
@@ -837,6 +868,20 @@ func (x *SearchResponse) GetArchiveUnavailable() bool {
 	return false
 }
 
+func (x *SearchResponse) GetMatchPlaylists() []string {
+	if x != nil {
+		return x.MatchPlaylists
+	}
+	return nil
+}
+
+func (x *SearchResponse) GetMoreIds() bool {
+	if x != nil {
+		return x.MoreIds
+	}
+	return false
+}
+
 // How a player stands in one playlist.
 type Career struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -845,7 +890,9 @@ type Career struct {
 	// Unset unless they are on its leaderboard.
 	Rank *Rank `protobuf:"bytes,3,opt,name=rank,proto3" json:"rank,omitempty"`
 	// Newest first.
-	History       []*HistoryEntry `protobuf:"bytes,4,rep,name=history,proto3" json:"history,omitempty"`
+	History []*HistoryEntry `protobuf:"bytes,4,rep,name=history,proto3" json:"history,omitempty"`
+	// The playlist's rating.period, which sets how fast absence grows a deviation.
+	Period        *durationpb.Duration `protobuf:"bytes,5,opt,name=period,proto3" json:"period,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -904,6 +951,13 @@ func (x *Career) GetRank() *Rank {
 func (x *Career) GetHistory() []*HistoryEntry {
 	if x != nil {
 		return x.History
+	}
+	return nil
+}
+
+func (x *Career) GetPeriod() *durationpb.Duration {
+	if x != nil {
+		return x.Period
 	}
 	return nil
 }
@@ -2210,16 +2264,19 @@ func (x *ListRatingChangesResponse_Change) GetWinChance() float64 {
 	return 0
 }
 
-// As it was given. It may have been lifted since.
 type ListCooldownsResponse_Cooldown struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	At     *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=at,proto3" json:"at,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	At    *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=at,proto3" json:"at,omitempty"`
+	// As it was given.
 	Until  *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=until,proto3" json:"until,omitempty"`
 	Reason Reason                 `protobuf:"varint,3,opt,name=reason,proto3,enum=lineup.v1.Reason" json:"reason,omitempty"`
 	// The reason in words.
 	Message string `protobuf:"bytes,4,opt,name=message,proto3" json:"message,omitempty"`
 	// The match in which it was earned, if any.
-	MatchId       string `protobuf:"bytes,5,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	MatchId string `protobuf:"bytes,5,opt,name=match_id,json=matchId,proto3" json:"match_id,omitempty"`
+	// One is set if it ended early: an operator lifted it, or another cooldown took its place.
+	LiftedAt      *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=lifted_at,json=liftedAt,proto3" json:"lifted_at,omitempty"`
+	ReplacedAt    *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=replaced_at,json=replacedAt,proto3" json:"replaced_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2287,6 +2344,20 @@ func (x *ListCooldownsResponse_Cooldown) GetMatchId() string {
 		return x.MatchId
 	}
 	return ""
+}
+
+func (x *ListCooldownsResponse_Cooldown) GetLiftedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LiftedAt
+	}
+	return nil
+}
+
+func (x *ListCooldownsResponse_Cooldown) GetReplacedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ReplacedAt
+	}
+	return nil
 }
 
 type RefundPreview_Loss struct {
@@ -2364,11 +2435,12 @@ const file_lineup_v1_console_proto_rawDesc = "" +
 	"\n" +
 	"\x17lineup/v1/console.proto\x12\tlineup.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17lineup/v1/archive.proto\x1a\x1blineup/v1/explanation.proto\x1a\x15lineup/v1/match.proto\x1a\x1blineup/v1/matchmaking.proto\x1a\x16lineup/v1/rating.proto\x1a\x16lineup/v1/reason.proto\x1a\x16lineup/v1/ticket.proto\"B\n" +
 	"\x11ListQueuesRequest\x12-\n" +
-	"\x04span\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04span\"\x95\x01\n" +
+	"\x04span\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04span\"\xc2\x01\n" +
 	"\x12ListQueuesResponse\x12(\n" +
 	"\x06queues\x18\x01 \x03(\v2\x10.lineup.v1.QueueR\x06queues\x12,\n" +
 	"\x03now\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x12'\n" +
-	"\x0fplayers_waiting\x18\x03 \x01(\rR\x0eplayersWaiting\"\xd3\x02\n" +
+	"\x0fplayers_waiting\x18\x03 \x01(\rR\x0eplayersWaiting\x12+\n" +
+	"\aregions\x18\x04 \x03(\v2\x11.lineup.v1.RegionR\aregions\"\xd3\x02\n" +
 	"\x05Queue\x12/\n" +
 	"\bplaylist\x18\x01 \x01(\v2\x13.lineup.v1.PlaylistR\bplaylist\x12<\n" +
 	"\flongest_wait\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\vlongestWait\x120\n" +
@@ -2411,13 +2483,14 @@ const file_lineup_v1_console_proto_rawDesc = "" +
 	"\x0f_lowest_quality\"\\\n" +
 	"\x0fGetQueueRequest\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12-\n" +
-	"\x04span\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x04span\"\xac\x05\n" +
+	"\x04span\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x04span\"\xd9\x05\n" +
 	"\vQueueReport\x12&\n" +
 	"\x05queue\x18\x01 \x01(\v2\x10.lineup.v1.QueueR\x05queue\x128\n" +
 	"\awaiting\x18\x02 \x03(\v2\x1e.lineup.v1.QueueReport.WaitingR\awaiting\x12\x18\n" +
 	"\asampled\x18\x03 \x01(\bR\asampled\x12/\n" +
 	"\x04sent\x18\x04 \x03(\v2\x1b.lineup.v1.QueueReport.SentR\x04sent\x12,\n" +
-	"\x03now\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x1a\xcb\x01\n" +
+	"\x03now\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x12+\n" +
+	"\aregions\x18\x06 \x03(\v2\x11.lineup.v1.RegionR\aregions\x1a\xcb\x01\n" +
 	"\aWaiting\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x1b\n" +
 	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x1d\n" +
@@ -2433,13 +2506,14 @@ const file_lineup_v1_console_proto_rawDesc = "" +
 	"\flongest_wait\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\vlongestWait\x12\x16\n" +
 	"\x06rating\x18\x05 \x01(\x01R\x06rating\x12\x18\n" +
 	"\aquality\x18\x06 \x01(\x01R\aquality\x12\x1a\n" +
-	"\bbackfill\x18\a \x01(\bR\bbackfill\"\x9b\x01\n" +
+	"\bbackfill\x18\a \x01(\bR\bbackfill\"\xc2\x01\n" +
 	"\rSearchRequest\x12\x1b\n" +
 	"\tticket_id\x18\x01 \x01(\tR\bticketId\x12\x19\n" +
 	"\bmatch_id\x18\x02 \x01(\tR\amatchId\x12\x1b\n" +
 	"\tplayer_id\x18\x03 \x01(\tR\bplayerId\x12\x18\n" +
 	"\aexplain\x18\x04 \x01(\bR\aexplain\x12\x1b\n" +
-	"\tid_prefix\x18\x05 \x01(\tR\bidPrefix\"\xa6\x05\n" +
+	"\tid_prefix\x18\x05 \x01(\tR\bidPrefix\x12%\n" +
+	"\x0ematch_playlist\x18\x06 \x01(\tR\rmatchPlaylist\"\xea\x05\n" +
 	"\x0eSearchResponse\x12)\n" +
 	"\x06ticket\x18\x01 \x01(\v2\x11.lineup.v1.TicketR\x06ticket\x12;\n" +
 	"\rticket_events\x18\x02 \x03(\v2\x16.lineup.v1.TicketEventR\fticketEvents\x128\n" +
@@ -2457,12 +2531,15 @@ const file_lineup_v1_console_proto_rawDesc = "" +
 	"\n" +
 	"ticket_ids\x18\f \x03(\tR\tticketIds\x12\x1b\n" +
 	"\tmatch_ids\x18\r \x03(\tR\bmatchIds\x12/\n" +
-	"\x13archive_unavailable\x18\x0e \x01(\bR\x12archiveUnavailable\"\xa7\x01\n" +
+	"\x13archive_unavailable\x18\x0e \x01(\bR\x12archiveUnavailable\x12'\n" +
+	"\x0fmatch_playlists\x18\x0f \x03(\tR\x0ematchPlaylists\x12\x19\n" +
+	"\bmore_ids\x18\x10 \x01(\bR\amoreIds\"\xda\x01\n" +
 	"\x06Career\x12\x1a\n" +
 	"\bplaylist\x18\x01 \x01(\tR\bplaylist\x12)\n" +
 	"\x06rating\x18\x02 \x01(\v2\x11.lineup.v1.RatingR\x06rating\x12#\n" +
 	"\x04rank\x18\x03 \x01(\v2\x0f.lineup.v1.RankR\x04rank\x121\n" +
-	"\ahistory\x18\x04 \x03(\v2\x17.lineup.v1.HistoryEntryR\ahistory\"\x12\n" +
+	"\ahistory\x18\x04 \x03(\v2\x17.lineup.v1.HistoryEntryR\ahistory\x121\n" +
+	"\x06period\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x06period\"\x12\n" +
 	"\x10GetAccessRequest\"=\n" +
 	"\x06Access\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1f\n" +
@@ -2531,16 +2608,19 @@ const file_lineup_v1_console_proto_rawDesc = "" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x03 \x01(\tR\tpageToken\"\xd3\x02\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"\xc9\x03\n" +
 	"\x15ListCooldownsResponse\x12G\n" +
 	"\tcooldowns\x18\x01 \x03(\v2).lineup.v1.ListCooldownsResponse.CooldownR\tcooldowns\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x1a\xc8\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x1a\xbe\x02\n" +
 	"\bCooldown\x12*\n" +
 	"\x02at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x120\n" +
 	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12)\n" +
 	"\x06reason\x18\x03 \x01(\x0e2\x11.lineup.v1.ReasonR\x06reason\x12\x18\n" +
 	"\amessage\x18\x04 \x01(\tR\amessage\x12\x19\n" +
-	"\bmatch_id\x18\x05 \x01(\tR\amatchId\"f\n" +
+	"\bmatch_id\x18\x05 \x01(\tR\amatchId\x127\n" +
+	"\tlifted_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\bliftedAt\x12;\n" +
+	"\vreplaced_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"replacedAt\"f\n" +
 	"\x15PreviewRefundsRequest\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x120\n" +
 	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\"\x86\x02\n" +
@@ -2615,96 +2695,102 @@ var file_lineup_v1_console_proto_goTypes = []any{
 	(*RefundPreview_Loss)(nil),               // 31: lineup.v1.RefundPreview.Loss
 	(*durationpb.Duration)(nil),              // 32: google.protobuf.Duration
 	(*timestamppb.Timestamp)(nil),            // 33: google.protobuf.Timestamp
-	(*Playlist)(nil),                         // 34: lineup.v1.Playlist
-	(*Ticket)(nil),                           // 35: lineup.v1.Ticket
-	(*TicketEvent)(nil),                      // 36: lineup.v1.TicketEvent
-	(*Explanation)(nil),                      // 37: lineup.v1.Explanation
-	(*Match)(nil),                            // 38: lineup.v1.Match
-	(*MatchEvent)(nil),                       // 39: lineup.v1.MatchEvent
-	(*PlayerStatus)(nil),                     // 40: lineup.v1.PlayerStatus
-	(*PastTicket)(nil),                       // 41: lineup.v1.PastTicket
-	(*Rating)(nil),                           // 42: lineup.v1.Rating
-	(*Rank)(nil),                             // 43: lineup.v1.Rank
-	(*HistoryEntry)(nil),                     // 44: lineup.v1.HistoryEntry
-	(Reason)(0),                              // 45: lineup.v1.Reason
+	(*Region)(nil),                           // 34: lineup.v1.Region
+	(*Playlist)(nil),                         // 35: lineup.v1.Playlist
+	(*Ticket)(nil),                           // 36: lineup.v1.Ticket
+	(*TicketEvent)(nil),                      // 37: lineup.v1.TicketEvent
+	(*Explanation)(nil),                      // 38: lineup.v1.Explanation
+	(*Match)(nil),                            // 39: lineup.v1.Match
+	(*MatchEvent)(nil),                       // 40: lineup.v1.MatchEvent
+	(*PlayerStatus)(nil),                     // 41: lineup.v1.PlayerStatus
+	(*PastTicket)(nil),                       // 42: lineup.v1.PastTicket
+	(*Rating)(nil),                           // 43: lineup.v1.Rating
+	(*Rank)(nil),                             // 44: lineup.v1.Rank
+	(*HistoryEntry)(nil),                     // 45: lineup.v1.HistoryEntry
+	(Reason)(0),                              // 46: lineup.v1.Reason
 }
 var file_lineup_v1_console_proto_depIdxs = []int32{
 	32, // 0: lineup.v1.ListQueuesRequest.span:type_name -> google.protobuf.Duration
 	3,  // 1: lineup.v1.ListQueuesResponse.queues:type_name -> lineup.v1.Queue
 	33, // 2: lineup.v1.ListQueuesResponse.now:type_name -> google.protobuf.Timestamp
-	34, // 3: lineup.v1.Queue.playlist:type_name -> lineup.v1.Playlist
-	32, // 4: lineup.v1.Queue.longest_wait:type_name -> google.protobuf.Duration
-	5,  // 5: lineup.v1.Queue.periods:type_name -> lineup.v1.QueuePeriod
-	32, // 6: lineup.v1.Queue.step:type_name -> google.protobuf.Duration
-	5,  // 7: lineup.v1.Queue.overall:type_name -> lineup.v1.QueuePeriod
-	4,  // 8: lineup.v1.Queue.target:type_name -> lineup.v1.Target
-	32, // 9: lineup.v1.Target.wait:type_name -> google.protobuf.Duration
-	24, // 10: lineup.v1.Target.kinds:type_name -> lineup.v1.Target.Kind
-	33, // 11: lineup.v1.QueuePeriod.start:type_name -> google.protobuf.Timestamp
-	32, // 12: lineup.v1.QueuePeriod.median_wait:type_name -> google.protobuf.Duration
-	32, // 13: lineup.v1.QueuePeriod.p95_wait:type_name -> google.protobuf.Duration
-	32, // 14: lineup.v1.GetQueueRequest.span:type_name -> google.protobuf.Duration
-	3,  // 15: lineup.v1.QueueReport.queue:type_name -> lineup.v1.Queue
-	25, // 16: lineup.v1.QueueReport.waiting:type_name -> lineup.v1.QueueReport.Waiting
-	26, // 17: lineup.v1.QueueReport.sent:type_name -> lineup.v1.QueueReport.Sent
-	33, // 18: lineup.v1.QueueReport.now:type_name -> google.protobuf.Timestamp
-	35, // 19: lineup.v1.SearchResponse.ticket:type_name -> lineup.v1.Ticket
-	36, // 20: lineup.v1.SearchResponse.ticket_events:type_name -> lineup.v1.TicketEvent
-	37, // 21: lineup.v1.SearchResponse.explanation:type_name -> lineup.v1.Explanation
-	38, // 22: lineup.v1.SearchResponse.match:type_name -> lineup.v1.Match
-	39, // 23: lineup.v1.SearchResponse.match_events:type_name -> lineup.v1.MatchEvent
-	40, // 24: lineup.v1.SearchResponse.player:type_name -> lineup.v1.PlayerStatus
-	10, // 25: lineup.v1.SearchResponse.careers:type_name -> lineup.v1.Career
-	33, // 26: lineup.v1.SearchResponse.now:type_name -> google.protobuf.Timestamp
-	41, // 27: lineup.v1.SearchResponse.past_ticket:type_name -> lineup.v1.PastTicket
-	42, // 28: lineup.v1.Career.rating:type_name -> lineup.v1.Rating
-	43, // 29: lineup.v1.Career.rank:type_name -> lineup.v1.Rank
-	44, // 30: lineup.v1.Career.history:type_name -> lineup.v1.HistoryEntry
-	15, // 31: lineup.v1.ListTroublesResponse.troubles:type_name -> lineup.v1.Trouble
-	0,  // 32: lineup.v1.Trouble.kind:type_name -> lineup.v1.Trouble.Kind
-	27, // 33: lineup.v1.QueueHistory.overall:type_name -> lineup.v1.QueueHistory.Group
-	27, // 34: lineup.v1.QueueHistory.days:type_name -> lineup.v1.QueueHistory.Group
-	27, // 35: lineup.v1.QueueHistory.hours:type_name -> lineup.v1.QueueHistory.Group
-	27, // 36: lineup.v1.QueueHistory.regions:type_name -> lineup.v1.QueueHistory.Group
-	27, // 37: lineup.v1.QueueHistory.tiers:type_name -> lineup.v1.QueueHistory.Group
-	28, // 38: lineup.v1.QueueHistory.calibration:type_name -> lineup.v1.QueueHistory.Chances
-	33, // 39: lineup.v1.QueueHistory.as_of:type_name -> google.protobuf.Timestamp
-	29, // 40: lineup.v1.ListRatingChangesResponse.changes:type_name -> lineup.v1.ListRatingChangesResponse.Change
-	30, // 41: lineup.v1.ListCooldownsResponse.cooldowns:type_name -> lineup.v1.ListCooldownsResponse.Cooldown
-	33, // 42: lineup.v1.PreviewRefundsRequest.since:type_name -> google.protobuf.Timestamp
-	31, // 43: lineup.v1.RefundPreview.losses:type_name -> lineup.v1.RefundPreview.Loss
-	33, // 44: lineup.v1.QueueReport.Waiting.queued_at:type_name -> google.protobuf.Timestamp
-	33, // 45: lineup.v1.QueueReport.Sent.at:type_name -> google.protobuf.Timestamp
-	32, // 46: lineup.v1.QueueReport.Sent.longest_wait:type_name -> google.protobuf.Duration
-	32, // 47: lineup.v1.QueueHistory.Group.median_wait:type_name -> google.protobuf.Duration
-	32, // 48: lineup.v1.QueueHistory.Group.p95_wait:type_name -> google.protobuf.Duration
-	44, // 49: lineup.v1.ListRatingChangesResponse.Change.entry:type_name -> lineup.v1.HistoryEntry
-	33, // 50: lineup.v1.ListCooldownsResponse.Cooldown.at:type_name -> google.protobuf.Timestamp
-	33, // 51: lineup.v1.ListCooldownsResponse.Cooldown.until:type_name -> google.protobuf.Timestamp
-	45, // 52: lineup.v1.ListCooldownsResponse.Cooldown.reason:type_name -> lineup.v1.Reason
-	1,  // 53: lineup.v1.ConsoleService.ListQueues:input_type -> lineup.v1.ListQueuesRequest
-	6,  // 54: lineup.v1.ConsoleService.GetQueue:input_type -> lineup.v1.GetQueueRequest
-	8,  // 55: lineup.v1.ConsoleService.Search:input_type -> lineup.v1.SearchRequest
-	11, // 56: lineup.v1.ConsoleService.GetAccess:input_type -> lineup.v1.GetAccessRequest
-	13, // 57: lineup.v1.ConsoleService.ListTroubles:input_type -> lineup.v1.ListTroublesRequest
-	16, // 58: lineup.v1.ConsoleService.GetQueueHistory:input_type -> lineup.v1.GetQueueHistoryRequest
-	18, // 59: lineup.v1.ConsoleService.ListRatingChanges:input_type -> lineup.v1.ListRatingChangesRequest
-	20, // 60: lineup.v1.ConsoleService.ListCooldowns:input_type -> lineup.v1.ListCooldownsRequest
-	22, // 61: lineup.v1.ConsoleService.PreviewRefunds:input_type -> lineup.v1.PreviewRefundsRequest
-	2,  // 62: lineup.v1.ConsoleService.ListQueues:output_type -> lineup.v1.ListQueuesResponse
-	7,  // 63: lineup.v1.ConsoleService.GetQueue:output_type -> lineup.v1.QueueReport
-	9,  // 64: lineup.v1.ConsoleService.Search:output_type -> lineup.v1.SearchResponse
-	12, // 65: lineup.v1.ConsoleService.GetAccess:output_type -> lineup.v1.Access
-	14, // 66: lineup.v1.ConsoleService.ListTroubles:output_type -> lineup.v1.ListTroublesResponse
-	17, // 67: lineup.v1.ConsoleService.GetQueueHistory:output_type -> lineup.v1.QueueHistory
-	19, // 68: lineup.v1.ConsoleService.ListRatingChanges:output_type -> lineup.v1.ListRatingChangesResponse
-	21, // 69: lineup.v1.ConsoleService.ListCooldowns:output_type -> lineup.v1.ListCooldownsResponse
-	23, // 70: lineup.v1.ConsoleService.PreviewRefunds:output_type -> lineup.v1.RefundPreview
-	62, // [62:71] is the sub-list for method output_type
-	53, // [53:62] is the sub-list for method input_type
-	53, // [53:53] is the sub-list for extension type_name
-	53, // [53:53] is the sub-list for extension extendee
-	0,  // [0:53] is the sub-list for field type_name
+	34, // 3: lineup.v1.ListQueuesResponse.regions:type_name -> lineup.v1.Region
+	35, // 4: lineup.v1.Queue.playlist:type_name -> lineup.v1.Playlist
+	32, // 5: lineup.v1.Queue.longest_wait:type_name -> google.protobuf.Duration
+	5,  // 6: lineup.v1.Queue.periods:type_name -> lineup.v1.QueuePeriod
+	32, // 7: lineup.v1.Queue.step:type_name -> google.protobuf.Duration
+	5,  // 8: lineup.v1.Queue.overall:type_name -> lineup.v1.QueuePeriod
+	4,  // 9: lineup.v1.Queue.target:type_name -> lineup.v1.Target
+	32, // 10: lineup.v1.Target.wait:type_name -> google.protobuf.Duration
+	24, // 11: lineup.v1.Target.kinds:type_name -> lineup.v1.Target.Kind
+	33, // 12: lineup.v1.QueuePeriod.start:type_name -> google.protobuf.Timestamp
+	32, // 13: lineup.v1.QueuePeriod.median_wait:type_name -> google.protobuf.Duration
+	32, // 14: lineup.v1.QueuePeriod.p95_wait:type_name -> google.protobuf.Duration
+	32, // 15: lineup.v1.GetQueueRequest.span:type_name -> google.protobuf.Duration
+	3,  // 16: lineup.v1.QueueReport.queue:type_name -> lineup.v1.Queue
+	25, // 17: lineup.v1.QueueReport.waiting:type_name -> lineup.v1.QueueReport.Waiting
+	26, // 18: lineup.v1.QueueReport.sent:type_name -> lineup.v1.QueueReport.Sent
+	33, // 19: lineup.v1.QueueReport.now:type_name -> google.protobuf.Timestamp
+	34, // 20: lineup.v1.QueueReport.regions:type_name -> lineup.v1.Region
+	36, // 21: lineup.v1.SearchResponse.ticket:type_name -> lineup.v1.Ticket
+	37, // 22: lineup.v1.SearchResponse.ticket_events:type_name -> lineup.v1.TicketEvent
+	38, // 23: lineup.v1.SearchResponse.explanation:type_name -> lineup.v1.Explanation
+	39, // 24: lineup.v1.SearchResponse.match:type_name -> lineup.v1.Match
+	40, // 25: lineup.v1.SearchResponse.match_events:type_name -> lineup.v1.MatchEvent
+	41, // 26: lineup.v1.SearchResponse.player:type_name -> lineup.v1.PlayerStatus
+	10, // 27: lineup.v1.SearchResponse.careers:type_name -> lineup.v1.Career
+	33, // 28: lineup.v1.SearchResponse.now:type_name -> google.protobuf.Timestamp
+	42, // 29: lineup.v1.SearchResponse.past_ticket:type_name -> lineup.v1.PastTicket
+	43, // 30: lineup.v1.Career.rating:type_name -> lineup.v1.Rating
+	44, // 31: lineup.v1.Career.rank:type_name -> lineup.v1.Rank
+	45, // 32: lineup.v1.Career.history:type_name -> lineup.v1.HistoryEntry
+	32, // 33: lineup.v1.Career.period:type_name -> google.protobuf.Duration
+	15, // 34: lineup.v1.ListTroublesResponse.troubles:type_name -> lineup.v1.Trouble
+	0,  // 35: lineup.v1.Trouble.kind:type_name -> lineup.v1.Trouble.Kind
+	27, // 36: lineup.v1.QueueHistory.overall:type_name -> lineup.v1.QueueHistory.Group
+	27, // 37: lineup.v1.QueueHistory.days:type_name -> lineup.v1.QueueHistory.Group
+	27, // 38: lineup.v1.QueueHistory.hours:type_name -> lineup.v1.QueueHistory.Group
+	27, // 39: lineup.v1.QueueHistory.regions:type_name -> lineup.v1.QueueHistory.Group
+	27, // 40: lineup.v1.QueueHistory.tiers:type_name -> lineup.v1.QueueHistory.Group
+	28, // 41: lineup.v1.QueueHistory.calibration:type_name -> lineup.v1.QueueHistory.Chances
+	33, // 42: lineup.v1.QueueHistory.as_of:type_name -> google.protobuf.Timestamp
+	29, // 43: lineup.v1.ListRatingChangesResponse.changes:type_name -> lineup.v1.ListRatingChangesResponse.Change
+	30, // 44: lineup.v1.ListCooldownsResponse.cooldowns:type_name -> lineup.v1.ListCooldownsResponse.Cooldown
+	33, // 45: lineup.v1.PreviewRefundsRequest.since:type_name -> google.protobuf.Timestamp
+	31, // 46: lineup.v1.RefundPreview.losses:type_name -> lineup.v1.RefundPreview.Loss
+	33, // 47: lineup.v1.QueueReport.Waiting.queued_at:type_name -> google.protobuf.Timestamp
+	33, // 48: lineup.v1.QueueReport.Sent.at:type_name -> google.protobuf.Timestamp
+	32, // 49: lineup.v1.QueueReport.Sent.longest_wait:type_name -> google.protobuf.Duration
+	32, // 50: lineup.v1.QueueHistory.Group.median_wait:type_name -> google.protobuf.Duration
+	32, // 51: lineup.v1.QueueHistory.Group.p95_wait:type_name -> google.protobuf.Duration
+	45, // 52: lineup.v1.ListRatingChangesResponse.Change.entry:type_name -> lineup.v1.HistoryEntry
+	33, // 53: lineup.v1.ListCooldownsResponse.Cooldown.at:type_name -> google.protobuf.Timestamp
+	33, // 54: lineup.v1.ListCooldownsResponse.Cooldown.until:type_name -> google.protobuf.Timestamp
+	46, // 55: lineup.v1.ListCooldownsResponse.Cooldown.reason:type_name -> lineup.v1.Reason
+	33, // 56: lineup.v1.ListCooldownsResponse.Cooldown.lifted_at:type_name -> google.protobuf.Timestamp
+	33, // 57: lineup.v1.ListCooldownsResponse.Cooldown.replaced_at:type_name -> google.protobuf.Timestamp
+	1,  // 58: lineup.v1.ConsoleService.ListQueues:input_type -> lineup.v1.ListQueuesRequest
+	6,  // 59: lineup.v1.ConsoleService.GetQueue:input_type -> lineup.v1.GetQueueRequest
+	8,  // 60: lineup.v1.ConsoleService.Search:input_type -> lineup.v1.SearchRequest
+	11, // 61: lineup.v1.ConsoleService.GetAccess:input_type -> lineup.v1.GetAccessRequest
+	13, // 62: lineup.v1.ConsoleService.ListTroubles:input_type -> lineup.v1.ListTroublesRequest
+	16, // 63: lineup.v1.ConsoleService.GetQueueHistory:input_type -> lineup.v1.GetQueueHistoryRequest
+	18, // 64: lineup.v1.ConsoleService.ListRatingChanges:input_type -> lineup.v1.ListRatingChangesRequest
+	20, // 65: lineup.v1.ConsoleService.ListCooldowns:input_type -> lineup.v1.ListCooldownsRequest
+	22, // 66: lineup.v1.ConsoleService.PreviewRefunds:input_type -> lineup.v1.PreviewRefundsRequest
+	2,  // 67: lineup.v1.ConsoleService.ListQueues:output_type -> lineup.v1.ListQueuesResponse
+	7,  // 68: lineup.v1.ConsoleService.GetQueue:output_type -> lineup.v1.QueueReport
+	9,  // 69: lineup.v1.ConsoleService.Search:output_type -> lineup.v1.SearchResponse
+	12, // 70: lineup.v1.ConsoleService.GetAccess:output_type -> lineup.v1.Access
+	14, // 71: lineup.v1.ConsoleService.ListTroubles:output_type -> lineup.v1.ListTroublesResponse
+	17, // 72: lineup.v1.ConsoleService.GetQueueHistory:output_type -> lineup.v1.QueueHistory
+	19, // 73: lineup.v1.ConsoleService.ListRatingChanges:output_type -> lineup.v1.ListRatingChangesResponse
+	21, // 74: lineup.v1.ConsoleService.ListCooldowns:output_type -> lineup.v1.ListCooldownsResponse
+	23, // 75: lineup.v1.ConsoleService.PreviewRefunds:output_type -> lineup.v1.RefundPreview
+	67, // [67:76] is the sub-list for method output_type
+	58, // [58:67] is the sub-list for method input_type
+	58, // [58:58] is the sub-list for extension type_name
+	58, // [58:58] is the sub-list for extension extendee
+	0,  // [0:58] is the sub-list for field type_name
 }
 
 func init() { file_lineup_v1_console_proto_init() }

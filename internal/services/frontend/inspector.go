@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -104,7 +105,8 @@ func (s *inspector) ListQueues(ctx context.Context, request *lineupv1.ListQueues
 		queue.Target = s.showTarget(ctx, s.options.Config().Playlist(p.Id), 1)
 		reply.Queues = append(reply.Queues, queue)
 	}
-	return reply, nil
+	reply.Regions, err = s.readRegions(ctx)
+	return reply, err
 }
 
 func (s *inspector) GetQueue(ctx context.Context, request *lineupv1.GetQueueRequest) (*lineupv1.QueueReport, error) {
@@ -132,10 +134,14 @@ func (s *inspector) GetQueue(ctx context.Context, request *lineupv1.GetQueueRequ
 	if err != nil {
 		return nil, err
 	}
+	regions, err := s.readRegions(ctx)
+	if err != nil {
+		return nil, err
+	}
 	queue.Target = s.showTarget(ctx, p, maxListed)
 	waiting.reconcile(queue, s.options.Runner.Now())
 	return &lineupv1.QueueReport{
-		Queue: queue, Waiting: waiting.tickets, Sampled: waiting.sampled,
+		Queue: queue, Waiting: waiting.tickets, Sampled: waiting.sampled, Regions: regions,
 		Sent: showSent(s.waits.offers(ctx, p.ID)), Now: timestamppb.New(s.options.Runner.Now()),
 	}, nil
 }
@@ -159,6 +165,20 @@ func (s *inspector) readPlaylists(ctx context.Context) (listing, error) {
 		// The counts are of different moments.
 		return listing{listed.Playlists, uint32(max(sum-repeats, longest))}, err
 	})
+}
+
+// readRegions has more than ListRegions, whose list clients ping: any region can be drained if the config lists none.
+func (s *inspector) readRegions(ctx context.Context) (regions []*lineupv1.Region, err error) {
+	controls, err := s.matchmaking.readControls(ctx)
+	if err != nil {
+		return nil, err
+	}
+	known := s.options.Config().KnownRegions()
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(controls.Drained)), func(id string) bool { return slices.Contains(known, id) })
+	for _, id := range slices.Concat(known, others) {
+		regions = append(regions, &lineupv1.Region{Id: id, DrainedBecause: controls.Drained[id]})
+	}
+	return regions, nil
 }
 
 func (s *inspector) readPast(ctx context.Context, playlistID string) (past, error) {

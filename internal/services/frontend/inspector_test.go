@@ -161,3 +161,25 @@ func TestAHistoryIsBoundedAndShared(t *testing.T) {
 	r.refuses("UNKNOWN_PLAYLIST", viewerKey, &lineupv1.GetQueueHistoryRequest{Playlist: "nowhere"})
 	r.refuses("INVALID_FIELD", viewerKey, &lineupv1.PreviewRefundsRequest{PlayerId: "ada"})
 }
+
+func TestTheConsoleKnowsRegionsThatTheConfigDoesNotList(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.configure(`
+playlists: [{id: duel, teams: {count: 2, size: 1}}]
+allocator: {type: static, servers: [{address: "10.0.0.1:7777", region: us}, {address: "10.0.0.2:7777", region: eu}]}`)
+	for _, id := range []string{"us", "ap"} {
+		r.do(operatorKey, &lineupv1.DrainRegionRequest{Id: id, Reason: "a fire"})
+	}
+	for _, regions := range [][]*lineupv1.Region{
+		call[*lineupv1.ListQueuesResponse](r, r.grpc, viewerKey, &lineupv1.ListQueuesRequest{}).Regions,
+		call[*lineupv1.QueueReport](r, r.grpc, viewerKey, &lineupv1.GetQueueRequest{Playlist: "duel"}).Regions,
+	} {
+		var got []string
+		for _, region := range regions {
+			got = append(got, region.Id+":"+region.DrainedBecause)
+		}
+		same(r, "the regions", got, []string{"eu:", "us:a fire", "ap:a fire"})
+	}
+	same(r, "those for clients to ping", len(call[*lineupv1.ListRegionsResponse](r, r.grpc, r.token("ada"), &lineupv1.ListRegionsRequest{}).Regions), 0)
+}

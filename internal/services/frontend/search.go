@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
@@ -37,6 +38,9 @@ func asViewer(ctx context.Context) context.Context {
 func (s *inspector) Search(ctx context.Context, request *lineupv1.SearchRequest) (*lineupv1.SearchResponse, error) {
 	if request.TicketId+request.MatchId+request.PlayerId+request.IdPrefix == "" {
 		return nil, apierror.Field("ticket_id", "give this, match_id, player_id or id_prefix")
+	}
+	if err := checkID("match_playlist", cmp.Or(request.MatchPlaylist, "any")); err != nil {
+		return nil, err
 	}
 	reply := &lineupv1.SearchResponse{}
 	for _, part := range []struct {
@@ -81,11 +85,12 @@ func (s *inspector) findShortened(ctx context.Context, request *lineupv1.SearchR
 	}
 	tickets, matches, err := s.options.Runner.Shortened(ctx, request.IdPrefix)
 	s.inArchive(ctx, reply, func(ctx context.Context) (err error) {
-		reply.TicketIds, reply.MatchIds, err = s.options.Archive.Shortened(ctx, request.IdPrefix, maxCandidates)
+		reply.TicketIds, reply.MatchIds, err = s.options.Archive.Shortened(ctx, request.IdPrefix, maxCandidates+1)
 		return err
 	})
 	merge := func(stored, archived []string) []string {
 		ids := slices.Compact(slices.Sorted(slices.Values(append(stored, archived...))))
+		reply.MoreIds = reply.MoreIds || len(ids) > maxCandidates
 		return ids[:min(len(ids), maxCandidates)]
 	}
 	reply.TicketIds, reply.MatchIds = merge(tickets, reply.TicketIds), merge(matches, reply.MatchIds)
@@ -126,7 +131,7 @@ func (s *inspector) findMatch(ctx context.Context, request *lineupv1.SearchReque
 	})
 	if lifecycle.UnknownMatch.Matches(err) {
 		s.inArchive(ctx, reply, func(ctx context.Context) (err error) {
-			m, err = s.archivedMatch(ctx, request.MatchId, "")
+			m, err = s.findArchivedMatch(ctx, request, reply)
 			return err
 		})
 	}
@@ -139,6 +144,23 @@ func (s *inspector) findMatch(ctx context.Context, request *lineupv1.SearchReque
 	}
 	reply.Match = showWholeMatch(callerOf(ctx), s.options.Config(), m)
 	return nil
+}
+
+// findArchivedMatch also names the playlists to choose from, if the request leaves a choice.
+func (s *inspector) findArchivedMatch(ctx context.Context, request *lineupv1.SearchRequest, reply *lineupv1.SearchResponse) (*record.Match, error) {
+	if request.MatchPlaylist != "" {
+		return s.archivedMatch(ctx, request.MatchId, request.MatchPlaylist)
+	}
+	matches, err := s.archivedMatches(ctx, request.MatchId)
+	if len(matches) == 0 {
+		return nil, err
+	}
+	if len(matches) > 1 && matches[0].CreatedAt == 0 {
+		for _, m := range matches {
+			reply.MatchPlaylists = append(reply.MatchPlaylists, m.Playlist)
+		}
+	}
+	return matches[0], nil
 }
 
 func (s *inspector) findPlayer(ctx context.Context, request *lineupv1.SearchRequest, reply *lineupv1.SearchResponse) error {
@@ -156,6 +178,11 @@ func (s *inspector) findPlayer(ctx context.Context, request *lineupv1.SearchRequ
 		}
 		return err
 	})
+	for _, career := range reply.Careers {
+		if p := s.options.Config().Playlist(career.Playlist); p != nil {
+			career.Period = durationpb.New(p.Rating.Period)
+		}
+	}
 	if known || len(reply.Careers) > 0 || !proto.Equal(player, &lineupv1.PlayerStatus{PlayerId: request.PlayerId}) {
 		reply.Player = player
 	}

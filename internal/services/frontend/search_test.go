@@ -94,3 +94,30 @@ func TestSearchFindsShortenedIDsAndWhatOnlyTheArchiveHas(t *testing.T) {
 	found := r.search(r.grpc, "ada")
 	same(r, "with the archive down", fmt.Sprintln(found.ArchiveUnavailable, len(found.Careers), beginning(live[:8])), "true 1 ["+live+"] []\n")
 }
+
+func TestSearchTellsApartMatchesThatShareAnID(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.do(backendKey, result("duel", "1001", "ann", "ben"))
+	r.clock.Advance(time.Second)
+	r.do(backendKey, result("casual", "1001", "cy", "di"))
+	r.drain()
+	for playlist, want := range map[string]string{"": "casual [casual duel]", "duel": "duel []", "casual": "casual []", "pairs": " []"} {
+		found := call[*lineupv1.SearchResponse](r, r.http, viewerKey, &lineupv1.SearchRequest{MatchId: "1001", MatchPlaylist: playlist})
+		same(r, "in "+playlist, fmt.Sprintf("%s %v", found.Match.GetPlaylist(), found.MatchPlaylists), want)
+		same(r, "the archive is down", found.ArchiveUnavailable, false)
+	}
+}
+
+func TestSearchSaysWhenMoreIDsBeginAlike(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	for game := range maxCandidates + 1 {
+		r.do(backendKey, result("duel", fmt.Sprint("eu-match-", 100+game), "ann", "ben"))
+	}
+	r.drain()
+	for prefix, want := range map[string]string{"eu-match-1": "10 true", "eu-match-10": "10 false"} {
+		found := call[*lineupv1.SearchResponse](r, r.grpc, viewerKey, &lineupv1.SearchRequest{IdPrefix: prefix})
+		same(r, prefix, fmt.Sprint(len(found.MatchIds), found.MoreIds), want)
+	}
+}
