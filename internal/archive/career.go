@@ -14,35 +14,52 @@ import (
 const maxLosses = 100
 
 // RatingChanges returns a page of what happened to a player's rating in some playlists, newest first.
+// It reads whole milliseconds, since the changes of one can be put in order only together.
 func (a *Archive) RatingChanges(ctx context.Context, playerID string, playlists []string, page Page) (found []*lineupv1.ListRatingChangesResponse_Change, next string, err error) {
-	list, args := oneOf(playlists, playerID, page.after.At, string(page.after.ID), string(page.after.Playlist), page.size+1)
 	const (
-		// A player may have several changes from one match, and `which` tells them apart.
-		which  = `c.playlist || ' ' || c.revision || c.kind`
 		same   = `o.match_id = c.match_id AND o.playlist = c.playlist AND o.revision = c.revision`
 		rivals = `SELECT count(DISTINCT o.side) FROM result_players o WHERE ` + same + ` AND o.side <> own.side`
+		theirs = `match_players p JOIN rating_changes c ON c.match_id = p.match_id AND c.playlist = p.playlist AND c.player_id = p.player_id`
 	)
-	var places []place
+	var changes []placedChange
 	err = a.use(ctx, func(db session) error {
+		newest, oldest := page.after.At.toMillisecond(), instant(1)
+		list, args := oneOf(playlists, playerID, newest, page.size)
+		err := db.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&oldest) },
+			`SELECT c.at FROM `+theirs+` WHERE p.player_id = $1 AND c.at < $2 AND p.playlist IN `+list+` ORDER BY c.at DESC LIMIT 1 OFFSET $3`, args...)
+		if err != nil {
+			return err
+		}
+		list, args = oneOf(playlists, playerID, max(oldest.toMillisecond(), 1), newest+millisecond)
+		// A player may have several changes from one match, and `which` tells them apart.
 		return db.each(ctx, func(rows *sql.Rows) error {
 			change, at, err := scanChange(rows)
-			found, places = append(found, change), append(places, at)
+			changes = append(changes, placedChange{change, at})
 			return err
-		}, `SELECT c.at, c.match_id, c.which, c.playlist, c.revision, c.kind, c.season, c.win_chance,
+		}, `SELECT c.at, c.match_id, c.playlist || ' ' || c.revision || c.kind AS which, c.playlist, c.revision, c.kind, c.season, p.win_chance,
 				c.rating_before, c.deviation_before, c.shown_before, c.tier_before, c.rating_after, c.deviation_after, c.shown_after, c.tier_after,
 				coalesce(own.place, 0), coalesce(own.participation, 0), coalesce(own.leaver, true),
 				(`+rivals+`), (`+rivals+` AND o.place > own.place), (`+rivals+` AND o.place = own.place),
 				EXISTS (SELECT 1 FROM corrections o WHERE `+same+` AND o.kind = 'VOID'),
 				(SELECT max(o.reason) FROM corrections o WHERE `+same+` AND o.kind = c.kind)
-			FROM (SELECT c.*, p.win_chance, `+which+` AS which
-				FROM match_players p JOIN rating_changes c ON c.match_id = p.match_id AND c.playlist = p.playlist AND c.player_id = p.player_id
-				WHERE p.player_id = $1 AND p.playlist IN `+list+` AND (c.at, c.match_id, `+which+`) < ($2, $3, $4)
-				ORDER BY c.at DESC, c.match_id DESC, which DESC LIMIT $5) c
+			FROM `+theirs+`
 			LEFT JOIN result_players own ON own.match_id = c.match_id AND own.playlist = c.playlist AND own.revision = c.revision AND own.player_id = c.player_id
-			ORDER BY c.at DESC, c.match_id DESC, c.which DESC`, args...)
+			WHERE p.player_id = $1 AND c.at >= $2 AND c.at < $3 AND p.playlist IN `+list+`
+			ORDER BY c.at DESC, c.match_id DESC, which DESC`, args...)
 	})
+	if err != nil {
+		return nil, "", err
+	}
+	var places []place
+	passed := false
+	for _, c := range inOrder(changes) {
+		if passed || c.place.At < page.after.At.toMillisecond() {
+			found, places = append(found, c.change), append(places, c.place)
+		}
+		passed = passed || c.place == page.after
+	}
 	found, next = cut(page, found, places)
-	return found, next, err
+	return found, next, nil
 }
 
 // scanChange takes a player whom the result does not list for a leaver, since nobody else is rated without being listed.
@@ -74,18 +91,28 @@ func tierNamed(name text) *lineupv1.Tier {
 
 // Cooldowns returns a page of a player's cooldowns, newest first.
 func (a *Archive) Cooldowns(ctx context.Context, playerID string, page Page) (found []*lineupv1.ListCooldownsResponse_Cooldown, next string, err error) {
+	const during = `o.player_id = c.player_id AND o.at > c.at AND o.at < c.until`
 	var places []place
 	err = a.use(ctx, func(db session) error {
 		return db.each(ctx, func(rows *sql.Rows) error {
-			var at, until instant
+			var at, until, lifted, replaced instant
 			var reason, match text
-			err := rows.Scan(&at, &until, &reason, &match)
+			err := rows.Scan(&at, &until, &reason, &match, &lifted, &replaced)
+			// Whichever came second was done to a later cooldown.
+			if replaced != 0 && (lifted == 0 || replaced < lifted) {
+				lifted = 0
+			} else {
+				replaced = 0
+			}
 			places, found = append(places, place{At: at}), append(found, &lineupv1.ListCooldownsResponse_Cooldown{
 				At: lifecycle.Timestamp(int64(at)), Until: lifecycle.Timestamp(int64(until)),
 				Reason: lineupv1.Reason(lineupv1.Reason_value[string(reason)]), MatchId: string(match),
+				LiftedAt: lifecycle.Timestamp(int64(lifted)), ReplacedAt: lifecycle.Timestamp(int64(replaced)),
 			})
 			return err
-		}, `SELECT at, until, reason, match_id FROM cooldowns WHERE player_id = $1 AND at < $2 ORDER BY at DESC LIMIT $3`, playerID, page.after.At, page.size+1)
+		}, `SELECT at, until, reason, match_id,
+				(SELECT min(o.at) FROM acts o WHERE `+during+` AND o.action = 'LIFT_COOLDOWN'), (SELECT min(o.at) FROM cooldowns o WHERE `+during+`)
+			FROM cooldowns c WHERE player_id = $1 AND at < $2 ORDER BY at DESC LIMIT $3`, playerID, page.after.At, page.size+1)
 	})
 	found, next = cut(page, found, places)
 	return found, next, err
