@@ -78,11 +78,8 @@ export const change = (method, path, fields) =>
 /** @type {(signal: AbortSignal) => Promise<{name: string, may_operate: boolean}>} */
 export const getAccess = (signal) => get(['access'], {}, signal);
 
-/** @type {(signal: AbortSignal) => Promise<{queues: Queue[], players_waiting: number, now: Time}>} */
+/** @type {(signal: AbortSignal) => Promise<{queues: Queue[], players_waiting: number, now: Time, regions: Region[]}>} */
 export const listQueues = (signal) => get(['queues'], {}, signal);
-
-/** @type {(signal: AbortSignal) => Promise<{regions: Region[]}>} */
-export const listRegions = (signal) => get(['regions'], {}, signal);
 
 /** @type {(playlist: string, signal: AbortSignal) => Promise<{troubles: Trouble[]}>} */
 export const listTroubles = (playlist, signal) => get(['troubles'], {playlist}, signal);
@@ -93,7 +90,7 @@ export const getQueue = (playlist, span, signal) => get(['queues', playlist], {s
 /** @type {(playlist: string, days: string, signal: AbortSignal) => Promise<QueueHistory>} */
 export const getQueueHistory = (playlist, days, signal) => get(['queues', playlist, 'history'], {days}, signal);
 
-/** @type {(query: {ticket_id?: string, match_id?: string, player_id?: string, id_prefix?: string, explain?: 'true'}, signal: AbortSignal) => Promise<Found>} */
+/** @type {(query: {ticket_id?: string, match_id?: string, match_playlist?: string, player_id?: string, id_prefix?: string, explain?: 'true'}, signal: AbortSignal) => Promise<Found>} */
 export const search = (query, signal) => get(['search'], query, signal);
 
 /** @type {(playlist: string, query: Paging & {season: string}, signal: AbortSignal) => Promise<Leaderboard>} */

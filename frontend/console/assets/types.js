@@ -18,7 +18,7 @@
  * @typedef {{ticket_id: string, player_id: string, party_size: number, rating: number, queued_at: Time, region: string}} Waiting
  * @typedef {{match_id: string, at: Time, players: number, longest_wait: Duration, rating: number, quality: number,
  *   backfill: boolean}} Sent
- * @typedef {{queue: Queue, waiting: Waiting[], sampled: boolean, sent: Sent[], now: Time}} QueueReport
+ * @typedef {{queue: Queue, waiting: Waiting[], sampled: boolean, sent: Sent[], now: Time, regions: Region[]}} QueueReport
  * @typedef {{kind: string, message: string, playlist: string, region: string, matches: number}} Trouble
  * @typedef {{name: string, matches: number, median_wait: ?Duration, p95_wait: ?Duration, mean_quality?: number, declined?: number}} Group
  * @typedef {{predicted: number, won: number, sides: number}} Chances
@@ -68,7 +68,7 @@
  *   season: number, participation: number, reason: string}} Game
  * @typedef {{entry: Game, win_chance?: number}} Change
  * @typedef {{seasons: {season: number}[], coming: ?{season: number, start_at: Time}}} Seasons
- * @typedef {{playlist: string, rating: ?Rating, rank: ?{rank: number, total: number}, history: Game[]}} Career
+ * @typedef {{playlist: string, rating: ?Rating, rank: ?{rank: number, total: number}, history: Game[], period: ?Duration}} Career
  * @typedef {RatingValues & {rank: number, player_id: string, games: number}} Standing
  * @typedef {{entries: Standing[], next_page_token: string, total: number, season: number, current_season: number,
  *   final: boolean}} Leaderboard
@@ -76,14 +76,15 @@
  *   ban: ?{reason: string, until: ?Time}}} PlayerStatus
  * @typedef {{ticket: ?Ticket, ticket_events: TicketEvent[], explanation: ?{playlists: Explanation[]}, match: ?Match,
  *   match_events: MatchEvent[], player: ?PlayerStatus, careers: Career[], ratings_unavailable: boolean, now: Time,
- *   past_ticket: ?PastTicket, past_ticket_players: string[], ticket_ids: string[], match_ids: string[], archive_unavailable: boolean}} Found
+ *   past_ticket: ?PastTicket, past_ticket_players: string[], ticket_ids: string[], match_ids: string[], archive_unavailable: boolean,
+ *   match_playlists: string[], more_ids: boolean}} Found
  */
 
 /**
  * @typedef {{next_page_token: string}} Paged
  * @typedef {{id: string, playlists: string[], party_size: number, queued_at: Time, ended_at: Time, state: string, message: string,
- *   match_id: string, at_fault: boolean}} PastTicket
- * @typedef {{at: Time, until: Time, reason: string, message: string, match_id: string}} Cooldown
+ *   reason: string, match_id: string, at_fault: boolean}} PastTicket
+ * @typedef {{at: Time, until: Time, reason: string, message: string, match_id: string, lifted_at: ?Time, replaced_at: ?Time}} Cooldown
  * @typedef {{at: Time, by: string, action: string, reason: string, playlist: string, region: string, player_id: string,
  *   match_id: string, details: Record<string, string>}} Act
  * @typedef {{losses: {match_id: string, player_id: string, points: number}[], matches: number, players: number, points: number}} RefundPreview

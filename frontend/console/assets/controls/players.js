@@ -5,7 +5,7 @@ import {change, previewRefunds, search} from '../api.js';
 import {html} from '../dom.js';
 import {between, count, dayAndTime, duration, plural} from '../format.js';
 import {commas, name, points, quiet, shortened, table} from '../parts.js';
-import {forPlayers, forTheRecord, say} from './queues.js';
+import {fateOfMatch, forPlayers, forTheRecord, say} from './queues.js';
 
 const [minute, hour, day] = [60, 3600, 86_400];
 
@@ -15,12 +15,16 @@ const after = (now, seconds) => new Date(Date.parse(now) + 1000 * seconds).toISO
 /** @type {(lengths: [seconds: number, text: string][]) => [string, string][]} */
 const options = (lengths) => lengths.map(([seconds, text]) => [String(seconds), text]);
 
-/** @param {?PlayerStatus} player */
-function interrupts(player) {
+/**
+ * @param {?PlayerStatus} player
+ * @param {AbortSignal} signal
+ */
+async function interrupts(player, signal) {
   const ticket = player?.ticket;
   return [
     ticket && say('Their ticket in ', commas(ticket.playlists.map(name)), ' ends',
-      ticket.players.length > 1 && `, for all ${ticket.players.length} of their party`, ticket.match_id && ', and the match that it has found falls through', '.'),
+      ticket.players.length > 1 && `, for all ${ticket.players.length} of their party`, '.'),
+    ticket && await fateOfMatch(ticket, signal),
     player?.assignment && say('The match that they are playing goes on.'),
   ];
 }
@@ -35,7 +39,7 @@ export const cooldown = (id) => ({
       effect: [
         say(html('strong', {}, `They cannot queue for ${duration(Number(length))}.`), ' It counts as no offence.'),
         player?.cooldown_until && say(`It replaces their cooldown, which has ${duration(between(now, player.cooldown_until))} left.`),
-        interrupts(player),
+        await interrupts(player, signal),
       ],
       send: (reason) => change('PUT', ['players', id, 'cooldown'], {reason, duration: `${length}s`}).then(() => 'The cooldown is set.'),
     };
@@ -65,7 +69,7 @@ function refunds({losses, matches, players, points: total}) {
     say(html('strong', {}, `${plural(players, 'player gets', 'players get')} back up to ${count(Math.round(total))} rating points, from ${plural(matches, 'match', 'matches')}.`),
       ' Lifting the ban does not undo that.'),
     table(losses, [
-      ['Match', 'code', (loss) => name(shortened(loss.match_id))],
+      ['Match', 'code wraps', (loss) => name(shortened(loss.match_id))],
       ['Player', 'wraps', (loss) => name(loss.player_id)],
       ['Rating', 'number', (loss) => points(0, loss.points)],
     ]),
@@ -73,21 +77,24 @@ function refunds({losses, matches, players, points: total}) {
   ];
 }
 
-/** @type {(id: string) => Control} */
-export const ban = (id) => ({
-  title: ['Ban ', name(id)], verb: 'Ban', readers: forPlayers,
+/** @type {(id: string, first: [value: 'same', text: string][]) => Omit<Control, 'title' | 'verb'>} */
+const banning = (id, first) => ({
+  readers: forPlayers,
   fields: [
-    {name: 'length', label: 'For', options: options([[day, '1 day'], [7 * day, '7 days'], [30 * day, '30 days'], [0, 'Ever']])},
+    {name: 'length', label: 'For', options: [...first, ...options([[day, '1 day'], [7 * day, '7 days'], [30 * day, '30 days'], [0, 'Ever']])]},
     {name: 'back', label: 'Refund their opponents', options: options([[0, 'No'], [day, 'For the last day'], [7 * day, 'For the last 7 days'], [30 * day, 'For the last 30 days'], [365 * day, 'For the last year']])},
   ],
   async plan({length, back}, signal) {
     const {player, now} = await search({player_id: id}, signal);
-    const until = Number(length) ? after(now, Number(length)) : undefined;
+    const present = player?.ban;
+    if (length === 'same' && !present) return {effect: ['It has ended already.']};
+    const until = length === 'same' ? present?.until : Number(length) ? after(now, Number(length)) : undefined;
     const since = Number(back) ? after(now, -back) : undefined;
     return {
       effect: [
-        say(html('strong', {}, `They cannot queue${until ? ` until ${dayAndTime(until)}` : ' again'}, and leave every leaderboard.`), player?.ban && ' It replaces their ban.'),
-        interrupts(player),
+        say(html('strong', {}, `They cannot queue${until ? ` until ${dayAndTime(until)}` : ' again'}, and leave every leaderboard.`),
+          present && ` It replaces their ban, which ${present.until ? `lasts until ${dayAndTime(present.until)}` : 'has no end'}.`),
+        await interrupts(player, signal),
         since && refunds(await previewRefunds(id, since, signal)),
       ],
       async send(reason) {
@@ -96,6 +103,14 @@ export const ban = (id) => ({
       },
     };
   },
+});
+
+/** @type {(id: string) => Control} */
+export const ban = (id) => ({title: ['Ban ', name(id)], verb: 'Ban', ...banning(id, [])});
+
+/** @type {(id: string, until: Time | '') => Control} */
+export const changeBan = (id, until) => ({
+  title: ['Change the ban of ', name(id)], verb: 'Change it', ...banning(id, [['same', until ? `Until ${dayAndTime(until)}` : 'Ever, as now']]),
 });
 
 /** @type {(id: string) => Control} */

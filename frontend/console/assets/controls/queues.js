@@ -1,7 +1,7 @@
 // The controls of playlists, regions and tickets.
 /** @import {Control} from '../dialog.js' */
-/** @import {Content, QueueReport} from '../types.js' */
-import {change, getQueue, listQueues, listRegions, listTroubles, search} from '../api.js';
+/** @import {Content, QueueReport, Ticket} from '../types.js' */
+import {change, getQueue, listQueues, listTroubles, search} from '../api.js';
 import {html} from '../dom.js';
 import {between, count, duration, plural} from '../format.js';
 import {commas, name} from '../parts.js';
@@ -63,13 +63,13 @@ async function nearest(region, signal) {
 export const drain = (id) => ({
   title: ['Drain ', name(id)], verb: 'Drain', readers: forPlayers,
   async plan(_, signal) {
-    const [near, {regions}] = await Promise.all([nearest(id, signal), listRegions(signal)]);
+    const [near, {regions}] = await Promise.all([nearest(id, signal), listQueues(signal)]);
     const open = regions.filter((region) => region.id !== id && !region.drained_because).map((region) => name(region.id));
     return {
       effect: [
         near,
         say('No more players are sent there, by new matches or by backfill. Matches that have been found go on.'),
-        open.length ? say('Still open: ', commas(open), '.') : say(html('strong', {}, 'No other region is open.')),
+        open.length ? say('Still open: ', commas(open), '.') : say(html('strong', {}, 'The config names no other region that is open.')),
       ],
       send: (reason) => change('PUT', ['regions', id, 'drain'], {reason}).then(() => [name(id), ' is drained.']),
     };
@@ -107,6 +107,18 @@ export const cancelQueue = (id) => ({
   },
 });
 
+/**
+ * Says what the end of a ticket does to the match that it has found. A joiner is on no side until it is sent.
+ * @param {Ticket} ticket
+ * @param {AbortSignal} signal
+ */
+export async function fateOfMatch({id, match_id: found}, signal) {
+  const match = found && (await search({match_id: found}, signal)).match;
+  return match && say(match.sides.some((side) => side.players.some((seat) => seat.ticket_id === id && !seat.backfilled))
+    ? 'The match that it has found falls through.'
+    : 'The match that it was to join goes on without it.');
+}
+
 /** @type {(id: string) => Control} */
 export const cancelTicket = (id) => ({
   title: 'Cancel this ticket', verb: 'Cancel it', readers: forPlayers,
@@ -116,7 +128,7 @@ export const cancelTicket = (id) => ({
     return {
       effect: [
         say(html('strong', {}, commas(ticket.players.map((player) => name(player.id))), ` will leave the queue after ${duration(between(ticket.queued_at, now))}.`), ' There is no penalty.'),
-        ticket.match_id && say('The match that it is waiting to start falls through.'),
+        await fateOfMatch(ticket, signal),
       ],
       send: cancel({ticket_ids: [id]}),
     };

@@ -54,7 +54,7 @@ export function playerPage(id, options) {
           tools: marks(
             player.cooldown_until ? control('liftCooldown', id, 'Lift the cooldown') : control('cooldown', id, 'Set a cooldown'),
             ban ? control('liftBan', id, 'Lift the ban') : control('ban', id, 'Ban'),
-            ban && control('ban', id, 'Change the ban')),
+            ban && control('changeBan', id, 'Change the ban', {detail: ban.until ?? ''})),
         }),
         stack(
           ban && notice('bad', ban.until ? `Banned until ${dayAndTime(ban.until)}: ` : 'Banned with no end: ', name(ban.reason)),

@@ -1,6 +1,6 @@
 // One queue: its past, who is in it, and who has just left it for a match.
 /** @import {Page, Playlist, QueueReport, Target, Waiting} from '../types.js' */
-import {getQueue, listRegions, listTroubles} from '../api.js';
+import {getQueue, listTroubles} from '../api.js';
 import {bar, legend, scatter} from '../charts.js';
 import {control} from '../controls.js';
 import {html} from '../dom.js';
@@ -113,7 +113,7 @@ export function queuePage(id, options) {
     title: id,
     every: 2,
     async read(signal) {
-      const [report, {troubles}, {regions}] = await Promise.all([getQueue(id, span.seconds, signal), listTroubles(id, signal), listRegions(signal)]);
+      const [report, {troubles}] = await Promise.all([getQueue(id, span.seconds, signal), listTroubles(id, signal)]);
       const {playlist, overall, target, longest_wait: longest} = report.queue;
       const lately = `last ${span.text}`;
       return [
@@ -131,7 +131,7 @@ export function queuePage(id, options) {
           troubleNotices(troubles),
           playlist.paused_because && notice('warn', 'This playlist is paused: ', name(playlist.paused_because)),
           playlist.closed && notice('plain', 'This playlist is closed by its schedule, and ', playlist.opens_at ? `opens at ${moment(playlist.opens_at, report.now)}.` : 'does not open again.'),
-          drainNotices(regions),
+          drainNotices(report.regions),
           target?.out_of_reach && !playlist.paused_because && notice('warn', `The target wait of ${duration(secondsOf(target.wait))} is out of reach. `, target.message)),
         figures([
           ['Players waiting', count(playlist.players_waiting), 'now'],

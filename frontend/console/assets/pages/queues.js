@@ -1,6 +1,6 @@
 // Every queue at a glance.
 /** @import {Page, Queue, Region, Time, Trouble} from '../types.js' */
-import {listQueues, listRegions, listTroubles} from '../api.js';
+import {listQueues, listTroubles} from '../api.js';
 import {control} from '../controls.js';
 import {html} from '../dom.js';
 import {count, duration, plural, quality, secondsOf, shape} from '../format.js';
@@ -39,9 +39,9 @@ function tile(queue, now, troubles) {
 
 /** @type {(regions: Region[]) => Element} */
 const regionsCard = (regions) => card('Regions', null, table(regions, [
-  ['Region', '', (region) => name(region.id)],
+  ['Region', 'wraps', (region) => name(region.id)],
   ['State', 'wraps', ({drained_because: because}) => (because ? marks(badge('Drained', 'warn'), name(because)) : badge('Open', 'good'))],
-  ['', 'number', ({id, drained_because: because}) => (because ? control('reopen', id, 'Reopen', `Reopen ${id}`) : control('drain', id, 'Drain', `Drain ${id}`))],
+  ['', 'number', ({id, drained_because: because}) => (because ? control('reopen', id, 'Reopen', {label: `Reopen ${id}`}) : control('drain', id, 'Drain', {label: `Drain ${id}`}))],
 ]));
 
 /** @returns {Page} */
@@ -50,7 +50,7 @@ export function queuesPage() {
     title: 'Queues',
     every: 2,
     async read(signal) {
-      const [{queues, players_waiting: waiting, now}, {regions}, {troubles}] = await Promise.all([listQueues(signal), listRegions(signal), listTroubles('', signal)]);
+      const [{queues, players_waiting: waiting, now, regions}, {troubles}] = await Promise.all([listQueues(signal), listTroubles('', signal)]);
       return [
         heading({title: 'Queues', about: `${count(waiting)} waiting in ${plural(queues.length, 'playlist')}. Waits and quality are of the last 15 minutes.`}),
         stack(troubleNotices(troubles.filter((one) => !one.playlist)), drainNotices(regions)),
