@@ -176,7 +176,7 @@ func aPlayersStory(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) {
 	b.inspect("player-banned")
 	b.open("Lift the ban", "banned for: aimbot")
 	b.confirm("appeal", "The ban is lifted")
-	b.sees("tr", "Given by an operator15m", "with refunds from", "Ban liftedappeal")
+	b.sees("tr", "Given by an operator", "of 15m, lifted", "with refunds from", "Ban liftedappeal")
 
 	b.press("Leaderboards")
 	b.open("Start a season", "Season 2 resets everybody who is rated in duel, borrowed, with the 3 players")

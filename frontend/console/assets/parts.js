@@ -25,16 +25,19 @@ export const name = (text) => html('bdi', {}, text);
 export const link = (kind, id) => html('a', {href: address(kind, id)}, name(id));
 
 /**
- * Lineup's own ids differ from their first letters, where a studio's may all begin alike.
+ * Lineup's own ids differ from their first letters. A studio's may differ anywhere, so they stay whole.
  * @param {string} id
  */
-export function shortened(id) {
-  const letters = [...id];
-  return /^[a-z2-7]{26}$/.test(id) ? id.slice(0, 8) : letters.length > 16 ? `${letters.slice(0, 15).join('')}…` : id;
-}
+export const shortened = (id) => (/^[a-z2-7]{26}$/.test(id) ? id.slice(0, 8) : id);
 
-/** @type {(kind: Kind, id: string) => Element} A link to a ticket or a match. The search finds it by what this shows. */
-export const shortLink = (kind, id) => html('a', {href: address(kind, id), class: 'code', title: id}, name(shortened(id)));
+/**
+ * A link to a ticket or a match. The search finds it by what this shows.
+ * @param {Kind} kind
+ * @param {string} id
+ * @param {string} [playlist] Needed for a match that Lineup may not have made, since another playlist may have its id too.
+ */
+export const shortLink = (kind, id, playlist = '') =>
+  html('a', {href: address(kind, id, {playlist}), class: shortened(id) === id ? 'code whole' : 'code', title: id}, name(shortened(id)));
 
 /**
  * How far a rating moved, between the whole numbers that are shown.
@@ -71,6 +74,9 @@ const toneOf = (state) => tones.find(([, states]) => states.split(' ').includes(
 
 /** @type {(state: string) => Element} */
 export const stateBadge = (state) => badge(words(state), toneOf(state));
+
+/** @type {(reason: string) => boolean} A ticket that an operator's sanction ended names its player as at fault, though they did nothing to it. */
+export const sanctioned = (reason) => ['OPERATOR_COOLDOWN', 'PLAYER_BANNED'].includes(reason);
 
 /** @param {{kind?: string, title: Content, marks?: Content, about?: Content, tools?: Content}} parts */
 export function heading({kind, title, marks, about, tools}) {
@@ -129,6 +135,10 @@ export const empty = (title, ...advice) => html('div', {class: 'empty'}, html('s
 /** @type {(title: string, advice: Content, action?: Content) => Element} For a page that has nothing to show. */
 export const deadEnd = (title, advice, action) => html('section', {class: 'card dead-end'},
   html('h1', {}, title), html('p', {}, advice), action ?? html('a', {href: '#/', class: 'button'}, 'See the queues'));
+
+/** @type {(advice: Content, candidates: [href: string, text: Content][]) => Element} */
+export const whichOne = (advice, candidates) =>
+  deadEnd('Which one?', advice, html('ul', {class: 'candidates'}, candidates.map(([href, text]) => html('li', {}, html('a', {href}, text)))));
 
 /** @type {(kind: string, id: string, archiveDown: boolean) => Element} */
 export const forgotten = (kind, id, archiveDown) => deadEnd(archiveDown ? `This ${kind} cannot be looked up` : `No such ${kind}`, [

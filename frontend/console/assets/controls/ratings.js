@@ -4,24 +4,25 @@ import {change, getLeaderboard, listQueues, listSeasons, search} from '../api.js
 import {html} from '../dom.js';
 import {dayAndTime, plural, rating} from '../format.js';
 import {commas, name, points, quiet, table} from '../parts.js';
-import {standingResult} from '../results.js';
+import {lacking, standingResult} from '../results.js';
 import {forPlayers, forTheRecord, say} from './queues.js';
 
 /** What a reset draws ratings towards. */
 const middle = 1500;
 
-/** @type {(id: string) => Control} */
-export const voidResult = (id) => ({
-  title: 'Void this result', verb: 'Void it', readers: forPlayers,
+/** @type {(id: string, playlist: string) => Control} */
+export const voidResult = (id, playlist) => ({
+  title: ['Void this result in ', name(playlist)], verb: 'Void it', readers: forPlayers,
   async plan(_, signal) {
-    const {match} = await search({match_id: id}, signal);
+    const {match} = await search({match_id: id, match_playlist: playlist}, signal);
     const result = match && standingResult(match);
     if (!result) return {effect: ['It has been voided already.']};
     const {players, revision} = result.outcome;
     const refunded = new Set(result.corrections.flatMap((one) => one.players.map((player) => player.player_id)));
+    const otherwise = lacking(result) ? 'Its change is taken back. The archive does not have this result, so the points cannot be listed.' : 'It moved no rating.';
     return {
       effect: [
-        say(html('strong', {}, players.length ? `Its change is taken back from ${plural(players.length, 'player')}.` : 'It moved no rating.'), ' A corrected result can then be filed.'),
+        say(html('strong', {}, players.length ? `Its change is taken back from ${plural(players.length, 'player')}.` : otherwise), ' A corrected result can then be filed.'),
         players.length > 0 && [
           table(players, [
             ['Player', 'wraps', (one) => name(one.player_id)],

@@ -18,7 +18,9 @@ const actions = {
 /** @type {Record<string, ((value: string) => string) | undefined>} In the order in which they read. */
 const details = {
   tickets: (value) => plural(Number(value), 'ticket'), season: (value) => `season ${value}`, start: (value) => `from ${dayAndTime(value)}`,
-  keep: (value) => `keeping ${value}`, rating: (value) => `to ${rating(Number(value))}`,
+  keep: (value) => `keeping ${value}`, rating: (value) => `rating ${rating(Number(value))}`, deviation: (value) => `deviation ${rating(Number(value))}`,
+  volatility: (value) => `volatility ${Number(Number(value).toPrecision(3))}`, games: (value) => plural(Number(value), 'game'),
+  revision: (value) => (Number(value) ? `revision ${value}` : 'the first result'),
   until: (value) => `until ${dayAndTime(value)}`, refund_since: (value) => `with refunds from ${dayAndTime(value)}`,
 };
 
@@ -34,7 +36,7 @@ function what(act, named) {
   const [text, tone] = actions[act.action] ?? [words(act.action), 'plain'];
   const more = Object.entries(details).flatMap(([key, inWords]) => (act.details[key] && inWords?.(act.details[key])) || []);
   return [
-    marks(badge(text, tone), named && act.player_id && link('players', act.player_id), act.match_id && shortLink('matches', act.match_id),
+    marks(badge(text, tone), named && act.player_id && link('players', act.player_id), act.match_id && shortLink('matches', act.match_id, act.playlist),
       act.playlist && link('queues', act.playlist), act.region && name(act.region),
       act.details.ticket_ids?.split(' ').slice(0, mostLinked).map((id) => shortLink('tickets', id))),
     html('span', {class: 'note'}, more.join(', ')),

@@ -1,48 +1,23 @@
 // One match: its sides as they were matched, its result, its server and its backfill.
-/** @import {Match, MatchEvent, Page, Result, Seat, Side, Time} from '../types.js' */
+/** @import {Match, MatchEvent, Page, Result, Time} from '../types.js' */
 import {search} from '../api.js';
 import {control} from '../controls.js';
 import {html} from '../dom.js';
-import {between, blank, capitalised, clock, day, duration, epochSeconds, moment, percent, plural, quality, rating, words} from '../format.js';
+import {between, blank, capitalised, clock, day, duration, epochSeconds, moment, plural, quality, words} from '../format.js';
 import {
-  also, badge, card, columns, commas, empty, facts, figures, forgotten, heading, link, marks, name, points, quiet, shortLink, stack, stateBadge, table, timeline,
+  address, also, badge, card, columns, commas, facts, figures, forgotten, heading, link, name, points, quiet, stack, stateBadge, timeline, whichOne,
 } from '../parts.js';
-import {changeOf, placeBadge, placeOf, standingResult} from '../results.js';
+import {lacking, standingResult} from '../results.js';
+import {sideCards} from './sides.js';
 
 /** The most players that a step of the timeline names. */
 const mostNamed = 4;
 
-/**
- * @param {Seat} seat
- * @param {Result | undefined} result
- */
-function changeCell({id}, result) {
-  const change = changeOf(result, id);
-  return change ? [points(change.before.shown, change.after.shown), quiet(` to ${rating(change.after.shown)}`)] : blank;
-}
-
-/**
- * @param {Side} side
- * @param {Match} match
- */
-function sideCard({name: title, players: present, bots, win_chance: chance}, match) {
-  const players = [...present, ...match.departed.filter((seat) => seat.side === title)];
-  const result = standingResult(match);
-  const known = players.flatMap((seat) => (seat.backfilled ? [] : seat.rating ?? []));
-  const about = [
-    chance !== undefined && `${percent(chance)} chance`, bots && plural(bots, 'bot'), known.length > 1 && `mean ${rating(known.reduce((a, b) => a + b) / known.length)}`,
-  ];
-  /** @type {Parameters<typeof table<Seat>>[1]} */
-  const fields = [
-    ['Player', 'wraps', (seat) => marks(
-      link('players', seat.id), seat.role && badge(seat.role, 'plain'), seat.id === match.host_id && badge('Host', 'plain'),
-      seat.backfilled && badge('Backfilled', 'busy'), changeOf(result, seat.id)?.leaver ? badge('Leaver', 'bad') : (!result || !present.includes(seat)) && stateBadge(seat.state))],
-    ['Ticket', result ? 'extra' : '', (seat) => (seat.ticket_id ? shortLink('tickets', seat.ticket_id) : blank)],
-    ['Matched at', 'number', (seat) => [seat.tier && html('span', {class: 'quiet extra'}, name(seat.tier), ' '), rating(seat.rating)]],
-  ];
-  if (result?.outcome.rated) fields.push(['Shown', 'number', (seat) => changeCell(seat, result)]);
-  return card(marks(name(match.created_at ? title : `Side ${title}`), result && placeBadge(result, placeOf(result, players.map((seat) => seat.id), title))), quiet(about.filter(Boolean).join(' · ')),
-    players.length ? table(players, fields) : empty('No players', 'Nobody holds a seat on this side.'));
+/** @param {Result} result */
+function filing(result) {
+  const {rated, players, reason} = result.outcome;
+  if (lacking(result)) return 'The archive does not have this result, which was pruned or imported.';
+  return rated ? `Rated, for ${plural(players.length, 'player')}.` : `Not rated: ${words(reason || 'UNRATED').toLowerCase()}.`;
 }
 
 /**
@@ -51,12 +26,9 @@ function sideCard({name: title, players: present, bots, win_chance: chance}, mat
  * @param {Time} now
  */
 function resultsCard({results}, now) {
-  const steps = results.flatMap(({outcome, corrections}) => [
-    {
-      title: outcome.revision ? 'Filed again' : 'Filed', tone: 'good', at: outcome.rated_at, players: outcome.players,
-      text: outcome.rated ? `Rated, for ${plural(outcome.players.length, 'player')}.` : `Not rated: ${words(outcome.reason || 'UNRATED').toLowerCase()}.`,
-    },
-    ...corrections.map(({kind, at, reason, players}) => (kind === 'VOID'
+  const steps = results.flatMap((result) => [
+    {title: result.outcome.revision ? 'Filed again' : 'Filed', tone: 'good', at: result.outcome.rated_at, players: result.outcome.players, text: filing(result)},
+    ...result.corrections.map(({kind, at, reason, players}) => (kind === 'VOID'
       ? {title: 'Voided', tone: 'warn', at, players, text: reason}
       : {title: 'Refunded', tone: 'busy', at, players, text: 'They lost to a player who was banned.'})),
   ]);
@@ -105,7 +77,11 @@ function detailOf({step, players, backfill, host_id: host}) {
  */
 function standing(match, now) {
   const {ready_check: check, created_at: found, started_at: started, ended_at: ended} = match;
-  if (!found) return figures([['Playlist', link('queues', match.playlist)], ['Reported', ended && moment(ended, now), 'Lineup did not make this match']]);
+  if (!found) {
+    return figures([['Playlist', link('queues', match.playlist)], match.results.some(lacking)
+      ? ['Played', blank, 'not in the archive']
+      : ['Reported', ended && moment(ended, now), 'Lineup did not make this match']]);
+  }
   return figures([
     ['Playlist', link('queues', match.playlist)],
     ended ? ['Quality', quality(match.initial_quality || match.quality), 'as it was made'] : ['Quality', quality(match.quality), 'with its present players'],
@@ -118,24 +94,32 @@ function standing(match, now) {
 
 /**
  * @param {string} id
+ * @param {URLSearchParams} options
  * @returns {Page}
  */
-export function matchPage(id) {
+export function matchPage(id, options) {
+  const playlist = options.get('playlist') ?? '';
   return {
     title: `Match ${id}`,
+    place: playlist,
     every: 2,
     async read(signal) {
-      const {match, match_events: events, archive_unavailable: archiveDown, now} = await search({match_id: id}, signal);
-      if (!match) return [forgotten('match', id, archiveDown)];
+      const {match, match_events: events, match_playlists: playlists, archive_unavailable: archiveDown, now} =
+        await search({match_id: id, match_playlist: playlist}, signal);
+      if (!match) return [forgotten('match', playlist ? `${id} in ${playlist}` : id, archiveDown)];
+      if (playlists.length) {
+        return [whichOne(['More than one playlist has a match ', html('code', {}, name(id)), '.'],
+          playlists.map((one) => [address('matches', id, {playlist: one}), ['The match in ', name(one)]]))];
+      }
       const cause = events.findLast((event) => event.step === match.state)?.message;
       return [
         heading({
           kind: 'Match', title: html('code', {}, name(id)), about: cause && name(`${capitalised(cause)}.`),
           marks: [stateBadge(match.state), match.private && badge('Private', 'plain'), match.results.length > 0 && !standingResult(match) && badge('Voided', 'warn')],
-          tools: standingResult(match) && control('void', id, 'Void the result'),
+          tools: standingResult(match) && control('void', id, 'Void the result', {detail: match.playlist}),
         }),
         standing(match, now),
-        html('div', {class: 'columns sides'}, match.sides.map((side) => sideCard(side, match))),
+        html('div', {class: 'columns sides'}, sideCards(match)),
         columns(
           stack(match.results.length > 0 && resultsCard(match, now), match.created_at && [serverCard(match), backfillCard(match)]),
           match.created_at && card('Timeline', null, timeline(match.created_at, events, detailOf))),

@@ -5,8 +5,9 @@ import {Failure, attempt, listActs, listCooldowns, listMatches, listTickets} fro
 import {html} from '../dom.js';
 import {between, capitalised, duration, moment, words} from '../format.js';
 import {paging} from '../paging.js';
-import {badge, card, commas, link, marks, name, points, quiet, shortLink, stateBadge, table, unread} from '../parts.js';
-import {changeOf, placeBadge, placeOf, standingResult} from '../results.js';
+import {badge, card, commas, link, marks, name, quiet, sanctioned, shortLink, stateBadge, table, unread} from '../parts.js';
+import {changeOf, lacking, placeBadge, placeOf, seatsOf, standingResult} from '../results.js';
+import {shownPoints} from '../shown.js';
 import {actsTable} from './acts.js';
 
 const pageSize = 8;
@@ -22,10 +23,11 @@ function outcome(player, match) {
   const result = standingResult(match);
   const kind = match.private && badge('Private', 'plain');
   if (result) {
-    const side = [...match.sides.flatMap((one) => one.players), ...match.departed].find((seat) => seat.id === player)?.side;
+    const place = placeOf(result, [player], match.created_at ? seatsOf(match).find((seat) => seat.id === player)?.side : undefined);
     const refunded = result.corrections.some((one) => one.players.some((change) => change.player_id === player));
-    return marks(changeOf(result, player)?.leaver ? badge('Left', 'bad') : placeBadge(result, placeOf(result, [player]) ?? placeOf(result, [], side)),
-      kind, refunded && badge('Refunded', 'good'), !result.outcome.rated && quiet('Not rated'));
+    const left = changeOf(result, player)?.leaver;
+    const remark = lacking(result) ? 'The result is not in the archive' : place === undefined && !left ? 'Not in the result' : !result.outcome.rated && 'Not rated';
+    return marks(left ? badge('Left', 'bad') : placeBadge(result, place), kind, refunded && badge('Refunded', 'good'), remark && quiet(remark));
   }
   if (match.results.length) return marks(badge('Voided', 'warn'), kind);
   return [marks(badge(match.started_at ? 'No result' : 'Fell through', 'plain'), kind), note(name(capitalised(match.last_event.message)))];
@@ -33,12 +35,12 @@ function outcome(player, match) {
 
 /** @type {(player: string, matches: Match[], now: Time) => Element} */
 const matchesTable = (player, matches, now) => table(matches, [
-  ['Match', 'wraps', (match) => [shortLink('matches', match.id), note(moment(match.ended_at ?? now, now))]],
+  ['Match', 'wraps', (match) => [shortLink('matches', match.id, match.playlist), note(moment(match.ended_at ?? now, now))]],
   ['Playlist', 'extra', (match) => link('queues', match.playlist)],
   ['Outcome', 'wraps', (match) => outcome(player, match)],
   ['Shown', 'number', (match) => {
     const change = changeOf(standingResult(match), player);
-    return change && points(change.before.shown, change.after.shown);
+    return change && shownPoints(change);
   }],
 ]);
 
@@ -47,7 +49,7 @@ const ticketsTable = (tickets, now) => table(tickets, [
   ['Ticket', 'wraps', (ticket) => [shortLink('tickets', ticket.id), note(moment(ticket.ended_at, now))]],
   ['Playlist', 'wraps extra', (ticket) => commas(ticket.playlists.map((id) => link('queues', id)))],
   ['How it ended', 'wraps', (ticket) => [
-    marks(stateBadge(ticket.state), ticket.at_fault && badge('Their doing', 'warn'), ticket.match_id && shortLink('matches', ticket.match_id)),
+    marks(stateBadge(ticket.state), ticket.at_fault && !sanctioned(ticket.reason) && badge('Their doing', 'warn'), ticket.match_id && shortLink('matches', ticket.match_id)),
     ticket.state !== 'ASSIGNED' && note(name(capitalised(ticket.message))),
   ]],
   ['Waited', 'number', (ticket) => duration(between(ticket.queued_at, ticket.ended_at))],
@@ -63,7 +65,10 @@ const offences = {
 const cooldownsTable = (cooldowns, now) => table(cooldowns, [
   ['When', 'wraps', (one) => moment(one.at, now)],
   ['Cause', 'wraps', (one) => marks(offences[one.reason] ?? capitalised(one.message || words(one.reason)), one.match_id && shortLink('matches', one.match_id))],
-  ['For', 'number', (one) => duration(between(one.at, one.until))],
+  ['For', 'number', ({at, until, lifted_at: lifted, replaced_at: replaced}) => {
+    const early = lifted ?? replaced;
+    return [duration(between(at, early ?? until)), early && note(`of ${duration(between(at, until))}, ${lifted ? 'lifted' : 'replaced'}`)];
+  }],
 ]);
 
 /**
@@ -84,7 +89,8 @@ export function pastCards(player, options, now, signal) {
   async function listing(title, option, list, draw) {
     const pages = paging('players', player, options, option, pageSize);
     const page = await attempt(list(player, pages.query, signal));
-    return card(title, null, page instanceof Failure ? unread(page) : [draw(page) || html('p', {class: 'quiet'}, 'None.'), pages.links(page, null, ['Newer', 'Older'])]);
+    if (page instanceof Failure) return card(title, null, unread(page), !pages.first && pages.links({next_page_token: ''}, null, ['Newer', 'Older']));
+    return card(title, null, draw(page) || html('p', {class: 'quiet'}, 'None.'), pages.links(page, null, ['Newer', 'Older']));
   }
   return Promise.all([
     listing('Matches', 'matches', listMatches, ({matches}) => matches.length > 0 && matchesTable(player, matches, now)),

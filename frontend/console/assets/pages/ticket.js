@@ -4,7 +4,7 @@ import {search} from '../api.js';
 import {control} from '../controls.js';
 import {html} from '../dom.js';
 import {between, blank, capitalised, duration, moment, plural, secondsOf} from '../format.js';
-import {also, badge, card, columns, commas, facts, figures, forgotten, heading, link, name, shortLink, stack, stateBadge, timeline} from '../parts.js';
+import {also, badge, card, columns, commas, facts, figures, forgotten, heading, link, name, sanctioned, shortLink, stack, stateBadge, timeline} from '../parts.js';
 import {explainer} from './explanation.js';
 
 const liveStates = ['SEARCHING', 'ACCEPTING', 'ALLOCATING'];
@@ -29,10 +29,10 @@ function member({id, latency, attributes, roles, avoid, map_vetoes: vetoes, can_
 }
 
 /** @param {TicketEvent} event */
-function detailOf({step, match_id: match, at_fault: atFault, subject, host_id: host}) {
+function detailOf({step, reason, match_id: match, at_fault: atFault, subject, host_id: host}) {
   return [
     subject && also(name(subject)),
-    atFault.length > 0 && also('at fault: ', commas(atFault.map((id) => link('players', id)))),
+    atFault.length > 0 && also(!sanctioned(reason) && 'at fault: ', commas(atFault.map((id) => link('players', id)))),
     host && also('host ', link('players', host)),
     match && step !== 'ALLOCATING' && also(shortLink('matches', match)),
   ];
@@ -70,7 +70,7 @@ function pastTicket(ticket, players, now) {
     card('From the archive', null, facts([
       [players.length > 1 ? 'Players' : 'Player', commas(players.map((id) => link('players', id)))],
       ['Ended', moment(ticket.ended_at, now)],
-      ['At fault', ticket.at_fault && (players.length > 1 ? 'One of its players' : 'Its player')],
+      ['At fault', ticket.at_fault && !sanctioned(ticket.reason) && (players.length > 1 ? 'One of its players' : 'Its player')],
     ])),
   ];
 }
