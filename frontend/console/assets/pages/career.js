@@ -1,75 +1,20 @@
 // One rating of a player, and everything that moved it.
-/** @import {Career, Change, Content, Game, Rating, RatingValues, Time} from '../types.js' */
+/** @import {Career, Content, Time} from '../types.js' */
+/** @import {Paging} from '../api.js' */
 /** @import {Mark, Stretch} from '../charts.js' */
+/** @import {Move} from '../moves.js' */
 import {Failure, attempt, listRatingChanges} from '../api.js';
 import {legend, lineChart} from '../charts.js';
 import {html} from '../dom.js';
-import {blank, count, day, epochSeconds, moment, percent, plural, rating} from '../format.js';
+import {blank, count, day, moment, plural, rating} from '../format.js';
+import {causeOf, merged, movesOf} from '../moves.js';
 import {paging} from '../paging.js';
-import {address, badge, card, empty, figures, link, marks, name, points, quiet, shortLink, table} from '../parts.js';
+import {address, badge, card, empty, figures, link, marks, name, points, quiet, shortLink, table, unread} from '../parts.js';
 import {around, exact, numberSteps} from '../scales.js';
+import {hold} from '../shown.js';
 
 /** How many changes are charted at once, and how many are listed until the reader asks for all. */
 const [pageSize, fewRows] = [100, 8];
-/** Above this deviation, one result moves a rating unusually far. */
-const unsure = 250;
-
-/**
- * A result or a correction, or with no game what happened between two of those.
- * @typedef {{game?: Game, chance?: number, before: RatingValues, after: RatingValues, newSeason?: number}} Move
- */
-
-/**
- * The archive goes further back, and the rating service knows of what is too new for it, or was never in it.
- * @param {Change[]} archived
- * @param {Game[]} recent
- * @param {boolean} whole Whether the archive has nothing older.
- * @returns {Change[]} Newest first.
- */
-function merged(archived, recent, whole) {
-  const keyOf = (/** @type {Game} */ game) => JSON.stringify([game.match_id, game.revision, game.correction]);
-  const known = new Set(archived.map(({entry}) => keyOf(entry)));
-  const oldest = whole ? 0 : epochSeconds(archived[archived.length - 1].entry.played_at);
-  const others = recent.filter((game) => !known.has(keyOf(game)) && epochSeconds(game.played_at) > oldest);
-  return [...archived, ...others.map((entry) => ({entry}))].sort((a, b) => epochSeconds(b.entry.played_at) - epochSeconds(a.entry.played_at));
-}
-
-/**
- * Points are also lost to absence, to a reset and to an operator, which show only as a gap between two changes.
- * @param {Change[]} changes Newest first.
- * @param {?Rating} current
- * @returns {Move[]} Newest first.
- */
-function movesOf(changes, current) {
-  return changes.flatMap(({entry: game, win_chance: chance}, i) => {
-    const later = changes[i - 1]?.entry;
-    const [next, season] = later ? [later.before, later.season] : [current, current?.season ?? 0];
-    const newSeason = season > game.season ? season : undefined;
-    const gap = next && (newSeason || Math.abs(next.shown - game.after.shown) >= 1 || Math.abs(next.rating - game.after.rating) >= 1);
-    return [...(gap ? [{before: game.after, after: next, newSeason}] : []), {game, chance, before: game.before, after: game.after}];
-  });
-}
-
-/** @type {(move: Move) => [text: string, tone: import('../parts.js').Tone, why: Content]} */
-function causeOf({game, chance, before, after, newSeason}) {
-  if (newSeason) return [`Season ${newSeason}`, 'busy', 'The new season’s reset.'];
-  if (!game) {
-    return Math.abs(after.rating - before.rating) < 0.5 && after.deviation > before.deviation
-      ? ['Away', 'plain', 'Time without a game made the rating less certain.']
-      : ['Adjusted', 'busy', 'Set by an operator, or moved by a result that is not on record.'];
-  }
-  if (game.correction === 'VOID') return ['Taken back', 'warn', name(game.reason)];
-  if (game.correction === 'REFUND') return ['Refund', 'good', 'They had lost to a player who was banned.'];
-  const why = [
-    game.leaver ? 'Leaving counts as a loss to every other side.' : chance !== undefined && `Had a ${percent(chance)} chance.`,
-    !game.leaver && game.participation < 0.95 && `Played ${percent(game.participation)} of it.`,
-    before.deviation > unsure && `At ± ${rating(before.deviation)}, the rating moves far.`,
-    game.voided && 'Voided since.',
-  ].filter(Boolean).join(' ');
-  if (game.leaver) return ['Left', 'bad', why];
-  if (game.sides > 2) return [`${game.place} of ${game.sides}`, game.place === 1 ? 'good' : 'plain', why];
-  return game.score === 1 ? ['Won', 'good', why] : [game.score ? 'Drew' : 'Lost', 'plain', why];
-}
 
 /**
  * Changes are evenly spaced, since an evening's would otherwise be one dot beside a week's absence.
@@ -121,8 +66,8 @@ function why(move) {
 /** @type {(moves: Move[], now: Time) => Element} */
 const movesTable = (moves, now) => table(moves, [
   ['When', 'extra', ({game}) => game && moment(game.played_at, now)],
-  ['Match', 'extra', ({game}) => game && shortLink('matches', game.match_id)],
-  ['Why', 'wraps', (move) => [why(move), move.game && html('span', {class: 'note instead'}, shortLink('matches', move.game.match_id), ' ', moment(move.game.played_at, now))]],
+  ['Match', 'wraps extra', ({game}) => game && shortLink('matches', game.match_id, game.playlist)],
+  ['Why', 'wraps', (move) => [why(move), move.game && html('span', {class: 'note instead'}, shortLink('matches', move.game.match_id, move.game.playlist), ' ', moment(move.game.played_at, now))]],
   ['Rating', 'number extra', ({before, after}) => [points(before.rating, after.rating), quiet(` to ${rating(after.rating)}`)]],
   ['Shown', 'number', ({before, after}) => [points(before.shown, after.shown), html('span', {class: 'quiet extra'}, ` to ${rating(after.shown)}`)]],
 ]);
@@ -133,11 +78,24 @@ function standing({rating: current, rank}) {
   const unplaced = current.placement_games_left ? `${plural(current.placement_games_left, 'game')} to be placed` : 'on no leaderboard';
   return figures([
     ['Tier', current.tier && name(current.tier.name)],
-    ['Shown', rating(current.shown), 'rating − 2 deviations'],
+    ['Shown', rating(current.shown), hold(current) ? `held: ${hold(current)}` : 'rating − 2 deviations'],
     ['Rating', rating(current.rating), `± ${rating(current.deviation)}`],
     ['Rank', rank ? `#${count(rank.rank)}` : blank, rank ? `of ${count(rank.total)}` : unplaced],
     ['Games', count(current.games), `in season ${current.season}`],
   ]);
+}
+
+/**
+ * Reads a page with the first change of the next, since a reset or an absence may lie between the two.
+ * @param {string} player
+ * @param {string} playlist
+ * @param {Paging} query
+ * @param {AbortSignal} signal
+ */
+async function readPage(player, playlist, query, signal) {
+  const page = await listRatingChanges(player, playlist, query, signal);
+  const next = page.next_page_token && await listRatingChanges(player, playlist, {page_token: page.next_page_token, page_size: '1'}, signal);
+  return {...page, beyond: next ? next.changes : []};
 }
 
 /**
@@ -150,19 +108,28 @@ function standing({rating: current, rank}) {
 export async function careerCard(player, career, options, now, signal) {
   const {playlist} = career;
   const pages = paging('players', player, options, `in-${playlist}`, pageSize);
-  const archived = await attempt(listRatingChanges(player, playlist, pages.query, signal));
-  const page = archived instanceof Failure ? {changes: [], next_page_token: ''} : archived;
-  const newest = pages.first || archived instanceof Failure;
-  const moves = newest ? movesOf(merged(page.changes, career.history, !page.next_page_token), career.rating) : movesOf(page.changes, null);
+  const archived = await attempt(readPage(player, playlist, pages.query, signal));
+  const page = archived instanceof Failure ? {changes: [], beyond: [], next_page_token: ''} : archived;
+  const frame = (/** @type {Content[]} */ ...content) =>
+    card(link('queues', playlist), career.rank && html('a', {href: address('leaderboards', playlist)}, 'Leaderboard'), standing(career), ...content);
+  if (archived instanceof Failure && archived.status === 400 && archived.reason !== 'NO_ARCHIVE') return frame(unread(archived), pages.links(page, null, ['Newer', 'Older']));
+
+  const changes = [...page.changes, ...page.beyond];
+  const moves = pages.first || archived instanceof Failure
+    ? movesOf(merged(changes, career, !page.next_page_token), career, now)
+    : movesOf(changes, {...career, rating: null}, now);
+  if (page.beyond.length) moves.pop();
   const all = options.get('all') === playlist;
-  const more = moves.length > fewRows &&
-    html('a', {href: address('players', player, {...Object.fromEntries(options), all: all ? '' : playlist})}, all ? 'Show fewer' : `Show all ${moves.length}`);
-  return card(link('queues', playlist), career.rank && html('a', {href: address('leaderboards', playlist)}, 'Leaderboard'),
-    standing(career),
+  const folds = pages.first && moves.length > fewRows;
+  const more = folds && html('a', {href: address('players', player, {...Object.fromEntries(options), all: all ? '' : playlist})},
+    all ? 'Show fewer' : page.next_page_token ? 'Show more' : `Show all ${moves.length}`);
+  const folded = folds && !all;
+  return frame(
     !moves.length ? empty('No rated games', 'The chart begins with their first result.') : [
       ratingChart(moves, now),
-      movesTable(all ? moves : moves.slice(0, fewRows), now),
-      pages.links(page, quiet(more), ['Newer', 'Older']),
+      movesTable(folded ? moves.slice(0, fewRows) : moves, now),
+      // Older would pass over the rows that are folded away.
+      pages.links(folded ? {next_page_token: ''} : page, quiet(more), ['Newer', 'Older']),
     ],
     archived instanceof Failure && html('p', {class: 'quiet'},
       `${archived.reason === 'NO_ARCHIVE' ? 'With no archive' : 'While the archive does not answer'}, this has only their last 30 results, and no chances.`));

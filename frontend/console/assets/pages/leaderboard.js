@@ -30,13 +30,14 @@ function boardCard(playlist, board, pages) {
       ? empty('The board ends before this page', go('Top', board.season))
       : empty('Nobody is placed', 'Players come onto the board after their placement games.'));
   }
+  const lowest = (/** @type {Standing} */ entry) => entry.rating - 2 * entry.deviation;
   const highest = (/** @type {Standing} */ entry) => entry.rating + 2 * entry.deviation;
-  const scale = around(entries.flatMap((entry) => [entry.shown, highest(entry)]), {steps: numberSteps, format: rating, most: 40});
+  const scale = around(entries.flatMap((entry) => [lowest(entry), highest(entry)]), {steps: numberSteps, format: rating, most: 40});
   return card(title, seasons,
     table(entries, [
       ['Rank', 'rank', (entry) => count(entry.rank)],
       ['Player', 'wraps', (entry) => marks(link('players', entry.player_id), entry.tier && badge(entry.tier.name, 'plain'))],
-      ['Likely skill', 'plot extra', (entry) => interval(scale, entry.shown, entry.rating, highest(entry))],
+      ['Likely skill', 'plot extra', (entry) => interval(scale, lowest(entry), entry.rating, highest(entry))],
       ['Shown', 'number', (entry) => html('strong', {}, rating(entry.shown))],
       ['Rating', 'number extra', (entry) => [rating(entry.rating), quiet(` ± ${rating(entry.deviation)}`)]],
       ['Games', 'number', (entry) => count(entry.games)],
@@ -63,7 +64,7 @@ export function leaderboardPage(id, options) {
       const board = await getLeaderboard(playlist, {season: options.get('season') ?? '', ...pages.query}, signal);
       return [
         heading({
-          title: 'Leaderboards', about: 'Ranked by the shown rating, which is the rating less two deviations.',
+          title: 'Leaderboards', about: 'Ranked by the shown rating: the rating less two deviations, except that no win lowers it and no loss raises it.',
           tools: marks(
             control('season', playlist, 'Start a season'),
             choices('Playlist', ranked.map((one) => ({text: one, href: address('leaderboards', one), chosen: one === playlist})))),
