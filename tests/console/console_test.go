@@ -49,6 +49,9 @@ func TestConsole(t *testing.T) {
 		"roles and rules":                          {rig.Options{Config: ruledConfig, Flags: map[string]string{"archive": "none"}}, rolesAndRules},
 		"the controls of queues":                   {rig.Options{Config: rankedConfig, Flags: keys}, queueControls},
 		"a player's story and its controls":        {rig.Options{Config: rankedConfig}, aPlayersStory},
+		"matches that are not as Lineup made them": {rig.Options{Config: unlistedConfig}, oddMatches},
+		"the causes of a rating's changes":         {rig.Options{Config: unlistedConfig}, causesOfChanges},
+		"what a sanction touches":                  {rig.Options{Config: unlistedConfig}, sanctions},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rig.Parallel(t)
