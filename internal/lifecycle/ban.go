@@ -26,13 +26,16 @@ func (w *World) BanOf(playerID string) *lineupv1.Ban {
 }
 
 // SetBan bans a player and ends their ticket, or with nil lifts their ban. A match that they are playing goes on.
-// With refundSince, a result that comes later asks for its own refund: see Aftermath.
+// With refundSince, a result that comes later asks for its own refund: see Aftermath. A changed ban goes on refunding.
 func (w *World) SetBan(playerID string, given *lineupv1.Ban, refundSince *timestamppb.Timestamp) {
 	ban := w.ban(playerID, write)
-	if ban.Reset(); given == nil {
+	if given == nil || w.reached(ban.ExpiresAt) {
+		ban.Reset()
+	}
+	if given == nil {
 		return
 	}
-	if ban.Reason = given.Reason; given.Until != nil {
+	if ban.Reason, ban.ExpiresAt = given.Reason, 0; given.Until != nil {
 		ban.ExpiresAt = given.Until.AsTime().UnixMicro()
 	}
 	if refundSince != nil {
