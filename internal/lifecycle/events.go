@@ -85,9 +85,3 @@ func PlayerIDs(players []*lineupv1.Player) []string {
 	}
 	return ids
 }
-
-// tellHost numbers an event and passes it to a static server's watchers.
-func (w *World) tellHost(host *record.Host, event *lineupv1.ServerEvent) {
-	event.Number, event.At = Newest(host.Events).GetNumber()+1, Timestamp(w.now)
-	host.Events = appendKeeping(host.Events, event, keptEvents)
-}

@@ -145,6 +145,7 @@ func (s *servers) WatchServer(request *lineupv1.WatchServerRequest, stream grpc.
 	if err := checkOwnAddress(ctx, request.Address); err != nil {
 		return err
 	}
+	afresh := request.After == 0
 	read := func() (told story[*lineupv1.ServerEvent], err error) {
 		silentAfter, listed := shortestSilence(s.options.Config(), request.Address)
 		if !listed {
@@ -152,7 +153,7 @@ func (s *servers) WatchServer(request *lineupv1.WatchServerRequest, stream grpc.
 		}
 		err = s.options.Runner.Apply(ctx, func(w *lifecycle.World) {
 			host := w.Host(request.Address)
-			told.events = host.Events
+			told.events = lifecycle.HostEvents(host, afresh)
 			if callerOf(ctx).Role != auth.Viewer {
 				told.readAgainAt = w.HeardHost(host, silentAfter)
 			}
@@ -160,6 +161,7 @@ func (s *servers) WatchServer(request *lineupv1.WatchServerRequest, stream grpc.
 		return told, err
 	}
 	return follow(s.Frontend, stream, lifecycle.HostKey(request.Address), request.After, read, func(event *lineupv1.ServerEvent) error {
+		afresh = false
 		if event.Step != lineupv1.ServerEvent_RELEASED {
 			switch m, err := s.readMatch(ctx, event.MatchId, ""); {
 			case err == nil:

@@ -1,12 +1,14 @@
 package frontend
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
+	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
 
 // seatsAs returns a match's seats by player, as one caller sees them.
@@ -130,6 +132,46 @@ func TestAStaticServerWatchesItsMatches(t *testing.T) {
 		same(r, "the second step", events.next().Step, lineupv1.ServerEvent_RELEASED)
 		r.refused(via, serverKey, &lineupv1.ConfirmMatchRequest{Id: id, Address: listedServer}, "NOT_OFFERED")
 	})
+}
+
+// startedOnListed returns a match that runs on listedServer.
+func (r *rig) startedOnListed(a, b string) string {
+	r.Helper()
+	id := r.booked(a, b)
+	r.do(serverKey, &lineupv1.ConfirmMatchRequest{Id: id, Address: listedServer})
+	r.step(func(w *lifecycle.World) {
+		m := w.Match(id)
+		attempt := lifecycle.Attempt{Match: &record.Match{Id: id}, Key: m.Allocation.GetKey(), Lease: m.Allocation.GetLease()}
+		w.Allocated(attempt, &record.Server{Id: listedServer, Connection: listedServer})
+	})
+	return id
+}
+
+func TestAStaticServerThatStartsAfreshHearsOfItsOldestMatches(t *testing.T) {
+	r := newRig(t)
+	first, second, third := r.startedOnListed("a", "b"), r.startedOnListed("c", "d"), r.startedOnListed("e", "f")
+	r.step(func(w *lifecycle.World) {
+		for i := range 100 {
+			key := fmt.Sprint("other", i)
+			w.Book(lifecycle.BookingRequest{Key: key, MatchID: key, Servers: r.config.Load().AllocatorOf("listed").Servers, AnswerTimeout: time.Minute})
+			w.Unbook(key)
+		}
+	})
+	opening := func(after uint32, count int) (heard []string) {
+		events := watch[*lineupv1.ServerEvent](r, r.grpc, serverKey, &lineupv1.WatchServerRequest{Address: listedServer, After: after})
+		for range count {
+			event := events.next()
+			heard = append(heard, fmt.Sprintf("%d %v %s", event.Number, event.Step, event.MatchId))
+		}
+		return heard
+	}
+	same(r, "its first events", opening(0, 4), []string{"4 STARTED " + first, "5 STARTED " + second, "6 STARTED " + third, "7 OFFERED other0"})
+	same(r, "those after the old starts", opening(6, 1), []string{"7 OFFERED other0"})
+	// A watcher who is this far behind may have missed a release.
+	r.refused(r.grpc, serverKey, &lineupv1.WatchServerRequest{Address: listedServer, After: 5}, "EVENTS_EXPIRED")
+
+	r.step(func(w *lifecycle.World) { w.Unbook(w.Match(second).GetAllocation().GetKey()) })
+	same(r, "its first events once one is released", opening(0, 3), []string{"6 STARTED " + first, "7 STARTED " + third, "8 RELEASED other0"})
 }
 
 func TestPlayersAreNotToldWhoDeclined(t *testing.T) {
