@@ -3,6 +3,7 @@ package frontend
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -56,12 +57,18 @@ func cursorOf(status *lineupv1.PlayerStatus) (c cursor) {
 	return c
 }
 
-// changesSince leaves out what has only been forgotten, which is no news.
+var pastChanges = []lineupv1.PlayerEvent_Change{lineupv1.PlayerEvent_RESULT, lineupv1.PlayerEvent_CORRECTION, lineupv1.PlayerEvent_ENDED_TICKET}
+
+// changesSince lists what is over before what is under way, so that a game which acts on each in turn ends up on the right screen.
+// It leaves out what has only been forgotten, which is no news.
 func (c cursor) changesSince(before cursor) (changes []lineupv1.PlayerEvent_Change) {
+	for _, change := range pastChanges {
+		if part := c[change-1]; part != before[change-1] && part != (digest{}) {
+			changes = append(changes, change)
+		}
+	}
 	for i := range c {
-		change := lineupv1.PlayerEvent_Change(i + 1)
-		past := change == lineupv1.PlayerEvent_ENDED_TICKET || change == lineupv1.PlayerEvent_RESULT || change == lineupv1.PlayerEvent_CORRECTION
-		if c[i] != before[i] && (!past || c[i] != digest{}) {
+		if change := lineupv1.PlayerEvent_Change(i + 1); c[i] != before[i] && !slices.Contains(pastChanges, change) {
 			changes = append(changes, change)
 		}
 	}

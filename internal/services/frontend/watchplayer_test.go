@@ -113,7 +113,7 @@ func TestAPlayersStreamGoesFromAnInvitationToAResult(t *testing.T) {
 		filed.Sides[0].Players = append(filed.Sides[0].Players, &lineupv1.ResultPlayer{Id: "bo"})
 		filed.Sides[1].Players = append(filed.Sides[1].Players, &lineupv1.ResultPlayer{Id: "stranger 2"})
 		reply := call[*lineupv1.RateResultResponse](r, r.grpc, serverKey, filed)
-		status = bo.expect("ASSIGNMENT RESULT")
+		status = bo.expect("RESULT ASSIGNMENT")
 		same(r, "the outcome", fmt.Sprint(status.Result.Outcome, status.Result.Place, status.Result.Rated), "WON 1 true")
 		same(r, "the change is the reply's", proto.Equal(status.Result.RatingChange, reply.Players[1]), true)
 		r.shows("a finished match", status, serverAddress, false)
@@ -140,11 +140,11 @@ func TestAPlayerWhoComesBackIsToldWhatTheyMissedAndNothingTwice(t *testing.T) {
 		same(r, "the checks share an id", first.ReadyCheck.Id == second.ReadyCheck.Id, false)
 		same(r, "must answer", away(func() {}).expect("").ReadyCheck.MustAnswer, true)
 
-		missed := away(func() { r.do(serverKey, result("duel", r.begin(match), "cy", "ada")) }).expect("TICKET READY_CHECK ENDED_TICKET RESULT")
+		missed := away(func() { r.do(serverKey, result("duel", r.begin(match), "cy", "ada")) }).expect("RESULT ENDED_TICKET TICKET READY_CHECK")
 		same(r, "what was missed", fmt.Sprint(missed.EndedTicket.State, missed.Result.Outcome), "ASSIGNED LOST")
 		same(r, "the rating fell", missed.Result.RatingChange.After.Rating < 1500, true)
 		away(func() {}).expect("")
-		r.follow(via, r.token("ada"), "ada").expect("ENDED_TICKET RESULT")
+		r.follow(via, r.token("ada"), "ada").expect("RESULT ENDED_TICKET")
 
 		forgotten := away(func() { r.pass(retention, lifecycle.PlayerKey("ada"), lifecycle.TicketKey(first.Ticket.Id)) }).expect("")
 		same(r, "all is forgotten", proto.Equal(forgotten, &lineupv1.PlayerStatus{PlayerId: "ada"}), true)
@@ -170,7 +170,7 @@ func TestAPlayerIsToldOfAnAbortedStartAndOfACooldownsEnd(t *testing.T) {
 	r.configure(`playlists: [{id: duel, teams: {count: 2, size: 1}, accept: {cooldowns: [20ms]}}]`)
 	match := r.running("ada", "bo")
 	ada, bo := r.follow(r.grpc, r.token("ada"), "ada"), r.follow(r.grpc, r.token("bo"), "bo")
-	old := ada.expect("ASSIGNMENT ENDED_TICKET").EndedTicket
+	old := ada.expect("ENDED_TICKET ASSIGNMENT").EndedTicket
 	bo.take()
 	r.do(serverKey, &lineupv1.AbortMatchRequest{Id: match, AtFault: []string{"bo"}})
 	again := ada.expect("TICKET ASSIGNMENT").Ticket
@@ -190,9 +190,9 @@ func TestAPlayersStreamIsEnoughToHost(t *testing.T) {
 	r.shows("a guest's status", bo.expect("TICKET"), `"ada"`, false)
 	cy.take()
 	r.do(ada.credential, &lineupv1.ReportHostRequest{Id: match, Connection: "at-ada"})
-	ada.expect("TICKET HOST_REQUEST ASSIGNMENT ENDED_TICKET")
+	ada.expect("ENDED_TICKET TICKET HOST_REQUEST ASSIGNMENT")
 	bo.take()
-	same(r, "the first host", cy.expect("TICKET ASSIGNMENT ENDED_TICKET").Assignment.Connection, "at-ada")
+	same(r, "the first host", cy.expect("ENDED_TICKET TICKET ASSIGNMENT").Assignment.Connection, "at-ada")
 
 	r.clock.Advance(time.Minute)
 	ada.hangUp()
@@ -218,7 +218,7 @@ func TestOnlyAViewerWatchesAPlayerUnnoticedOrSeesMoreThanTheyDo(t *testing.T) {
 		match := r.begin(r.claim("casual", ticket, r.queue("casual", "rival")))
 		same(r, name+" sees the token", len(c.until(lineupv1.PlayerEvent_ASSIGNMENT).Assignment.JoinTokens) == 1, name != "viewer")
 		r.do(serverKey, result("casual", match, name, "rival"))
-		own := c.expect("ASSIGNMENT RESULT").Result
+		own := c.expect("RESULT ASSIGNMENT").Result
 		same(r, name+" sees the outcome and the change", fmt.Sprint(own.Outcome, own.RatingChange != nil), fmt.Sprint("WON ", name == "viewer"))
 	}
 	r.configure(`playlists: [{id: duel, teams: {count: 2, size: 1}}]`)
@@ -324,7 +324,7 @@ func TestAPlayerIsToldOfABan(t *testing.T) {
 	ada := r.follow(r.grpc, r.token("ada"), "ada")
 	ada.take()
 	r.step(func(w *lifecycle.World) { w.SetBan("ada", &lineupv1.Ban{Reason: "cheating"}, nil) })
-	status := ada.expect("TICKET ENDED_TICKET BAN")
+	status := ada.expect("ENDED_TICKET TICKET BAN")
 	same(r, "the ban", fmt.Sprint(status.EndedTicket.LastEvent.Reason, " ", status.Ban.Reason), "PLAYER_BANNED cheating")
 	r.step(func(w *lifecycle.World) { w.SetBan("ada", nil, nil) })
 	same(r, "the ban once it is lifted", ada.expect("BAN").Ban, nil)

@@ -248,28 +248,30 @@ export class PlayerClient extends Emitter<PlayerEvents> {
     this.#status = status;
     const { ticket, readyCheck, hostRequest, endedTicket, result, correction } = status;
     const assignment = ownAssignment(status);
-    const before = this.#prompt;
-    if (!readyCheck?.mustAnswer) this.#prompt = undefined;
-    else if (readyCheck.id !== before?.id) this.#prompt = new Prompt(this.api, this.playerId, readyCheck);
-    const prompt = this.#prompt;
-    prompt?.setDeadline(readyCheck?.deadline, at);
-
-    // What is over comes before what is under way, so that a game ends up on the right screen.
-    if (before && before !== prompt) this.emit("readyCheckClosed", before);
-    if (changes.includes("RESULT") && result) this.emit("result", result);
-    if (changes.includes("CORRECTION") && correction) this.emit("correction", correction);
-    if (changes.includes("ENDED_TICKET") && endedTicket && endedTicket.state !== "ASSIGNED") this.emit("searchEnded", endOf(endedTicket));
-    if (changes.includes("INVITATIONS")) this.emit("invitations", status.invitedBy);
-    if (changes.includes("PARTY")) this.emit("party", status.party);
-    if (changes.includes("TICKET") && ticket) this.emit("progress", ticket);
-    if (prompt && prompt !== before) {
-      // Nobody calls findMatch for a party's member or a private match, and they would be blamed for their silence.
-      const led = (status.party?.leaderId ?? this.playerId) !== this.playerId || ticket?.private;
-      if (led && !this.count("readyCheck")) void tell(prompt.accept, undefined);
-      else this.emit("readyCheck", prompt);
+    if (readyCheck?.id === this.#prompt?.id) this.#prompt?.setDeadline(readyCheck?.deadline, at);
+    for (const change of changes) {
+      if (change === "RESULT" && result) this.emit("result", result);
+      if (change === "CORRECTION" && correction) this.emit("correction", correction);
+      if (change === "ENDED_TICKET" && endedTicket && endedTicket.state !== "ASSIGNED") this.emit("searchEnded", endOf(endedTicket));
+      if (change === "INVITATIONS") this.emit("invitations", status.invitedBy);
+      if (change === "PARTY") this.emit("party", status.party);
+      if (change === "TICKET" && ticket) this.emit("progress", ticket);
+      if (change === "READY_CHECK") this.#replacePrompt(status, at);
+      if (change === "HOST_REQUEST" && hostRequest) this.emit("hostRequest", hostRequest);
+      if (change === "ASSIGNMENT" && assignment) this.emit("assignment", assignment);
     }
-    if (changes.includes("HOST_REQUEST") && hostRequest) this.emit("hostRequest", hostRequest);
-    if (changes.includes("ASSIGNMENT") && assignment) this.emit("assignment", assignment);
     this.emit("status", status);
+  }
+
+  #replacePrompt({ readyCheck, party, ticket }: m.PlayerStatus, at?: Date): void {
+    const before = this.#prompt;
+    const prompt = (this.#prompt = readyCheck?.mustAnswer ? new Prompt(this.api, this.playerId, readyCheck) : undefined);
+    if (before) this.emit("readyCheckClosed", before);
+    if (!prompt) return;
+    prompt.setDeadline(readyCheck?.deadline, at);
+    // Nobody calls findMatch for a party's member or a private match, and they would be blamed for their silence.
+    const led = (party?.leaderId ?? this.playerId) !== this.playerId || ticket?.private;
+    if (led && !this.count("readyCheck")) void tell(prompt.accept, undefined);
+    else this.emit("readyCheck", prompt);
   }
 }
