@@ -52,10 +52,10 @@ func (f *Frontend) readMatch(ctx context.Context, id, playlist string) (*record.
 	return m, err
 }
 
-// changeMatch runs a step on a match that the caller may know of, and shows them the outcome.
-func (f *Frontend) changeMatch(ctx context.Context, id string, step func(*lifecycle.World) (*record.Match, error)) (*lineupv1.Match, error) {
+// stepMatch runs a step on a match that the caller may know of.
+func (f *Frontend) stepMatch(ctx context.Context, id string, step func(*lifecycle.World) (*record.Match, error)) (*record.Match, error) {
 	caller := callerOf(ctx)
-	m, err := runner.Get(ctx, f.options.Runner, func(w *lifecycle.World) (*record.Match, error) {
+	return runner.Get(ctx, f.options.Runner, func(w *lifecycle.World) (*record.Match, error) {
 		if _, err := visibleMatch(w, caller, "id", id); err != nil {
 			return nil, err
 		}
@@ -65,10 +65,15 @@ func (f *Frontend) changeMatch(ctx context.Context, id string, step func(*lifecy
 		}
 		return w.ShownMatch(m), nil
 	})
+}
+
+// changeMatch runs a step, and shows the caller the outcome in brief, since every player's answer to a ready check comes this way.
+func (f *Frontend) changeMatch(ctx context.Context, id string, step func(*lifecycle.World) (*record.Match, error)) (*lineupv1.Match, error) {
+	m, err := f.stepMatch(ctx, id, step)
 	if err != nil {
 		return nil, err
 	}
-	return showMatch(caller, m), nil
+	return showMatch(callerOf(ctx), m), nil
 }
 
 func (s *matchmaking) GetMatch(ctx context.Context, request *lineupv1.GetMatchRequest) (*lineupv1.Match, error) {

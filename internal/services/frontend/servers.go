@@ -48,11 +48,12 @@ func checkOwnAddress(ctx context.Context, address string) error {
 }
 
 // asServer runs a step that only a match's server may take. Taking it is a sign of life.
+// The reply is the match as GetMatch would show it, so that a server can keep whichever came last.
 func (f *Frontend) asServer(ctx context.Context, id string, fault error, step func(*lifecycle.World) (*record.Match, error)) (*lineupv1.Match, error) {
 	if fault != nil {
 		return nil, fault
 	}
-	return f.changeMatch(ctx, id, func(w *lifecycle.World) (*record.Match, error) {
+	m, err := f.stepMatch(ctx, id, func(w *lifecycle.World) (*record.Match, error) {
 		m := w.Match(id)
 		if !serves(callerOf(ctx), m) {
 			return nil, forbidden.Errorf("only the game server of match %q may do that", id)
@@ -60,6 +61,10 @@ func (f *Frontend) asServer(ctx context.Context, id string, fault error, step fu
 		w.Heard(m)
 		return step(w)
 	})
+	if err != nil {
+		return nil, err
+	}
+	return showWholeMatch(callerOf(ctx), f.options.Config(), m), nil
 }
 
 func (s *servers) JoinMatch(ctx context.Context, request *lineupv1.JoinMatchRequest) (*lineupv1.Match, error) {
@@ -164,6 +169,8 @@ func (s *servers) WatchServer(request *lineupv1.WatchServerRequest, stream grpc.
 		afresh = false
 		if event.Step != lineupv1.ServerEvent_RELEASED {
 			switch m, err := s.readMatch(ctx, event.MatchId, ""); {
+			case err == nil && event.Step == lineupv1.ServerEvent_STARTED:
+				event.Match = showWholeMatch(callerOf(ctx), s.options.Config(), m)
 			case err == nil:
 				event.Match = showMatch(callerOf(ctx), m)
 			case !lifecycle.UnknownMatch.Matches(err):

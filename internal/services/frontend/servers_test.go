@@ -2,9 +2,12 @@ package frontend
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"google.golang.org/protobuf/proto"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/internal/lifecycle"
@@ -172,6 +175,25 @@ func TestAStaticServerThatStartsAfreshHearsOfItsOldestMatches(t *testing.T) {
 
 	r.step(func(w *lifecycle.World) { w.Unbook(w.Match(second).GetAllocation().GetKey()) })
 	same(r, "its first events once one is released", opening(0, 3), []string{"6 STARTED " + first, "7 STARTED " + third, "8 RELEASED other0"})
+}
+
+func TestAServerIsGivenTheMatchAsItWouldReadIt(t *testing.T) {
+	r := newRig(t)
+	asRead := func(what, credential string, got *lineupv1.Match, ratings bool) {
+		r.Helper()
+		same(r, what+" is as it is read", proto.Equal(got, call[*lineupv1.Match](r, r.grpc, credential, &lineupv1.GetMatchRequest{Id: got.Id})), true)
+		seats := slices.Concat(got.Sides[0].Players, got.Departed)
+		same(r, what+" has ratings and chances", []bool{seats[0].Rating != nil, got.Sides[0].WinChance != nil}, []bool{ratings, ratings})
+	}
+	id := r.startedOnListed("a", "b")
+	started := watch[*lineupv1.ServerEvent](r, r.grpc, serverKey, &lineupv1.WatchServerRequest{Address: listedServer, After: 1}).next().Match
+	asRead("the match that has started", serverKey, started, true)
+	left := call[*lineupv1.Match](r, r.grpc, serverKey, &lineupv1.LeaveMatchRequest{Id: id, PlayerId: "b", Final: true})
+	asRead("the reply to a leave", serverKey, left, true)
+	same(r, "who has departed", left.Departed[0].Id, "b")
+
+	id, host := r.hostedBy("host", "guest"), r.token("host")
+	asRead("the reply to a host", host, call[*lineupv1.Match](r, r.grpc, host, &lineupv1.LeaveMatchRequest{Id: id, PlayerId: "guest"}), false)
 }
 
 func TestPlayersAreNotToldWhoDeclined(t *testing.T) {

@@ -101,7 +101,7 @@ export class RunningMatch extends Emitter<MatchEvents> {
     const sides = Object.entries(places).map(([name, place]) => ({ name, place, players: [] as Input<m.ResultPlayer>[] }));
     const named = Object.entries(players);
     await this.#earlierReports();
-    // Only a match that is read has those who left it.
+    // The stream may not yet have told of a player who is named.
     const match = named.length ? await this.api.getMatch({ id: this.id }, { patienceMs: Infinity }) : this.#match;
     let playersMoved = false;
     for (const [id, { side: moved, ...figures }] of named) {

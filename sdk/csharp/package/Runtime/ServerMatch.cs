@@ -191,7 +191,7 @@ namespace Lineup.Client
             Change(() => over = true);
         }
 
-        /// <summary>An event has only what changed, and the reply to a change lacks the seats' ratings.</summary>
+        /// <summary>An event has only what changed.</summary>
         private async Task RefreshAsync()
         {
             var read = await Api.GetMatchAsync(new() { Id = match.Id }, watching.Token).ConfigureAwait(false);
