@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -47,8 +46,6 @@ type Player struct {
 	start  sync.Once
 	// prompted is set while a ready check waits for this player. Only the stream's goroutine uses it.
 	prompted bool
-	// finding counts the calls of FindMatch, which see to the ready check themselves.
-	finding atomic.Int32
 
 	mu     sync.Mutex
 	latest snapshot
@@ -56,6 +53,8 @@ type Player struct {
 	broken  error
 	details *lineupv1.Player
 	latency map[string]float64
+	// finding has the calls of FindMatch, which see to the ready check themselves.
+	finding []*findCall
 }
 
 // snapshot is the stream's latest event, which is nil before the first.
@@ -255,7 +254,7 @@ func (p *Player) prompt(now snapshot) {
 	case !p.prompted:
 	case p.OnReadyCheck != nil:
 		p.OnReadyCheck(p.readyCheck(now))
-	case led && p.finding.Load() == 0:
+	case led && len(p.findCalls()) == 0:
 		go p.readyCheck(now).Accept(p.life) //nolint:errcheck // If it fails, the stream says how the search ended.
 	}
 }

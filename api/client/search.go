@@ -13,7 +13,7 @@ import (
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 )
 
-// Search says what to look for. Its callbacks run on the goroutine that called FindMatch.
+// Search says what to look for. Its callbacks run on the goroutine that called FindMatch, and must not call it again.
 type Search struct {
 	Playlists []string
 	// OnProgress hears of the ticket's steps. Those that come close together are heard as the last of them.
@@ -23,14 +23,13 @@ type Search struct {
 }
 
 // FindMatch queues the player, or their party, and goes on through requeues until they have somewhere to go.
-// If they have a live ticket already, as after a restart or when their leader has queued, it follows that one.
+// If they have a live ticket already, as after a restart or when their leader has queued, it follows that one, unless it is being cancelled.
 // A search that ends with no match gives a [SearchError].
 //
 // When ctx ends it cancels the ticket, which in an outage can take as long as Options.Patience. The error is then both
 // a SearchError and ctx's. If it is too late to cancel, it returns the assignment.
 func (p *Player) FindMatch(ctx context.Context, search Search) (*Assignment, error) {
-	p.finding.Add(1)
-	defer p.finding.Add(-1)
+	defer p.beginFinding(ctx, search)()
 	if err := p.Connect(ctx); err != nil {
 		return nil, err
 	}
@@ -48,6 +47,43 @@ func (p *Player) FindMatch(ctx context.Context, search Search) (*Assignment, err
 		}
 	}
 	return found, err
+}
+
+// findCall is a call of FindMatch that has yet to return.
+type findCall struct {
+	// err is that of its context.
+	err     func() error
+	prompts bool
+	over    chan struct{}
+}
+
+func (p *Player) findCalls() []*findCall {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.finding)
+}
+
+// beginFinding waits for the calls that have been cancelled, or for the end of ctx.
+// Otherwise this search would adopt the ticket that one of those is cancelling.
+func (p *Player) beginFinding(ctx context.Context, search Search) (done func()) {
+	mine, earlier := &findCall{ctx.Err, search.OnReadyCheck != nil, make(chan struct{})}, p.findCalls()
+	p.mu.Lock()
+	p.finding = append(p.finding, mine)
+	p.mu.Unlock()
+	for _, other := range earlier {
+		if other.err() != nil {
+			select {
+			case <-other.over:
+			case <-ctx.Done():
+			}
+		}
+	}
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.finding = slices.DeleteFunc(p.finding, func(other *findCall) bool { return other == mine })
+		close(mine.over)
+	}
 }
 
 // queue returns the ticket that the player has, or a new one.
@@ -184,7 +220,7 @@ func (s *searcher) report(ctx context.Context, now snapshot) error {
 		return nil
 	}
 	s.prompted = check.Id
-	if s.OnReadyCheck == nil && s.player.OnReadyCheck == nil {
+	if s.player.OnReadyCheck == nil && !slices.ContainsFunc(s.player.findCalls(), func(call *findCall) bool { return call.prompts }) {
 		return s.player.readyCheck(now).Accept(ctx)
 	}
 	notify(s.OnReadyCheck, s.player.readyCheck(now))

@@ -17,6 +17,10 @@ var searchScenarios = []scenario{
 	{id: "aborted-start", run: searchGoesOnThroughAnAbortedStart},
 	{id: "cancel", run: cancellingEndsTheTicket},
 	{id: "cancel-too-late", run: lateCancelGivesTheAssignment},
+	{id: "cancel-unreachable", run: cancellingNeedsNoLinkWhileThereIsNoTicket},
+	{id: "switch-mode", run: searchMayFollowACancelledOneAtOnce},
+	{id: "two-searches", run: overlappingSearchesAccept},
+	{id: "restart-order", run: restartedClientEndsInItsMatch},
 	{id: "timeout", keys: "timeout: 500ms", run: searchTimesOut},
 	{id: "host", keys: "allocator: {type: listen, answer_timeout: 10m}", run: playerHosts},
 	{id: "no-allocator", keys: "allocator: {type: none}", run: matchNeedsNoConnection},
@@ -167,6 +171,75 @@ func lateCancelGivesTheAssignment(s *scene) {
 	ada.link.set(none)
 	cancel.ok()
 	s.sent(ada, search.ok(), match)
+}
+
+func cancellingNeedsNoLinkWhileThereIsNoTicket(s *scene) {
+	ada := s.driver("ada")
+	cancelled := func() {
+		ada.link.awaitRefusals(1)
+		search := s.search(ada)
+		ada.link.awaitRefusals(1)
+		ada.do("cancel_search")
+		search.fails("PLAYER_CANCELLED")
+		ada.link.set(none)
+	}
+	ada.link.set(badGateway)
+	signIn := s.signIn(ada)
+	cancelled()
+	signIn.ok()
+	ada.link.cut(refusing)
+	cancelled()
+}
+
+func searchMayFollowACancelledOneAtOnce(s *scene) {
+	ada := s.player("ada")
+	search := s.search(ada)
+	ada.reaches("SEARCHING")
+	// The calls race, so one round might pass by luck.
+	for ms := 21.0; ms < 29; ms++ {
+		last := search
+		search = ada.start("find_match", with{"playlists": []string{s.Playlist}, "latency": with{"eu": ms}, "cancel_last": true})
+		last.fails("PLAYER_CANCELLED")
+		var ticket *lineupv1.Ticket
+		rig.Await(s, "her next ticket", func() bool {
+			ticket = s.Status(ada.id).Ticket
+			return ticket != nil || search.answered()
+		})
+		if search.answered() {
+			s.Fatalf("her new search ended with %+v", search.reply().Error)
+		}
+		rig.Equal(s, "its latency", ticket.Players[0].Latency["eu"], ms)
+		ada.until("progress", func(f facts) bool { return f.TicketID == ticket.Id })
+	}
+	match := s.meet(ada, "bob")
+	s.sent(ada, search.ok(), match)
+}
+
+func overlappingSearchesAccept(s *scene) {
+	ada := s.player("ada", with{"no_prompt": true})
+	first := s.search(ada)
+	ada.reaches("SEARCHING")
+	second := s.search(ada)
+	s.invite(ada, "cat")
+	match := rig.Found(s.Ticket("bob"))
+	rig.Await(s, "her to accept", func() bool { return !s.Status(ada.id).ReadyCheck.GetMustAnswer() })
+	s.Accept(match, s.ID("bob"))
+	s.sent(ada, first.ok(), match)
+	// C++ refuses a second call, and the others follow the same search.
+	if second.reply().OK == nil {
+		second.fails("ALREADY_QUEUED")
+	} else {
+		s.sent(ada, second.ok(), match)
+	}
+}
+
+func restartedClientEndsInItsMatch(s *scene) {
+	s.finish(s.running("ada", "bob"))
+	s.running("ada", "cat")
+	ada := s.player("ada")
+	ada.next("assignment")
+	first := slices.IndexFunc(ada.lines, func(l line) bool { return l.Event == "result" || l.Event == "assignment" })
+	rig.Equal(s, "what she hears of first", ada.lines[first].Event, "result")
 }
 
 func searchTimesOut(s *scene) {

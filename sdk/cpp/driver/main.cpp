@@ -145,6 +145,7 @@ class Driver {
     if (verb == "measure_regions") {
       player_->measureRegions(reply<std::map<std::string, double>>(id, [](const auto& latency) { return object({{"latency", latency}}); }));
     } else if (verb == "find_match") {
+      if (command["cancel_last"].boolean()) search_.cancel();
       lineup::SearchOptions options;
       if (const Value& latency = command["latency"]; !latency.keys().empty()) {
         options.details.emplace();

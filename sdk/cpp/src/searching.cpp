@@ -23,7 +23,7 @@ CallOptions Searching::unlessCancelled() {
 void Searching::begin() {
   player_->watch();
   CallOptions options;
-  options.withdrawn = [this] { return cancelled_ && player_->status && !player_->status->ticket; };
+  options.withdrawn = [this] { return cancelled_ && !(player_->status && player_->status->ticket); };
   const auto read = [this](const Result<Value>& reply) {
     if (!reply) return finish(reply.error());
     const auto status = decode<PlayerStatus>(*reply);

@@ -79,6 +79,10 @@ internal static class Driver
             case "measure_regions":
                 return new { latency = await player.MeasureRegionsAsync() };
             case "find_match":
+                if (Text("cancel_last") == "true")
+                {
+                    search.Cancel();
+                }
                 search = new CancellationTokenSource();
                 var given = command.Element("latency") == null ? null : new Player { Latency = Map(command, "latency", ms => (double)ms) };
                 var sent = await player.FindMatchAsync(List(command, "playlists"), new() { Player = given }, search.Token);

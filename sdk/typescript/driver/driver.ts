@@ -17,6 +17,7 @@ interface Command {
   no_prompt?: boolean;
   player_id: string;
   playlists: string[];
+  cancel_last?: boolean;
   latency?: Record<string, number>;
   party_id: string;
   code: string;
@@ -86,7 +87,8 @@ function hold(taken: RunningMatch) {
 const commands: Record<string, (c: Command) => unknown> = {
   player: startPlayer,
   measure_regions: async () => ({ latency: await player.measureRegions() }),
-  find_match: async ({ playlists, latency }) => {
+  find_match: async ({ playlists, latency, cancel_last }) => {
+    if (cancel_last) search.abort();
     search = new AbortController();
     return showAssignment(await player.findMatch(playlists, { latency, signal: search.signal }));
   },

@@ -3,7 +3,7 @@ import { type Input, mapOf } from "./codec.js";
 import type { Credential } from "./credential.js";
 import { Emitter, tell } from "./emitter.js";
 import { closed, Code, endOf, hasReason, ignoring, LineupError, SearchEnded, unreachable } from "./errors.js";
-import { Link, type Options } from "./link.js";
+import { type CallOptions, Link, type Options } from "./link.js";
 import type * as m from "./messages.gen.js";
 import { ping } from "./ping.js";
 import { Prompt, type ReadyCheckPrompt } from "./readycheck.js";
@@ -57,6 +57,7 @@ export class PlayerClient extends Emitter<PlayerEvents> {
   readonly playerId: string;
   readonly #scope = new Scope();
   readonly #changed = new Bell();
+  readonly #searches = new Map<Promise<unknown>, AbortSignal | undefined>();
   readonly #patienceMs: number;
   #status: m.PlayerStatus | undefined;
   #prompt: Prompt | undefined;
@@ -64,8 +65,8 @@ export class PlayerClient extends Emitter<PlayerEvents> {
   #partyDetails: PlayerDetails | undefined;
   #lastFault: unknown;
 
-  /** The credential is "" for a Lineup with no authentication. */
-  constructor(url: string, playerId: string, credential: Credential, options: Options = {}) {
+  /** A Lineup with no authentication needs no credential. */
+  constructor(url: string, playerId: string, credential: Credential = "", options: Options = {}) {
     super();
     const link = new Link(this.#scope, url, credential, options);
     this.api = new Api(link);
@@ -80,8 +81,8 @@ export class PlayerClient extends Emitter<PlayerEvents> {
   }
 
   /** Waits for the first status. */
-  async ready(): Promise<void> {
-    const wait = this.#scope.child().endAfter(this.#patienceMs, () => unreachable(this.#lastFault));
+  async ready({ signal }: { signal?: AbortSignal | undefined } = {}): Promise<void> {
+    const wait = this.#scope.child(signal).endAfter(this.#patienceMs, () => unreachable(this.#lastFault));
     await this.#changed.until(wait, () => this.#status).finally(() => wait.end());
   }
 
@@ -99,23 +100,12 @@ export class PlayerClient extends Emitter<PlayerEvents> {
 
   /**
    * Queues the player, or the party that they lead, and waits for their assignment. It follows a search that is
-   * live already. It throws SearchEnded if the search ends with no match.
+   * live already, unless that is being cancelled. It throws SearchEnded if the search ends with no match.
    */
-  async findMatch(playlists: string[], options: FindOptions = {}): Promise<OwnAssignment> {
-    const { onProgress, onReadyCheck, signal, ...details } = options;
-    const answer = onReadyCheck ?? ((check: ReadyCheckPrompt) => this.count("readyCheck") > 1 || check.accept());
-    const wake = () => this.#changed.ring();
-    const stops = [this.on("readyCheck", answer), this.on("progress", (ticket) => onProgress?.(ticket))];
-    signal?.addEventListener("abort", wake);
-    if (this.#status?.ticket && onProgress) void tell(onProgress, this.#status.ticket);
-    if (this.#prompt) void tell(answer, this.#prompt);
-    try {
-      await this.ready();
-      return await this.#follow(await this.#queue(playlists, details, signal), signal);
-    } finally {
-      for (const stop of stops) stop();
-      signal?.removeEventListener("abort", wake);
-    }
+  findMatch(playlists: string[], options: FindOptions = {}): Promise<OwnAssignment> {
+    const search = this.#search(playlists, options).finally(() => this.#searches.delete(search));
+    this.#searches.set(search, options.signal);
+    return search;
   }
 
   createParty(details?: PlayerDetails): Promise<m.Party> {
@@ -169,8 +159,8 @@ export class PlayerClient extends Emitter<PlayerEvents> {
   }
 
   /** The stream may not yet show what the call before did. */
-  #readStatus(patienceMs?: number): Promise<m.PlayerStatus> {
-    return this.api.getPlayerStatus({ playerId: this.playerId }, { patienceMs });
+  #readStatus(options?: CallOptions): Promise<m.PlayerStatus> {
+    return this.api.getPlayerStatus({ playerId: this.playerId }, options);
   }
 
   async #inParty(): Promise<{ id: string; playerId: string }> {
@@ -189,13 +179,36 @@ export class PlayerClient extends Emitter<PlayerEvents> {
     return party;
   }
 
+  #cancelledSearches(): Promise<unknown>[] {
+    return [...this.#searches].filter(([, signal]) => signal?.aborted).map(([search]) => search);
+  }
+
+  async #search(playlists: string[], { onProgress, onReadyCheck, signal, ...details }: FindOptions): Promise<OwnAssignment> {
+    // Otherwise this search would adopt the ticket that one of those is cancelling.
+    const cancelled = this.#cancelledSearches();
+    if (cancelled.length) await Promise.allSettled(cancelled);
+    else if (this.#status?.ticket && onProgress) void tell(onProgress, this.#status.ticket);
+    const stops = [onReadyCheck && this.on("readyCheck", onReadyCheck), onProgress && this.on("progress", onProgress)];
+    if (this.#prompt && onReadyCheck) void tell(onReadyCheck, this.#prompt);
+    else if (this.#prompt && !this.count("readyCheck")) void tell(this.#prompt.accept, undefined);
+    try {
+      return await this.#follow(await this.#queue(playlists, details, signal), signal);
+    } catch (error) {
+      throw error === signal?.reason ? new SearchEnded("CANCELLED", "PLAYER_CANCELLED", "The search was cancelled before it began.") : error;
+    } finally {
+      for (const stop of stops) stop?.();
+    }
+  }
+
   async #queue(playlists: string[], details: PlayerDetails, signal?: AbortSignal): Promise<m.Ticket> {
-    const { ticket, partyId } = await this.#readStatus();
+    await this.ready(this.#status ? {} : { signal });
+    // With a ticket to cancel, the read must go through.
+    const { ticket, partyId } = await this.#readStatus(this.#status?.ticket ? {} : { signal });
     if (ticket) return ticket;
     // A party queues with what its members last told it. A restarted client with nothing to say leaves that as it is.
     const given = Object.entries<unknown>(details).filter(([, value]) => value !== undefined);
     if (partyId && (this.#partyDetails ?? given.length)) await this.joinParty(partyId, { ...this.#partyDetails, ...Object.fromEntries(given) });
-    if (signal?.aborted) throw new SearchEnded("CANCELLED", "PLAYER_CANCELLED", "The search was cancelled before it began.");
+    signal?.throwIfAborted();
     try {
       // It is not given the signal, since a try that was cut short could leave a ticket that nobody cancels.
       return await this.api.createTicket(partyId ? { playlists, partyId } : { playlists, players: [this.#player(details)] });
@@ -207,21 +220,25 @@ export class PlayerClient extends Emitter<PlayerEvents> {
   }
 
   async #follow(ticket: m.Ticket, signal?: AbortSignal): Promise<OwnAssignment> {
-    for (let cancelled = ""; ; ) {
-      const seen = this.#status;
-      // A status with another ticket may be from before this one or after it. One that is read now cannot be from before.
-      const status = seen && latestTicket(seen)?.id === ticket.id ? seen : await this.#readStatus(Infinity);
-      const latest = latestTicket(status);
-      ticket = latest && sameSearch(latest, ticket) ? latest : await this.api.getTicket({ id: ticket.id });
-      const end = outcome(ticket, status);
-      if (end instanceof SearchEnded) throw end;
-      if (end) return end;
-      const mustCancel = () => signal?.aborted && cancelled !== ticket.id;
-      await this.#changed.until(this.#scope, () => this.#status !== seen || mustCancel());
-      if (mustCancel()) {
-        cancelled = ticket.id;
+    let tooLateToCancel = "";
+    const cancellation = () => (ticket.id === tooLateToCancel ? undefined : signal);
+    for (;;) {
+      try {
+        const seen = this.#status;
+        // A status with another ticket may be from before this one or after it. One that is read now cannot be from before.
+        const status = seen && latestTicket(seen)?.id === ticket.id ? seen : await this.#readStatus({ patienceMs: Infinity, signal: cancellation() });
+        const latest = latestTicket(status);
+        ticket = latest && sameSearch(latest, ticket) ? latest : await this.api.getTicket({ id: ticket.id });
+        const end = outcome(ticket, status);
+        if (end instanceof SearchEnded) throw end;
+        if (end) return end;
+        const wait = this.#scope.child(cancellation());
+        await this.#changed.until(wait, () => this.#status !== seen).finally(() => wait.end());
+      } catch (error) {
+        if (error !== signal?.reason) throw error;
         const ended = await this.api.cancelTicket({ id: ticket.id, playerId: this.playerId }).catch(ignoring("ALREADY_ASSIGNED"));
         if (ended) throw endOf(ended);
+        tooLateToCancel = ticket.id;
       }
     }
   }
@@ -271,7 +288,8 @@ export class PlayerClient extends Emitter<PlayerEvents> {
     prompt.setDeadline(readyCheck?.deadline, at);
     // Nobody calls findMatch for a party's member or a private match, and they would be blamed for their silence.
     const led = (party?.leaderId ?? this.playerId) !== this.playerId || ticket?.private;
-    if (led && !this.count("readyCheck")) void tell(prompt.accept, undefined);
+    const finding = this.#searches.size > 0 && !this.#cancelledSearches().length;
+    if ((led || finding) && !this.count("readyCheck")) void tell(prompt.accept, undefined);
     else this.emit("readyCheck", prompt);
   }
 }

@@ -25,7 +25,7 @@ function apiOf(t: TestContext, url: string, credential: Credential = "") {
 }
 
 function playerOf(t: TestContext, url: string, id = "fox") {
-  const player = new PlayerClient(url, id, "", quick);
+  const player = new PlayerClient(url, id, undefined, quick);
   t.after(() => player.close());
   return player;
 }

@@ -29,6 +29,8 @@ type command struct {
 	FirstPause       int64 `json:"first_pause_ms"`
 	// NoPrompt leaves a player with no callback for the ready check.
 	NoPrompt bool `json:"no_prompt"`
+	// CancelLast cancels the last search in the same breath as it starts another.
+	CancelLast bool `json:"cancel_last"`
 
 	PlayerID                                 string `json:"player_id"`
 	PartyID                                  string `json:"party_id"`
@@ -69,13 +71,16 @@ func main() {
 			log.Fatal(err)
 		}
 		ctx, cancel := context.WithCancel(context.Background())
+		if c.CancelLast {
+			d.now().cancelSearch()
+		}
 		if c.Do == "find_match" {
 			d.hold(func(h *held) { h.cancelSearch = cancel })
 		}
 		running.Go(func() {
 			defer cancel()
 			if reply, err := d.run(ctx, c); err != nil {
-				d.write(object{"id": c.ID, "error": object{"reason": client.Reason(err), "metadata": client.Metadata(err), "message": err.Error()}})
+				d.write(object{"id": c.ID, "error": object{"reason": reasonOf(err), "metadata": client.Metadata(err), "message": err.Error()}})
 			} else {
 				d.write(object{"id": c.ID, "ok": reply})
 			}
@@ -249,6 +254,14 @@ func (d *driver) took(match *client.Match, err error) (object, error) {
 		sides[side.Name] = ids(side.Players)
 	}
 	return object{"match_id": match.Current().Id, "sides": sides}, nil
+}
+
+// reasonOf names a search that was cancelled before it had a ticket as the other clients do.
+func reasonOf(err error) string {
+	if client.Reason(err) == "" && errors.Is(err, context.Canceled) {
+		return "PLAYER_CANCELLED"
+	}
+	return client.Reason(err)
 }
 
 func showAssignment(a *client.Assignment) object {

@@ -127,6 +127,7 @@ class PlayerClient {
   void measureRegions(Callback<std::map<std::string, double>> done = {});
 
   /// Queues the player, or their party, and follows the search to its end. A search that is live already is adopted.
+  /// It waits for an earlier call that has been cancelled, and is ALREADY_QUEUED while any other is under way.
   SearchHandle findMatch(std::vector<std::string> playlists, Handler<SearchOutcome> done, SearchOptions options = {});
 
   void createParty(Callback<Party> done = {});

@@ -11,29 +11,45 @@ namespace Lineup.Client
     {
         private readonly List<RunningSearch> searches = new();
 
-        // Counts the calls of FindMatchAsync, with those that are not yet among the searches.
-        private int finding;
+        // The calls of FindMatchAsync, with those that are not yet among the searches.
+        private readonly Dictionary<Task, CancellationToken> finding = new();
 
         /// <summary>Searches one playlist, as the overload that takes several does.</summary>
         public Task<Assignment> FindMatchAsync(string playlist, FindMatchOptions? options = null, CancellationToken cancellationToken = default) =>
             FindMatchAsync(new[] { playlist }, options, cancellationToken);
 
         /// <summary>
-        /// Queues the player, or their party, and returns where to connect. If they are searching already, it follows that search.
+        /// Queues the player, or their party, and returns where to connect. If they are searching already, it follows that search, unless it is being cancelled.
         /// Cancelling cancels the ticket. If it is too late for that, the assignment is returned.
         /// </summary>
         /// <exception cref="SearchEndedException">The search ended without a match.</exception>
         /// <exception cref="OperationCanceledException">It was cancelled. If there was a ticket, the inner exception is a SearchEndedException.</exception>
         public async Task<Assignment> FindMatchAsync(IEnumerable<string> playlists, FindMatchOptions? options = null, CancellationToken cancellationToken = default)
         {
-            Interlocked.Increment(ref finding);
+            var done = Tasks.NewSource<bool>();
+            Task cancelled;
+            lock (gate)
+            {
+                cancelled = Task.WhenAll(finding.Where(call => call.Value.IsCancellationRequested).Select(call => call.Key));
+                finding[done.Task] = cancellationToken;
+            }
             try
             {
-                return await SearchAsync(new() { Playlists = playlists.ToList() }, options, cancellationToken).ConfigureAwait(false);
+                var request = new CreateTicketRequest { Playlists = playlists.ToList() };
+                if (!cancelled.IsCompleted)
+                {
+                    // Otherwise this search would adopt the ticket that one of those is cancelling.
+                    await Task.WhenAny(cancelled).OrCancel(cancellationToken).ConfigureAwait(false);
+                }
+                return await SearchAsync(request, options, cancellationToken).ConfigureAwait(false);
             }
             finally
             {
-                Interlocked.Decrement(ref finding);
+                lock (gate)
+                {
+                    finding.Remove(done.Task, out _);
+                }
+                done.SetResult(true);
             }
         }
 
@@ -175,7 +191,7 @@ namespace Lineup.Client
 
             internal void Ask(ReadyCheckPrompt prompt)
             {
-                if (options.OnReadyCheck != null || client.OnReadyCheck != null)
+                if (client.OnReadyCheck != null || client.searches.Exists(search => search.options.OnReadyCheck != null))
                 {
                     client.Callbacks.Raise(() => options.OnReadyCheck, prompt);
                     return;

@@ -228,7 +228,7 @@ namespace Lineup.Client
                 Callbacks.Raise(() => OnReadyCheck, opened);
                 searches.ForEach(search => search.Ask(opened));
                 // Nobody calls FindMatchAsync for a party's member or a private match, and they would be blamed for their silence.
-                if (OnReadyCheck == null && finding == 0 && ((now.Party?.LeaderId ?? PlayerId) != PlayerId || now.Ticket is { Private: true }))
+                if (OnReadyCheck == null && finding.Count == 0 && ((now.Party?.LeaderId ?? PlayerId) != PlayerId || now.Ticket is { Private: true }))
                 {
                     AcceptUnasked(opened, CancellationToken.None);
                 }
