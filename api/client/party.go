@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
@@ -78,6 +79,35 @@ func (p *Player) StartPrivateMatch(ctx context.Context, request *lineupv1.Create
 		proto.Merge(filled, request)
 		return filled
 	})
+}
+
+// updateMember brings a party up to date, since it queues with what its members last told it.
+// What the game has not given, as after a restart, stays as the party has it.
+func (p *Player) updateMember(ctx context.Context, party *lineupv1.Party) error {
+	at := slices.IndexFunc(party.GetMembers(), func(member *lineupv1.Player) bool { return member.Id == p.id })
+	if at < 0 {
+		return nil
+	}
+	p.mu.Lock()
+	given := p.details != nil
+	p.mu.Unlock()
+	kept, self := party.Members[at], p.self()
+	latency := self.Latency
+	if len(latency) == 0 {
+		latency = kept.Latency
+	}
+	if !given {
+		self = proto.CloneOf(kept)
+	}
+	if self.Latency = latency; proto.Equal(self, kept) {
+		return nil
+	}
+	_, err := retry(ctx, p.life, p.client, p.client.Parties.JoinParty, &lineupv1.JoinPartyRequest{Id: party.Id, Player: self})
+	if given {
+		return err
+	}
+	// An update that the game did not ask for fails nothing: the player may have left, or the party's record may have a trusted attribute.
+	return ignoring(err, UnknownParty, NotInvited, "FORBIDDEN")
 }
 
 // inParty makes a call about the player's present party.

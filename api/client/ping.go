@@ -22,7 +22,7 @@ const (
 )
 
 // MeasureRegions pings every region at once, and returns the best round trip to each in milliseconds. It leaves out
-// one that does not answer, which takes up to about 5 s. The figures go with later tickets and party calls.
+// one that does not answer, which takes up to about 5 s. The figures go to the player's party, and with later tickets and party calls.
 func (p *Player) MeasureRegions(ctx context.Context) (map[string]float64, error) {
 	listing, err := retry(ctx, p.life, p.client, p.client.Matchmaking.ListRegions, &lineupv1.ListRegionsRequest{})
 	if err != nil {
@@ -35,9 +35,16 @@ func (p *Player) MeasureRegions(ctx context.Context) (map[string]float64, error)
 		return nil, err
 	}
 	p.mu.Lock()
-	defer p.mu.Unlock()
 	p.latency = maps.Clone(*latency)
-	return *latency, nil
+	p.mu.Unlock()
+	if len(*latency) == 0 {
+		return *latency, nil
+	}
+	status, err := p.readStatus(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return *latency, p.updateMember(ctx, status.Party)
 }
 
 func pingAll(ctx context.Context, regions []*lineupv1.Region) map[string]float64 {

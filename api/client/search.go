@@ -115,17 +115,6 @@ func (p *Player) queue(ctx context.Context, playlists []string) (*lineupv1.Ticke
 	return ticket, err
 }
 
-// updateMember gives a party the player's details, if they have changed. One who has none, as after a restart, keeps the party's.
-func (p *Player) updateMember(ctx context.Context, party *lineupv1.Party) error {
-	self := p.self()
-	same := func(other *lineupv1.Player) bool { return proto.Equal(self, other) }
-	if same(&lineupv1.Player{Id: p.id}) || slices.ContainsFunc(party.GetMembers(), same) {
-		return nil
-	}
-	_, err := p.JoinParty(ctx, party.GetId())
-	return err
-}
-
 // searcher follows one search in a player's statuses.
 type searcher struct {
 	Search

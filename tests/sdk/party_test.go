@@ -3,12 +3,15 @@ package sdk
 import (
 	"strings"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/tests/internal/rig"
 )
 
 var partyScenarios = []scenario{
 	{id: "party", keys: "teams: {count: 2, size: 2}", run: memberFollowsTheLeadersTicket},
+	{id: "late-measure", keys: "teams: {count: 2, size: 2}", run: measuringChangesOnlyAMembersLatency},
 	{id: "no-prompt", keys: "teams: {count: 2, size: 2}", run: thoseWhoCannotBeAskedAccept},
 	{id: "private-match", keys: "teams: {count: 2, size: 2}, maps: [dock, dune, moor]", run: friendsPlayEachOther},
 	{id: "party-lost-replies", keys: "teams: {count: 2, size: 2}", run: partyCallsSurviveLostReplies},
@@ -50,6 +53,24 @@ func memberFollowsTheLeadersTicket(s *scene) {
 	s.search(bob)
 	rig.Await(s, "his own ticket", s.queued(bob))
 	rig.Equal(s, "its party", s.Status(bob.id).Ticket.PartyId, "")
+}
+
+func measuringChangesOnlyAMembersLatency(s *scene) {
+	// Her client is new, so it knows what she gave only from the party.
+	before := &lineupv1.Player{
+		Id: s.ID("ada"), Latency: map[string]float64{"eu": 8000}, Avoid: s.IDs("eve"),
+		Attributes: map[string]*structpb.Value{"mode": structpb.NewStringValue("ctf")},
+	}
+	rig.Call(s, s.CreateParty, &lineupv1.CreatePartyRequest{Player: before})
+	ada, bob := s.player("ada"), s.player("bob")
+	bob.do("join_party_by_code", with{"code": ada.do("create_join_code").Code})
+	hers, his := ada.start("measure_regions"), bob.start("measure_regions")
+	before.Latency = hers.ok().Latency
+	want := []*lineupv1.Player{before, {Id: bob.id, Latency: his.ok().Latency}}
+
+	ada.start("find_match", with{"playlists": []string{s.Playlist}})
+	ada.reaches("SEARCHING")
+	rig.Equal(s, "the players on their ticket", s.Status(ada.id).Ticket.Players, want)
 }
 
 func thoseWhoCannotBeAskedAccept(s *scene) {

@@ -53,8 +53,14 @@ void PlayerClient::setDetails(Player details) { state_->details = std::move(deta
 
 void PlayerClient::measureRegions(Callback<detail::Latencies> done) {
   const auto keep = [player = state_, done = std::move(done)](const Result<detail::Latencies>& latencies) {
+    const Callback<Done> finish = [player, done, latencies](const Result<Done>& update) {
+      player->link->loop()->post(done, update ? latencies : update.error());
+    };
     if (latencies) player->measured = *latencies;
-    player->link->loop()->post(done, latencies);
+    if (latencies->empty()) return finish(Done{});
+    player->readStatus([player, finish](const Result<PlayerStatus>& status) {
+      return status ? player->updateMember(status->party, {}, finish) : finish(status.error());
+    });
   };
   state_->link->call(encode(ListRegionsRequest{}), [loop = state_->link->loop(), keep](const Result<Value>& reply) {
     return reply ? detail::measure(loop, detail::decode<ListRegionsResponse>(*reply).regions, keep) : keep(reply.error());

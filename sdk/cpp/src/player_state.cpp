@@ -107,6 +107,25 @@ void PlayerState::readStatus(Callback<PlayerStatus> done) {
   link->call(encode(GetPlayerStatusRequest{id}), heard);
 }
 
+void PlayerState::updateMember(const std::optional<Party>& party, const std::optional<Player>& given, Callback<Done> done, CallOptions options) {
+  const bool from_game = given || details;
+  if (!party || (!from_game && measured.empty())) return done(Done{});
+  Player me = describe(given);
+  for (Player kept : party->members) {
+    if (kept.id != id) continue;
+    if (!me.latency.empty()) kept.latency = me.latency;
+    me.latency = kept.latency;
+    if (!from_game) me = std::move(kept);
+  }
+  const auto heard = [from_game, done = std::move(done)](const Result<Value>& reply) {
+    // An update that the game did not ask for fails nothing: the player may have left, or the party's record may have a trusted attribute.
+    const std::string& why = reply.error().reason;
+    const bool moot = !from_game && (why == reason::UnknownParty || why == reason::NotInvited || why == reason::Forbidden);
+    done(reply || moot ? Result<Done>(Done{}) : reply.error());
+  };
+  link->call(encode(JoinPartyRequest{party->id, me}), heard, std::move(options));
+}
+
 Player PlayerState::describe(const std::optional<Player>& given) const {
   Player player = given ? *given : details.value_or(Player{});
   player.id = id;

@@ -23,6 +23,9 @@ class PlayerState : public std::enable_shared_from_this<PlayerState> {
   void answer(const std::string& match_id, bool accept, Callback<Done> done);
   // readStatus asks Lineup, since the stream may not yet show what a call has just done.
   void readStatus(Callback<PlayerStatus> done);
+  // updateMember brings a party up to date, since it queues with what its members last told it.
+  // What the game has not given, as after a restart, stays as the party has it. With nothing to send, it calls `done` at once.
+  void updateMember(const std::optional<Party>& party, const std::optional<Player>& given, Callback<Done> done, CallOptions options = {});
   // describe returns what is sent of the player.
   Player describe(const std::optional<Player>& given) const;
   PlayerAssignment own(const Assignment& assignment) const;

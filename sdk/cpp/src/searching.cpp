@@ -34,14 +34,11 @@ void Searching::begin() {
 }
 
 void Searching::queue(const PlayerStatus& status) {
-  if (!status.party || (!options_.details && !player_->details && player_->measured.empty())) return createTicket(status.party_id);
-  // A party's ticket takes each member's details from the party.
-  Player me = player_->describe(options_.details);
-  for (const Player& member : status.party->members) {
-    if (member.id == me.id && me.latency.empty()) me.latency = member.latency;
-  }
-  const auto joined = [this, party_id = status.party_id](const Result<Value>& reply) { return reply ? createTicket(party_id) : finish(reply.error()); };
-  call(encode(JoinPartyRequest{status.party_id, me}), joined, unlessCancelled());
+  const auto updated = [self = shared_from_this(), party_id = status.party_id](const Result<Done>& update) {
+    if (self->over_) return;
+    return update ? self->createTicket(party_id) : self->finish(update.error());
+  };
+  player_->updateMember(status.party, options_.details, updated, unlessCancelled());
 }
 
 void Searching::createTicket(const std::string& party_id) {

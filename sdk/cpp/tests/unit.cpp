@@ -389,6 +389,8 @@ void withoutUdpRegionsArePingedOverHttp() {
   rig.pump(200ms);
   for (int i = 0; i < 4; i++) EXPECT(rig.answer("GET /eu", "", 204).headers.empty());
   rig.pump(4s);
+  rig.network->sent.back()->reply = {200, "{}", true};
+  rig.pump();
   EXPECT(latencies.size() == 1 && latencies["eu"] == 80 && !rig.network->waiting("GET /us"));
 }
 

@@ -50,6 +50,9 @@ export interface FindOptions extends PlayerDetails {
 
 export type PrivateMatchOptions = Input<Pick<m.CreateMatchRequest, "sides" | "map" | "region" | "skipReadyCheck">>;
 
+/** An update that the game did not ask for fails nothing: the player may have left, or the party's record may have a trusted attribute. */
+const updateRefusals = ["UNKNOWN_PARTY", "NOT_INVITED", "FORBIDDEN"] as const;
+
 /** One player's link to Lineup. It opens their stream at once, so add listeners before the next `await`. */
 export class PlayerClient extends Emitter<PlayerEvents> {
   /** The other calls, such as those for ratings and leaderboards. */
@@ -91,11 +94,14 @@ export class PlayerClient extends Emitter<PlayerEvents> {
     this.#scope.end(closed());
   }
 
-  /** Pings every region, and keeps the milliseconds for later tickets and parties. One that does not answer is left out. */
+  /** Pings every region, and keeps the milliseconds for tickets and the player's party. One that does not answer is left out. */
   async measureRegions(): Promise<Record<string, number>> {
     const { regions } = await this.api.listRegions();
     const trips = await Promise.all(regions.map(async (region): Promise<[string, number]> => [region.id, await ping(this.#scope, region)]));
-    return (this.#latency = mapOf(trips.filter(([, ms]) => ms < Infinity)));
+    const answered = trips.filter(([, ms]) => ms < Infinity);
+    this.#latency = answered.length ? mapOf(answered) : undefined;
+    if (this.#latency) await this.#updateMember((await this.#readStatus()).party);
+    return mapOf(answered);
   }
 
   /**
@@ -179,6 +185,17 @@ export class PlayerClient extends Emitter<PlayerEvents> {
     return party;
   }
 
+  /** A party queues with what its members last told it. What the game has not given, as after a restart, stays as the party has it. */
+  async #updateMember(party: m.Party | undefined, details: PlayerDetails = {}, signal?: AbortSignal): Promise<void> {
+    const kept = party?.members.find(({ id }) => id === this.playerId);
+    const given = Object.entries<unknown>(details).filter(([, value]) => value !== undefined);
+    if (!party || !kept || !(given.length || this.#latency)) return;
+    const own: PlayerDetails = { ...this.#partyDetails, ...Object.fromEntries(given) };
+    const player = { ...(this.#partyDetails ? {} : kept), ...own, id: this.playerId, latency: own.latency ?? this.#latency ?? kept.latency };
+    await this.api.joinParty({ id: party.id, player }, { signal }).catch(given.length ? undefined : ignoring(...updateRefusals));
+    this.#partyDetails &&= own;
+  }
+
   #cancelledSearches(): Promise<unknown>[] {
     return [...this.#searches].filter(([, signal]) => signal?.aborted).map(([search]) => search);
   }
@@ -203,11 +220,9 @@ export class PlayerClient extends Emitter<PlayerEvents> {
   async #queue(playlists: string[], details: PlayerDetails, signal?: AbortSignal): Promise<m.Ticket> {
     await this.ready(this.#status ? {} : { signal });
     // With a ticket to cancel, the read must go through.
-    const { ticket, partyId } = await this.#readStatus(this.#status?.ticket ? {} : { signal });
+    const { ticket, party, partyId } = await this.#readStatus(this.#status?.ticket ? {} : { signal });
     if (ticket) return ticket;
-    // A party queues with what its members last told it. A restarted client with nothing to say leaves that as it is.
-    const given = Object.entries<unknown>(details).filter(([, value]) => value !== undefined);
-    if (partyId && (this.#partyDetails ?? given.length)) await this.joinParty(partyId, { ...this.#partyDetails, ...Object.fromEntries(given) });
+    await this.#updateMember(party, details, signal);
     signal?.throwIfAborted();
     try {
       // It is not given the signal, since a try that was cut short could leave a ticket that nobody cancels.

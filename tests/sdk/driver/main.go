@@ -123,7 +123,9 @@ func (d *driver) run(ctx context.Context, c command) (object, error) {
 		latency, err := h.player.MeasureRegions(ctx)
 		return object{"latency": latency}, err
 	case "find_match":
-		h.player.SetDetails(&lineupv1.Player{Latency: c.Latency})
+		if c.Latency != nil {
+			h.player.SetDetails(&lineupv1.Player{Latency: c.Latency})
+		}
 		found, err := h.player.FindMatch(ctx, client.Search{Playlists: c.Playlists})
 		if err != nil {
 			return nil, err

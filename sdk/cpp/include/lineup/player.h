@@ -123,7 +123,7 @@ class PlayerClient {
   /// Sets the attributes, roles and so on that are sent with tickets and party calls.
   /// The id is filled in, and so are the measured latencies if it has none.
   void setDetails(Player details);
-  /// Pings every region for up to 4 s, and keeps the milliseconds to those that answer.
+  /// Pings every region for up to 4 s, and keeps the milliseconds to those that answer. It tells the player's party.
   void measureRegions(Callback<std::map<std::string, double>> done = {});
 
   /// Queues the player, or their party, and follows the search to its end. A search that is live already is adopted.

@@ -13,15 +13,15 @@ namespace Lineup.Client
 
         /// <summary>Makes a party that the player leads, or returns the one that they lead already.</summary>
         public Task<Party> CreatePartyAsync(Player? player = null, CancellationToken cancellationToken = default) =>
-            Api.CreatePartyAsync(new() { Player = asMember = Details(player) }, cancellationToken);
+            Api.CreatePartyAsync(new() { Player = Details(Remember(player)) }, cancellationToken);
 
         /// <summary>Takes up an invitation. For a member, it replaces their details.</summary>
         public Task<Party> JoinPartyAsync(string partyId, Player? player = null, CancellationToken cancellationToken = default) =>
-            Api.JoinPartyAsync(new() { Id = partyId, Player = asMember = Details(player) }, cancellationToken);
+            Api.JoinPartyAsync(new() { Id = partyId, Player = Details(Remember(player)) }, cancellationToken);
 
         /// <summary>Joins the party that has a code. Pass the code on as it was typed.</summary>
         public Task<Party> JoinPartyByCodeAsync(string code, Player? player = null, CancellationToken cancellationToken = default) =>
-            Api.JoinPartyByCodeAsync(new() { Code = code, Player = asMember = Details(player) }, cancellationToken);
+            Api.JoinPartyByCodeAsync(new() { Code = code, Player = Details(Remember(player)) }, cancellationToken);
 
         /// <summary>Invites a player to the party.</summary>
         public async Task<Party> InviteAsync(string playerId, CancellationToken cancellationToken = default) =>
@@ -66,16 +66,22 @@ namespace Lineup.Client
                 ? id
                 : throw new LineupException(ErrorCode.NotFound, Reasons.UnknownParty, "the player is in no party");
 
-        /// <summary>A party's ticket is made from what its members last said, so this says what is new.</summary>
-        private Task UpdateMemberAsync(Party party, Player? given, CancellationToken cancellationToken)
+        /// <summary>A party queues with what its members last told it. What the game has not given, as after a restart, stays as the party has it.</summary>
+        private Task UpdateMemberAsync(Party? party, Player? given, CancellationToken cancellationToken)
         {
-            if (given == null && Latency.Count > 0)
+            if (party?.Members.Find(member => member.Id == PlayerId) is not { } kept || (given == null && Latency.Count == 0))
             {
-                given = Details(asMember ?? party.Members.Find(member => member.Id == PlayerId));
-                given.Latency.Clear();
+                return Task.CompletedTask;
             }
-            return given == null ? Task.CompletedTask : JoinPartyAsync(party.Id, given, cancellationToken);
+            var known = Latency.Count > 0 ? Latency : kept.Latency;
+            kept.Latency = new();
+            var own = given == null ? asMember ?? kept : Remember(given);
+            var joining = Api.JoinPartyAsync(new() { Id = party.Id, Player = own.Copy(PlayerId, known) }, cancellationToken);
+            // An update that the game did not ask for fails nothing: the player may have left, or the party's record may have a trusted attribute.
+            return given == null ? joining.Unless(Reasons.UnknownParty, Reasons.NotInvited, Reasons.Forbidden) : joining;
         }
+
+        private Player Remember(Player? given) => asMember = (given ?? new()).Copy(PlayerId, new Dictionary<string, double>());
 
         private Player Details(Player? given) => (given ?? new()).Copy(PlayerId, Latency);
     }

@@ -88,7 +88,7 @@ namespace Lineup.Client
 
         /// <summary>
         /// Pings every region at once, for at most 5 s, and leaves out those that do not answer.
-        /// The latencies then go with searches and party calls, unless the game gives its own.
+        /// The latencies go to the player's party, and with later searches and party calls, unless the game gives its own.
         /// </summary>
         public async Task<IReadOnlyDictionary<string, double>> MeasureRegionsAsync(CancellationToken cancellationToken = default)
         {
@@ -96,7 +96,12 @@ namespace Lineup.Client
             using var stop = CancellationTokenSource.CreateLinkedTokenSource(Closing, cancellationToken);
             var measured = await Pinger.MeasureAsync(listed.Regions, Http, stop.Token).ConfigureAwait(false);
             Api.ThrowIfStopped(cancellationToken);
-            return latency = measured;
+            latency = measured;
+            if (measured.Count > 0)
+            {
+                await UpdateMemberAsync((await ReadStatusAsync(cancellationToken).ConfigureAwait(false)).Party, null, cancellationToken).ConfigureAwait(false);
+            }
+            return measured;
         }
 
         /// <summary>Tells the others how to reach the server that this player was asked to start.</summary>
