@@ -63,8 +63,8 @@ type Client struct {
 	end  context.CancelCauseFunc
 
 	mu sync.Mutex
-	// served has, for each static server, the number of the last event that NextMatch has dealt with.
-	served map[string]uint32
+	// inboxes has one for each address that NextMatch was called with.
+	inboxes map[string]*inbox
 }
 
 // New returns a client of the frontend at a gRPC address, such as "127.0.0.1:9090". It connects on its first call.
@@ -93,7 +93,7 @@ func New(address string, options Options) (*Client, error) {
 		Operator:    lineupv1.NewOperatorServiceClient(conn),
 		Feed:        lineupv1.NewFeedServiceClient(conn),
 		Archive:     lineupv1.NewArchiveServiceClient(conn),
-		link:        conn, options: options, served: map[string]uint32{},
+		link:        conn, options: options, inboxes: map[string]*inbox{},
 	}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	return c, nil

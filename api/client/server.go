@@ -44,13 +44,19 @@ func (c *Client) TakeMatch(ctx context.Context, credential string, callbacks Mat
 // NextMatch waits for a static server's next running match, and confirms what it is offered meanwhile.
 // The client's credential must be that server's key. It returns each match once, and a new client begins with those that are still running.
 func (c *Client) NextMatch(ctx context.Context, address string, callbacks MatchCallbacks) (*Match, error) {
-	c.mu.Lock()
-	after := c.served[address]
-	c.mu.Unlock()
+	in := c.inboxOf(address)
 	return during(ctx, c.life, func(ctx context.Context) (*Match, error) {
-		started, err := c.nextStart(ctx, address, after)
-		if refusedFor(err, EventsExpired) {
-			started, err = c.nextStart(ctx, address, 0)
+		select {
+		case in.turn <- struct{}{}:
+			defer func() { <-in.turn }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		started, err := c.nextStart(ctx, address, in)
+		// Lineup has dropped the events since the last, or has begun to count afresh.
+		for in.after > 0 && (refusedFor(err, EventsExpired) || Metadata(err)["field"] == "after") {
+			in.after = 0
+			started, err = c.nextStart(ctx, address, in)
 		}
 		if err != nil {
 			return nil, err
@@ -61,8 +67,25 @@ func (c *Client) NextMatch(ctx context.Context, address string, callbacks MatchC
 	})
 }
 
-func (c *Client) nextStart(ctx context.Context, address string, after uint32) (*lineupv1.Match, error) {
-	for event, err := range c.WatchServer(ctx, address, after) {
+// inbox is how far one address's events have been read, by one caller at a time.
+type inbox struct {
+	turn  chan struct{}
+	after uint32
+	// given has the running matches that have been given out. A stream that starts afresh tells of them again.
+	given map[string]bool
+}
+
+func (c *Client) inboxOf(address string) *inbox {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.inboxes[address] == nil {
+		c.inboxes[address] = &inbox{turn: make(chan struct{}, 1), given: map[string]bool{}}
+	}
+	return c.inboxes[address]
+}
+
+func (c *Client) nextStart(ctx context.Context, address string, in *inbox) (*lineupv1.Match, error) {
+	for event, err := range c.WatchServer(ctx, address, in.after) {
 		switch state := event.GetMatch().GetState(); {
 		case err != nil:
 			return nil, err
@@ -71,18 +94,13 @@ func (c *Client) nextStart(ctx context.Context, address string, after uint32) (*
 			if err := ignoring(err, "NOT_OFFERED", WrongMatchState, UnknownMatch); err != nil {
 				return nil, err
 			}
-		case event.Step == lineupv1.ServerEvent_STARTED && state == lineupv1.Match_RUNNING && c.claim(address, event.Number):
+		case event.Step == lineupv1.ServerEvent_STARTED && state == lineupv1.Match_RUNNING && !in.given[event.MatchId]:
+			in.after, in.given[event.MatchId] = event.Number, true
 			return event.Match, nil
+		case event.Step == lineupv1.ServerEvent_RELEASED:
+			delete(in.given, event.MatchId)
 		}
+		in.after = event.Number
 	}
 	return nil, io.ErrUnexpectedEOF
-}
-
-// claim gives an event to one caller of NextMatch only.
-func (c *Client) claim(address string, number uint32) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	first := number > c.served[address]
-	c.served[address] = max(number, c.served[address])
-	return first
 }

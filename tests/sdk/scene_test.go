@@ -106,6 +106,15 @@ func (s *scene) running(names ...string) string {
 	return rig.Play(s.Solos(names...)...).Id
 }
 
+// runPrivate starts a match of NAME1 against NAME2. It has no search and no ready check, and so is quick.
+func (s *scene) runPrivate(name string) string {
+	s.Helper()
+	sides := []*lineupv1.CreateMatchRequest_Side{{PlayerIds: s.IDs(name + "1")}, {PlayerIds: s.IDs(name + "2")}}
+	match := rig.Call(s, s.CreateMatch, &lineupv1.CreateMatchRequest{Playlist: s.Playlist, Sides: sides, SkipReadyCheck: true}).Id
+	rig.Await(s, "the match to run", func() bool { return s.Match(match).State == lineupv1.Match_RUNNING })
+	return match
+}
+
 // finish files a result by which the first side wins.
 func (s *scene) finish(matchID string) {
 	s.Helper()

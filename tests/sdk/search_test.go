@@ -234,9 +234,9 @@ func overlappingSearchesAccept(s *scene) {
 }
 
 func restartedClientEndsInItsMatch(s *scene) {
-	s.finish(s.running("ada", "bob"))
-	s.running("ada", "cat")
-	ada := s.player("ada")
+	s.finish(s.runPrivate("ada"))
+	s.runPrivate("ada")
+	ada := s.player("ada1")
 	ada.next("assignment")
 	first := slices.IndexFunc(ada.lines, func(l line) bool { return l.Event == "result" || l.Event == "assignment" })
 	rig.Equal(s, "what she hears of first", ada.lines[first].Event, "result")

@@ -18,6 +18,8 @@ var serverScenarios = []scenario{
 		id: "static-server", run: staticServerGetsEachMatchOnce,
 		keys: fmt.Sprintf("allocator: {type: static, confirm: true, answer_timeout: 1m, timeout: 5m, servers: [{address: %q, capacity: 9}]}", oddAddress),
 	},
+	{id: "old-matches", run: staticServerFindsItsOldestMatches},
+	{id: "empty-lineup", run: staticServerOutlivesLineupsData},
 	{id: "backfill", run: backfillRefillsASeat},
 	{id: "result-lost-reply", run: resultCountsOnce},
 	{id: "result-outage", run: resultOutlastsPatience},
@@ -125,6 +127,36 @@ func staticServerGetsEachMatchOnce(s *scene) {
 	rig.Equal(s, "its match after a restart", server.do("next_match", here).MatchID, second)
 	// Its own key could not do this.
 	rig.Equal(s, "rated", server.do("file_result", firstSideWins).Rated, true)
+}
+
+func staticServerFindsItsOldestMatches(s *scene) {
+	want := []string{s.runPrivate("first"), s.runPrivate("second")}
+	// Each has two events, and 200 are kept.
+	for range 103 {
+		s.End(s.runPrivate("other"))
+	}
+	want = append(want, s.runPrivate("last"))
+	server := s.server(s.site.keyOf(s, addressOf(s.Playlist)))
+	for _, match := range want {
+		rig.Equal(s, "its next match", server.do("next_match", with{"address": addressOf(s.Playlist)}).MatchID, match)
+	}
+}
+
+func staticServerOutlivesLineupsData(s *scene) {
+	// The other scenarios need their Lineup to stay up.
+	s.site = startSite(s.TB, scenario{id: s.Playlist}.playlist())
+	s.Client = s.site.Client(s.TB).As(s.site.backendKey)
+	server, here := s.server(s.site.keyOf(s, addressOf(s.Playlist))), with{"address": addressOf(s.Playlist)}
+	for _, name := range []string{"first", "second"} {
+		match := s.runPrivate(name)
+		rig.Equal(s, "its match", server.do("next_match", here).MatchID, match)
+	}
+	next := server.start("next_match", here)
+	s.site.SetFlag("data", s.TempDir())
+	s.site.Restart()
+	s.Client = s.site.Client(s.TB).As(s.site.backendKey)
+	match := s.runPrivate("third")
+	rig.Equal(s, "its match from the empty Lineup", next.ok().MatchID, match)
 }
 
 func backfillRefillsASeat(s *scene) {

@@ -21,12 +21,12 @@ type site struct {
 	backendKey, serverKey, secret string
 }
 
-func startSite(t *testing.T, playlists string) *site {
-	t.Helper()
+func startSite(tb testing.TB, playlists string) *site {
+	tb.Helper()
 	s := &site{backendKey: rand.Text(), serverKey: rand.Text(), secret: rand.Text() + rand.Text()}
-	beacon := rig.Address(t)
-	s.Process = rig.Start(t, rig.Options{
-		Config: fmt.Sprintf("regions: [{id: eu, ping: %q}, {id: void, ping: %q}]\nplaylists:\n%s", beacon, rig.Address(t), playlists),
+	beacon := rig.Address(tb)
+	s.Process = rig.Start(tb, rig.Options{
+		Config: fmt.Sprintf("regions: [{id: eu, ping: %q}, {id: void, ping: %q}]\nplaylists:\n%s", beacon, rig.Address(tb), playlists),
 		Flags:  map[string]string{"backend-key": s.backendKey, "server-key": s.serverKey, "jwt-secret": s.secret, "beacon": beacon},
 	}).Process("serve")
 	return s

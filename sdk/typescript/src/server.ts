@@ -104,7 +104,8 @@ export class ServerClient extends Emitter<ServerEvents> {
           }
         }
       } catch (error) {
-        if (!hasReason(error, "EVENTS_EXPIRED")) throw error;
+        // Lineup has dropped the events since the last, or has begun to count afresh.
+        if (!hasReason(error, "EVENTS_EXPIRED") && !(error instanceof LineupError && error.metadata.field === "after")) throw error;
       }
     }
   }

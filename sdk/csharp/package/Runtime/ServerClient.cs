@@ -1,5 +1,6 @@
 #nullable enable
 using System.Collections.Concurrent;
+using System.Collections.Generic;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -63,7 +64,7 @@ namespace Lineup.Client
                     }
                     catch (LineupException e) when (inbox.After > 0 && e.Reason is Reasons.EventsExpired or Reasons.InvalidField)
                     {
-                        // Lineup has dropped those events, or begun to count afresh. Either way, all that it has are new.
+                        // Lineup has dropped those events, or begun to count afresh.
                         inbox.After = 0;
                     }
                 }
@@ -84,7 +85,11 @@ namespace Lineup.Client
                         .Unless(Reasons.NotOffered, Reasons.UnknownMatch, Reasons.Unreachable).ConfigureAwait(false);
                 }
                 inbox.After = sent.Number;
-                if (sent is { Step: ServerEventStep.Started, Match: { State: MatchState.Running } match })
+                if (sent.Step == ServerEventStep.Released)
+                {
+                    inbox.Given.Remove(sent.MatchId);
+                }
+                if (sent is { Step: ServerEventStep.Started, Match: { State: MatchState.Running } match } && inbox.Given.Add(match.Id))
                 {
                     return new ServerMatch(this, match.Credential.Length > 0 ? new Api(this, match.Credential) : Api, match);
                 }
@@ -97,6 +102,9 @@ namespace Lineup.Client
         {
             internal SemaphoreSlim Turn { get; } = new(1);
             internal int After { get; set; }
+
+            /// <summary>The running matches that have been given out. A stream that starts afresh tells of them again.</summary>
+            internal HashSet<string> Given { get; } = new();
         }
     }
 }
