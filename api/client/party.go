@@ -35,11 +35,12 @@ func (p *Player) DeclineInvitation(ctx context.Context, partyID string) error {
 	return err
 }
 
-// LeaveParty leaves the player's party, which cancels its ticket.
-func (p *Player) LeaveParty(ctx context.Context) (*lineupv1.Party, error) {
-	return inParty(ctx, p, p.client.Parties.LeaveParty, func(id string) *lineupv1.LeavePartyRequest {
+// LeaveParty leaves the player's party, which cancels its ticket. If they are in none, nothing happens.
+func (p *Player) LeaveParty(ctx context.Context) error {
+	_, err := inParty(ctx, p, p.client.Parties.LeaveParty, func(id string) *lineupv1.LeavePartyRequest {
 		return &lineupv1.LeavePartyRequest{Id: id, PlayerId: p.id}
 	})
+	return ignoring(err, UnknownParty)
 }
 
 // Invite lets another player join the party that this one leads.

@@ -17,7 +17,7 @@ import (
 // Set its callbacks before Connect or FindMatch. They run one at a time on the stream's goroutine, first for the
 // present state and then once for each change. They may make any call but FindMatch, and must not change what they are given.
 type Player struct {
-	// OnStatus hears of every change, before the others do.
+	// OnStatus hears of the first status and every change, before the others do.
 	OnStatus      func(*lineupv1.PlayerStatus)
 	OnInvitations func([]*lineupv1.Invitation)
 	// OnParty gets nil when the player has none any more.
@@ -204,19 +204,20 @@ func (p *Player) run() {
 		}
 		now := snapshot{event, time.Now(), make(chan struct{})}
 		p.mu.Lock()
+		first := p.latest.PlayerEvent == nil
 		close(p.latest.outdated)
 		p.latest = now
 		p.mu.Unlock()
-		p.announce(now)
+		if first || len(now.Changes) > 0 {
+			p.announce(now)
+		}
 		return true
 	})
 }
 
 func (p *Player) announce(now snapshot) {
 	status := now.Status
-	if len(now.Changes) > 0 {
-		notify(p.OnStatus, status)
-	}
+	notify(p.OnStatus, status)
 	for _, change := range now.Changes {
 		switch {
 		case p.life.Err() != nil:

@@ -12,11 +12,11 @@ import (
 
 var (
 	errNotMatchCredential = refusal(codes.Unauthenticated, InvalidCredential, "a match's credential has the form match.ID.SECRET")
-	errFellThrough        = refusal(codes.FailedPrecondition, WrongMatchState, "the match fell through before it ran")
+	errNotRunning         = refusal(codes.FailedPrecondition, WrongMatchState, "the match is over")
 )
 
 // TakeMatch returns the match that a credential is for, once its players have been sent. The client needs no credential of its own.
-// A webhook must answer before it calls this, since the match starts only then.
+// A webhook must answer before it calls this, since the match starts only then. A match that is over is WRONG_MATCH_STATE.
 func (c *Client) TakeMatch(ctx context.Context, credential string, callbacks MatchCallbacks) (*Match, error) {
 	parts := strings.Split(trim(credential), ".")
 	if len(parts) != 3 || parts[0] != "match" {
@@ -33,8 +33,8 @@ func (c *Client) TakeMatch(ctx context.Context, credential string, callbacks Mat
 		switch {
 		case err != nil:
 			return nil, err
-		case m.Current().State == lineupv1.Match_ABANDONED:
-			return nil, errFellThrough
+		case m.Current().State != lineupv1.Match_RUNNING:
+			return nil, errNotRunning
 		}
 		m.hold(callbacks)
 		return m, nil

@@ -49,6 +49,7 @@ func memberFollowsTheLeadersTicket(s *scene) {
 
 	bob.do("leave_party")
 	bob.until("party", func(f facts) bool { return f.PartyID == "" })
+	bob.do("leave_party") // He has none.
 	// His client must not queue the party that he has left.
 	s.search(bob)
 	rig.Await(s, "his own ticket", s.queued(bob))

@@ -28,6 +28,7 @@ var searchScenarios = []scenario{
 
 func fromMeasureToResult(s *scene) {
 	ada := s.player("ada")
+	ada.next("status")
 	latency := ada.do("measure_regions").Latency
 	rig.Equal(s, "the regions that answered", slices.Collect(maps.Keys(latency)), []string{"eu"})
 	search := ada.start("find_match", with{"playlists": []string{s.Playlist}})

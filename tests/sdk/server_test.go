@@ -107,6 +107,7 @@ func serverWaitsForItsMatchToRun(s *scene) {
 	server.link.set(none)
 	server.next("match_ended")
 	server.saw("players_added", 0)
+	server.start("take_match", with{"credential": credential}).fails("WRONG_MATCH_STATE")
 }
 
 func staticServerGetsEachMatchOnce(s *scene) {

@@ -108,6 +108,7 @@ class Driver {
     player_.emplace(lineup::makeCurlTransport(), command["url"].text(), command["player_id"].text(), credential, optionsOf(command));
     lineup::PlayerEvents& on = player_->on();
     on.status = [&on, id](const lineup::PlayerStatus&) {
+      emit("status");
       succeed(id);
       on.status = nullptr;
       on.refused = nullptr;
@@ -168,7 +169,7 @@ class Driver {
     } else if (verb == "invite") {
       player_->invite(command["player_id"].text(), reply(id, showParty));
     } else if (verb == "leave_party") {
-      player_->leaveParty(reply(id, showParty));
+      player_->leaveParty(reply<lineup::Done>(id));
     } else if (verb == "create_join_code") {
       player_->createJoinCode(reply<lineup::Party>(id, [](const auto& party) { return object({{"code", party.join_code}}); }));
     } else if (verb == "start_private_match") {

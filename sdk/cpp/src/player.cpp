@@ -103,8 +103,11 @@ void PlayerClient::createJoinCode(Callback<Party> done) {
   callForParty(state_, std::move(done), [me = state_->id](const std::string& party) { return encode(CreateJoinCodeRequest{party, me}); });
 }
 
-void PlayerClient::leaveParty(Callback<Party> done) {
-  callForParty(state_, std::move(done), [me = state_->id](const std::string& party) { return encode(LeavePartyRequest{party, me}); });
+void PlayerClient::leaveParty(Callback<Done> done) {
+  const Callback<Party> left = [done = std::move(done)](const Result<Party>& party) {
+    if (done) done(party || party.error().reason == reason::UnknownParty ? Result<Done>(Done{}) : party.error());
+  };
+  callForParty(state_, left, [me = state_->id](const std::string& party) { return encode(LeavePartyRequest{party, me}); });
 }
 
 void PlayerClient::kick(std::string player_id, Callback<Party> done) {

@@ -105,9 +105,8 @@ internal static class Driver
             case "invite":
                 return new { party_id = (await player.InviteAsync(Text("player_id"))).Id };
             case "leave_party":
-                var left = player.Status?.PartyId;
                 await player.LeavePartyAsync();
-                return new { party_id = left };
+                break;
             case "create_join_code":
                 return new { code = await player.CreateJoinCodeAsync() };
             case "start_private_match":
@@ -148,6 +147,7 @@ internal static class Driver
 
     private static void ListenToPlayer(bool prompts)
     {
+        player.OnStatus += _ => Write(new { @event = "status" });
         player.OnLink += up => Write(new { @event = "link", up });
         player.OnInvitations += all => Write(new { @event = "invitations", invitations = all.Select(one => new { party_id = one.PartyId, inviter_id = one.InviterId }) });
         player.OnParty += party => Write(new { @event = "party", party_id = party?.Id ?? "", members = (party?.Members ?? []).Select(member => member.Id) });

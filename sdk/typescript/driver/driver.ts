@@ -57,6 +57,7 @@ function startPlayer(c: Command): Promise<void> {
     return (c.tokens.length > 1 ? c.tokens.shift() : c.tokens[0]) ?? "";
   };
   client = player = new PlayerClient(c.url, c.player_id, token, optionsOf(c));
+  player.on("status", () => emit("status"));
   player.on("link", (up) => emit("link", { up }));
   player.on("invitations", (all) => emit("invitations", { invitations: all.map((i) => ({ party_id: i.partyId, inviter_id: i.inviterId })) }));
   player.on("party", (party) => emit("party", showParty(party)));
@@ -99,11 +100,7 @@ const commands: Record<string, (c: Command) => unknown> = {
   join_party: async (c) => showParty(await player.joinParty(c.party_id)),
   join_party_by_code: async (c) => showParty(await player.joinPartyByCode(c.code)),
   invite: async (c) => showParty(await player.invite(c.player_id)),
-  leave_party: async () => {
-    const party = showParty(player.status?.party);
-    await player.leaveParty();
-    return party;
-  },
+  leave_party: () => player.leaveParty(),
   create_join_code: async () => ({ code: await player.createJoinCode() }),
   start_private_match: async ({ playlist, sides, map }) => {
     const { id } = await player.startPrivateMatch(playlist, { map, sides: sides?.map((side) => ({ name: side.name, playerIds: side.player_ids })) });

@@ -138,7 +138,7 @@ export class PlayerClient extends Emitter<PlayerEvents> {
   /** Leaves the player's party, if they are in one. With an id, it turns that party's invitation down. */
   async leaveParty(id?: string): Promise<void> {
     id ??= (await this.#readStatus()).partyId;
-    if (id) await this.api.leaveParty({ id, playerId: this.playerId });
+    if (id) await this.api.leaveParty({ id, playerId: this.playerId }).catch(ignoring("UNKNOWN_PARTY"));
   }
 
   async kick(memberId: string): Promise<m.Party> {

@@ -147,7 +147,7 @@ func (d *driver) run(ctx context.Context, c command) (object, error) {
 	case "invite":
 		return showParty(h.player.Invite(ctx, c.PlayerID))
 	case "leave_party":
-		return showParty(h.player.LeaveParty(ctx))
+		return object{}, h.player.LeaveParty(ctx)
 	case "create_join_code":
 		code, err := h.player.CreateJoinCode(ctx)
 		return object{"code": code}, err
@@ -207,6 +207,7 @@ func (d *driver) signIn(ctx context.Context, c command) error {
 		return err
 	}
 	p := made.Player(c.PlayerID)
+	p.OnStatus = func(*lineupv1.PlayerStatus) { d.emit("status", object{}) }
 	p.OnLink = func(up bool) { d.emit("link", object{"up": up}) }
 	p.OnInvitations = func(all []*lineupv1.Invitation) { d.emit("invitations", object{"invitations": all}) }
 	p.OnParty = func(party *lineupv1.Party) {

@@ -134,11 +134,12 @@ class PlayerClient {
   /// For a member, it sends their details again.
   void joinParty(std::string party_id, Callback<Party> done = {});
   void joinPartyByCode(std::string code, Callback<Party> done = {});
+  /// If the player is in no party, nothing happens.
+  void leaveParty(Callback<Done> done = {});
 
   // These act on the player's party, and give UNKNOWN_PARTY if there is none.
   void invite(std::string player_id, Callback<Party> done = {});
   void createJoinCode(Callback<Party> done);
-  void leaveParty(Callback<Party> done = {});
   void kick(std::string player_id, Callback<Party> done = {});
   void handOver(std::string player_id, Callback<Party> done = {});
   /// Fills in the party. The ready check and the assignment come as events.

@@ -24,7 +24,7 @@ namespace Lineup.Client
             : base(url, credential, options) =>
             PlayerId = string.IsNullOrEmpty(playerId) ? throw new ArgumentException("A player needs an id.", nameof(playerId)) : playerId;
 
-        /// <summary>Anything changed. The status also has the cooldown and the ban.</summary>
+        /// <summary>The first status came, or anything changed. The status also has the cooldown and the ban.</summary>
         public event Action<PlayerStatus>? OnStatus;
 
         /// <summary>The player's invitations changed. It has all that stand.</summary>
@@ -164,6 +164,7 @@ namespace Lineup.Client
             now.Assignment?.PickOut(PlayerId);
             lock (gate)
             {
+                var first = status == null;
                 (status, streamed, cursor) = (now, now, sent.Cursor);
                 if (now.ReadyCheck != null && now.ReadyCheck.Id == prompt?.Id)
                 {
@@ -173,7 +174,7 @@ namespace Lineup.Client
                 {
                     Tell(change, now, sent.At);
                 }
-                if (sent.Changes.Count > 0)
+                if (first || sent.Changes.Count > 0)
                 {
                     Callbacks.Raise(() => OnStatus, now);
                 }

@@ -19,7 +19,7 @@ namespace Lineup.Client
 
         /// <summary>
         /// Takes the match whose credential the allocator passed on, and waits until it runs. Answer the allocator first, since it
-        /// cannot run before that. A match that falls through is WRONG_MATCH_STATE.
+        /// cannot run before that. A match that is over is WRONG_MATCH_STATE.
         /// </summary>
         public async Task<ServerMatch> TakeMatchAsync(string matchCredential, CancellationToken cancellationToken = default)
         {
@@ -41,9 +41,9 @@ namespace Lineup.Client
                 }
                 match = await api.GetMatchAsync(new() { Id = id }, cancellationToken).ConfigureAwait(false);
             }
-            return match.State != MatchState.Abandoned
+            return match.State == MatchState.Running
                 ? new ServerMatch(this, api, match)
-                : throw new LineupException(ErrorCode.FailedPrecondition, Reasons.WrongMatchState, "the match fell through: " + match.LastEvent?.Message);
+                : throw new LineupException(ErrorCode.FailedPrecondition, Reasons.WrongMatchState, "the match is over: " + match.LastEvent?.Message);
         }
 
         /// <summary>
