@@ -18,6 +18,8 @@ import (
 type MatchCallbacks struct {
 	// OnPlayersAdded gets the seats of the players whom backfill has sent.
 	OnPlayersAdded func([]*lineupv1.Seat)
+	// OnChange gets the match after any change, such as a seat that is free because its player never came.
+	OnChange func(*lineupv1.Match)
 	// OnLink hears when the stream breaks, and when it is back.
 	OnLink func(up bool)
 }
@@ -232,11 +234,16 @@ func (m *Match) hold(callbacks MatchCallbacks) {
 		}
 		return added
 	}
-	newSeats(m.Current())
+	told := m.Current()
+	newSeats(told)
 	go func() {
 		err := m.track(m.watching, linkChanges(callbacks.OnLink), func(match *lineupv1.Match) bool {
 			if added := newSeats(match); len(added) > 0 {
 				notify(callbacks.OnPlayersAdded, added)
+			}
+			if match.LastEvent.GetNumber() > told.LastEvent.GetNumber() {
+				told = match
+				notify(callbacks.OnChange, match)
 			}
 			return match.State == lineupv1.Match_RUNNING
 		})

@@ -37,18 +37,23 @@ func serverChecksJoins(s *scene) {
 	credential := s.Match(match).Credential
 	server := s.server(credential)
 	sides := map[string][]string{ada.Side: {ada.Id}, bob.Side: {bob.Id}}
-	rig.Equal(s, "its match", server.do("take_match", with{"credential": credential}), facts{MatchID: match, Sides: sides})
+	rig.Equal(s, "its match", server.do("take_match", with{"credential": credential}), facts{MatchID: match, Sides: sides, Rated: true})
 
 	for _, token := range []string{bob.JoinToken, ""} {
 		server.start("check_join", with{"player_id": ada.Id, "join_token": token}).fails("WRONG_JOIN_TOKEN")
 	}
 	joined := s.loseReply(server, "check_join", joining(ada), func() bool { return s.seat(match, ada.Id).State == lineupv1.Seat_JOINED })
-	rig.Equal(s, "her side", joined.Side, ada.Side)
+	rig.Equal(s, "her seat", joined, facts{Side: ada.Side, Rated: true})
 	server.do("report_leave", with{"player_id": ada.Id, "final": false})
 	rig.Equal(s, "her seat", s.seat(match, ada.Id).State, lineupv1.Seat_DROPPED)
 	server.do("check_join", joining(ada))
 	server.do("report_leave", with{"player_id": ada.Id, "final": true})
 	server.start("check_join", joining(ada)).fails("SEAT_GONE")
+	hasDeparted := func(count int) func(facts) bool { return func(f facts) bool { return len(f.PlayerIDs) == count } }
+	rig.Equal(s, "its match once she has left", server.until("match_changed", hasDeparted(1)), facts{PlayerIDs: []string{ada.Id}, Rated: true})
+	// The server has no part in freeing this seat.
+	rig.Call(s, s.LeaveMatch, &lineupv1.LeaveMatchRequest{Id: match, PlayerId: bob.Id, Final: true})
+	server.until("match_changed", hasDeparted(2))
 
 	s.loseReply(server, "end", nil, func() bool { return s.Match(match).State == lineupv1.Match_ENDED })
 	server.next("match_ended")
@@ -116,6 +121,7 @@ func staticServerGetsEachMatchOnce(s *scene) {
 	next := server.start("next_match", here)
 	first := s.running("ada", "bob")
 	rig.Equal(s, "its first match", next.ok().MatchID, first)
+	rig.Equal(s, "it has the sides' chances", next.ok().Rated, true)
 
 	next = server.start("next_match", here)
 	server.link.cut(none)

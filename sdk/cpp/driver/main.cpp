@@ -191,10 +191,13 @@ class Driver {
       match_ = *taken;
       match_->on().link = [](bool up) { emit("link", object({{"up", up}})); };
       match_->on().players_added = [](const std::vector<lineup::Seat>& seats) { emit("players_added", object({{"player_ids", idsOf(seats)}})); };
+      match_->on().change = [](const lineup::Match& now) {
+        emit("match_changed", object({{"player_ids", idsOf(now.departed)}, {"rated", now.sides[0].win_chance.has_value()}}));
+      };
       match_->on().ended = [](const Result<lineup::Match>&) { emit("match_ended"); };
       Value sides = object();
       for (const lineup::Side& side : match_->match().sides) sides.set(side.name, idsOf(side.players));
-      succeed(id, object({{"match_id", match_->match().id}, {"sides", sides}}));
+      succeed(id, object({{"match_id", match_->match().id}, {"sides", sides}, {"rated", match_->match().sides[0].win_chance.has_value()}}));
     };
   }
 
@@ -212,7 +215,7 @@ class Driver {
   bool runMatch(const std::string& verb, const Value& id, const Value& command) {
     if (verb == "check_join") {
       match_->checkJoin(command["player_id"].text(), command["join_token"].text(),
-                        reply<lineup::Seat>(id, [](const auto& seat) { return object({{"side", seat.side}}); }));
+                        reply<lineup::Seat>(id, [](const auto& seat) { return object({{"side", seat.side}, {"rated", seat.rating.has_value()}}); }));
     } else if (verb == "report_leave") {
       match_->reportLeave(command["player_id"].text(), command["final"].boolean(), reply<lineup::Match>(id));
     } else if (verb == "start_backfill") {

@@ -1,6 +1,11 @@
 #include "held_match.h"
 
 namespace lineup::detail {
+namespace {
+
+std::uint32_t numberOf(const Match& match) { return match.last_event ? match.last_event->number : 0; }
+
+}  // namespace
 
 const Seat* seatOf(const Match& match, const std::string& player_id) {
   for (const Side& side : match.sides) {
@@ -42,9 +47,11 @@ void HeldMatch::accept(Match read) {
       if (const Seat* known = seatOf(match, seat.id); !known || known->join_token != seat.join_token) added.push_back(seat);
     }
   }
+  const bool newer = numberOf(read) > numberOf(match);
   noteSides(read);
   match = std::move(read);
   if (!taken_ && !added.empty()) link->loop()->emit(shared_from_this(), events.players_added, added);
+  if (!taken_ && newer) link->loop()->emit(shared_from_this(), events.change, match);
   if (match.ended_at) return stop(match);
   if (!stream_) watch();
   if (taken_ && match.state == MatchState::Running) std::exchange(taken_, {})(std::make_shared<MatchHandle>(shared_from_this()));
@@ -60,7 +67,7 @@ void HeldMatch::watch() {
     self->stream_.reset();
     self->refresh();
   };
-  stream_ = link->watch(encode(WatchMatchRequest{match.id, match.last_event ? match.last_event->number : 0}), std::move(handlers));
+  stream_ = link->watch(encode(WatchMatchRequest{match.id, numberOf(match)}), std::move(handlers));
 }
 
 void HeldMatch::stop(const Result<Match>& end) {

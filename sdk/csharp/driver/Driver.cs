@@ -124,7 +124,8 @@ internal static class Driver
             case "next_match":
                 return Hold(await server.NextMatchAsync(Text("address")));
             case "check_join":
-                return new { side = (await match.CheckJoinAsync(Text("player_id"), Text("join_token"))).Side };
+                var seat = await match.CheckJoinAsync(Text("player_id"), Text("join_token"));
+                return new { side = seat.Side, rated = seat.Rating != null };
             case "report_leave":
                 await match.ReportLeaveAsync(Text("player_id"), Text("final") == "true");
                 break;
@@ -174,8 +175,10 @@ internal static class Driver
     {
         match = taken;
         match.OnPlayersAdded += seats => Write(new { @event = "players_added", player_ids = seats.Select(seat => seat.Id) });
+        match.OnChange += now => Write(new { @event = "match_changed", player_ids = now.Departed.Select(seat => seat.Id), rated = now.Sides[0].WinChance != null });
         match.OnEnded += _ => Write(new { @event = "match_ended" });
-        return new { match_id = match.Match.Id, sides = match.Match.Sides.ToDictionary(side => side.Name, side => side.Players.Select(seat => seat.Id)) };
+        var sides = match.Match.Sides.ToDictionary(side => side.Name, side => side.Players.Select(seat => seat.Id));
+        return new { match_id = match.Match.Id, sides, rated = match.Match.Sides[0].WinChance != null };
     }
 
     private static ClientOptions Options(XElement command)

@@ -1,7 +1,7 @@
 // The scenarios in tests/sdk run the client through this program, with one JSON command or reply a line.
 import { createInterface } from "node:readline";
 import { LineupError, PlayerClient, ServerClient } from "@lineup-mm/client";
-import type { Options, OwnAssignment, Party, ReadyCheckPrompt, RunningMatch } from "@lineup-mm/client";
+import type { Match, Options, OwnAssignment, Party, ReadyCheckPrompt, RunningMatch } from "@lineup-mm/client";
 
 /** It has the fields of every command. */
 interface Command {
@@ -49,6 +49,7 @@ const optionsOf = (c: Command): Options => ({
   firstPauseMs: c.first_pause_ms,
 });
 const showAssignment = (a: OwnAssignment) => ({ match_id: a.matchId, connection: a.connection, side: a.side, join_token: a.joinToken });
+const hasChances = ({ sides }: Match) => sides[0]?.winChance !== undefined;
 const showParty = (party?: Party) => ({ party_id: party?.id ?? "", members: party?.members.map(({ id }) => id) ?? [] });
 
 function startPlayer(c: Command): Promise<void> {
@@ -81,8 +82,10 @@ function hold(taken: RunningMatch) {
   match = taken;
   match.on("link", (up) => emit("link", { up }));
   match.on("playersAdded", (seats) => emit("players_added", { player_ids: seats.map(({ id }) => id) }));
+  match.on("change", (now) => emit("match_changed", { player_ids: now.departed.map(({ id }) => id), rated: hasChances(now) }));
   match.on("ended", () => emit("match_ended"));
-  return { match_id: match.id, sides: Object.fromEntries(match.match.sides.map((side) => [side.name, side.players.map(({ id }) => id)])) };
+  const sides = Object.fromEntries(match.match.sides.map((side) => [side.name, side.players.map(({ id }) => id)]));
+  return { match_id: match.id, sides, rated: hasChances(match.match) };
 }
 
 const commands: Record<string, (c: Command) => unknown> = {
@@ -114,7 +117,10 @@ const commands: Record<string, (c: Command) => unknown> = {
   },
   take_match: async (c) => hold(await server.takeMatch(c.credential)),
   next_match: async (c) => hold(await server.nextMatch(c.address)),
-  check_join: async (c) => ({ side: (await match.checkJoin(c.player_id, c.join_token)).side }),
+  check_join: async (c) => {
+    const { side, rating } = await match.checkJoin(c.player_id, c.join_token);
+    return { side, rated: rating !== undefined };
+  },
   report_leave: (c) => match.reportLeave(c.player_id, { final: c.final }),
   start_backfill: () => match.startBackfill(),
   cancel_backfill: () => match.cancelBackfill(),

@@ -166,7 +166,7 @@ func (d *driver) run(ctx context.Context, c command) (object, error) {
 		return d.took(h.client.NextMatch(ctx, c.Address, d.matchCallbacks()))
 	case "check_join":
 		seat, err := h.match.CheckJoin(ctx, c.PlayerID, c.JoinToken)
-		return object{"side": seat.GetSide()}, err
+		return object{"side": seat.GetSide(), "rated": seat.GetRating() > 0}, err
 	case "report_leave":
 		return object{}, h.match.ReportLeave(ctx, c.PlayerID, c.Final)
 	case "start_backfill":
@@ -238,7 +238,10 @@ func (d *driver) signIn(ctx context.Context, c command) error {
 func (d *driver) matchCallbacks() client.MatchCallbacks {
 	return client.MatchCallbacks{
 		OnPlayersAdded: func(seats []*lineupv1.Seat) { d.emit("players_added", object{"player_ids": ids(seats)}) },
-		OnLink:         func(up bool) { d.emit("link", object{"up": up}) },
+		OnChange: func(match *lineupv1.Match) {
+			d.emit("match_changed", object{"player_ids": ids(match.Departed), "rated": match.Sides[0].WinChance != nil})
+		},
+		OnLink: func(up bool) { d.emit("link", object{"up": up}) },
 	}
 }
 
@@ -256,7 +259,7 @@ func (d *driver) took(match *client.Match, err error) (object, error) {
 	for _, side := range match.Current().Sides {
 		sides[side.Name] = ids(side.Players)
 	}
-	return object{"match_id": match.Current().Id, "sides": sides}, nil
+	return object{"match_id": match.Current().Id, "sides": sides, "rated": match.Current().Sides[0].WinChance != nil}, nil
 }
 
 // reasonOf names a search that was cancelled before it had a ticket as the other clients do.

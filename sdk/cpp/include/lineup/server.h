@@ -19,6 +19,8 @@ class ServerState;
 struct MatchEvents {
   /// Backfill has sent these players.
   Handler<std::vector<Seat>> players_added;
+  /// Any change, such as a seat that is free because its player never came.
+  Handler<Match> change;
   /// The match is over, or Lineup will no longer say. No event follows.
   Callback<Match> ended;
   /// The stream has opened, or has broken and is being opened again.

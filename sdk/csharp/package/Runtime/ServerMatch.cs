@@ -38,6 +38,9 @@ namespace Lineup.Client
             remove => Change(() => playersAdded -= value);
         }
 
+        /// <summary>Anything changed, such as a seat that is free because its player never came.</summary>
+        public event Action<Match>? OnChange;
+
         /// <summary>The match is over, whoever ended it. The first handler is told even if it is added later.</summary>
         public event Action<Match> OnEnded
         {
@@ -195,7 +198,15 @@ namespace Lineup.Client
         private async Task RefreshAsync()
         {
             var read = await Api.GetMatchAsync(new() { Id = match.Id }, watching.Token).ConfigureAwait(false);
-            Change(() => match = read);
+            Change(() =>
+            {
+                var newer = NumberOf(read) > NumberOf(match);
+                match = read;
+                if (newer)
+                {
+                    client.Callbacks.Raise(() => disposed ? null : OnChange, read);
+                }
+            });
         }
 
         /// <summary>Makes a change, and tells the handlers what they have not heard.</summary>
