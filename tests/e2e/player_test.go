@@ -73,7 +73,7 @@ func deadLinkLosesNothing(s *scene) {
 	rig.Call(s, s.JoinMatch, rig.Joining(s.Match(match), s.ID("bob")))
 
 	reply := rig.Call(s, s.RateResult, s.result(match, "ada", "bob"))
-	result := ada.connect().expect("[ASSIGNMENT RESULT]").Result
+	result := ada.connect().expect("[RESULT ASSIGNMENT]").Result
 	rig.Equal(s, "the outcome", result.GetOutcome(), lineupv1.PlayerResult_WON)
 	rig.Equal(s, "the change that came while she was away", result.GetRatingChange(), reply.Players[0])
 	ada.connect().expect("[]")

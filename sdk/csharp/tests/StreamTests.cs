@@ -52,6 +52,7 @@ internal static class StreamTests
         var heard = 0;
         player.OnStatus += _ => heard++;
         var feed = await lineup.Connect(player);
+        await Until(() => heard == 1);
         var finding = player.FindMatchAsync("duel");
         await lineup.Answer("GET /v1/players/fox", """{"ticket": {"id": "t"}}""");
         var listing = player.Api.ListRegionsAsync(new());
@@ -65,7 +66,7 @@ internal static class StreamTests
             await Fails(call, Reasons.Closed);
         }
         await Until(() => feed.Closed);
-        Equal((heard, lineup.Waiting), (0, 0));
+        Equal((heard, lineup.Waiting), (1, 0));
     }
 
     public static async Task ClosingDoesNotWaitForTheHandler()
