@@ -1506,8 +1506,8 @@ type PlayerEvent struct {
 	Cursor string `protobuf:"bytes,1,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	// Lineup's time as it sends this. Count down to a deadline from here, and not by the player's clock.
 	At *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=at,proto3" json:"at,omitempty"`
-	// What differs from the event before, in the order above. For a stream's first event that is the one named by
-	// `after`, or else a blank status. Only the first may have none.
+	// What differs from the event before. For a stream's first event that is the one named by `after`, or else a blank
+	// status. Only the first may have none. RESULT, CORRECTION and ENDED_TICKET come first, and the rest in the order above.
 	Changes []PlayerEvent_Change `protobuf:"varint,3,rep,packed,name=changes,proto3,enum=lineup.v1.PlayerEvent_Change" json:"changes,omitempty"`
 	// As the player is shown it, even when the backend watches. Changes that come at once arrive as one event.
 	Status        *PlayerStatus `protobuf:"bytes,4,opt,name=status,proto3" json:"status,omitempty"`

@@ -923,8 +923,8 @@ export interface PlayerEvent {
   cursor: string;
   /** Lineup's time as it sends this. Count down to a deadline from here, and not by the player's clock. */
   at?: Date;
-  /** What differs from the event before, in the order above. For a stream's first event that is the one named by
-   * `after`, or else a blank status. Only the first may have none. */
+  /** What differs from the event before. For a stream's first event that is the one named by `after`, or else a blank
+   * status. Only the first may have none. RESULT, CORRECTION and ENDED_TICKET come first, and the rest in the order above. */
   changes: PlayerEventChange[];
   /** As the player is shown it, even when the backend watches. Changes that come at once arrive as one event. */
   status?: PlayerStatus;

@@ -880,8 +880,8 @@ struct PlayerEvent {
   std::string cursor{};
   /// Lineup's time as it sends this. Count down to a deadline from here, and not by the player's clock.
   std::optional<Timestamp> at{};
-  /// What differs from the event before, in the order above. For a stream's first event that is the one named by
-  /// `after`, or else a blank status. Only the first may have none.
+  /// What differs from the event before. For a stream's first event that is the one named by `after`, or else a blank
+  /// status. Only the first may have none. RESULT, CORRECTION and ENDED_TICKET come first, and the rest in the order above.
   std::vector<PlayerEventChange> changes{};
   /// As the player is shown it, even when the backend watches. Changes that come at once arrive as one event.
   std::optional<PlayerStatus> status{};

@@ -948,8 +948,8 @@ namespace Lineup.Client
         public string Cursor { get; set; } = "";
         /// <summary>Lineup's time as it sends this. Count down to a deadline from here, and not by the player's clock.</summary>
         public DateTimeOffset? At { get; set; }
-        /// <summary>What differs from the event before, in the order above. For a stream's first event that is the one named by
-        /// `after`, or else a blank status. Only the first may have none.</summary>
+        /// <summary>What differs from the event before. For a stream's first event that is the one named by `after`, or else a blank
+        /// status. Only the first may have none. RESULT, CORRECTION and ENDED_TICKET come first, and the rest in the order above.</summary>
         public List<PlayerEventChange> Changes { get; set; } = new();
         /// <summary>As the player is shown it, even when the backend watches. Changes that come at once arrive as one event.</summary>
         public PlayerStatus? Status { get; set; }
