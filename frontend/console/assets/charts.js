@@ -75,10 +75,10 @@ const drawMarks = (axes, marks) => svg('g', {}, marks.map(({x, y, style, text}) 
     svg('text', {x: `${place}%`, y: 12, dx: place > 75 ? -4 : 4, 'text-anchor': place > 75 ? 'end' : 'start'}, text));
 }));
 
-/** @type {(axes: Axes, stretches: Stretch[]) => Element} Each is a frame of its own, which cuts off a name that is too long for it. */
+/** @type {(axes: Axes, stretches: Stretch[]) => Element} Each is HTML, since SVG cannot shorten a name that is too long for it. */
 const drawStretches = ({x}, stretches) => svg('g', {transform: 'translate(0 28)'}, stretches.map(({from, to, name}) =>
-  svg('svg', {class: 'stretch', x: `${x.place(from)}%`, y: '100%', width: `${x.place(to) - x.place(from)}%`, height: 18},
-    svg('title', {}, name), svg('rect', {width: '100%', height: '100%', rx: 4}), x.place(to) - x.place(from) > 4 && svg('text', {x: 5, y: 13}, name))));
+  svg('foreignObject', {x: `${x.place(from)}%`, y: '100%', width: `${x.place(to) - x.place(from)}%`, height: 18},
+    html('div', {class: 'stretch', title: name}, html('span', {}, name)))));
 
 /**
  * @param {object} chart
