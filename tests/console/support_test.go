@@ -121,6 +121,11 @@ func causesOfChanges(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) {
 	}
 	win(t, c, "duel", "before-the-change", "di", "zed")
 	rig.Call(t, c.SetRating, &lineupv1.SetRatingRequest{Playlist: "duel", PlayerId: "di", Deviation: new(345.0), Reason: "a shared account"})
+	// So long an absence could have done this too.
+	win(t, c, "brief", "as-long-ago", "ed", "zed")
+	rig.Call(t, c.SetRating, &lineupv1.SetRatingRequest{Playlist: "brief", PlayerId: "ed", Deviation: new(345.0), Reason: "<b>asked</b> for it"})
+	win(t, c, "duel", "by-its-other-name", "fi", "zed")
+	rig.Call(t, c.SetRating, &lineupv1.SetRatingRequest{Playlist: "blitz", PlayerId: "fi", Rating: new(1200.0), Reason: "boosted"})
 	for game := range 41 {
 		scored := rig.Result("scored", fmt.Sprint("s", game), []string{"w1", "w2"}, []string{"l1", "l2"})
 		scores := []float64{float64(10 + game%4), 9, 8, float64(7 + game%3)}
@@ -151,10 +156,14 @@ func causesOfChanges(t *testing.T, b *tab, _ *rig.Deployment, c *rig.Client) {
 	b.sees("tbody tr:first-child", "g101")
 
 	b.search("di")
-	b.sees(".stack > .card:first-child tbody tr:first-child", "Set by an operator")
+	b.sees(".stack > .card:first-child tbody tr:first-child", "Set by an operator: a shared account")
 	b.sees(".stack > .card:last-child tbody tr:first-child", "Away")
 	b.sees("tr", "deviation 345")
 	b.inspect("player-adjusted")
+	b.search("ed")
+	b.sees(".card:has(.career) tbody tr:first-child", "Set by an operator: <b>asked</b> for it")
+	b.search("fi")
+	b.sees(".card:has(.career) tbody tr:first-child", "Set by an operator: boosted")
 
 	b.search("poor")
 	b.sees("tr", "Scores in the game count too, and lowered the rating by", "The shown rating is held: no win lowers it", "Wonheld, 0")

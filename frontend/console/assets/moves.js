@@ -1,5 +1,5 @@
 // Works out what moved a rating, and why.
-/** @import {Career, Change, Content, Game, RatingValues, Time} from './types.js' */
+/** @import {Act, Career, Change, Content, Game, RatingValues, Time} from './types.js' */
 import {between, epochSeconds, percent, rating, secondsOf} from './format.js';
 import {name} from './parts.js';
 import {hold} from './shown.js';
@@ -11,7 +11,7 @@ const unsure = 250;
 
 /**
  * A result or a correction, or with no game what happened between two of those.
- * @typedef {{game?: Game, chance?: number, before: RatingValues, after: RatingValues, newSeason?: number, away?: boolean}} Move
+ * @typedef {{game?: Game, chance?: number, before: RatingValues, after: RatingValues, newSeason?: number, setting?: Act, away?: boolean}} Move
  */
 
 /**
@@ -30,7 +30,7 @@ export function merged(archived, {playlist, history: recent}, whole) {
 }
 
 /**
- * Whether absence alone can have made a gap. An operator can widen a deviation too, and at once.
+ * Whether absence alone can have made a gap. Without the archive, that is all that tells it from an operator's doing.
  * @param {RatingValues} before
  * @param {RatingValues} after
  * @param {number} periods
@@ -44,24 +44,29 @@ function drifted(before, after, periods) {
  * Points are also lost to absence, to a reset and to an operator, which show only as a gap between two changes.
  * @param {Change[]} changes Newest first.
  * @param {Pick<Career, 'rating' | 'period'>} career With no rating, nothing is said of the time since the first change.
+ * @param {Act[]} settings The times that an operator set this rating, newest first.
  * @param {Time} now
  * @returns {Move[]} Newest first.
  */
-export function movesOf(changes, {rating: current, period}, now) {
+export function movesOf(changes, {rating: current, period}, settings, now) {
   return changes.flatMap(({entry: game, win_chance: chance}, i) => {
     const later = changes[i - 1]?.entry;
     const [next, season] = later ? [later.before, later.season] : [current, current?.season ?? 0];
     const newSeason = season > game.season ? season : undefined;
     const gap = next && (newSeason || Math.abs(next.shown - game.after.shown) >= 1 || Math.abs(next.rating - game.after.rating) >= 1);
+    const until = later?.played_at ?? now;
+    const setting = settings.find(({at}) => epochSeconds(at) >= epochSeconds(game.played_at) && epochSeconds(at) <= epochSeconds(until));
     // A playlist that has left the config has no period to go by.
-    const periods = period ? between(game.played_at, later?.played_at ?? now) / Number(secondsOf(period)) : Infinity;
-    return [...(gap ? [{before: game.after, after: next, newSeason, away: drifted(game.after, next, periods)}] : []), {game, chance, before: game.before, after: game.after}];
+    const periods = period ? between(game.played_at, until) / Number(secondsOf(period)) : Infinity;
+    return [...(gap ? [{before: game.after, after: next, newSeason, setting, away: drifted(game.after, next, periods)}] : []), {game, chance, before: game.before, after: game.after}];
   });
 }
 
 /** @type {(move: Move) => [text: string, tone: import('./parts.js').Tone, why: Content]} */
-export function causeOf({game, chance, before, after, newSeason, away}) {
-  if (newSeason) return [`Season ${newSeason}`, 'busy', 'The new season’s reset.'];
+export function causeOf({game, chance, before, after, newSeason, setting, away}) {
+  const byHand = setting && (setting.reason ? ['Set by an operator: ', name(setting.reason)] : 'Set by an operator.');
+  if (newSeason) return [`Season ${newSeason}`, 'busy', ['The new season’s reset. ', byHand]];
+  if (byHand) return ['Adjusted', 'busy', byHand];
   if (!game) {
     return away
       ? ['Away', 'plain', 'Time without a game made the rating less certain.']

@@ -1,5 +1,5 @@
 // One rating of a player, and everything that moved it.
-/** @import {Career, Content, Time} from '../types.js' */
+/** @import {Act, Career, Content, Time} from '../types.js' */
 /** @import {Paging} from '../api.js' */
 /** @import {Mark, Stretch} from '../charts.js' */
 /** @import {Move} from '../moves.js' */
@@ -101,11 +101,12 @@ async function readPage(player, playlist, query, signal) {
 /**
  * @param {string} player
  * @param {Career} career
+ * @param {Act[]} settings The times that an operator set this rating.
  * @param {URLSearchParams} options
  * @param {Time} now
  * @param {AbortSignal} signal
  */
-export async function careerCard(player, career, options, now, signal) {
+export async function careerCard(player, career, settings, options, now, signal) {
   const {playlist} = career;
   const pages = paging('players', player, options, `in-${playlist}`, pageSize);
   const archived = await attempt(readPage(player, playlist, pages.query, signal));
@@ -116,8 +117,8 @@ export async function careerCard(player, career, options, now, signal) {
 
   const changes = [...page.changes, ...page.beyond];
   const moves = pages.first || archived instanceof Failure
-    ? movesOf(merged(changes, career, !page.next_page_token), career, now)
-    : movesOf(changes, {...career, rating: null}, now);
+    ? movesOf(merged(changes, career, !page.next_page_token), career, settings, now)
+    : movesOf(changes, {...career, rating: null}, settings, now);
   if (page.beyond.length) moves.pop();
   const all = options.get('all') === playlist;
   const folds = pages.first && moves.length > fewRows;

@@ -1,6 +1,6 @@
 // One player: where they are now, and their whole story.
-/** @import {Page, PlayerStatus, Time} from '../types.js' */
-import {search} from '../api.js';
+/** @import {Career, Page, PlayerStatus, Time} from '../types.js' */
+import {Failure, attempt, listActs, search} from '../api.js';
 import {control} from '../controls.js';
 import {html} from '../dom.js';
 import {between, dayAndTime, duration} from '../format.js';
@@ -28,6 +28,23 @@ function whereabouts({ticket, assignment, cooldown_until: cooldown}, now) {
 
 /**
  * @param {string} id
+ * @param {Career[]} careers
+ * @param {URLSearchParams} options
+ * @param {Time} now
+ * @param {AbortSignal} signal
+ */
+async function careerCards(id, careers, options, now, signal) {
+  const listed = await attempt(listActs(id, {page_token: '', page_size: '100'}, signal));
+  const settings = listed instanceof Failure ? [] : listed.acts.filter((act) => act.action === 'SET_RATING');
+  return Promise.all(careers.map((career) => {
+    // An act may name any playlist that shares the rating, so only those that name another rating are left out.
+    const own = settings.filter((act) => !careers.some((other) => other !== career && other.playlist === act.playlist));
+    return careerCard(id, career, own, options, now, signal);
+  }));
+}
+
+/**
+ * @param {string} id
  * @param {URLSearchParams} options
  * @returns {Page}
  */
@@ -45,7 +62,7 @@ export function playerPage(id, options) {
       }
       // An archive that hangs has held the page up once already.
       const reading = archiveDown ? AbortSignal.any([signal, AbortSignal.timeout(1000)]) : signal;
-      const [rated, past] = await Promise.all([Promise.all(careers.map((career) => careerCard(id, career, options, now, reading))), pastCards(id, options, now, reading)]);
+      const [rated, past] = await Promise.all([careerCards(id, careers, options, now, reading), pastCards(id, options, now, reading)]);
       const {mark, about} = whereabouts(player, now);
       const {ban} = player;
       return [
