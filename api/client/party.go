@@ -107,8 +107,8 @@ func (p *Player) updateMember(ctx context.Context, party *lineupv1.Party) error 
 	if given {
 		return err
 	}
-	// An update that the game did not ask for fails nothing: the player may have left, or the party's record may have a trusted attribute.
-	return ignoring(err, UnknownParty, NotInvited, "FORBIDDEN")
+	// An update that the game did not ask for fails nothing if the player has left meanwhile.
+	return ignoring(err, UnknownParty, NotInvited)
 }
 
 // inParty makes a call about the player's present party.

@@ -67,7 +67,10 @@ func measuringChangesOnlyAMembersLatency(s *scene) {
 	bob.do("join_party_by_code", with{"code": ada.do("create_join_code").Code})
 	hers, his := ada.start("measure_regions"), bob.start("measure_regions")
 	before.Latency = hers.ok().Latency
-	want := []*lineupv1.Player{before, {Id: bob.id, Latency: his.ok().Latency}}
+	// The party's record of them has their tokens' level, which a client may not set.
+	level := structpb.NewNumberValue(20)
+	before.Attributes["level"] = level
+	want := []*lineupv1.Player{before, {Id: bob.id, Latency: his.ok().Latency, Attributes: map[string]*structpb.Value{"level": level}}}
 
 	ada.start("find_match", with{"playlists": []string{s.Playlist}})
 	ada.reaches("SEARCHING")

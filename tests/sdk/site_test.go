@@ -26,7 +26,7 @@ func startSite(tb testing.TB, playlists string) *site {
 	s := &site{backendKey: rand.Text(), serverKey: rand.Text(), secret: rand.Text() + rand.Text()}
 	beacon := rig.Address(tb)
 	s.Process = rig.Start(tb, rig.Options{
-		Config: fmt.Sprintf("regions: [{id: eu, ping: %q}, {id: void, ping: %q}]\nplaylists:\n%s", beacon, rig.Address(tb), playlists),
+		Config: fmt.Sprintf("regions: [{id: eu, ping: %q}, {id: void, ping: %q}]\nattributes: [{name: level, type: number, from: token}]\nplaylists:\n%s", beacon, rig.Address(tb), playlists),
 		Flags:  map[string]string{"backend-key": s.backendKey, "server-key": s.serverKey, "jwt-secret": s.secret, "beacon": beacon},
 	}).Process("serve")
 	return s
@@ -35,7 +35,7 @@ func startSite(tb testing.TB, playlists string) *site {
 // token returns a player's token that Lineup takes for so much longer.
 func (s *site) token(tb testing.TB, player string, life time.Duration) string {
 	tb.Helper()
-	claims := jwt.MapClaims{"iss": "lineup", "aud": "lineup", "sub": player, "jti": rand.Text(), "exp": time.Now().Add(life - leeway).Unix()}
+	claims := jwt.MapClaims{"iss": "lineup", "aud": "lineup", "sub": player, "level": 20, "jti": rand.Text(), "exp": time.Now().Add(life - leeway).Unix()}
 	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(s.secret))
 	must(tb, err)
 	return token

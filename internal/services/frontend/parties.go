@@ -99,7 +99,13 @@ func (s *parties) InviteToParty(ctx context.Context, request *lineupv1.InviteToP
 }
 
 func (s *parties) JoinParty(ctx context.Context, request *lineupv1.JoinPartyRequest) (*lineupv1.Party, error) {
-	return s.enter(ctx, checkID("id", request.Id), request.Player, func(w *lifecycle.World, joiner *lineupv1.Player) (*record.Party, error) {
+	if err := checkID("id", request.Id); err != nil {
+		return nil, err
+	}
+	if err := s.dropEchoes(ctx, request.Id, request.Player); err != nil {
+		return nil, err
+	}
+	return s.enter(ctx, nil, request.Player, func(w *lifecycle.World, joiner *lineupv1.Player) (*record.Party, error) {
 		return w.JoinParty(request.Id, joiner)
 	})
 }

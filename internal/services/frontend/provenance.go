@@ -11,7 +11,9 @@ import (
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
 	"github.com/lineup-mm/lineup/api/playlist"
+	"github.com/lineup-mm/lineup/internal/lifecycle"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/lifecycle/runner"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/internal/platform/auth"
 )
@@ -57,6 +59,22 @@ func keepBackendsWord(config *playlist.Config, before *record.Party, member *lin
 			}
 		}
 	}
+}
+
+// dropEchoes takes out of a member's own new details the trusted attributes that their party has already, so that a client
+// can send the party's record of them back with one thing changed. Joining gives those again, from their true sources.
+func (f *Frontend) dropEchoes(ctx context.Context, partyID string, member *lineupv1.Player) error {
+	caller, config := callerOf(ctx), f.options.Config()
+	if caller.Role != auth.Player || len(config.Attributes) == 0 || len(member.GetAttributes()) == 0 {
+		return nil
+	}
+	members, err := runner.Get(ctx, f.options.Runner, func(w *lifecycle.World) ([]*lineupv1.Player, error) { return w.Party(partyID).Members, nil })
+	for _, kept := range members {
+		maps.DeleteFunc(member.Attributes, func(name string, value *structpb.Value) bool {
+			return kept.Id == caller.PlayerID && trustedNamed(config, name) != nil && proto.Equal(value, kept.Attributes[name])
+		})
+	}
+	return err
 }
 
 // refreshClaims gives a calling member the claims of the token in hand, unless the party has those of a later one.

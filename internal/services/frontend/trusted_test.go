@@ -3,6 +3,7 @@ package frontend
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -215,6 +216,25 @@ func TestStayingAgainKeepsTheBackendsWord(t *testing.T) {
 	r.do(backendKey, &lineupv1.StayAsPartyRequest{MatchId: match, Player: r.carrying("ada", `{"conduct": "good"}`)})
 	party := call[*lineupv1.Party](r, r.grpc, r.token("ada"), &lineupv1.StayAsPartyRequest{MatchId: match, Player: player("ada")})
 	r.do(r.token("ada"), together("polite", party.Id))
+}
+
+func TestAMemberMaySendBackOnlyWhatThePartyHasForThem(t *testing.T) {
+	r, _ := trustRig(t)
+	bo := r.atLevel("bo", "20")
+	party := r.pair(r.atLevel("ada", "99"), bo, player("bo"))
+	r.do(backendKey, &lineupv1.JoinPartyRequest{Id: party, Player: r.carrying("bo", `{"conduct": "good"}`)})
+	r.do(bo, &lineupv1.JoinPartyRequest{Id: party, Player: player("bo")})
+
+	echo := r.carrying("bo", `{"level": 20, "conduct": "good", "mode": "ctf"}`)
+	echo.Latency["eu"] = 77
+	joined := call[*lineupv1.Party](r, r.grpc, r.atLevel("bo", "21"), &lineupv1.JoinPartyRequest{Id: party, Player: echo}).Members[1]
+	same(r, "his latency", joined.Latency["eu"], 77)
+	same(r, "his attributes, with the level of his new token", fmt.Sprint((&structpb.Struct{Fields: joined.Attributes}).AsMap()), "map[conduct:good level:21 mode:ctf]")
+	for _, lie := range []string{`{"level": 99}`, `{"rank": 21}`, `{"conduct": "saintly"}`, `{"owns": ["moor"]}`} {
+		r.changesNothing(lie, func() {
+			r.refused(r.http, bo, &lineupv1.JoinPartyRequest{Id: party, Player: r.carrying("bo", lie)}, "FORBIDDEN")
+		})
+	}
 }
 
 func TestAPartyKeepsTheBackendsWordAndDropsAPlayers(t *testing.T) {

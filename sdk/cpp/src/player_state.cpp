@@ -118,9 +118,9 @@ void PlayerState::updateMember(const std::optional<Party>& party, const std::opt
     if (!from_game) me = std::move(kept);
   }
   const auto heard = [from_game, done = std::move(done)](const Result<Value>& reply) {
-    // An update that the game did not ask for fails nothing: the player may have left, or the party's record may have a trusted attribute.
+    // An update that the game did not ask for fails nothing if the player has left meanwhile.
     const std::string& why = reply.error().reason;
-    const bool moot = !from_game && (why == reason::UnknownParty || why == reason::NotInvited || why == reason::Forbidden);
+    const bool moot = !from_game && (why == reason::UnknownParty || why == reason::NotInvited);
     done(reply || moot ? Result<Done>(Done{}) : reply.error());
   };
   link->call(encode(JoinPartyRequest{party->id, me}), heard, std::move(options));

@@ -50,8 +50,8 @@ export interface FindOptions extends PlayerDetails {
 
 export type PrivateMatchOptions = Input<Pick<m.CreateMatchRequest, "sides" | "map" | "region" | "skipReadyCheck">>;
 
-/** An update that the game did not ask for fails nothing: the player may have left, or the party's record may have a trusted attribute. */
-const updateRefusals = ["UNKNOWN_PARTY", "NOT_INVITED", "FORBIDDEN"] as const;
+/** An update that the game did not ask for fails nothing if the player has left meanwhile. */
+const updateRefusals = ["UNKNOWN_PARTY", "NOT_INVITED"] as const;
 
 /** One player's link to Lineup. It opens their stream at once, so add listeners before the next `await`. */
 export class PlayerClient extends Emitter<PlayerEvents> {

@@ -77,8 +77,8 @@ namespace Lineup.Client
             kept.Latency = new();
             var own = given == null ? asMember ?? kept : Remember(given);
             var joining = Api.JoinPartyAsync(new() { Id = party.Id, Player = own.Copy(PlayerId, known) }, cancellationToken);
-            // An update that the game did not ask for fails nothing: the player may have left, or the party's record may have a trusted attribute.
-            return given == null ? joining.Unless(Reasons.UnknownParty, Reasons.NotInvited, Reasons.Forbidden) : joining;
+            // An update that the game did not ask for fails nothing if the player has left meanwhile.
+            return given == null ? joining.Unless(Reasons.UnknownParty, Reasons.NotInvited) : joining;
         }
 
         private Player Remember(Player? given) => asMember = (given ?? new()).Copy(PlayerId, new Dictionary<string, double>());
