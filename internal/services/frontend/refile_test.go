@@ -213,6 +213,20 @@ func TestVoidingAPrunedMatchBringsNobodyBack(t *testing.T) {
 	same(r, "where she is, and his games", fmt.Sprint(r.traces("erase-me"), r.ratingOf("bo").TotalGames), "[] 1")
 }
 
+func TestACorrectionThatOutrunsTheArchiveBringsNobodyBack(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	// Only the ratings know of it, as after a replay.
+	_, err := r.options.Ratings.RateResult(r.Context(), result("duel", "replayed", "erase-me", "bo"))
+	r.check(err)
+	r.erase("erase-me")
+	r.do(operatorKey, &lineupv1.VoidResultRequest{Playlist: "duel", MatchId: "replayed", Reason: "swapped"})
+	r.do(backendKey, result("duel", "replayed", "bo", "erase-me"))
+	r.drain()
+	r.expireAll()
+	same(r, "where she is, and their games", fmt.Sprint(r.traces("erase-me"), r.ratingOf("erase-me").TotalGames, r.ratingOf("bo").TotalGames), "[] 0 1")
+}
+
 func TestAMatchsCredentialCannotUndoAVoid(t *testing.T) {
 	t.Parallel()
 	for _, forgotten := range []bool{false, true} {

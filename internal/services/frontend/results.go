@@ -60,6 +60,11 @@ func (s *ratings) RateResult(ctx context.Context, result *lineupv1.RateResultReq
 // fileForgotten readies a result for a match that is not in the store.
 func (s *ratings) fileForgotten(ctx context.Context, result *lineupv1.RateResultRequest) (lifecycle.Filing, error) {
 	role := callerOf(ctx).Role
+	if role == auth.Backend {
+		if err := s.catchUpForErased(ctx, result); err != nil {
+			return lifecycle.Filing{}, err
+		}
+	}
 	m, err := s.archivedMatch(ctx, result.MatchId, result.Playlist)
 	switch unknown := lifecycle.UnknownMatch.Matches(err); {
 	case m.GetCreatedAt() != 0:
@@ -76,6 +81,19 @@ func (s *ratings) fileForgotten(ctx context.Context, result *lineupv1.RateResult
 	return runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) (lifecycle.Filing, error) {
 		return w.FileUnknown(m, result, role != auth.Backend), nil
 	})
+}
+
+// catchUpForErased empties the backlog if a result names an erased player. Whether they are rated depends on what the archive
+// has of the match, which may be only a void that was made a moment ago.
+func (s *ratings) catchUpForErased(ctx context.Context, result *lineupv1.RateResultRequest) error {
+	if s.options.Archive == nil {
+		return nil
+	}
+	erased, err := runner.Get(ctx, s.options.Runner, func(w *lifecycle.World) ([]string, error) { return w.ErasedSince(0, result), nil })
+	if len(erased) == 0 {
+		return err
+	}
+	return s.options.Archive.Drain(ctx, s.options.Runner.Partition())
 }
 
 // checkResult does not leave it to the rating service, which may be a studio's own, to bound the text that the archive keeps.
