@@ -52,15 +52,16 @@ func (c *Client) NextMatch(ctx context.Context, address string, callbacks MatchC
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
-		started, err := c.nextStart(ctx, address, in)
-		// Lineup has dropped the events since the last, or has begun to count afresh.
-		for in.after > 0 && (refusedFor(err, EventsExpired) || Metadata(err)["field"] == "after") {
-			in.after = 0
-			started, err = c.nextStart(ctx, address, in)
+		for len(in.waiting) == 0 {
+			switch err := c.readStarts(ctx, address, in); {
+			case in.after > 0 && (refusedFor(err, EventsExpired) || Metadata(err)["field"] == "after"):
+				in.after = 0 // Lineup has dropped the events since the last, or has begun to count afresh.
+			case err != nil:
+				return nil, err
+			}
 		}
-		if err != nil {
-			return nil, err
-		}
+		started := in.waiting[0]
+		in.waiting = in.waiting[1:]
 		m := &Match{client: c, id: started.Id, credential: started.Credential, latest: started}
 		m.hold(callbacks)
 		return m, nil
@@ -71,36 +72,40 @@ func (c *Client) NextMatch(ctx context.Context, address string, callbacks MatchC
 type inbox struct {
 	turn  chan struct{}
 	after uint32
-	// given has the running matches that have been given out. A stream that starts afresh tells of them again.
-	given map[string]bool
+	// known has the running matches that have been heard of. A stream that starts afresh tells of them again.
+	known map[string]bool
+	// waiting has those that are still to be given out.
+	waiting []*lineupv1.Match
 }
 
 func (c *Client) inboxOf(address string) *inbox {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.inboxes[address] == nil {
-		c.inboxes[address] = &inbox{turn: make(chan struct{}, 1), given: map[string]bool{}}
+		c.inboxes[address] = &inbox{turn: make(chan struct{}, 1), known: map[string]bool{}}
 	}
 	return c.inboxes[address]
 }
 
-func (c *Client) nextStart(ctx context.Context, address string, in *inbox) (*lineupv1.Match, error) {
+// readStarts reads until a match is waiting, and the stream is at a place where it can resume.
+func (c *Client) readStarts(ctx context.Context, address string, in *inbox) error {
 	for event, err := range c.WatchServer(ctx, address, in.after) {
 		switch state := event.GetMatch().GetState(); {
 		case err != nil:
-			return nil, err
+			return err
 		case event.Step == lineupv1.ServerEvent_OFFERED && state == lineupv1.Match_ALLOCATING:
 			_, err := persist(ctx, c, c.Servers.ConfirmMatch, &lineupv1.ConfirmMatchRequest{Id: event.MatchId, Address: address})
 			if err := ignoring(err, "NOT_OFFERED", WrongMatchState, UnknownMatch); err != nil {
-				return nil, err
+				return err
 			}
-		case event.Step == lineupv1.ServerEvent_STARTED && state == lineupv1.Match_RUNNING && !in.given[event.MatchId]:
-			in.after, in.given[event.MatchId] = event.Number, true
-			return event.Match, nil
+		case event.Step == lineupv1.ServerEvent_STARTED && state == lineupv1.Match_RUNNING && !in.known[event.MatchId]:
+			in.waiting, in.known[event.MatchId] = append(in.waiting, event.Match), true
 		case event.Step == lineupv1.ServerEvent_RELEASED:
-			delete(in.given, event.MatchId)
+			delete(in.known, event.MatchId)
 		}
-		in.after = event.Number
+		if in.after = event.Number; len(in.waiting) > 0 && !event.Earlier {
+			return nil
+		}
 	}
-	return nil, io.ErrUnexpectedEOF
+	return io.ErrUnexpectedEOF
 }

@@ -117,7 +117,7 @@ func (s *slot) remember() {
 // listings returns a record's entries in every index but DueIndex.
 func listings(value proto.Message) []store.IndexChange {
 	if m, ok := value.(*record.Match); ok {
-		entries := append(placesOf(m), idListing(matchPrefix, m.Id)...)
+		entries := slices.Concat(placesOf(m), idListing(matchPrefix, m.Id), runningListing(m))
 		if m.BackfillObject.GetId() != "" {
 			entries = append(entries, store.IndexChange{Index: BackfillObjectIndex, Entry: store.Entry{Member: m.Id + "/" + m.BackfillObject.Id}})
 		}

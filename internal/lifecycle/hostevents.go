@@ -3,45 +3,43 @@ package lifecycle
 import (
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
+	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
+	"github.com/lineup-mm/lineup/internal/store"
 )
 
 // tellHost numbers an event and passes it to a static server's watchers.
-// A match's STARTED is kept until it is released, however old, since a server that restarts finds its matches by those.
 func (w *World) tellHost(host *record.Host, event *lineupv1.ServerEvent) {
 	event.Number, event.At = Newest(host.Events).GetNumber()+1, Timestamp(w.now)
-	host.Events = append(host.Events, event)
-	older, recent := splitHostEvents(host)
-	released := map[string]uint32{}
-	for _, e := range recent {
-		if e.Step == lineupv1.ServerEvent_RELEASED {
-			released[e.MatchId] = e.Number
-		}
-	}
-	host.Events = append(slices.DeleteFunc(older, func(e *lineupv1.ServerEvent) bool {
-		return e.Step != lineupv1.ServerEvent_STARTED || released[e.MatchId] > e.Number
-	}), recent...)
+	host.Events = appendKeeping(host.Events, event, keptEvents)
 }
 
-func splitHostEvents(host *record.Host) (older, recent []*lineupv1.ServerEvent) {
-	at := max(0, len(host.Events)-keptEvents)
-	return host.Events[:at], host.Events[at:]
+// runningListing returns a match's entry in its static server's RunningIndex, if it has one.
+func runningListing(m *record.Match) []store.IndexChange {
+	if m.State != lineupv1.Match_RUNNING || m.Rules.GetAllocatorType() != string(playlist.StaticAllocator) {
+		return nil
+	}
+	return []store.IndexChange{{Index: RunningIndex(m.Allocation.GetServer().GetId()), Entry: store.Entry{Member: m.Id, Score: float64(m.StartedAt)}}}
 }
 
-// HostEvents returns a static server's newest events. For a watcher who starts afresh, the starts of its older matches come first.
-// Those take the numbers just before the rest, since a stream has no gaps.
-func HostEvents(host *record.Host, afresh bool) []*lineupv1.ServerEvent {
-	older, recent := splitHostEvents(host)
-	if !afresh {
-		return recent
+// WithEarlierStarts puts before a static server's kept events a STARTED for each running match whose own is no longer kept,
+// since a server that restarts finds its matches by those. They take the numbers just before the rest, as a stream has no gaps.
+// Read the RunningIndex before the events, or a match that starts between the two is taken for an old one.
+func WithEarlierStarts(kept []*lineupv1.ServerEvent, running []store.Entry) (events []*lineupv1.ServerEvent) {
+	if len(kept) < keptEvents || len(running) == 0 {
+		return kept
 	}
-	events := slices.Clone(host.Events)
-	for i, started := range older {
-		events[i] = proto.CloneOf(started)
-		events[i].Number = recent[0].Number - uint32(len(older)-i)
+	told := map[string]bool{}
+	for _, event := range kept {
+		told[event.MatchId] = told[event.MatchId] || event.Step == lineupv1.ServerEvent_STARTED
 	}
-	return events
+	earlier := slices.DeleteFunc(slices.Clone(running), func(entry store.Entry) bool { return told[entry.Member] })
+	for i, entry := range earlier {
+		events = append(events, &lineupv1.ServerEvent{
+			Number: kept[0].Number - uint32(len(earlier)-i), At: Timestamp(int64(entry.Score)),
+			Step: lineupv1.ServerEvent_STARTED, MatchId: entry.Member, Earlier: true,
+		})
+	}
+	return append(events, kept...)
 }

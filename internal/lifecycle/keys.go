@@ -70,6 +70,9 @@ func HostKey(address string) string { return hostPrefix + address }
 // BookingKey returns the key of a static allocation.
 func BookingKey(allocationKey string) string { return bookingPrefix + allocationKey }
 
+// RunningIndex has the id of each match that runs on a static server, under its start.
+func RunningIndex(address string) string { return "running/" + address }
+
 // WaitingIndex has an entry for each player who searches in a playlist, under their queue time. See WaitingTickets.
 func WaitingIndex(playlist string) string { return waitingPrefix + playlist }
 

@@ -137,7 +137,10 @@ func staticServerGetsEachMatchOnce(s *scene) {
 }
 
 func staticServerFindsItsOldestMatches(s *scene) {
-	want := []string{s.runPrivate("first"), s.runPrivate("second")}
+	var want []string
+	for i := range 6 {
+		want = append(want, s.runPrivate(fmt.Sprint("old", i, "-")))
+	}
 	// Each has two events, and 200 are kept.
 	for range 103 {
 		s.End(s.runPrivate("other"))
@@ -146,6 +149,10 @@ func staticServerFindsItsOldestMatches(s *scene) {
 	server := s.server(s.site.keyOf(s, addressOf(s.Playlist)))
 	for _, match := range want {
 		rig.Equal(s, "its next match", server.do("next_match", with{"address": addressOf(s.Playlist)}).MatchID, match)
+	}
+	// A late release may expire a place once or twice, but each old match must not cost a pass over the stream.
+	if expired := s.site.Metric("lineup_calls_total", `call="WatchServer"`, `code="OutOfRange"`); expired > 2 {
+		s.Errorf("it had to start afresh %v times", expired)
 	}
 }
 

@@ -38,6 +38,7 @@ var kinds = map[string]proto.Message{
 
 	"matchmaking i due": nil, "matchmaking i copies": nil, "matchmaking i adverts": nil, "matchmaking i waiting/": nil,
 	"matchmaking i stale": nil, "matchmaking i line/": nil, "matchmaking i bulky": nil, "matchmaking i ids": nil, "matchmaking i repeats": nil,
+	"matchmaking i running/": nil,
 
 	"matchmaking l feed": &lineupv1.FeedEvent{}, "matchmaking l waits/": &record.Waits{}, "matchmaking l trend/": &record.Sample{},
 

@@ -1164,7 +1164,10 @@ type ServerEvent struct {
 	// Set on OFFERED.
 	Deadline *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=deadline,proto3" json:"deadline,omitempty"`
 	// The match as it is when the event is sent. It is unset on RELEASED, and once the match is forgotten.
-	Match         *Match `protobuf:"bytes,6,opt,name=match,proto3" json:"match,omitempty"`
+	Match *Match `protobuf:"bytes,6,opt,name=match,proto3" json:"match,omitempty"`
+	// A stream with no `after` begins with a STARTED for each running match whose own is no longer kept. Those have this set.
+	// A stream may not resume after one, so read on to an event without it, which always follows.
+	Earlier       bool `protobuf:"varint,7,opt,name=earlier,proto3" json:"earlier,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1239,6 +1242,13 @@ func (x *ServerEvent) GetMatch() *Match {
 		return x.Match
 	}
 	return nil
+}
+
+func (x *ServerEvent) GetEarlier() bool {
+	if x != nil {
+		return x.Earlier
+	}
+	return false
 }
 
 var File_lineup_v1_match_proto protoreflect.FileDescriptor
@@ -1391,14 +1401,15 @@ const file_lineup_v1_match_proto_rawDesc = "" +
 	"\x12\x0f\n" +
 	"\vHOST_CHOSEN\x10\v\x12\x0e\n" +
 	"\n" +
-	"HOST_READY\x10\f\"\xc3\x02\n" +
+	"HOST_READY\x10\f\"\xdd\x02\n" +
 	"\vServerEvent\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12/\n" +
 	"\x04step\x18\x03 \x01(\x0e2\x1b.lineup.v1.ServerEvent.StepR\x04step\x12\x19\n" +
 	"\bmatch_id\x18\x04 \x01(\tR\amatchId\x126\n" +
 	"\bdeadline\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\bdeadline\x12&\n" +
-	"\x05match\x18\x06 \x01(\v2\x10.lineup.v1.MatchR\x05match\"D\n" +
+	"\x05match\x18\x06 \x01(\v2\x10.lineup.v1.MatchR\x05match\x12\x18\n" +
+	"\aearlier\x18\a \x01(\bR\aearlier\"D\n" +
 	"\x04Step\x12\x14\n" +
 	"\x10STEP_UNSPECIFIED\x10\x00\x12\v\n" +
 	"\aOFFERED\x10\x01\x12\v\n" +

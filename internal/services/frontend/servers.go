@@ -15,6 +15,7 @@ import (
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 	"github.com/lineup-mm/lineup/internal/platform/apierror"
 	"github.com/lineup-mm/lineup/internal/platform/auth"
+	"github.com/lineup-mm/lineup/internal/store"
 )
 
 var unknownServer = apierror.Kind{Code: codes.NotFound, Reason: "UNKNOWN_SERVER"}
@@ -150,7 +151,13 @@ func (s *servers) WatchServer(request *lineupv1.WatchServerRequest, stream grpc.
 	if err := checkOwnAddress(ctx, request.Address); err != nil {
 		return err
 	}
-	afresh := request.After == 0
+	var running []store.Entry
+	if request.After == 0 {
+		var err error
+		if running, err = s.options.Runner.Entries(ctx, lifecycle.RunningIndex(request.Address)); err != nil {
+			return err
+		}
+	}
 	read := func() (told story[*lineupv1.ServerEvent], err error) {
 		silentAfter, listed := shortestSilence(s.options.Config(), request.Address)
 		if !listed {
@@ -158,15 +165,15 @@ func (s *servers) WatchServer(request *lineupv1.WatchServerRequest, stream grpc.
 		}
 		err = s.options.Runner.Apply(ctx, func(w *lifecycle.World) {
 			host := w.Host(request.Address)
-			told.events = lifecycle.HostEvents(host, afresh)
+			told.events = host.Events
 			if callerOf(ctx).Role != auth.Viewer {
 				told.readAgainAt = w.HeardHost(host, silentAfter)
 			}
 		})
+		told.events, running = lifecycle.WithEarlierStarts(told.events, running), nil
 		return told, err
 	}
 	return follow(s.Frontend, stream, lifecycle.HostKey(request.Address), request.After, read, func(event *lineupv1.ServerEvent) error {
-		afresh = false
 		if event.Step != lineupv1.ServerEvent_RELEASED {
 			switch m, err := s.readMatch(ctx, event.MatchId, ""); {
 			case err == nil && event.Step == lineupv1.ServerEvent_STARTED:

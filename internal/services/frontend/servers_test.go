@@ -140,6 +140,7 @@ func TestAStaticServerWatchesItsMatches(t *testing.T) {
 // startedOnListed returns a match that runs on listedServer.
 func (r *rig) startedOnListed(a, b string) string {
 	r.Helper()
+	r.clock.Advance(time.Millisecond)
 	id := r.booked(a, b)
 	r.do(serverKey, &lineupv1.ConfirmMatchRequest{Id: id, Address: listedServer})
 	r.step(func(w *lifecycle.World) {
@@ -165,6 +166,7 @@ func TestAStaticServerThatStartsAfreshHearsOfItsOldestMatches(t *testing.T) {
 		for range count {
 			event := events.next()
 			heard = append(heard, fmt.Sprintf("%d %v %s", event.Number, event.Step, event.MatchId))
+			same(r, "that it is marked as earlier", event.Earlier, event.Step == lineupv1.ServerEvent_STARTED)
 		}
 		return heard
 	}
@@ -173,8 +175,11 @@ func TestAStaticServerThatStartsAfreshHearsOfItsOldestMatches(t *testing.T) {
 	// A watcher who is this far behind may have missed a release.
 	r.refused(r.grpc, serverKey, &lineupv1.WatchServerRequest{Address: listedServer, After: 5}, "EVENTS_EXPIRED")
 
-	r.step(func(w *lifecycle.World) { w.Unbook(w.Match(second).GetAllocation().GetKey()) })
-	same(r, "its first events once one is released", opening(0, 3), []string{"6 STARTED " + first, "7 STARTED " + third, "8 RELEASED other0"})
+	r.do(serverKey, &lineupv1.EndMatchRequest{Id: second})
+	same(r, "its first events once one has ended", opening(0, 3), []string{"5 STARTED " + first, "6 STARTED " + third, "7 OFFERED other0"})
+	var kept int
+	r.step(func(w *lifecycle.World) { kept = len(w.Host(listedServer).Events) })
+	same(r, "the events in its record", kept, 200)
 }
 
 func TestAServerIsGivenTheMatchAsItWouldReadIt(t *testing.T) {

@@ -639,6 +639,7 @@ void detail::read(const Value& from, ServerEvent& to) {
   read(from["match_id"], to.match_id);
   read(from["deadline"], to.deadline);
   read(from["match"], to.match);
+  read(from["earlier"], to.earlier);
 }
 
 void detail::read(const Value& from, Rating& to) {

@@ -1050,6 +1050,9 @@ export interface ServerEvent {
   deadline?: Date;
   /** The match as it is when the event is sent. It is unset on RELEASED, and once the match is forgotten. */
   match?: Match;
+  /** A stream with no `after` begins with a STARTED for each running match whose own is no longer kept. Those have this set.
+   * A stream may not resume after one, so read on to an event without it, which always follows. */
+  earlier: boolean;
 }
 
 export interface ConfirmMatchRequest {

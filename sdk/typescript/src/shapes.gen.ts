@@ -534,6 +534,7 @@ export const shapes: Record<string, Shape> = {
     matchId: ["match_id", text],
     deadline: ["deadline", "time"],
     match: ["match", { message: "Match" }],
+    earlier: ["earlier", flag],
   },
   ConfirmMatchRequest: {
     id: ["id", text],

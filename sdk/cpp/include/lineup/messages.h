@@ -1007,6 +1007,9 @@ struct ServerEvent {
   std::optional<Timestamp> deadline{};
   /// The match as it is when the event is sent. It is unset on RELEASED, and once the match is forgotten.
   std::optional<Match> match{};
+  /// A stream with no `after` begins with a STARTED for each running match whose own is no longer kept. Those have this set.
+  /// A stream may not resume after one, so read on to an event without it, which always follows.
+  bool earlier{};
 };
 
 struct ConfirmMatchRequest {

@@ -1095,6 +1095,9 @@ namespace Lineup.Client
         public DateTimeOffset? Deadline { get; set; }
         /// <summary>The match as it is when the event is sent. It is unset on RELEASED, and once the match is forgotten.</summary>
         public Match? Match { get; set; }
+        /// <summary>A stream with no `after` begins with a STARTED for each running match whose own is no longer kept. Those have this set.
+        /// A stream may not resume after one, so read on to an event without it, which always follows.</summary>
+        public bool Earlier { get; set; }
     }
 
     public sealed partial class ConfirmMatchRequest

@@ -56,11 +56,11 @@ namespace Lineup.Client
             await inbox.Turn.WaitAsync(cancellationToken).ConfigureAwait(false);
             try
             {
-                while (true)
+                while (inbox.Waiting.Count == 0)
                 {
                     try
                     {
-                        return await WatchAsync(address, inbox, cancellationToken).ConfigureAwait(false);
+                        await ReadStartsAsync(address, inbox, cancellationToken).ConfigureAwait(false);
                     }
                     catch (LineupException e) when (inbox.After > 0 && e.Reason is Reasons.EventsExpired or Reasons.InvalidField)
                     {
@@ -68,6 +68,8 @@ namespace Lineup.Client
                         inbox.After = 0;
                     }
                 }
+                var match = inbox.Waiting.Dequeue();
+                return new ServerMatch(this, match.Credential.Length > 0 ? new Api(this, match.Credential) : Api, match);
             }
             finally
             {
@@ -75,7 +77,8 @@ namespace Lineup.Client
             }
         }
 
-        private async Task<ServerMatch> WatchAsync(string address, Inbox inbox, CancellationToken cancellationToken)
+        /// <summary>Reads until a match is waiting, and the stream is at a place where it can resume.</summary>
+        private async Task ReadStartsAsync(string address, Inbox inbox, CancellationToken cancellationToken)
         {
             await foreach (var sent in Api.WatchServerAsync(new() { Address = address, After = inbox.After }, cancellationToken).ConfigureAwait(false))
             {
@@ -87,11 +90,15 @@ namespace Lineup.Client
                 inbox.After = sent.Number;
                 if (sent.Step == ServerEventStep.Released)
                 {
-                    inbox.Given.Remove(sent.MatchId);
+                    inbox.Known.Remove(sent.MatchId);
                 }
-                if (sent is { Step: ServerEventStep.Started, Match: { State: MatchState.Running } match } && inbox.Given.Add(match.Id))
+                if (sent is { Step: ServerEventStep.Started, Match: { State: MatchState.Running } match } && inbox.Known.Add(match.Id))
                 {
-                    return new ServerMatch(this, match.Credential.Length > 0 ? new Api(this, match.Credential) : Api, match);
+                    inbox.Waiting.Enqueue(match);
+                }
+                if (inbox.Waiting.Count > 0 && !sent.Earlier)
+                {
+                    return;
                 }
             }
             throw new LineupException(ErrorCode.Unknown, Reasons.UnexpectedReply, "the server's stream ended, which Lineup's never does");
@@ -103,8 +110,11 @@ namespace Lineup.Client
             internal SemaphoreSlim Turn { get; } = new(1);
             internal int After { get; set; }
 
-            /// <summary>The running matches that have been given out. A stream that starts afresh tells of them again.</summary>
-            internal HashSet<string> Given { get; } = new();
+            /// <summary>The running matches that have been heard of. A stream that starts afresh tells of them again.</summary>
+            internal HashSet<string> Known { get; } = new();
+
+            /// <summary>Those that are still to be given out.</summary>
+            internal Queue<Match> Waiting { get; } = new();
         }
     }
 }

@@ -803,6 +803,7 @@ namespace Lineup.Client
             MatchId = json["match_id"].Text,
             Deadline = json["deadline"].IsNull ? null : json["deadline"].Time,
             Match = json["match"].IsNull ? null : ReadMatch(json["match"]),
+            Earlier = json["earlier"].Flag,
         };
 
         internal static Fields? Write(ConfirmMatchRequest? message) => message == null ? null : new Fields()
