@@ -106,10 +106,7 @@ func (s *archives) ListPlayerTickets(ctx context.Context, request *lineupv1.List
 
 func (s *archives) ListActs(ctx context.Context, request *lineupv1.ListActsRequest) (*lineupv1.ListActsResponse, error) {
 	page, err := archive.ParsePage(request.PageSize, request.PageToken)
-	if request.PlayerId != "" {
-		err = cmp.Or(checkID("player_id", request.PlayerId), err)
-	}
-	if err := cmp.Or(err, s.needArchive()); err != nil {
+	if err := cmp.Or(checkOptionalID("player_id", request.PlayerId), err, s.needArchive()); err != nil {
 		return nil, err
 	}
 	acts, next, err := s.options.Archive.Acts(ctx, request.PlayerId, page)

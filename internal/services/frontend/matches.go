@@ -1,7 +1,6 @@
 package frontend
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -77,7 +76,7 @@ func (f *Frontend) changeMatch(ctx context.Context, id string, step func(*lifecy
 }
 
 func (s *matchmaking) GetMatch(ctx context.Context, request *lineupv1.GetMatchRequest) (*lineupv1.Match, error) {
-	if err := checkID("playlist", cmp.Or(request.Playlist, "any")); err != nil {
+	if err := checkOptionalID("playlist", request.Playlist); err != nil {
 		return nil, err
 	}
 	m, err := s.readMatch(ctx, request.Id, request.Playlist)

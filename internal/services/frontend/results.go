@@ -108,8 +108,7 @@ func checkResult(result *lineupv1.RateResultRequest) error {
 			}
 		}
 	}
-	// Either may be left out.
-	return cmp.Or(checkID("playlist", cmp.Or(result.Playlist, "any")), checkID("mode", cmp.Or(result.Mode, "any")))
+	return cmp.Or(checkOptionalID("playlist", result.Playlist), checkOptionalID("mode", result.Mode))
 }
 
 func (s *ratings) VoidResult(ctx context.Context, request *lineupv1.VoidResultRequest) (*lineupv1.Correction, error) {

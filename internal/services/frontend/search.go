@@ -39,7 +39,7 @@ func (s *inspector) Search(ctx context.Context, request *lineupv1.SearchRequest)
 	if request.TicketId+request.MatchId+request.PlayerId+request.IdPrefix == "" {
 		return nil, apierror.Field("ticket_id", "give this, match_id, player_id or id_prefix")
 	}
-	if err := checkID("match_playlist", cmp.Or(request.MatchPlaylist, "any")); err != nil {
+	if err := checkOptionalID("match_playlist", request.MatchPlaylist); err != nil {
 		return nil, err
 	}
 	reply := &lineupv1.SearchResponse{}

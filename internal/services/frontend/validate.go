@@ -45,6 +45,13 @@ func checkID(field, id string) error {
 	return nil
 }
 
+func checkOptionalID(field, id string) error {
+	if id == "" {
+		return nil
+	}
+	return checkID(field, id)
+}
+
 func findPlaylist(config *playlist.Config, field, id string) (*playlist.Playlist, error) {
 	if err := checkID(field, id); err != nil {
 		return nil, err
