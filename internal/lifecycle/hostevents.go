@@ -9,6 +9,10 @@ import (
 	"github.com/lineup-mm/lineup/internal/store"
 )
 
+func onStaticServer(m *record.Match) bool {
+	return m.Rules.GetAllocatorType() == string(playlist.StaticAllocator)
+}
+
 // tellHost numbers an event and passes it to a static server's watchers.
 func (w *World) tellHost(host *record.Host, event *lineupv1.ServerEvent) {
 	event.Number, event.At = Newest(host.Events).GetNumber()+1, Timestamp(w.now)
@@ -17,7 +21,7 @@ func (w *World) tellHost(host *record.Host, event *lineupv1.ServerEvent) {
 
 // runningListing returns a match's entry in its static server's RunningIndex, if it has one.
 func runningListing(m *record.Match) []store.IndexChange {
-	if m.State != lineupv1.Match_RUNNING || m.Rules.GetAllocatorType() != string(playlist.StaticAllocator) {
+	if m.State != lineupv1.Match_RUNNING || !onStaticServer(m) {
 		return nil
 	}
 	return []store.IndexChange{{Index: RunningIndex(m.Allocation.GetServer().GetId()), Entry: store.Entry{Member: m.Id, Score: float64(m.StartedAt)}}}
@@ -32,7 +36,9 @@ func WithEarlierStarts(kept []*lineupv1.ServerEvent, running []store.Entry) (eve
 	}
 	told := map[string]bool{}
 	for _, event := range kept {
-		told[event.MatchId] = told[event.MatchId] || event.Step == lineupv1.ServerEvent_STARTED
+		if event.Step == lineupv1.ServerEvent_STARTED {
+			told[event.MatchId] = true
+		}
 	}
 	earlier := slices.DeleteFunc(slices.Clone(running), func(entry store.Entry) bool { return told[entry.Member] })
 	for i, entry := range earlier {

@@ -39,7 +39,7 @@ func (id LineID) Index() string { return fmt.Sprintf("line/%q/%q/%q", id.Fleet, 
 
 func lineOf(m *record.Match, region string) LineID {
 	id := LineID{Fleet: m.Rules.Fleet, Region: region}
-	if m.Rules.AllocatorType != string(playlist.StaticAllocator) {
+	if !onStaticServer(m) {
 		shared := fnv.New64a()
 		fmt.Fprintf(shared, "%q", MatchOn(m)) // in the order of the keys
 		id.Kind = fmt.Sprintf("%s/%x", m.Playlist, shared.Sum64())

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
 
@@ -49,7 +48,7 @@ func (w *World) checkServerAlive(m *record.Match) {
 	if !w.reached(silentAt(m)) {
 		return
 	}
-	if m.Rules.AllocatorType == string(playlist.StaticAllocator) {
+	if onStaticServer(m) {
 		m.HeardAt = max(m.HeardAt, load[record.Host](w, HostKey(m.Allocation.Server.Id), peek).HeardAt)
 	}
 	switch deadline := w.excused(m.HeardAt, silentAt(m)); {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	lineupv1 "github.com/lineup-mm/lineup/api/lineup/v1"
-	"github.com/lineup-mm/lineup/api/playlist"
 	"github.com/lineup-mm/lineup/internal/lifecycle/record"
 )
 
@@ -21,7 +20,7 @@ func (w *World) start(m *record.Match) {
 		Players: showSeats(seats), Connection: m.Allocation.Server.Connection,
 	})
 	w.settle(m)
-	if m.Rules.AllocatorType == string(playlist.StaticAllocator) {
+	if onStaticServer(m) {
 		w.tellHost(w.Host(m.Allocation.Server.Id), &lineupv1.ServerEvent{Step: lineupv1.ServerEvent_STARTED, MatchId: m.Id})
 	}
 }
