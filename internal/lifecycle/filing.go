@@ -131,18 +131,20 @@ func (f *Filing) recall(archived, named *record.Match) {
 			f.aliases = append(f.aliases, seat.PlayerId)
 		}
 	}
+	if f.archived = named; len(facts.Erased) == 0 || f.Request.Revision != 0 {
+		return
+	}
 	// With an alias in an id's place, the rating service would take a repeat for another result.
 	sent := result.Sent(named.Id, f.Request.Mode, f.Request.Sides)
 	sent.Sort()
 	for i, filed := range named.Results {
 		earlier := result.Sent(named.Id, filed.Mode, filed.Sides)
 		earlier.Sort()
-		if len(facts.Erased) > 0 && f.Request.Revision == 0 && sent.Repeats(earlier.Digest(), earlier.ScoresDigest()) {
+		if sent.Repeats(earlier.Digest(), earlier.ScoresDigest()) {
 			f.Repeats = archived.Results[i].Outcome
 			f.Repeats.Voided = Voided(filed)
 		}
 	}
-	f.archived = named
 }
 
 // fileFor changes the request.

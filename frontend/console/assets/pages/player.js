@@ -34,6 +34,7 @@ function whereabouts({ticket, assignment, cooldown_until: cooldown}, now) {
  * @param {AbortSignal} signal
  */
 async function careerCards(id, careers, options, now, signal) {
+  if (!careers.length) return [];
   const listed = await attempt(listActs(id, {page_token: '', page_size: '100'}, signal));
   const settings = listed instanceof Failure ? [] : listed.acts.filter((act) => act.action === 'SET_RATING');
   return Promise.all(careers.map((career) => {
